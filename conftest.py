@@ -1,0 +1,16 @@
+"""Settings shared by the tests and the doctests."""
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import exact_mssp
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _package_in_doctests(doctest_namespace):
+    doctest_namespace["em"] = exact_mssp

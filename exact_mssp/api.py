@@ -1,0 +1,34 @@
+"""Every public name, as `exact_mssp` offers it."""
+
+from exact_mssp.errors import MSSPError, InputError, FormulaError, LimitError, PrecisionError, CrossCheckError
+from exact_mssp.limits import work_limit
+from exact_mssp.notation.parser import parse_formula
+from exact_mssp.notation.printing import to_latex, to_text
+from exact_mssp.processes.process import Process
+from exact_mssp.processes.catalogue import process, CATALOGUE
+from exact_mssp.processes.reading import read_model
+from exact_mssp.processes.pitman_yor import DP, PY
+from exact_mssp.processes.dirichlet_multinomial import DM
+from exact_mssp.processes.gnedin import Gnedin
+from exact_mssp.processes.ssp import SSP
+from exact_mssp.processes.gibbs import Gibbs
+from exact_mssp.processes.independent import Independent
+from exact_mssp.processes.hierarchical import Hierarchical
+from exact_mssp.processes.nested import Nested
+from exact_mssp.processes.additive import Additive
+from exact_mssp.processes.common_atoms import CommonAtoms
+from exact_mssp.processes.gm_dirichlet import GMDirichlet
+from exact_mssp.processes.gm_stable import GMStable
+from exact_mssp.processes.improper import Improper
+from exact_mssp.processes.finite_weights import FiniteWeights
+from exact_mssp.processes.ngg import NGG
+from exact_mssp.processes.nrmi import NRMI
+from exact_mssp.processes.vec_fdp import VecFDP
+from exact_mssp.processes.tree import TreeStickBreaking, BetaSplit, MomentSplit
+from exact_mssp.processes.marginal import Marginal
+from exact_mssp.quantities.priors import Gamma, Beta, Uniform, PointMass, Mixture
+from exact_mssp.quantities.law import Law, PartitionClass
+from exact_mssp.quantities.species import CountLaw, JointCountLaw, SpeciesCounts
+from exact_mssp.quantities.prediction import Predictive, Outlook
+
+__all__ = ['Additive', 'Beta', 'BetaSplit', 'CATALOGUE', 'CommonAtoms', 'CountLaw', 'CrossCheckError', 'DM', 'DP', 'FiniteWeights', 'FormulaError', 'GMDirichlet', 'GMStable', 'Gamma', 'Gibbs', 'Gnedin', 'Hierarchical', 'Improper', 'Independent', 'InputError', 'JointCountLaw', 'Law', 'LimitError', 'MSSPError', 'Marginal', 'Mixture', 'MomentSplit', 'NGG', 'NRMI', 'Nested', 'Outlook', 'PY', 'PartitionClass', 'PointMass', 'PrecisionError', 'Predictive', 'Process', 'SSP', 'SpeciesCounts', 'TreeStickBreaking', 'Uniform', 'VecFDP', 'parse_formula', 'process', 'read_model', 'to_latex', 'to_text', 'work_limit']

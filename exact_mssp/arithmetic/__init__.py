@@ -1,0 +1,1 @@
+"""Rationals, rational functions and balls behind one small interface."""

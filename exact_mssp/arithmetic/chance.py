@@ -1,0 +1,49 @@
+"""Random choices whose probabilities are exactly the numbers given, with no rounding."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterable
+
+from flint import arb, fmpq
+
+from exact_mssp.arithmetic.base import Number
+from exact_mssp.arithmetic.rounding import TooWideError
+from exact_mssp.errors import InputError
+
+_UNIFORM_BITS = 128
+
+
+class Chance:
+    """A seeded source of choices. One that balls cannot decide raises `TooWideError`."""
+
+    def __init__(self, seed: int) -> None:
+        self._random = random.Random(seed)
+
+    def below(self, count: int) -> int:
+        return self._random.randrange(count)
+
+    def uniform(self) -> arb:
+        """A uniform variable on (0, 1), as the ball that its first bits confine it to."""
+        middle = 2 * self._random.getrandbits(_UNIFORM_BITS) + 1
+        return arb(middle, 1) / 2 ** (_UNIFORM_BITS + 1)
+
+    def flip(self, probability: Number) -> bool:
+        if isinstance(probability, fmpq):
+            return self.below(int(probability.q)) < int(probability.p)
+        return is_less(self.uniform(), probability)
+
+    def choose(self, probabilities: Iterable[Number]) -> int:
+        """The index of an outcome. Only as many probabilities are read as are needed."""
+        left: Number = 1
+        for index, probability in enumerate(probabilities):
+            if self.flip(probability / left):
+                return index
+            left -= probability
+        raise InputError("cannot sample: the probabilities of the next draw do not total 1")
+
+
+def is_less(left: arb, right: arb) -> bool:
+    if not left < right and not left > right:
+        raise TooWideError
+    return bool(left < right)

@@ -1,0 +1,56 @@
+"""Double-exponential quadrature that copes with strong singularities at the end points.
+
+This is the one place where an error is estimated and not bounded. The estimate is the change
+between two step sizes, while each halving of the step doubles the correct digits.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from flint import arb, ctx
+
+from exact_mssp.errors import PrecisionError
+
+_FEWEST_HALVINGS, _MOST_HALVINGS = 3, 13
+# Nodes x = 1 / (1 + exp(-pi sinh t)) always cover |t| <= 3, and at t = -16 reach exp(-10^7).
+_ALWAYS_COVERED, _FARTHEST = 3, 16
+
+
+def integrate_unit_interval(integrand: Callable[[arb], arb]) -> arb:
+    """The integral over (0, 1) of a function that may be singular at 0."""
+    tolerance = arb(2) ** -max(ctx.prec - 30, ctx.prec // 2)
+
+    def term(t: arb) -> arb:
+        for bits in (ctx.prec, 4 * ctx.prec, 16 * ctx.prec):
+            with ctx.workprec(bits):
+                pi = arb.pi()
+                odds = (-pi * t.sinh()).exp()
+                x = 1 / (1 + odds)
+                value = integrand(x) * pi * t.cosh() * odds * x * x
+            if value.is_finite():
+                return value
+        raise PrecisionError("an integrand is not finite and real on the whole range")
+
+    total = term(arb(0))
+    size, previous = abs(total), total
+    for halvings in range(_MOST_HALVINGS + 1):
+        step = arb(2) ** -halvings
+        for direction in (1, -1):
+            last = arb(0)
+            for node in range(1, _FARTHEST << halvings, 2 if halvings else 1):
+                value = term(direction * node * step)
+                total, size = total + value, size + abs(value).mid()
+                negligible = abs(value).mid() <= (tolerance * size).mid().min(last)
+                if negligible and node >= _ALWAYS_COVERED << halvings:
+                    break
+                last = abs(value).mid()
+            else:
+                raise PrecisionError("an integral diverges, or converges too slowly to evaluate")
+        estimate = total * step
+        change = abs(estimate.mid() - previous.mid()).upper()
+        allowed = (tolerance * size * step + 4 * estimate.rad()).upper()
+        if halvings >= _FEWEST_HALVINGS and change <= allowed:
+            return estimate + arb(0, change + allowed)
+        previous = estimate
+    raise PrecisionError("quadrature did not converge")

@@ -1,0 +1,166 @@
+"""Rational functions, which FLINT's Python interface lacks.
+
+Denominators in this field are products of a few small polynomials. They are kept as powers of
+numbered irreducible factors, so that neither a product nor a sum needs a polynomial gcd.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import sympy
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
+
+Powers = dict[int, int]
+_CONSTANTS = (int, fmpz, fmpq)
+
+
+class Field:
+    """The generators and the irreducible factors met so far.
+
+    A generator is a symbol, or any value to be treated as one, such as an integral.
+    """
+
+    def __init__(self) -> None:
+        self.generators: list[sympy.Expr] = []
+        self._elements: dict[sympy.Expr, RationalFunction] = {}
+        self._context = fmpq_mpoly_ctx.get(("x", 8), "lex")
+        self._factors: list[fmpq_mpoly] = []
+        self._factor_numbers: dict[str, int] = {}
+        self._expansions: dict[frozenset[tuple[int, int]], fmpq_mpoly] = {}
+
+    def generator(self, value: sympy.Expr) -> RationalFunction:
+        if value not in self._elements:
+            index = len(self.generators)
+            if index == self._context.nvars():
+                self._context = fmpq_mpoly_ctx.get(("x", 2 * index), "lex")
+            self.generators.append(value)
+            self._elements[value] = RationalFunction(self, self._context.gen(index), {})
+        return self._elements[value]
+
+    def element(self, value: Any) -> RationalFunction:
+        if isinstance(value, RationalFunction):
+            return value
+        return RationalFunction(self, self._context.constant(value), {})
+
+    def lift(self, polynomial: fmpq_mpoly) -> fmpq_mpoly:
+        """The polynomial in the current ring, which grows with the generators."""
+        if polynomial.context() is self._context:
+            return polynomial
+        return polynomial.project_to_context(self._context)
+
+    def factor(self, number: int) -> fmpq_mpoly:
+        return self.lift(self._factors[number])
+
+    def factor_number(self, irreducible: fmpq_mpoly) -> int:
+        number = self._factor_numbers.setdefault(str(irreducible), len(self._factors))
+        if number == len(self._factors):
+            self._factors.append(irreducible)
+        return number
+
+    def expand(self, powers: Powers) -> fmpq_mpoly:
+        """Multiply out non-negative powers of factors."""
+        key = frozenset(powers.items())
+        if key not in self._expansions:
+            result = self._context.constant(1)
+            for number, exponent in powers.items():
+                result *= self.factor(number) ** exponent
+            self._expansions[key] = result
+        return self.lift(self._expansions[key])
+
+    def over_common_factor(self, values: Sequence[Any]) -> tuple[list[fmpq_mpoly], Powers]:
+        """Polynomials, and the powers by which each is multiplied to give the values."""
+        elements = [self.element(value) for value in values]
+        present = [element.powers for element in elements if element != 0]
+        lowest = {n: min(powers.get(n, 0) for powers in present) for n in set().union(*present)}
+        polynomials = []
+        for element in elements:
+            polynomial = self.lift(element.polynomial)
+            if not polynomial.is_zero():
+                excess = {n: e for n, low in lowest.items() if (e := element.powers.get(n, 0) - low)}
+                polynomial = polynomial * self.expand(excess) if excess else polynomial
+            polynomials.append(polynomial)
+        return polynomials, {number: low for number, low in lowest.items() if low}
+
+    def sum(self, values: Iterable[Any]) -> RationalFunction:
+        # Terms with equal powers add as they are, which spares most of the multiplying out.
+        alike: dict[frozenset[tuple[int, int]], fmpq_mpoly] = {}
+        for element in [self.element(value) for value in values]:
+            key = frozenset(element.powers.items())
+            alike[key] = alike.get(key, 0) + self.lift(element.polynomial)
+        terms = [RationalFunction(self, total, dict(key)) for key, total in alike.items()]
+        polynomials, powers = self.over_common_factor(terms)
+        return RationalFunction(self, sum(polynomials, self._context.constant(0)), powers)
+
+
+class RationalFunction:
+    """polynomial x product of factor ** exponent, where an exponent may be negative."""
+
+    __slots__ = ("field", "polynomial", "powers")
+
+    def __init__(self, field: Field, polynomial: fmpq_mpoly, powers: Powers) -> None:
+        self.field, self.polynomial, self.powers = field, polynomial, powers
+
+    def factored(self) -> RationalFunction:
+        """The same value in lowest terms, with only a constant left as the polynomial."""
+        if self.polynomial.is_constant():
+            return self if self != 0 else self.field.element(0)
+        constant, factors = self.polynomial.factor()
+        powers = {self.field.factor_number(factor): int(exponent) for factor, exponent in factors}
+        rest = self.field.element(constant).polynomial
+        return RationalFunction(self.field, rest, _add_powers(self.powers, powers))
+
+    def __add__(self, other: Any) -> RationalFunction:
+        if other == 0:
+            return self
+        field, other = self.field, self.field.element(other)
+        if self.powers != other.powers:
+            return field.sum((self, other))
+        total = field.lift(self.polynomial) + field.lift(other.polynomial)
+        return RationalFunction(field, total, self.powers)
+
+    def __mul__(self, other: Any) -> RationalFunction:
+        field = self.field
+        if isinstance(other, _CONSTANTS):
+            return RationalFunction(field, self.polynomial * other, self.powers)
+        product = field.lift(self.polynomial) * field.lift(other.polynomial)
+        return RationalFunction(field, product, _add_powers(self.powers, other.powers))
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> RationalFunction:
+        return self * -1
+
+    def __sub__(self, other: Any) -> RationalFunction:
+        return self + -other
+
+    def __rsub__(self, other: Any) -> RationalFunction:
+        return -self + other
+
+    def __pow__(self, exponent: int) -> RationalFunction:
+        if exponent == 0:
+            return self.field.element(1)
+        base = self.factored()
+        constant = base.polynomial.leading_coefficient() if base != 0 else fmpq(0)
+        powers = {number: power * exponent for number, power in base.powers.items()}
+        rest = self.field.element(constant**exponent).polynomial
+        return RationalFunction(self.field, rest, powers)
+
+    def __truediv__(self, other: Any) -> RationalFunction:
+        return self * (1 / fmpq(other) if isinstance(other, _CONSTANTS) else other**-1)
+
+    def __rtruediv__(self, other: Any) -> RationalFunction:
+        return self**-1 * other
+
+    def __eq__(self, other: Any) -> bool:
+        if isinstance(other, _CONSTANTS) and other == 0:
+            return bool(self.polynomial.is_zero())
+        return bool((self - other).polynomial.is_zero())
+
+
+def _add_powers(left: Powers, right: Powers) -> Powers:
+    if not left or not right:
+        return left or right
+    merged = {**left, **{n: left.get(n, 0) + exponent for n, exponent in right.items()}}
+    return {number: exponent for number, exponent in merged.items() if exponent}

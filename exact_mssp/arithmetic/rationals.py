@@ -1,0 +1,53 @@
+"""Exact rational arithmetic, on FLINT."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import sympy
+from flint import fmpq, fmpq_poly
+
+from exact_mssp.arithmetic.base import Arithmetic, Vector
+
+
+class NotRationalError(Exception):
+    """A value outside the rationals was met; the caller retries with symbols."""
+
+
+def to_fmpq(value: sympy.Rational) -> fmpq:
+    return fmpq(value.p, value.q)
+
+
+def from_fmpq(number: fmpq) -> sympy.Rational:
+    return sympy.Rational.from_coprime_ints(int(number.p), int(number.q))
+
+
+class Rationals(Arithmetic):
+    """Rational numbers. `height` is the bits in a typical parameter, for estimates of cost."""
+
+    zero, one = fmpq(0), fmpq(1)
+
+    def __init__(self, height: int = 4) -> None:
+        self._height = height
+
+    def number(self, value: sympy.Expr) -> fmpq:
+        if not value.is_Rational:
+            raise NotRationalError
+        return to_fmpq(value)
+
+    def to_sympy(self, number: fmpq) -> sympy.Rational:
+        return from_fmpq(number)
+
+    def step_cost(self, size: int) -> float:
+        bits = size * (math.log2(size + 1) + self._height)
+        return 1 + (bits / 1500) ** 1.3
+
+    def polynomial(self, coefficients: Sequence[fmpq]) -> fmpq_poly:
+        return fmpq_poly(list(coefficients))
+
+    def vector(self, numbers: Sequence[fmpq]) -> Vector:
+        return self.coefficient_vector(self.polynomial(numbers))
+
+    def coefficient_vector(self, polynomial: fmpq_poly) -> Vector:
+        return Vector(polynomial.numer().coeffs(), fmpq(1, polynomial.denom()))

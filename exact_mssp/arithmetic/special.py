@@ -1,0 +1,101 @@
+"""Hypergeometric and incomplete gamma functions, with rigorous error bounds.
+
+SymPy and mpmath give wrong values, without warning, for some 3F2 series at argument 1.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import sympy
+from flint import arb, ctx, fmpq, fmpq_poly
+
+from exact_mssp.arithmetic.enclosure import Known, Special, enclose
+from exact_mssp.arithmetic.rationals import to_fmpq
+from exact_mssp.errors import PrecisionError
+
+_MOST_TERMS = 2_000_000
+
+
+class UpperGamma(Special):
+    """Gamma(s, x), the integral of t^(s-1) exp(-t) from x to infinity."""
+
+    def enclose(self, known: Known) -> arb:
+        order, start = (enclose(argument, known) for argument in self.args)
+        return start.gamma_upper(order)
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"Gamma({', '.join(map(printer._print, self.args))})"
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        power = f"^{{{exp}}}" if exp else ""
+        return rf"\Gamma\left({', '.join(map(printer._print, self.args))}\right){power}"
+
+
+class Hypergeometric(Special):
+    """pFq(a_1, ..., a_p; b_1, ..., b_q; x), with arguments (p, a_1, ..., b_q, x)."""
+
+    @classmethod
+    def of(cls, upper: Any, lower: Any, argument: Any) -> Hypergeometric:
+        return cls(len(upper), *upper, *lower, argument)
+
+    def _parts(self) -> tuple[tuple[sympy.Expr, ...], ...]:
+        split = int(self.args[0]) + 1
+        return self.args[1:split], self.args[split:-1], self.args[-1:]
+
+    def enclose(self, known: Known) -> arb:
+        upper, lower, (argument,) = self._parts()
+        terminates = any(a.is_Integer and a <= 0 for a in upper)
+        if argument == 1 and len(upper) == len(lower) + 1 and not terminates:
+            if not all(parameter.is_Rational for parameter in upper + lower):
+                raise PrecisionError("a hypergeometric series at 1 needs rational parameters")
+            return _series_at_one([*map(to_fmpq, upper)], [*map(to_fmpq, lower), fmpq(1)])
+        above, below = ([enclose(p, known) for p in part] for part in (upper, lower))
+        return enclose(argument, known).hypgeom(above, below)
+
+    def _arguments(self, printer: Any) -> tuple[int, int, str]:
+        parts = self._parts()
+        text = "; ".join(", ".join(map(printer._print, part)) for part in parts)
+        return len(parts[0]), len(parts[1]), text
+
+    def _sympystr(self, printer: Any) -> str:
+        return "{}F{}({})".format(*self._arguments(printer))
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        p, q, text = self._arguments(printer)
+        return rf"{{}}_{{{p}}}F_{{{q}}}\left({text}\right)" + (f"^{{{exp}}}" if exp else "")
+
+
+def _series_at_one(upper: list[fmpq], lower: list[fmpq]) -> arb:
+    """The sum of t_k, where t_0 = 1 and t_(k+1) / t_k = prod(k + a) / prod(k + b).
+
+    The terms may fall as slowly as 1/k, so the tail from N on is summed in closed form. A rational
+    R with R(k) - R(k+1) t_(k+1)/t_k = 1 + delta(k) makes it telescope to t_N R(N) / (1 + delta).
+    """
+    if sum(lower) - sum(upper) <= 1 or any(b <= 0 and b.q == 1 for b in lower):
+        return arb.nan()
+    order = ctx.prec // 3 + 2
+    start = 10 * order + 4 * int(max(map(abs, upper + lower)).ceil())
+    if start > _MOST_TERMS:
+        raise PrecisionError("the parameters of a hypergeometric series are too large")
+
+    k = fmpq_poly([0, 1])
+    above = math.prod(k + a for a in upper) * k
+    below = math.prod(k + b for b in lower) * (k + order)
+    rising = math.prod(k + i for i in range(order))
+    # R(k) = numerator(k) / rising(k); clear the residual of its leading terms, one by one.
+    numerator, residual = fmpq_poly(0), -below * rising
+    for degree in range(order + 1, -1, -1):
+        effect = below * k**degree - above * (k + 1) ** degree
+        coefficient = residual[effect.degree()] / effect.leading_coefficient()
+        numerator, residual = numerator - coefficient * k**degree, residual - coefficient * effect
+    size = fmpq_poly([abs(c) for c in residual.coeffs()])(start)
+    delta = size / (math.prod(start + min(b, 0) for b in lower) * fmpq(start) ** (order + 1))
+
+    total, term = arb(0), arb(1)
+    tops, bottoms = [*map(arb, upper)], [*map(arb, lower)]
+    for index in range(start):
+        total += term
+        term *= math.prod(a + index for a in tops) / math.prod(b + index for b in bottoms)
+    return total + term * (numerator(start) / rising(start)) / arb(1, arb(delta).upper())

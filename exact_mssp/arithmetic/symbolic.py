@@ -1,0 +1,100 @@
+"""Exact arithmetic in symbols, and the way back to a readable SymPy expression."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Iterable, Sequence
+
+import sympy
+from flint import fmpq, fmpq_mpoly
+from sympy.core.function import AppliedUndef
+
+from exact_mssp.arithmetic.base import Arithmetic, Number, Vector
+from exact_mssp.arithmetic.enclosure import Guarded
+from exact_mssp.arithmetic.rational_function import Field, RationalFunction
+from exact_mssp.arithmetic.rationals import Rationals, from_fmpq, to_fmpq
+from exact_mssp.limits import capped
+
+
+class Symbolic(Arithmetic):
+    """Rational functions of symbols and of transcendental values. Constants stay `fmpq`.
+
+    `symbols` is how many are expected, for estimates of cost. `integers` are those that count
+    something, so that a factor reads M - 2 and not 2 - M.
+    """
+
+    zero, one = fmpq(0), fmpq(1)
+    advice = "Numeric parameters, with digits, cost far less. "
+
+    def __init__(self, symbols: int = 0, integers: Collection[sympy.Expr] = ()) -> None:
+        self.field = Field()
+        self._symbols, self._integers = symbols, integers
+        self._factors: dict[int, tuple[int, sympy.Expr]] = {}
+        self._monomials: dict[tuple[int, ...], sympy.Expr] = {}
+
+    def number(self, value: sympy.Expr) -> Number:
+        if value.is_Rational:
+            return to_fmpq(value)
+        if isinstance(value, Guarded):
+            return self.number(value.args[0])
+        if value.is_Add:
+            return self.sum(map(self.number, value.args))
+        if value.is_Mul:
+            return self.product(map(self.number, value.args))
+        if value.is_Pow and value.exp.is_Integer:
+            return self.number(value.base) ** int(value.exp)
+        return self.field.generator(value)
+
+    def step_cost(self, size: int) -> float:
+        terms = capped(math.comb(size + self._symbols, self._symbols))
+        return 5 * Rationals().step_cost(size) * terms**0.7
+
+    def sum(self, numbers: Iterable[Number]) -> Number:
+        terms = list(numbers)
+        if any(isinstance(term, RationalFunction) for term in terms):
+            return self.field.sum(terms)
+        return sum(terms, self.zero)
+
+    def factor(self, number: Number) -> Number:
+        return number.factored() if isinstance(number, RationalFunction) else number
+
+    def vector(self, numbers: Sequence[Number]) -> Vector:
+        polynomials, powers = self.field.over_common_factor(numbers)
+        entries = [RationalFunction(self.field, polynomial, {}) for polynomial in polynomials]
+        return Vector(entries, RationalFunction(self.field, self.field.expand({}), powers))
+
+    def to_sympy(self, number: Number) -> sympy.Expr:
+        element = self.field.element(number).factored()
+        if element == 0:
+            return sympy.S.Zero
+        constant = element.polynomial.leading_coefficient()
+        factors = []
+        for factor_number, exponent in element.powers.items():
+            if factor_number not in self._factors:
+                self._factors[factor_number] = self._readable(self.field.factor(factor_number))
+            sign, factor = self._factors[factor_number]
+            constant *= sign ** abs(exponent)
+            factors.append(sympy.Pow(factor, exponent))
+        return sympy.Mul(from_fmpq(constant), *factors)
+
+    def _readable(self, factor: fmpq_mpoly) -> tuple[int, sympy.Expr]:
+        """A sign, and the factor times it: the sign makes it positive at typical parameters."""
+        generators = self.field.generators
+        typical = [fmpq(1000) if g in self._integers else fmpq(1, 3) for g in generators]
+        typical += [self.zero] * (factor.context().nvars() - len(generators))
+        sign = -1 if factor(*typical) < 0 else 1
+        expression = sympy.Add(*(self._term(m, c) for m, c in (factor * sign).terms()))
+        return sign, Guarded(expression) if self._cancels_badly(factor) else expression
+
+    def _term(self, exponents: tuple[int, ...], coefficient: fmpq) -> sympy.Expr:
+        if exponents not in self._monomials:
+            powers = [g ** int(e) for g, e in zip(self.field.generators, exponents) if e]
+            self._monomials[exponents] = sympy.Mul(*powers)
+        return from_fmpq(coefficient) * self._monomials[exponents]
+
+    def _cancels_badly(self, factor: fmpq_mpoly) -> bool:
+        """Whether a sum with transcendental terms could lose more digits than SymPy recovers."""
+        used = [g for g, degree in zip(self.field.generators, factor.degrees()) if degree > 0]
+        if all(isinstance(generator, (sympy.Symbol, AppliedUndef)) for generator in used):
+            return False
+        return factor.total_degree() > 12 or max(c.height_bits() for c in factor.coeffs()) > 130

@@ -1,0 +1,45 @@
+"""The errors that the package raises on purpose."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+
+
+class MSSPError(Exception):
+    """Base of every error that the package raises on purpose."""
+
+
+class InputError(MSSPError, ValueError):
+    """A parameter, a count, a name or a file is not acceptable."""
+
+
+class FormulaError(InputError):
+    """A formula could not be read. The message points at the place."""
+
+    def __init__(self, problem: str, text: str, position: int) -> None:
+        start = max(0, position - 30)
+        excerpt = f"{text[start:position]}>>>{text[position : position + 30]}"
+        super().__init__(f"{problem}, at character {position + 1}: {' '.join(excerpt.split())}")
+        self.position = position
+
+
+class LimitError(MSSPError, ValueError):
+    """The work asked for is past the limit."""
+
+
+class PrecisionError(MSSPError, ArithmeticError):
+    """The digits asked for could not be established."""
+
+
+class CrossCheckError(MSSPError):
+    """A published formula and the value derived from the pEPPF differ."""
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among `known`, with the nearest one suggested."""
+    by_lower_case = {candidate.lower(): candidate for candidate in known}
+    nearest = difflib.get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.5)
+    hint = f" Did you mean {by_lower_case[nearest[0]]}?" if nearest else ""
+    choices = ", ".join(by_lower_case.values()) or "none"
+    return InputError(f"unknown {kind} {name!r}.{hint} Known: {choices}")

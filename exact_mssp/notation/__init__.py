@@ -1,0 +1,1 @@
+"""Formulas as people write them: reading text and LaTeX, and printing them back."""

@@ -1,0 +1,123 @@
+"""The operations that a formula may use, each refusing arguments that would take too long."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from fractions import Fraction
+
+import sympy
+from flint import fmpz
+
+from exact_mssp.arithmetic.special import Hypergeometric, UpperGamma
+from exact_mssp.notation.names import opaque_value
+
+LARGEST_EXPONENT = 1000
+_MOST_BITS = 200_000
+_LARGEST_OPAQUE_SAMPLE = 12
+
+
+class RefusedError(Exception):
+    """An operation cannot be carried out; the parser adds the place."""
+
+
+def decimal(text: str) -> sympy.Rational:
+    """The exact value of 12, 0.25 or 1e-3."""
+    mantissa, _, exponent = text.lower().partition("e")
+    whole, _, decimals = mantissa.partition(".")
+    if len(exponent) > 5 or abs(int(exponent or 0)) > LARGEST_EXPONENT:
+        raise RefusedError(f"exponents are limited to {LARGEST_EXPONENT}")
+    # FLINT reads integers of any length; Python stops at 4,300 digits.
+    value = int(fmpz(whole + decimals)) * Fraction(10) ** (int(exponent or 0) - len(decimals))
+    return sympy.Rational(value.numerator, value.denominator)
+
+
+@functools.lru_cache(maxsize=4096)
+def _degree(expression: sympy.Expr) -> float:
+    """A bound on the degree once multiplied out, counting a large number as a high power."""
+    if expression.is_Rational:
+        return max(abs(expression.p), expression.q).bit_length() * LARGEST_EXPONENT / _MOST_BITS
+    if expression.is_Pow and expression.exp.is_Rational:
+        return _degree(expression.base) * float(abs(expression.exp))
+    degrees = [_degree(argument) for argument in expression.args]
+    return sum(degrees) if expression.is_Mul else max([1, *degrees])
+
+
+def _check_size(value: sympy.Expr, what: str) -> None:
+    # SymPy splits off the number in 2^(x + 10^9) and in Gamma(x + 10^9), so look at every one.
+    if any(max(abs(n), n.q / 1000) > LARGEST_EXPONENT for n in value.atoms(sympy.Rational)):
+        raise RefusedError(f"{what} are limited to {LARGEST_EXPONENT}")
+
+
+def _check_degree(base: sympy.Expr, exponent: sympy.Expr) -> None:
+    _check_size(exponent, "exponents and counts")
+    times = float(abs(exponent)) if exponent.is_Rational else 1
+    if _degree(base) * times > 1.01 * LARGEST_EXPONENT:
+        raise RefusedError(f"powers of powers are limited to degree {LARGEST_EXPONENT}")
+
+
+def power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
+    _check_degree(base, exponent)
+    return sympy.Pow(base, exponent)
+
+
+def rising(start: sympy.Expr, count: sympy.Expr) -> sympy.Expr:
+    _check_degree(start, count)
+    if count.is_Integer and count >= 0:
+        return sympy.Mul(*(start + i for i in range(count)))
+    return gamma(start + count) / gamma(start)
+
+
+def gamma(argument: sympy.Expr) -> sympy.Expr:
+    _check_size(argument, "arguments of factorials and Gamma")
+    return sympy.gamma(argument)
+
+
+def factorial(argument: sympy.Expr) -> sympy.Expr:
+    return gamma(argument + 1)
+
+
+def binomial(top: sympy.Expr, bottom: sympy.Expr) -> sympy.Expr:
+    return rising(top - bottom + 1, bottom) / factorial(bottom)
+
+
+_BY_NAME: dict[tuple[str, int], Callable[..., sympy.Expr]] = {
+    ("Gamma", 1): gamma,
+    ("Gamma", 2): UpperGamma,
+    ("exp", 1): lambda x: power(sympy.E, x) if x.has(sympy.log) else sympy.exp(x),
+    ("log", 1): sympy.log,
+    ("ln", 1): sympy.log,
+    ("sqrt", 1): sympy.sqrt,
+    ("abs", 1): sympy.Abs,
+    ("Abs", 1): sympy.Abs,
+    ("factorial", 1): factorial,
+    ("binomial", 2): binomial,
+    ("rf", 2): rising,
+    ("RisingFactorial", 2): rising,
+}
+
+
+def call(function: str, parts: list[list[sympy.Expr]]) -> sympy.Expr:
+    """Apply a function. `parts` are its arguments, split where they had semicolons."""
+    name, *indices = function.split(":")
+    arguments = [argument for part in parts for argument in part]
+    if name == "F":
+        p, q = (int(index[:4]) for index in indices)
+        if [len(part) for part in parts] not in ([p, q, 1], [p + q + 1]):
+            raise RefusedError(f"{p}F{q} takes {p} upper parameters; {q} lower ones; an argument")
+        if not all(a.is_rational_function() for a in arguments[:-1]):
+            raise RefusedError(f"the parameters of {p}F{q} must be rational functions")
+        return Hypergeometric.of(arguments[:p], arguments[p:-1], arguments[-1])
+    if name == "EPPF":
+        return _opaque(arguments, *indices)
+    if (name, len(arguments)) not in _BY_NAME:
+        raise RefusedError(f"{name} does not take {len(arguments)} argument(s)")
+    return _BY_NAME[name, len(arguments)](*arguments)
+
+
+def _opaque(blocks: list[sympy.Expr], label: str, block_count: str, size: str) -> sympy.Expr:
+    if not all(n.is_Integer and n > 0 for n in blocks) or sum(blocks) > _LARGEST_OPAQUE_SAMPLE:
+        raise RefusedError(f"an EPPF takes block sizes that total at most {_LARGEST_OPAQUE_SAMPLE}")
+    if block_count not in ("", str(len(blocks))) or size not in ("", str(sum(blocks))):
+        raise RefusedError("the indices of this EPPF do not match its block sizes")
+    return opaque_value(label, tuple(map(int, blocks)))

@@ -1,0 +1,64 @@
+"""The spelling of symbols: Greek letters, subscripts and the values of opaque EPPFs."""
+
+from __future__ import annotations
+
+import functools
+import re
+import unicodedata
+from collections.abc import Iterable
+
+import sympy
+from sympy.core.function import AppliedUndef
+
+GREEK = frozenset(
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
+    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega".split()
+)
+_VARIANTS = {f"var{name}": name for name in ("epsilon", "theta", "rho", "sigma", "phi", "kappa")}
+_OPAQUE_PREFIX = "EPPF_"
+
+
+def spelled_out(word: str) -> str:
+    """The usual name of a letter: σ, \\sigma and \\varsigma are all sigma."""
+    word = word.lstrip("\\")
+    if len(word) == 1 and not word.isascii():
+        letter = unicodedata.normalize("NFKC", word)
+        description = unicodedata.name(letter[0], "").split()
+        if description[:1] == ["GREEK"]:
+            name = description[-1].lower().replace("lamda", "lambda")
+            return name.capitalize() if letter.isupper() else name
+        return letter
+    return _VARIANTS.get(word, word)
+
+
+def fresh_symbol(name: str, avoiding: Iterable[sympy.Expr]) -> sympy.Symbol:
+    """A variable of integration whose name none of the expressions uses."""
+    taken = {symbol.name for expression in avoiding for symbol in expression.free_symbols}
+    while name in taken:
+        name += "0" if "_" in name else "_0"
+    return sympy.Symbol(name)
+
+
+@functools.lru_cache(maxsize=4096)
+def opaque_value(label: str, blocks: tuple[int, ...]) -> sympy.Expr:
+    """The value of an EPPF that is known only to obey the addition rule.
+
+    That rule fixes each value with a singleton block, and leaves all others free. Writing
+    everything in the free ones makes equal quantities equal as polynomials.
+    """
+    blocks = tuple(sorted(blocks, reverse=True))
+    if sum(blocks) <= 1:
+        return sympy.S.One
+    if blocks[-1] > 1:
+        return sympy.Function(_OPAQUE_PREFIX + label)(*blocks)
+    rest = blocks[:-1]
+    grown = [(*rest[:i], size + 1, *rest[i + 1 :]) for i, size in enumerate(rest)]
+    return opaque_value(label, rest) - sympy.Add(*(opaque_value(label, b) for b in grown))
+
+
+def opaque_label(expression: sympy.Expr) -> str | None:
+    """The label of the opaque EPPF that this is a value of, if it is one."""
+    if not isinstance(expression, AppliedUndef):
+        return None
+    match = re.fullmatch(rf"{_OPAQUE_PREFIX}(\w+)", expression.func.__name__)
+    return match[1] if match else None

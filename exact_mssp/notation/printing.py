@@ -1,0 +1,98 @@
+"""Prints expressions as text and as LaTeX, in forms that the parser reads back."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import sympy
+from flint import fmpq, fmpz
+from sympy.printing.latex import LatexPrinter
+from sympy.printing.str import StrPrinter
+
+from exact_mssp.notation.names import GREEK, opaque_label, spelled_out
+
+_LATEX_ESCAPES = {
+    **{character: "\\" + character for character in "#$%&_{}"},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    # After a line break, LaTeX would take these for its optional arguments.
+    "[": "{[}",
+    "*": "{*}",
+}
+
+
+def to_text(expression: sympy.Expr) -> str:
+    """Plain text, which `parse_formula` reads back.
+
+    >>> em.to_text(em.process("GM-DP").tie_within())
+    '1/(c + 1)'
+    """
+    return str(_TextPrinter({"full_prec": True}).doprint(expression))
+
+
+def to_latex(expression: sympy.Expr) -> str:
+    r"""LaTeX for math mode, which `parse_formula` reads back.
+
+    >>> print(em.to_latex(em.process("NDP").correlation()))
+    \frac{1}{\alpha + 1}
+    """
+    return str(_LatexPrinter({"full_prec": True}).doprint(expression))
+
+
+def escape_latex(text: str) -> str:
+    """Text that LaTeX typesets as it is. Greek letters become mathematics."""
+    pieces = []
+    for character in " ".join(text.split()):
+        name = spelled_out(character)
+        pieces.append(rf"$\{name}$" if name in GREEK else _LATEX_ESCAPES.get(character, character))
+    return "".join(pieces)
+
+
+def escape_markdown(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|$&~])", r"\\\1", " ".join(text.split()))
+
+
+class _TextPrinter(StrPrinter):
+    # Python refuses to print an int of over 4,300 digits; FLINT does not.
+    def _print_Rational(self, number: sympy.Rational) -> str:
+        return str(fmpq(number.p, number.q))
+
+    _print_Integer = _print_Rational
+
+    def _print_gamma(self, call: sympy.Expr) -> str:
+        return f"Gamma({self._print(call.args[0])})"
+
+    def _print_Exp1(self, _: sympy.Expr) -> str:
+        return "exp(1)"
+
+
+class _LatexPrinter(LatexPrinter):
+    def _print_Rational(self, number: sympy.Rational) -> str:
+        sign, top = "- " if number < 0 else "", str(fmpz(abs(number.p)))
+        return sign.strip() + top if number.q == 1 else rf"{sign}\frac{{{top}}}{{{fmpz(number.q)}}}"
+
+    def _print_Symbol(self, symbol: sympy.Symbol, style: str = "plain") -> str:
+        base, _, subscript = symbol.name.partition("_")
+        if not subscript and (numbered := re.fullmatch(r"([^\W\d]+)([0-9]+)", base)):
+            base, subscript = numbered.groups()
+        return _word(base) + (f"_{{{_word(subscript)}}}" if subscript else "")
+
+    def _print_Function(self, call: sympy.Expr, exp: Any = None) -> str:
+        label = opaque_label(call)
+        if label is None:
+            return str(super()._print_Function(call, exp))
+        blocks = ",".join(map(str, call.args))
+        return rf"\mathrm{{EPPF}}_{{{label}}}({blocks})" + (f"^{{{exp}}}" if exp else "")
+
+
+def _word(word: str) -> str:
+    if spelled_out(word) in GREEK:
+        return "\\" + spelled_out(word)
+    if re.fullmatch("[A-Za-z]|[0-9]+", word):
+        return word
+    return rf"\mathit{{{word}}}" if re.fullmatch("[A-Za-z]+", word) else rf"\text{{{escape_latex(word)}}}"

@@ -1,0 +1,109 @@
+"""A table of results, which prints in every output format and displays in a notebook."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+
+from exact_mssp.notation.printing import escape_latex, escape_markdown, to_latex, to_text
+
+_MOST_ROWS_DISPLAYED = 120
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Cells are SymPy expressions, integers or text. `notes` are named values below the table."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+    notes: Sequence[tuple[str, Any]] = ()
+
+    def render(self, output_format: str) -> str:
+        return str(getattr(self, f"_{output_format}")())
+
+    def _text(self) -> str:
+        lines = [list(self.header), *([*map(_plain, row)] for row in self.rows)]
+        widths = [max(map(len, column)) for column in zip(*lines)]
+        table = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
+        notes = [f"{name}: {_plain(value)}" for name, value in self.notes]
+        return "\n".join([*table, *([""] if notes else []), *notes]) + "\n"
+
+    def _json(self) -> str:
+        def field(cell: Any) -> Any:
+            # A JSON reader would round a larger integer, and any fraction.
+            return cell if isinstance(cell, int) and abs(cell) < 2**53 else _plain(cell)
+
+        keys = [name.replace(" ", "_") for name in self.header]
+        content = {name.replace(" ", "_"): field(value) for name, value in self.notes}
+        content["rows"] = [dict(zip(keys, map(field, row))) for row in self.rows]
+        return json.dumps(content, indent=1, ensure_ascii=False) + "\n"
+
+    def _csv(self) -> str:
+        output = io.StringIO()
+        names, values = zip(*self.notes) if self.notes else ((), ())
+        lines = [[*self.header, *names], *([*row, *values] for row in self.rows)]
+        csv.writer(output, lineterminator="\n").writerows(map(_csv_cell, line) for line in lines)
+        return output.getvalue()
+
+    def _latex(self) -> str:
+        def line(cells: Sequence[Any]) -> str:
+            return " & ".join(map(_latex_cell, cells)) + r" \\"
+
+        width = len(self.header)
+        notes = [
+            rf"\multicolumn{{{width}}}{{l}}{{{escape_latex(name)}: {_latex_cell(value)}}} \\"
+            for name, value in self.notes
+        ]
+        opening = [rf"\begin{{tabular}}{{{'l' * width}}}", r"\toprule", line(self.header)]
+        body = [r"\midrule", *(line(row) + r" \addlinespace[2pt]" for row in self.rows)]
+        return "\n".join([*opening, *body, r"\bottomrule", *notes, r"\end{tabular}"]) + "\n"
+
+    def _markdown(self) -> str:
+        lines = [[*map(_markdown_cell, row)] for row in (self.header, *self.rows)]
+        lines.insert(1, ["---"] * len(self.header))
+        notes = [f"\n{escape_markdown(name)}: {_markdown_cell(v)}" for name, v in self.notes]
+        return "\n".join([*(f"| {' | '.join(line)} |" for line in lines), *notes]) + "\n"
+
+
+def _plain(cell: Any) -> str:
+    return to_text(cell) if isinstance(cell, sympy.Expr) else str(cell)
+
+
+def _csv_cell(cell: Any) -> str:
+    # A spreadsheet would run text that starts like a formula.
+    is_risky = isinstance(cell, str) and re.match(r"\s*[-=+@]", cell)
+    return f"'{cell}" if is_risky else _plain(cell)
+
+
+def _latex_cell(cell: Any) -> str:
+    if isinstance(cell, sympy.Expr):
+        return rf"$\displaystyle {to_latex(cell)}$" if not cell.is_Number else f"${to_latex(cell)}$"
+    return escape_latex(str(cell))
+
+
+def _markdown_cell(cell: Any) -> str:
+    if isinstance(cell, sympy.Expr) and not cell.is_Number:
+        return "$" + to_latex(cell).replace(r"\,", " ").replace("|", r"\vert ") + "$"
+    return escape_markdown(_plain(cell))
+
+
+class Displayed(ABC):
+    """A result that a notebook shows as a table, with its formulas typeset."""
+
+    @abstractmethod
+    def sheet(self) -> Sheet:
+        """The result as a table, whose `render` gives text, json, csv, latex or markdown."""
+
+    def _repr_markdown_(self) -> str:
+        sheet = self.sheet()
+        hidden = len(sheet.rows) - _MOST_ROWS_DISPLAYED
+        notes = [*([("rows not shown", hidden)] if hidden > 0 else []), *sheet.notes]
+        return Sheet(sheet.header, sheet.rows[:_MOST_ROWS_DISPLAYED], notes).render("markdown")

@@ -1,0 +1,36 @@
+"""Turns whatever a user gives as a number or a symbol into an exact SymPy expression."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from decimal import Decimal
+from typing import Any
+
+import sympy
+
+from exact_mssp.errors import FormulaError, InputError
+from exact_mssp.notation.parser import parse_formula
+
+
+def read_value(value: Any, name: str) -> sympy.Expr:
+    """An int, a fraction, a string or a SymPy expression; a float is the decimal it prints as."""
+    if isinstance(value, sympy.Expr):
+        if value.has(sympy.nan, sympy.zoo, sympy.I) or value.is_infinite:
+            raise InputError(f"{name} is {value}, but must be a finite real number")
+        return value.xreplace({x: parse_formula(str(x)) for x in value.atoms(sympy.Float)})
+    if isinstance(value, numbers.Rational) and not isinstance(value, bool):
+        return sympy.Rational(int(value.numerator), int(value.denominator))
+    if isinstance(value, (numbers.Real, Decimal)) and not isinstance(value, bool):
+        if not math.isfinite(value):
+            raise InputError(f"{name} is {value}, but must be finite")
+        value = str(value)
+    if not isinstance(value, str):
+        hint = "; for a prior, name the parameter first" if hasattr(value, "pieces") else ""
+        raise InputError(f"{name} is {value!r}, but must be a number or a formula{hint}")
+    if value.strip().lower().lstrip("+-") in ("nan", "inf", "infinity"):
+        raise InputError(f"{name} is {value}, but must be finite")
+    try:
+        return parse_formula(value)
+    except FormulaError as error:
+        raise InputError(f"{name} could not be read: {error}") from None

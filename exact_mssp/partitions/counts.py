@@ -1,0 +1,134 @@
+"""Count matrices and sample sizes: reading them from users, and the form used inside.
+
+Rows are groups and columns are species. Inside the package a matrix is the tuple of its columns,
+in descending order, which is the same for all equally likely set partitions.
+"""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from exact_mssp.errors import InputError
+
+Column = tuple[int, ...]
+Columns = tuple[Column, ...]
+Sizes = tuple[int, ...]
+Blocks = tuple[int, ...]
+
+
+def read_count(value: Any, name: str, least: int = 0) -> int:
+    """A whole number, which may come as 2.0, as a fraction or from NumPy."""
+    is_real = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not is_real or not least <= value < float("inf") or value != int(value):  # type: ignore
+        raise InputError(f"{name} is {value!r}, but must be a whole number, at least {least}")
+    return int(value)  # type: ignore
+
+
+def is_list(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, (str, bytes, Mapping, set))
+
+
+def read_counts(values: Any, name: str, least: int = 0) -> tuple[int, ...]:
+    if not is_list(values):
+        raise InputError(f"expected a list of {name}s, but got {values!r}")
+    return tuple(read_count(value, f"a {name}", least) for value in values)
+
+
+def read_sizes(sizes: Any) -> Sizes:
+    """The number of observations in each group; one number stands for one group."""
+    result = read_counts(sizes if is_list(sizes) else [sizes], "size")
+    if not result:
+        raise InputError("sizes is empty, but must have one entry for each group")
+    return result
+
+
+def read_group(group: Any) -> int:
+    """The index, from 0, of a group that users number from 1."""
+    if isinstance(group, numbers.Real) and group == 0:
+        raise InputError("group 0 does not exist: groups are numbered from 1")
+    return read_count(group, "the group", 1) - 1
+
+
+def read_matrix(counts: Any) -> tuple[Columns, Sizes]:
+    """The columns, in the order given, and the row sums. A flat list is one group."""
+    if hasattr(counts, "tolist"):
+        counts = counts.tolist()
+    if not is_list(counts) or hasattr(counts, "columns"):
+        raise InputError(f"counts must be a list of rows, not a {type(counts).__name__}")
+    given = list(counts)
+    rows = [read_counts(row, "count") for row in (given if any(map(is_list, given)) else [given])]
+    if len({len(row) for row in rows}) > 1:
+        lengths = ", ".join(str(len(row)) for row in rows)
+        raise InputError(f"the rows of counts have lengths {lengths}, but must be equally long")
+    return tuple(zip(*rows)), tuple(map(sum, rows))
+
+
+def read_partition(counts: Any) -> tuple[Columns, Sizes]:
+    """As `read_matrix`, for a matrix in which every column is a species that was seen."""
+    columns, sizes = read_matrix(counts)
+    for number, column in enumerate(columns, 1):
+        if not any(column):
+            raise InputError(f"column {number} of counts is all zeros, but a species must be seen")
+    return columns, sizes
+
+
+def canonical(columns: Iterable[Column]) -> Columns:
+    return tuple(sorted(columns, reverse=True))
+
+
+def pooled(columns: Iterable[Column]) -> Blocks:
+    """The block sizes when groups are ignored, largest first."""
+    return tuple(sorted(map(sum, columns), reverse=True))
+
+
+def row_blocks(columns: Columns, group: int) -> Blocks:
+    """The block sizes within one group, largest first."""
+    return tuple(sorted([column[group] for column in columns if column[group]], reverse=True))
+
+
+def as_rows(columns: Columns, groups: int) -> tuple[tuple[int, ...], ...]:
+    return tuple(zip(*columns)) if columns else ((),) * groups
+
+
+def unit_column(group: int, groups: int, count: int = 1) -> Column:
+    return tuple(count if j == group else 0 for j in range(groups))
+
+
+def add(left: Column, right: Column) -> Column:
+    return tuple(a + b for a, b in zip(left, right))
+
+
+def subtract(left: Column, right: Column) -> Column:
+    return tuple(a - b for a, b in zip(left, right))
+
+
+def with_observation(columns: Columns, sizes: Sizes, group: int, species: int) -> Columns:
+    """The matrix after one more observation; `species == len(columns)` is a new one."""
+    unit = unit_column(group, len(sizes))
+    grown = add(columns[species], unit) if species < len(columns) else unit
+    return (*columns[:species], grown, *columns[species + 1 :])
+
+
+def sizes_text(sizes: Sequence[int]) -> str:
+    return ",".join(map(str, sizes))
+
+
+def matrix_text(rows: Iterable[Sequence[int]]) -> str:
+    """A count matrix as the command line takes it: 2,1,0;1,0,1."""
+    return ";".join(map(sizes_text, rows))
+
+
+def row_sums(columns: Columns, groups: int) -> Sizes:
+    return tuple(map(sum, as_rows(columns, groups)))
+
+
+def shared_and_private(columns: Columns, groups: int) -> tuple[Blocks, tuple[Blocks, ...]]:
+    """The sizes of the species seen in several groups, and for each group of those seen only there."""
+    shared: list[int] = []
+    private: list[list[int]] = [[] for _ in range(groups)]
+    for column in columns:
+        size = sum(column)
+        (private[column.index(size)] if size in column else shared).append(size)
+    return tuple(shared), tuple(map(tuple, private))

@@ -1,0 +1,60 @@
+"""Labelled set partitions: a species label for each observation, group after group.
+
+Labels count from 1 in order of first appearance, so that each set partition has one spelling.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+
+from exact_mssp.partitions.counts import Columns, Sizes
+
+Labels = tuple[int, ...]
+
+
+def set_partitions(size: int) -> Iterator[Labels]:
+    """All Bell(size) set partitions, lazily and in lexicographic order."""
+
+    def extend(head: Labels, species: int) -> Iterator[Labels]:
+        if len(head) == size:
+            yield head
+            return
+        for label in range(1, species + 2):
+            yield from extend((*head, label), max(species, label))
+
+    return extend((), 0)
+
+
+def bell(size: int) -> float:
+    """The number of set partitions, up to a cap."""
+    row = [1]
+    for _ in range(min(size, 80)):
+        row = list(itertools.accumulate(row, initial=row[-1]))
+    return row[0]
+
+
+def relabel(labels: Iterable[Hashable]) -> Labels:
+    """Arbitrary labels, renumbered in order of first appearance."""
+    numbers: dict[Hashable, int] = {}
+    return tuple([numbers.setdefault(label, len(numbers) + 1) for label in labels])
+
+
+def observation_groups(sizes: Sizes) -> list[int]:
+    """The index of the group of each observation."""
+    return [group for group, size in enumerate(sizes) for _ in range(size)]
+
+
+def label_columns(labels: Iterable[Hashable], sizes: Sizes) -> Columns:
+    """The count matrix of a labelled partition, its columns in order of first appearance."""
+    columns: dict[Hashable, list[int]] = defaultdict(lambda: [0] * len(sizes))
+    for label, group in zip(labels, observation_groups(sizes)):
+        columns[label][group] += 1
+    return tuple(map(tuple, columns.values()))
+
+
+def label_blocks(labels: Labels) -> list[tuple[int, ...]]:
+    """For each species, the positions of its observations, from 0."""
+    species = range(1, max(labels, default=0) + 1)
+    return [tuple(i for i, label in enumerate(labels) if label == s) for s in species]

@@ -1,0 +1,1 @@
+"""One process or construction a file, and the catalogue of named ones."""

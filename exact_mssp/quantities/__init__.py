@@ -1,0 +1,1 @@
+"""Laws, ties, species counts, moments, prediction and sampling, from the pEPPF alone."""

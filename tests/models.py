@@ -1,0 +1,122 @@
+"""The processes that the battery runs on, and helpers for comparing their values."""
+
+import zlib
+from fractions import Fraction
+
+import sympy
+
+import exact_mssp as em
+import stories
+
+F = Fraction
+STORIED = "DP PY DM GN HDP HPY HDM HGN NDP NPY NDM NGN +DP +PY +DM +GN HHDP nCAM semi-HDP".split()
+OUTCOMES = [
+    (F(1, 3), [[F(1, 2), F(1, 3)], [F(0), F(1)], [F(1, 5), F(1, 5)]]),
+    (F(2, 3), [[F(1, 4), F(3, 4)], [F(1, 2), F(1, 7)], [F(1), F(0)]]),
+]
+
+
+def value(name):
+    """A valid value for a parameter, different for different names."""
+    number = zlib.crc32(name.encode())
+    if name.startswith("M"):
+        return F(2 + number % 3)
+    if name.startswith(("sigma", "gamma", "epsilon", "kappa", "z")):
+        return F(1 + number % 6, 7)
+    return F(1 + number % 8, 3)
+
+
+def numeric(process):
+    return process.with_parameters({s.name: value(s.name) for s in process.symbols(3)})
+
+
+def ewens(blocks):
+    theta = sympy.Symbol("theta")
+    above = theta ** len(blocks) * sympy.Mul(*(sympy.factorial(n - 1) for n in blocks))
+    return above / sympy.rf(theta, sum(blocks))
+
+
+def uniform_moments(powers):
+    return F(1, 1 + sum(powers))
+
+
+_split, _dp = em.BetaSplit("a", "b"), lambda name: stories.dirichlet(value(name))
+
+# Models outside the catalogue, each with its story.
+COMPOSED = {
+    "three levels": (
+        em.Hierarchical(em.Gnedin("gamma"), base=em.Hierarchical(em.DP("a"), base=em.DP("b"))),
+        stories.hierarchical(
+            lambda _: stories.gnedin(value("gamma")), stories.hierarchical(lambda _: _dp("a"), _dp("b"))
+        ),
+    ),
+    "unlike groups": (
+        em.Hierarchical(lambda j: em.DP(f"a_{j}") if j % 2 else em.Gnedin("gamma"), base=em.DP("b")),
+        stories.hierarchical(
+            lambda j: stories.gnedin(value("gamma")) if j % 2 else _dp(f"a_{j + 1}"), _dp("b")
+        ),
+    ),
+    "nested, unlike clusters": (
+        em.Nested(em.DP("b"), em.Independent(lambda j: em.DP(f"a_{j}"))),
+        stories.nested(_dp("b"), stories.independent(lambda j: _dp(f"a_{j + 1}"))),
+    ),
+    "user's EPPF": (
+        em.Additive(em.SSP(ewens), shared=em.DP("a"), weights="epsilon"),
+        stories.additive(lambda _: _dp("theta"), _dp("a"), lambda _: value("epsilon")),
+    ),
+    "user's V": (
+        em.Gibbs(discount=0, weight=lambda n, k: ewens([1] * k) / sympy.rf(sympy.Symbol("theta") + k, n - k)),
+        _dp("theta"),
+    ),
+    "improper": (
+        em.Improper(em.CommonAtoms("b"), diffuse="kappa"),
+        stories.improper(stories.common_atoms(value("b")), value("kappa")),
+    ),
+    "finite weights": (em.FiniteWeights(OUTCOMES), stories.finite_weights(OUTCOMES)),
+    "tree": (
+        em.TreeStickBreaking(
+            _split,
+            left=em.TreeStickBreaking(em.MomentSplit(uniform_moments)),
+            right=em.TreeStickBreaking(em.BetaSplit(2, 3, shared=True)),
+        ),
+        stories.tree(
+            value("a"),
+            value("b"),
+            False,
+            left=stories.tree(F(1), F(1), True),
+            right=stories.tree(F(2), F(3), True),
+        ),
+    ),
+    "discrete prior": (
+        em.process("NDP", alpha=1, beta=em.Mixture([("1/3", 1), ("2/3", 5)])),
+        stories.mixture(
+            (F(1, 3), stories.named("NDP", lambda _: F(1))),
+            (F(2, 3), stories.named("NDP", {"alpha": F(1), "beta": F(5)}.get)),
+        ),
+    ),
+}
+
+WITH_STORY = {name: (em.process(name), stories.named(name, value)) for name in STORIED} | COMPOSED
+EVERY = {name: entry.process for name, entry in em.CATALOGUE.items()}
+EVERY |= {name: process for name, (process, _) in COMPOSED.items()}
+EVERY |= {
+    "NRMI": em.NRMI("a log(1 + u) + u^(1/2)"),
+    "continuous priors": em.process("HPY", sigma=em.Beta(1, 2), alpha=em.Gamma(2, 1), sigma_0=0),
+}
+
+
+def fitted(process, rows, empty):
+    """The rows, or sizes, padded with empty groups to as many as the process lists."""
+    return [*rows, *[empty] * ((process.group_count or 0) - len(rows))]
+
+
+def assert_equal(left, right):
+    """As an identity where there is one in the transcendental values, and else to 18 digits."""
+    difference = sympy.sympify(left - right)
+    atoms = difference.atoms(sympy.Function, sympy.Integral)
+    if sympy.cancel(difference.xreplace({atom: sympy.Dummy() for atom in atoms})) == 0:
+        return
+    assert atoms, f"{left} != {right}"
+    point = {s: sympy.Rational(value(s.name)) for s in difference.free_symbols}
+    left, right = (sympy.N(sympy.sympify(side).subs(point), 20) for side in (left, right))
+    assert abs(left - right) < 1e-18 * abs(right)
