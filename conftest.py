@@ -12,5 +12,6 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def _package_in_doctests(doctest_namespace):
-    doctest_namespace["em"] = exact_mssp
+def _package_in_doctests(request, doctest_namespace):
+    if isinstance(request.node, pytest.DoctestItem):
+        doctest_namespace.update(em=exact_mssp, tmp_path=request.getfixturevalue("tmp_path"))

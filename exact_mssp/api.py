@@ -30,5 +30,14 @@ from exact_mssp.quantities.priors import Gamma, Beta, Uniform, PointMass, Mixtur
 from exact_mssp.quantities.law import Law, PartitionClass
 from exact_mssp.quantities.species import CountLaw, JointCountLaw, SpeciesCounts
 from exact_mssp.quantities.prediction import Predictive, Outlook
+from exact_mssp.quantities.likelihoods import BetaBernoulli, NormalInverseGamma
+from exact_mssp.quantities.posterior import Posterior
+from exact_mssp.checking.verify import verify
+from exact_mssp.checking.verdict import Verdict
+from exact_mssp.checking.manuscript import verify_table
+from exact_mssp.checking.functions import check_peppf, check_eppf, check_predictive
+from exact_mssp.tables.table4 import table4
+from exact_mssp.files.count_table import read_count_table
+from exact_mssp import ewens
 
-__all__ = ['Additive', 'Beta', 'BetaSplit', 'CATALOGUE', 'CommonAtoms', 'CountLaw', 'CrossCheckError', 'DM', 'DP', 'FiniteWeights', 'FormulaError', 'GMDirichlet', 'GMStable', 'Gamma', 'Gibbs', 'Gnedin', 'Hierarchical', 'Improper', 'Independent', 'InputError', 'JointCountLaw', 'Law', 'LimitError', 'MSSPError', 'Marginal', 'Mixture', 'MomentSplit', 'NGG', 'NRMI', 'Nested', 'Outlook', 'PY', 'PartitionClass', 'PointMass', 'PrecisionError', 'Predictive', 'Process', 'SSP', 'SpeciesCounts', 'TreeStickBreaking', 'Uniform', 'VecFDP', 'parse_formula', 'process', 'read_model', 'to_latex', 'to_text', 'work_limit']
+__all__ = ['Additive', 'Beta', 'BetaBernoulli', 'BetaSplit', 'CATALOGUE', 'CommonAtoms', 'CountLaw', 'CrossCheckError', 'DM', 'DP', 'FiniteWeights', 'FormulaError', 'GMDirichlet', 'GMStable', 'Gamma', 'Gibbs', 'Gnedin', 'Hierarchical', 'Improper', 'Independent', 'InputError', 'JointCountLaw', 'Law', 'LimitError', 'MSSPError', 'Marginal', 'Mixture', 'MomentSplit', 'NGG', 'NRMI', 'Nested', 'NormalInverseGamma', 'Outlook', 'PY', 'PartitionClass', 'PointMass', 'Posterior', 'PrecisionError', 'Predictive', 'Process', 'SSP', 'SpeciesCounts', 'TreeStickBreaking', 'Uniform', 'VecFDP', 'Verdict', 'check_eppf', 'check_peppf', 'check_predictive', 'ewens', 'parse_formula', 'process', 'read_count_table', 'read_model', 'table4', 'to_latex', 'to_text', 'verify', 'verify_table', 'work_limit']

@@ -27,7 +27,7 @@ def value(name):
 
 
 def numeric(process):
-    return process.with_parameters({s.name: value(s.name) for s in process.symbols(3)})
+    return process.with_parameters({s.name: value(s.name) for s in process.symbols(4)})
 
 
 def ewens(blocks):

@@ -35,7 +35,7 @@ class Balls(Arithmetic):
 
     def product_cost(self, terms: float, packed: bool) -> float:
         # Arb multiplies in blocks of like magnitude, and packing leaves those blocks short.
-        return 30 * terms + terms**2 / (20 if packed else 200)
+        return 30 * terms + (terms**2 / 20 if packed else terms**1.5)
 
     def polynomial(self, coefficients: Sequence[arb]) -> arb_poly:
         return arb_poly(list(coefficients))
@@ -47,3 +47,9 @@ class Balls(Arithmetic):
         if count > 20 and step > 0:
             return (self.one * start / step).rising(count) * (self.one * step) ** count
         return super().rising(start, count, step)
+
+    def rising_cost(self, count: int) -> float:
+        return 30
+
+    def harmonic(self, start: arb, count: int) -> arb:
+        return (start + count).digamma() - start.digamma() if count else self.zero

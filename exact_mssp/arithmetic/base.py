@@ -82,6 +82,13 @@ class Arithmetic(ABC):
         """start (start + step) ... (start + (count - 1) step)."""
         return self.product(self.factor(self.one * start + i * step) for i in range(count))
 
+    def rising_cost(self, count: int) -> float:
+        return count
+
+    def harmonic(self, start: Number, count: int) -> Number:
+        """1 / start + ... + 1 / (start + count - 1)."""
+        return self.sum(self.one / (start + i) for i in range(count))
+
     def is_zero(self, number: Number) -> bool:
         """Whether the number is known to be exactly 0."""
         return bool(number == 0)

@@ -10,7 +10,7 @@ import sympy
 from flint import arb, ctx, fmpq
 
 from exact_mssp.arithmetic.quadrature import integrate_unit_interval
-from exact_mssp.arithmetic.rounding import TooWideError, refine, rounded
+from exact_mssp.arithmetic.rounding import TooWideError, read_digits, refine, rounded
 from exact_mssp.errors import InputError, PrecisionError
 
 Known = dict[sympy.Expr, arb]
@@ -129,6 +129,11 @@ def to_digits(expression: sympy.Expr, digits: int, known: Any = None) -> sympy.F
         digits,
         doublings=4 if expression.has(sympy.Integral) else 8,
     )
+
+
+def in_digits(expression: sympy.Expr, digits: int | None) -> sympy.Expr:
+    """What a user's `digits=` asks for: the expression itself if that is None."""
+    return expression if digits is None else to_digits(expression, read_digits(digits))
 
 
 def _evaluate_for_sympy(expression: sympy.Expr, bits: int) -> sympy.Float | None:

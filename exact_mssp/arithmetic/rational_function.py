@@ -164,3 +164,12 @@ def _add_powers(left: Powers, right: Powers) -> Powers:
         return left or right
     merged = {**left, **{n: left.get(n, 0) + exponent for n, exponent in right.items()}}
     return {number: exponent for number, exponent in merged.items() if exponent}
+
+
+def by_power(polynomial: fmpq_mpoly, index: int) -> dict[int, fmpq_mpoly]:
+    """The coefficient of each power of one variable."""
+    parts: dict[int, dict[tuple[int, ...], fmpq]] = {}
+    for monomial, coefficient in polynomial.terms():
+        rest = (*monomial[:index], 0, *monomial[index + 1 :])
+        parts.setdefault(int(monomial[index]), {})[rest] = coefficient
+    return {power: polynomial.context().from_dict(terms) for power, terms in parts.items()}

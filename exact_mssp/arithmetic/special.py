@@ -40,6 +40,17 @@ class Hypergeometric(Special):
     def of(cls, upper: Any, lower: Any, argument: Any) -> Hypergeometric:
         return cls(len(upper), *upper, *lower, argument)
 
+    @classmethod
+    def eval(cls, *arguments: sympy.Expr) -> sympy.Expr | None:
+        """Undefined where the series is known to diverge."""
+        split = int(arguments[0]) + 1
+        upper, lower, argument = arguments[1:split], arguments[split:-1], arguments[-1]
+        if not all(a.is_Rational for a in arguments) or any(a.is_Integer and a <= 0 for a in upper):
+            return None
+        diverges = abs(argument) > 1 or (argument == 1 and sum(lower) <= sum(upper))
+        has_pole = any(b.is_Integer and b <= 0 for b in lower)
+        return sympy.nan if has_pole or (len(upper) == len(lower) + 1 and diverges) else None
+
     def _parts(self) -> tuple[tuple[sympy.Expr, ...], ...]:
         split = int(self.args[0]) + 1
         return self.args[1:split], self.args[split:-1], self.args[-1:]
@@ -73,8 +84,6 @@ def _series_at_one(upper: list[fmpq], lower: list[fmpq]) -> arb:
     The terms may fall as slowly as 1/k, so the tail from N on is summed in closed form. A rational
     R with R(k) - R(k+1) t_(k+1)/t_k = 1 + delta(k) makes it telescope to t_N R(N) / (1 + delta).
     """
-    if sum(lower) - sum(upper) <= 1 or any(b <= 0 and b.q == 1 for b in lower):
-        return arb.nan()
     order = ctx.prec // 3 + 2
     start = 10 * order + 4 * int(max(map(abs, upper + lower)).ceil())
     if start > _MOST_TERMS:

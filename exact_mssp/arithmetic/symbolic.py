@@ -98,3 +98,9 @@ class Symbolic(Arithmetic):
         if all(isinstance(generator, (sympy.Symbol, AppliedUndef)) for generator in used):
             return False
         return factor.total_degree() > 12 or max(c.height_bits() for c in factor.coeffs()) > 130
+
+
+def readable(expression: sympy.Expr) -> sympy.Expr:
+    """In lowest terms and factored."""
+    arithmetic = Symbolic()
+    return arithmetic.to_sympy(arithmetic.number(expression))

@@ -33,13 +33,13 @@ def decimal(text: str) -> sympy.Rational:
 
 
 @functools.lru_cache(maxsize=4096)
-def _degree(expression: sympy.Expr) -> float:
+def degree(expression: sympy.Expr) -> float:
     """A bound on the degree once multiplied out, counting a large number as a high power."""
     if expression.is_Rational:
         return max(abs(expression.p), expression.q).bit_length() * LARGEST_EXPONENT / _MOST_BITS
     if expression.is_Pow and expression.exp.is_Rational:
-        return _degree(expression.base) * float(abs(expression.exp))
-    degrees = [_degree(argument) for argument in expression.args]
+        return degree(expression.base) * float(abs(expression.exp))
+    degrees = [degree(argument) for argument in expression.args]
     return sum(degrees) if expression.is_Mul else max([1, *degrees])
 
 
@@ -52,7 +52,7 @@ def _check_size(value: sympy.Expr, what: str) -> None:
 def _check_degree(base: sympy.Expr, exponent: sympy.Expr) -> None:
     _check_size(exponent, "exponents and counts")
     times = float(abs(exponent)) if exponent.is_Rational else 1
-    if _degree(base) * times > 1.01 * LARGEST_EXPONENT:
+    if degree(base) * times > 1.01 * LARGEST_EXPONENT:
         raise RefusedError(f"powers of powers are limited to degree {LARGEST_EXPONENT}")
 
 

@@ -39,6 +39,11 @@ def fresh_symbol(name: str, avoiding: Iterable[sympy.Expr]) -> sympy.Symbol:
     return sympy.Symbol(name)
 
 
+def with_variable(expression: sympy.Expr, variable: sympy.Symbol) -> sympy.Expr:
+    """With `variable` for any symbol of its name, whatever assumptions that carries."""
+    return expression.xreplace({s: variable for s in expression.free_symbols if s.name == variable.name})
+
+
 @functools.lru_cache(maxsize=4096)
 def opaque_value(label: str, blocks: tuple[int, ...]) -> sympy.Expr:
     """The value of an EPPF that is known only to obey the addition rule.

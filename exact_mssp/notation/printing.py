@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import sympy
@@ -55,6 +56,17 @@ def escape_latex(text: str) -> str:
 
 def escape_markdown(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|$&~])", r"\\\1", " ".join(text.split()))
+
+
+def markdown_math(latex: str) -> str:
+    """Inline mathematics that GitHub and Jupyter both leave intact inside a table."""
+    # Markdown would take the backslash from \\, and read underscores beside braces as emphasis.
+    spaced = re.sub(r"\s*(?<!\\)_\s*", " _ ", latex.replace(r"\,", " ").replace("|", r"\vert "))
+    return f"${spaced.strip()}$"
+
+
+def markdown_table(header: Sequence[str], lines: Sequence[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(line)} |" for line in (header, ["---"] * len(header), *lines))
 
 
 class _TextPrinter(StrPrinter):

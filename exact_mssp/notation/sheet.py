@@ -13,7 +13,7 @@ from typing import Any
 
 import sympy
 
-from exact_mssp.notation.printing import escape_latex, escape_markdown, to_latex, to_text
+from exact_mssp.notation.printing import escape_latex, escape_markdown, markdown_math, markdown_table, to_latex, to_text
 
 _MOST_ROWS_DISPLAYED = 120
 
@@ -68,9 +68,8 @@ class Sheet:
 
     def _markdown(self) -> str:
         lines = [[*map(_markdown_cell, row)] for row in (self.header, *self.rows)]
-        lines.insert(1, ["---"] * len(self.header))
         notes = [f"\n{escape_markdown(name)}: {_markdown_cell(v)}" for name, v in self.notes]
-        return "\n".join([*(f"| {' | '.join(line)} |" for line in lines), *notes]) + "\n"
+        return "\n".join([markdown_table(lines[0], lines[1:]), *notes]) + "\n"
 
 
 def _plain(cell: Any) -> str:
@@ -91,7 +90,7 @@ def _latex_cell(cell: Any) -> str:
 
 def _markdown_cell(cell: Any) -> str:
     if isinstance(cell, sympy.Expr) and not cell.is_Number:
-        return "$" + to_latex(cell).replace(r"\,", " ").replace("|", r"\vert ") + "$"
+        return markdown_math(to_latex(cell))
     return escape_markdown(_plain(cell))
 
 

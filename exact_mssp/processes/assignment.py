@@ -7,7 +7,7 @@ from typing import Any
 
 import sympy
 
-from exact_mssp.errors import unknown_name
+from exact_mssp.errors import InputError, unknown_name
 from exact_mssp.notation.values import read_value
 from exact_mssp.processes.marginal import Marginal, value_for
 from exact_mssp.processes.process import Process
@@ -44,4 +44,28 @@ def assign(process: Process, given: Mapping[str, Any]) -> Process:
     if priors:
         result = Marginal(result, priors, families)
         result.parameters(groups)
+    if given:
+        symbols = process.symbols(groups)
+        before = {**process.assigned, **{symbol.name: symbol for symbol in symbols}}
+        after = {name: substitute(value) for name, value in before.items()}
+        after |= {name: value for name, value in values.items() if name not in priors}
+        result.assigned = {n: v for n, v in after.items() if not v.is_Symbol or v.name != n}
     return result
+
+
+def assign_where_known(entries: list[tuple[str, Process]], values: Mapping[str, Any]) -> list[Process]:
+    """Each labelled process, with those of the values that it has a parameter for."""
+    known: dict[str, None] = {}
+    fixed = []
+    for label, process in entries:
+        names, families, _ = parameter_names(process, values)
+        own = dict.fromkeys([*names, *sorted(families)])
+        known |= own
+        try:
+            fixed.append(process.with_parameters({n: v for n, v in values.items() if n in own}))
+        except InputError as error:
+            raise InputError(f"{label}: {error}") from None
+    for name in values:
+        if name not in known:
+            raise unknown_name("parameter", name, known)
+    return fixed

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import functools
+import itertools
 import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Any
 
+import sympy
 from flint import arb
 
 from exact_mssp.arithmetic.base import Arithmetic, Number, Polynomial, RisingFactorial
@@ -46,7 +49,11 @@ class _Rule(Rule):
         super().__init__(arithmetic)
         self._concentration = concentration
         self._rising = RisingFactorial(arithmetic, concentration)
-        self._orders: dict[Columns, Number] = {(): arithmetic.one}
+        self._orders = {1: arithmetic.one}
+        self._primes: dict[Column, int] = {}
+        self._mirror: dict[int, int] = {}
+        self._last_prime = 1
+        self._without = functools.cache(subtract)
 
     @memoized
     def _odds_of_passing(self, left: Sizes) -> Number:
@@ -63,28 +70,42 @@ class _Rule(Rule):
     def _arrangements(self, column: Column) -> int:
         return math.prod(map(math.factorial, column))
 
-    def _sum_orders(self, columns: Columns, left: Sizes) -> Number:
-        orders, total, term, previous = self._orders, None, None, None
-        for index, column in enumerate(columns):
-            if column != previous:
-                others, previous = columns[:index] + columns[index + 1 :], column
-                term = orders.get(others)
-                if term is None:
-                    term = self._sum_orders(others, subtract(left, column))
-            total = term if total is None else total + term
-        orders[columns] = result = total * self._odds_of_passing(left)
+    def _prime(self, column: Column) -> int:
+        """A multiset of columns is looked up by the product of their primes, which is quick."""
+        if column not in self._primes:
+            for either in (column, column[::-1]):
+                self._last_prime = self._primes[either] = int(sympy.nextprime(self._last_prime))
+            one, other = self._primes[column], self._primes[column[::-1]]
+            self._mirror |= {one: other, other: one}
+        return self._primes[column]
+
+    def _sum_orders(self, columns: Columns, primes: list[int], key: int, left: Sizes) -> Number:
+        orders, total = self._orders, self.arithmetic.zero
+        for prime in primes:
+            if (term := orders.get(key // prime)) is None:
+                i = primes.index(prime)
+                others = columns[:i] + columns[i + 1 :], primes[:i] + primes[i + 1 :]
+                term = self._sum_orders(*others, key // prime, self._without(left, columns[i]))
+            total += term
+        # The groups are alike, so the matrix with its rows reversed has the same value.
+        mirrored = math.prod(map(self._mirror.__getitem__, primes))
+        orders[key] = orders[mirrored] = result = total * self._odds_of_passing(left)
         return result
 
     def probability(self, columns: Columns, sizes: Sizes) -> Number:
         if len(columns) > _DEEPEST_RECURSION:
-            for part, _, _ in splits(columns):
-                if part and part not in self._orders:
-                    self._sum_orders(part, row_sums(part, len(sizes)))
+            for part, _, _ in itertools.islice(splits(columns), 1, None):
+                self._orders_of(part, row_sums(part, len(sizes)))
         arrangements = math.prod(map(self._arrangements, columns))
-        return self._sum_orders(columns, sizes) * (self._scale(sizes) * arrangements)
+        return self._orders_of(columns, sizes) * (self._scale(sizes) * arrangements)
+
+    def _orders_of(self, columns: Columns, sizes: Sizes) -> Number:
+        primes = [*map(self._prime, columns)]
+        known = self._orders.get(key := math.prod(primes))
+        return self._sum_orders(columns, primes, key, sizes) if known is None else known
 
     def cost(self, columns: Columns, sizes: Sizes) -> float:
-        return 2 * split_count(columns) * len(columns) * len(Counter(columns)) ** 0.5
+        return 2 * split_count(columns) * len(columns)
 
     def species_polynomial(self, sizes: Sizes) -> Polynomial:
         samples = capped_product(size + 1 for size in sizes)

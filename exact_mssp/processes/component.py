@@ -51,7 +51,13 @@ class Component:
         return all(part.treats_groups_alike for part in self.parts())
 
     def substituted(self: SameComponent, substitute: Substitution) -> SameComponent:
-        return type(self)(**{k: _substituted(v, substitute) for k, v in self.arguments.items()})
+        return self.rebuilt(
+            lambda part: substitute(part.value) if isinstance(part, Parameter) else part.substituted(substitute)
+        )
+
+    def rebuilt(self: SameComponent, change: Callable[[Parameter | Component], Any]) -> SameComponent:
+        """The same construction, with each parameter and component among its arguments changed."""
+        return type(self)(**{name: _changed(value, change) for name, value in self.arguments.items()})
 
     def __repr__(self) -> str:
         pieces = [
@@ -113,18 +119,14 @@ def _parameters(value: Any, groups: int) -> list[Parameter]:
     return [p for item in value for p in _parameters(item, groups)] if is_sequence else []
 
 
-def _substituted(value: Any, substitute: Substitution) -> Any:
-    if isinstance(value, Parameter):
-        return substitute(value.value)
-    if isinstance(value, Component):
-        return value.substituted(substitute)
+def _changed(value: Any, change: Callable[[Any], Any]) -> Any:
+    if isinstance(value, (Parameter, Component)):
+        return change(value)
     if isinstance(value, PerGroup):
         if value.treats_groups_alike or value.group_count:
-            return _substituted(value.given, substitute)
-        return lambda number: _substituted(value[number - 1], substitute)
-    if isinstance(value, (list, tuple)):
-        return [_substituted(item, substitute) for item in value]
-    return value
+            return _changed(value.given, change)
+        return lambda number: change(value[number - 1])
+    return [_changed(item, change) for item in value] if isinstance(value, (list, tuple)) else value
 
 
 def _show(value: Any, formula: Callable[[sympy.Expr], str], other: Callable[[Any], str]) -> str:

@@ -15,7 +15,7 @@ from exact_mssp.partitions.counts import Blocks, Columns, Sizes
 from exact_mssp.processes.component import PerGroup
 from exact_mssp.processes.process import Process
 from exact_mssp.processes.user_function import UserFunction
-from exact_mssp.quantities.parameters import Domain, Parameter
+from exact_mssp.quantities.parameters import NON_NEGATIVE, Domain, Parameter
 from exact_mssp.quantities.rule import MeasureRule, Overlap, memoized
 
 _ROWS_BETWEEN_KEPT = 16
@@ -36,8 +36,7 @@ class Gibbs(Process):
 
     def __init__(self, *, discount: Any, weight: Callable[[int, int], Any]) -> None:
         self.discount = Parameter.read("discount", discount, Domain(upper=sympy.S.One))
-        non_negative = Domain(sympy.S.Zero, includes_lower=True)
-        self.weight = UserFunction(weight, "V", non_negative, lambda _: [(2, 1), (2, 2), (3, 2)])
+        self.weight = UserFunction(weight, "V", NON_NEGATIVE, lambda _: [(2, 1), (2, 2), (3, 2)])
         self.arguments = {"discount": self.discount, "weight": self.weight}
 
     def rule(self, arithmetic: Arithmetic) -> GibbsRule:

@@ -8,9 +8,12 @@ by giving each a stride; Dirichlet groups share a variable, as their V splits ov
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 
 from exact_mssp.arithmetic.base import Number, Polynomial, Vector, balanced_product
+from exact_mssp.arithmetic.balls import Balls
+from exact_mssp.arithmetic.truncation import truncation
 from exact_mssp.limits import capped_product
 from exact_mssp.partitions.counts import Column, Columns, Sizes
 from exact_mssp.processes.gibbs import GibbsRule
@@ -39,14 +42,30 @@ class TableSum:
             else:
                 constant = constant * factor
         extents = self._shared_extents(sizes)
-        if extents:
-            terms = self._shared_terms(tuple(core), extents)
-            weights = self._shared_weights(sizes, len(columns), extents)
+        if not extents:
+            return constant * self._large_sum(tuple(core), columns, sizes)
+        weights = self._shared_weights(sizes, len(columns), extents)
+        return constant * self._arithmetic.dot(self._shared_terms(tuple(core), extents), weights)
+
+    def _large_sum(self, core: Columns, columns: Columns, sizes: Sizes) -> Number:
+        arithmetic, extents = self._arithmetic, self._tight_extents(columns, sizes)
+        weights = self._weights(sizes, len(columns), extents)
+        if not isinstance(arithmetic, Balls) or self._others or extents[0] <= _SHARED_PACKING:
+            return arithmetic.dot(self._terms(core, extents), weights)
+        # With real data, seatings with very many tables have a negligible share.
+        kept, dropped = truncation([self._column(c, extents) for c in core], weights.entries)
+        terms = self._highest_terms(core, extents, kept).coeffs()
+        total = sum(map(operator.mul, reversed(terms), reversed(weights.entries)))
+        return weights.scale * (total + dropped)
+
+    @memoized
+    def _highest_terms(self, core: Columns, extents: Extents, kept: int) -> Polynomial:
+        if len(core) == 1:
+            product = self._column(core[0], extents)
         else:
-            extents = self._tight_extents(columns, sizes)
-            terms = self._terms(tuple(core), extents)
-            weights = self._weights(sizes, len(columns), extents)
-        return constant * self._arithmetic.dot(terms, weights)
+            halves = core[: len(core) // 2], core[len(core) // 2 :]
+            product = operator.mul(*(self._highest_terms(half, extents, kept) for half in halves))
+        return product.right_shift(max(0, product.length() - kept))
 
     def cost(self, columns: Columns, sizes: Sizes) -> float:
         extents = self._tight_extents(columns, sizes)
@@ -83,6 +102,7 @@ class TableSum:
             row = [value * rule.rate**tables for tables, value in enumerate(row)]
         return row[:0:-1] or row
 
+    @memoized
     def _column(self, column: Column, extents: Extents) -> Polynomial:
         polynomial, size = self._arithmetic.polynomial, sum(column)
         cells = [self._cell(j, column[j]) for j in self._dirichlet] or [[self._arithmetic.one]]

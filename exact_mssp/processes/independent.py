@@ -7,7 +7,8 @@ from typing import Any
 
 from exact_mssp.arithmetic.base import Arithmetic, Number, Polynomial, balanced_product
 from exact_mssp.arithmetic.chance import Chance
-from exact_mssp.partitions.counts import Columns, Sizes, row_blocks
+from exact_mssp.partitions.counts import Columns, Sizes, as_rows, read_partition, row_blocks, unit_column
+from exact_mssp.quantities.prediction import Outlook
 from exact_mssp.processes.component import PerGroup
 from exact_mssp.processes.process import Process, read_process
 from exact_mssp.quantities.rule import MeasureRule, Overlap, Rule
@@ -32,6 +33,18 @@ class Independent(Process):
 
     def rule(self, arithmetic: Arithmetic) -> Rule:
         return IndependentRule(arithmetic, self.groups)
+
+    def outlook(self, counts: Any, *, digits: int = 15) -> Outlook:
+        """As for any process, but each group is read apart, as in the paper's Section 6.
+
+        Independent groups cannot share a species, so one seen in two groups counts as two.
+
+        >>> em.Independent(em.DP(1)).outlook([[3], [1]], digits=4)
+        Outlook(log_likelihood=-1.099, new=[0.2500, 0.5000], best=[2])
+        """
+        columns, sizes = read_partition(counts)
+        apart = [unit_column(j, len(sizes), n) for c in columns for j, n in enumerate(c) if n]
+        return super().outlook(as_rows(tuple(apart), len(sizes)), digits=digits)
 
 
 class IndependentRule(Rule):

@@ -9,8 +9,7 @@ from typing import Any, TypeVar
 import sympy
 
 from exact_mssp.arithmetic.base import Arithmetic, Number, Polynomial
-from exact_mssp.arithmetic.enclosure import to_digits
-from exact_mssp.arithmetic.rounding import read_digits
+from exact_mssp.arithmetic.enclosure import in_digits
 from exact_mssp.errors import InputError
 from exact_mssp.notation.printing import escape_latex, to_latex
 from exact_mssp.partitions.counts import Columns, Sizes
@@ -68,7 +67,14 @@ class Marginal(Process):
         def keeping_priors(value: sympy.Expr) -> sympy.Expr:
             return value.xreplace({s: substitute(s) for s in value.free_symbols if not self.prior_of(s)})
 
-        return Marginal(self.process.substituted(keeping_priors), self._priors, self._families)
+        return super().substituted(keeping_priors)
+
+    def rebuilt(self, change: Callable[[Any], Any]) -> Marginal:
+        return Marginal(change(self.process), self._priors, self._families)
+
+    @property
+    def is_one_measure(self) -> bool:
+        return self.process.is_one_measure
 
     def rule(self, arithmetic: Arithmetic) -> Rule:
         return _Rule(self, arithmetic)
@@ -82,7 +88,7 @@ class Marginal(Process):
         >>> em.process("GN", gamma=em.Uniform()).prior_mean(em.Process.tie_within, digits=5)
         0.61371
         """
-        return _shown(self._mean(quantity(self.process)), digits)
+        return in_digits(self._mean(quantity(self.process)), digits)
 
     def prior_variance(self, quantity: Quantity, *, digits: int | None = None) -> sympy.Expr:
         """E[quantity(process)^2] - E[quantity(process)]^2 over the priors.
@@ -91,7 +97,7 @@ class Marginal(Process):
         1/12
         """
         value = quantity(self.process)
-        return _shown(self._mean(value**2) - self._mean(value) ** 2, digits)
+        return in_digits(self._mean(value**2) - self._mean(value) ** 2, digits)
 
     def _mean(self, value: Any) -> sympy.Expr:
         if not isinstance(value, sympy.Expr):
@@ -109,10 +115,6 @@ class Marginal(Process):
             for name, prior in self._priors.items()
         ]
         return r",\quad ".join([self.process.latex(), *priors])
-
-
-def _shown(value: sympy.Expr, digits: int | None) -> sympy.Expr:
-    return value if digits is None else to_digits(value, read_digits(digits))
 
 
 class _Rule(Rule):

@@ -11,6 +11,7 @@ import sympy
 from exact_mssp.arithmetic.base import Arithmetic, Number
 from exact_mssp.arithmetic.enclosure import Quadrature
 from exact_mssp.errors import InputError
+from exact_mssp.notation.names import with_variable
 from exact_mssp.notation.printing import to_text
 from exact_mssp.partitions.counts import Blocks, Columns, Sizes
 from exact_mssp.processes.process import Process
@@ -32,8 +33,7 @@ class NRMI(Process):
     """
 
     def __init__(self, exponent: Any) -> None:
-        given = Parameter.read("exponent", exponent, REAL).value
-        value = given.xreplace({s: _VARIABLE for s in given.free_symbols if s.name == "u"})
+        value = with_variable(Parameter.read("exponent", exponent, REAL).value, _VARIABLE)
         positive = {s: sympy.Dummy(positive=True) for s in value.free_symbols - {_VARIABLE}}
         signed = value.xreplace(positive)
         at_zero, is_bounded = sympy.simplify(signed.subs(_VARIABLE, 0)), False

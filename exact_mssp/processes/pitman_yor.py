@@ -54,15 +54,15 @@ class DP(Process):
 class PitmanYorRule(GibbsRule):
     def __init__(self, arithmetic: Arithmetic, discount: sympy.Expr, concentration: sympy.Expr) -> None:
         super().__init__(arithmetic, arithmetic.number(discount))
-        self._concentration = arithmetic.number(concentration)
+        self.concentration = arithmetic.number(concentration)
         # Both products start one step in, so that a concentration of 0 gives no 0/0.
-        self._above = RisingFactorial(arithmetic, self._concentration + self.discount, self.discount)
-        self._below = RisingFactorial(arithmetic, self._concentration + 1)
+        self._above = RisingFactorial(arithmetic, self.concentration + self.discount, self.discount)
+        self._below = RisingFactorial(arithmetic, self.concentration + 1)
         if discount == 0:
-            self.rate = arithmetic.factor(self._concentration)
+            self.rate = arithmetic.factor(self.concentration)
 
     def _weight(self, size: int, species: int) -> Number:
         return self._above(species - 1) / self._below(size - 1)
 
     def new_probability(self, size: int, species: int) -> Number:
-        return (self._concentration + species * self.discount) / (self._concentration + size)
+        return (self.concentration + species * self.discount) / (self.concentration + size)

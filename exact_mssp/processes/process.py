@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any
 
 import sympy
@@ -13,9 +14,10 @@ from exact_mssp.errors import InputError
 from exact_mssp.partitions.counts import read_counts, read_group, read_sizes
 from exact_mssp.partitions.labels import Labels
 from exact_mssp.processes.component import Component
-from exact_mssp.quantities import augmentation, law, moments, prediction, sampling, species, ties
+from exact_mssp.quantities import augmentation, law, moments, posterior, prediction, sampling, species, ties
 from exact_mssp.quantities.evaluation import groups_including
-from exact_mssp.quantities.rule import Rule
+from exact_mssp.quantities.rule import MeasureRule, Rule
+from exact_mssp.arithmetic.symbolic import Symbolic
 
 
 class Process(Component, ABC):
@@ -26,9 +28,17 @@ class Process(Component, ABC):
     Franzolini, Lijoi, Prünster and Rebaudo, arXiv:2503.24004v1.
     """
 
+    # The values that `with_parameters` gave, so that a formula may still use their names.
+    assigned: Mapping[str, sympy.Expr] = MappingProxyType({})
+
     @abstractmethod
     def rule(self, arithmetic: Arithmetic) -> Rule:
         """The pEPPF in one arithmetic."""
+
+    @property
+    def is_one_measure(self) -> bool:
+        """Whether all groups share one random measure, so that one group says everything."""
+        return isinstance(self.rule(Symbolic()), MeasureRule)
 
     def peppf(self, counts: Any, *, digits: int | None = None) -> sympy.Expr:
         """The probability of one set partition with these counts, eq. (4).
@@ -146,8 +156,8 @@ class Process(Component, ABC):
     def outlook(self, counts: Any, *, digits: int = 15) -> prediction.Outlook:
         """log pEPPF, each group's P(next draw is new), and the best group to sample (Section 6).
 
-        >>> em.Independent(em.DP(1)).outlook([[3, 0], [0, 1]], digits=4)
-        Outlook(log_likelihood=-1.099, new=[0.2500, 0.5000], best=[2])
+        >>> em.process("HDP", alpha=1, alpha_0=1).outlook([[3], [1]], digits=4).best
+        [2]
         """
         return prediction.outlook(self, counts, digits)
 
@@ -180,6 +190,19 @@ class Process(Component, ABC):
         [(1, 1, 1), (1, 1, 1)]
         """
         return sampling.sample(self, read_sizes(sizes), draws, seed)
+
+    def posterior(
+        self, data: Any, likelihood: posterior.Likelihood, *, digits: int | None = None
+    ) -> posterior.Posterior:
+        """P(partition | data), proportional to the pEPPF x the likelihood of each block.
+
+        `data` has a list of observations for each group, and `likelihood(values)` is the marginal
+        likelihood of the observations in one block.
+
+        >>> em.DP(1).posterior([[1, 1]], em.BetaBernoulli(1, 1)).co_clustering
+        [[1, 4/7], [4/7, 1]]
+        """
+        return posterior.posterior(self, data, likelihood, digits)
 
     def with_parameters(self, values: Mapping[str, Any] | None = None, /, **named: Any) -> Process:
         """The process with values, or priors, for some of its symbols.

@@ -29,6 +29,8 @@ from exact_mssp.processes.process import Process, read_process
 from exact_mssp.processes.ssp import SSP
 from exact_mssp.processes.tree import BetaSplit, TreeStickBreaking
 from exact_mssp.processes.vec_fdp import VecFDP
+from exact_mssp.quantities.likelihoods import BetaBernoulli, NormalInverseGamma
+from exact_mssp.quantities.posterior import Likelihood
 from exact_mssp.quantities.priors import Beta, Gamma, Mixture, PointMass, Uniform
 
 _LONGEST = 20_000
@@ -37,8 +39,9 @@ _CONSTRUCTIONS = (
     *(DP, PY, DM, Gnedin, NGG, NRMI, SSP, Independent, Hierarchical, Nested, Additive, Improper),
     *(CommonAtoms, GMDirichlet, GMStable, VecFDP, FiniteWeights, TreeStickBreaking, BetaSplit),
 )
-_BY_NAME = {maker.__name__.lower(): maker for maker in (*_CONSTRUCTIONS, *_PRIORS)}
-ASSIGNMENT = re.compile(r"\s*([^\W\d]\w*)\s*[=~](.*)", re.DOTALL)
+_LIKELIHOODS = (BetaBernoulli, NormalInverseGamma)
+_BY_NAME = {maker.__name__.lower(): maker for maker in (*_CONSTRUCTIONS, *_PRIORS, *_LIKELIHOODS)}
+_ASSIGNMENT = re.compile(r"\s*([^\W\d]\w*)\s*[=~](.*)", re.DOTALL)
 
 
 def read_model(model: str, assignments: Iterable[str] = ()) -> Process:
@@ -47,7 +50,7 @@ def read_model(model: str, assignments: Iterable[str] = ()) -> Process:
     >>> em.read_model("Nested(DP(alpha), CommonAtoms(2))", ["alpha=1/2"])
     Nested(DP(1/2), CommonAtoms(2))
     """
-    values = {name: _read_setting(text) for name, text in read_assignments(assignments).items()}
+    values = read_values(assignments)
     if "(" not in model:
         return catalogue.process(model, **values)
     return read_process(_read_construction(model), "the model").with_parameters(values)
@@ -68,12 +71,24 @@ def read_model_line(line: str) -> Process:
 def read_assignments(assignments: Iterable[str]) -> dict[str, str]:
     values = {}
     for assignment in assignments:
-        if not (match := ASSIGNMENT.fullmatch(assignment)):
+        if not (match := _ASSIGNMENT.fullmatch(assignment)):
             raise InputError(f"expected name=value, but got {assignment!r}")
         if match[1] in values:
             raise InputError(f"{match[1]} is given twice")
         values[match[1]] = match[2]
     return values
+
+
+def read_values(assignments: Iterable[str]) -> dict[str, Any]:
+    """name=value pairs, with each prior built and every other value left as text."""
+    return {name: _read_setting(text) for name, text in read_assignments(assignments).items()}
+
+
+def read_likelihood(text: str) -> Likelihood:
+    likelihood = _read_construction(text)
+    if not isinstance(likelihood, _LIKELIHOODS):
+        raise InputError(f"the likelihood is {text!r}, but must be BetaBernoulli or NormalInverseGamma(...)")
+    return likelihood
 
 
 def _read_setting(text: str) -> Any:

@@ -8,7 +8,6 @@ separate is integrated as it stands.
 from __future__ import annotations
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 import sympy
@@ -16,7 +15,7 @@ from flint import fmpq_poly
 
 from exact_mssp.arithmetic.base import Number
 from exact_mssp.arithmetic.enclosure import Quadrature
-from exact_mssp.arithmetic.rational_function import RationalFunction
+from exact_mssp.arithmetic.rational_function import RationalFunction, by_power
 from exact_mssp.arithmetic.rationals import from_fmpq
 from exact_mssp.arithmetic.symbolic import Symbolic
 from exact_mssp.limits import require
@@ -65,14 +64,10 @@ class Expectation:
         if denominator is None:
             return constant * self._integral(arithmetic.to_sympy(varying), x, prior)
 
-        index, numerator = field.generators.index(x), field.expand({n: e for n, e in powers.items() if e > 0})
-        by_order: dict[int, dict[tuple[int, ...], Number]] = defaultdict(dict)
-        for monomial, coefficient in numerator.terms():
-            by_order[int(monomial[index])][(*monomial[:index], 0, *monomial[index + 1 :])] = coefficient
+        numerator = field.expand({n: e for n, e in powers.items() if e > 0})
         return constant * arithmetic.sum(
-            RationalFunction(field, numerator.context().from_dict(terms), {})
-            * self._fraction(order, denominator, x, prior)
-            for order, terms in by_order.items()
+            RationalFunction(field, part, {}) * self._fraction(order, denominator, x, prior)
+            for order, part in by_power(numerator, field.generators.index(x)).items()
         )
 
     def _denominator(

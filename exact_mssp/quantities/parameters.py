@@ -51,6 +51,7 @@ class Domain:
 
 _ZERO, _ONE = sympy.S.Zero, sympy.S.One
 REAL = Domain()
+NON_NEGATIVE = Domain(_ZERO, includes_lower=True)
 POSITIVE = Domain(_ZERO)
 POSITIVE_INTEGER = Domain(_ONE, includes_lower=True, integer=True)
 PROBABILITY = Domain(_ZERO, _ONE, includes_lower=True, includes_upper=True)
@@ -88,3 +89,11 @@ def free_symbols(parameters: Iterable[Parameter]) -> list[sympy.Symbol]:
     """The symbols in these parameters, in order of appearance."""
     in_order = (s for p in parameters for s in sorted(p.value.free_symbols, key=str))
     return list(dict.fromkeys(in_order))
+
+
+def read_number(name: str, value: Any, domain: Domain = REAL) -> sympy.Expr:
+    """A value that may not have symbols."""
+    number = Parameter.read(name, value, domain).value
+    if not number.is_number:
+        raise InputError(f"{name} is {to_text(number)}, but must be a number")
+    return number

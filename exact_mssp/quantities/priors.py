@@ -10,16 +10,9 @@ import sympy
 from exact_mssp.errors import InputError
 from exact_mssp.notation.printing import to_text
 from exact_mssp.partitions.counts import is_list
-from exact_mssp.quantities.parameters import POSITIVE, PROBABILITY, REAL, Domain, Parameter
+from exact_mssp.quantities.parameters import POSITIVE, PROBABILITY, REAL, Domain, read_number
 
 _NEAR = sympy.Rational(1, 10**12)
-
-
-def _read_number(name: str, value: Any, domain: Domain) -> sympy.Expr:
-    number = Parameter.read(name, value, domain).value
-    if not number.is_number:
-        raise InputError(f"a prior's {name} is {to_text(number)}, but must be a number")
-    return number
 
 
 class Prior(ABC):
@@ -66,7 +59,7 @@ class Gamma(Density):
     lower, upper = sympy.S.Zero, sympy.oo
 
     def __init__(self, shape: Any, rate: Any) -> None:
-        self._shown = _read_number("shape", shape, POSITIVE), _read_number("rate", rate, POSITIVE)
+        self._shown = read_number("shape", shape, POSITIVE), read_number("rate", rate, POSITIVE)
 
     def density(self, x: sympy.Symbol) -> sympy.Expr:
         shape, rate = self._shown
@@ -87,7 +80,7 @@ class Beta(Density):
     lower, upper = sympy.S.Zero, sympy.S.One
 
     def __init__(self, a: Any, b: Any) -> None:
-        self._shown = _read_number("a", a, POSITIVE), _read_number("b", b, POSITIVE)
+        self._shown = read_number("a", a, POSITIVE), read_number("b", b, POSITIVE)
 
     def density(self, x: sympy.Symbol) -> sympy.Expr:
         a, b = self._shown
@@ -107,8 +100,8 @@ class Uniform(Density):
     """
 
     def __init__(self, lower: Any = 0, upper: Any = 1) -> None:
-        self.lower = _read_number("lower", lower, REAL)
-        self.upper = _read_number("upper", upper, Domain(self.lower))
+        self.lower = read_number("lower", lower, REAL)
+        self.upper = read_number("upper", upper, Domain(self.lower))
         self._shown = self.lower, self.upper
 
     def density(self, x: sympy.Symbol) -> sympy.Expr:
@@ -127,7 +120,7 @@ class PointMass(Prior):
     """
 
     def __init__(self, value: Any) -> None:
-        self.value = _read_number("value", value, REAL)
+        self.value = read_number("value", value, REAL)
         self._shown = (self.value,)
 
     def extremes(self) -> list[sympy.Expr]:
@@ -146,7 +139,7 @@ class Mixture(Prior):
         if not all(is_list(part) and len(part) == 2 for part in parts):
             raise InputError("a mixture takes a list of pairs (weight, prior)")
         self._parts = [
-            (_read_number("weight", w, PROBABILITY), p if isinstance(p, Prior) else PointMass(p))
+            (read_number("weight", w, PROBABILITY), p if isinstance(p, Prior) else PointMass(p))
             for w, p in parts
         ]
         if (total := sympy.Add(*(weight for weight, _ in self._parts))) != 1:

@@ -6,8 +6,7 @@ from collections.abc import Callable
 
 import sympy
 
-from exact_mssp.arithmetic.enclosure import to_digits
-from exact_mssp.arithmetic.rounding import read_digits
+from exact_mssp.arithmetic.enclosure import in_digits
 from exact_mssp.arithmetic.unexpanded import Unexpanded
 from exact_mssp.errors import InputError
 from exact_mssp.partitions.counts import Column, add, read_group, unit_column
@@ -49,7 +48,6 @@ def correlation(
     if one == 0 or other == 0:
         raise InputError("the correlation is undefined: a group has no ties, so no variance")
     value = tie(model, first, second) / (one if one == other else sympy.sqrt(one * other))
-    if digits is None:
-        return value
-    require_numeric(model, groups_including(model, first, second), "digits")
-    return to_digits(value, read_digits(digits))
+    if digits is not None:
+        require_numeric(model, groups_including(model, first, second), "digits")
+    return in_digits(value, digits)

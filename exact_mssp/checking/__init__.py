@@ -1,0 +1,1 @@
+"""Verdicts on formulas: a proof, a counterexample, or an honest account of neither."""

@@ -1,0 +1,188 @@
+"""Compares a formula with the truth: look for a witness, then for a proof, then look harder."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import sympy
+from flint import arb, ctx
+
+from exact_mssp.arithmetic.enclosure import Special, enclose, to_digits
+from exact_mssp.arithmetic.special import Hypergeometric
+from exact_mssp.checking.identity import are_identical
+from exact_mssp.notation.rewriting import is_too_large, without_gamma_ratios
+from exact_mssp.checking.space import Point, Space, opaque_values
+from exact_mssp.checking.verdict import Verdict
+from exact_mssp.errors import PrecisionError
+from exact_mssp.notation.printing import to_text
+from exact_mssp.progress import track
+
+AGREEMENT_DIGITS = 50
+# Algebraic values are cheap, so a far smaller difference can be seen in them.
+_ALGEBRAIC_DIGITS = 2500
+_LARGEST_ARGUMENT = 20_000
+_TRANSCENDENTAL = (
+    *(Special, sympy.Integral, sympy.NumberSymbol, sympy.exp, sympy.log, sympy.gamma),
+    *(sympy.uppergamma, sympy.expint, sympy.Ei, sympy.erf, sympy.erfc),
+    *(sympy.sin, sympy.cos, sympy.tan, sympy.atan),
+)
+
+
+def compare(
+    formula: sympy.Expr,
+    expected: sympy.Expr,
+    space: Space,
+    grid: Sequence[Point] = (),
+    digits: int = AGREEMENT_DIGITS,
+) -> Verdict:
+    """The verdict on `formula`. A transcendental one is tried on `grid`, if that is given."""
+    formula = without_gamma_ratios(formula.replace(sympy.hyper, Hypergeometric.of))
+    truth = without_gamma_ratios(expected)
+    if is_transcendental(formula) or is_transcendental(truth):
+        search = _Search(formula, expected, digits)
+        points = grid or [*space.small_points(6), *space.extreme_points(4), *space.generic_points(4)]
+        refutation = search.run([*points, *_near_breaks(formula, space)])
+        return search.agreement() if refutation is None else refutation
+
+    search = _Search(formula, truth, _ALGEBRAIC_DIGITS)
+    refutation = search.run(space.small_points(3))
+    is_identity = refutation is None and are_identical(formula, truth, space)
+    if refutation is None and not (is_identity and search.agreed):
+        more = space.small_points(40), space.extreme_points(20), space.generic_points(20)
+        refutation = search.run(itertools.chain(*more, _near_breaks(formula, space)))
+    if refutation is not None:
+        return refutation
+    if is_identity and search.agreed:
+        return Verdict("proved", "an exact identity on the whole domain", expected)
+    return search.undecided()
+
+
+def is_transcendental(expression: sympy.Expr) -> bool:
+    return bool(expression.atoms(*_TRANSCENDENTAL)) or any(
+        not power.exp.is_Rational for power in expression.atoms(sympy.Pow)
+    )
+
+
+def value_at(expression: sympy.Expr, point: Point) -> sympy.Expr:
+    """Exact substitution, which refuses to build an enormous power or factorial."""
+    if expression in point or not expression.args:
+        return point.get(expression, expression)
+    if isinstance(expression, sympy.Integral):
+        return expression.xreplace(point)
+    arguments = [value_at(argument, point) for argument in expression.args]
+    grows = expression.is_Pow or isinstance(expression, sympy.gamma)
+    if grows and arguments[-1].is_Rational and abs(arguments[-1]) > _LARGEST_ARGUMENT:
+        raise PrecisionError("a power or a factorial is too large to evaluate")
+    return expression.func(*arguments)
+
+
+class _Search:
+    """Evaluates both sides at points, and keeps count of what it saw."""
+
+    def __init__(self, formula: sympy.Expr, expected: sympy.Expr, digits: int) -> None:
+        self._formula, self._expected, self._digits = formula, expected, digits
+        self.agreed = 0
+        self._undefined: list[Verdict] = []
+        self._failures: list[str] = []
+
+    def run(self, points: Iterable[Point]) -> Verdict | None:
+        """A refutation, if one of the points gives one."""
+        both = sympy.Tuple(self._formula, self._expected)
+        for point in track(points, "points"):
+            point = {**point, **opaque_values(both, self.agreed)}
+            try:
+                if (refutation := self._try(point)) is not None:
+                    return refutation
+            except PrecisionError as error:
+                self._failures.append(str(error))
+        return None
+
+    def _try(self, point: Point) -> Verdict | None:
+        found, wanted = value_at(self._formula, point), value_at(self._expected, point)
+        if wanted.has(sympy.nan, sympy.zoo):
+            return None
+        if found.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo):
+            self._undefined.append(self._refutation(point, sympy.nan, wanted, 20))
+            return None
+        if not is_transcendental(found) and found.is_extended_real is False:
+            return self._refutation(point, found, wanted, 20)
+        agreeing = _agreeing_digits(found, wanted, self._digits)
+        if agreeing is not None:
+            return self._refutation(point, found, wanted, max(20, agreeing + 5))
+        self.agreed += 1
+        return None
+
+    def _refutation(self, point: Point, found: sympy.Expr, wanted: sympy.Expr, digits: int) -> Verdict:
+        used = sympy.Tuple(self._formula, self._expected)
+        witness = {to_text(s): value for s, value in point.items() if s.is_Symbol or used.has(s)}
+        values = (to_digits(v, digits) if is_transcendental(v) else v for v in (found, wanted))
+        return Verdict("refuted", "the formula is wrong", self._expected, witness, *values)
+
+    def agreement(self) -> Verdict:
+        """A formula may be undefined at a few points, such as 0/0 on the boundary."""
+        if self._failures or self.agreed < 2 * len(self._undefined) or not self.agreed:
+            return self.undecided()
+        reason = f"equal to {self._digits} digits at {self.agreed} point(s), which is not a proof"
+        return Verdict("agrees", reason, self._expected)
+
+    def undecided(self) -> Verdict:
+        if len(self._undefined) > self.agreed:
+            return self._undefined[0]
+        trouble = f"; at {len(self._failures)} more, {self._failures[0]}" if self._failures else ""
+        reason = f"no proof was found, and no difference at {self.agreed} point(s){trouble}"
+        return Verdict("undecided", reason, self._expected)
+
+
+def _agreeing_digits(found: sympy.Expr, wanted: sympy.Expr, digits: int) -> int | None:
+    """In how many digits two numbers agree, if they certainly differ; None if in all `digits`."""
+    if found == wanted:
+        return None
+    if (found - wanted).is_Rational and not is_transcendental(found):
+        return 0
+    # A rough look settles most wrong formulas at little cost.
+    for bits in (64, *(int(3.4 * digits + 40) << doubling for doubling in range(4))):
+        with ctx.workprec(bits), contextlib.suppress(*[PrecisionError] * (bits == 64)):
+            known: dict[sympy.Expr, arb] = {}
+            truth, gap = enclose(wanted, known), enclose(found - wanted, known)
+            scale = truth if wanted != 0 else arb(1)
+            if gap.is_finite() and not gap.contains(0) and not scale.contains(0):
+                return max(0, int(-float(abs(gap / scale).log_base(10).mid())))
+            if abs(gap) < abs(scale) / arb(10) ** digits:
+                return None
+    raise PrecisionError("the formula could not be evaluated as a real number")
+
+
+def _near_breaks(formula: sympy.Expr, space: Space) -> Iterator[Point]:
+    """Points on every side of the places where a root, a bar or a condition may change its form."""
+    parts = [power.base for power in formula.atoms(sympy.Pow) if not power.exp.is_Integer]
+    parts += [f.args[0] for f in formula.atoms(sympy.Abs, sympy.sign, sympy.Heaviside)]
+    parts += [c.args[0] - c.args[1] for c in formula.atoms(sympy.Rel, sympy.Max, sympy.Min)]
+    starts = [*space.small_points(2), *space.extreme_points(0)] if parts else []
+    tried: list[Point] = []
+    for part, symbol, start in itertools.product(sorted(parts, key=str), space.domains, starts):
+        if symbol not in part.free_symbols or not part.is_rational_function() or is_too_large(part):
+            continue
+        line = part.xreplace({s: value for s, value in start.items() if s != symbol})
+        for value in _around_roots(line, symbol):
+            point = {**start, symbol: value}
+            if point not in tried and space.admits(point):
+                tried.append(point)
+                yield point
+
+
+def _around_roots(function: sympy.Expr, symbol: sympy.Symbol) -> list[Any]:
+    """The rational zeros and poles of a function of one symbol, and values just beside all."""
+    product = sympy.Mul(*sympy.fraction(sympy.together(function)))
+    if product.free_symbols != {symbol} or product.atoms(sympy.Function) or is_transcendental(product):
+        return []
+    polynomial = sympy.Poly(product, symbol)
+    if not polynomial.domain.is_QQ and not polynomial.domain.is_ZZ:
+        return []
+    ends = sorted({end for pair, _ in polynomial.intervals(eps=1e-30) for end in pair})
+    between = [(low + high) / 2 for low, high in itertools.pairwise(ends)]
+    offsets = [sign * sympy.Rational(1, 10**k) for k in (0, 2, 6, 25) for sign in (1, -1)]
+    beside = [sympy.ceiling(end / abs(h)) * abs(h) + h for h in offsets for end in ends]
+    return [*beside, *between, *polynomial.ground_roots()]

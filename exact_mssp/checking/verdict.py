@@ -1,0 +1,74 @@
+"""The outcome of a check."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import sympy
+
+from exact_mssp.notation.printing import escape_markdown, to_latex, to_text
+
+Status = Literal["proved", "holds", "agrees", "undecided", "refuted"]
+_WEAKEST_FIRST: list[Status] = ["refuted", "undecided", "agrees", "holds", "proved"]
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """`status` is one of the following, and `reason` says on what grounds.
+
+    proved: an exact identity on the whole domain. holds: exactly true in every case checked.
+    agrees: equal to so many digits at so many points. undecided: none of these, yet no witness.
+    refuted: at `witness`, the formula gives `formula_value`, but the truth is `expected_value`.
+
+    A verdict is true as a condition only if it is proved, holds or agrees.
+
+    >>> verdict = em.verify(em.DP("alpha"), "tie_within", "1/alpha")
+    >>> verdict.status, verdict.witness, verdict.expected
+    ('refuted', {'alpha': 2}, 1/(alpha + 1))
+    """
+
+    status: Status
+    reason: str
+    expected: sympy.Expr | None = None
+    witness: dict[str, sympy.Expr] | None = None
+    formula_value: sympy.Expr | None = None
+    expected_value: sympy.Expr | None = None
+    counts: Any = None
+
+    def __bool__(self) -> bool:
+        return self.status not in ("refuted", "undecided")
+
+    @property
+    def exit_status(self) -> int:
+        return {"refuted": 1, "undecided": 3}.get(self.status, 0)
+
+    def evidence(self) -> str:
+        """The witness and both values there, as a clause; empty if there is none."""
+        if self.witness is None:
+            return ""
+        point = ", ".join(f"{name} = {to_text(value)}" for name, value in self.witness.items())
+        found = "undefined" if self.formula_value is sympy.nan else to_text(self.formula_value)
+        wanted = "" if self.expected_value is None else f", but should be {to_text(self.expected_value)}"
+        return f"{'at ' * bool(point)}{point}{' ' * bool(point)}it is {found}{wanted}"
+
+    def summary(self) -> str:
+        return ": ".join(filter(None, [self.reason, self.evidence()]))
+
+    def __repr__(self) -> str:
+        lines = [f"{self.status}: {self.summary()}"]
+        if not self and self.expected is not None:
+            lines += [f"right formula: {to_text(self.expected)}", f"as LaTeX: {to_latex(self.expected)}"]
+        return "\n".join(lines)
+
+    def _repr_markdown_(self) -> str:
+        text = f"**{self.status}**: {escape_markdown(self.summary())}"
+        if self.expected is None:
+            return text
+        return f"{text}\n\nThe right formula is\n\n$${to_latex(self.expected)}$$"
+
+
+def weakest(verdicts: Iterable[Verdict]) -> Verdict:
+    """The first of the verdicts that carry the least assurance."""
+    return min(verdicts, key=lambda verdict: _WEAKEST_FIRST.index(verdict.status))

@@ -1,0 +1,93 @@
+"""The one reader of delimited text, as R, pandas and spreadsheets save it. It streams its rows."""
+
+from __future__ import annotations
+
+import contextlib
+import csv
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple, TextIO
+
+from exact_mssp.errors import InputError
+
+PREVIEW_LINES = 200
+_LONGEST_CELL = 10**8
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+# The headings that R, readr and pandas give a column of row names.
+_ROW_NAMES = re.compile(r"|x(\.\d+)?|\.\.\.\d+|unnamed: ?\d+(\.\d+)?|index|row\.?names")
+MISSING = frozenset({"", "na", "n/a", "nan", "null", "none", "missing", "#n/a", "<na>"})
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def names_rows(heading: str) -> bool:
+    return _ROW_NAMES.fullmatch(heading.lower()) is not None
+
+
+@contextlib.contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            yield file
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8 (in Excel: CSV UTF-8)") from None
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def read_rows(path: Path) -> Iterator[Row]:
+    """The rows of the table, without blank ones, a title above them, or trailing empty cells."""
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    with open_text(path) as file:
+        preview = list(itertools.islice(file, PREVIEW_LINES))
+        try:
+            separator, width = _layout(preview)
+            rows = _split(itertools.chain(preview, file), separator)
+            yield from itertools.dropwhile(lambda row: _is_title(row.cells, width), rows)
+        except csv.Error as error:
+            raise InputError(f"{path} is not a delimited text file: {error}") from None
+
+
+def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = 1
+    for raw in reader:
+        cells = [cell.strip() for cell in raw]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield Row(line, cells)
+        line = reader.line_num + 1
+
+
+def _layout(lines: list[str]) -> tuple[str, int]:
+    """The separator that gives most rows the same width, and that width."""
+    candidates = []
+    for separator in "\t;,|":
+        widths = Counter(len(row.cells) for row in _split(lines, separator))
+        rows, width = max(((n, w) for w, n in widths.items()), default=(0, 0))
+        if width > 1:
+            candidates.append((rows, width, separator))
+    if candidates:
+        _, width, separator = max(candidates, key=lambda candidate: candidate[:2])
+        return separator, width
+    widths = Counter(len(row.cells) for row in _split(lines, " "))
+    return " ", max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def _is_title(cells: list[str], width: int) -> bool:
+    """A header may be one cell short, as R writes it; a row with numbers only is never a title."""
+    if cells[0].startswith("#") and not any(map(is_number, cells[1:])):
+        return True
+    is_narrow = len(cells) < width - 1 or (len(cells) == 1 < width)
+    return is_narrow and not all(map(is_number, cells[1:] or cells))

@@ -1,0 +1,75 @@
+"""Files of draws from a sampler: a row of cluster labels for each draw."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Hashable, Iterator
+from decimal import Decimal
+from pathlib import Path
+
+from exact_mssp.errors import InputError
+from exact_mssp.files.delimited import MISSING, PREVIEW_LINES, Row, is_number, names_rows, read_rows
+
+
+def read_draws(path: Path, size: int, header: bool | None = None) -> Iterator[list[Hashable]]:
+    """The labels of `size` observations in each draw, without any header or column of row names."""
+    rows = read_rows(path)
+    preview = list(itertools.islice(rows, PREVIEW_LINES))
+    if not preview:
+        raise InputError(f"{path} has no draws")
+    if _has_header(preview) if header is None else header:
+        heading, preview = preview[0].cells, preview[1:]
+    else:
+        heading = []
+    skipped = _row_name_columns(path, preview, heading, size)
+    for line, cells in itertools.chain(preview, rows):
+        if len(cells) != size + skipped:
+            raise InputError(f"{path}: line {line} has {len(cells) - skipped} labels, not {size}")
+        labels = [*map(_label, cells[skipped:])]
+        if None in labels:
+            raise InputError(f"{path}: line {line} has a missing label")
+        yield labels
+
+
+@functools.lru_cache(maxsize=4096)
+def _label(cell: str) -> Hashable:
+    """1, 1.0 and 1e0 are one label."""
+    if cell.lower() in MISSING:
+        return None
+    return Decimal(cell.replace(",", ".")) if is_number(cell) and len(cell) < 40 else cell
+
+
+def _has_header(preview: list[Row]) -> bool:
+    (_, first), *rest = preview
+    if not rest:
+        return False
+    if not first[0] or len(first) == len(rest[0].cells) - 1:
+        return True
+    if len(set(first)) < len(first):
+        return False
+    # pandas numbers its columns from 0. Should that be a draw after all, one draw goes unused.
+    if len(first) > 1 and first == [str(index) for index in range(len(first))]:
+        return True
+    later = {cell for row in rest for cell in row.cells}
+    if all(map(is_number, later)):
+        return not any(map(is_number, first))
+    return later.isdisjoint(first)
+
+
+def _row_name_columns(path: Path, preview: list[Row], heading: list[str], size: int) -> int:
+    width = len(preview[0].cells) if preview else size
+    names = [row.cells[0] for row in preview]
+    is_headed_as_names = len(heading) == width - 1 or (len(heading) == width and names_rows(heading[0]))
+    looks_like_names = len(set(names)) == len(names) and (is_headed_as_names or len(names) > size + 1)
+    if width == size + 1 and looks_like_names:
+        return 1
+    if width == size and not (heading and is_headed_as_names and heading[0].lower() != "x"):
+        return 0
+    if len(preview) in (size - 1, size, size + 1) and width > size + 1:
+        raise InputError(
+            f"{path} has {len(preview)} rows of {width} cells, so it looks transposed: "
+            f"it needs a row for each draw, and {size} columns"
+        )
+    labels = width - bool(heading and is_headed_as_names)
+    raise InputError(f"{path} has {labels} labels in a row, but the sizes total {size}")

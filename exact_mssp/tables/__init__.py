@@ -1,0 +1,1 @@
+"""The published tables, regenerated from the pEPPFs and cross-checked."""

@@ -1,0 +1,104 @@
+"""Assembles Table 4: published rows once they are cross-checked, and a user's rows as derived."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from exact_mssp.arithmetic.rounding import read_digits
+from exact_mssp.checking.verdict import Verdict
+from exact_mssp.errors import CrossCheckError, InputError, unknown_name
+from exact_mssp.notation.parser import parse_formula
+from exact_mssp.notation.printing import escape_latex, to_latex, to_text
+from exact_mssp.notation.values import read_value
+from exact_mssp.quantities.priors import Prior
+from exact_mssp.processes import catalogue
+from exact_mssp.processes.assignment import assign_where_known
+from exact_mssp.processes.process import Process, read_process
+from exact_mssp.progress import track
+from exact_mssp.tables import published
+from exact_mssp.tables.crosscheck import FORMULA_COLUMNS, LIMIT_COLUMNS, check_formula, check_limits
+from exact_mssp.tables.derived import derived_formula
+from exact_mssp.tables.layout import HEADINGS, Cell, Row, Table
+
+
+def table4(
+    rows: Sequence[str] | None = None,
+    columns: Sequence[str] | None = None,
+    *,
+    models: Mapping[str, Process] | None = None,
+    values: Mapping[str, Any] | None = None,
+    digits: int | None = None,
+) -> Table:
+    """Table 4 of arXiv:2503.24004v1, each cell checked against the pEPPF.
+
+    `rows` are catalogue names, `models` adds labelled rows of your own, and `values` fixes
+    parameters in every row that has them. A published cell that fails raises `CrossCheckError`.
+
+    >>> print(em.table4(["NDP"], ["correlation"], values={"alpha": 2}).sheet().render("text"))
+    Process  Correlation
+    NDP      1/3
+    """
+    chosen = [_column_name(column) for column in columns or HEADINGS]
+    digits = None if digits is None else read_digits(digits)
+    names = [*map(catalogue.catalogue_name, published.TABLE_4 if rows is None else rows)]
+    entries = [(name, catalogue.process(name), name in published.TABLE_4) for name in names]
+    entries += [(label, read_process(p, label), False) for label, p in (models or {}).items()]
+    if not entries:
+        raise InputError("the table has no rows")
+    fixed = assign_where_known([(label, process) for label, process, _ in entries], values or {})
+    built = [
+        Row(label, [_cell(label, process, c, is_published, digits) for c in chosen], is_published)
+        for (label, _, is_published), process in track(list(zip(entries, fixed)), "rows", len(fixed))
+    ]
+    return Table(chosen, built, {name: _value_latex(v) for name, v in (values or {}).items()})
+
+
+def _column_name(name: str) -> str:
+    spelled = name.strip().lower().replace("-", "_")
+    if spelled not in HEADINGS:
+        raise unknown_name("column", name, HEADINGS)
+    return spelled
+
+
+def _value_latex(value: Any) -> str:
+    if isinstance(value, Prior):
+        return rf"\sim \text{{{escape_latex(repr(value))}}}"
+    return f"= {to_latex(read_value(value, 'a value'))}"
+
+
+def _cell(label: str, process: Process, column: str, is_published: bool, digits: int | None) -> Cell:
+    verdict = None
+    if is_published:
+        content = getattr(published.TABLE_4[label], column)
+        check = check_formula if column in FORMULA_COLUMNS else check_limits
+        verdict = _passed(check(label, column, content), label, column)
+        if column in LIMIT_COLUMNS:
+            return Cell([*map(_limit_latex, content)] or [r"\text{None}"], _limit_text(content), verdict)
+        if process is catalogue.CATALOGUE[label].process:
+            return Cell([content], verdict.expected, verdict, is_published=True)
+    if column in LIMIT_COLUMNS:
+        return Cell([], "", None)
+    value = derived_formula(process, column, digits)
+    return Cell([to_latex(value)], value, verdict)
+
+
+def _passed(verdict: Verdict, name: str, column: str) -> Verdict:
+    if not verdict:
+        raise CrossCheckError(f"Table 4, row {name}, column {column}: {verdict.summary()}")
+    return verdict
+
+
+def _limit_latex(limit: published.Limit) -> str:
+    names = [to_latex(parse_formula(name)) for name in limit.values]
+    values = [value.replace("oo", r"\infty") for value in limit.values.values()]
+    left, right = (f"({','.join(x)})" if len(x) > 1 else x[0] for x in (names, values))
+    return f"{left} = {right}" if limit.reached else rf"{left} \to {right}"
+
+
+def _limit_text(limits: list[published.Limit]) -> str:
+    alternatives = [
+        " and ".join(f"{to_text(parse_formula(n))} {'=' if x.reached else '->'} {v}" for n, v in x.values.items())
+        for x in limits
+    ]
+    return " or ".join(alternatives) or "None"
