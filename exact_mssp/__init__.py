@@ -7,7 +7,7 @@
 
 from __future__ import annotations
 
-import importlib
+import importlib.util
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 def __getattr__(name: str) -> Any:
     # SymPy takes a while to import, so the names load on first use and `--help` stays quick.
+    if name.isidentifier() and importlib.util.find_spec(f"exact_mssp.{name}"):
+        return importlib.import_module(f"exact_mssp.{name}")
     if name == "__all__" or not name.startswith("_"):
         api = importlib.import_module("exact_mssp.api")
         if name == "__all__" or name in api.__all__:

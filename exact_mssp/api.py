@@ -1,43 +1,115 @@
 """Every public name, as `exact_mssp` offers it."""
 
-from exact_mssp.errors import MSSPError, InputError, FormulaError, LimitError, PrecisionError, CrossCheckError
+from exact_mssp import ewens, plots, testing
+from exact_mssp.checking.functions import check_eppf, check_peppf, check_predictive
+from exact_mssp.checking.manuscript import verify_table
+from exact_mssp.checking.verdict import Verdict
+from exact_mssp.checking.verify import verify
+from exact_mssp.errors import (
+    CrossCheckError,
+    FormulaError,
+    InputError,
+    LimitError,
+    MSSPError,
+    PrecisionError,
+)
+from exact_mssp.files.count_table import read_count_table
 from exact_mssp.limits import work_limit
 from exact_mssp.notation.parser import parse_formula
 from exact_mssp.notation.printing import to_latex, to_text
-from exact_mssp.processes.process import Process
-from exact_mssp.processes.catalogue import process, CATALOGUE
-from exact_mssp.processes.reading import read_model
-from exact_mssp.processes.pitman_yor import DP, PY
-from exact_mssp.processes.dirichlet_multinomial import DM
-from exact_mssp.processes.gnedin import Gnedin
-from exact_mssp.processes.ssp import SSP
-from exact_mssp.processes.gibbs import Gibbs
-from exact_mssp.processes.independent import Independent
-from exact_mssp.processes.hierarchical import Hierarchical
-from exact_mssp.processes.nested import Nested
+from exact_mssp.notation.sheet import Sheet
 from exact_mssp.processes.additive import Additive
+from exact_mssp.processes.catalogue import CATALOGUE, process
 from exact_mssp.processes.common_atoms import CommonAtoms
+from exact_mssp.processes.dirichlet_multinomial import DM
+from exact_mssp.processes.finite_weights import FiniteWeights
+from exact_mssp.processes.gibbs import Gibbs
 from exact_mssp.processes.gm_dirichlet import GMDirichlet
 from exact_mssp.processes.gm_stable import GMStable
+from exact_mssp.processes.gnedin import Gnedin
+from exact_mssp.processes.hierarchical import Hierarchical
 from exact_mssp.processes.improper import Improper
-from exact_mssp.processes.finite_weights import FiniteWeights
+from exact_mssp.processes.independent import Independent
+from exact_mssp.processes.marginal import Marginal
+from exact_mssp.processes.nested import Nested
 from exact_mssp.processes.ngg import NGG
 from exact_mssp.processes.nrmi import NRMI
+from exact_mssp.processes.pitman_yor import DP, PY
+from exact_mssp.processes.process import Process
+from exact_mssp.processes.reading import read_model
+from exact_mssp.processes.ssp import SSP
+from exact_mssp.processes.tree import BetaSplit, MomentSplit, TreeStickBreaking
 from exact_mssp.processes.vec_fdp import VecFDP
-from exact_mssp.processes.tree import TreeStickBreaking, BetaSplit, MomentSplit
-from exact_mssp.processes.marginal import Marginal
-from exact_mssp.quantities.priors import Gamma, Beta, Uniform, PointMass, Mixture
 from exact_mssp.quantities.law import Law, PartitionClass
-from exact_mssp.quantities.species import CountLaw, JointCountLaw, SpeciesCounts
-from exact_mssp.quantities.prediction import Predictive, Outlook
 from exact_mssp.quantities.likelihoods import BetaBernoulli, NormalInverseGamma
 from exact_mssp.quantities.posterior import Posterior
-from exact_mssp.checking.verify import verify
-from exact_mssp.checking.verdict import Verdict
-from exact_mssp.checking.manuscript import verify_table
-from exact_mssp.checking.functions import check_peppf, check_eppf, check_predictive
+from exact_mssp.quantities.prediction import Outlook, Predictive
+from exact_mssp.quantities.priors import Beta, Gamma, Mixture, PointMass, Uniform
+from exact_mssp.quantities.species import CountLaw, JointCountLaw, SpeciesCounts
 from exact_mssp.tables.table4 import table4
-from exact_mssp.files.count_table import read_count_table
-from exact_mssp import ewens
 
-__all__ = ['Additive', 'Beta', 'BetaBernoulli', 'BetaSplit', 'CATALOGUE', 'CommonAtoms', 'CountLaw', 'CrossCheckError', 'DM', 'DP', 'FiniteWeights', 'FormulaError', 'GMDirichlet', 'GMStable', 'Gamma', 'Gibbs', 'Gnedin', 'Hierarchical', 'Improper', 'Independent', 'InputError', 'JointCountLaw', 'Law', 'LimitError', 'MSSPError', 'Marginal', 'Mixture', 'MomentSplit', 'NGG', 'NRMI', 'Nested', 'NormalInverseGamma', 'Outlook', 'PY', 'PartitionClass', 'PointMass', 'Posterior', 'PrecisionError', 'Predictive', 'Process', 'SSP', 'SpeciesCounts', 'TreeStickBreaking', 'Uniform', 'VecFDP', 'Verdict', 'check_eppf', 'check_peppf', 'check_predictive', 'ewens', 'parse_formula', 'process', 'read_count_table', 'read_model', 'table4', 'to_latex', 'to_text', 'verify', 'verify_table', 'work_limit']
+__all__ = [
+    "Additive",
+    "Beta",
+    "BetaBernoulli",
+    "BetaSplit",
+    "CATALOGUE",
+    "CommonAtoms",
+    "CountLaw",
+    "CrossCheckError",
+    "DM",
+    "DP",
+    "FiniteWeights",
+    "FormulaError",
+    "GMDirichlet",
+    "GMStable",
+    "Gamma",
+    "Gibbs",
+    "Gnedin",
+    "Hierarchical",
+    "Improper",
+    "Independent",
+    "InputError",
+    "JointCountLaw",
+    "Law",
+    "LimitError",
+    "MSSPError",
+    "Marginal",
+    "Mixture",
+    "MomentSplit",
+    "NGG",
+    "NRMI",
+    "Nested",
+    "NormalInverseGamma",
+    "Outlook",
+    "PY",
+    "PartitionClass",
+    "PointMass",
+    "Posterior",
+    "PrecisionError",
+    "Predictive",
+    "Process",
+    "SSP",
+    "Sheet",
+    "SpeciesCounts",
+    "TreeStickBreaking",
+    "Uniform",
+    "VecFDP",
+    "Verdict",
+    "check_eppf",
+    "check_peppf",
+    "check_predictive",
+    "ewens",
+    "parse_formula",
+    "plots",
+    "process",
+    "read_count_table",
+    "read_model",
+    "table4",
+    "testing",
+    "to_latex",
+    "to_text",
+    "verify",
+    "verify_table",
+    "work_limit",
+]

@@ -3,10 +3,10 @@
 import zlib
 from fractions import Fraction
 
+import stories
 import sympy
 
 import exact_mssp as em
-import stories
 
 F = Fraction
 STORIED = "DP PY DM GN HDP HPY HDM HGN NDP NPY NDM NGN +DP +PY +DM +GN HHDP nCAM semi-HDP".split()
@@ -47,11 +47,14 @@ COMPOSED = {
     "three levels": (
         em.Hierarchical(em.Gnedin("gamma"), base=em.Hierarchical(em.DP("a"), base=em.DP("b"))),
         stories.hierarchical(
-            lambda _: stories.gnedin(value("gamma")), stories.hierarchical(lambda _: _dp("a"), _dp("b"))
+            lambda _: stories.gnedin(value("gamma")),
+            stories.hierarchical(lambda _: _dp("a"), _dp("b")),
         ),
     ),
     "unlike groups": (
-        em.Hierarchical(lambda j: em.DP(f"a_{j}") if j % 2 else em.Gnedin("gamma"), base=em.DP("b")),
+        em.Hierarchical(
+            lambda j: em.DP(f"a_{j}") if j % 2 else em.Gnedin("gamma"), base=em.DP("b")
+        ),
         stories.hierarchical(
             lambda j: stories.gnedin(value("gamma")) if j % 2 else _dp(f"a_{j + 1}"), _dp("b")
         ),
@@ -65,7 +68,10 @@ COMPOSED = {
         stories.additive(lambda _: _dp("theta"), _dp("a"), lambda _: value("epsilon")),
     ),
     "user's V": (
-        em.Gibbs(discount=0, weight=lambda n, k: ewens([1] * k) / sympy.rf(sympy.Symbol("theta") + k, n - k)),
+        em.Gibbs(
+            discount=0,
+            weight=lambda n, k: ewens([1] * k) / sympy.rf(sympy.Symbol("theta") + k, n - k),
+        ),
         _dp("theta"),
     ),
     "improper": (

@@ -6,13 +6,13 @@ from fractions import Fraction
 
 import mpmath
 import pytest
+import stories
 import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from models import EVERY, STORIED, WITH_STORY, assert_equal, fitted, numeric
 
 import exact_mssp as em
-import stories
-from models import EVERY, STORIED, WITH_STORY, assert_equal, fitted, numeric
 
 every_process = pytest.mark.parametrize("process", EVERY.values(), ids=EVERY)
 every_story = pytest.mark.parametrize(("process", "story"), WITH_STORY.values(), ids=WITH_STORY)
@@ -145,7 +145,9 @@ def _compose(parts):
         st.builds(additive, parts, parts, st.lists(unit, min_size=3, max_size=3)),
         st.builds(lambda s, i: (em.Nested(s[0], i[0]), stories.nested(s[1], i[1])), parts, parts),
         st.builds(lambda p: (em.Independent(p[0]), stories.independent(lambda _: p[1])), parts),
-        st.builds(lambda p, k: (em.Improper(p[0], diffuse=k), stories.improper(p[1], k)), parts, unit),
+        st.builds(
+            lambda p, k: (em.Improper(p[0], diffuse=k), stories.improper(p[1], k)), parts, unit
+        ),
     )
 
 
@@ -166,7 +168,10 @@ compositions = st.recursive(
 
 
 @settings(max_examples=120)
-@given(compositions, st.lists(st.integers(0, 2), min_size=3, max_size=3).filter(lambda s: 0 < sum(s) < 5))
+@given(
+    compositions,
+    st.lists(st.integers(0, 2), min_size=3, max_size=3).filter(lambda s: 0 < sum(s) < 5),
+)
 def test_random_compositions_follow_their_stories(composition, sizes):
     process, story = composition
     assert_follows_story(process, story, sizes)

@@ -78,7 +78,9 @@ class Field:
         for element in elements:
             polynomial = self.lift(element.polynomial)
             if not polynomial.is_zero():
-                excess = {n: e for n, low in lowest.items() if (e := element.powers.get(n, 0) - low)}
+                excess = {
+                    n: e for n, low in lowest.items() if (e := element.powers.get(n, 0) - low)
+                }
                 polynomial = polynomial * self.expand(excess) if excess else polynomial
             polynomials.append(polynomial)
         return polynomials, {number: low for number, low in lowest.items() if low}

@@ -25,7 +25,11 @@ class TooWideError(Exception):
 
 
 def read_digits(digits: int) -> int:
-    if isinstance(digits, bool) or not hasattr(digits, "__index__") or not 0 < digits <= MOST_DIGITS:
+    if (
+        isinstance(digits, bool)
+        or not hasattr(digits, "__index__")
+        or not 0 < digits <= MOST_DIGITS
+    ):
         raise InputError(f"digits is {digits!r}, but must be an integer from 1 to {MOST_DIGITS}")
     return int(digits)
 

@@ -27,7 +27,9 @@ def truncation(factors: Sequence[arb_poly], weights: Sequence[arb]) -> tuple[int
 
     def is_past_saddle(degree: int) -> bool:
         y = tilt(degree)
-        return bool(y * sum(slope(y) / factor(y) for slope, factor in zip(slopes, factors)) < degree)
+        return bool(
+            y * sum(slope(y) / factor(y) for slope, factor in zip(slopes, factors)) < degree
+        )
 
     saddle = bisect.bisect(range(len(weights)), False, 1, len(weights) - 1, key=is_past_saddle)
     y = tilt(saddle)

@@ -20,7 +20,13 @@ from exact_mssp.errors import InputError
 from exact_mssp.limits import require
 from exact_mssp.notation.values import read_value
 from exact_mssp.partitions.classes import class_count, classes, sizes_up_to
-from exact_mssp.partitions.counts import as_rows, canonical, read_count, read_matrix, with_observation
+from exact_mssp.partitions.counts import (
+    as_rows,
+    canonical,
+    read_count,
+    read_matrix,
+    with_observation,
+)
 from exact_mssp.processes.process import Process
 from exact_mssp.quantities.parameters import Domain, Parameter
 
@@ -84,14 +90,20 @@ class Checker:
         try:
             return function(copy.deepcopy(rows), *more)
         except (ArithmeticError, LookupError, ValueError) as error:
-            raise self._fail(f"the function raised {error!r}", rows, Verdict("refuted", "")) from error
+            raise self._fail(
+                f"the function raised {error!r}", rows, Verdict("refuted", "")
+            ) from error
 
     def read(self, value: Any, rows: Rows) -> sympy.Expr:
         if hasattr(value, "item") and getattr(value, "size", 0) == 1:  # From NumPy.
             value = value.item()
-        if isinstance(value, numbers.Real) and not isinstance(value, (numbers.Rational, sympy.Expr)):
+        if isinstance(value, numbers.Real) and not isinstance(
+            value, (numbers.Rational, sympy.Expr)
+        ):
             value = sympy.Float(value) if math.isfinite(value) else sympy.nan  # type: ignore[arg-type]
-        if value is None or (isinstance(value, sympy.Expr) and value.has(sympy.nan, sympy.zoo, sympy.oo)):
+        if value is None or (
+            isinstance(value, sympy.Expr) and value.has(sympy.nan, sympy.zoo, sympy.oo)
+        ):
             raise self._fail("the value is not a finite number", rows, Verdict("refuted", ""))
         if isinstance(value, sympy.Expr) and value.is_number and value.has(sympy.Float):
             self._saw_floats = True
@@ -117,24 +129,34 @@ class Checker:
         if verdict.status == "refuted":
             raise self._fail(problem, rows, verdict)
         if verdict.status != "proved":
-            self._doubts.append(replace(verdict, reason=f"at counts {rows}, {verdict.reason}", counts=rows))
+            self._doubts.append(
+                replace(verdict, reason=f"at counts {rows}, {verdict.reason}", counts=rows)
+            )
 
     def non_negative(self, value: sympy.Expr, rows: Rows) -> None:
         space = self._space(value)
         if value.is_nonnegative or (value.free_symbols and proved_sign(value, space) in (0, 1)):
             return
         unbounded = [s.name for s in value.free_symbols if space.domains[s] == Domain()]
-        points = () if unbounded else itertools.chain(space.small_points(20), space.extreme_points(10))
+        points = (
+            () if unbounded else itertools.chain(space.small_points(20), space.extreme_points(10))
+        )
         for point in points:
             if (there := value_at(value, point)).is_negative:
                 witness = {str(symbol): number for symbol, number in point.items()}
-                raise self._fail("a value is negative", rows, Verdict("refuted", "", None, witness, there))
+                raise self._fail(
+                    "a value is negative", rows, Verdict("refuted", "", None, witness, there)
+                )
         lacking = f" without a domain for {', '.join(sorted(unbounded))}" if unbounded else ""
-        self._doubts.append(Verdict("undecided", f"the sign at counts {rows} is not settled{lacking}", counts=rows))
+        self._doubts.append(
+            Verdict("undecided", f"the sign at counts {rows} is not settled{lacking}", counts=rows)
+        )
 
     def conclusion(self, claim: str) -> Verdict:
         if self._saw_floats:
-            return weakest([*self._doubts, Verdict("agrees", f"{claim}, to a relative {self._tolerance:g}")])
+            return weakest(
+                [*self._doubts, Verdict("agrees", f"{claim}, to a relative {self._tolerance:g}")]
+            )
         return weakest([*self._doubts, Verdict("holds", claim)])
 
 
@@ -145,7 +167,11 @@ def _read_domain(domain: Any, groups: int) -> list[Parameter]:
         raise InputError("domain must be a process, or {name: (lower, upper)}")
 
     def end(value: Any, infinite: sympy.Expr) -> sympy.Expr:
-        return infinite if value is None or value == infinite else read_value(value, "an end of a domain")
+        return (
+            infinite
+            if value is None or value == infinite
+            else read_value(value, "an end of a domain")
+        )
 
     return [
         Parameter.read(str(name), name, Domain(end(lower, -sympy.oo), end(upper, sympy.oo)))

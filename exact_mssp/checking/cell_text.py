@@ -23,7 +23,9 @@ _DROPPED = {
     **dict.fromkeys((r"\multirow", r"\resizebox"), Macro(3, "#3")),
 }
 _MATH = re.compile(r"(?<!\\)\$([^$]+)\$|\\\((.+?)\\\)", re.DOTALL)
-_FILLER = frozenset("p pr prob probability of a the tie ties group groups sample samples populations".split())
+_FILLER = frozenset(
+    "p pr prob probability of a the tie ties group groups sample samples populations".split()
+)
 
 
 def _bare(text: str) -> str:
@@ -40,14 +42,18 @@ def words(text: str) -> str:
 
 def key(label: str) -> str:
     """What labels are matched by."""
-    return "".join(map(spelled_out, words(label) if "\\" in label else label)).lower().replace(" ", "")
+    return (
+        "".join(map(spelled_out, words(label) if "\\" in label else label)).lower().replace(" ", "")
+    )
 
 
 def quantity_in(heading: str) -> str | None:
     terms = [term for term in re.findall("[a-z]+", heading.lower()) if term not in _FILLER]
     if terms[:1] in (["cor"], ["corr"], ["correlation"]):
         return "correlation"
-    return {"across": "tie_across", "between": "tie_across", "within": "tie_within"}.get(" ".join(terms))
+    return {"across": "tie_across", "between": "tie_across", "within": "tie_within"}.get(
+        " ".join(terms)
+    )
 
 
 def is_blank(text: str) -> bool:
@@ -66,5 +72,9 @@ def definitions(notes: str) -> Iterator[tuple[str, str]]:
         math = re.sub(r"\\displaystyle|\\q?quad", " ", match[1] or match[2])
         for statement in re.split(r",(?=[^,=()]*=)", math):
             name, equals, body = statement.replace(":=", "=").partition("=")
-            if equals and "=" not in body and re.fullmatch(r"\\?[A-Za-z].*", name.strip(), re.DOTALL):
+            if (
+                equals
+                and "=" not in body
+                and re.fullmatch(r"\\?[A-Za-z].*", name.strip(), re.DOTALL)
+            ):
                 yield "".join(name.split()), body.rstrip(" .,")

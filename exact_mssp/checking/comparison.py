@@ -13,11 +13,11 @@ from flint import arb, ctx
 from exact_mssp.arithmetic.enclosure import Special, enclose, to_digits
 from exact_mssp.arithmetic.special import Hypergeometric
 from exact_mssp.checking.identity import are_identical
-from exact_mssp.notation.rewriting import is_too_large, without_gamma_ratios
 from exact_mssp.checking.space import Point, Space, opaque_values
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.errors import PrecisionError
 from exact_mssp.notation.printing import to_text
+from exact_mssp.notation.rewriting import is_too_large, without_gamma_ratios
 from exact_mssp.progress import track
 
 AGREEMENT_DIGITS = 50
@@ -43,7 +43,11 @@ def compare(
     truth = without_gamma_ratios(expected)
     if is_transcendental(formula) or is_transcendental(truth):
         search = _Search(formula, expected, digits)
-        points = grid or [*space.small_points(6), *space.extreme_points(4), *space.generic_points(4)]
+        points = grid or [
+            *space.small_points(6),
+            *space.extreme_points(4),
+            *space.generic_points(4),
+        ]
         refutation = search.run([*points, *_near_breaks(formula, space)])
         return search.agreement() if refutation is None else refutation
 
@@ -115,7 +119,9 @@ class _Search:
         self.agreed += 1
         return None
 
-    def _refutation(self, point: Point, found: sympy.Expr, wanted: sympy.Expr, digits: int) -> Verdict:
+    def _refutation(
+        self, point: Point, found: sympy.Expr, wanted: sympy.Expr, digits: int
+    ) -> Verdict:
         used = sympy.Tuple(self._formula, self._expected)
         witness = {to_text(s): value for s, value in point.items() if s.is_Symbol or used.has(s)}
         values = (to_digits(v, digits) if is_transcendental(v) else v for v in (found, wanted))
@@ -176,7 +182,11 @@ def _near_breaks(formula: sympy.Expr, space: Space) -> Iterator[Point]:
 def _around_roots(function: sympy.Expr, symbol: sympy.Symbol) -> list[Any]:
     """The rational zeros and poles of a function of one symbol, and values just beside all."""
     product = sympy.Mul(*sympy.fraction(sympy.together(function)))
-    if product.free_symbols != {symbol} or product.atoms(sympy.Function) or is_transcendental(product):
+    if (
+        product.free_symbols != {symbol}
+        or product.atoms(sympy.Function)
+        or is_transcendental(product)
+    ):
         return []
     polynomial = sympy.Poly(product, symbol)
     if not polynomial.domain.is_QQ and not polynomial.domain.is_ZZ:

@@ -134,12 +134,16 @@ def check_predictive(
     def step(rows: Rows, group: int) -> list[Any]:
         chances = _flat(checker.call(function, rows, group + 1))
         if len(chances) != len(rows[0]) + 1:
-            raise InputError(f"at counts {rows} the rule gives {len(chances)} value(s), not {len(rows[0]) + 1}")
+            raise InputError(
+                f"at counts {rows} the rule gives {len(chances)} value(s), not {len(rows[0]) + 1}"
+            )
         return [checker.read(chance, rows) for chance in chances]
 
     def against_process() -> None:
         assert equals is not None
-        possible = (order for rows in cases if equals.peppf(rows) != 0 for order in reorderings(rows))
+        possible = (
+            order for rows in cases if equals.peppf(rows) != 0 for order in reorderings(rows)
+        )
         for rows, group in itertools.product(possible, range(groups)):
             truth = equals.predictive(rows, group + 1)
             for species, pair in enumerate(zip(step(rows, group), [*truth.seen, truth.new]), 1):
@@ -159,11 +163,15 @@ def check_predictive(
                 by_column = dict(zip([*zip(*rows), None], chances))
                 for order in reorderings(rows):
                     for column, chance in zip([*zip(*order), None], step(order, group)):
-                        checker.equal(chance, by_column[column], order, "the order of columns matters")
+                        checker.equal(
+                            chance, by_column[column], order, "the order of columns matters"
+                        )
             for larger, chance in zip(grown(rows, group), chances):
                 larger = reorderings(larger)[0]
                 first = implied.setdefault(str(larger), before * chance)
-                checker.equal(before * chance, first, larger, "the order of arrival changes the probability")
+                checker.equal(
+                    before * chance, first, larger, "the order of arrival changes the probability"
+                )
 
     if equals is not None:
         return _checked(against_process, checker, "equal to the model's predictive rule", max_size)
@@ -174,4 +182,8 @@ def _flat(chances: Any) -> list[Any]:
     """A flat list, from one, from a pair (seen, new), or from an object with those attributes."""
     if hasattr(chances, "seen"):
         chances = chances.seen, chances.new
-    return [x for part in chances for x in (part if is_list(part) else [part])] if is_list(chances) else [chances]
+    return (
+        [x for part in chances for x in (part if is_list(part) else [part])]
+        if is_list(chances)
+        else [chances]
+    )

@@ -37,7 +37,11 @@ def are_identical(left: sympy.Expr, right: sympy.Expr, space: Space) -> bool:
 
 def proved_sign(expression: sympy.Expr, space: Space) -> int | None:
     """1 or -1 if a rational function has that sign inside the domain, 0 if it is 0, else None."""
-    opaque = {value: t / (1 + t) for value in expression.atoms(AppliedUndef) for t in [sympy.Dummy(positive=True)]}
+    opaque = {
+        value: t / (1 + t)
+        for value in expression.atoms(AppliedUndef)
+        for t in [sympy.Dummy(positive=True)]
+    }
     algebra = Symbolic()
     number = algebra.number(expression.xreplace({**space.positive_coordinates(), **opaque}))
     element = algebra.field.element(number).factored()
@@ -114,13 +118,18 @@ class _Radicals(Symbolic):
     def vanishes(self, number: Number) -> bool:
         field = self.field
         element = field.element(number)
-        numerator = field.lift(element.polynomial) * field.expand({n: e for n, e in element.powers.items() if e > 0})
+        numerator = field.lift(element.polynomial) * field.expand(
+            {n: e for n, e in element.powers.items() if e > 0}
+        )
         for (radicand, order), root in reversed(self._roots.items()):
             index, below = field.generators.index(root), field.element(self.number(radicand))
             power = field.lift(below.polynomial) * field.expand(below.powers)
             variable = numerator.context().gen(index)
             numerator = sum(
-                (part * variable ** (k % order) * power ** (k // order) for k, part in by_power(numerator, index).items()),
+                (
+                    part * variable ** (k % order) * power ** (k // order)
+                    for k, part in by_power(numerator, index).items()
+                ),
                 numerator * fmpq(0),
             )
         return bool(numerator.is_zero())

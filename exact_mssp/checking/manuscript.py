@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,7 +41,7 @@ class Skipped(NamedTuple):
     reason: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class TableVerdict(Displayed):
     """The verdict on each cell that was checked, and the cells that were not."""
 
@@ -63,10 +64,31 @@ class TableVerdict(Displayed):
             (line, row, column, v.status, v.summary(), v.expected if v.status == "refuted" else "")
             for line, row, column, v in self.cells
         ]
-        rows += [(line, row, column, "skipped", reason, "") for line, row, column, reason in self.skipped]
-        statuses = [row[3] for row in rows]
-        notes = [(status, statuses.count(status)) for status in dict.fromkeys(statuses)]
-        return Sheet(("line", "row", "column", "verdict", "grounds", "right formula"), rows, notes)
+        rows += [
+            (line, row, column, "skipped", reason, "") for line, row, column, reason in self.skipped
+        ]
+        return Sheet(
+            ("line", "row", "column", "verdict", "grounds", "right formula"), rows, self._tally()
+        )
+
+    def _tally(self) -> list[tuple[str, int]]:
+        return list(
+            Counter(
+                [c.verdict.status for c in self.cells] + ["skipped"] * len(self.skipped)
+            ).items()
+        )
+
+    def __repr__(self) -> str:
+        """The cells that need attention come last, where a terminal shows them."""
+        lines = [
+            f"line {line}, {row}, {column}: skipped: {why}"
+            for line, row, column, why in self.skipped
+        ]
+        for line, row, column, verdict in sorted(self.cells, key=lambda cell: not cell.verdict):
+            lines.append(f"line {line}, {row}, {column}: {verdict!r}".replace("\n", "\n    "))
+        return "\n".join(
+            [*lines, ", ".join(f"{count} {status}" for status, count in self._tally())]
+        )
 
 
 def verify_table(
@@ -97,14 +119,20 @@ def verify_table(
     if matcher.unused:
         raise InputError(f"{path} has no row or column labelled {min(matcher.unused)!r}")
     if not found:
-        cause = "no row names a process under a heading that names a quantity" if skipped else "no tabular"
+        cause = (
+            "no row names a process under a heading that names a quantity"
+            if skipped
+            else "no tabular"
+        )
         raise InputError(f"{path} has nothing to check: {cause}. See --row and --column")
 
     processes = assign_where_known([(item.label, item.process) for item in found], values or {})
     notations = _notations(processes, notation or {})
     cells = [
         CellVerdict(item.cell.line, item.label, item.quantity, _check(item, process, names))
-        for item, process, names in track(list(zip(found, processes, notations)), "cells", len(found))
+        for item, process, names in track(
+            list(zip(found, processes, notations)), "cells", len(found)
+        )
     ]
     return TableVerdict(cells, skipped)
 
@@ -123,7 +151,9 @@ class _Matcher:
 
     def __init__(self, rows: Mapping[str, Process], columns: Mapping[str, str]) -> None:
         self._rows = {cell_text.key(label): process for label, process in rows.items()}
-        self._columns = {cell_text.key(str(label)): quantity_name(q) for label, q in columns.items()}
+        self._columns = {
+            cell_text.key(str(label)): quantity_name(q) for label, q in columns.items()
+        }
         self.unused = {*self._rows, *self._columns}
 
     def _process(self, label: str) -> Process | None:
@@ -148,7 +178,11 @@ class _Matcher:
             words = [cell_text.words(_expanded(cell.text, macros)) for cell in row]
             named = [(i, p) for i, label in enumerate(words[:2]) if (p := self._process(label))]
             is_header = any(map(cell_text.quantity_in, words[1:]))
-            if not named and (is_header or not is_body) and not (quantities and not is_header and any("$" in c.text for c in row[1:])):
+            if (
+                not named
+                and (is_header or not is_body)
+                and not (quantities and not is_header and any("$" in c.text for c in row[1:]))
+            ):
                 for cell, heading in zip(row, words):
                     if len(cell.columns) == 1 and heading:
                         headings[cell.columns.start] = heading
@@ -164,7 +198,9 @@ class _Matcher:
                     if process is None:
                         yield Skipped(cell.line, words[index], heading, "the row names no process")
                     elif quantity is None:
-                        yield Skipped(cell.line, words[index], heading, "the column names no quantity")
+                        yield Skipped(
+                            cell.line, words[index], heading, "the column names no quantity"
+                        )
                     elif cell_text.is_blank(cell.text):
                         yield Skipped(cell.line, words[index], heading, "the cell is empty")
                     else:

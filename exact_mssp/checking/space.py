@@ -27,7 +27,9 @@ _TRIES = 600
 class Space:
     """The values of the symbols in `parameters` that keep every parameter in its domain."""
 
-    def __init__(self, parameters: Sequence[Parameter], symbols: Iterable[sympy.Symbol] = ()) -> None:
+    def __init__(
+        self, parameters: Sequence[Parameter], symbols: Iterable[sympy.Symbol] = ()
+    ) -> None:
         self._parameters = parameters
         self.domains: dict[sympy.Symbol, Domain] = {}
         for symbol in (*free_symbols(parameters), *sorted(symbols, key=str)):
@@ -46,7 +48,9 @@ class Space:
 
     def small_points(self, count: int) -> Iterator[Point]:
         """Points inside the domain, the simplest first."""
-        return self._points(count, lambda rng, symbol, n: rng.choice(self._small(symbol)[: 2 + n // 2]))
+        return self._points(
+            count, lambda rng, symbol, n: rng.choice(self._small(symbol)[: 2 + n // 2])
+        )
 
     def extreme_points(self, count: int) -> Iterator[Point]:
         """Points with each symbol in turn at or near each end of its domain, then several at once."""
@@ -64,7 +68,11 @@ class Space:
 
         def pick(rng: random.Random, symbol: sympy.Symbol, _: int) -> sympy.Expr:
             share = Rational(rng.randrange(1, 10007), 10007)
-            return self._at(symbol, share, sympy.ceiling(1 / share**2) if self._is_whole(symbol) else 1 / share - 1)
+            return self.at(
+                symbol,
+                share,
+                sympy.ceiling(1 / share**2) if self.is_whole(symbol) else 1 / share - 1,
+            )
 
         return self._points(count, pick)
 
@@ -72,23 +80,23 @@ class Space:
         def candidates() -> Iterator[Point]:
             rng, seen = random.Random(0), []
             for attempt in range(_TRIES if self.domains else 1):
-                point = self._resolved({s: pick(rng, s, attempt) for s in self.domains})
+                point = self.resolved({s: pick(rng, s, attempt) for s in self.domains})
                 if point not in seen:
                     seen.append(point)
                     yield point
 
         return itertools.islice(filter(self.admits, candidates()), count)
 
-    def _resolved(self, point: Point) -> Point:
+    def resolved(self, point: Point) -> Point:
         """Values such as -sigma/2, which refer to other symbols, made into numbers."""
         for _ in point:
             point = {symbol: value.xreplace(point) for symbol, value in point.items()}
         return {s: value if value.is_Rational else sympy.S.Half for s, value in point.items()}
 
-    def _is_whole(self, symbol: sympy.Symbol) -> bool:
+    def is_whole(self, symbol: sympy.Symbol) -> bool:
         return self.domains[symbol].integer or bool(symbol.is_integer)
 
-    def _at(self, symbol: sympy.Symbol, share: sympy.Expr, step: sympy.Expr) -> sympy.Expr:
+    def at(self, symbol: sympy.Symbol, share: sympy.Expr, step: sympy.Expr) -> sympy.Expr:
         """A share of the way through a bounded domain, or a step into an unbounded one."""
         lower, upper = self.domains[symbol].lower, self.domains[symbol].upper
         if upper.is_infinite:
@@ -98,16 +106,18 @@ class Space:
     def _small(self, symbol: sympy.Symbol) -> list[sympy.Expr]:
         if self.domains[symbol].lower.free_symbols:
             return _STEPS
-        values = [self._at(symbol, share, step) for share, step in zip(_SHARES, _STEPS)]
+        values = [self.at(symbol, share, step) for share, step in zip(_SHARES, _STEPS)]
         values += [*_SHARES, -_STEPS[0], -_SHARES[0]] if self.domains[symbol] == REAL else []
-        return [value for value in values if value.is_Integer or not self._is_whole(symbol)]
+        return [value for value in values if value.is_Integer or not self.is_whole(symbol)]
 
     def _extremes(self, symbol: sympy.Symbol) -> list[sympy.Expr]:
         domain, near = self.domains[symbol], Rational(1, _FAR)
-        values = [self._at(symbol, near, near), self._at(symbol, 1 - near, Rational(_FAR))]
+        values = [self.at(symbol, near, near), self.at(symbol, 1 - near, Rational(_FAR))]
         values += [domain.lower] * domain.includes_lower + [domain.upper] * domain.includes_upper
-        values += [sympy.S.Zero] * bool(domain.lower.free_symbols) + [Rational(-_FAR)] * (domain == REAL)
-        return [value for value in values if value.is_Integer or not self._is_whole(symbol)]
+        values += [sympy.S.Zero] * bool(domain.lower.free_symbols) + [Rational(-_FAR)] * (
+            domain == REAL
+        )
+        return [value for value in values if value.is_Integer or not self.is_whole(symbol)]
 
     def positive_coordinates(self) -> Point:
         """Each bounded symbol in terms of new ones, which range over the positive numbers."""
@@ -115,7 +125,7 @@ class Space:
         for symbol, domain in self.domains.items():
             if domain != REAL:
                 t = sympy.Dummy(positive=True)
-                coordinates[symbol] = self._at(symbol, t / (1 + t), t)
+                coordinates[symbol] = self.at(symbol, t / (1 + t), t)
         return {symbol: value.xreplace(coordinates) for symbol, value in coordinates.items()}
 
 

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import sympy
 
 from exact_mssp.notation.printing import escape_markdown, to_latex, to_text
+from exact_mssp.notation.sheet import Sheet
 
 Status = Literal["proved", "holds", "agrees", "undecided", "refuted"]
 _WEAKEST_FIRST: list[Status] = ["refuted", "undecided", "agrees", "holds", "proved"]
@@ -50,16 +51,37 @@ class Verdict:
             return ""
         point = ", ".join(f"{name} = {to_text(value)}" for name, value in self.witness.items())
         found = "undefined" if self.formula_value is sympy.nan else to_text(self.formula_value)
-        wanted = "" if self.expected_value is None else f", but should be {to_text(self.expected_value)}"
+        wanted = (
+            "" if self.expected_value is None else f", but should be {to_text(self.expected_value)}"
+        )
         return f"{'at ' * bool(point)}{point}{' ' * bool(point)}it is {found}{wanted}"
 
     def summary(self) -> str:
         return ": ".join(filter(None, [self.reason, self.evidence()]))
 
+    def sheet(self) -> Sheet:
+        """The verdict as a table of one row."""
+        witness = " ".join(
+            f"{name}={to_text(value)}" for name, value in (self.witness or {}).items()
+        )
+        fields = {
+            "status": self.status,
+            "reason": self.reason,
+            "witness": witness,
+            "formula value": self.formula_value,
+            "expected value": self.expected_value,
+            "expected": self.expected,
+            "expected latex": None if self.expected is None else to_latex(self.expected),
+        }
+        return Sheet([*fields], [["" if value is None else value for value in fields.values()]])
+
     def __repr__(self) -> str:
         lines = [f"{self.status}: {self.summary()}"]
         if not self and self.expected is not None:
-            lines += [f"right formula: {to_text(self.expected)}", f"as LaTeX: {to_latex(self.expected)}"]
+            lines += [
+                f"right formula: {to_text(self.expected)}",
+                f"as LaTeX: {to_latex(self.expected)}",
+            ]
         return "\n".join(lines)
 
     def _repr_markdown_(self) -> str:

@@ -68,7 +68,9 @@ def with_notation(symbols: Symbols, notation: Mapping[str, Any]) -> Symbols:
         if not name.is_Symbol:
             raise InputError(f"notation maps {given!r}, but can only map a name")
         prefix = f"{target}_"
-        family = {f"{name}_{n[len(prefix) :]}": v for n, v in symbols.items() if n.startswith(prefix)}
+        family = {
+            f"{name}_{n[len(prefix) :]}": v for n, v in symbols.items() if n.startswith(prefix)
+        }
         own = family | own
         if not family or str(target) in symbols:
             own[name.name] = read_formula(meaning, symbols)

@@ -4,6 +4,7 @@
 the sizes of the k species in a sample of n, and `more` is the size m of a further sample.
 """
 
+from exact_mssp.ewens.asymptotics import limit_moment, poisson_limit
 from exact_mssp.ewens.formulas import (
     composition_probability,
     ordered_probability,
@@ -11,7 +12,6 @@ from exact_mssp.ewens.formulas import (
     sampling_formula,
 )
 from exact_mssp.ewens.levy import decrement, regenerative_probability
-from exact_mssp.ewens.asymptotics import limit_moment, poisson_limit
 from exact_mssp.ewens.variety import (
     discovery_probability,
     expected_frequency_count,

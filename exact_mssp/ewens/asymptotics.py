@@ -26,7 +26,9 @@ def limit_moment(
     """
     discount, concentration = discount_and_concentration(process)
     if discount == 0:
-        raise InputError("at discount 0 the limit needs no scaling, and is Poisson: see poisson_limit")
+        raise InputError(
+            "at discount 0 the limit needs no scaling, and is Poisson: see poisson_limit"
+        )
     # With no sample, start after the first observation: the limit is the same, with no Gamma(0).
     sizes = read_blocks(blocks) or (1,)
     frequency, order = read_count(frequency, "frequency", 1), read_count(order, "order")
@@ -35,11 +37,15 @@ def limit_moment(
     new = sympy.Mul(*(concentration + (len(sizes) + i) * discount for i in range(order)))
     total = concentration + sum(sizes)
     # Left unevaluated for a large sample, whose factorials would be enormous.
-    above, below = (sympy.gamma(x, evaluate=sum(sizes) < 200) for x in (total, total + order * discount))
+    above, below = (
+        sympy.gamma(x, evaluate=sum(sizes) < 200) for x in (total, total + order * discount)
+    )
     return in_digits(share**order * new * above / below, digits)
 
 
-def poisson_limit(process: Process, frequency: int, count: int, *, digits: int | None = None) -> sympy.Expr:
+def poisson_limit(
+    process: Process, frequency: int, count: int, *, digits: int | None = None
+) -> sympy.Expr:
     """At discount 0, M_(l, n+m) tends to Poisson(t / l) (Section 3); this is its P(count).
 
     >>> em.ewens.poisson_limit(em.DP(2), 1, 2)
@@ -47,7 +53,9 @@ def poisson_limit(process: Process, frequency: int, count: int, *, digits: int |
     """
     discount, concentration = discount_and_concentration(process)
     if discount != 0:
-        raise InputError(f"the discount is {discount}, but the Poisson limit needs 0: see limit_moment")
+        raise InputError(
+            f"the discount is {discount}, but the Poisson limit needs 0: see limit_moment"
+        )
     mean, count = concentration / read_count(frequency, "frequency", 1), read_count(count, "count")
     require(min(count, 10**30) ** 2 / 100, "the Poisson probability")
     return in_digits(sympy.exp(-mean) * mean**count / sympy.factorial(count), digits)

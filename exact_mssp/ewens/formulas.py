@@ -25,7 +25,9 @@ class Transitions(NamedTuple):
     new: list[sympy.Expr]
 
 
-def sampling_formula(process: Process, frequency_counts: Any, *, digits: int | None = None) -> sympy.Expr:
+def sampling_formula(
+    process: Process, frequency_counts: Any, *, digits: int | None = None
+) -> sympy.Expr:
     """P(m_1 species are seen once, m_2 twice, ...) = n! / prod (l!^m_l m_l!) x the EPPF.
 
     For a DP this is the Ewens sampling formula, and for a PY the Ewens-Pitman formula.
@@ -75,7 +77,9 @@ def ordered_probability(process: Process, blocks: Any, *, digits: int | None = N
     return evaluate_formula(process, lambda rule: _ordered(rule, sizes), digits)
 
 
-def composition_probability(process: Process, blocks: Any, *, digits: int | None = None) -> sympy.Expr:
+def composition_probability(
+    process: Process, blocks: Any, *, digits: int | None = None
+) -> sympy.Expr:
     """The chance of these block sizes in this order: n! / prod d_j! x `ordered_probability`.
 
     >>> em.ewens.composition_probability(em.DP(1), [2, 1])

@@ -44,7 +44,9 @@ def _rate(density: sympy.Expr, size: int, first: int) -> sympy.Expr:
             left, right = sympy.S(a + order + first + 1), sympy.S(b + size - first + 1)
             if left.is_nonpositive or right.is_nonpositive:
                 raise InputError("u times the density must be integrable on (0, 1)")
-            terms.append(coefficient * sympy.gamma(left) * sympy.gamma(right) / sympy.gamma(left + right))
+            terms.append(
+                coefficient * sympy.gamma(left) * sympy.gamma(right) / sympy.gamma(left + right)
+            )
     return math.comb(size, first) * without_gamma_ratios(sympy.Add(*terms))
 
 
@@ -79,5 +81,7 @@ def regenerative_probability(density: Any, blocks: Any, *, digits: int | None = 
     """
     sizes, value = read_blocks(blocks), _read_density(density)
     steps = reversed(list(zip(itertools.accumulate(sizes), sizes)))
-    factors = [_decrement(value, at_risk, size) / math.comb(at_risk, size) for at_risk, size in steps]
+    factors = [
+        _decrement(value, at_risk, size) / math.comb(at_risk, size) for at_risk, size in steps
+    ]
     return in_digits(readable(sympy.Mul(*factors)), digits)

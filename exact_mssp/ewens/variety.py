@@ -98,7 +98,9 @@ def rare_variety(
     return evaluate_formula(process, formula, digits)
 
 
-def overall_variety(process: Process, blocks: Any, more: int, *, digits: int | None = None) -> sympy.Expr:
+def overall_variety(
+    process: Process, blocks: Any, more: int, *, digits: int | None = None
+) -> sympy.Expr:
     """The expected number of species among all n + m: k + (k + t/s) [(t+n+s)_m / (t+n)_m - 1].
 
     At s = 0 it is k + t sum_(i<m) 1 / (t + n + i). Both are (3.1) summed over every l.
@@ -113,7 +115,9 @@ def overall_variety(process: Process, blocks: Any, more: int, *, digits: int | N
         arithmetic, total = rule.arithmetic, rule.concentration + sample.size
         if rule.rate is not None:
             return sample.species + rule.rate * arithmetic.harmonic(total, sample.more)
-        growth = arithmetic.rising(total + rule.discount, sample.more) / arithmetic.rising(total, sample.more)
+        growth = arithmetic.rising(total + rule.discount, sample.more) / arithmetic.rising(
+            total, sample.more
+        )
         return sample.species + (sample.species + rule.concentration / rule.discount) * (growth - 1)
 
     return evaluate_formula(process, formula, digits)
@@ -159,7 +163,9 @@ def frequency_count_law(
     def route(rule: Rule, sizes: Sizes) -> dict[int, Number]:
         if frequency > sizes[0]:
             return {0: rule.arithmetic.one}
-        states = capped(math.comb(sample.more + frequency + 1, min(frequency + 1, sample.more, 100)))
+        states = capped(
+            math.comb(sample.more + frequency + 1, min(frequency + 1, sample.more, 100))
+        )
         rule.require(states * sample.more * frequency**2, sizes, "the law of a frequency count")
         rare = [sample.frequency_counts[i] for i in range(1, frequency + 1)]
         law = {(sample.species - sum(rare), *rare): rule.arithmetic.one}

@@ -11,7 +11,9 @@ from pathlib import Path
 from exact_mssp.errors import InputError
 from exact_mssp.files.delimited import MISSING, Row, is_number, names_rows, read_rows
 
-_NAMES_SPECIES = re.compile(r"(species|sp|taxon|taxa|otu|name|word|type)([ ._]?(id|name|code))?|id|code")
+_NAMES_SPECIES = re.compile(
+    r"(species|sp|taxon|taxa|otu|name|word|type)([ ._]?(id|name|code))?|id|code"
+)
 _NAMES_SITES = re.compile(r"(site|plot|sample|group)s?([ ._]?(id|name))?")
 _TOTAL = re.compile(r"(grand |row |column )?(totals?|sum)|all", re.IGNORECASE)
 _LARGEST_COUNT = 10**15
@@ -43,7 +45,9 @@ def read_count_table(path: str | Path, *, transpose: bool = False) -> CountTable
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     sites, species = (names, columns) if transpose else (columns, names)
-    seen = [(name, row) for name, row in zip(species, zip(*counts) if transpose else counts) if any(row)]
+    seen = [
+        (name, row) for name, row in zip(species, zip(*counts) if transpose else counts) if any(row)
+    ]
     if not seen:
         raise InputError(f"{path}: every count is 0")
     species = [name for name, _ in seen]
@@ -81,18 +85,28 @@ def _read(rows: list[Row], transpose: bool) -> tuple[list[str], list[str], list[
 def _first_count_column(header: Row, body: list[Row], transpose: bool) -> int:
     """Columns of row numbers and of names come first."""
     corner = header.cells[0].lower()
-    if all(map(is_number, header.cells[1:])) and not (_names_a_column(corner) or _NAMES_SITES.fullmatch(corner)):
+    if all(map(is_number, header.cells[1:])) and not (
+        _names_a_column(corner) or _NAMES_SITES.fullmatch(corner)
+    ):
         raise InputError(f"line {header.line} has numbers where a header of site names belongs")
     first = 0
     for index, heading in enumerate(header.cells[:-1]):
         cells = [row.cells[index] for row in body if index < len(row.cells)]
         is_text = not any(map(is_number, cells)) and any(c.lower() not in MISSING for c in cells)
         is_site = _NAMES_SITES.fullmatch(heading.lower()) is not None
-        if not (is_text or (not index and (_names_a_column(heading) or is_site or not all(map(is_number, cells))))
-                or _NAMES_SPECIES.fullmatch(heading.lower())):
+        if not (
+            is_text
+            or (
+                not index
+                and (_names_a_column(heading) or is_site or not all(map(is_number, cells)))
+            )
+            or _NAMES_SPECIES.fullmatch(heading.lower())
+        ):
             break
         if is_site and not transpose:
-            raise InputError(f"the rows are named as {heading!r}; if they are sites, use --transpose")
+            raise InputError(
+                f"the rows are named as {heading!r}; if they are sites, use --transpose"
+            )
         first = index + 1
     if not first:
         raise InputError(
@@ -109,10 +123,14 @@ def _names_a_column(heading: str) -> bool:
 def _count(cell: str, line: int, heading: str) -> int:
     place = f"line {line}, column {heading!r}"
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):
-        raise InputError(f"{place}: {cell} may be thousands or a decimal; write it with no separator")
+        raise InputError(
+            f"{place}: {cell} may be thousands or a decimal; write it with no separator"
+        )
     value = Decimal(cell.replace(",", ".")) if is_number(cell) and len(cell) < 40 else None
     if value is None or not 0 <= value <= _LARGEST_COUNT or value != value.to_integral_value():
-        raise InputError(f"{place}: {cell!r} is not a count; a count is a whole number, 0 if absent")
+        raise InputError(
+            f"{place}: {cell!r} is not a count; a count is a whole number, 0 if absent"
+        )
     return int(value)
 
 
@@ -126,8 +144,12 @@ def _refuse_totals(names: list[str], lines: list[list[int]], kind: str) -> None:
 
 def _notices(species: list[str]) -> list[str]:
     unnamed = sum(name.lower() in MISSING for name in species)
-    repeated = [name for name, n in Counter(species).items() if n > 1 and name.lower() not in MISSING]
+    repeated = [
+        name for name, n in Counter(species).items() if n > 1 and name.lower() not in MISSING
+    ]
     notices = [f"{unnamed} species have no name; each counts as its own"] if unnamed else []
     if repeated:
-        notices.append(f"{len(repeated)} name(s) repeat, such as {repeated[0]!r}; each row counts as its own species")
+        notices.append(
+            f"{len(repeated)} name(s) repeat, such as {repeated[0]!r}; each row counts as its own species"
+        )
     return notices

@@ -40,7 +40,9 @@ def open_text(path: Path) -> Iterator[TextIO]:
         with open(path, encoding="utf-8-sig") as file:
             yield file
     except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8 (in Excel: CSV UTF-8)") from None
+        raise InputError(
+            f"{path} is not UTF-8 text; save it as UTF-8 (in Excel: CSV UTF-8)"
+        ) from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
 

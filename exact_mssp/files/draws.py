@@ -60,8 +60,12 @@ def _has_header(preview: list[Row]) -> bool:
 def _row_name_columns(path: Path, preview: list[Row], heading: list[str], size: int) -> int:
     width = len(preview[0].cells) if preview else size
     names = [row.cells[0] for row in preview]
-    is_headed_as_names = len(heading) == width - 1 or (len(heading) == width and names_rows(heading[0]))
-    looks_like_names = len(set(names)) == len(names) and (is_headed_as_names or len(names) > size + 1)
+    is_headed_as_names = len(heading) == width - 1 or (
+        len(heading) == width and names_rows(heading[0])
+    )
+    looks_like_names = len(set(names)) == len(names) and (
+        is_headed_as_names or len(names) > size + 1
+    )
     if width == size + 1 and looks_like_names:
         return 1
     if width == size and not (heading and is_headed_as_names and heading[0].lower() != "x"):

@@ -12,7 +12,9 @@ _COMMENT = re.compile(
     r"\\begin\{(comment|verbatim)\}.*?\\end\{\1\}|\\iffalse\b.*?\\fi\b|(\\.)|%[^\n]*", re.DOTALL
 )
 _BEGIN = re.compile(r"\\begin\{(tabular\*?|tabular[xy]|longtable|NiceTabular)\}")
-_STRUCTURE = re.compile(r"\\(?:begin|end)\{[^{}]*\}|\\tabularnewline\b|\\\\\*?(?:\[[^\]]*\])?|\\.|[{}&]", re.DOTALL)
+_STRUCTURE = re.compile(
+    r"\\(?:begin|end)\{[^{}]*\}|\\tabularnewline\b|\\\\\*?(?:\[[^\]]*\])?|\\.|[{}&]", re.DOTALL
+)
 _RULES = re.compile(
     r"""(?: \s | \\(?:(?:top|mid|bottom)rule|addlinespace)(?:\[[^\]]*\])? | \\h(?:dash)?line
       | \\(?:cmidrule|cline|rowcolor|arrayrulecolor|label|hhline)(?:\[[^\]]*\])?(?:\([^)]*\))?\{[^{}]*\}
@@ -73,8 +75,13 @@ class Manuscript:
                 option = re.compile(r"\s*(\[[^\]]*\])?").match(self._text, position)
                 position = argument(self._text, option.end() if option else position)[1]
             rows, position = self._rows(position)
-            notes = re.split(r"\\end\{\w*table\*?\}|\\begin\{tabular|\\section", self._text[position:])[0]
-            yield Tabular(self._line(begin.start()), rows, notes[:3000]), self._macros(begin.start())
+            notes = re.split(
+                r"\\end\{\w*table\*?\}|\\begin\{tabular|\\section", self._text[position:]
+            )[0]
+            yield (
+                Tabular(self._line(begin.start()), rows, notes[:3000]),
+                self._macros(begin.start()),
+            )
 
     def _line(self, position: int) -> int:
         return self._text.count("\n", 0, position) + 1
@@ -85,7 +92,9 @@ class Manuscript:
             if not match[4]:  # One with an optional argument is not simple.
                 body = argument(self._text, match.end())[0]
                 count = int(match[3] or 0) + (match[6] or "").count("#")
-                macros[match[2] or match[5]] = Macro(count, rf"\mathrm{{{body}}}" if match[1] else body)
+                macros[match[2] or match[5]] = Macro(
+                    count, rf"\mathrm{{{body}}}" if match[1] else body
+                )
         return macros
 
     def _rows(self, start: int) -> tuple[list[list[Cell]], int]:
@@ -93,10 +102,14 @@ class Manuscript:
         depth, first_line = 0, self._line(start)
         for token in _STRUCTURE.finditer(self._text, start):
             mark = token[0]
-            depth += (mark == "{" or mark.startswith(r"\begin")) - (mark == "}" or mark.startswith(r"\end"))
+            depth += (mark == "{" or mark.startswith(r"\begin")) - (
+                mark == "}" or mark.startswith(r"\end")
+            )
             ends_row = mark.startswith((r"\\", r"\tabularnewline"))
             if depth < 0 or (depth == 0 and (ends_row or mark == "&")):
-                rows[-1].append(self._cell(start, token.start(), rows[-1][-1].columns.stop if rows[-1] else 0))
+                rows[-1].append(
+                    self._cell(start, token.start(), rows[-1][-1].columns.stop if rows[-1] else 0)
+                )
                 start = token.end()
                 rows += [[]] if ends_row else []
             if depth < 0 and mark == "}":

@@ -41,7 +41,9 @@ def fresh_symbol(name: str, avoiding: Iterable[sympy.Expr]) -> sympy.Symbol:
 
 def with_variable(expression: sympy.Expr, variable: sympy.Symbol) -> sympy.Expr:
     """With `variable` for any symbol of its name, whatever assumptions that carries."""
-    return expression.xreplace({s: variable for s in expression.free_symbols if s.name == variable.name})
+    return expression.xreplace(
+        {s: variable for s in expression.free_symbols if s.name == variable.name}
+    )
 
 
 @functools.lru_cache(maxsize=4096)

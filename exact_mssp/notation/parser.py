@@ -161,7 +161,9 @@ class _Builder(Interpreter):
         for suffix in suffixes:
             mark = _first_token(suffix)
             if is_raised:
-                raise self._error("this follows an exponent, which is ambiguous; add brackets", mark)
+                raise self._error(
+                    "this follows an exponent, which is ambiguous; add brackets", mark
+                )
             if mark == "!":
                 if suffixes.count("!") > 1:
                     raise self._error("double factorials are not understood", mark)
@@ -170,7 +172,10 @@ class _Builder(Interpreter):
                 exponent = suffix.children[-1]
                 if _is_group(exponent, "{") and _is_group(_alone(exponent.children[1]), "("):
                     raise self._error("^{(n)} is ambiguous: write ^{n}, or (x)_n to rise", mark)
-                value, is_raised = self._apply(mark, functions.power, value, self.visit(suffix)), True
+                value, is_raised = (
+                    self._apply(mark, functions.power, value, self.visit(suffix)),
+                    True,
+                )
             elif _is_group(base, "([{") and suffix is suffixes[0]:
                 value = self._apply(mark, functions.rising, value, self.visit(suffix))
             else:
@@ -188,7 +193,9 @@ class _Builder(Interpreter):
         if self._symbols is None:
             return sympy.pi if name == "pi" else None
         # alpha0 is alpha_0, and the other way round.
-        alike = [known for known in self._symbols if known.replace("_", "") == name.replace("_", "")]
+        alike = [
+            known for known in self._symbols if known.replace("_", "") == name.replace("_", "")
+        ]
         if name in self._symbols or (len(alike) == 1 and name[-1].isdigit()):
             return self._symbols[name if name in self._symbols else alike[0]]
         return _CONSTANTS.get(name)
@@ -259,5 +266,7 @@ class _Builder(Interpreter):
             if len(parts) != 3 or _alone(parts[0]).data != "name" or len(ranges) > 4:
                 raise self._error("write an integral as Integral(f, (w, 0, 1))", bounds)
             variable = _first_token(parts[0])
-            value = self._bind(value, variable, [self._limit(p, self.visit) for p in parts[1:]], first_name)
+            value = self._bind(
+                value, variable, [self._limit(p, self.visit) for p in parts[1:]], first_name
+            )
         return value

@@ -107,4 +107,8 @@ def _word(word: str) -> str:
         return "\\" + spelled_out(word)
     if re.fullmatch("[A-Za-z]|[0-9]+", word):
         return word
-    return rf"\mathit{{{word}}}" if re.fullmatch("[A-Za-z]+", word) else rf"\text{{{escape_latex(word)}}}"
+    return (
+        rf"\mathit{{{word}}}"
+        if re.fullmatch("[A-Za-z]+", word)
+        else rf"\text{{{escape_latex(word)}}}"
+    )

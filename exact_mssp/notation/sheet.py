@@ -13,7 +13,14 @@ from typing import Any
 
 import sympy
 
-from exact_mssp.notation.printing import escape_latex, escape_markdown, markdown_math, markdown_table, to_latex, to_text
+from exact_mssp.notation.printing import (
+    escape_latex,
+    escape_markdown,
+    markdown_math,
+    markdown_table,
+    to_latex,
+    to_text,
+)
 
 _MOST_ROWS_DISPLAYED = 120
 
@@ -34,7 +41,8 @@ class Sheet:
         widths = [max(map(len, column)) for column in zip(*lines)]
         table = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
         notes = [f"{name}: {_plain(value)}" for name, value in self.notes]
-        return "\n".join([*table, *([""] if notes else []), *notes]) + "\n"
+        parts = [table if self.rows or not notes else [], notes]
+        return "\n\n".join("\n".join(part) for part in parts if part) + "\n"
 
     def _json(self) -> str:
         def field(cell: Any) -> Any:
@@ -49,8 +57,11 @@ class Sheet:
     def _csv(self) -> str:
         output = io.StringIO()
         names, values = zip(*self.notes) if self.notes else ((), ())
-        lines = [[*self.header, *names], *([*row, *values] for row in self.rows)]
-        csv.writer(output, lineterminator="\n").writerows(map(_csv_cell, line) for line in lines)
+        lines = [
+            [*self.header, *names],
+            *([*row, *values] for row in self.rows or [[""] * len(self.header)] * bool(values)),
+        ]
+        csv.writer(output, lineterminator="\n").writerows(map(csv_cell, line) for line in lines)
         return output.getvalue()
 
     def _latex(self) -> str:
@@ -76,7 +87,7 @@ def _plain(cell: Any) -> str:
     return to_text(cell) if isinstance(cell, sympy.Expr) else str(cell)
 
 
-def _csv_cell(cell: Any) -> str:
+def csv_cell(cell: Any) -> str:
     # A spreadsheet would run text that starts like a formula.
     is_risky = isinstance(cell, str) and re.match(r"\s*[-=+@]", cell)
     return f"'{cell}" if is_risky else _plain(cell)

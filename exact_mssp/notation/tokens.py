@@ -218,7 +218,9 @@ class _Scanner:
         if self._is_known(name):
             return True
         ends_in_digits = re.fullmatch(r"[A-Za-z]+[0-9]+", name) is not None
-        return not self.is_latex and name not in FUNCTIONS and (self.names is None or ends_in_digits)
+        return (
+            not self.is_latex and name not in FUNCTIONS and (self.names is None or ends_in_digits)
+        )
 
     def _first_name_in(self, letters: str) -> str:
         """The first of the names that a run of letters such as cz or rhoM is a product of."""

@@ -15,11 +15,11 @@ from exact_mssp.partitions.counts import (
     Columns,
     Sizes,
     add,
-    unit_column,
     pooled,
     read_counts,
     row_sums,
     subtract,
+    unit_column,
 )
 from exact_mssp.partitions.labels import observation_groups
 from exact_mssp.processes.additive_gibbs import SourceSum
@@ -46,7 +46,9 @@ class Additive(Process):
 
     def __init__(self, groups: Any, *, shared: Process, weights: Any) -> None:
         self.groups, self.shared = read_groups(groups), read_process(shared, "shared")
-        self.weights = PerGroup(weights, lambda w: Parameter.read("weight", w, PROBABILITY), "weights")
+        self.weights = PerGroup(
+            weights, lambda w: Parameter.read("weight", w, PROBABILITY), "weights"
+        )
         self.arguments = {"groups": self.groups, "shared": self.shared, "weights": self.weights}
         self.group_count  # noqa: B018  Refuses lists of different lengths.
 
@@ -111,7 +113,8 @@ class _Rule(Rule):
         measure, polynomial = self._own.measures[group], self.arithmetic.polynomial
         measure.species_in(size)  # The costliest term first, so that a refusal is prompt.
         return [
-            polynomial([math.comb(size, own) * self._choice(group, size, own)]) * measure.species_in(own)
+            polynomial([math.comb(size, own) * self._choice(group, size, own)])
+            * measure.species_in(own)
             for own in range(size + 1)
         ]
 
@@ -143,11 +146,15 @@ class _Rule(Rule):
             return self.mix_overlaps(
                 term
                 for own, species in enumerate(second)
-                for term in _shifted(self._shared.overlap(subtract(sizes, (own_first, own))), species, 2)
+                for term in _shifted(
+                    self._shared.overlap(subtract(sizes, (own_first, own))), species, 2
+                )
             )
 
         return self.mix_overlaps(
-            term for own, species in enumerate(first) for term in _shifted(given_first(own), species, 1)
+            term
+            for own, species in enumerate(first)
+            for term in _shifted(given_first(own), species, 1)
         )
 
     def draw(self, sizes: Sizes, chance: Chance) -> Sequence[Hashable]:

@@ -20,7 +20,10 @@ class SourceSum:
     """`choice(j, n, l)` is the chance that l given observations of n use group j's own measure."""
 
     def __init__(
-        self, groups: Sequence[GibbsRule], shared: GibbsRule, choice: Callable[[int, int, int], Number]
+        self,
+        groups: Sequence[GibbsRule],
+        shared: GibbsRule,
+        choice: Callable[[int, int, int], Number],
     ) -> None:
         self._groups, self._shared, self._choice = groups, shared, choice
         self._arithmetic = shared.arithmetic
@@ -34,7 +37,11 @@ class SourceSum:
         private = shared_and_private(columns, len(sizes))[1]
         terms = self._length(private, self._stride(private))
         weights = terms * max(r.weight_cost(sum(sizes)) for r in (*self._groups, self._shared))
-        return len(columns) + weights + 3 * self._arithmetic.product_cost(terms, not self._is_dirichlet)
+        return (
+            len(columns)
+            + weights
+            + 3 * self._arithmetic.product_cost(terms, not self._is_dirichlet)
+        )
 
     def _stride(self, private: tuple[Blocks, ...]) -> int:
         return 0 if self._is_dirichlet else sum(map(len, private)) + 1
@@ -75,7 +82,9 @@ class SourceSum:
         arithmetic, own, shared = self._arithmetic, self._groups[group], self._shared
         if len(blocks) > 1:
             half = len(blocks) // 2
-            return self._sources(group, blocks[:half], stride) * self._sources(group, blocks[half:], stride)
+            return self._sources(group, blocks[:half], stride) * self._sources(
+                group, blocks[half:], stride
+            )
         if not blocks:
             return arithmetic.polynomial([arithmetic.one])
         (size,) = blocks

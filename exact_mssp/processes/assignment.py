@@ -16,7 +16,9 @@ from exact_mssp.quantities.priors import Prior
 _MOST_NAMED_GROUPS = 1000
 
 
-def parameter_names(process: Process, mentioned: Iterable[str] = ()) -> tuple[list[str], set[str], int]:
+def parameter_names(
+    process: Process, mentioned: Iterable[str] = ()
+) -> tuple[list[str], set[str], int]:
     """The names of the symbols, those of their families, and how many groups were looked at."""
     numbers = [int(n) for name in mentioned if (n := name.rpartition("_")[2][:9]).isdecimal()]
     groups = process.group_count or min(max([2, *numbers]), _MOST_NAMED_GROUPS)
@@ -53,7 +55,9 @@ def assign(process: Process, given: Mapping[str, Any]) -> Process:
     return result
 
 
-def assign_where_known(entries: list[tuple[str, Process]], values: Mapping[str, Any]) -> list[Process]:
+def assign_where_known(
+    entries: list[tuple[str, Process]], values: Mapping[str, Any]
+) -> list[Process]:
     """Each labelled process, with those of the values that it has a parameter for."""
     known: dict[str, None] = {}
     fixed = []

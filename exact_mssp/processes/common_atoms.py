@@ -109,7 +109,11 @@ class _Rule(Rule):
 
     def species_polynomial(self, sizes: Sizes) -> Polynomial:
         samples = capped_product(size + 1 for size in sizes)
-        self.require(samples**2 * (5 + sum(sizes)) / 2 ** len(sizes), sizes, "the law of the number of species")
+        self.require(
+            samples**2 * (5 + sum(sizes)) / 2 ** len(sizes),
+            sizes,
+            "the law of the number of species",
+        )
         arithmetic = self.arithmetic
         empty, *larger = reversed(list(columns_within(sizes)))
         orders = {empty: arithmetic.polynomial([arithmetic.one])}

@@ -36,7 +36,9 @@ class Component:
 
     def parts(self) -> Iterator[Any]:
         """The arguments that tell groups apart, or may have arguments that do."""
-        return (value for value in self.arguments.values() if isinstance(value, (Component, PerGroup)))
+        return (
+            value for value in self.arguments.values() if isinstance(value, (Component, PerGroup))
+        )
 
     @property
     def group_count(self) -> int | None:
@@ -52,12 +54,20 @@ class Component:
 
     def substituted(self: SameComponent, substitute: Substitution) -> SameComponent:
         return self.rebuilt(
-            lambda part: substitute(part.value) if isinstance(part, Parameter) else part.substituted(substitute)
+            lambda part: (
+                substitute(part.value)
+                if isinstance(part, Parameter)
+                else part.substituted(substitute)
+            )
         )
 
-    def rebuilt(self: SameComponent, change: Callable[[Parameter | Component], Any]) -> SameComponent:
+    def rebuilt(
+        self: SameComponent, change: Callable[[Parameter | Component], Any]
+    ) -> SameComponent:
         """The same construction, with each parameter and component among its arguments changed."""
-        return type(self)(**{name: _changed(value, change) for name, value in self.arguments.items()})
+        return type(self)(
+            **{name: _changed(value, change) for name, value in self.arguments.items()}
+        )
 
     def __repr__(self) -> str:
         pieces = [
@@ -99,7 +109,9 @@ class PerGroup(Generic[Item]):
         return self._made[index]
 
     def distinct(self, groups: int) -> list[Item]:
-        return [self[j] for j in range(1 if self.treats_groups_alike else self.group_count or groups)]
+        return [
+            self[j] for j in range(1 if self.treats_groups_alike else self.group_count or groups)
+        ]
 
     def map(self, convert: Callable[[Item], Any]) -> PerGroup[Any]:
         """Converted when first needed, and once if all groups are alike."""
@@ -142,4 +154,6 @@ def _show(value: Any, formula: Callable[[sympy.Expr], str], other: Callable[[Any
 
 
 def _latex_part(value: Any) -> str:
-    return value.latex() if isinstance(value, Component) else rf"\text{{{escape_latex(str(value))}}}"
+    return (
+        value.latex() if isinstance(value, Component) else rf"\text{{{escape_latex(str(value))}}}"
+    )

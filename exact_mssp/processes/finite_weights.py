@@ -30,10 +30,14 @@ class FiniteWeights(Process):
     """
 
     def __init__(self, outcomes: Any) -> None:
-        self.outcomes = [_read_outcome(pair) for pair in (outcomes if is_list(outcomes) else [None])]
+        self.outcomes = [
+            _read_outcome(pair) for pair in (outcomes if is_list(outcomes) else [None])
+        ]
         total = sympy.cancel(sympy.Add(*(probability.value for probability, _ in self.outcomes)))
         if total != 1:
-            raise InputError(f"the outcomes' probabilities total {to_text(total)}, but must total 1")
+            raise InputError(
+                f"the outcomes' probabilities total {to_text(total)}, but must total 1"
+            )
         if len({len(weights) for _, weights in self.outcomes}) > 1:
             raise InputError("every outcome's weights must have the same number of rows")
         self._row_totals = [_total(row) for _, weights in self.outcomes for row in weights]

@@ -98,7 +98,9 @@ class GibbsRule(MeasureRule):
 
     @memoized
     def species_in(self, size: int) -> Polynomial:
-        self.require(size * (size + self.weight_cost(size)), (size,), "the law of the number of species")
+        self.require(
+            size * (size + self.weight_cost(size)), (size,), "the law of the number of species"
+        )
         terms = enumerate(self.stirling(size))
         return self.arithmetic.polynomial([self.weight(size, k) * count for k, count in terms])
 
@@ -109,7 +111,10 @@ class GibbsRule(MeasureRule):
         law = self.mix_overlaps(
             (
                 math.comb(first, used) * private,
-                {(both, k, other): c for (both, other), c in self._with_second(used, second).items()},
+                {
+                    (both, k, other): c
+                    for (both, other), c in self._with_second(used, second).items()
+                },
             )
             for used in range(first + 1)
             for k, private in enumerate(self.stirling(first - used))
@@ -137,7 +142,9 @@ class GibbsRule(MeasureRule):
             (species + 1, block * rest)
             for i in range(first, 0, -1)
             for j in range(second, 0, -1)
-            for block in [math.comb(first - 1, i - 1) * math.comb(second, j) * self.block_weight(i + j)]
+            for block in [
+                math.comb(first - 1, i - 1) * math.comb(second, j) * self.block_weight(i + j)
+            ]
             for species, rest in self._all_shared(first - i, second - j).items()
         )
 

@@ -104,7 +104,9 @@ class _Rule(Rule):
         return total * arithmetic.product(map(self._own.block_weight, pooled(columns)))
 
     def cost(self, columns: Columns, sizes: Sizes) -> float:
-        return (20 + sum(sizes) ** 2) * (10 + random_measures.source_case_count(columns, len(sizes)) / 10)
+        return (20 + sum(sizes) ** 2) * (
+            10 + random_measures.source_case_count(columns, len(sizes)) / 10
+        )
 
     @memoized
     def _weight_moment(self, powers: tuple[tuple[int, int], ...]) -> Number:
@@ -167,7 +169,9 @@ class _Rule(Rule):
         if groups == 2:
             return a * (a + 1) / (c + 1) ** 2 * GMSeries(c, z)
         t = fresh_symbol("t", (c, z))
-        integrand = t ** (a + groups * b - 1) * sympy.exp((groups - 1) * t) * UpperGamma(1 - b, t) ** groups
+        integrand = (
+            t ** (a + groups * b - 1) * sympy.exp((groups - 1) * t) * UpperGamma(1 - b, t) ** groups
+        )
         return a * Quadrature(integrand / sympy.gamma(a + 1), (t, 0, sympy.oo))
 
     def draw(self, sizes: Sizes, chance: Chance) -> Sequence[Hashable]:

@@ -46,7 +46,9 @@ class StableIntegral(Special):
     """The integral above, with arguments (sigma, z, D, a_1, ..., a_J)."""
 
     @classmethod
-    def eval(cls, sigma: sympy.Expr, z: sympy.Expr, species: Any, *shapes: Any) -> sympy.Expr | None:
+    def eval(
+        cls, sigma: sympy.Expr, z: sympy.Expr, species: Any, *shapes: Any
+    ) -> sympy.Expr | None:
         if len(shapes) == 1:
             return sympy.S.One
         if z == 0 and all(shape.is_Integer for shape in shapes):
@@ -109,7 +111,9 @@ class _Rule(Rule):
         arithmetic, species, terms = self.arithmetic, len(columns), []
         for own, own_species, ways in random_measures.source_cases(columns, len(sizes)):
             apart = sum(own_species)
-            weight = arithmetic.power(1 - self._z, species - apart) * arithmetic.power(self._z, apart)
+            weight = arithmetic.power(1 - self._z, species - apart) * arithmetic.power(
+                self._z, apart
+            )
             if not arithmetic.is_zero(weight):
                 shapes = sorted((n - m, k) for n, m, k in zip(sizes, own, own_species) if n)
                 terms.append(ways * weight * self._integral(species, tuple(shapes)))

@@ -108,7 +108,9 @@ class _Rule(Rule):
     def overlap(self, sizes: Sizes) -> Overlap:
         if not isinstance(self._base, GibbsRule):
             return super().overlap(sizes)
-        self.require(overlap_cost(sizes) * (1 + max(sizes) / 3), sizes, "the law of the shared species")
+        self.require(
+            overlap_cost(sizes) * (1 + max(sizes) / 3), sizes, "the law of the shared species"
+        )
         tables = self._seating.overlap(sizes).items()
         return self.mix_overlaps((p, self._base.overlap(counts[1:])) for counts, p in tables)
 

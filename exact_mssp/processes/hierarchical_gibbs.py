@@ -11,8 +11,8 @@ from __future__ import annotations
 import operator
 from collections.abc import Sequence
 
-from exact_mssp.arithmetic.base import Number, Polynomial, Vector, balanced_product
 from exact_mssp.arithmetic.balls import Balls
+from exact_mssp.arithmetic.base import Number, Polynomial, Vector, balanced_product
 from exact_mssp.arithmetic.truncation import truncation
 from exact_mssp.limits import capped_product
 from exact_mssp.partitions.counts import Column, Columns, Sizes
@@ -128,7 +128,9 @@ class TableSum:
         fewest = size - sum(extents) + len(extents)
         by_total = [self._base.weight(tables, species) for tables in range(fewest, size + 1)][::-1]
         axes = [
-            arithmetic.vector([self._groups[j].weight(sizes[j], sizes[j] - e) for e in range(extent)])
+            arithmetic.vector(
+                [self._groups[j].weight(sizes[j], sizes[j] - e) for e in range(extent)]
+            )
             for j, extent in zip(self._others, extents[1:])
         ]
         total = arithmetic.vector(by_total)

@@ -56,7 +56,11 @@ class _Rule(Rule):
 
     def species_polynomial(self, sizes: Sizes) -> Polynomial:
         samples = capped_product(size + 1 for size in sizes)
-        self.require(5 * samples * sum(sizes) ** min(len(sizes), 2), sizes, "the law of the number of species")
+        self.require(
+            5 * samples * sum(sizes) ** min(len(sizes), 2),
+            sizes,
+            "the law of the number of species",
+        )
         polynomial, zero = self.arithmetic.polynomial, self.arithmetic.zero
         return self.mix_polynomials(
             (

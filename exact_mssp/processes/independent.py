@@ -7,10 +7,17 @@ from typing import Any
 
 from exact_mssp.arithmetic.base import Arithmetic, Number, Polynomial, balanced_product
 from exact_mssp.arithmetic.chance import Chance
-from exact_mssp.partitions.counts import Columns, Sizes, as_rows, read_partition, row_blocks, unit_column
-from exact_mssp.quantities.prediction import Outlook
+from exact_mssp.partitions.counts import (
+    Columns,
+    Sizes,
+    as_rows,
+    read_partition,
+    row_blocks,
+    unit_column,
+)
 from exact_mssp.processes.component import PerGroup
 from exact_mssp.processes.process import Process, read_process
+from exact_mssp.quantities.prediction import Outlook
 from exact_mssp.quantities.rule import MeasureRule, Overlap, Rule
 
 

@@ -23,7 +23,9 @@ Value = TypeVar("Value")
 Quantity = Callable[[Process], sympy.Expr]
 
 
-def value_for(symbol: sympy.Symbol, values: Mapping[str, Value], families: set[str]) -> Value | None:
+def value_for(
+    symbol: sympy.Symbol, values: Mapping[str, Value], families: set[str]
+) -> Value | None:
     """The value given for a symbol, or else for its family: `epsilon` for epsilon_1, epsilon_2, ..."""
     base, _, number = symbol.name.rpartition("_")
     in_family = base in families and number.isdecimal() and int(number) > 0
@@ -65,7 +67,9 @@ class Marginal(Process):
 
     def substituted(self, substitute: Substitution) -> Marginal:
         def keeping_priors(value: sympy.Expr) -> sympy.Expr:
-            return value.xreplace({s: substitute(s) for s in value.free_symbols if not self.prior_of(s)})
+            return value.xreplace(
+                {s: substitute(s) for s in value.free_symbols if not self.prior_of(s)}
+            )
 
         return super().substituted(keeping_priors)
 

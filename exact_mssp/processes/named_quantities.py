@@ -11,7 +11,13 @@ from typing import Any
 import sympy
 
 from exact_mssp.errors import InputError, unknown_name
-from exact_mssp.partitions.counts import read_count, read_counts, read_group, read_matrix, read_sizes
+from exact_mssp.partitions.counts import (
+    read_count,
+    read_counts,
+    read_group,
+    read_matrix,
+    read_sizes,
+)
 from exact_mssp.processes.process import Process
 from exact_mssp.quantities.moments import read_masses
 from exact_mssp.quantities.parameters import Parameter
@@ -67,7 +73,9 @@ def read_quantity(name: str, /, **arguments: Any) -> Quantity:
         signature.bind(None, **arguments)
     except TypeError:
         takes = ", ".join(list(signature.parameters)[1:])
-        raise InputError(f"{name} takes {takes}, but was given: {', '.join(arguments) or 'none'}") from None
+        raise InputError(
+            f"{name} takes {takes}, but was given: {', '.join(arguments) or 'none'}"
+        ) from None
 
     group = read_group(arguments.get("group", 1)) + 1
     pair = read_counts(arguments.get("groups", (group, 1 if group == 2 else 2)), "group")

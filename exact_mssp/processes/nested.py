@@ -95,7 +95,9 @@ class _Rule(Rule):
     def read_latent(self, latent: Any, columns: Columns, sizes: Sizes) -> Labels:
         labels = list(latent) if is_list(latent) else []
         if len(labels) != len(sizes) or any(map(is_list, labels)):
-            raise InputError(f"latent must list a cluster label for each of the {len(sizes)} groups")
+            raise InputError(
+                f"latent must list a cluster label for each of the {len(sizes)} groups"
+            )
         return relabel(labels)
 
     def augmented(self, columns: Columns, sizes: Sizes, latent: Labels) -> Number:

@@ -53,7 +53,9 @@ class NGGWeight(Special):
         u = fresh_symbol("u", self.args)
         front = (sigma * beta) ** species / sympy.factorial(size - 1)
         powers = u ** (size - 1) * (1 + u) ** (species * sigma - size)
-        return Quadrature(front * powers * sympy.exp(beta - beta * (1 + u) ** sigma), (u, 0, sympy.oo))
+        return Quadrature(
+            front * powers * sympy.exp(beta - beta * (1 + u) ** sigma), (u, 0, sympy.oo)
+        )
 
     def enclose(self, known: Known) -> arb:
         """The sum cancels badly; the balls show it, and the precision is then raised."""
@@ -63,7 +65,9 @@ class NGGWeight(Special):
             (-1) ** i * math.comb(size - 1, i) * beta.expint(1 - species + i / sigma)
             for i in range(size)
         )
-        return total * beta.exp() * beta**species * sigma ** (species - 1) / math.factorial(size - 1)
+        return (
+            total * beta.exp() * beta**species * sigma ** (species - 1) / math.factorial(size - 1)
+        )
 
 
 class _Rule(FormulaGibbsRule):

@@ -46,7 +46,11 @@ class NRMI(Process):
             )
         self.exponent = Parameter("exponent", value, REAL)
         self._signs = [
-            Parameter(f"the signed derivative {m} at u = 1", _cumulant(value, m).subs(_VARIABLE, 1), POSITIVE)
+            Parameter(
+                f"the signed derivative {m} at u = 1",
+                _cumulant(value, m).subs(_VARIABLE, 1),
+                POSITIVE,
+            )
             for m in range(1, _CHECKED_ORDERS + 1)
         ]
         self.arguments = {"exponent": self.exponent}

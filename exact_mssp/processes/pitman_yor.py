@@ -52,7 +52,9 @@ class DP(Process):
 
 
 class PitmanYorRule(GibbsRule):
-    def __init__(self, arithmetic: Arithmetic, discount: sympy.Expr, concentration: sympy.Expr) -> None:
+    def __init__(
+        self, arithmetic: Arithmetic, discount: sympy.Expr, concentration: sympy.Expr
+    ) -> None:
         super().__init__(arithmetic, arithmetic.number(discount))
         self.concentration = arithmetic.number(concentration)
         # Both products start one step in, so that a concentration of 0 gives no 0/0.

@@ -10,14 +10,23 @@ from typing import Any
 import sympy
 
 from exact_mssp.arithmetic.base import Arithmetic
+from exact_mssp.arithmetic.symbolic import Symbolic
 from exact_mssp.errors import InputError
 from exact_mssp.partitions.counts import read_counts, read_group, read_sizes
 from exact_mssp.partitions.labels import Labels
 from exact_mssp.processes.component import Component
-from exact_mssp.quantities import augmentation, law, moments, posterior, prediction, sampling, species, ties
+from exact_mssp.quantities import (
+    augmentation,
+    law,
+    moments,
+    posterior,
+    prediction,
+    sampling,
+    species,
+    ties,
+)
 from exact_mssp.quantities.evaluation import groups_including
 from exact_mssp.quantities.rule import MeasureRule, Rule
-from exact_mssp.arithmetic.symbolic import Symbolic
 
 
 class Process(Component, ABC):
@@ -74,7 +83,9 @@ class Process(Component, ABC):
         """
         return ties.tie(self, read_group(group), read_group(group), digits)
 
-    def tie_across(self, first: int = 1, second: int = 2, *, digits: int | None = None) -> sympy.Expr:
+    def tie_across(
+        self, first: int = 1, second: int = 2, *, digits: int | None = None
+    ) -> sympy.Expr:
         """P(X_j1 = X_k1), the pEPPF of one block with one observation from each group.
 
         >>> em.process("HDP").tie_across()
@@ -82,7 +93,9 @@ class Process(Component, ABC):
         """
         return ties.tie(self, *ties.two_groups(first, second), digits)
 
-    def correlation(self, first: int = 1, second: int = 2, *, digits: int | None = None) -> sympy.Expr:
+    def correlation(
+        self, first: int = 1, second: int = 2, *, digits: int | None = None
+    ) -> sympy.Expr:
         """Cor[P_j(A), P_k(A)] = tie across / sqrt(tie within j x tie within k), Prop. 4.
 
         >>> em.process("HDP").correlation()

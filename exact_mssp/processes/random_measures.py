@@ -92,7 +92,9 @@ def race(sources: Sequence[Source], size: int, chance: Chance) -> Iterator[tuple
         yield sources.index(winner), winner.emit(is_new, chance)
 
 
-def draw_with_shared_source(shared: Source, own: Source, sizes: Sizes, chance: Chance) -> list[Hashable]:
+def draw_with_shared_source(
+    shared: Source, own: Source, sizes: Sizes, chance: Chance
+) -> list[Hashable]:
     """A draw from groups that each add a fresh copy of `own` to `shared`."""
     return [
         (group if source else None, species)

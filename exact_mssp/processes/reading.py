@@ -87,7 +87,9 @@ def read_values(assignments: Iterable[str]) -> dict[str, Any]:
 def read_likelihood(text: str) -> Likelihood:
     likelihood = _read_construction(text)
     if not isinstance(likelihood, _LIKELIHOODS):
-        raise InputError(f"the likelihood is {text!r}, but must be BetaBernoulli or NormalInverseGamma(...)")
+        raise InputError(
+            f"the likelihood is {text!r}, but must be BetaBernoulli or NormalInverseGamma(...)"
+        )
     return likelihood
 
 
@@ -111,7 +113,9 @@ def _read_construction(text: str) -> Any:
 def _build(node: ast.expr, text: str) -> Any:
     if isinstance(node, (ast.List, ast.Tuple)):
         return [_build(item, text) for item in node.elts]
-    if isinstance(node, ast.Constant) and (node.value is None or isinstance(node.value, (bool, str))):
+    if isinstance(node, ast.Constant) and (
+        node.value is None or isinstance(node.value, (bool, str))
+    ):
         return node.value
     name = ast.unparse(node.func).removeprefix("em.") if isinstance(node, ast.Call) else None
     if not isinstance(node, ast.Call) or name is None or name in FUNCTIONS - {"Gamma"}:

@@ -62,7 +62,9 @@ class BetaSplit(Split):
     def _urns(self, arithmetic: Arithmetic, left: Sizes, right: Sizes) -> list[tuple[Any, ...]]:
         counts = [(sum(left), sum(right))] if self.shared else zip(left, right)
         number = arithmetic.number
-        return [(number(self.a[j].value), number(self.b[j].value), *c) for j, c in enumerate(counts)]
+        return [
+            (number(self.a[j].value), number(self.b[j].value), *c) for j, c in enumerate(counts)
+        ]
 
     def moment(self, arithmetic: Arithmetic, left: Sizes, right: Sizes) -> Number:
         rising = arithmetic.rising
@@ -127,7 +129,9 @@ class TreeStickBreaking(Process):
             raise InputError(f"split is {split!r}, but must be a BetaSplit or a MomentSplit")
         leaf = DM(categories=1, concentration=1)
         self.split = split
-        self.sides = [leaf if side is None else read_process(side, "a side") for side in (left, right)]
+        self.sides = [
+            leaf if side is None else read_process(side, "a side") for side in (left, right)
+        ]
         self.arguments = {"split": split, "left": left, "right": right}
         self.group_count  # noqa: B018  Refuses lists of different lengths.
 
@@ -140,7 +144,9 @@ class _Rule(Rule):
         super().__init__(arithmetic)
         self._split, self._sides = process.split, [side.rule(arithmetic) for side in process.sides]
         self._moment = functools.cache(functools.partial(self._split.moment, arithmetic))
-        self._next_left = functools.lru_cache(4096)(functools.partial(self._split.next_left, arithmetic))
+        self._next_left = functools.lru_cache(4096)(
+            functools.partial(self._split.next_left, arithmetic)
+        )
 
     @memoized
     def probability(self, columns: Columns, sizes: Sizes) -> Number:
@@ -148,7 +154,9 @@ class _Rule(Rule):
         for left, right, count in splits(columns):
             left_sizes = row_sums(left, len(sizes))
             right_sizes = subtract(sizes, left_sizes)
-            below = self._sides[0].peppf(left, left_sizes) * self._sides[1].peppf(right, right_sizes)
+            below = self._sides[0].peppf(left, left_sizes) * self._sides[1].peppf(
+                right, right_sizes
+            )
             if not self.arithmetic.is_zero(below):
                 terms.append(count * below * self._moment(left_sizes, right_sizes))
         return self.arithmetic.sum(terms)

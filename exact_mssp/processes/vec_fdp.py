@@ -63,10 +63,14 @@ class _Rule(Rule):
     def _expectation(self, sizes: Sizes, species: int) -> Number:
         """The term M = D times the series of ratios to it; 1 / (g M + i) gives D + i/g above."""
         rate, concentrations = self._process.rate.value, self._process.concentrations
-        poles = [species + i / concentrations[j].value for j, n in enumerate(sizes) for i in range(n)]
+        poles = [
+            species + i / concentrations[j].value for j, n in enumerate(sizes) for i in range(n)
+        ]
         upper = Counter([sympy.Integer(species + 1), *poles])
         lower = Counter([sympy.Integer(species), *(pole + 1 for pole in poles)])
-        series = Hypergeometric.of([*(upper - lower).elements()], [*(lower - upper).elements()], rate)
+        series = Hypergeometric.of(
+            [*(upper - lower).elements()], [*(lower - upper).elements()], rate
+        )
         below = self.arithmetic.product(self._rising(j, species)(n) for j, n in enumerate(sizes))
         first = species * self._rate ** (species - 1) / below
         return first * self.arithmetic.number(sympy.exp(-rate) * series)
@@ -84,7 +88,9 @@ class _Rule(Rule):
             start, prior = len(labels), atoms * self._concentrations[group]
             for earlier in range(size):
                 is_copy = chance.flip(earlier / (prior + earlier))
-                labels.append(labels[start + chance.below(earlier)] if is_copy else chance.below(atoms))
+                labels.append(
+                    labels[start + chance.below(earlier)] if is_copy else chance.below(atoms)
+                )
         return labels
 
     def draw_cost(self, sizes: Sizes) -> float:

@@ -55,7 +55,10 @@ def evaluate(model: Model, groups: int, compute: Computation[Result], digits: in
         balls = Balls(digits)
         return compute(model.rule(balls), balls.to_sympy)
 
-    with contextlib.suppress(NotRationalError, LimitError), work_limit(min(current_limit(), _CHEAP)):
+    with (
+        contextlib.suppress(NotRationalError, LimitError),
+        work_limit(min(current_limit(), _CHEAP)),
+    ):
         return _run(_rational_rule(model, groups), rounding)
     try:
         return refine(in_balls, digits)

@@ -47,7 +47,9 @@ class Expectation:
 
     def _over(self, element: RationalFunction, x: sympy.Symbol, prior: Prior) -> Number:
         field, arithmetic = self._field, self.arithmetic
-        involved = [i for i, generator in enumerate(field.generators) if x in generator.free_symbols]
+        involved = [
+            i for i, generator in enumerate(field.generators) if x in generator.free_symbols
+        ]
         powers = {
             number: exponent
             for number, exponent in element.powers.items()
@@ -84,18 +86,29 @@ class Expectation:
                 terms = {monomial[used[0]]: c for monomial, c in factor.terms()}
                 if prior.lower < 0 or 0 not in terms or min(terms.values()) < 0:
                     return None
-                found.append((fmpq_poly([terms.get(k, 0) for k in range(max(terms) + 1)]), -exponent))
+                found.append(
+                    (fmpq_poly([terms.get(k, 0) for k in range(max(terms) + 1)]), -exponent)
+                )
         return found
 
-    def _fraction(self, order: int, denominator: Denominator, x: sympy.Symbol, prior: Density) -> Number:
+    def _fraction(
+        self, order: int, denominator: Denominator, x: sympy.Symbol, prior: Density
+    ) -> Number:
         """E[x^order / denominator]."""
         key = x, prior, order, str(denominator)
         if key not in self._fractions:
             terms = []
-            for above, factor, exponent in _partial_fractions(fmpq_poly([0, 1]) ** order, denominator):
+            for above, factor, exponent in _partial_fractions(
+                fmpq_poly([0, 1]) ** order, denominator
+            ):
                 below = sympy.Add(*(from_fmpq(c) * x**k for k, c in enumerate(factor.coeffs())))
                 terms += [
-                    c * (self._integral(x**k / below**exponent, x, prior) if exponent else self.arithmetic.number(prior.moment(k)))
+                    c
+                    * (
+                        self._integral(x**k / below**exponent, x, prior)
+                        if exponent
+                        else self.arithmetic.number(prior.moment(k))
+                    )
                     for k, c in enumerate(above.coeffs())
                     if c != 0
                 ]

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import sympy
 
+from exact_mssp.limits import require
 from exact_mssp.notation.sheet import Displayed, Sheet
 from exact_mssp.partitions.counts import (
     Columns,
@@ -15,8 +16,9 @@ from exact_mssp.partitions.counts import (
     canonical,
     matrix_text,
     read_partition,
+    sizes_text,
 )
-from exact_mssp.partitions.labels import Labels, label_columns, set_partitions
+from exact_mssp.partitions.labels import Labels, bell, label_columns, set_partitions
 from exact_mssp.quantities.evaluation import Model, Read, evaluate
 from exact_mssp.quantities.rule import Rule
 
@@ -80,6 +82,12 @@ class Law(Displayed):
     def sheet(self) -> Sheet:
         rows = [(matrix_text(c.counts), c.multiplicity, c.probability) for c in self]
         return Sheet(("counts", "multiplicity", "probability"), rows, [("total", self.total())])
+
+    def partition_sheet(self) -> Sheet:
+        """The table of `partitions`."""
+        require(100 * bell(sum(self.sizes)), "listing every set partition")
+        rows = [(sizes_text(labels), probability) for labels, probability in self.partitions()]
+        return Sheet(("labels", "probability"), rows, [("total", self.total())])
 
     def __repr__(self) -> str:
         return f"<Law of {len(self)} classes at sizes {list(self.sizes)}>"

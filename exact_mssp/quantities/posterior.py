@@ -75,6 +75,8 @@ def posterior(model: Model, data: Any, likelihood: Likelihood, digits: int | Non
 
         indices = range(len(values))
         matrix = [[tie(min(i, m), max(i, m)) for m in indices] for i in indices]
-        return Posterior(sizes, read(evidence), matrix, {x: read(p / evidence) for x, p in joint.items()})
+        return Posterior(
+            sizes, read(evidence), matrix, {x: read(p / evidence) for x, p in joint.items()}
+        )
 
     return evaluate(model, len(sizes), compute, digits)

@@ -68,7 +68,10 @@ def _next_draws(
 ) -> tuple[Number, list[Number]]:
     """The pEPPF, and the chance of each (group, species) as a ratio of pEPPFs."""
     grown = [
-        (with_observation(columns, sizes, group, species), add(sizes, unit_column(group, len(sizes))))
+        (
+            with_observation(columns, sizes, group, species),
+            add(sizes, unit_column(group, len(sizes))),
+        )
         for group, species in draws
     ]
     for larger in grown[-1:]:

@@ -8,10 +8,10 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar, cast
 
-from exact_mssp import limits
 from exact_mssp.arithmetic.base import Arithmetic, Number, Polynomial
 from exact_mssp.arithmetic.chance import Chance
 from exact_mssp.errors import InputError
+from exact_mssp.limits import capped, require
 from exact_mssp.partitions.classes import class_count, classes
 from exact_mssp.partitions.counts import (
     Blocks,
@@ -62,8 +62,8 @@ class Rule(ABC):
 
     def require(self, operations: float, sizes: Sizes, work: str) -> None:
         """Refuse work that is past the limit."""
-        steps = limits.capped(operations) * self.arithmetic.step_cost(min(sum(sizes), 10**18))
-        limits.require(steps, f"{work} at sizes {sizes_text(sizes)}", self.arithmetic.advice)
+        steps = capped(operations) * self.arithmetic.step_cost(min(sum(sizes), 10**18))
+        require(steps, f"{work} at sizes {sizes_text(sizes)}", self.arithmetic.advice)
 
     def peppf(self, columns: Columns, sizes: Sizes) -> Number:
         """`probability`, for columns in any order or none."""
@@ -91,7 +91,9 @@ class Rule(ABC):
         ]
 
     def statistic_law(self, sizes: Sizes, statistic: Callable[[Columns], Any]) -> dict[Any, Number]:
-        return self.collect((statistic(columns), count * p) for columns, count, p in self.law(sizes))
+        return self.collect(
+            (statistic(columns), count * p) for columns, count, p in self.law(sizes)
+        )
 
     def collect(self, outcomes: Iterable[tuple[Any, Number]]) -> dict[Any, Number]:
         """Add up the probabilities of equal outcomes."""

@@ -28,7 +28,10 @@ LIMIT_COLUMNS = {"independence": sympy.S.Zero, "exchangeability": sympy.S.One}
 
 _GRID_DIGITS = 30
 _GRID_Z = "0 1/50 1/2 49/50 1"
-_GRIDS = {"GM-DP": ("c", "1/1000 1/30 1 12 50 1000"), "GM-sigma": ("sigma", "1/50 1/5 1/2 4/5 49/50")}
+_GRIDS = {
+    "GM-DP": ("c", "1/1000 1/30 1 12 50 1000"),
+    "GM-sigma": ("sigma", "1/50 1/5 1/2 4/5 49/50"),
+}
 
 
 @functools.cache
@@ -55,7 +58,9 @@ def check_limits(name: str, column: str, limits: list[Limit]) -> Verdict:
     space, symbols = vocabulary(process, read_quantity("correlation"))
     if not limits:
         return _check_no_limit(process, space, LIMIT_COLUMNS[column])
-    verdicts = [_check_limit(process, space, _target(x, symbols), LIMIT_COLUMNS[column]) for x in limits]
+    verdicts = [
+        _check_limit(process, space, _target(x, symbols), LIMIT_COLUMNS[column]) for x in limits
+    ]
     verdict = weakest(verdicts)
     return replace(verdict, reason="; ".join(v.reason for v in verdicts)) if verdict else verdict
 
@@ -63,8 +68,12 @@ def check_limits(name: str, column: str, limits: list[Limit]) -> Verdict:
 def _target(limit: Limit, symbols: Symbols) -> Point:
     target = {}
     for name, value in limit.values.items():
-        names = [f"{name}_j", f"{name}_k"] if f"{name}_j" in symbols and name not in symbols else [name]
-        target |= {parse_formula(n, symbols): sympy.oo if value == "oo" else Rational(value) for n in names}
+        names = (
+            [f"{name}_j", f"{name}_k"] if f"{name}_j" in symbols and name not in symbols else [name]
+        )
+        target |= {
+            parse_formula(n, symbols): sympy.oo if value == "oo" else Rational(value) for n in names
+        }
     return target
 
 
@@ -87,7 +96,9 @@ def _check_limit(process: Process, space: Space, target: Point, correlation: sym
             return Verdict("refuted", "the tie within must stay off 0 and 1", None, witness, tie)
     verdict = compare(across / sympy.sqrt(sympy.Mul(*within)), correlation, space)
     if not verdict:
-        return replace(verdict, reason=f"the correlation does not tend to {correlation}", expected=None)
+        return replace(
+            verdict, reason=f"the correlation does not tend to {correlation}", expected=None
+        )
     return replace(verdict, reason=f"correlation {correlation}, tie within {to_text(within[0])}")
 
 
@@ -95,5 +106,7 @@ def _check_no_limit(process: Process, space: Space, correlation: sympy.Expr) -> 
     """No limit exists if the correlation stays on the far side of 1/2."""
     side = 1 if correlation == 0 else -1
     if proved_sign(process.correlation() - sympy.S.Half, space) == side:
-        return Verdict("proved", f"the correlation is always {'above' if side > 0 else 'below'} 1/2")
+        return Verdict(
+            "proved", f"the correlation is always {'above' if side > 0 else 'below'} 1/2"
+        )
     return Verdict("undecided", f"nothing shows that the correlation stays off {correlation}")

@@ -32,5 +32,9 @@ def derived_formula(process: Process, column: str, digits: int | None) -> sympy.
     if digits is not None and not value.free_symbols and not value.atoms(AppliedUndef):
         return to_digits(value, digits)
     names, families, _ = parameter_names(process)
-    renamed = {f"{f}_{n}": f"{f}_{x}" for f in families if f"{f}_2" in names for n, x in ("1j", "2k")}
-    return value.xreplace({s: sympy.Symbol(renamed[s.name]) for s in value.free_symbols if s.name in renamed})
+    renamed = {
+        f"{f}_{n}": f"{f}_{x}" for f in families if f"{f}_2" in names for n, x in ("1j", "2k")
+    }
+    return value.xreplace(
+        {s: sympy.Symbol(renamed[s.name]) for s in value.free_symbols if s.name in renamed}
+    )

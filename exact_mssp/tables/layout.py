@@ -10,7 +10,13 @@ from typing import Any, NamedTuple
 import sympy
 
 from exact_mssp.checking.verdict import Verdict
-from exact_mssp.notation.printing import escape_latex, escape_markdown, markdown_math, markdown_table, to_latex
+from exact_mssp.notation.printing import (
+    escape_latex,
+    escape_markdown,
+    markdown_math,
+    markdown_table,
+    to_latex,
+)
 from exact_mssp.notation.sheet import Displayed, Sheet
 from exact_mssp.tables import latex
 from exact_mssp.tables.published import DEFINITIONS
@@ -26,7 +32,9 @@ _SOURCE = "Franzolini, Lijoi, Prünster and Rebaudo, Multivariate Species Sampli
 
 
 def _definitions(name: str) -> str:
-    return " and ".join(rf"$\displaystyle {key} = {text}$" for key, text in DEFINITIONS[name].items())
+    return " and ".join(
+        rf"$\displaystyle {key} = {text}$" for key, text in DEFINITIONS[name].items()
+    )
 
 
 # For the rows that need one: the footnote's mark, and its text.
@@ -36,8 +44,14 @@ _OPAQUE_NOTE = (
 )
 _NOTES = {
     **dict.fromkeys(["HSSP", "NSSP", "+SSP"], _OPAQUE_NOTE),
-    "GM-DP": (r"\dagger", f"${{}}_3F_2$ is the generalized hypergeometric function, with {_definitions('GM-DP')}."),
-    "GM-sigma": (r"\ddagger", f"{_definitions('GM-sigma')}. The two limits are not in the published table."),
+    "GM-DP": (
+        r"\dagger",
+        f"${{}}_3F_2$ is the generalized hypergeometric function, with {_definitions('GM-DP')}.",
+    ),
+    "GM-sigma": (
+        r"\ddagger",
+        f"{_definitions('GM-sigma')}. The two limits are not in the published table.",
+    ),
 }
 _LIMITS_NOTE = (
     "Independence and Exchangeability give the parameters for which the correlation tends to 0 "
@@ -91,19 +105,27 @@ class Table(Displayed):
         notes = [f"${{}}^{{{mark}}}$ {text}" for mark, text in marked]
         if {"independence", "exchangeability"} & set(self.columns):
             notes.insert(0, _LIMITS_NOTE)
-        fixed = [f"${to_latex(sympy.Symbol(name))} {value}$" for name, value in self.settings.items()]
+        fixed = [
+            f"${to_latex(sympy.Symbol(name))} {value}$" for name, value in self.settings.items()
+        ]
         return notes + [f"Fixed parameters: {', '.join(fixed)}."] * bool(fixed)
 
     def sheet(self) -> Sheet:
-        return Sheet(self._header(), [(r.label, *(cell.value for cell in r.cells)) for r in self.rows])
+        return Sheet(
+            self._header(), [(r.label, *(cell.value for cell in r.cells)) for r in self.rows]
+        )
 
     def latex(self) -> str:
         r"""A booktabs fragment to \input."""
         body = []
         for row, previous in zip(self.rows, [None, *self.rows]):
-            body.append(r"\addlinespace[5pt]" if previous and previous.family == row.family else r"\midrule")
+            body.append(
+                r"\addlinespace[5pt]" if previous and previous.family == row.family else r"\midrule"
+            )
             body.append(latex.row([row.heading(escape_latex), *map(_latex_cell, row.cells)]))
-        return latex.fragment("l" + "c" * len(self.columns), [latex.row(self._header()), *body], self._notes())
+        return latex.fragment(
+            "l" + "c" * len(self.columns), [latex.row(self._header()), *body], self._notes()
+        )
 
     def markdown(self) -> str:
         """A table that GitHub renders."""
@@ -119,7 +141,9 @@ class Table(Displayed):
             for column, cell in zip(self.columns, row.cells)
             if cell.lines
         ]
-        return _RECORD.format(source=_SOURCE, table=markdown_table(["Row", "Column", "Verdict", "Grounds"], lines))
+        return _RECORD.format(
+            source=_SOURCE, table=markdown_table(["Row", "Column", "Verdict", "Grounds"], lines)
+        )
 
     def files(self) -> dict[str, str]:
         """The content of each generated file, by name."""

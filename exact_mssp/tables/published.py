@@ -136,7 +136,9 @@ TABLE_4 = {
         r"\frac{2\epsilon_j\epsilon_k\gamma_0}{\gamma_0+1}",
     ),
     "+SSP": _additive(
-        rf"\epsilon_#^2\,{_PHI_0}", rf"(1-\epsilon_#)^2\,{_PHI_1}", rf"\epsilon_j\epsilon_k\,{_PHI_0}"
+        rf"\epsilon_#^2\,{_PHI_0}",
+        rf"(1-\epsilon_#)^2\,{_PHI_1}",
+        rf"\epsilon_j\epsilon_k\,{_PHI_0}",
     ),
     "GM-DP": PublishedRow(
         r"\frac{(1-z)c}{1+c}\,{}_3F_2(a,1,1;b,b;1)",

@@ -11,11 +11,11 @@ from exact_mssp.errors import CrossCheckError, InputError, unknown_name
 from exact_mssp.notation.parser import parse_formula
 from exact_mssp.notation.printing import escape_latex, to_latex, to_text
 from exact_mssp.notation.values import read_value
-from exact_mssp.quantities.priors import Prior
 from exact_mssp.processes import catalogue
 from exact_mssp.processes.assignment import assign_where_known
 from exact_mssp.processes.process import Process, read_process
 from exact_mssp.progress import track
+from exact_mssp.quantities.priors import Prior
 from exact_mssp.tables import published
 from exact_mssp.tables.crosscheck import FORMULA_COLUMNS, LIMIT_COLUMNS, check_formula, check_limits
 from exact_mssp.tables.derived import derived_formula
@@ -49,7 +49,9 @@ def table4(
     fixed = assign_where_known([(label, process) for label, process, _ in entries], values or {})
     built = [
         Row(label, [_cell(label, process, c, is_published, digits) for c in chosen], is_published)
-        for (label, _, is_published), process in track(list(zip(entries, fixed)), "rows", len(fixed))
+        for (label, _, is_published), process in track(
+            list(zip(entries, fixed)), "rows", len(fixed)
+        )
     ]
     return Table(chosen, built, {name: _value_latex(v) for name, v in (values or {}).items()})
 
@@ -67,14 +69,18 @@ def _value_latex(value: Any) -> str:
     return f"= {to_latex(read_value(value, 'a value'))}"
 
 
-def _cell(label: str, process: Process, column: str, is_published: bool, digits: int | None) -> Cell:
+def _cell(
+    label: str, process: Process, column: str, is_published: bool, digits: int | None
+) -> Cell:
     verdict = None
     if is_published:
         content = getattr(published.TABLE_4[label], column)
         check = check_formula if column in FORMULA_COLUMNS else check_limits
         verdict = _passed(check(label, column, content), label, column)
         if column in LIMIT_COLUMNS:
-            return Cell([*map(_limit_latex, content)] or [r"\text{None}"], _limit_text(content), verdict)
+            return Cell(
+                [*map(_limit_latex, content)] or [r"\text{None}"], _limit_text(content), verdict
+            )
         if process is catalogue.CATALOGUE[label].process:
             return Cell([content], verdict.expected, verdict, is_published=True)
     if column in LIMIT_COLUMNS:
@@ -98,7 +104,10 @@ def _limit_latex(limit: published.Limit) -> str:
 
 def _limit_text(limits: list[published.Limit]) -> str:
     alternatives = [
-        " and ".join(f"{to_text(parse_formula(n))} {'=' if x.reached else '->'} {v}" for n, v in x.values.items())
+        " and ".join(
+            f"{to_text(parse_formula(n))} {'=' if x.reached else '->'} {v}"
+            for n, v in x.values.items()
+        )
         for x in limits
     ]
     return " or ".join(alternatives) or "None"

@@ -40,14 +40,21 @@ PRIORS: dict[str, dict[str, Any]] = {
         "alpha": Gamma(2, 2),
     },
     "HDP": {"alpha_0": Gamma(1, "1/3"), "alpha": Gamma(1, "1/2")},
-    "HPY": {"sigma_0": Beta(1, 2), "sigma": Beta(1, 2), "alpha_0": Gamma(1, 1), "alpha": Gamma(1, 1)},
+    "HPY": {
+        "sigma_0": Beta(1, 2),
+        "sigma": Beta(1, 2),
+        "alpha_0": Gamma(1, 1),
+        "alpha": Gamma(1, 1),
+    },
 }
 
 
 def tie_moments(name: str, digits: int = _DIGITS) -> list[sympy.Expr]:
     """One row. The DP and PY rows are for independent groups."""
     process = catalogue.process(name)
-    model = (Independent(process) if name in ("DP", "PY") else process).with_parameters(PRIORS[name])
+    model = (Independent(process) if name in ("DP", "PY") else process).with_parameters(
+        PRIORS[name]
+    )
     assert isinstance(model, Marginal)
     return [
         moment(tie, digits=digits)
@@ -60,7 +67,10 @@ def files() -> dict[str, str]:
     lines = [
         [
             f"Independent {name}" if name in ("DP", "PY") else name,
-            *(f"{0 if value.is_zero else value} ({shown})" for value, shown in zip(tie_moments(name), printed)),
+            *(
+                f"{0 if value.is_zero else value} ({shown})"
+                for value, shown in zip(tie_moments(name), printed)
+            ),
         ]
         for name, printed in TABLE_S1.items()
     ]

@@ -1,0 +1,82 @@
+"""exact-mssp discovery."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any
+
+import typer
+
+import exact_mssp as em
+from exact_mssp.cli import options
+from exact_mssp.cli.options import OutputFormat
+from exact_mssp.cli.output import notify, show
+from exact_mssp.errors import unknown_name
+
+_CURVE_POINTS = 40
+
+
+def run(
+    model: options.Model,
+    values: options.Values = None,
+    *,
+    data: options.Data,
+    more: Annotated[
+        str,
+        typer.Option(metavar="M,M,...", help="Sizes of the further sample; or 0:M for a curve."),
+    ],
+    frequency: Annotated[
+        int, typer.Option(metavar="L", help="Estimate the species seen exactly L times.")
+    ] = 1,
+    threshold: Annotated[
+        int | None, typer.Option(metavar="T", help="Also those seen at most T times.")
+    ] = None,
+    site: Annotated[
+        str | None, typer.Option(metavar="NAME", help="One site; by default all are pooled.")
+    ] = None,
+    transpose: options.Transpose = False,
+    plot: options.Plot = None,
+    digits: options.Digits = 15,
+    output_format: options.Format = OutputFormat.text,
+) -> None:
+    """What a further sample will show, under a DP or PY: species, rare ones, and discovery."""
+    process, table = (
+        em.read_model(model, values or []),
+        em.read_count_table(data, transpose=transpose),
+    )
+    if site is not None and site not in table.sites:
+        raise unknown_name("site", site, table.sites)
+    chosen = [counts for name, counts in zip(table.sites, table.counts) if site in (None, name)]
+    for notice in [*table.notices, *[f"{len(chosen)} sites are pooled"] * (len(chosen) > 1)]:
+        notify(f"note: {notice}")
+    blocks, sizes = [total for total in map(sum, zip(*chosen)) if total], _sizes(more)
+    estimates: dict[str, Any] = {
+        "species": lambda m: em.ewens.overall_variety(process, blocks, m, digits=digits),
+        f"seen {frequency} time(s)": lambda m: em.ewens.expected_frequency_count(
+            process, blocks, frequency, m, digits=digits
+        ),
+        "probability new": lambda m: em.ewens.discovery_probability(
+            process, blocks, m, digits=digits
+        ),
+    }
+    if threshold is not None:
+        estimates[f"seen at most {threshold} time(s)"] = lambda m: em.ewens.rare_variety(
+            process, blocks, threshold, m, digits=digits
+        )
+    curves = {name: [*map(estimate, sizes)] for name, estimate in estimates.items()}
+    if plot:
+        em.plots.save(em.plots.estimates(sizes, curves), plot)
+    notes = [("observations", sum(blocks)), ("species seen", len(blocks))]
+    show(em.Sheet(("more", *curves), [*zip(sizes, *curves.values())], notes), output_format)
+
+
+def _sizes(text: str) -> list[int]:
+    sizes = options.integers(text.replace(":", ","), "--more")
+    if not sizes or (":" in text and len(sizes) != 2):
+        raise em.InputError(
+            f"--more is {text!r}, but must be a list such as 10,100 or a range such as 0:100"
+        )
+    if ":" not in text:
+        return sizes
+    return sorted(
+        {sizes[0] + (sizes[1] - sizes[0]) * i // _CURVE_POINTS for i in range(_CURVE_POINTS + 1)}
+    )

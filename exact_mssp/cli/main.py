@@ -1,0 +1,126 @@
+"""The `exact-mssp` command: its subcommands, its exit statuses, and how errors are shown."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import os
+import sys
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+import exact_mssp
+from exact_mssp.cli import (
+    audit,
+    catalogue,
+    claims,
+    compare,
+    discovery,
+    law,
+    moment,
+    peppf,
+    plot,
+    posterior,
+    predict,
+    prior,
+    sample,
+    species,
+    table,
+    ties,
+    vectors,
+    verify,
+    verify_table,
+)
+from exact_mssp.cli.options import Limit
+from exact_mssp.cli.output import ProgressBar, notify
+from exact_mssp.errors import CrossCheckError, MSSPError, PrecisionError
+from exact_mssp.limits import DEFAULT_LIMIT, work_limit
+from exact_mssp.progress import listener
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+plot_app = typer.Typer(
+    no_args_is_help=True, rich_markup_mode=None, help="Draw a plot, as PDF, SVG or PNG."
+)
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        print(exact_mssp.__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Exact and symbolic computation with multivariate species sampling models.
+
+    Exit status: 0 holds, 1 refuted or mismatch, 2 bad input or over a limit, 3 undecided.
+    """
+
+
+def _register(group: typer.Typer, name: str, command: Callable[..., None]) -> None:
+    """Add a command, with the option --limit and with errors as one line and an exit status."""
+
+    @functools.wraps(command)
+    def run(limit: float | None, **arguments: Any) -> None:
+        try:
+            with work_limit(DEFAULT_LIMIT if limit is None else limit):
+                command(**arguments)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except (MSSPError, OSError) as error:
+            is_file_error = isinstance(error, OSError) and error.filename
+            notify(f"error: {f'{error.filename}: {error.strerror}' if is_file_error else error}")  # type: ignore[union-attr]
+            statuses: dict[type, int] = {CrossCheckError: 1, PrecisionError: 3}
+            raise typer.Exit(statuses.get(type(error), 2)) from None
+
+    own = inspect.signature(command, eval_str=True).parameters.values()
+    limit = inspect.Parameter(
+        "limit", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Limit
+    )
+    run.__dict__["__signature__"] = inspect.Signature([*own, limit])
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, limit)}
+    # A formula may start with a minus sign.
+    group.command(name, context_settings={"ignore_unknown_options": name == "verify"})(run)
+
+
+for _name, _command in {
+    "table": table.run,
+    "list": catalogue.run,
+    "ties": ties.run,
+    "peppf": peppf.run,
+    "law": law.run,
+    "species": species.run,
+    "moment": moment.run,
+    "sample": sample.run,
+    "predict": predict.run,
+    "discovery": discovery.run,
+    "prior": prior.run,
+    "posterior": posterior.run,
+    "verify": verify.run,
+    "verify-table": verify_table.run,
+    "claims": claims.run,
+    "vectors": vectors.run,
+    "compare": compare.run,
+    "audit": audit.run,
+}.items():
+    _register(app, _name, _command)
+for _name, _command in plot.COMMANDS.items():
+    _register(plot_app, _name, _command)
+app.add_typer(plot_app, name="plot")
+
+
+def main() -> None:
+    if sys.stderr.isatty():
+        listener.set(ProgressBar())
+    app(prog_name="exact-mssp")

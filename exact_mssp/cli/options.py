@@ -1,0 +1,154 @@
+"""The arguments and options that commands share, and the reading of their text."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from enum import Enum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from exact_mssp.errors import InputError
+
+
+class OutputFormat(str, Enum):
+    text = "text"
+    json = "json"
+    csv = "csv"
+    latex = "latex"
+    markdown = "markdown"
+
+
+def _option(name: str, metavar: str, text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, show_default=False)
+
+
+Model = Annotated[
+    str,
+    typer.Argument(
+        metavar="MODEL", help='A catalogue name, or a construction such as "Nested(DP(a), DP(1))".'
+    ),
+]
+Values = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[NAME=VALUE]...", help="Values or priors for parameters.", show_default=False
+    ),
+]
+Format = Annotated[
+    OutputFormat, typer.Option("--format", case_sensitive=False, help="The output format.")
+]
+Digits = Annotated[int | None, _option("--digits", "N", "Give decimals with N correct digits.")]
+Limit = Annotated[float | None, _option("--limit", "STEPS", "The limit on work; 1e8 by default.")]
+Sizes = Annotated[str, _option("--sizes", "3,2", "The number of observations in each group.")]
+Counts = Annotated[
+    str, _option("--counts", '"2,1;1,0"', "Rows are groups, and columns are species.")
+]
+Powers = Annotated[
+    str, _option("--powers", '"2,0;1,1"', "Rows are groups, and columns are disjoint sets.")
+]
+Masses = Annotated[str, _option("--masses", "1/3,p", "The base measure of each set.")]
+Group = Annotated[int, _option("--group", "J", "A group, numbered from 1.")]
+Groups = Annotated[str, _option("--groups", "1,2", "Two groups, numbered from 1.")]
+Data = Annotated[
+    Path,
+    _option("--data", "FILE", "A table with a row for each species and a column for each site."),
+]
+Transpose = Annotated[bool, typer.Option("--transpose", help="The table has a row for each site.")]
+Plot = Annotated[Path | None, _option("--plot", "FILE", "Also write a plot: .pdf, .svg or .png.")]
+Directory = Annotated[Path, typer.Option("--out", metavar="DIR", help="Where the files are.")]
+Check = Annotated[
+    bool, typer.Option("--check", help="Write nothing; exit 1 if the files are stale.")
+]
+Pdf = Annotated[bool, typer.Option("--pdf", help="Also compile the standalone document.")]
+Notation = Annotated[
+    list[str] | None, _option("--notation", "theta=alpha", "Your name for a parameter.")
+]
+Observations = Annotated[
+    str, _option("--observations", '"0,1,1;1,0"', "The data, with ; between groups.")
+]
+Likelihood = Annotated[
+    str,
+    _option("--likelihood", "TEXT", '"BetaBernoulli(1, 1)" or "NormalInverseGamma(mean=0, ...)".'),
+]
+Species = Annotated[str, _option("--species", "D", "A column, numbered from 1, or new.")]
+Count = Annotated[int, _option("--count", "K", "A number of species.")]
+
+
+def items(text: str) -> list[str]:
+    """The entries of a list that is separated by commas or by spaces."""
+    return [item.strip() for item in text.split(",")] if "," in text else text.split()
+
+
+def integers(text: str, name: str) -> list[int]:
+    entries = items(text.strip().strip("[]"))
+    for entry in entries:
+        if not re.fullmatch(r"[0-9]{1,18}|[0-9]{1,9}[eE][0-9]", entry):
+            raise InputError(f"{name} has {entry!r}, but takes whole numbers, at least 0")
+    return [int(Decimal(entry)) for entry in entries]
+
+
+def matrix(text: str, name: str) -> list[list[int]]:
+    """From 2,1;1,0, or from [[2,1],[1,0]] as vector files have it."""
+    rows = [integers(row, name) for row in re.split(r";|\]\s*,\s*\[", text)]
+    if not all(rows):
+        raise InputError(
+            f"{name} is {text!r}, which has an empty row; write zeros for an empty group"
+        )
+    return rows
+
+
+def labelled(entries: list[str] | None, option: str) -> dict[str, str]:
+    """From entries of the form LABEL: TEXT; without a label, the text is its own."""
+    pairs = [
+        (label.strip() or text.strip(), text.strip())
+        for entry in entries or []
+        for label, _, text in [entry.rpartition(":")]
+    ]
+    if len(dict(pairs)) < len(pairs):
+        raise InputError(f"{option} gives one label twice")
+    return dict(pairs)
+
+
+def quantity_arguments(**given: Any) -> dict[str, Any]:
+    """The options that were given, as the arguments of a named quantity."""
+    readers: dict[str, Any] = {
+        "counts": matrix,
+        "powers": matrix,
+        "sizes": integers,
+        "groups": integers,
+        "masses": lambda text, _: items(text),
+        "species": lambda text, name: (
+            "new" if text.lower() == "new" else (integers(text, name) or [0])[0]
+        ),
+    }
+    return {
+        name: readers[name](value, f"--{name}") if name in readers else value
+        for name, value in given.items()
+        if value is not None
+    }
+
+
+def with_quantity_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command that takes **arguments one option for each argument of a named quantity."""
+    kinds = {
+        "counts": Counts,
+        "sizes": Sizes,
+        "group": Group,
+        "groups": Groups,
+        "species": Species,
+        "count": Count,
+        "powers": Powers,
+        "masses": Masses,
+    }
+    *own, _ = inspect.signature(command, eval_str=True).parameters.values()
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        for name, kind in kinds.items()
+    ]
+    command.__dict__["__signature__"] = inspect.Signature([*own, *added])
+    return command

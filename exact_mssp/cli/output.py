@@ -1,0 +1,86 @@
+"""Results go to standard output; notices and progress go to standard error."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+import exact_mssp as em
+from exact_mssp.cli.options import OutputFormat
+from exact_mssp.files.writing import stale_files, write_whole
+
+if TYPE_CHECKING:
+    from exact_mssp.notation.sheet import Sheet
+
+_SECONDS_BEFORE_PROGRESS = 0.5
+
+
+def show(sheet: Sheet, output_format: OutputFormat) -> None:
+    sys.stdout.write(sheet.render(output_format.value))
+
+
+def show_value(name: str, value: Any, output_format: OutputFormat) -> None:
+    """One value: bare as text or LaTeX, and else as a table of one cell."""
+    if output_format in (OutputFormat.text, OutputFormat.latex):
+        print(em.to_text(value) if output_format == OutputFormat.text else em.to_latex(value))
+    else:
+        show(em.Sheet([name], [[value]]), output_format)
+
+
+def notify(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def write_or_check(directory: Path, files: Mapping[str, str], check: bool, pdf: bool) -> None:
+    """With `pdf`, each standalone document is compiled before anything is written."""
+    from exact_mssp.tables.latex import compile_pdf
+
+    if check:
+        stale = stale_files(directory, files)
+        print(
+            "\n".join(f"stale: {path}" for path in stale)
+            or f"{len(files)} files in {directory} are fresh"
+        )
+        raise typer.Exit(1 if stale else 0)
+    compiled = {
+        name.replace(".tex", ".pdf"): compile_pdf(content)
+        for name, content in files.items()
+        if pdf and name.endswith("-standalone.tex")
+    }
+    outputs: dict[str, str | bytes] = {**files, **compiled}
+    for name, output in outputs.items():
+        write_whole(directory / name, output)
+        print(f"wrote {directory / name}")
+
+
+class ProgressBar:
+    """Shows a bar for work that turns out to be long; one at a time."""
+
+    def __init__(self) -> None:
+        self._is_showing = False
+
+    def __call__(self, items: Iterable[Any], label: str, total: int | None) -> Iterator[Any]:
+        iterator, start, done = iter(items), time.monotonic(), 0
+        for item in iterator:
+            yield item
+            done += 1
+            if not self._is_showing and time.monotonic() - start > _SECONDS_BEFORE_PROGRESS:
+                break
+        else:
+            return
+        from rich.console import Console
+        from rich.progress import Progress
+
+        self._is_showing = True
+        try:
+            with Progress(
+                console=Console(stderr=True), transient=True, redirect_stdout=False
+            ) as bar:
+                yield from bar.track(iterator, total, completed=done, description=label)
+        finally:
+            self._is_showing = False

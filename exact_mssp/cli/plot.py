@@ -1,0 +1,57 @@
+"""exact-mssp plot."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import exact_mssp as em
+from exact_mssp.cli import options
+
+_Out = Annotated[Path, typer.Option("--out", metavar="FILE", help="A .pdf, .svg or .png file.")]
+
+
+def _write(out: Path, draw: Callable[[], Any]) -> None:
+    em.plots.file_format(out)
+    em.plots.save(draw(), out)
+    print(f"wrote {out}")
+
+
+def _species(
+    model: options.Model, values: options.Values = None, *, sizes: options.Sizes, out: _Out
+) -> None:
+    """The law of the number of species."""
+    process = em.read_model(model, values or [])
+    _write(out, lambda: em.plots.species_count(process, options.integers(sizes, "--sizes")))
+
+
+def _correlation(
+    model: options.Model,
+    values: options.Values = None,
+    *,
+    vary: Annotated[
+        str, typer.Option(metavar="NAME=LOWER:UPPER", help="The parameter, and its range.")
+    ],
+    out: _Out,
+) -> None:
+    """The correlation against one parameter."""
+    name, _, ends = vary.partition("=")
+    if ends.count(":") != 1:
+        raise em.InputError(f"--vary is {vary!r}, but must be as in alpha=1/10:5")
+    process = em.read_model(model, values or [])
+    _write(out, lambda: em.plots.correlation(process, name.strip(), *ends.split(":")))
+
+
+def _figure1(out: _Out = Path("tables/figure1.pdf")) -> None:
+    """Figure 1 of the mSSP paper: the chance that a group's first draw is new."""
+    _write(out, em.plots.figure1)
+
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "species": _species,
+    "correlation": _correlation,
+    "figure1": _figure1,
+}

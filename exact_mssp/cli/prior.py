@@ -1,0 +1,41 @@
+"""exact-mssp prior."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any
+
+import typer
+
+import exact_mssp as em
+from exact_mssp.cli import options
+from exact_mssp.cli.options import OutputFormat
+from exact_mssp.cli.output import show
+
+
+@options.with_quantity_options
+def run(
+    model: options.Model,
+    words: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="NAME=PRIOR... QUANTITY", help='As in "alpha=Gamma(1,1)" tie_within.'
+        ),
+    ],
+    *,
+    digits: options.Digits = 15,
+    output_format: options.Format = OutputFormat.text,
+    **arguments: Any,
+) -> None:
+    """The mean and variance of a quantity, over priors on the parameters."""
+    from exact_mssp.processes.named_quantities import read_quantity
+
+    *values, name = words
+    quantity = read_quantity(name, **options.quantity_arguments(**arguments))
+    process = em.read_model(model, values)
+    if not isinstance(process, em.Marginal):
+        raise em.InputError('no parameter has a prior; give one as in "alpha=Gamma(1,1)"')
+    row = (
+        process.prior_mean(quantity.of, digits=digits),
+        process.prior_variance(quantity.of, digits=digits),
+    )
+    show(em.Sheet(("quantity", "mean", "variance"), [(name, *row)]), output_format)

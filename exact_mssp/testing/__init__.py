@@ -1,0 +1,24 @@
+"""The package as a regression oracle for other implementations."""
+
+from exact_mssp.testing.assertions import (
+    assert_eppf_matches,
+    assert_peppf_matches,
+    assert_predictive_matches,
+    assert_sampler_matches,
+)
+from exact_mssp.testing.audit import Audit, audit
+from exact_mssp.testing.results import Comparison, compare
+from exact_mssp.testing.vector_files import Vectors, vectors
+
+__all__ = [
+    "Audit",
+    "Comparison",
+    "Vectors",
+    "assert_eppf_matches",
+    "assert_peppf_matches",
+    "assert_predictive_matches",
+    "assert_sampler_matches",
+    "audit",
+    "compare",
+    "vectors",
+]

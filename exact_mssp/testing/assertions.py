@@ -1,0 +1,75 @@
+"""Assertions for other people's test suites. Anything short of a pass fails, undecided included."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from exact_mssp.checking.functions import check_eppf, check_peppf, check_predictive
+from exact_mssp.processes.process import Process, read_process
+from exact_mssp.quantities.posterior import Posterior
+from exact_mssp.testing.audit import audit
+
+
+def _require_pass(outcome: Any, what: str, target: Any) -> None:
+    __tracebackhide__ = True
+    if not outcome:
+        name = "the posterior" if isinstance(target, Posterior) else repr(target)
+        raise AssertionError(f"{what} is not shown to match {name}\n{outcome!r}")
+
+
+def assert_peppf_matches(
+    function: Callable[..., Any], process: Process, max_size: int = 6, **options: Any
+) -> None:
+    """`function(counts)` must be the pEPPF on every matrix with up to `max_size` observations.
+
+    The options are those of `check_peppf`: `groups`, `log` and `tolerance`.
+
+    >>> em.testing.assert_peppf_matches(lambda counts: 1.0, em.DP(1))
+    Traceback (most recent call last):
+    AssertionError: the pEPPF is not shown to match DP(1)
+    refuted: at counts [[2]], the value is wrong: it is 1.00000000000000, but should be 0.5...
+    """
+    __tracebackhide__ = True
+    verdict = check_peppf(function, max_size, equals=read_process(process, "process"), **options)
+    _require_pass(verdict, "the pEPPF", process)
+
+
+def assert_eppf_matches(
+    function: Callable[..., Any], process: Process, max_size: int = 8, **options: Any
+) -> None:
+    """As `assert_peppf_matches`, for a function of one group's block sizes.
+
+    >>> one_species = em.DM(categories=1, concentration=1)
+    >>> em.testing.assert_eppf_matches(lambda blocks: float(len(blocks) == 1), one_species)
+    """
+    __tracebackhide__ = True
+    verdict = check_eppf(function, max_size, equals=read_process(process, "process"), **options)
+    _require_pass(verdict, "the EPPF", process)
+
+
+def assert_predictive_matches(
+    function: Callable[..., Any], process: Process, max_size: int = 5, **options: Any
+) -> None:
+    """`function(counts, group)` must give each column's chance, then a new species' (Prop. 10).
+
+    >>> def restaurant(counts, group):
+    ...     return [n / (sum(counts[0]) + 2) for n in [*counts[0], 2]]
+    >>> em.testing.assert_predictive_matches(restaurant, em.DP(2))
+    """
+    __tracebackhide__ = True
+    verdict = check_predictive(
+        function, max_size, equals=read_process(process, "process"), **options
+    )
+    _require_pass(verdict, "the predictive rule", process)
+
+
+def assert_sampler_matches(
+    draws: Iterable[Any], target: Process | Posterior, sizes: Any = None, **options: Any
+) -> None:
+    """The draws of cluster labels must pass `audit`, whose options these are.
+
+    >>> em.testing.assert_sampler_matches(em.DP(1).sample(3, 2000, seed=1), em.DP(1), sizes=[3])
+    """
+    __tracebackhide__ = True
+    _require_pass(audit(draws, target, sizes, **options), "the sampler", target)

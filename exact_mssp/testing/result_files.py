@@ -1,0 +1,129 @@
+"""Reads a vector CSV to which another program has added its results."""
+
+from __future__ import annotations
+
+import functools
+import json
+import math
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from exact_mssp.errors import InputError, unknown_name
+from exact_mssp.files.delimited import MISSING, is_number, names_rows, read_rows
+from exact_mssp.processes.named_quantities import quantity_name, read_quantity
+from exact_mssp.processes.process import Process
+from exact_mssp.processes.reading import read_model
+from exact_mssp.testing.vector_cases import QUANTITIES, Case
+from exact_mssp.testing.vector_files import ARGUMENTS, COLUMNS, FORMAT_VERSION, PARAMETER_PREFIX
+
+_NEEDED = ("id", "model", "quantity")
+_SAYS_LOG = re.compile(r"(^|[^a-z])(log|ln)|log$")
+
+
+class Result(NamedTuple):
+    """`text` is what the program wrote, and `number` its value: NaN if it has none."""
+
+    line: int
+    id: str
+    process: Process
+    case: Case
+    text: str
+    number: float
+    is_log: bool
+
+
+def read_results(path: Path, column: str | None, log: bool | None) -> list[Result]:
+    rows = list(read_rows(path))
+    if len(rows) < 2:
+        raise InputError(f"{path} has no cases")
+    header = [cell.lower() for cell in rows[0].cells]
+    if missing := [name for name in _NEEDED if name not in header]:
+        raise InputError(
+            f"{path} has no column {missing[0]!r}; it must be the CSV from `vectors`, with results added"
+        )
+    # R's write.table leaves the column of row names without a heading.
+    header = [""] * (
+        max(len(row.cells) for row in rows) == len(header) + 1 and _ids_are_shifted(rows, header)
+    ) + header
+    if repeated := [name for name in header if header.count(name) > 1 and name]:
+        raise InputError(f"{path} has two columns named {repeated[0]!r}")
+    columns = _result_columns(header, column)
+    read_process = functools.cache(
+        lambda model, values: read_model(model.removeprefix("'"), values.split())
+    )
+    results = []
+    for line, cells in rows[1:]:
+        if len(cells) > len(header):
+            raise InputError(f"{path}: line {line} has more cells than the header")
+        named = dict(zip(header, cells))
+        given = {name: cell for name, cell in named.items() if cell.lower() not in MISSING}
+        try:
+            process, case = (
+                read_process(given.get("model", ""), given.get("parameters", "")),
+                _case(given),
+            )
+        except InputError as error:
+            raise InputError(f"{path}: line {line}: {error}") from None
+        for name in columns:
+            text, is_log = named.get(name, ""), bool(_SAYS_LOG.search(name)) if log is None else log
+            results.append(
+                Result(line, named.get("id", ""), process, case, text, _number(text), is_log)
+            )
+    return results
+
+
+def _ids_are_shifted(rows: list[Any], header: list[str]) -> bool:
+    return rows[1].cells[header.index("quantity") :][1:2] in [[name] for name in QUANTITIES]
+
+
+def _result_columns(header: list[str], column: str | None) -> list[str]:
+    added = [
+        n
+        for n in header
+        if n not in COLUMNS and not n.startswith(PARAMETER_PREFIX) and not names_rows(n)
+    ]
+    if column is not None:
+        if column.lower() not in added:
+            raise unknown_name("column of results", column, added)
+        return [column.lower()]
+    if usual := [name for name in added if name in ("value", "log_value")]:
+        return usual
+    if len(added) != 1:
+        found = (
+            f"several are new ({', '.join(added)}); choose one with --column"
+            if added
+            else "none is new"
+        )
+        raise InputError(f"add a column named value or log_value with your results: {found}")
+    return added
+
+
+def _case(given: dict[str, str]) -> Case:
+    if _number(version := given.get("format_version", "1")) != FORMAT_VERSION:
+        raise InputError(
+            f"the format version is {version}; this release reads version {FORMAT_VERSION}"
+        )
+    arguments = {}
+    for name in (name for name in ARGUMENTS if name in given):
+        text = given[name]
+        try:
+            arguments[name] = (
+                "new"
+                if text.lower() == "new"
+                else _number(text)
+                if is_number(text)
+                else json.loads(text)
+            )
+        except (ValueError, RecursionError):
+            raise InputError(f"{name} is {text!r}, which is not as `vectors` wrote it") from None
+    case = Case(quantity_name(given.get("quantity", "")), arguments, given.get("why", ""))
+    read_quantity(case.quantity, **arguments)
+    return case
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text.replace(",", ".").replace("−", "-").removeprefix("'"))
+    except ValueError:
+        return math.nan

@@ -1,0 +1,167 @@
+"""Compares another program's results with the exact values."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import sympy
+
+from exact_mssp.errors import InputError, MSSPError
+from exact_mssp.notation.sheet import Displayed, Sheet
+from exact_mssp.progress import track
+from exact_mssp.testing.confusions import CONFUSIONS
+from exact_mssp.testing.result_files import Result, read_results
+from exact_mssp.testing.vector_files import nearest_double, nearest_log
+
+RELATIVE = 1e-9
+# Below the smallest normal double, relative accuracy cannot be asked for.
+ABSOLUTE = sys.float_info.min
+# A logarithm written with 15 significant digits is off by this share of itself.
+_LOG_ROUNDING = 1e-14
+_FEW_DIGITS = 1e-4
+
+
+class _Tolerance(NamedTuple):
+    relative: float
+    absolute: float
+
+    def accepts(self, number: float, value: sympy.Expr, is_log: bool) -> bool:
+        if not is_log:
+            expected = nearest_double(value)
+            return abs(number - expected) <= self.relative * abs(expected) + self.absolute
+        if not sympy.N(value, 15).is_nonnegative:
+            return math.isnan(number)
+        expected = nearest_log(value)
+        is_close = abs(number - expected) <= self.relative + _LOG_ROUNDING * abs(expected)
+        return number == expected or (math.isfinite(expected) and is_close)
+
+
+class Mismatch(NamedTuple):
+    result: Result
+    exact: sympy.Expr
+
+    def row(self) -> tuple[Any, ...]:
+        result = self.result
+        expected = (nearest_log if result.is_log else nearest_double)(self.exact)
+        shown = {k: int(v) if isinstance(v, float) else v for k, v in result.case.arguments.items()}
+        case = " ".join(
+            [
+                ("log " if result.is_log else "") + result.case.quantity,
+                *(f"{k}={v}".replace(" ", "") for k, v in shown.items()),
+            ]
+        )
+        error = abs(result.number - expected) / (1 if result.is_log or not expected else expected)
+        found = result.number if math.isfinite(result.number) else result.text or "missing"
+        return (
+            result.line,
+            result.id,
+            case[:70] + "..." * (len(case) > 70),
+            found,
+            expected,
+            f"{error:.1e}",
+            result.case.why,
+        )
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison(Displayed):
+    """`mismatches` come smallest case first. `explanation` is a confusion that accounts for all."""
+
+    checked: int
+    mismatches: list[Mismatch]
+    explanation: str | None
+    relative: float
+    absolute: float
+
+    def __bool__(self) -> bool:
+        return not self.mismatches
+
+    def sheet(self) -> Sheet:
+        notes: list[tuple[str, Any]] = [
+            ("checked", self.checked),
+            ("mismatches", len(self.mismatches)),
+            (
+                "tolerance",
+                f"relative {self.relative:g} plus absolute {self.absolute:.1e}; for logarithms, absolute {self.relative:g}",
+            ),
+        ]
+        notes += [("likely cause", self.explanation)] if self.explanation else []
+        header = ("line", "id", "case", "found", "expected", "error", "why")
+        return Sheet(header, [mismatch.row() for mismatch in self.mismatches], notes)
+
+    def __repr__(self) -> str:
+        return self.sheet().render("text").strip()
+
+
+def compare(
+    path: str | Path,
+    *,
+    column: str | None = None,
+    log: bool | None = None,
+    relative: float = RELATIVE,
+    absolute: float = ABSOLUTE,
+) -> Comparison:
+    r"""Check the column `value` or `log_value` that a program added to a CSV of vectors.
+
+    The exact values are computed afresh, so digits that the file has lost do not matter.
+
+    >>> _ = (tmp_path / "r.csv").write_text("id,model,quantity,value\na,DP(1),tie_within,0.5\n")
+    >>> bool(em.testing.compare(tmp_path / "r.csv"))
+    True
+    """
+    if not (0 <= relative < 1 and 0 <= absolute < 1):
+        raise InputError(f"the tolerances are {relative} and {absolute}, but must be in [0, 1)")
+    tolerance, results = _Tolerance(relative, absolute), read_results(Path(path), column, log)
+    mismatches = []
+    for result in track(results, "cases", len(results)):
+        try:
+            exact = result.case.value(result.process)
+            if not tolerance.accepts(result.number, exact, result.is_log):
+                mismatches.append(Mismatch(result, exact))
+        except InputError as error:
+            raise InputError(f"{path}: line {result.line}: {error}") from None
+    mismatches.sort(key=lambda mismatch: mismatch.result.case.size)
+    explanation = _explanation(mismatches, tolerance) if mismatches else None
+    return Comparison(len(results), mismatches, explanation, relative, absolute)
+
+
+def _explanation(mismatches: list[Mismatch], tolerance: _Tolerance) -> str | None:
+    if all(math.isnan(result.number) for result, _ in mismatches):
+        return "values are missing, or not numbers"
+    if all(tolerance.accepts(r.number, exact, not r.is_log) for r, exact in mismatches):
+        return (
+            "values stand where logarithms belong"
+            if mismatches[0].result.is_log
+            else "logarithms stand where values belong"
+        )
+    for explanation, confused in CONFUSIONS.items():
+        if _explains(confused, mismatches, tolerance):
+            return explanation
+    rough = tolerance._replace(relative=_FEW_DIGITS)
+    if all(rough.accepts(r.number, exact, r.is_log) for r, exact in mismatches):
+        return "only digits after the fourth differ: was the file saved with all its digits?"
+    return None
+
+
+def _explains(
+    confused: Callable[..., sympy.Expr], mismatches: list[Mismatch], tolerance: _Tolerance
+) -> bool:
+    """Every mismatch is as the confusion predicts, but for those where it predicts nothing."""
+    # Outside its domain a formula cancels badly, so a program that uses it there is less accurate.
+    lenient, explained = tolerance._replace(relative=max(tolerance.relative, 1e-6)), 0
+    for result, exact in mismatches:
+        try:
+            predicted = confused(result.process, result.case)
+            if predicted == exact or not lenient.accepts(result.number, predicted, result.is_log):
+                if predicted == exact or math.isfinite(result.number):
+                    return False
+            else:
+                explained += 1
+        except (MSSPError, ArithmeticError):
+            continue
+    return 2 * explained > len(mismatches)
