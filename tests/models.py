@@ -9,7 +9,27 @@ import sympy
 import exact_mssp as em
 
 F = Fraction
-STORIED = "DP PY DM GN HDP HPY HDM HGN NDP NPY NDM NGN +DP +PY +DM +GN HHDP nCAM semi-HDP".split()
+STORIED = [
+    "DP",
+    "PY",
+    "DM",
+    "GN",
+    "HDP",
+    "HPY",
+    "HDM",
+    "HGN",
+    "NDP",
+    "NPY",
+    "NDM",
+    "NGN",
+    "+DP",
+    "+PY",
+    "+DM",
+    "+GN",
+    "HHDP",
+    "nCAM",
+    "semi-HDP",
+]
 OUTCOMES = [
     (F(1, 3), [[F(1, 2), F(1, 3)], [F(0), F(1)], [F(1, 5), F(1, 5)]]),
     (F(2, 3), [[F(1, 4), F(3, 4)], [F(1, 2), F(1, 7)], [F(1), F(0)]]),

@@ -90,8 +90,12 @@ def integer_power(base: arb, exponent: int) -> arb:
 
 def _enclose_integral(integral: sympy.Integral, known: Known) -> arb:
     symbols = {symbol: enclose(symbol, known) for symbol in _free_symbols(integral)}
-    variable, integrand = _on_unit_interval(integral)
-    return integrate_unit_interval(lambda x: enclose(integrand, {**symbols, variable: x}))
+    variable, halves = _on_unit_interval(integral)
+
+    def value(half: sympy.Expr, x: arb) -> arb:
+        return enclose(half, {**symbols, variable: x})
+
+    return integrate_unit_interval([functools.partial(value, half) for half in halves])
 
 
 @functools.lru_cache(maxsize=256)
@@ -100,8 +104,8 @@ def _free_symbols(expression: sympy.Expr) -> set[sympy.Symbol]:
 
 
 @functools.lru_cache(maxsize=256)
-def _on_unit_interval(integral: sympy.Integral) -> tuple[sympy.Dummy, sympy.Expr]:
-    """An integrand on (0, 1) with both ends of the range folded onto 0.
+def _on_unit_interval(integral: sympy.Integral) -> tuple[sympy.Dummy, list[sympy.Expr]]:
+    """An integrand on (0, 1) for each half of the range, with its outer end at 0.
 
     Substituting in symbols turns 1 - w into x exactly, so nothing cancels near an end point.
     """
@@ -116,7 +120,7 @@ def _on_unit_interval(integral: sympy.Integral) -> tuple[sympy.Dummy, sympy.Expr
     else:
         half = (upper - lower) / 2
         halves = [(lower + half * x, half), (upper - half * x, half)]
-    return x, sympy.Add(*(integrand.subs(variable, at) * slope for at, slope in halves))
+    return x, [integrand.subs(variable, at) * slope for at, slope in halves]
 
 
 def to_digits(expression: sympy.Expr, digits: int, known: Any = None) -> sympy.Float:

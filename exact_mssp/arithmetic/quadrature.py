@@ -6,7 +6,8 @@ between two step sizes, while each halving of the step doubles the correct digit
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Sequence
 
 from flint import arb, ctx
 
@@ -17,11 +18,11 @@ _FEWEST_HALVINGS, _MOST_HALVINGS = 3, 13
 _ALWAYS_COVERED, _FARTHEST = 3, 16
 
 
-def integrate_unit_interval(integrand: Callable[[arb], arb]) -> arb:
-    """The integral over (0, 1) of a function that may be singular at 0."""
+def integrate_unit_interval(integrands: Sequence[Callable[[arb], arb]]) -> arb:
+    """The integral over (0, 1) of a sum of functions, which may be singular at 0."""
     tolerance = arb(2) ** -max(ctx.prec - 30, ctx.prec // 2)
 
-    def term(t: arb) -> arb:
+    def term(integrand: Callable[[arb], arb], t: arb) -> arb:
         for bits in (ctx.prec, 4 * ctx.prec, 16 * ctx.prec):
             with ctx.workprec(bits):
                 pi = arb.pi()
@@ -32,14 +33,14 @@ def integrate_unit_interval(integrand: Callable[[arb], arb]) -> arb:
                 return value
         raise PrecisionError("an integrand is not finite and real on the whole range")
 
-    total = term(arb(0))
+    total = sum(term(integrand, arb(0)) for integrand in integrands)
     size, previous = abs(total), total
     for halvings in range(_MOST_HALVINGS + 1):
         step = arb(2) ** -halvings
-        for direction in (1, -1):
+        for integrand, direction in itertools.product(integrands, (1, -1)):
             last = arb(0)
             for node in range(1, _FARTHEST << halvings, 2 if halvings else 1):
-                value = term(direction * node * step)
+                value = term(integrand, direction * node * step)
                 total, size = total + value, size + abs(value).mid()
                 negligible = abs(value).mid() <= (tolerance * size).mid().min(last)
                 if negligible and node >= _ALWAYS_COVERED << halvings:

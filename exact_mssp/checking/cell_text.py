@@ -24,7 +24,22 @@ _DROPPED = {
 }
 _MATH = re.compile(r"(?<!\\)\$([^$]+)\$|\\\((.+?)\\\)", re.DOTALL)
 _FILLER = frozenset(
-    "p pr prob probability of a the tie ties group groups sample samples populations".split()
+    [
+        "p",
+        "pr",
+        "prob",
+        "probability",
+        "of",
+        "a",
+        "the",
+        "tie",
+        "ties",
+        "group",
+        "groups",
+        "sample",
+        "samples",
+        "populations",
+    ]
 )
 
 

@@ -18,8 +18,8 @@ from exact_mssp.quantities.parameters import POSITIVE, REAL, Domain, Parameter, 
 
 Point = dict[sympy.Expr, sympy.Expr]
 
-_SHARES = [Rational(share) for share in "1/2 1/3 2/3 1/4 3/4 1/5 4/5".split()]
-_STEPS = [Rational(step) for step in "1 2 3 1/2 4 5 1/3".split()]
+_SHARES = [Rational(share) for share in ["1/2", "1/3", "2/3", "1/4", "3/4", "1/5", "4/5"]]
+_STEPS = [Rational(step) for step in ["1", "2", "3", "1/2", "4", "5", "1/3"]]
 _FAR = 1000
 _TRIES = 600
 

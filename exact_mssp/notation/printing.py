@@ -65,6 +65,11 @@ def markdown_math(latex: str) -> str:
     return f"${spaced.strip()}$"
 
 
+def with_markdown_math(text: str) -> str:
+    """Text with each $...$ in it passed through `markdown_math`."""
+    return re.sub(r"(?<!\\)\$([^$]+)\$", lambda match: markdown_math(match[1]), text)
+
+
 def markdown_table(header: Sequence[str], lines: Sequence[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in (header, ["---"] * len(header), *lines))
 

@@ -14,7 +14,20 @@ from exact_mssp.notation.names import GREEK, spelled_out
 LONGEST, DEEPEST = 200_000, 40
 
 FUNCTIONS = frozenset(
-    "Gamma exp log ln sqrt abs Abs factorial binomial rf RisingFactorial Integral".split()
+    [
+        "Gamma",
+        "exp",
+        "log",
+        "ln",
+        "sqrt",
+        "abs",
+        "Abs",
+        "factorial",
+        "binomial",
+        "rf",
+        "RisingFactorial",
+        "Integral",
+    ]
 )
 _LAYOUT = re.compile(
     r"""(?: \s | ~ | \\[,;:!> ] | \\(?:hspace|phantom)\*?\{[^{}]*\}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -13,9 +12,9 @@ from exact_mssp.checking.verdict import Verdict
 from exact_mssp.notation.printing import (
     escape_latex,
     escape_markdown,
-    markdown_math,
     markdown_table,
     to_latex,
+    with_markdown_math,
 )
 from exact_mssp.notation.sheet import Displayed, Sheet
 from exact_mssp.tables import latex
@@ -131,7 +130,7 @@ class Table(Displayed):
         """A table that GitHub renders."""
         lines = [[row.heading(escape_markdown), *map(_latex_cell, row.cells)] for row in self.rows]
         text = "\n\n".join([markdown_table(self._header(), lines), *self._notes()]) + "\n"
-        return re.sub(r"(?<!\\)\$([^$]+)\$", lambda match: markdown_math(match[1]), text)
+        return with_markdown_math(text)
 
     def record(self) -> str:
         """How each cell was checked."""

@@ -16,8 +16,10 @@ from exact_mssp.processes.process import Process
 QUANTITIES = ("peppf", "predictive", "tie_within", "tie_across", "species_count")
 
 # Dyadic, so that a double holds each exactly; and all different, so that a swap shows.
-_SHARES = [Rational(share) for share in "3/8 5/8 3/16 11/16 7/16 13/16 5/16 9/16".split()]
-_STEPS = [Rational(step) for step in "5/2 7/4 3/4 13/4 9/8 11/2 5/8 15/4".split()]
+_SHARES = [
+    Rational(share) for share in ["3/8", "5/8", "3/16", "11/16", "7/16", "13/16", "5/16", "9/16"]
+]
+_STEPS = [Rational(step) for step in ["5/2", "7/4", "3/4", "13/4", "9/8", "11/2", "5/8", "15/4"]]
 _NEAR, _FAR = Rational(1, 1024), Rational(1024)
 
 _MATRICES = {

@@ -56,7 +56,7 @@ CONVENTIONS = {
     "log": "The double nearest to the natural logarithm of the exact value; -inf for 0.",
 }
 # A large case is left out if it takes more than this share of the work limit.
-_LARGE_CASE_SHARE = 1e6 / DEFAULT_LIMIT
+_LARGE_CASE_SHARE = 5e6 / DEFAULT_LIMIT
 
 
 def nearest_double(value: sympy.Expr) -> float:
