@@ -1,4 +1,4 @@
-"""The limit on work. A computation estimates its steps first, and is refused if they are too many."""
+"""The limit on work. A computation estimates its steps first, and is refused if too many."""
 
 from __future__ import annotations
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Sequence
+import operator
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,10 @@ from exact_mssp.files.writing import write_whole
 from exact_mssp.notation.printing import to_latex
 from exact_mssp.partitions.counts import read_count, read_sizes, sizes_text
 from exact_mssp.processes import catalogue
+from exact_mssp.processes.additive import Additive
+from exact_mssp.processes.dirichlet_multinomial import DM
+from exact_mssp.processes.independent import Independent
+from exact_mssp.processes.pitman_yor import DP
 from exact_mssp.processes.process import Process
 from exact_mssp.progress import track
 from exact_mssp.quantities.parameters import Domain, read_number
@@ -31,7 +36,7 @@ _FORMATS: dict[str, dict[str, None]] = {
 }
 _DIGITS = 8
 _CURVE_POINTS = 60
-_CORRELATIONS = [sympy.Rational(tenths, 10) for tenths in (1, 3, 5, 7, 9)]
+_CORRELATIONS = [sympy.Rational(quarters, 4) for quarters in range(5)]
 
 
 def _figure(panels: int = 1, share_y: bool = True) -> tuple[Figure, Any]:
@@ -125,42 +130,41 @@ def correlation(process: Process, parameter: str, lower: Any, upper: Any) -> Fig
 
 
 def figure1_models(correlation: sympy.Expr) -> dict[str, Process]:
-    """HDP, NDP and +DP with this correlation, and each with a tie within of 1/4."""
-    rest = 1 - correlation
-    return {
-        "HDP": catalogue.process("HDP", alpha=3 / rest, alpha_0=4 / correlation - 1),
-        "NDP": catalogue.process("NDP", alpha=rest / correlation, beta=3),
-        "+DP": catalogue.process(
-            "+DP", epsilon="1/2", alpha_0=rest / correlation, alpha=correlation / rest
-        ),
-    }
+    """HDP, NDP and +DP with this correlation and a tie within of 1/2, or their limits."""
+    names, rest = ("HDP", "NDP", "+DP"), 1 - correlation
+    if correlation in (0, 1):
+        return dict.fromkeys(names, DP(1) if correlation == 1 else Independent(DP(1)))
+    weight = sympy.sqrt(correlation) / (sympy.sqrt(correlation) + sympy.sqrt(rest))
+    concentration = (2 * weight - 1) ** 2
+    measure = DP(concentration) if concentration != 0 else DM(categories=1, concentration=1)
+    hierarchical = catalogue.process("HDP", alpha=1 / rest, alpha_0=2 / correlation - 1)
+    nested = catalogue.process("NDP", alpha=rest / correlation, beta=1)
+    additive = Additive(measure, shared=measure, weights=weight)
+    return dict(zip(names, (hierarchical, nested, additive)))
 
 
-def figure1(size: int = 40) -> Figure:
-    """After Figure 1 of the mSSP paper: P(a group's first draw is new | n draws from another).
+def figure1(size: int = 100) -> Figure:
+    """Figure 1 of the mSSP paper: P(a group's first draw is new | n draws from another).
 
-    That is E K(n, 1) - E K(n, 0). The paper gives no parameters; see `figure1_models`.
+    That is E K(n, 1) - E K(n, 0). The parameters are those of the authors' script for the
+    figure (github.com/GiovanniRebaudo/MSSP), which simulates up to n = 10,000.
 
     >>> [panel.get_title() for panel in em.plots.figure1(2).axes]
     ['HDP', 'NDP', '+DP']
     """
     figure, panels = _figure(3)
-    draws = range(read_count(size, "size", 1) + 1)
-    for shade, level in enumerate(track(_CORRELATIONS, "correlations", len(_CORRELATIONS))):
+    draws = sorted({round(read_count(size, "size", 1) ** (step / 12)) for step in range(13)})
+    for level in track(_CORRELATIONS, "correlations", len(_CORRELATIONS)):
         for axes, (name, model) in zip(panels, figure1_models(level).items()):
-            means = [[model.species_count([n, first]).mean() for first in (0, 1)] for n in draws]
-            colour = (0.75 - 0.17 * shade, 0.85 - 0.16 * shade, 0.95 - 0.1 * shade)
-            axes.plot(
-                draws, [float(b - a) for a, b in means], color=colour, label=f"{float(level):g}"
+            before, after = (
+                [float(model.species_count([n, first], digits=_DIGITS).mean()) for n in draws]
+                for first in (0, 1)
             )
-            axes.set(title=name, xlabel="draws $n$ from the other group", ylim=(0, 1.02))
-    panels[0].set_ylabel("P(first draw is a new species)")
-    figure.legend(
-        *panels[0].get_legend_handles_labels(),
-        title="correlation",
-        loc="outside center right",
-        frameon=False,
-    )
+            axes.plot(draws, [*map(operator.sub, after, before)], label=f"{float(level):g}")
+            axes.set(title=name, xlabel="draws $n$ from the other group", xscale="log")
+    panels[0].set(ylabel="P(first draw is a new species)", ylim=(0, 1.03))
+    handles = panels[0].get_lines()
+    figure.legend(handles=handles, title="correlation", loc="outside right center", frameon=False)
     return figure
 
 
@@ -173,17 +177,12 @@ def audit(outcome: Audit) -> Figure:
     """
     figure, (axes,) = _figure()
     axes.axline((0, 0), slope=1, color="0.7", linewidth=1, zorder=0)
-    for is_off, style in [
-        (False, {"label": "within tolerance", "s": 12}),
-        (True, {"label": "off", "marker": "x", "color": "tab:red"}),
-    ]:
-        points = [
-            (f.exact, f.observed)
-            for f in outcome.findings
-            if (f.score > outcome.threshold) == is_off
-        ]
-        if points:
-            axes.scatter(*zip(*points), **style)
+    styles = [(False, "within tolerance", ".", "tab:blue"), (True, "off", "x", "tab:red")]
+    for is_off, label, marker, colour in styles:
+        chosen = [f for f in outcome.findings if (f.score > outcome.threshold) == is_off]
+        if chosen:
+            points = [f.exact for f in chosen], [f.observed for f in chosen]
+            axes.scatter(*points, label=label, marker=marker, color=colour)
             axes.legend(frameon=False)
     axes.set(
         xlabel="exact", ylabel="observed", title=f"{outcome.status}, from {outcome.draws:,} draws"
@@ -191,7 +190,7 @@ def audit(outcome: Audit) -> Figure:
     return figure
 
 
-def estimates(more: Sequence[int], curves: dict[str, Sequence[Any]]) -> Figure:
+def estimates(more: Sequence[int], curves: Mapping[str, Sequence[Any]]) -> Figure:
     """Estimates against the size of a further sample, one panel for each.
 
     >>> len(em.plots.estimates([0, 10], {"species": [3, 4]}).axes)

@@ -33,7 +33,7 @@ def integrate_unit_interval(integrands: Sequence[Callable[[arb], arb]]) -> arb:
                 return value
         raise PrecisionError("an integrand is not finite and real on the whole range")
 
-    total = sum(term(integrand, arb(0)) for integrand in integrands)
+    total = sum((term(integrand, arb(0)) for integrand in integrands), arb(0))
     size, previous = abs(total), total
     for halvings in range(_MOST_HALVINGS + 1):
         step = arb(2) ** -halvings

@@ -92,7 +92,7 @@ def _series_at_one(upper: list[fmpq], lower: list[fmpq]) -> arb:
     k = fmpq_poly([0, 1])
     above = math.prod(k + a for a in upper) * k
     below = math.prod(k + b for b in lower) * (k + order)
-    rising = math.prod(k + i for i in range(order))
+    rising = math.prod((k + i for i in range(order)), start=fmpq_poly(1))
     # R(k) = numerator(k) / rising(k); clear the residual of its leading terms, one by one.
     numerator, residual = fmpq_poly(0), -below * rising
     for degree in range(order + 1, -1, -1):

@@ -1,4 +1,4 @@
-"""Which terms of a long product of polynomials can be dropped, and a rigorous bound on their sum."""
+"""Which terms of a long product of polynomials can be dropped, and a bound on their sum."""
 
 from __future__ import annotations
 

@@ -100,7 +100,7 @@ class Checker:
         if isinstance(value, numbers.Real) and not isinstance(
             value, (numbers.Rational, sympy.Expr)
         ):
-            value = sympy.Float(value) if math.isfinite(value) else sympy.nan  # type: ignore[arg-type]
+            value = sympy.Float(value) if math.isfinite(value) else sympy.nan
         if value is None or (
             isinstance(value, sympy.Expr) and value.has(sympy.nan, sympy.zoo, sympy.oo)
         ):

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Iterator
 
+from exact_mssp.errors import InputError
 from exact_mssp.files.tabular import Macro, expand
 from exact_mssp.notation.names import GREEK, spelled_out
 
@@ -12,8 +14,10 @@ _MARK = r"(?:\\(?:star|ast|dagger|ddagger|dag|ddag|S|P)(?![A-Za-z])|\*)"
 _MARKS = re.compile(
     rf"\$\s*(?:\{{\}})?\^(?:\{{[^{{}}]*\}}|\w|{_MARK})\s*\$(?=\s*$)"
     rf"|(?:\{{\}}|\\[,;! ])*\^\s*(?:{_MARK}|\{{(?:\s|\\[,!]|{_MARK})+\}})"
-    r"|\\footnotemark(?:\[\d+\])?|\\(?:cellcolor|color)(?:\[\w+\])?\{[^{}]*\}|\\rule(?:\[[^\]]*\])?\{[^{}]*\}\{[^{}]*\}"
-    r"|\\(?:tiny|scriptsize|footnotesize|small|normalsize|[lL]arge|centering|strut|xspace|bfseries)\b"
+    r"|\\footnotemark(?:\[\d+\])?|\\(?:cellcolor|color)(?:\[\w+\])?\{[^{}]*\}"
+    r"|\\rule(?:\[[^\]]*\])?\{[^{}]*\}\{[^{}]*\}"
+    r"|\\(?:tiny|scriptsize|footnotesize|small|normalsize|[lL]arge"
+    r"|centering|strut|xspace|bfseries)\b"
 )
 _DROPPED = {
     **dict.fromkeys((r"\tnote", r"\footnote", r"\textsuperscript", r"\label"), Macro(1, "")),
@@ -41,6 +45,13 @@ _FILLER = frozenset(
         "populations",
     ]
 )
+
+
+def expanded(text: str, macros: dict[str, Macro]) -> str:
+    """Text around the formulas, in which a macro that cannot be expanded does no harm."""
+    with contextlib.suppress(InputError):
+        return expand(text, macros)
+    return text
 
 
 def _bare(text: str) -> str:

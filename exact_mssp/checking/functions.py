@@ -82,7 +82,7 @@ def check_peppf(
             for rows in (r for r in cases if sum(map(sum, r)) == size - 1):
                 for group in range(groups):
                     total = sympy.Add(*(value(larger) for larger in grown(rows, group)))
-                    problem = f"the addition rule fails: the sum over group {group + 1}'s next draw is wrong"
+                    problem = f"the addition rule fails for the sum over group {group + 1}"
                     checker.equal(total, value(rows), rows, problem)
 
     if equals is not None:

@@ -15,7 +15,7 @@ from exact_mssp.arithmetic.symbolic import Symbolic
 from exact_mssp.checking.space import Space
 from exact_mssp.notation.rewriting import is_too_large
 
-# A positive polynomial may show only positive coefficients after this many of Polya's multiplications.
+# A positive polynomial shows it in its coefficients after enough of Polya's multiplications.
 _POLYA_STEPS = 12
 _LARGEST_POLYA_PRODUCT = 200_000
 
@@ -25,7 +25,7 @@ class _NoProofError(Exception):
 
 
 def are_identical(left: sympy.Expr, right: sympy.Expr, space: Space) -> bool:
-    """True only if they are equal wherever both are defined. False means that no proof was found."""
+    """True only if they are equal wherever both are defined. False means no proof was found."""
     if is_too_large(left - right):
         return False
     algebra = _Radicals(space)

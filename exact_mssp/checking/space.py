@@ -53,7 +53,7 @@ class Space:
         )
 
     def extreme_points(self, count: int) -> Iterator[Point]:
-        """Points with each symbol in turn at or near each end of its domain, then several at once."""
+        """Each symbol in turn at or near each end of its domain, and then several at once."""
         single = [(s, value) for s in self.domains for value in self._extremes(s)]
 
         def pick(rng: random.Random, symbol: sympy.Symbol, n: int) -> sympy.Expr:

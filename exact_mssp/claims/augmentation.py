@@ -79,13 +79,15 @@ def _additive(
 CLAIMS = [
     Claim(
         "Eq. (6)",
-        "A hierarchical pEPPF is the sum, over seatings at tables, of the base's EPPF of the table counts times each group's EPPF of its tables.",
+        "A hierarchical pEPPF is the sum, over seatings at tables, of the base's EPPF of the "
+        "table counts times each group's EPPF of its tables.",
         "The sum is over set partitions into tables.",
         lambda: _sums_to_peppf(em.Hierarchical(_GROUP, base=_OTHER), _over_tables, [2, 2]),
     ),
     Claim(
         "Eq. (7)",
-        "A nested pEPPF is the sum, over clusterings of the groups, of the clustering's EPPF times each cluster's EPPF of its pooled counts.",
+        "A nested pEPPF is the sum, over clusterings of the groups, of the clustering's EPPF "
+        "times each cluster's EPPF of its pooled counts.",
         "Different clusters share no species.",
         lambda: _sums_to_peppf(
             em.Nested(_OTHER, em.Independent(_GROUP)), _over_clusters, [2, 1, 1]
@@ -93,7 +95,8 @@ CLAIMS = [
     ),
     Claim(
         "Eq. (8)",
-        "An additive pEPPF is the sum, over the measure that each observation comes from, of $\\prod \\epsilon_j^{\\ell_0}(1-\\epsilon_j)^{\\ell_j}$ times the measures' EPPFs.",
+        "An additive pEPPF is the sum, over the measure that each observation comes from, of "
+        "$\\prod \\epsilon_j^{\\ell_0}(1-\\epsilon_j)^{\\ell_j}$ times the measures' EPPFs.",
         "The shared measure has $\\ell_0$ observations, and that of group $j$ has $\\ell_j$.",
         lambda: _additive(
             em.DP(1),
@@ -104,7 +107,8 @@ CLAIMS = [
         ),
         "refuted",
         Correction(
-            "The exponent of $\\epsilon_j$ is meant to be $I_j-\\ell_j$, group $j$'s own part of $\\ell_0$. The total $\\ell_0$ belongs in the shared measure's EPPF only.",
+            "The exponent of $\\epsilon_j$ is meant to be $I_j-\\ell_j$, group $j$'s own part "
+            "of $\\ell_0$. The total $\\ell_0$ belongs in the shared measure's EPPF only.",
             lambda: _additive(
                 _GROUP,
                 em.process("DP"),

@@ -160,13 +160,16 @@ CLAIMS = [
     ),
     Claim(
         "Prop. 4",
-        "The correlation of $P_j(A)$ and $P_k(A)$ is the tie across, over the geometric mean of the two ties within.",
+        "The correlation of $P_j(A)$ and $P_k(A)$ is the tie across, over the geometric mean of "
+        "the two ties within.",
         _PROPER_SET,
         _correlation,
     ),
     Claim(
         "Corollary 1",
-        "That correlation is non-negative. It is 0 exactly when there are no ties across, that is when no atom has weight in both. With equal marginals it is the tie across over the tie within.",
+        "That correlation is non-negative. It is 0 exactly when there are no ties across, that "
+        "is when no atom has weight in both. With equal marginals it is the tie across over the "
+        "tie within.",
         _PROPER_SET,
         _first_corollary,
     ),
@@ -177,7 +180,8 @@ CLAIMS = [
         lambda: _unit_correlation(lambda _: True),
         "refuted",
         Correction(
-            "This holds when both measures are proper, or when their marginal laws are equal. In general, correlation 1 means that the weights are proportional.",
+            "This holds when both measures are proper, or when their marginal laws are equal. "
+            "In general, correlation 1 means that the weights are proportional.",
             lambda: _unit_correlation(lambda x: _is_proper(x) or _has_equal_marginals(x)),
         ),
     ),
@@ -195,7 +199,8 @@ CLAIMS = [
     ),
     Claim(
         "Corollary 2",
-        "That correlation is non-negative. It is 0 exactly when the two never tie, when they are independent, and when no atom has weight in both groups.",
+        "That correlation is non-negative. It is 0 exactly when the two never tie, when they "
+        "are independent, and when no atom has weight in both groups.",
         "As for Prop. 6, in two different groups.",
         _second_corollary,
     ),

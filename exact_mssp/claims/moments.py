@@ -104,42 +104,50 @@ def _prediction() -> em.Verdict:
 CLAIMS = [
     Claim(
         "Prop. 7",
-        "The $q$-th moment of $P_j(A)$ is the mean of $P_0(A)^K$, for the number $K$ of species in $q$ draws.",
+        "The $q$-th moment of $P_j(A)$ is the mean of $P_0(A)^K$, for the number $K$ of species "
+        "in $q$ draws.",
         "None.",
         lambda: _one_set([(1, 0), (2, 0), (3, 0), (4, 0)]),
     ),
     Claim(
         "Prop. 8",
-        "A moment of $P_j$ over disjoint sets $A_i$ is the mean of $\\prod P_0(A_i)^{K_i}$ on the event that the blocks of draws share no species, where $K_i$ counts the species in draws $q_{i-1}+1$ to $q_i$.",
+        "A moment of $P_j$ over disjoint sets $A_i$ is the mean of $\\prod P_0(A_i)^{K_i}$ on "
+        "the event that the blocks of draws share no species, where $K_i$ counts the species in "
+        "draws $q_{i-1}+1$ to $q_i$.",
         "The $q_i$ are the orders of the moment.",
         _disjoint_sets_as_printed,
         "refuted",
         Correction(
-            "The ranges are meant to be cumulative: block $i$ runs from draw $q_1+\\dots+q_{i-1}+1$ to draw $q_1+\\dots+q_i$.",
+            "The ranges are meant to be cumulative: block $i$ runs from draw "
+            "$q_1+\\dots+q_{i-1}+1$ to draw $q_1+\\dots+q_i$.",
             lambda: _disjoint_sets(across_groups=False),
         ),
     ),
     Claim(
         "Theorem 2",
-        "The mean of $\\prod P_j(A)^{q_j}$ is that of $P_0(A)^K$, for the number $K$ of species when group $j$ has $q_j$ draws.",
+        "The mean of $\\prod P_j(A)^{q_j}$ is that of $P_0(A)^K$, for the number $K$ of species "
+        "when group $j$ has $q_j$ draws.",
         "None.",
         lambda: _one_set([(1, 1), (2, 1), (2, 2)]),
     ),
     Claim(
         "Theorem 3",
-        "The mean of $\\prod P_j(A_j)^{q_j}$ is that of $\\prod P_0(A_j)^{K_j}$ on the event that the groups share no species.",
+        "The mean of $\\prod P_j(A_j)^{q_j}$ is that of $\\prod P_0(A_j)^{K_j}$ on the event "
+        "that the groups share no species.",
         "The sets are disjoint.",
         lambda: _disjoint_sets(across_groups=True),
     ),
     Claim(
         "Prop. 9",
-        "The pEPPF is the expected sum, over distinct atoms for the species, of the product of their weights raised to the counts.",
+        "The pEPPF is the expected sum, over distinct atoms for the species, of the product of "
+        "their weights raised to the counts.",
         "The process is proper.",
         _peppf_from_weights,
     ),
     Claim(
         "Theorem 4",
-        "A sample has the law got by drawing a partition from the pEPPF, then a value from $P_0$ for each block.",
+        "A sample has the law got by drawing a partition from the pEPPF, then a value from "
+        "$P_0$ for each block.",
         "None.",
         _two_step_sampling,
     ),

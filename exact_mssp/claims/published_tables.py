@@ -32,7 +32,8 @@ def _table4(names: Sequence[str]) -> em.Verdict:
         return em.Verdict("proved", f"{proved} cells, each an exact identity")
     return em.Verdict(
         "holds",
-        f"{proved} cells are exact identities; {len(statuses) - proved} agree to 30 digits on a grid",
+        f"{proved} cells are exact identities; {len(statuses) - proved} agree to 30 digits on a "
+        "grid",
     )
 
 
@@ -133,7 +134,10 @@ CLAIMS = [
         lambda: _table_s1(["+DP", "+PY"]),
         "refuted",
         Correction(
-            "The stated priors give the figures of the regenerated Table S.1. The printed ones come back if the uniform part of the prior of $\\epsilon$ is Beta(3, 1) for +DP and Beta(4, 1) for +PY, and $\\epsilon$ and $1-\\epsilon$ are not squared in the tie within.",
+            "The stated priors give the figures of the regenerated Table S.1. The printed ones "
+            "come back if the uniform part of the prior of $\\epsilon$ is Beta(3, 1) for +DP "
+            "and Beta(4, 1) for +PY, and $\\epsilon$ and $1-\\epsilon$ are not squared in the "
+            "tie within.",
             _corrected_rows,
         ),
     ),

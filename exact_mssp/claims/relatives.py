@@ -109,7 +109,8 @@ def _limit_moments() -> Iterator[Case]:
 CLAIMS = [
     Claim(
         "Favaro and James (2.1)",
-        "An ordered partition has probability $\\theta^k\\prod(d_j!/r_j)/(\\theta)_n$, which arises from the density $\\theta(\\theta+1)(1-u)^{\\theta-1}$.",
+        "An ordered partition has probability $\\theta^k\\prod(d_j!/r_j)/(\\theta)_n$, which "
+        "arises from the density $\\theta(\\theta+1)(1-u)^{\\theta-1}$.",
         "$r_j=d_1+\\dots+d_j$ and $\\theta>0$.",
         _age_ordered,
     ),
@@ -130,7 +131,8 @@ CLAIMS = [
     ),
     Claim(
         "Favaro and James (3.2)",
-        "Divided by $m^\\sigma$, that number tends to a constant times a Beta variable times a tilted stable one.",
+        "Divided by $m^\\sigma$, that number tends to a constant times a Beta variable times a "
+        "tilted stable one.",
         "$\\sigma>0$. Only moments are checked, not almost sure convergence.",
         lambda: on_cases(
             "to 25 digits: three moments of that product, and its mean against (3.1) at m = 1e60",

@@ -79,7 +79,8 @@ _GN = "$0 < \\gamma < 1$."
 CLAIMS = [
     Claim(
         "Eq. (S.5)",
-        "The Pitman-Yor EPPF is $\\prod_{i<k}(\\alpha+i\\sigma)\\prod(1-\\sigma)_{n_i-1}/(\\alpha+1)_{n-1}$.",
+        "The Pitman-Yor EPPF is "
+        "$\\prod_{i<k}(\\alpha+i\\sigma)\\prod(1-\\sigma)_{n_i-1}/(\\alpha+1)_{n-1}$.",
         _PY,
         lambda: _eppf(
             "PY",
@@ -121,7 +122,9 @@ CLAIMS = [
     ),
     Claim(
         "Eq. (S.10)",
-        "Its EPPF is $\\frac{M!}{(M-k)!}\\Gamma(\\rho M)\\prod\\Gamma(n_i+\\rho)/(\\Gamma(n+\\rho M)\\Gamma(\\rho)^k)$.",
+        "Its EPPF is "
+        "$\\frac{M!}{(M-k)!}\\Gamma(\\rho M)\\prod\\Gamma(n_i+\\rho)"
+        "/(\\Gamma(n+\\rho M)\\Gamma(\\rho)^k)$.",
         _DM,
         lambda: _eppf(
             "DM",
@@ -142,7 +145,8 @@ CLAIMS = [
     ),
     Claim(
         "Eq. (S.12)",
-        "Gnedin's EPPF mixes that of $\\rho=1$ over $M$, with $P(M=m)=\\gamma(1-\\gamma)_{m-1}/m!$.",
+        "Gnedin's EPPF mixes that of $\\rho=1$ over $M$, with "
+        "$P(M=m)=\\gamma(1-\\gamma)_{m-1}/m!$.",
         _GN,
         lambda: _eppf("GN", _gnedin_mixture),
     ),

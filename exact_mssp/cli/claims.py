@@ -28,7 +28,8 @@ def run(
     ledger = check_all()
     for entry in ledger.surprises:
         notify(
-            f"error: {entry.claim.source} is recorded as {entry.claim.recorded}, but is {entry.status}: {entry.grounds}"
+            f"error: {entry.claim.source} is recorded as {entry.claim.recorded}, but is "
+            f"{entry.status}: {entry.grounds}"
         )
     if ledger.surprises or not (out or check or pdf):
         show(ledger.sheet(), output_format)

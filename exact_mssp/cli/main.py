@@ -79,8 +79,7 @@ def _register(group: typer.Typer, name: str, command: Callable[..., None]) -> No
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except (MSSPError, OSError) as error:
-            is_file_error = isinstance(error, OSError) and error.filename
-            notify(f"error: {f'{error.filename}: {error.strerror}' if is_file_error else error}")  # type: ignore[union-attr]
+            notify(f"error: {error}")
             statuses: dict[type, int] = {CrossCheckError: 1, PrecisionError: 3}
             raise typer.Exit(statuses.get(type(error), 2)) from None
 
@@ -94,7 +93,7 @@ def _register(group: typer.Typer, name: str, command: Callable[..., None]) -> No
     group.command(name, context_settings={"ignore_unknown_options": name == "verify"})(run)
 
 
-for _name, _command in {
+_COMMANDS: dict[str, Callable[..., None]] = {
     "table": table.run,
     "list": catalogue.run,
     "ties": ties.run,
@@ -113,7 +112,8 @@ for _name, _command in {
     "vectors": vectors.run,
     "compare": compare.run,
     "audit": audit.run,
-}.items():
+}
+for _name, _command in _COMMANDS.items():
     _register(app, _name, _command)
 for _name, _command in plot.COMMANDS.items():
     _register(plot_app, _name, _command)

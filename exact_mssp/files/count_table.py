@@ -65,59 +65,49 @@ def _read(rows: list[Row], transpose: bool) -> tuple[list[str], list[str], list[
     (header_line, header), *body = rows
     width = Counter(len(row.cells) for row in body).most_common(1)[0][0]
     header = [""] * (width == len(header) + 1) + header  # R leaves out the corner cell.
-    first = _first_count_column(Row(header_line, header), body, transpose)
+    if width < 2:
+        raise InputError(f"no separator splits the rows as it does the header, line {header_line}")
     for line, cells in body:
         if len(cells) != len(header):
             raise InputError(
                 f"line {line} has {len(cells)} cell(s) but the header has {len(header)}; "
                 "write 0 where a species is absent"
             )
+    first = _first_count_column(Row(header_line, header), body, transpose)
     counts = [
         [_count(cell, line, heading) for cell, heading in zip(cells[first:], header[first:])]
         for line, cells in body
     ]
     names = [cells[first - 1] for _, cells in body]
-    _refuse_totals(names, counts, "row")
-    _refuse_totals(header[first:], [*map(list, zip(*counts))], "column")
+    _refuse_totals(names, "row")
+    _refuse_totals(header[first:], "column")
     return header[first:], names, counts
 
 
 def _first_count_column(header: Row, body: list[Row], transpose: bool) -> int:
     """Columns of row numbers and of names come first."""
     corner = header.cells[0].lower()
-    if all(map(is_number, header.cells[1:])) and not (
-        _names_a_column(corner) or _NAMES_SITES.fullmatch(corner)
-    ):
+    is_corner = (
+        names_rows(corner) or _NAMES_SPECIES.fullmatch(corner) or _NAMES_SITES.fullmatch(corner)
+    )
+    if all(map(is_number, header.cells[1:])) and not is_corner:
         raise InputError(f"line {header.line} has numbers where a header of site names belongs")
-    first = 0
-    for index, heading in enumerate(header.cells[:-1]):
-        cells = [row.cells[index] for row in body if index < len(row.cells)]
-        is_text = not any(map(is_number, cells)) and any(c.lower() not in MISSING for c in cells)
-        is_site = _NAMES_SITES.fullmatch(heading.lower()) is not None
-        if not (
-            is_text
-            or (
-                not index
-                and (_names_a_column(heading) or is_site or not all(map(is_number, cells)))
-            )
-            or _NAMES_SPECIES.fullmatch(heading.lower())
-        ):
-            break
-        if is_site and not transpose:
-            raise InputError(
-                f"the rows are named as {heading!r}; if they are sites, use --transpose"
-            )
-        first = index + 1
-    if not first:
+    if not is_corner and all(is_number(row.cells[0]) for row in body):
         raise InputError(
             f"the first column, {header.cells[0]!r}, holds numbers; if they name the species, "
             "head it 'species', and otherwise put a column of names before it"
         )
+
+    def holds_names(index: int) -> bool:
+        cells = [row.cells[index] for row in body if row.cells[index].lower() not in MISSING]
+        is_text = bool(cells) and not any(map(is_number, cells))
+        return is_text or _NAMES_SPECIES.fullmatch(header.cells[index].lower()) is not None
+
+    last = len(header.cells) - 1
+    first = next((index for index in range(1, last) if not holds_names(index)), last)
+    if _NAMES_SITES.fullmatch(heading := header.cells[first - 1].lower()) and not transpose:
+        raise InputError(f"the rows are named as {heading!r}; if they are sites, use --transpose")
     return first
-
-
-def _names_a_column(heading: str) -> bool:
-    return names_rows(heading) or _NAMES_SPECIES.fullmatch(heading.lower()) is not None
 
 
 def _count(cell: str, line: int, heading: str) -> int:
@@ -134,11 +124,9 @@ def _count(cell: str, line: int, heading: str) -> int:
     return int(value)
 
 
-def _refuse_totals(names: list[str], lines: list[list[int]], kind: str) -> None:
-    sums = [sum(entries) for entries in zip(*lines)]
-    for name, line in zip(names, lines):
-        is_sum = len(lines) > 2 and any(line) and [2 * n for n in line] == sums
-        if _TOTAL.fullmatch(name) and (is_sum or name.lower() != "all") and len(lines) > 1:
+def _refuse_totals(names: list[str], kind: str) -> None:
+    for name in names:
+        if _TOTAL.fullmatch(name) and len(names) > 1:
             raise InputError(f"the {kind} {name!r} looks like a total; remove it, or rename it")
 
 
@@ -150,6 +138,7 @@ def _notices(species: list[str]) -> list[str]:
     notices = [f"{unnamed} species have no name; each counts as its own"] if unnamed else []
     if repeated:
         notices.append(
-            f"{len(repeated)} name(s) repeat, such as {repeated[0]!r}; each row counts as its own species"
+            f"{len(repeated)} name(s) repeat, such as {repeated[0]!r}; each row counts as its "
+            "own species"
         )
     return notices

@@ -17,7 +17,8 @@ _STRUCTURE = re.compile(
 )
 _RULES = re.compile(
     r"""(?: \s | \\(?:(?:top|mid|bottom)rule|addlinespace)(?:\[[^\]]*\])? | \\h(?:dash)?line
-      | \\(?:cmidrule|cline|rowcolor|arrayrulecolor|label|hhline)(?:\[[^\]]*\])?(?:\([^)]*\))?\{[^{}]*\}
+      | \\(?:cmidrule|cline|rowcolor|arrayrulecolor|label|hhline)
+        (?:\[[^\]]*\])?(?:\([^)]*\))?\{[^{}]*\}
       | \\specialrule(?:\{[^{}]*\}){3} | \\noalign\{(?:[^{}]|\{[^{}]*\})*\}
       | \\end(?:first)?head | \\end(?:last)?foot )*""",
     re.VERBOSE,
@@ -36,17 +37,18 @@ class Cell(NamedTuple):
     columns: range
 
 
+class Macro(NamedTuple):
+    arguments: int
+    body: str
+
+
 class Tabular(NamedTuple):
     """`notes` is the text that follows the tabular, up to the end of its table."""
 
     line: int
     rows: list[list[Cell]]
     notes: str
-
-
-class Macro(NamedTuple):
-    arguments: int
-    body: str
+    macros: dict[str, Macro]
 
 
 def argument(text: str, position: int) -> tuple[str, int]:
@@ -66,7 +68,7 @@ class Manuscript:
         # Comments keep their line ends, so that line numbers stay right.
         self._text = _COMMENT.sub(lambda m: m[2] or "\n" * m[0].count("\n"), source)
 
-    def tabulars(self) -> Iterator[tuple[Tabular, dict[str, Macro]]]:
+    def tabulars(self) -> Iterator[Tabular]:
         """Each tabular, with the macros that are defined by then."""
         position = 0
         while begin := _BEGIN.search(self._text, position):
@@ -78,9 +80,8 @@ class Manuscript:
             notes = re.split(
                 r"\\end\{\w*table\*?\}|\\begin\{tabular|\\section", self._text[position:]
             )[0]
-            yield (
-                Tabular(self._line(begin.start()), rows, notes[:3000]),
-                self._macros(begin.start()),
+            yield Tabular(
+                self._line(begin.start()), rows, notes[:3000], self._macros(begin.start())
             )
 
     def _line(self, position: int) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -105,7 +106,7 @@ class _Builder(Interpreter):
             sign *= (-1) ** run.children.count("-")
             if operator == "/" and len(adjacent) > 1 and not self._is_differential(adjacent[1]):
                 raise self._error("is this factor above or below the /? Add brackets", adjacent[1])
-            for left, right in zip(adjacent, adjacent[1:]):
+            for left, right in itertools.pairwise(adjacent):
                 if _alone(left).data == "number" == _alone(right).data:
                     raise self._error("two numbers stand side by side", right)
             factors += [(f, operator == "/" and f is adjacent[0]) for f in adjacent]

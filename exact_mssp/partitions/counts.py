@@ -21,9 +21,9 @@ Blocks = tuple[int, ...]
 def read_count(value: Any, name: str, least: int = 0) -> int:
     """A whole number, which may come as 2.0, as a fraction or from NumPy."""
     is_real = isinstance(value, numbers.Real) and not isinstance(value, bool)
-    if not is_real or not least <= value < float("inf") or value != int(value):  # type: ignore
+    if not is_real or not least <= value < float("inf") or value != int(value):
         raise InputError(f"{name} is {value!r}, but must be a whole number, at least {least}")
-    return int(value)  # type: ignore
+    return int(value)
 
 
 def is_list(value: Any) -> bool:
@@ -125,7 +125,7 @@ def row_sums(columns: Columns, groups: int) -> Sizes:
 
 
 def shared_and_private(columns: Columns, groups: int) -> tuple[Blocks, tuple[Blocks, ...]]:
-    """The sizes of the species seen in several groups, and for each group of those seen only there."""
+    """The sizes of the species seen in several groups, and of those private to each group."""
     shared: list[int] = []
     private: list[list[int]] = [[] for _ in range(groups)]
     for column in columns:

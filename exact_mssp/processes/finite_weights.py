@@ -59,7 +59,7 @@ class FiniteWeights(Process):
 
 
 def _read_outcome(pair: Any) -> tuple[Parameter, list[list[Parameter]]]:
-    probability, weights = pair if is_list(pair) and len(pair) == 2 else (None, None)
+    probability, weights = pair if is_list(pair) and len(pair) == 2 else (0, [])
     if not is_list(weights) or not all(map(is_list, weights)) or len({*map(len, weights)}) != 1:
         raise InputError("an outcome must be (probability, weights), with equally long rows")
     rows = [[Parameter.read("weight", value, PROBABILITY) for value in row] for row in weights]

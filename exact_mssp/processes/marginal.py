@@ -26,7 +26,7 @@ Quantity = Callable[[Process], sympy.Expr]
 def value_for(
     symbol: sympy.Symbol, values: Mapping[str, Value], families: set[str]
 ) -> Value | None:
-    """The value given for a symbol, or else for its family: `epsilon` for epsilon_1, epsilon_2, ..."""
+    """The value given for a symbol, or else for its family: `epsilon` for epsilon_1 and so on."""
     base, _, number = symbol.name.rpartition("_")
     in_family = base in families and number.isdecimal() and int(number) > 0
     return values.get(symbol.name, values.get(base) if in_family else None)

@@ -50,7 +50,7 @@ QUANTITIES: dict[str, Callable[..., sympy.Expr]] = {
 
 @dataclass(frozen=True)
 class Quantity:
-    """`of(process)` is the value. It involves `group_count` groups, of which `j` and `k` are meant."""
+    """`of(process)` is the value. Of its `group_count` groups, `j` and `k` are the ones meant."""
 
     of: Callable[[Process], sympy.Expr]
     group_count: int

@@ -1,4 +1,4 @@
-"""A homogeneous normalised random measure with independent increments, from its Laplace exponent."""
+"""A homogeneous normalised completely random measure, from its Laplace exponent."""
 
 from __future__ import annotations
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, Protocol, TypeVar
 
 import sympy
@@ -28,7 +28,7 @@ Computation = Callable[[Rule, Read], Result]
 _CHEAP = 3e5
 
 
-class Model(Protocol):
+class Model(Hashable, Protocol):
     """What the quantities need of a process."""
 
     @property

@@ -75,7 +75,7 @@ class Expectation:
     def _denominator(
         self, powers: dict[int, int], x: sympy.Symbol, involved: list[int], prior: Density
     ) -> Denominator | None:
-        """The factors below the line, if they are in x alone and plainly positive on the support."""
+        """The factors below the line, if in x alone and plainly positive on the support."""
         generators, found = self._field.generators, []
         for number, exponent in powers.items():
             factor = self._field.factor(number)

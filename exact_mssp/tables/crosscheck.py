@@ -66,7 +66,7 @@ def check_limits(name: str, column: str, limits: list[Limit]) -> Verdict:
 
 
 def _target(limit: Limit, symbols: Symbols) -> Point:
-    target = {}
+    target: Point = {}
     for name, value in limit.values.items():
         names = (
             [f"{name}_j", f"{name}_k"] if f"{name}_j" in symbols and name not in symbols else [name]

@@ -27,7 +27,10 @@ HEADINGS = {
     "independence": "Independence",
     "exchangeability": "Exchangeability",
 }
-_SOURCE = "Franzolini, Lijoi, Prünster and Rebaudo, Multivariate Species Sampling Models, arXiv:2503.24004v1"
+_SOURCE = (
+    "Franzolini, Lijoi, Prünster and Rebaudo, Multivariate Species Sampling Models, "
+    "arXiv:2503.24004v1"
+)
 
 
 def _definitions(name: str) -> str:
@@ -39,7 +42,8 @@ def _definitions(name: str) -> str:
 # For the rows that need one: the footnote's mark, and its text.
 _OPAQUE_NOTE = (
     r"\ast",
-    r"$\mathrm{EPPF}_0$ is that of the base, selecting or shared measure, and $\mathrm{EPPF}_1$ that of each group.",
+    r"$\mathrm{EPPF}_0$ is that of the base, selecting or shared measure, and $\mathrm{EPPF}_1$ "
+    r"that of each group.",
 )
 _NOTES = {
     **dict.fromkeys(["HSSP", "NSSP", "+SSP"], _OPAQUE_NOTE),
@@ -149,7 +153,7 @@ class Table(Displayed):
         return {
             "table4.tex": self.latex(),
             "table4-standalone.tex": latex.standalone(self.latex()),
-            "table4.md": f"# Correlation and ties\n\nAfter Table 4 of {_SOURCE}.\n\n{self.markdown()}",
+            "table4.md": f"# Table 4\n\nAfter {_SOURCE}.\n\n{self.markdown()}",
             "table4-checks.md": self.record(),
         }
 

@@ -188,7 +188,8 @@ class _Blocks:
 
 
 def _too_few(effective: float) -> str:
-    return f"the draws are worth about {effective:.0f} independent ones; {_BATCHES * _TIMES_PER_BATCH} are needed"
+    needed = _BATCHES * _TIMES_PER_BATCH
+    return f"the draws are worth about {effective:.0f} independent ones; {needed} are needed"
 
 
 def _judge(statistics: Statistics, blocks: _Blocks, level: float) -> Audit:

@@ -40,7 +40,8 @@ def read_results(path: Path, column: str | None, log: bool | None) -> list[Resul
     header = [cell.lower() for cell in rows[0].cells]
     if missing := [name for name in _NEEDED if name not in header]:
         raise InputError(
-            f"{path} has no column {missing[0]!r}; it must be the CSV from `vectors`, with results added"
+            f"{path} has no column {missing[0]!r}; it must be the CSV from `vectors`, with "
+            "results added"
         )
     # R's write.table leaves the column of row names without a heading.
     header = [""] * (

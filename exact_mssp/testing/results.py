@@ -87,7 +87,8 @@ class Comparison(Displayed):
             ("mismatches", len(self.mismatches)),
             (
                 "tolerance",
-                f"relative {self.relative:g} plus absolute {self.absolute:.1e}; for logarithms, absolute {self.relative:g}",
+                f"relative {self.relative:g} plus absolute {self.absolute:.1e}; for logarithms, "
+                f"absolute {self.relative:g}",
             ),
         ]
         notes += [("likely cause", self.explanation)] if self.explanation else []

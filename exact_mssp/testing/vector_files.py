@@ -47,11 +47,13 @@ PARAMETER_PREFIX = "param_"
 CONVENTIONS = {
     "counts": "Rows are groups and columns are species. Groups and species are numbered from 1.",
     "peppf": "The probability of ONE set partition with these counts, not of all of them.",
-    "predictive": "The chance that the group's next draw is the given column's species, or a new one.",
+    "predictive": "The chance that the group's next draw is the given column's species, or a "
+    "new one.",
     "tie_within": "The chance that two observations of the group are one species.",
     "tie_across": "The chance that one observation from each of the two groups are one species.",
     "species_count": "The chance of exactly `count` distinct species in groups of these sizes.",
-    "parameters": "sigma is a discount, alpha and beta concentrations, rho the weight of EACH of M categories. Subscript 0 is the base or shared measure.",
+    "parameters": "sigma is a discount, alpha and beta concentrations, rho the weight of EACH "
+    "of M categories. Subscript 0 is the base or shared measure.",
     "double": "The nearest double, in the shortest digits that give it back; 0.0 if it underflows.",
     "log": "The double nearest to the natural logarithm of the exact value; -inf for 0.",
 }
