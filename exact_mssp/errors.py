@@ -40,6 +40,8 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that is not among `known`, with the nearest one suggested."""
     by_lower_case = {candidate.lower(): candidate for candidate in known}
     nearest = difflib.get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.5)
+    reordered = [other for other in by_lower_case if sorted(other) == sorted(name.lower())]
+    nearest = reordered or nearest
     hint = f" Did you mean {by_lower_case[nearest[0]]}?" if nearest else ""
     choices = ", ".join(by_lower_case.values()) or "none"
     return InputError(f"unknown {kind} {name!r}.{hint} Known: {choices}")

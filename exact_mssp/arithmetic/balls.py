@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import sympy
 from flint import arb, arb_poly, ctx
@@ -13,13 +13,15 @@ from exact_mssp.arithmetic.rounding import rounded
 
 
 class Balls(Arithmetic):
-    """Balls at Arb's working precision, read out as `digits` correct digits."""
+    """Balls at Arb's working precision, read out as `digits` correct digits.
+
+    `values` gives symbols a value.
+    """
 
     zero, one = arb(0), arb(1)
 
-    def __init__(self, digits: int) -> None:
-        self._digits = digits
-        self._known: dict[sympy.Expr, arb] = {}
+    def __init__(self, digits: int, values: Mapping[sympy.Expr, arb] | None = None) -> None:
+        self._digits, self._known = digits, dict(values or {})
 
     def number(self, value: sympy.Expr) -> arb:
         return enclose(value, self._known)

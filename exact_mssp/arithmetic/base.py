@@ -44,6 +44,10 @@ class Arithmetic(ABC):
     def step_cost(self, size: int) -> float:
         """The steps that one operation takes, on numbers from a sample of this size."""
 
+    def readout_cost(self, number: Number) -> float:
+        """The steps that `to_sympy` takes."""
+        return 1
+
     def product_cost(self, terms: float, packed: bool) -> float:
         """The operations in a long product of polynomials; `packed` if of several variables."""
         return 10 * terms
@@ -89,8 +93,9 @@ class Arithmetic(ABC):
         """1 / start + ... + 1 / (start + count - 1)."""
         return self.sum(self.one / (start + i) for i in range(count))
 
-    def is_zero(self, number: Number) -> bool:
-        """Whether the number is known to be exactly 0."""
+    @staticmethod
+    def is_zero(number: Number) -> bool:
+        """Whether it is exactly 0. Never test `!= 0`, which is also false for a ball around 0."""
         return bool(number == 0)
 
 

@@ -10,6 +10,7 @@ from flint import arb, fmpq
 from exact_mssp.arithmetic.base import Number
 from exact_mssp.arithmetic.rounding import TooWideError
 from exact_mssp.errors import InputError
+from exact_mssp.limits import capped, require
 
 _UNIFORM_BITS = 128
 
@@ -27,6 +28,18 @@ class Chance:
         """A uniform variable on (0, 1), as the ball that its first bits confine it to."""
         middle = 2 * self._random.getrandbits(_UNIFORM_BITS) + 1
         return arb(middle, 1) / 2 ** (_UNIFORM_BITS + 1)
+
+    def gamma(self, shape: arb) -> arb:
+        """A Gamma(shape, 1) variable: exponentials, and Johnk's method for the fractional part."""
+        if (whole := shape.floor().unique_fmpz()) is None:
+            raise TooWideError
+        require(5 * capped(int(whole)), "one draw from a prior with so large a shape")
+        total, fraction = -sum((self.uniform().log() for _ in range(whole)), arb(0)), shape - whole
+        while not fraction.is_zero():
+            left, right = self.uniform() ** (1 / fraction), self.uniform() ** (1 / (1 - fraction))
+            if is_less(left + right, arb(1)):
+                return total - self.uniform().log() * left / (left + right)
+        return total
 
     def flip(self, probability: Number) -> bool:
         if isinstance(probability, fmpq):

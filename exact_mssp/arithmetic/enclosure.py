@@ -1,4 +1,4 @@
-"""Balls that enclose SymPy expressions, and SymPy objects that evaluate through them."""
+"""Balls that enclose SymPy expressions, and correct digits from them."""
 
 from __future__ import annotations
 
@@ -8,12 +8,13 @@ from typing import Any
 
 import sympy
 from flint import arb, ctx, fmpq
+from sympy.core.function import AppliedUndef
 
 from exact_mssp.arithmetic.quadrature import integrate_unit_interval
-from exact_mssp.arithmetic.rounding import TooWideError, read_digits, refine, rounded
+from exact_mssp.arithmetic.rounding import read_digits, refine, rounded
 from exact_mssp.errors import InputError, PrecisionError
 
-Known = dict[sympy.Expr, arb]
+Known = dict[Any, arb]
 
 _FUNCTIONS: dict[Any, Callable[..., arb]] = {
     sympy.exp: arb.exp,
@@ -62,7 +63,7 @@ def _enclose_compound(expression: sympy.Expr, known: Known) -> arb:
         if exponent.is_Integer:
             return integer_power(enclose(base, known), int(exponent))
         return enclose(base, known) ** enclose(exponent, known)
-    if isinstance(expression, Special):
+    if hasattr(expression, "enclose"):  # One of this package's own functions.
         return expression.enclose(known)
     if isinstance(expression, sympy.Integral):
         return _enclose_integral(expression, known)
@@ -74,8 +75,8 @@ def _enclose_compound(expression: sympy.Expr, known: Known) -> arb:
         return _CONSTANTS[expression]()
     if expression.is_Atom and expression.is_number:
         return arb.nan()
-    if expression.is_Symbol:
-        raise InputError(f"digits need a value for every parameter, but {expression} has none")
+    if expression.is_Symbol or isinstance(expression, AppliedUndef):
+        raise InputError(f"a number is needed, but {expression} has no value")
     raise PrecisionError(f"there is no safe way to evaluate {expression.func.__name__} to digits")
 
 
@@ -84,7 +85,7 @@ _CONSTANTS = {sympy.pi: arb.pi, sympy.E: arb.const_e, sympy.EulerGamma: arb.cons
 
 def integer_power(base: arb, exponent: int) -> arb:
     if exponent > 0 and base.contains(0):  # Arb goes through the logarithm, which fails here.
-        return arb(0, (base.abs_upper() ** exponent).upper()) if base != 0 else base
+        return arb(0, (base.abs_upper() ** exponent).upper())
     return base**exponent
 
 
@@ -138,75 +139,3 @@ def to_digits(expression: sympy.Expr, digits: int, known: Any = None) -> sympy.F
 def in_digits(expression: sympy.Expr, digits: int | None) -> sympy.Expr:
     """What a user's `digits=` asks for: the expression itself if that is None."""
     return expression if digits is None else to_digits(expression, read_digits(digits))
-
-
-def _evaluate_for_sympy(expression: sympy.Expr, bits: int) -> sympy.Float | None:
-    if expression.free_symbols:
-        return None
-
-    def attempt() -> sympy.Float:
-        ball = enclose(expression)
-        if ball != 0 and not ball.rel_accuracy_bits() > bits + 2:
-            raise TooWideError
-        mantissa, exponent = ball.mid().man_exp()
-        return sympy.Float(int(mantissa), precision=bits) * sympy.Float(2, precision=bits) ** int(
-            exponent
-        )
-
-    return refine(attempt, bits * 3 // 10 + 1)
-
-
-class Special(sympy.Function):
-    """A function that `sympy.N` and `float` evaluate through balls, so to correct digits only."""
-
-    def enclose(self, known: Known) -> arb:
-        raise NotImplementedError
-
-    def formula(self) -> sympy.Expr:
-        """The mathematics that it prints as."""
-        raise NotImplementedError
-
-    def _eval_evalf(self, prec: int) -> sympy.Float | None:
-        return _evaluate_for_sympy(self, prec)
-
-    @classmethod
-    def _should_evalf(cls, arg: sympy.Expr) -> int:
-        return -1
-
-    def _sympystr(self, printer: Any) -> str:
-        formula = self.formula()
-        text = printer._print(formula)
-        return f"({text})" if formula.is_Add or formula.is_Mul else str(text)
-
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
-        formula = self.formula()
-        text = printer._print(formula)
-        if exp is None and isinstance(formula, Special):
-            return str(text)
-        return rf"\left({text}\right)" + (f"^{{{exp}}}" if exp else "")
-
-
-class Guarded(Special):
-    """A sum whose terms cancel in more digits than SymPy's own evaluation makes up for."""
-
-    def enclose(self, known: Known) -> arb:
-        return enclose(self.args[0], known)
-
-    def formula(self) -> sympy.Expr:
-        return self.args[0]
-
-    def doit(self, **hints: Any) -> sympy.Expr:
-        return self.args[0]
-
-
-class Quadrature(sympy.Integral):
-    """A definite integral that `sympy.N` evaluates by this package's quadrature."""
-
-    def _eval_evalf(self, prec: int) -> sympy.Float | None:
-        return _evaluate_for_sympy(self, prec)
-
-    def doit(self, **hints: Any) -> sympy.Expr:
-        return self
-
-    def _eval_expand_basic(self, **hints: Any) -> sympy.Expr:
-        return self

@@ -42,7 +42,7 @@ def integrate_unit_interval(integrands: Sequence[Callable[[arb], arb]]) -> arb:
             for node in range(1, _FARTHEST << halvings, 2 if halvings else 1):
                 value = term(integrand, direction * node * step)
                 total, size = total + value, size + abs(value).mid()
-                negligible = abs(value).mid() <= (tolerance * size).mid().min(last)
+                negligible = abs(value).mid() <= (tolerance * size * step / 16).mid().min(last)
                 if negligible and node >= _ALWAYS_COVERED << halvings:
                     break
                 last = abs(value).mid()

@@ -11,8 +11,9 @@ from typing import Any
 import sympy
 from flint import arb, ctx, fmpq, fmpq_poly
 
-from exact_mssp.arithmetic.enclosure import Known, Special, enclose
+from exact_mssp.arithmetic.enclosure import Known, enclose
 from exact_mssp.arithmetic.rationals import to_fmpq
+from exact_mssp.arithmetic.safe_expressions import Special
 from exact_mssp.errors import PrecisionError
 
 _MOST_TERMS = 2_000_000

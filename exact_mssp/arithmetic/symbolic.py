@@ -7,13 +7,15 @@ from collections.abc import Collection, Iterable, Sequence
 
 import sympy
 from flint import fmpq, fmpq_mpoly
-from sympy.core.function import AppliedUndef
 
 from exact_mssp.arithmetic.base import Arithmetic, Number, Vector
-from exact_mssp.arithmetic.enclosure import Guarded
 from exact_mssp.arithmetic.rational_function import Field, RationalFunction
 from exact_mssp.arithmetic.rationals import Rationals, from_fmpq, to_fmpq
-from exact_mssp.limits import capped
+from exact_mssp.arithmetic.safe_expressions import Guarded, Special
+from exact_mssp.limits import capped, require
+
+# SymPy takes this long to build one term of a polynomial.
+_STEPS_PER_TERM = 150
 
 
 class Symbolic(Arithmetic):
@@ -63,7 +65,11 @@ class Symbolic(Arithmetic):
         entries = [RationalFunction(self.field, polynomial, {}) for polynomial in polynomials]
         return Vector(entries, RationalFunction(self.field, self.field.expand({}), powers))
 
+    def readout_cost(self, number: Number) -> float:
+        return _STEPS_PER_TERM * len(self.field.element(number).polynomial)
+
     def to_sympy(self, number: Number) -> sympy.Expr:
+        require(self.readout_cost(number), "writing out the result", self.advice)
         element = self.field.element(number).factored()
         if element == 0:
             return sympy.S.Zero
@@ -84,20 +90,18 @@ class Symbolic(Arithmetic):
         typical += [self.zero] * (factor.context().nvars() - len(generators))
         sign = -1 if factor(*typical) < 0 else 1
         expression = sympy.Add(*(self._term(m, c) for m, c in (factor * sign).terms()))
-        return sign, Guarded(expression) if self._cancels_badly(factor) else expression
+        return sign, Guarded(expression) if self._has_special_values() and len(
+            factor
+        ) > 1 else expression
+
+    def _has_special_values(self) -> bool:
+        return any(g.has(Special, sympy.Integral) for g in self.field.generators)
 
     def _term(self, exponents: tuple[int, ...], coefficient: fmpq) -> sympy.Expr:
         if exponents not in self._monomials:
             powers = [g ** int(e) for g, e in zip(self.field.generators, exponents) if e]
             self._monomials[exponents] = sympy.Mul(*powers)
         return from_fmpq(coefficient) * self._monomials[exponents]
-
-    def _cancels_badly(self, factor: fmpq_mpoly) -> bool:
-        """Whether a sum with transcendental terms could lose more digits than SymPy recovers."""
-        used = [g for g, degree in zip(self.field.generators, factor.degrees()) if degree > 0]
-        if all(isinstance(generator, (sympy.Symbol, AppliedUndef)) for generator in used):
-            return False
-        return factor.total_degree() > 12 or max(c.height_bits() for c in factor.coeffs()) > 130
 
 
 def readable(expression: sympy.Expr) -> sympy.Expr:

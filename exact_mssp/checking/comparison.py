@@ -10,7 +10,8 @@ from typing import Any
 import sympy
 from flint import arb, ctx
 
-from exact_mssp.arithmetic.enclosure import Special, enclose, to_digits
+from exact_mssp.arithmetic.enclosure import enclose, to_digits
+from exact_mssp.arithmetic.safe_expressions import Special
 from exact_mssp.arithmetic.special import Hypergeometric
 from exact_mssp.checking.identity import are_identical
 from exact_mssp.checking.space import Point, Space, opaque_values

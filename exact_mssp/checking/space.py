@@ -33,7 +33,7 @@ class Space:
         self._parameters = parameters
         self.domains: dict[sympy.Symbol, Domain] = {}
         for symbol in (*free_symbols(parameters), *sorted(symbols, key=str)):
-            stated = [p.domain for p in parameters if p.value == symbol]
+            stated = [domain for p in parameters if (domain := _implied_domain(p, symbol))]
             assumed = POSITIVE if symbol.is_nonnegative else REAL
             # Any domain that holds the symbol will do; a narrow one proves more.
             self.domains[symbol] = min([*stated, assumed], key=_breadth)
@@ -127,6 +127,25 @@ class Space:
                 t = sympy.Dummy(positive=True)
                 coordinates[symbol] = self.at(symbol, t / (1 + t), t)
         return {symbol: value.xreplace(coordinates) for symbol, value in coordinates.items()}
+
+
+def _implied_domain(parameter: Parameter, symbol: sympy.Symbol) -> Domain | None:
+    """The symbol's domain, if the parameter is that symbol or a linear function of it alone."""
+    value, domain = parameter.value, parameter.domain
+    if value == symbol:
+        return domain
+    if value.free_symbols | domain.lower.free_symbols != {symbol} or domain.lower.free_symbols:
+        return None
+    shift, term = value.as_coeff_Add()
+    slope, rest = term.as_coeff_Mul()
+    if rest != symbol:
+        return None
+    ends = [
+        ((domain.lower - shift) / slope, domain.includes_lower),
+        ((domain.upper - shift) / slope, domain.includes_upper),
+    ]
+    (lower, includes_lower), (upper, includes_upper) = ends if slope > 0 else ends[::-1]
+    return Domain(lower, upper, includes_lower, includes_upper)
 
 
 def _breadth(domain: Domain) -> tuple[bool, bool, bool]:

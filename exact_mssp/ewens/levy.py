@@ -8,7 +8,8 @@ from typing import Any
 
 import sympy
 
-from exact_mssp.arithmetic.enclosure import Quadrature, in_digits
+from exact_mssp.arithmetic.enclosure import in_digits
+from exact_mssp.arithmetic.safe_expressions import Quadrature
 from exact_mssp.arithmetic.symbolic import readable
 from exact_mssp.errors import InputError
 from exact_mssp.ewens.inputs import read_blocks

@@ -11,7 +11,7 @@ import sympy
 from lark import Lark, Token, Tree, UnexpectedToken
 from lark.visitors import Interpreter
 
-from exact_mssp.arithmetic.enclosure import Quadrature
+from exact_mssp.arithmetic.safe_expressions import Quadrature
 from exact_mssp.errors import FormulaError, unknown_name
 from exact_mssp.notation import functions
 from exact_mssp.notation.tokens import tokenize

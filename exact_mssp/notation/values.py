@@ -30,6 +30,8 @@ def read_value(value: Any, name: str) -> sympy.Expr:
         raise InputError(f"{name} is {value!r}, but must be a number or a formula{hint}")
     if value.strip().lower().lstrip("+-") in ("nan", "inf", "infinity"):
         raise InputError(f"{name} is {value}, but must be finite")
+    if value.strip() == "Gamma":  # A function elsewhere, but alone it can only be a name.
+        return sympy.Symbol("Gamma")
     try:
         return parse_formula(value)
     except FormulaError as error:

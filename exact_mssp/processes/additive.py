@@ -177,6 +177,6 @@ def _possible_sources(columns: Columns) -> list[Sources]:
 def _shifted(overlap: Overlap, species: Polynomial, place: int) -> Iterator[tuple[Number, Overlap]]:
     """For each number of a group's own species: its weight, and the overlap with them added."""
     for extra, weight in enumerate(species.coeffs()):
-        if weight != 0:
+        if not Arithmetic.is_zero(weight):
             step = unit_column(place, 3, extra)
             yield weight, {add(outcome, step): p for outcome, p in overlap.items()}

@@ -71,7 +71,7 @@ class SourceSum:
     def _group(self, group: int, size: int, blocks: Blocks, stride: int) -> Polynomial:
         own, terms = self._groups[group], list(self._sources(group, blocks, stride).coeffs())
         for place, term in enumerate(terms):
-            if term != 0:
+            if not self._arithmetic.is_zero(term):
                 taken, species = _unpacked(place, stride)
                 weight = own.weight(taken, species) if stride else own.scale(taken)
                 terms[place] = term * weight * self._choice(group, size, taken)

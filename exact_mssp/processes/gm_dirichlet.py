@@ -20,7 +20,8 @@ from flint import arb, ctx
 
 from exact_mssp.arithmetic.base import Arithmetic, Number, Polynomial, RisingFactorial
 from exact_mssp.arithmetic.chance import Chance
-from exact_mssp.arithmetic.enclosure import Known, Quadrature, Special, enclose
+from exact_mssp.arithmetic.enclosure import Known, enclose
+from exact_mssp.arithmetic.safe_expressions import Quadrature, Special
 from exact_mssp.arithmetic.special import Hypergeometric, UpperGamma
 from exact_mssp.notation.names import fresh_symbol
 from exact_mssp.partitions.counts import Columns, Sizes, pooled
@@ -121,7 +122,7 @@ class _Rule(Rule):
             coefficient * self._mixed_moment(k, r)
             for r, terms in enumerate(by_power_of_g)
             for k, coefficient in enumerate(terms.coeffs())
-            if coefficient != 0
+            if not self.arithmetic.is_zero(coefficient)
         )
 
     def _given_total(self, shared: int, own: int) -> list[list[Number]]:

@@ -11,7 +11,8 @@ from flint import arb, arb_poly, ctx
 
 from exact_mssp.arithmetic.base import Arithmetic, Number, RisingFactorial
 from exact_mssp.arithmetic.chance import Chance
-from exact_mssp.arithmetic.enclosure import Known, Quadrature, Special, enclose
+from exact_mssp.arithmetic.enclosure import Known, enclose
+from exact_mssp.arithmetic.safe_expressions import Quadrature, Special
 from exact_mssp.notation.names import fresh_symbol
 from exact_mssp.partitions.counts import Columns, Sizes
 from exact_mssp.processes import random_measures

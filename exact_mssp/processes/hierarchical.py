@@ -103,7 +103,9 @@ class _Rule(Rule):
         self.require((5 + each / 4) * sum(sizes) ** 2, sizes, "the law of the number of species")
         self._base.species_in(sum(sizes))  # The costliest term first, so that a refusal is prompt.
         tables = enumerate(self._seating.species_polynomial(sizes).coeffs())
-        return self.mix_polynomials((p, self._base.species_in(n)) for n, p in tables if p != 0)
+        return self.mix_polynomials(
+            (p, self._base.species_in(n)) for n, p in tables if not self.arithmetic.is_zero(p)
+        )
 
     def overlap(self, sizes: Sizes) -> Overlap:
         if not isinstance(self._base, GibbsRule):

@@ -84,7 +84,7 @@ class IndependentRule(Rule):
             (0, k, other): p * q
             for k, p in enumerate(first)
             for other, q in enumerate(second)
-            if p != 0 and q != 0
+            if not self.arithmetic.is_zero(p * q)
         }
 
     def draw(self, sizes: Sizes, chance: Chance) -> Sequence[Hashable]:

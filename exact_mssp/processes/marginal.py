@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import sympy
 
+from exact_mssp.arithmetic.balls import Balls
 from exact_mssp.arithmetic.base import Arithmetic, Number, Polynomial
+from exact_mssp.arithmetic.chance import Chance
 from exact_mssp.arithmetic.enclosure import in_digits
 from exact_mssp.errors import InputError
 from exact_mssp.notation.printing import escape_latex, to_latex
@@ -17,7 +19,7 @@ from exact_mssp.processes.process import Process
 from exact_mssp.quantities.expectation import Expectation
 from exact_mssp.quantities.parameters import Parameter, Substitution
 from exact_mssp.quantities.priors import Prior
-from exact_mssp.quantities.rule import Rule
+from exact_mssp.quantities.rule import Rule, memoized
 
 Value = TypeVar("Value")
 Quantity = Callable[[Process], sympy.Expr]
@@ -126,7 +128,7 @@ class _Rule(Rule):
 
     def __init__(self, marginal: Marginal, arithmetic: Arithmetic) -> None:
         super().__init__(arithmetic)
-        self._expectation = marginal.expectation()
+        self._marginal, self._expectation = marginal, marginal.expectation()
         self._given = marginal.process.rule(self._expectation.arithmetic)
 
     def _mean(self, number: Number) -> Number:
@@ -143,3 +145,18 @@ class _Rule(Rule):
         self._given.require(100 * sum(sizes) ** 2, sizes, "the law of the number of species")
         given = self._given.species_polynomial(sizes).coeffs()
         return self.arithmetic.polynomial([*map(self._mean, given)])
+
+    @memoized
+    def _priors(self, groups: int) -> dict[sympy.Symbol, Prior]:
+        symbols = self._marginal.process.symbols(self._marginal.group_count or groups)
+        return {symbol: prior for symbol in symbols if (prior := self._marginal.prior_of(symbol))}
+
+    def _given_a_draw(self, groups: int, chance: Chance) -> Rule:
+        values = {symbol: prior.draw(chance) for symbol, prior in self._priors(groups).items()}
+        return self._marginal.process.rule(Balls(1, values))
+
+    def draw(self, sizes: Sizes, chance: Chance) -> Sequence[Hashable]:
+        return self._given_a_draw(len(sizes), chance).draw(sizes, chance)
+
+    def draw_cost(self, sizes: Sizes) -> float:
+        return 300 + 3 * self._given_a_draw(len(sizes), Chance(0)).draw_cost(sizes)

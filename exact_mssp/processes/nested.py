@@ -12,6 +12,7 @@ from exact_mssp.errors import InputError
 from exact_mssp.partitions.counts import Column, Columns, Sizes, canonical, is_list, pooled
 from exact_mssp.partitions.labels import Labels, bell, relabel, set_partitions
 from exact_mssp.processes.component import Component, PerGroup
+from exact_mssp.processes.independent import IndependentRule
 from exact_mssp.processes.process import Process, read_process
 from exact_mssp.quantities.rule import Overlap, Rule, memoized
 
@@ -52,25 +53,36 @@ class _Rule(Rule):
         self._inner_measure = self._inner.measure()
         self._skips_empty_groups = process.inner.treats_groups_alike
 
-    def _clustered_groups(self, sizes: Sizes) -> list[int]:
-        """An empty group matters only if it can change which of inner's groups a cluster is."""
-        return [j for j, size in enumerate(sizes) if size or not self._skips_empty_groups]
-
     def _selection(self, clusters: Labels) -> Number:
         return self._selector.eppf(tuple(sorted(Counter(clusters).values(), reverse=True)))
 
+    def _units(self, columns: Columns, sizes: Sizes) -> Labels:
+        """For each group, the unit that it is clustered as; 0 if it is left out.
+
+        Independent clusters share no species, so groups that do share must go together. An empty
+        group matters only if it can change which of inner's groups a cluster is.
+        """
+        units = [
+            j if size or not self._skips_empty_groups else 0 for j, size in enumerate(sizes, 1)
+        ]
+        for column in columns if isinstance(self._inner, IndependentRule) else ():
+            linked = {unit for unit, count in zip(units, column) if count}
+            units = [min(linked) if unit in linked else unit for unit in units]
+        return tuple(label - 1 for label in relabel([0, *units])[1:])
+
     @memoized
-    def _clusterings(self, sizes: Sizes) -> list[_Clustering]:
-        groups = self._clustered_groups(sizes)
-        found = []
-        for labels in set_partitions(len(groups)):
-            clusters = tuple(dict(zip(groups, labels)).get(j, 0) for j in range(len(sizes)))
-            found.append(_Clustering(self._selection(labels), clusters, _merged(sizes, clusters)))
+    def _clusterings(self, sizes: Sizes, units: Labels | None = None) -> list[_Clustering]:
+        units, found = units or self._units((), sizes), []
+        for labels in set_partitions(max(units)):
+            clusters = tuple(labels[unit - 1] if unit else 0 for unit in units)
+            selection = self._selection(tuple(filter(None, clusters)))
+            found.append(_Clustering(selection, clusters, _merged(sizes, clusters)))
         return found
 
     def probability(self, columns: Columns, sizes: Sizes) -> Number:
-        terms = []
-        for probability, clusters, merged_sizes in self._clusterings(sizes):
+        # With two groups there are too few clusterings for pruning to pay.
+        terms, units = [], self._units(columns, sizes) if len(sizes) > 2 else None
+        for probability, clusters, merged_sizes in self._clusterings(sizes, units):
             if len(merged_sizes) == len(sizes):
                 inner = self._inner.probability(columns, sizes)
             elif len(merged_sizes) == 1:
@@ -83,8 +95,8 @@ class _Rule(Rule):
 
     def cost(self, columns: Columns, sizes: Sizes) -> float:
         inner = self._inner.cost(columns, sizes) + self._inner_measure.cost(columns, sizes)
-        groups = len(self._clustered_groups(sizes))
-        return bell(groups) * (inner + (10 + 3 * len(columns)) * groups * (groups > 2))
+        merging = (10 + 3 * len(columns)) * len(sizes) if len(sizes) > 2 else 0
+        return bell(max(self._units(columns, sizes))) * (inner + merging)
 
     def latent_count(self, columns: Columns, sizes: Sizes) -> float:
         return bell(len(sizes))
@@ -106,7 +118,7 @@ class _Rule(Rule):
         return self._selection(latent) * self._inner.peppf(*merged)
 
     def species_polynomial(self, sizes: Sizes) -> Polynomial:
-        clusterings = bell(len(self._clustered_groups(sizes)))
+        clusterings = bell(max(self._units((), sizes)))
         self.require(clusterings * (50 + sum(sizes)), sizes, "the law of the number of species")
         by_sizes = self.collect(
             (tuple(sorted(c.sizes)) if self._skips_empty_groups else c.sizes, c.probability)

@@ -11,7 +11,8 @@ from flint import arb
 
 from exact_mssp.arithmetic.base import Arithmetic
 from exact_mssp.arithmetic.chance import Chance
-from exact_mssp.arithmetic.enclosure import Known, Quadrature, Special, enclose
+from exact_mssp.arithmetic.enclosure import Known, enclose
+from exact_mssp.arithmetic.safe_expressions import Quadrature, Special
 from exact_mssp.notation.names import fresh_symbol
 from exact_mssp.partitions.counts import Sizes
 from exact_mssp.processes.gibbs import FormulaGibbsRule, GibbsRule
@@ -61,10 +62,12 @@ class NGGWeight(Special):
         """The sum cancels badly; the balls show it, and the precision is then raised."""
         size, species = map(int, self.args[:2])
         sigma, beta = (enclose(argument, known) for argument in self.args[2:])
-        total = sum(
-            (-1) ** i * math.comb(size - 1, i) * beta.expint(1 - species + i / sigma)
-            for i in range(size)
-        )
+        total = arb(0)
+        for i in range(size):
+            # Exact orders matter: Arb is slow on a ball around an integer.
+            if (key := (i, species, *self.args[2:])) not in known:
+                known[key] = beta.expint(enclose(1 - species + i / self.args[2], known))
+            total += (-1) ** i * math.comb(size - 1, i) * known[key]
         return (
             total * beta.exp() * beta**species * sigma ** (species - 1) / math.factorial(size - 1)
         )

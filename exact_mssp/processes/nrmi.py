@@ -9,7 +9,7 @@ from typing import Any
 import sympy
 
 from exact_mssp.arithmetic.base import Arithmetic, Number
-from exact_mssp.arithmetic.enclosure import Quadrature
+from exact_mssp.arithmetic.safe_expressions import Quadrature
 from exact_mssp.errors import InputError
 from exact_mssp.notation.names import with_variable
 from exact_mssp.notation.printing import to_text

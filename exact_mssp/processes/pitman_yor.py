@@ -29,8 +29,11 @@ class PY(Process):
             "concentration", concentration, Domain(-self.discount.value)
         )
         # No discount, known or not, admits a concentration of -1 or less.
-        Parameter("concentration", self.concentration.value, Domain(sympy.S.NegativeOne))
+        self._floor = Parameter("concentration", self.concentration.value, Domain(-sympy.S.One))
         self.arguments = {"discount": self.discount, "concentration": self.concentration}
+
+    def parameters(self, groups: int) -> list[Parameter]:
+        return [*super().parameters(groups), self._floor]
 
     def rule(self, arithmetic: Arithmetic) -> PitmanYorRule:
         return PitmanYorRule(arithmetic, self.discount.value, self.concentration.value)

@@ -59,7 +59,7 @@ class Source:
     def waits(self, chance: Chance) -> Iterator[tuple[arb, bool]]:
         """The time to the next new species, and to the next repeat, with whether each is new."""
         discount, exposure = self.discount, self.exposure
-        if self.mass != 0:
+        if not self.mass.is_zero():
             effort = -chance.uniform().log() / self.mass
             if exposure == 0:
                 yield (discount * effort) ** (1 / discount), True

@@ -14,9 +14,9 @@ import sympy
 from flint import fmpq_poly
 
 from exact_mssp.arithmetic.base import Number
-from exact_mssp.arithmetic.enclosure import Quadrature
 from exact_mssp.arithmetic.rational_function import RationalFunction, by_power
 from exact_mssp.arithmetic.rationals import from_fmpq
+from exact_mssp.arithmetic.safe_expressions import Quadrature
 from exact_mssp.arithmetic.symbolic import Symbolic
 from exact_mssp.limits import require
 from exact_mssp.quantities.priors import Density, PointMass, Prior

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from exact_mssp.limits import require
+from exact_mssp.limits import current_limit, require, work_limit
 from exact_mssp.notation.sheet import Displayed, Sheet
 from exact_mssp.partitions.counts import (
     Columns,
@@ -19,6 +19,7 @@ from exact_mssp.partitions.counts import (
     sizes_text,
 )
 from exact_mssp.partitions.labels import Labels, bell, label_columns, set_partitions
+from exact_mssp.progress import track
 from exact_mssp.quantities.evaluation import Model, Read, evaluate
 from exact_mssp.quantities.rule import Rule
 
@@ -45,16 +46,21 @@ class Law(Displayed):
         classes: list[tuple[Columns, int, Any]],
         read: Read,
         total: Callable[[], sympy.Expr],
+        readout_cost: Callable[[Any], float] = lambda _: 1,
     ) -> None:
         self.sizes = sizes
         self._classes, self._read, self._total = classes, read, total
+        self._readout_cost, self._limit = readout_cost, current_limit()
 
     def __len__(self) -> int:
         return len(self._classes)
 
     def __iter__(self) -> Iterator[PartitionClass]:
         groups, read = len(self.sizes), self._read
-        for columns, count, number in self._classes:
+        with work_limit(max(self._limit, current_limit())):
+            steps = sum(self._readout_cost(number) for _, _, number in self._classes)
+            require(steps, "writing out every probability of this law")
+        for columns, count, number in track(self._classes, "probabilities", len(self)):
             yield PartitionClass(as_rows(columns, groups), count, read(number))
 
     def total(self) -> sympy.Expr:
@@ -101,7 +107,7 @@ def law(model: Model, sizes: Sizes, digits: int | None) -> Law:
             return read(rule.arithmetic.sum(count * number for _, count, number in classes))
 
         if digits is None:
-            return Law(sizes, classes, read, total)
+            return Law(sizes, classes, read, total, rule.arithmetic.readout_cost)
         # A ball that is too wide must show now, while the precision can still be raised.
         decimals, summed = [(c, count, read(number)) for c, count, number in classes], total()
         return Law(sizes, decimals, lambda decimal: decimal, lambda: summed)

@@ -6,7 +6,10 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 import sympy
+from flint import arb
 
+from exact_mssp.arithmetic.chance import Chance
+from exact_mssp.arithmetic.enclosure import enclose
 from exact_mssp.errors import InputError
 from exact_mssp.notation.printing import to_text
 from exact_mssp.partitions.counts import is_list
@@ -27,6 +30,10 @@ class Prior(ABC):
     @abstractmethod
     def extremes(self) -> list[sympy.Expr]:
         """Values that it takes, at or very near the ends of its support."""
+
+    @abstractmethod
+    def draw(self, chance: Chance) -> arb:
+        """A ball around an exact draw."""
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(map(to_text, self._shown))})"
@@ -69,6 +76,10 @@ class Gamma(Density):
         shape, rate = self._shown
         return sympy.rf(shape, order) / rate**order
 
+    def draw(self, chance: Chance) -> arb:
+        shape, rate = map(enclose, self._shown)
+        return chance.gamma(shape) / rate
+
 
 class Beta(Density):
     """Density proportional to x^(a - 1) (1 - x)^(b - 1) on (0, 1).
@@ -91,6 +102,10 @@ class Beta(Density):
         a, b = self._shown
         return sympy.rf(a, order) / sympy.rf(a + b, order)
 
+    def draw(self, chance: Chance) -> arb:
+        left, right = (chance.gamma(enclose(shape)) for shape in self._shown)
+        return 1 / (1 + right / left)
+
 
 class Uniform(Density):
     """Density 1 / (upper - lower) between the two.
@@ -111,6 +126,9 @@ class Uniform(Density):
         area = (self.upper ** (order + 1) - self.lower ** (order + 1)) / (order + 1)
         return area / (self.upper - self.lower)
 
+    def draw(self, chance: Chance) -> arb:
+        return enclose(self.lower) + enclose(self.upper - self.lower) * chance.uniform()
+
 
 class PointMass(Prior):
     """All mass at one value, as a part of a `Mixture`.
@@ -125,6 +143,9 @@ class PointMass(Prior):
 
     def extremes(self) -> list[sympy.Expr]:
         return [self.value]
+
+    def draw(self, chance: Chance) -> arb:
+        return enclose(self.value)
 
 
 class Mixture(Prior):
@@ -150,6 +171,10 @@ class Mixture(Prior):
 
     def extremes(self) -> list[sympy.Expr]:
         return [value for _, piece in self.pieces() for value in piece.extremes()]
+
+    def draw(self, chance: Chance) -> arb:
+        index = chance.choose(enclose(weight) for weight, _ in self._parts)
+        return self._parts[index][1].draw(chance)
 
     def __repr__(self) -> str:
         return f"Mixture([{', '.join(f'({to_text(w)}, {p!r})' for w, p in self._parts)}])"

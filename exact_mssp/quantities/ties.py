@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import sympy
 
 from exact_mssp.arithmetic.enclosure import in_digits
+from exact_mssp.arithmetic.safe_expressions import Special
 from exact_mssp.arithmetic.unexpanded import Unexpanded
 from exact_mssp.errors import InputError
 from exact_mssp.partitions.counts import Column, add, read_group, unit_column
 from exact_mssp.quantities.evaluation import Model, evaluate, groups_including, require_numeric
+
+_CLEARLY = 1.2
 
 
 def two_groups(first: int, second: int) -> tuple[int, int]:
@@ -25,29 +26,32 @@ def _tied_pair(model: Model, first: int, second: int) -> Column:
     return add(unit_column(first, groups), unit_column(second, groups))
 
 
-def tie(model: Model, first: int, second: int, digits: int | None = None) -> sympy.Expr:
-    """The chance that two observations, from the groups with these indices, are one species."""
-    pair = _tied_pair(model, first, second)
+def _factored_tie(model: Model, pair: Column, digits: int | None = None) -> sympy.Expr:
     return evaluate(model, len(pair), lambda rule, read: read(rule.peppf((pair,), pair)), digits)
 
 
-def unexpanded_tie(model: Model, first: int, second: int) -> sympy.Expr:
-    """`tie`, in the shape that the construction gives it."""
+def _shorter(factored: sympy.Expr, shaped: sympy.Expr) -> sympy.Expr:
+    """The factored form, unless the shape that the construction gives is clearly shorter."""
+    return shaped if _CLEARLY * shaped.count_ops() < factored.count_ops() else factored
+
+
+def tie(model: Model, first: int, second: int, digits: int | None = None) -> sympy.Expr:
+    """The chance that two observations, from the groups with these indices, are one species."""
     pair = _tied_pair(model, first, second)
-    return model.rule(Unexpanded()).peppf((pair,), pair)
+    factored = _factored_tie(model, pair, digits)
+    if not factored.free_symbols or factored.has(Special, sympy.Integral):
+        return factored
+    return _shorter(factored, model.rule(Unexpanded()).peppf((pair,), pair))
 
 
-def correlation(
-    model: Model,
-    first: int,
-    second: int,
-    digits: int | None = None,
-    tie: Callable[[Model, int, int], sympy.Expr] = tie,
-) -> sympy.Expr:
-    one, other = tie(model, first, first), tie(model, second, second)
-    if one == 0 or other == 0:
-        raise InputError("the correlation is undefined: a group has no ties, so no variance")
-    value = tie(model, first, second) / (one if one == other else sympy.sqrt(one * other))
+def correlation(model: Model, first: int, second: int, digits: int | None = None) -> sympy.Expr:
     if digits is not None:
         require_numeric(model, groups_including(model, first, second), "digits")
-    return in_digits(value, digits)
+    pairs = (first, second), (first, first), (second, second)
+    across, one, other = (_factored_tie(model, _tied_pair(model, *pair)) for pair in pairs)
+    if one == 0 or other == 0:
+        raise InputError("the correlation is undefined: a group has no ties, so no variance")
+    shaped = [tie(model, *pair) for pair in pairs]
+    if one == other:
+        return in_digits(_shorter(across / one, shaped[0] / shaped[1]), digits)
+    return in_digits(shaped[0] / sympy.sqrt(shaped[1] * shaped[2]), digits)

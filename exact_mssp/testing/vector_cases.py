@@ -121,7 +121,7 @@ def _all_cases(process: Process, groups: int, include_large: bool) -> Iterator[C
     for why, rows in matrices.items():
         if groups == 1 and ("group" in why or "shared" in why) and "within" not in why:
             continue
-        if len(rows) > 2 and process.group_count == 2:
+        if len(rows) > 2 and (process.group_count == 2 or not include_large):
             continue
         counts = _fitted(rows, groups)
         yield Case("peppf", {"counts": counts}, why)
