@@ -18,6 +18,10 @@ _FEWEST_HALVINGS, _MOST_HALVINGS = 3, 13
 _ALWAYS_COVERED, _FARTHEST = 3, 16
 
 
+class NoIntegralError(PrecisionError):
+    """The integrand is not real, or grows too fast at an end of the range."""
+
+
 def integrate_unit_interval(integrands: Sequence[Callable[[arb], arb]]) -> arb:
     """The integral over (0, 1) of a sum of functions, which may be singular at 0."""
     tolerance = arb(2) ** -max(ctx.prec - 30, ctx.prec // 2)
@@ -31,7 +35,7 @@ def integrate_unit_interval(integrands: Sequence[Callable[[arb], arb]]) -> arb:
                 value = integrand(x) * pi * t.cosh() * odds * x * x
             if value.is_finite():
                 return value
-        raise PrecisionError("an integrand is not finite and real on the whole range")
+        raise NoIntegralError("an integrand is not finite and real on the whole range")
 
     total = sum((term(integrand, arb(0)) for integrand in integrands), arb(0))
     size, previous = abs(total), total
@@ -47,7 +51,7 @@ def integrate_unit_interval(integrands: Sequence[Callable[[arb], arb]]) -> arb:
                     break
                 last = abs(value).mid()
             else:
-                raise PrecisionError("an integral diverges, or converges too slowly to evaluate")
+                raise NoIntegralError("an integral diverges, or converges too slowly to evaluate")
         estimate = total * step
         change = abs(estimate.mid() - previous.mid()).upper()
         allowed = (tolerance * size * step + 4 * estimate.rad()).upper()

@@ -83,7 +83,9 @@ def quantity_in(heading: str) -> str | None:
 
 
 def is_blank(text: str) -> bool:
-    return words(text).lower() in ("", "-", "--", "—", "–", "n/a", "na") and r"\frac" not in text
+    return (
+        re.fullmatch(r"(?:[\s$~{}—–-]|\\text(?:e[mn]dash)?|n/?a)*", _bare(text).lower()) is not None
+    )
 
 
 def formula(text: str) -> str:

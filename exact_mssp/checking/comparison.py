@@ -11,6 +11,7 @@ import sympy
 from flint import arb, ctx
 
 from exact_mssp.arithmetic.enclosure import enclose, to_digits
+from exact_mssp.arithmetic.quadrature import NoIntegralError
 from exact_mssp.arithmetic.safe_expressions import Special
 from exact_mssp.arithmetic.special import Hypergeometric
 from exact_mssp.checking.identity import are_identical
@@ -103,6 +104,9 @@ class _Search:
                     return refutation
             except PrecisionError as error:
                 self._failures.append(str(error))
+                wanted = value_at(self._expected, point)
+                if isinstance(error, NoIntegralError) and not wanted.has(sympy.Integral):
+                    self._undefined.append(self._refutation(point, sympy.nan, wanted, 20))
         return None
 
     def _try(self, point: Point) -> Verdict | None:

@@ -1,0 +1,42 @@
+# Every target sets up what it needs, in a virtual environment in .venv.
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: table pdf test lint generated bench study
+
+table: $(VENV)/has-package
+	$(BIN)/exact-mssp table
+
+pdf: $(VENV)/has-package
+	$(BIN)/exact-mssp table --pdf
+
+test: $(VENV)/has-test
+	$(BIN)/python -m pytest -n auto
+
+lint: $(VENV)/has-lint $(VENV)/has-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# All that is committed but made by a command. The picture needs LaTeX and Poppler.
+generated: pdf $(VENV)/has-plot
+	$(BIN)/exact-mssp claims --out tables
+	$(BIN)/exact-mssp plot figure1
+	pdftoppm -r 110 -png -singlefile tables/table4-standalone.pdf docs/table4
+
+bench: $(VENV)/has-package
+	$(BIN)/python benchmarks/speed.py
+
+study: $(VENV)/has-package
+	$(BIN)/python benchmarks/audit_study.py
+
+$(VENV)/has-package: setup.cfg
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/has-%: $(VENV)/has-package
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	touch $@

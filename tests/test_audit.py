@@ -1,0 +1,177 @@
+"""Audits of samplers."""
+
+import itertools
+import random
+import tracemalloc
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import exact_mssp as em
+from exact_mssp.files.draws import read_draws
+
+HDP = em.process("HDP", alpha=1, alpha_0=1)
+DRAWS = HDP.sample([2, 2], 2000, seed=1)
+audit = em.testing.audit
+
+
+def sticky(draws, stay, seed):
+    rng = random.Random(seed)
+    return list(
+        itertools.accumulate(draws, lambda last, fresh: last if rng.random() < stay else fresh)
+    )
+
+
+@pytest.mark.parametrize("stay", [0, 0.95])
+def test_right_samplers_pass(stay):
+    assert (
+        audit(sticky(HDP.sample([3, 2], 20_000, seed=2), stay, 1), HDP, [3, 2]).status == "agrees"
+    )
+
+
+@pytest.mark.parametrize("values", [{"alpha": 1.2, "alpha_0": 1}, {"alpha": 1, "alpha_0": 1.2}])
+def test_a_concentration_a_fifth_too_high_is_seen(values):
+    outcome = audit(em.process("HDP", **values).sample([3, 2], 20_000, seed=3), HDP, [3, 2])
+    assert outcome.status == "refuted"
+    assert 0.01 < outcome.sensitivity < 0.05
+
+
+def test_right_class_totals_without_exchangeability_are_refuted():
+    in_order = [tuple(sorted(draw)) for draw in em.DP(1).sample(5, 5000, seed=1)]
+    outcome = audit(in_order, em.DP(1), [5])
+    assert outcome.status == "refuted"
+    assert all(
+        f.score < outcome.threshold for f in outcome.findings if f.statistic.startswith("counts")
+    )
+
+
+def test_a_larger_sample_is_audited_by_its_summaries():
+    draws = HDP.sample([10, 10], 3000, seed=1)
+    assert audit(draws, HDP, [10, 10])
+    assert audit(draws, em.process("HDP", alpha=1, alpha_0=2), [10, 10]).status == "refuted"
+
+
+@pytest.mark.parametrize("size", [3, 12])
+def test_an_impossible_draw_fails_at_once(size):
+    draws = itertools.chain([[0] * size], itertools.repeat(list(range(size))))
+    assert "draw 2" in audit(draws, em.DM(categories=2, concentration=1), [size]).reason
+
+
+@pytest.mark.parametrize("draws", [DRAWS[:100], sticky(DRAWS, 0.99, 1), [DRAWS[0]] * 5000])
+def test_too_few_effective_draws_is_undecided(draws):
+    assert audit(draws, HDP, [2, 2]).status == "undecided"
+    with pytest.raises(AssertionError, match="undecided"):
+        em.testing.assert_sampler_matches(draws, HDP, sizes=[2, 2])
+
+
+def test_burn_in_and_arrays():
+    draws = np.array([(1, 2, 3, 4)] * 500 + DRAWS)
+    assert not audit(draws, HDP, [2, 2])
+    assert audit(pd.DataFrame(draws), HDP, [2, 2], burn_in=500)
+    with pytest.raises(em.InputError, match="transposed"):
+        audit(draws.T, HDP, [2, 2])
+
+
+def gibbs_sampler(data, sweeps, removes_itself=True):
+    """Neal's Algorithm 3 for a DP(1) mixture of Beta(1, 1)-Bernoulli components."""
+    rng, labels = random.Random(1), [0] * len(data)
+    for _ in range(sweeps):
+        for i, x in enumerate(data):
+            others = [(label, y) for m, (label, y) in enumerate(zip(labels, data)) if m != i]
+            sizes, alike = (
+                Counter(label for label, _ in others),
+                Counter(k for k, y in others if y == x),
+            )
+            weights = {
+                k: (n + (k == labels[i] and not removes_itself)) * (1 + alike[k]) / (2 + n)
+                for k, n in sizes.items()
+            }
+            weights[max(labels) + 1] = 1 / 2
+            (labels[i],) = rng.choices([*weights], [*weights.values()])
+        yield list(labels)
+
+
+def test_an_mcmc_update_off_by_one_is_caught():
+    data = [1, 1, 0, 1]
+    posterior = em.DP(1).posterior([data], em.BetaBernoulli(1, 1))
+    em.testing.assert_sampler_matches(gibbs_sampler(data, 5000), posterior)
+    assert audit(gibbs_sampler(data, 5000, removes_itself=False), posterior).status == "refuted"
+
+
+def test_a_sampler_with_a_random_concentration():
+    rng = np.random.default_rng(1)
+
+    def draw():
+        beta = rng.gamma(1)
+        sticks = np.maximum(rng.beta(1, beta, (2, 400)), 1e-300)
+        left = np.cumprod(1 - sticks, axis=1)
+        clusters = [0, 0, *[int(rng.random() < 0.5)] * 2]
+        return [int(np.argmax(left[cluster] < rng.random())) for cluster in clusters]
+
+    draws = [draw() for _ in range(8000)]
+    assert audit(draws, em.process("nCAM", alpha=1, beta=em.Gamma(1, 1)), [2, 2])
+    assert audit(draws, em.process("nCAM", alpha=1, beta=1), [2, 2]).status == "refuted"
+
+
+FRAME = pd.DataFrame(DRAWS)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        FRAME.to_csv(),
+        FRAME.to_csv(index=False),
+        (FRAME - 1).to_csv(index=False, header=False, sep=" ", float_format="%e"),
+        (FRAME * 7).astype({0: float}).add_prefix("V").to_csv(sep=";", decimal=","),
+        FRAME.add_prefix("V").to_csv(index_label=False, sep="\t"),
+        "Chain 1\n" + FRAME.map(lambda x: "abcd"[x - 1]).add_prefix("z").to_csv(index=False),
+        FRAME.map(lambda x: "abcd"[x - 1]).to_csv(index=False, header=False),
+    ],
+)
+def test_files_of_draws_as_programs_save_them(content, tmp_path):
+    (tmp_path / "draws.csv").write_text(content)
+    found = audit(read_draws(tmp_path / "draws.csv", 4), HDP, [2, 2])
+    assert found == audit(DRAWS, HDP, [2, 2])
+
+
+@pytest.mark.parametrize(
+    ("content", "sizes", "message"),
+    [
+        (FRAME.T.to_csv(), "2,2", "transposed"),
+        (FRAME.to_csv(index=False, header=False), "2,1", "4 labels in a row"),
+        (FRAME.to_csv(), "3,2", "4 labels in a row"),
+        ("1,1,1,1\n1,NA,1,1\n", "2,2", "line 2 has a missing label"),
+        ("", "2,2", "no draws"),
+    ],
+)
+def test_bad_files_of_draws(content, sizes, message, run):
+    Path("draws.csv").write_text(content)
+    assert (
+        message in run(f"audit HDP alpha=1 alpha_0=1 --sizes {sizes} --draws draws.csv", 2).stderr
+    )
+
+
+def test_the_command(run):
+    command = "HDP alpha=1 alpha_0=1 --sizes 2,2 --draws"
+    Path("draws.csv").write_text(run(f"sample {command} 2000 --seed 1 --format csv").stdout)
+    run(f"audit {command} draws.csv --plot audit.png")
+    assert Path("audit.png").stat().st_size
+    run(f"audit {command} draws.csv --burn-in 1900", 3)
+    run(
+        f'audit {command} draws.csv --observations "0,1;1,0" --likelihood "BetaBernoulli(0.1, 0.1)"',
+        1,
+    )
+
+
+def test_memory_does_not_grow_with_the_file(tmp_path):
+    peaks = []
+    for repeats in (10, 10, 40):
+        (tmp_path / "draws.csv").write_text(FRAME.to_csv(index=False, header=False) * repeats)
+        tracemalloc.start()
+        audit(read_draws(tmp_path / "draws.csv", 4), HDP, [2, 2])
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] - peaks[1] < 4 * 30 * len(FRAME)

@@ -1,0 +1,239 @@
+"""Vector files, and the comparison of other programs' results with them."""
+
+import csv
+import importlib.resources
+import io
+import json
+import math
+import re
+from collections import Counter
+from fractions import Fraction
+from pathlib import Path
+
+import jsonschema
+import mpmath
+import pandas as pd
+import pytest
+
+import exact_mssp as em
+
+SCHEMA = json.loads(
+    importlib.resources.files("exact_mssp.testing").joinpath("vectors-1.schema.json").read_text()
+)
+
+
+@pytest.mark.parametrize("model", ["HPY", "+DM", "NGG", "Nested(DP(a), CommonAtoms(2))"])
+def test_vectors_follow_the_schema_and_compare_with_themselves(model, tmp_path):
+    vectors = em.testing.vectors(model)
+    content = json.loads(vectors.json())
+    jsonschema.validate(content, SCHEMA)
+    assert len({case["id"] for case in content["cases"]}) == content["case_count"]
+    frame = pd.read_csv(io.StringIO(vectors.csv()))
+    frame.assign(value=frame.expected, log_value=frame.expected_log).to_csv(tmp_path / "r.csv")
+    comparison = em.testing.compare(tmp_path / "r.csv")
+    assert (comparison.checked, comparison.mismatches) == (2 * content["case_count"], [])
+
+
+def test_doubles_are_correctly_rounded_and_the_hard_cases_are_there():
+    cases = em.testing.vectors("HDM").cases + em.testing.vectors("DP").cases
+    for case in cases:
+        exact = Fraction(int(case["exact"]["numerator"]), int(case["exact"]["denominator"]))
+        with mpmath.workdps(100):
+            log = mpmath.log(mpmath.mpf(exact.numerator) / exact.denominator)
+        assert (float(case["double"]), float(case["log"])) == (float(exact), float(log))
+    reasons = " ".join(case["why"] for case in cases)
+    for reason in (
+        "one observation",
+        "one block",
+        "singletons",
+        "unequal",
+        "empty",
+        "of 0",
+        "lower bounds",
+        "overflows",
+    ):
+        assert reason in reasons
+    assert any(case["double"] == "0.0" and case["log"] != "-inf" for case in cases)
+
+
+def test_a_stored_file_of_version_1_still_opens():
+    assert em.testing.compare(Path(__file__).parent / "data/results-version-1.csv")
+
+
+def results(tmp_path, model, function, quantities=("peppf",), column="value"):
+    """Compare `function(case, **parameters)` on a model's vectors."""
+    rows = list(csv.DictReader(io.StringIO(em.testing.vectors(model, quantities=quantities).csv())))
+    for row in rows:
+        parameters = {
+            key[6:]: Fraction(x) for key, x in row.items() if key.startswith("param_") and x
+        }
+        case = {key: json.loads(row[key]) for key in ("counts", "sizes", "count") if row[key]}
+        try:
+            row[column] = float(function({**row, **case}, **parameters))
+        except (ArithmeticError, ValueError):
+            row[column] = "NaN"
+    pd.DataFrame(rows).to_csv(tmp_path / "results.csv", index=False)
+    return em.testing.compare(tmp_path / "results.csv")
+
+
+def rising(x, n):
+    return math.prod(x + i for i in range(n))
+
+
+def pitman_yor(case, sigma, alpha):
+    (blocks,) = case["counts"]
+    new = math.prod(alpha + i * sigma for i in range(1, len(blocks)))
+    return Fraction(new * math.prod(rising(1 - sigma, n - 1) for n in blocks)) / rising(
+        alpha + 1, sum(blocks) - 1
+    )
+
+
+def multinomial(case, rho, M):
+    (blocks,) = case["counts"]
+    return (
+        math.perm(int(M), len(blocks))
+        * math.prod(rising(rho, n) for n in blocks)
+        / rising(rho * M, sum(blocks))
+    )
+
+
+def class_size(case):
+    (blocks,) = case["counts"]
+    repeats = Counter(blocks).values()
+    return math.factorial(sum(blocks)) // math.prod(map(math.factorial, [*blocks, *repeats]))
+
+
+def transposed(case, **parameters):
+    return em.process("HDP", **parameters).peppf([*zip(*filter(any, case["counts"]))], digits=15)
+
+
+@pytest.mark.parametrize(
+    ("model", "function", "cause"),
+    [
+        ("PY", lambda c, sigma, alpha: pitman_yor(c, alpha, sigma), "swapped"),
+        ("PY", lambda c, **p: pitman_yor(c, **p) * class_size(c), "whole class"),
+        ("PY", lambda c, **p: mpmath.log(mpmath.mpmathify(pitman_yor(c, **p))), "logarithms stand"),
+        ("DM", lambda c, rho, M: multinomial(c, rho / M, M), "total mass"),
+        ("HDP", transposed, "transposed"),
+        ("PY", lambda c, **p: float(f"{float(pitman_yor(c, **p)):.5e}"), "all its digits"),
+        ("PY", lambda c, **p: math.nan, "missing"),
+    ],
+)
+def test_known_confusions_are_named(tmp_path, model, function, cause):
+    comparison = results(tmp_path, model, function)
+    assert not comparison
+    assert cause in comparison.explanation
+
+
+def test_right_programs_pass(tmp_path):
+    assert results(tmp_path, "PY", pitman_yor)
+    assert results(tmp_path, "DM", multinomial)
+    assert results(tmp_path, "DP", stirling_law(2**4000), ["species_count"])
+
+
+def test_an_eppf_wrong_for_a_single_block(tmp_path):
+    def faulty(case, sigma, alpha):  # An R loop over 1:(k - 1) runs over 1 and 0 when k is 1.
+        return pitman_yor(case, sigma, alpha) * (
+            (alpha + sigma) * alpha if len(case["counts"][0]) == 1 else 1
+        )
+
+    comparison = results(tmp_path, "PY", faulty)
+    assert comparison.mismatches[0].result.case.arguments == {"counts": [[1]]}
+    assert comparison.explanation is None
+
+
+def test_a_multinomial_right_only_at_rho_1(tmp_path):
+    assert not results(
+        tmp_path, "DM", lambda c, rho, M: multinomial(c, rho, M) * rho ** -len(c["counts"][0])
+    )
+
+
+def test_a_truncated_series():
+    def gnedin(blocks, terms=5, gamma=Fraction(1, 2)):
+        weights = {m: gamma * rising(1 - gamma, m - 1) / math.factorial(m) for m in range(1, terms)}
+        return float(
+            sum(w * multinomial({"counts": [blocks]}, Fraction(1), m) for m, w in weights.items())
+        )
+
+    with pytest.raises(AssertionError, match=r"at counts \[\[1\]\].*it is 0.72"):
+        em.testing.assert_eppf_matches(gnedin, em.Gnedin("1/2"))
+
+
+def test_a_restaurant_that_weights_tables_by_n_plus_1():
+    def faulty(counts, group):
+        weights = [n + 1 for n in counts[0]] + [2]
+        return [weight / sum(weights) for weight in weights]
+
+    with pytest.raises(AssertionError, match="the chance of species 1 in group 1 is wrong"):
+        em.testing.assert_predictive_matches(faulty, em.DP(2))
+
+
+def stirling_law(modulus):
+    def law(case, alpha):
+        (size,), row = case["sizes"], [1]
+        for n in range(size):
+            row = [(n * same + fewer) % modulus for same, fewer in zip([*row, 0], [0, *row])]
+        return row[case["count"]] * alpha ** case["count"] / rising(alpha, size)
+
+    return law
+
+
+def test_stirling_numbers_that_overflow(tmp_path):
+    comparison = results(tmp_path, "DP", stirling_law(2**64), ["species_count"])
+    assert comparison.mismatches[0].result.case.arguments["sizes"] == [30]
+
+
+def test_no_cell_can_be_mistaken_by_a_spreadsheet():
+    for row in csv.DictReader(io.StringIO(em.testing.vectors("+DM", ["epsilon=1/3"]).csv())):
+        for column, cell in row.items():
+            is_number = column.startswith(("param_", "expected")) or re.fullmatch(r"\d{1,3}", cell)
+            assert is_number or re.fullmatch(r"|[A-Za-z'\[].*|\(\d+\)/\(\d+\)", cell), (
+                column,
+                cell,
+            )
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda frame, path: frame.to_csv(
+            path, sep=";", decimal=",", float_format="%.15g", encoding="utf-8-sig"
+        ),
+        lambda frame, path: frame.rename(columns=str.upper).to_csv(
+            path, sep="\t", index=False, na_rep="NA"
+        ),
+        lambda frame, path: frame.to_csv(path, index_label=False, quoting=csv.QUOTE_NONNUMERIC),
+    ],
+)
+def test_results_survive_other_programs(tmp_path, save):
+    frame = pd.read_csv(
+        io.StringIO(
+            em.testing.vectors(
+                "+DP", ["alpha=1/3", "alpha_0=2", "epsilon=0.1"], quantities=["peppf", "predictive"]
+            ).csv()
+        )
+    )
+    save(frame.assign(mine=frame.expected), tmp_path / "r.csv")
+    comparison = em.testing.compare(tmp_path / "r.csv")
+    assert (comparison.checked, comparison.mismatches) == (len(frame), [])
+
+
+@pytest.mark.parametrize(
+    ("content", "status", "message"),
+    [
+        ("id,model,quantity,value\n", 2, "no cases"),
+        ("id,model,quantity\na,DP(1),tie_within\n", 2, "add a column"),
+        ("id,model,quantity,u,v\na,DP(1),tie_within,1,1\n", 2, "--column"),
+        (
+            "id,model,quantity,format_version,value\na,DP(1),tie_within,2,0.5\n",
+            2,
+            "format version is 2",
+        ),
+        ("id,model,quantity,value\na,DP,tie_within,0.5\n", 2, "line 2"),
+        ("id,model,quantity,value\na,DP(1),tie_within,0.5\nb,DP(2),tie_within,\n", 1, "missing"),
+        ("id,model,quantity,value\na,DP(1),tie_within,0.50000001\n", 1, "relative 1e-09"),
+    ],
+)
+def test_what_never_passes(content, status, message, run):
+    Path("r.csv").write_text(content)
+    assert message in run("compare r.csv", status).output
