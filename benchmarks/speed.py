@@ -136,7 +136,8 @@ def species_counts(flint):
     for name, sizes, digits in cases + [(name, [2000], 15) for name in ("DP", "PY", "GN")]:
         for scale, shown in dict.fromkeys([(1, digits), (10, digits), (10, 15)]):
             scaled = [scale * size for size in sizes]
-            label = f"{name} species, {','.join(map(str, scaled))}, {f'{shown} digits' if shown else 'exact'}"
+            kind = f"{shown} digits" if shown else "exact"
+            label = f"{name} species, {','.join(map(str, scaled))}, {kind}"
             ours = measure(lambda n=name, s=scaled, d=shown: model(n).species_count(s, digits=d))
             report(label, ours, *(["FLINT program, 10,10", flint] if scale == 1 else []))
 

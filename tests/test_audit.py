@@ -160,10 +160,8 @@ def test_the_command(run):
     run(f"audit {command} draws.csv --plot audit.png")
     assert Path("audit.png").stat().st_size
     run(f"audit {command} draws.csv --burn-in 1900", 3)
-    run(
-        f'audit {command} draws.csv --observations "0,1;1,0" --likelihood "BetaBernoulli(0.1, 0.1)"',
-        1,
-    )
+    data = '--observations "0,1;1,0" --likelihood "BetaBernoulli(0.1, 0.1)"'
+    run(f"audit {command} draws.csv {data}", 1)
 
 
 def test_memory_does_not_grow_with_the_file(tmp_path):

@@ -1,4 +1,4 @@
-"""Values that were obtained without this package: by hand, by quadrature, or from other software."""
+"""Values obtained without this package: by hand, by quadrature, or from other software."""
 
 import pytest
 import sympy

@@ -25,7 +25,7 @@ COMMANDS = {
     "moment DP alpha=1 --powers 1,2 --masses 1/2,1/3": "27",
     "sample DM M=1 rho=1 --sizes 2,1 --draws 2 --seed 1": "1",
     'prior DP "alpha~Gamma(1,1)" tie_within --digits 6': "0.596347",
-    'posterior DP alpha=1 --observations 1,1 --likelihood "BetaBernoulli(1,1)" --co-clustering': "7",
+    'posterior DP alpha=1 --observations 1,1 --likelihood "BetaBernoulli()" --co-clustering': "7",
     "discovery PY sigma=1/2 alpha=1 --data counts.csv --more 2 --threshold 2": "1.6875",
     "verify DP peppf '-1/(-1-alpha)' --counts 2": "proved",
 }
