@@ -117,6 +117,7 @@ def test_a_sampler_with_a_random_concentration():
 
 
 FRAME = pd.DataFrame(DRAWS)
+LETTERS = FRAME.map(lambda x: "abcd"[x - 1])
 
 
 @pytest.mark.parametrize(
@@ -127,8 +128,9 @@ FRAME = pd.DataFrame(DRAWS)
         (FRAME - 1).to_csv(index=False, header=False, sep=" ", float_format="%e"),
         (FRAME * 7).astype({0: float}).add_prefix("V").to_csv(sep=";", decimal=","),
         FRAME.add_prefix("V").to_csv(index_label=False, sep="\t"),
-        "Chain 1\n" + FRAME.map(lambda x: "abcd"[x - 1]).add_prefix("z").to_csv(index=False),
-        FRAME.map(lambda x: "abcd"[x - 1]).to_csv(index=False, header=False),
+        "Chain 1\n" + LETTERS.add_prefix("z").to_csv(index=False),
+        LETTERS.to_csv(index=False, header=False),
+        FRAME.map(lambda x: f"1.{10**x}").add_prefix("V").to_csv(index=False),
     ],
 )
 def test_files_of_draws_as_programs_save_them(content, tmp_path):
@@ -144,6 +146,9 @@ def test_files_of_draws_as_programs_save_them(content, tmp_path):
         (FRAME.to_csv(index=False, header=False), "2,1", "4 labels in a row"),
         (FRAME.to_csv(), "3,2", "4 labels in a row"),
         ("1,1,1,1\n1,NA,1,1\n", "2,2", "line 2 has a missing label"),
+        ("1,1,1,1\n1,2,1,1\n1,#DIV/0!,1,1\n", "2,2", "line 3 has '#DIV/0!' where other labels"),
+        (FRAME.add_prefix("V").to_csv(index=False) * 2, "2,2", "has 'V0' where other labels"),
+        (LETTERS.add_prefix("V").to_csv(index=False) * 2, "2,2", "repeats the header"),
         ("", "2,2", "no draws"),
     ],
 )

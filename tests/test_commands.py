@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -105,6 +106,13 @@ def test_figure1_has_the_stated_models_and_curves():
 def test_help_does_not_import_sympy():
     code = "import sys, exact_mssp.cli.main; sys.exit('sympy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_output_is_utf8_in_any_locale(tmp_path):
+    (tmp_path / "counts.csv").write_text("species,Forêt\noak,3\n", encoding="utf-8")
+    command = [sys.executable, "-m", "exact_mssp", "predict", "DP(1)", "--data", "counts.csv"]
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert "Forêt" in subprocess.check_output(command, cwd=tmp_path, env=environment).decode()
 
 
 def test_a_progress_bar_passes_every_item_on(monkeypatch):

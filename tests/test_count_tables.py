@@ -36,6 +36,8 @@ def read(tmp_path, content, **options):
         '"","species","north","south"\n"1","oak",3,0\n"2","ash",1,2\n"3","elm",0,5\n',
         '"north" "south"\n"oak" 3 0\n"ash" 1 2\n"elm" 0 5\n',
         "Taxon,family,north,south\noak,Fagaceae,3,0\nash,,1,2\nelm,Ulmaceae,0,5\n",
+        "north,south,species\n3,0,oak\n1,2,ash\n0,5,elm\n",
+        ",north,south,Species\n0,3,0,oak\n1,1,2,ash\n2,0,5,elm\n",
         pd.DataFrame(dict(zip(["north", "south"], COUNTS))).to_csv(),
     ],
 )
@@ -64,6 +66,7 @@ def test_other_layouts(tmp_path):
         (CLEAN.encode("utf-16"), "not UTF-8"),
         (CLEAN.replace("3", "NA"), "line 2, column 'north': 'NA' is not a count"),
         (CLEAN.replace("3", "-3"), "not a count"),
+        (CLEAN.replace("3", "1e" + "9" * 30), "not a count"),
         (CLEAN.replace("3", "2.5"), "not a count"),
         (CLEAN.replace("3", '"1,000"'), "thousands"),
         (CLEAN.replace("1,2", "1,"), "line 3 has 2 cell"),

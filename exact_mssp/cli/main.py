@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -121,6 +122,8 @@ app.add_typer(plot_app, name="plot")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     if sys.stderr.isatty():
         listener.set(ProgressBar())
     app(prog_name="exact-mssp")

@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter
 from dataclasses import dataclass
-from decimal import Decimal
 from pathlib import Path
 
 from exact_mssp.errors import InputError
-from exact_mssp.files.delimited import MISSING, Row, is_number, names_rows, read_rows
+from exact_mssp.files.delimited import MISSING, Row, is_number, names_rows, read_decimal, read_rows
 
 _NAMES_SPECIES = re.compile(
     r"(species|sp|taxon|taxa|otu|name|word|type)([ ._]?(id|name|code))?|id|code"
@@ -73,6 +72,11 @@ def _read(rows: list[Row], transpose: bool) -> tuple[list[str], list[str], list[
                 f"line {line} has {len(cells)} cell(s) but the header has {len(header)}; "
                 "write 0 where a species is absent"
             )
+    if _NAMES_SPECIES.fullmatch(header[-1].lower()) and _holds_text(body, -1):
+        # R and pandas add a column at the end. It belongs first, or after any row names.
+        place = int(names_rows(header[0]))
+        for cells in (header, *(row.cells for row in body)):
+            cells.insert(place, cells.pop())
     first = _first_count_column(Row(header_line, header), body, transpose)
     counts = [
         [_count(cell, line, heading) for cell, heading in zip(cells[first:], header[first:])]
@@ -82,6 +86,11 @@ def _read(rows: list[Row], transpose: bool) -> tuple[list[str], list[str], list[
     _refuse_totals(names, "row")
     _refuse_totals(header[first:], "column")
     return header[first:], names, counts
+
+
+def _holds_text(body: list[Row], index: int) -> bool:
+    cells = [row.cells[index] for row in body if row.cells[index].lower() not in MISSING]
+    return bool(cells) and not any(map(is_number, cells))
 
 
 def _first_count_column(header: Row, body: list[Row], transpose: bool) -> int:
@@ -99,9 +108,8 @@ def _first_count_column(header: Row, body: list[Row], transpose: bool) -> int:
         )
 
     def holds_names(index: int) -> bool:
-        cells = [row.cells[index] for row in body if row.cells[index].lower() not in MISSING]
-        is_text = bool(cells) and not any(map(is_number, cells))
-        return is_text or _NAMES_SPECIES.fullmatch(header.cells[index].lower()) is not None
+        is_headed_so = _NAMES_SPECIES.fullmatch(header.cells[index].lower()) is not None
+        return is_headed_so or _holds_text(body, index)
 
     last = len(header.cells) - 1
     first = next((index for index in range(1, last) if not holds_names(index)), last)
@@ -116,7 +124,7 @@ def _count(cell: str, line: int, heading: str) -> int:
         raise InputError(
             f"{place}: {cell} may be thousands or a decimal; write it with no separator"
         )
-    value = Decimal(cell.replace(",", ".")) if is_number(cell) and len(cell) < 40 else None
+    value = read_decimal(cell)
     if value is None or not 0 <= value <= _LARGEST_COUNT or value != value.to_integral_value():
         raise InputError(
             f"{place}: {cell!r} is not a count; a count is a whole number, 0 if absent"

@@ -8,13 +8,14 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from exact_mssp.errors import InputError
 
 PREVIEW_LINES = 200
-_LONGEST_CELL = 10**8
+_LONGEST_CELL, _LONGEST_NUMBER = 10**8, 40
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 # The headings that R, readr and pandas give a column of row names.
 _ROW_NAMES = re.compile(r"|x(\.\d+)?|\.\.\.\d+|unnamed: ?\d+(\.\d+)?|index|row\.?names")
@@ -28,6 +29,14 @@ class Row(NamedTuple):
 
 def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
+
+
+def read_decimal(cell: str) -> Decimal | None:
+    """The number in a cell, with a decimal point or comma."""
+    if is_number(cell) and len(cell) < _LONGEST_NUMBER:
+        with contextlib.suppress(InvalidOperation):
+            return Decimal(cell.replace(",", "."))
+    return None
 
 
 def names_rows(heading: str) -> bool:

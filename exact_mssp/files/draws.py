@@ -5,11 +5,18 @@ from __future__ import annotations
 import functools
 import itertools
 from collections.abc import Hashable, Iterator
-from decimal import Decimal
 from pathlib import Path
 
 from exact_mssp.errors import InputError
-from exact_mssp.files.delimited import MISSING, PREVIEW_LINES, Row, is_number, names_rows, read_rows
+from exact_mssp.files.delimited import (
+    MISSING,
+    PREVIEW_LINES,
+    Row,
+    is_number,
+    names_rows,
+    read_decimal,
+    read_rows,
+)
 
 
 def read_draws(path: Path, size: int, header: bool | None = None) -> Iterator[list[Hashable]]:
@@ -23,21 +30,30 @@ def read_draws(path: Path, size: int, header: bool | None = None) -> Iterator[li
     else:
         heading = []
     skipped = _row_name_columns(path, preview, heading, size)
+    are_numbers = sum(not all(map(is_number, row.cells[skipped:])) for row in preview) <= 1
     for line, cells in itertools.chain(preview, rows):
         if len(cells) != size + skipped:
             raise InputError(f"{path}: line {line} has {len(cells) - skipped} labels, not {size}")
         labels = [*map(_label, cells[skipped:])]
         if None in labels:
             raise InputError(f"{path}: line {line} has a missing label")
+        # A second header, or a spreadsheet's error, would pass for species of its own.
+        if are_numbers and (
+            words := [x for x in labels if isinstance(x, str) and not is_number(x)]
+        ):
+            raise InputError(f"{path}: line {line} has {words[0]!r} where other labels are numbers")
+        if cells == heading and not are_numbers:
+            raise InputError(f"{path}: line {line} repeats the header")
         yield labels
 
 
 @functools.lru_cache(maxsize=4096)
 def _label(cell: str) -> Hashable:
-    """1, 1.0 and 1e0 are one label."""
+    """1, 1.0 and 1e0 are one label; 1.1 and 1.10, as R's `interaction` makes them, are two."""
     if cell.lower() in MISSING:
         return None
-    return Decimal(cell.replace(",", ".")) if is_number(cell) and len(cell) < 40 else cell
+    number = read_decimal(cell)
+    return number if number is not None and number == number.to_integral_value() else cell
 
 
 def _has_header(preview: list[Row]) -> bool:

@@ -59,11 +59,10 @@ def read_results(path: Path, column: str | None, log: bool | None) -> list[Resul
             raise InputError(f"{path}: line {line} has more cells than the header")
         named = dict(zip(header, cells))
         given = {name: cell for name, cell in named.items() if cell.lower() not in MISSING}
+        if "model" not in given:
+            raise InputError(f"{path}: line {line} names no model, so it is not a case")
         try:
-            process, case = (
-                read_process(given.get("model", ""), given.get("parameters", "")),
-                _case(given),
-            )
+            process, case = read_process(given["model"], given.get("parameters", "")), _case(given)
         except InputError as error:
             raise InputError(f"{path}: line {line}: {error}") from None
         for name in columns:
