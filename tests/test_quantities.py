@@ -37,6 +37,11 @@ def test_moments_against_the_weights(powers):
     assert sympy.expand(em.FiniteWeights(OUTCOMES).moment(powers, [a, b]) - expected) == 0
 
 
+def test_ties_keep_the_shape_of_the_construction():
+    tie = em.process("+DP", epsilon="e").tie_within()
+    assert str(tie) == "e**2/(alpha_0 + 1) + (1 - e)**2/(alpha_1 + 1)"
+
+
 def test_masses_must_fit():
     with pytest.raises(em.InputError, match="total mass is 4/3"):
         em.DP(1).moment([[1, 1]], ["2/3", "2/3"])

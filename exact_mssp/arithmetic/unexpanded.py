@@ -8,7 +8,7 @@ from exact_mssp.arithmetic.base import Arithmetic
 
 
 class Unexpanded(Arithmetic):
-    """For short formulas in tables only: it is slow and never cancels."""
+    """For short formulas in tables only: it is slow, and cancels little."""
 
     zero, one = sympy.S.Zero, sympy.S.One
 
@@ -16,7 +16,17 @@ class Unexpanded(Arithmetic):
         return value
 
     def to_sympy(self, number: sympy.Expr) -> sympy.Expr:
-        return number
+        """A factor moves into a bracket, or out of one, where it then cancels."""
+
+        def shortest(product: sympy.Expr) -> sympy.Expr:
+            spread = [
+                sympy.Add(*(product / bracket * term for term in bracket.args))
+                for bracket in product.args
+                if bracket.is_Add
+            ]
+            return min([product, sympy.factor_terms(product), *spread], key=sympy.count_ops)
+
+        return number.replace(lambda part: part.is_Mul, shortest)
 
     def step_cost(self, size: int) -> float:
         return 100

@@ -74,13 +74,13 @@ class FailedCaseError(Exception):
 class Checker:
     """Raises `FailedCaseError` at the first refutation, and remembers anything left unproved."""
 
-    def __init__(self, domain: Any, groups: int, tolerance: float) -> None:
+    def __init__(self, equals: Process | None, domain: Any, groups: int, tolerance: float) -> None:
         if not 0 <= tolerance < 1:
             raise InputError(f"tolerance is {tolerance}, but must be in [0, 1)")
         self._tolerance = tolerance
         self._doubts: list[Verdict] = []
-        self._saw_floats = False
-        self._parameters = _read_domain(domain, groups)
+        self._saw_floats, self._knows_truth = False, equals is not None
+        self._parameters = _read_domain(equals or domain, groups)
         self._symbols = {s.name: s for p in self._parameters for s in p.value.free_symbols}
 
     def _fail(self, problem: str, rows: Rows, verdict: Verdict) -> FailedCaseError:
@@ -126,6 +126,8 @@ class Checker:
             if abs(found - truth) <= self._tolerance * abs(truth):
                 return
             verdict = Verdict("refuted", "", wanted, {}, found, sympy.N(truth, 15))
+        if not self._knows_truth:  # Both sides are the function's own, so neither is "right".
+            verdict = replace(verdict, expected=None)
         if verdict.status == "refuted":
             raise self._fail(problem, rows, verdict)
         if verdict.status != "proved":

@@ -56,7 +56,7 @@ def check_peppf(
     """
     groups = default_groups(equals) if groups is None else read_count(groups, "groups", 1)
     cases = matrices(max_size, groups)
-    checker = Checker(equals or domain, groups, tolerance)
+    checker = Checker(equals, domain, groups, tolerance)
     known: dict[str, Any] = {}
 
     def value(rows: Rows) -> Any:
@@ -129,7 +129,7 @@ def check_predictive(
     """
     groups = default_groups(equals) if groups is None else read_count(groups, "groups", 1)
     cases = matrices(max_size, groups)
-    checker = Checker(equals or domain, groups, tolerance)
+    checker = Checker(equals, domain, groups, tolerance)
 
     def step(rows: Rows, group: int) -> list[Any]:
         chances = _flat(checker.call(function, rows, group + 1))

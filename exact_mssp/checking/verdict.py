@@ -77,7 +77,7 @@ class Verdict:
 
     def __repr__(self) -> str:
         lines = [f"{self.status}: {self.summary()}"]
-        if not self and self.expected is not None:
+        if not self and self.expected not in (None, self.expected_value):
             lines += [
                 f"right formula: {to_text(self.expected)}",
                 f"as LaTeX: {to_latex(self.expected)}",

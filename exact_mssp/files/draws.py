@@ -38,9 +38,8 @@ def read_draws(path: Path, size: int, header: bool | None = None) -> Iterator[li
         if None in labels:
             raise InputError(f"{path}: line {line} has a missing label")
         # A second header, or a spreadsheet's error, would pass for species of its own.
-        if are_numbers and (
-            words := [x for x in labels if isinstance(x, str) and not is_number(x)]
-        ):
+        words = [label for label in labels if isinstance(label, str) and not is_number(label)]
+        if are_numbers and words:
             raise InputError(f"{path}: line {line} has {words[0]!r} where other labels are numbers")
         if cells == heading and not are_numbers:
             raise InputError(f"{path}: line {line} repeats the header")

@@ -41,7 +41,8 @@ def tie(model: Model, first: int, second: int, digits: int | None = None) -> sym
     factored = _factored_tie(model, pair, digits)
     if not factored.free_symbols or factored.has(Special, sympy.Integral):
         return factored
-    return _shorter(factored, model.rule(Unexpanded()).peppf((pair,), pair))
+    shapes = Unexpanded()
+    return _shorter(factored, shapes.to_sympy(model.rule(shapes).peppf((pair,), pair)))
 
 
 def correlation(model: Model, first: int, second: int, digits: int | None = None) -> sympy.Expr:
