@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: table pdf test lint generated bench study
+.PHONY: table pdf test lint generated bench reach study
 
 table: $(VENV)/has-package
 	$(BIN)/exact-mssp table
@@ -28,6 +28,9 @@ generated: pdf $(VENV)/has-plot
 
 bench: $(VENV)/has-package
 	$(BIN)/python benchmarks/speed.py
+
+reach: $(VENV)/has-package
+	$(BIN)/python benchmarks/reach.py
 
 study: $(VENV)/has-package
 	$(BIN)/python benchmarks/audit_study.py

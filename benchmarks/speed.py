@@ -28,6 +28,9 @@ VALUES = {
     "M": "20",
     "gamma": "2/5",
     "epsilon": "3/7",
+    "c": "3/2",
+    "z": "1/3",
+    "Lambda": "5",
 }
 RATIONAL_ROWS = [
     "HDP",

@@ -70,6 +70,12 @@ def test_large_species_laws_total_one_exactly(name):
     assert sum(numeric(em.process(name)).species_count([40, 40]).values()) == 1
 
 
+def test_the_mean_of_a_long_hierarchical_species_law():
+    # Each observation all but surely has its own table, so the species are those of the base.
+    process = em.Hierarchical(em.DP(10**30), base=em.DP(1))
+    assert abs(process.species_count([300, 300], digits=12).mean() - sympy.harmonic(600)) < 1e-11
+
+
 def test_balls_agree_with_exact_arithmetic_past_the_cheap_sizes():
     process = numeric(em.process("PY"))
     exact, rounded = process.species_count(400), process.species_count(400, digits=15)

@@ -35,6 +35,9 @@ class Balls(Arithmetic):
     def step_cost(self, size: int) -> float:
         return 0.5 + (ctx.prec / 1500) ** 1.3
 
+    def identity(self) -> int:
+        return int(ctx.prec)
+
     def product_cost(self, terms: float, packed: bool) -> float:
         # Arb multiplies in blocks of like magnitude, and packing leaves those blocks short.
         return 30 * terms + (terms**2 / 20 if packed else terms**1.5)

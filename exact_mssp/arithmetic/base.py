@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import sympy
@@ -43,6 +43,10 @@ class Arithmetic(ABC):
     @abstractmethod
     def step_cost(self, size: int) -> float:
         """The steps that one operation takes, on numbers from a sample of this size."""
+
+    def identity(self) -> Hashable:
+        """Numbers from two arithmetics with the same identity can stand for one another."""
+        return self
 
     def readout_cost(self, number: Number) -> float:
         """The steps that `to_sympy` takes."""

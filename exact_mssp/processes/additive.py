@@ -10,7 +10,7 @@ from typing import Any
 from exact_mssp.arithmetic.base import Arithmetic, Number, Polynomial
 from exact_mssp.arithmetic.chance import Chance
 from exact_mssp.errors import InputError
-from exact_mssp.limits import capped_product
+from exact_mssp.limits import capped, capped_product
 from exact_mssp.partitions.counts import (
     Columns,
     Sizes,
@@ -120,7 +120,8 @@ class _Rule(Rule):
 
     def species_polynomial(self, sizes: Sizes) -> Polynomial:
         arithmetic, size = self.arithmetic, sum(sizes)
-        self.require(30 * size**2, sizes, "the law of the number of species")
+        operations = 10 * size**2 + arithmetic.product_cost(capped(size**2) / 12, packed=True)
+        self.require(operations, sizes, "the law of the number of species")
         self._shared.species_in(size)
         # One polynomial in two variables, own observations and own species, packed into one.
         stride = size + 1

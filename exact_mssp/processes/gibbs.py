@@ -18,7 +18,8 @@ from exact_mssp.processes.user_function import UserFunction
 from exact_mssp.quantities.parameters import NON_NEGATIVE, Domain, Parameter
 from exact_mssp.quantities.rule import MeasureRule, Overlap, memoized
 
-_ROWS_BETWEEN_KEPT = 16
+# Long Stirling rows fill memory, so past this size only some are kept, to restart from.
+_ALL_ROWS_KEPT, _ROWS_BETWEEN_KEPT = 500, 16
 
 
 class Gibbs(Process):
@@ -92,17 +93,19 @@ class GibbsRule(MeasureRule):
             for n in range(start, size):
                 terms = zip(shifts, [*row, zero], [zero, *row])
                 row = [(n - shift) * same + fewer for shift, same, fewer in terms]
-                if n + 1 == size or n % _ROWS_BETWEEN_KEPT == 0:
+                if n + 1 == size or (n + 1) % _ROWS_BETWEEN_KEPT == 0:
                     rows[n + 1] = row
+            if start > _ALL_ROWS_KEPT and start % _ROWS_BETWEEN_KEPT:
+                del rows[start]
         return rows[size]
 
-    @memoized
     def species_in(self, size: int) -> Polynomial:
         self.require(
             size * (size + self.weight_cost(size)), (size,), "the law of the number of species"
         )
-        terms = enumerate(self.stirling(size))
-        return self.arithmetic.polynomial([self.weight(size, k) * count for k, count in terms])
+        none, *counts = self.stirling(size)
+        terms = (self._weight(size, k) * count for k, count in enumerate(counts, 1))
+        return self.arithmetic.polynomial([none, *terms])
 
     def overlap(self, sizes: Sizes) -> Overlap:
         """Choose the observations that fall in shared species, and partition the rest apart."""

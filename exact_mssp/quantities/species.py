@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
 import sympy
@@ -30,12 +30,18 @@ class _Outcomes(dict[Any, sympy.Expr], Displayed):
 
     def __init__(self, model: Model, sizes: Sizes, route: Route, digits: int | None) -> None:
         self._model, self._sizes, self._route, self._digits = model, sizes, route, digits
+        self._unrounded: dict[Hashable, dict[Any, Number]] = {}
 
         def compute(rule: Rule, read: Read) -> dict[Any, sympy.Expr]:
-            law = route(rule, sizes)
+            law = self._law(rule)
             return {k: read(law[k]) for k in sorted(law) if not rule.arithmetic.is_zero(law[k])}
 
         super().__init__(evaluate(model, len(sizes), compute, digits))
+
+    def _law(self, rule: Rule) -> dict[Any, Number]:
+        if (key := rule.arithmetic.identity()) not in self._unrounded:
+            self._unrounded[key] = self._route(rule, self._sizes)
+        return self._unrounded[key]
 
     def __missing__(self, outcome: Any) -> sympy.Expr:
         return sympy.S.Zero
@@ -48,9 +54,9 @@ class _Outcomes(dict[Any, sympy.Expr], Displayed):
         )
 
     def _expectation(self, formula: Callable[[Any], Number]) -> sympy.Expr:
-        # Computed afresh, since the entries may have been rounded.
+        # Not from the entries, which may have been rounded.
         def compute(rule: Rule, read: Read) -> sympy.Expr:
-            law = self._route(rule, self._sizes)
+            law = self._law(rule)
             return read(formula(lambda f: rule.arithmetic.sum(f(k) * p for k, p in law.items())))
 
         return evaluate(self._model, len(self._sizes), compute, self._digits)

@@ -1,0 +1,70 @@
+"""For each kind of work, the largest size that the default limit admits, and what it then costs.
+
+Sizes are tried from the largest down, so every step but the last is a refusal. It prints Markdown.
+"""
+
+import random
+import sys
+import time
+from collections import Counter
+
+from speed import as_matrix, measure, model
+
+import exact_mssp as em
+
+SIZES = [
+    *(lead * 10**power for power in (4, 3, 2, 1) for lead in (10, 7, 5, 3, 2)),
+    *range(16, 0, -1),
+]
+
+
+def survey(size):
+    """Four sites of this many observations each, with a long tail of rare species."""
+    rng, ranks = random.Random(1), range(10, 100_000)
+    weights = [rank**-1.5 for rank in ranks]
+    return as_matrix([Counter(rng.choices(ranks, weights, k=size)) for _ in range(4)])
+
+
+WORK = {
+    "law, two groups": lambda p, n: [*p.law([n, n])],
+    "law, two groups, 15 digits": lambda p, n: [*p.law([n, n], digits=15)],
+    "species, two groups": lambda p, n: p.species_count([n, n]),
+    "species, two groups, 15 digits": lambda p, n: p.species_count([n, n], digits=15),
+    "shared species, two groups": lambda p, n: p.shared_count([n, n]),
+    "prediction, four sites": lambda p, n: p.outlook(survey(n)),
+}
+CASES = [
+    ("law, two groups", ["HPY", "+PY", "nCAM", "HPY in symbols", "+PY in symbols"]),
+    ("law, two groups, 15 digits", ["GM-DP", "GM-sigma", "HNGG", "Vec-FDP"]),
+    ("species, two groups", ["PY", "HPY", "+PY", "nCAM"]),
+    ("species, two groups, 15 digits", ["PY", "HPY", "+PY", "NGG"]),
+    ("shared species, two groups", ["HPY", "+PY"]),
+    ("prediction, four sites", ["HDP", "HPY", "NDP", "+PY", "HHDP", "nCAM"]),
+]
+
+
+def reach(work, name):
+    process = em.process(name.split()[0]) if "symbols" in name else model(name)
+    slowest_refusal = 0
+    for size in SIZES:
+        start = time.perf_counter()
+        if cost := measure(lambda n=size: WORK[work](process, n)):
+            return size, *cost, slowest_refusal
+        slowest_refusal = max(slowest_refusal, time.perf_counter() - start)
+    raise RuntimeError(f"{work} is refused for {name} at every size")
+
+
+def main(wanted=""):
+    print("| Work | Process | Size of a group | Seconds | Peak MB | Slowest refusal |")
+    print("| --- " * 6 + "|", flush=True)
+    for work, names in CASES:
+        for name in (name for name in names if wanted in f"{work} {name}"):
+            size, seconds, memory, refusal = reach(work, name)
+            print(
+                f"| {work} | {name} | {size:,} | {seconds:.0f} | {memory:.0f} | {refusal:.1f} |",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
