@@ -98,6 +98,8 @@ def species_count(process: Process, sizes: Any) -> Figure:
 def correlation(process: Process, parameter: str, lower: Any, upper: Any) -> Figure:
     """The correlation as one parameter runs from `lower` to `upper`; all others need values.
 
+    An end that the parameter can only approach is left out.
+
     >>> line = em.plots.correlation(em.process("NDP", beta=1), "alpha", 1, 3).axes[0].lines[0]
     >>> float(line.get_ydata()[-1])
     0.25
@@ -105,9 +107,10 @@ def correlation(process: Process, parameter: str, lower: Any, upper: Any) -> Fig
     figure, (axes,) = _figure()
     lower = read_number("the lower end", lower)
     upper = read_number("the upper end", upper, Domain(lower))
-    is_whole = any(
-        p.domain.integer and str(p.value).startswith(parameter) for p in process.parameters(2)
-    )
+    domains = [
+        p.domain for p in process.parameters(2) if str(p.value) in (parameter, f"{parameter}_1")
+    ]
+    is_whole = any(domain.integer for domain in domains)
     is_wide = not is_whole and lower > 0 and upper > 100 * lower
     shares = [sympy.Rational(i, _CURVE_POINTS) for i in range(1, _CURVE_POINTS)]
     inside = [
@@ -116,7 +119,8 @@ def correlation(process: Process, parameter: str, lower: Any, upper: Any) -> Fig
         else lower + t * (upper - lower)
         for t in shares
     ]
-    values = sorted({lower, upper, *(map(sympy.floor, inside) if is_whole else inside)})
+    open_ends = {e for d in domains for e in (d.lower, d.upper) if d.excludes(e)}
+    values = sorted({lower, upper, *(map(sympy.floor, inside) if is_whole else inside)} - open_ends)
     curve = [
         float(process.with_parameters({parameter: v}).correlation(digits=_DIGITS))
         for v in track(values, "points", len(values))

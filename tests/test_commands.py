@@ -85,6 +85,7 @@ def test_numbers_of_any_length_print(run):
     [
         ("species HDP alpha=1 alpha_0=1 --sizes 5,5 --out plot.png", b"\x89PNG"),
         ("correlation HDM rho=1 rho_0=1 M_0=3 --vary M=1:9 --out plot.pdf", b"%PDF"),
+        ("correlation HGN gamma_0=1/2 --vary gamma=0:1 --out plot.pdf", b"%PDF"),
         ("correlation GM-DP z=1/2 --vary c=1/100:100 --out plot.svg", b"<?xml"),
     ],
 )

@@ -65,6 +65,12 @@ def test_a_users_row_is_readable_and_verifies(run):
     assert "3 proved" in run(f'verify-table mine/table4.tex --row "Mine: {model}"').stdout
 
 
+def test_a_deep_hierarchy_is_written_by_its_complement(run):
+    model = "Hierarchical(DP(a), base=Hierarchical(DP(b), base=DP(c)))"
+    output = run(f'table --rows none --add "Mine: {model}" --format text').stdout
+    assert "1 - a*b*c/((a + 1)*(b + 1)*(c + 1))" in output
+
+
 def test_without_latex_the_error_says_what_to_install(run, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert "texlive" in run("table --pdf", 2).stderr

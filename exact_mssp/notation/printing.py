@@ -9,6 +9,7 @@ from typing import Any
 import sympy
 from flint import fmpq, fmpz
 from sympy.printing.latex import LatexPrinter
+from sympy.printing.printer import Printer
 from sympy.printing.str import StrPrinter
 
 from exact_mssp.notation.names import GREEK, opaque_label, spelled_out
@@ -74,7 +75,16 @@ def markdown_table(header: Sequence[str], lines: Sequence[Sequence[str]]) -> str
     return "\n".join(f"| {' | '.join(line)} |" for line in (header, ["---"] * len(header), *lines))
 
 
-class _TextPrinter(StrPrinter):
+class _PositiveFirst(Printer):
+    """Prints 1 - x y, where SymPy has -x y + 1."""
+
+    def _as_ordered_terms(self, total: sympy.Expr, order: str | None = None) -> list[sympy.Expr]:
+        terms = list(super()._as_ordered_terms(total, order))
+        first = next((i for i, term in enumerate(terms) if not term.could_extract_minus_sign()), 0)
+        return [terms.pop(first), *terms]
+
+
+class _TextPrinter(_PositiveFirst, StrPrinter):
     # Python refuses to print an int of over 4,300 digits; FLINT does not.
     def _print_Rational(self, number: sympy.Rational) -> str:
         return str(fmpq(number.p, number.q))
@@ -88,7 +98,7 @@ class _TextPrinter(StrPrinter):
         return "exp(1)"
 
 
-class _LatexPrinter(LatexPrinter):
+class _LatexPrinter(_PositiveFirst, LatexPrinter):
     def _print_Rational(self, number: sympy.Rational) -> str:
         sign, top = "- " if number < 0 else "", str(fmpz(abs(number.p)))
         return sign.strip() + top if number.q == 1 else rf"{sign}\frac{{{top}}}{{{fmpz(number.q)}}}"

@@ -6,6 +6,7 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from exact_mssp.arithmetic.enclosure import to_digits
+from exact_mssp.arithmetic.symbolic import Symbolic
 from exact_mssp.processes.assignment import parameter_names
 from exact_mssp.processes.named_quantities import read_quantity
 from exact_mssp.processes.process import Process
@@ -20,6 +21,18 @@ def derived_formula(process: Process, column: str, digits: int | None) -> sympy.
     renamed = {
         f"{f}_{n}": f"{f}_{x}" for f in families if f"{f}_2" in names for n, x in ("1j", "2k")
     }
-    return value.xreplace(
+    return _shortest(value).xreplace(
         {s: sympy.Symbol(renamed[s.name]) for s in value.free_symbols if s.name in renamed}
     )
+
+
+def _shortest(value: sympy.Expr) -> sympy.Expr:
+    """In a hierarchy it is often 1 - value that factors.
+
+    That form is for print only, since it would lose digits to a float.
+    """
+    if not value.free_symbols or not value.is_rational_function():
+        return value
+    arithmetic = Symbolic()
+    complement = 1 - arithmetic.to_sympy(1 - arithmetic.number(value))
+    return min(value, complement, key=sympy.count_ops)
