@@ -77,7 +77,8 @@ class Verdict:
 
     def __repr__(self) -> str:
         lines = [f"{self.status}: {self.summary()}"]
-        if not self and self.expected not in (None, self.expected_value):
+        # For a function's value at some counts, the summary has given the right number already.
+        if not self and self.expected is not None and not (self.counts and self.expected.is_Number):
             lines += [
                 f"right formula: {to_text(self.expected)}",
                 f"as LaTeX: {to_latex(self.expected)}",
