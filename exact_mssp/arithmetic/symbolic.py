@@ -90,9 +90,8 @@ class Symbolic(Arithmetic):
         typical += [self.zero] * (factor.context().nvars() - len(generators))
         sign = -1 if factor(*typical) < 0 else 1
         expression = sympy.Add(*(self._term(m, c) for m, c in (factor * sign).terms()))
-        return sign, Guarded(expression) if self._has_special_values() and len(
-            factor
-        ) > 1 else expression
+        may_cancel = len(factor) > 1 and self._has_special_values()
+        return sign, Guarded(expression) if may_cancel else expression
 
     def _has_special_values(self) -> bool:
         return any(g.has(Special, sympy.Integral) for g in self.field.generators)
@@ -101,7 +100,11 @@ class Symbolic(Arithmetic):
         if exponents not in self._monomials:
             powers = [g ** int(e) for g, e in zip(self.field.generators, exponents) if e]
             self._monomials[exponents] = sympy.Mul(*powers)
-        return from_fmpq(coefficient) * self._monomials[exponents]
+        monomial = self._monomials[exponents]
+        # SymPy would sort the factors again for each coefficient, which takes half the time.
+        if monomial.is_Mul and not monomial.args[0].is_Number and coefficient != 1:
+            return sympy.Mul(from_fmpq(coefficient), *monomial.args, evaluate=False)
+        return from_fmpq(coefficient) * monomial
 
 
 def readable(expression: sympy.Expr) -> sympy.Expr:

@@ -67,16 +67,17 @@ def _first_corollary() -> em.Verdict:
 
 
 def _unit_correlation(applies: Callable[[Example], bool]) -> em.Verdict:
+    size = {True: "1", False: "less than 1"}
     cases = (
         (
-            f"whether the correlation is 1, for {x}",
-            all(a == b for _, (a, b) in x.outcomes),
-            x.process.correlation() == 1,
+            f"the correlation for {x}",
+            size[all(a == b for _, (a, b) in x.outcomes)],
+            size[x.process.correlation() == 1],
         )
         for x in grid()
         if applies(x)
     )
-    return on_cases(GRID, cases)
+    return on_cases(GRID, cases, str.__eq__)
 
 
 def _is_proper(example: Example) -> bool:

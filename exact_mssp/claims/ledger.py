@@ -34,11 +34,10 @@ CLAIMS = [
 _INTRODUCTION = [
     "Each computable statement of Franzolini, Lijoi, Prünster and Rebaudo, Multivariate Species "
     "Sampling Models (arXiv:2503.24004v1), and of Favaro and James, Relatives of the Ewens "
-    "Sampling "
-    "Formula in Bayesian Nonparametrics (Statist. Sci. 31, 2016), restated and checked by machine.",
+    "Sampling Formula in Bayesian Nonparametrics (Statist. Sci. 31, 2016), restated and checked "
+    "by machine.",
     "Proved means an exact identity in full generality. Holds means true in the cases listed, "
-    "which "
-    "is not a proof. The few corrections are offered as an erratum to version 1 of the first "
+    "which is not a proof. The few corrections are offered as an erratum to version 1 of the first "
     "paper; none affects Table 4, and later versions were not checked.",
 ]
 _HEADER = ("Source", "Statement", "Verdict", "Grounds")

@@ -56,11 +56,8 @@ def _table_s1(names: Sequence[str]) -> em.Verdict:
 def _additive_moments(name: str, as_in_script: bool) -> list[Any]:
     """In closed form with mpmath, from the moments of the weight and of each measure's tie."""
     is_dp = name == "+DP"
-    at_end, a, power = (
-        (0.15 if is_dp else 0.1),
-        ((3 if is_dp else 4) if as_in_script else 1),
-        1 if as_in_script else 2,
-    )
+    at_end = 0.15 if is_dp else 0.1
+    a, power = (3 if is_dp else 4, 1) if as_in_script else (1, 2)
 
     def weight(m: int, n: int) -> Any:
         return at_end * ((m == 0) + (n == 0)) + (1 - 2 * at_end) * a * mpmath.beta(a + m, 1 + n)

@@ -39,10 +39,8 @@ def run(
     output_format: options.Format = OutputFormat.text,
 ) -> None:
     """What a further sample will show, under a DP or PY: species, rare ones, and discovery."""
-    process, table = (
-        em.read_model(model, values or []),
-        em.read_count_table(data, transpose=transpose),
-    )
+    process = em.read_model(model, values or [])
+    table = em.read_count_table(data, transpose=transpose)
     if site is not None and site not in table.sites:
         raise unknown_name("site", site, table.sites)
     chosen = [counts for name, counts in zip(table.sites, table.counts) if site in (None, name)]

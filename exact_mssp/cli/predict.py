@@ -18,10 +18,8 @@ def run(
     output_format: options.Format = OutputFormat.text,
 ) -> None:
     """From counts of species by site: the log likelihood, and where a new species is likeliest."""
-    process, table = (
-        em.read_model(model, values or []),
-        em.read_count_table(data, transpose=transpose),
-    )
+    process = em.read_model(model, values or [])
+    table = em.read_count_table(data, transpose=transpose)
     for notice in table.notices:
         notify(f"note: {notice}")
     if isinstance(process, em.Independent):

@@ -173,10 +173,8 @@ class _Builder(Interpreter):
                 exponent = suffix.children[-1]
                 if _is_group(exponent, "{") and _is_group(_alone(exponent.children[1]), "("):
                     raise self._error("^{(n)} is ambiguous: write ^{n}, or (x)_n to rise", mark)
-                value, is_raised = (
-                    self._apply(mark, functions.power, value, self.visit(suffix)),
-                    True,
-                )
+                value = self._apply(mark, functions.power, value, self.visit(suffix))
+                is_raised = True
             elif _is_group(base, "([{") and suffix is suffixes[0]:
                 value = self._apply(mark, functions.rising, value, self.visit(suffix))
             else:

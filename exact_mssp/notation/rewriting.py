@@ -42,10 +42,8 @@ def is_too_large(expression: sympy.Expr) -> bool:
     @functools.cache
     def terms(part: sympy.Expr) -> float:
         if part.is_Pow and part.exp.is_Rational:
-            base, exponent = (
-                int(terms(part.base)),
-                int(min(abs(part.exp), 10**6)) + (not part.exp.is_Integer),
-            )
+            base = int(terms(part.base))
+            exponent = int(min(abs(part.exp), 10**6)) + (not part.exp.is_Integer)
             count = capped(math.comb(min(base, 10**6) + exponent - 1, min(exponent, base - 1, 40)))
         elif part.is_Add or part.is_Mul:
             count = (sum if part.is_Add else capped_product)(map(terms, part.args))

@@ -13,6 +13,7 @@ from typing import Any
 
 import sympy
 
+from exact_mssp.errors import unknown_name
 from exact_mssp.notation.printing import (
     escape_latex,
     escape_markdown,
@@ -34,7 +35,17 @@ class Sheet:
     notes: Sequence[tuple[str, Any]] = ()
 
     def render(self, output_format: str) -> str:
-        return str(getattr(self, f"_{output_format}")())
+        """The table as text, json, csv, latex or markdown."""
+        writers = {
+            "text": self._text,
+            "json": self._json,
+            "csv": self._csv,
+            "latex": self._latex,
+            "markdown": self._markdown,
+        }
+        if output_format not in writers:
+            raise unknown_name("format", str(output_format), writers)
+        return writers[output_format]()
 
     def _text(self) -> str:
         lines = [list(self.header), *([*map(_plain, row)] for row in self.rows)]

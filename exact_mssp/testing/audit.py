@@ -173,10 +173,8 @@ class _Blocks:
         if self.draws % self._length == 0:
             self.sums.append(np.zeros(len(self.squares)))
             self.lengths.append(0)
-        values, weights = (
-            np.array([*map(self._values, counts)]),
-            np.array([*counts.values()], float),
-        )
+        values = np.array([*map(self._values, counts)])
+        weights = np.array([*counts.values()], float)
         self.sums[-1] += weights @ values
         self.squares += weights @ values**2
         self.lengths[-1] += counts.total()
@@ -225,15 +223,11 @@ def _judge(statistics: Statistics, blocks: _Blocks, level: float) -> Audit:
     if effective < _BATCHES * _TIMES_PER_BATCH:
         status, reason = "undecided", _too_few(effective)
     elif worst.score > threshold:
-        status, reason = (
-            "refuted",
-            f"{worst.statistic}: observed {worst.observed:.4g}, exact {worst.exact:.4g}",
-        )
+        status = "refuted"
+        reason = f"{worst.statistic}: observed {worst.observed:.4g}, exact {worst.exact:.4g}"
     else:
-        status, reason = (
-            "agrees",
-            f"none of {len(exact)} statistics is off, at a false-alarm level of {level:g}",
-        )
+        status = "agrees"
+        reason = f"none of {len(exact)} statistics is off, at a false-alarm level of {level:g}"
     slowest = times[(observed * (1 - observed) > 0.05) | (times == pooled_time)].max(
         initial=pooled_time
     )

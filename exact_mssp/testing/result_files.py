@@ -104,22 +104,19 @@ def _case(given: dict[str, str]) -> Case:
         raise InputError(
             f"the format version is {version}; this release reads version {FORMAT_VERSION}"
         )
-    arguments = {}
-    for name in (name for name in ARGUMENTS if name in given):
-        text = given[name]
-        try:
-            arguments[name] = (
-                "new"
-                if text.lower() == "new"
-                else _number(text)
-                if is_number(text)
-                else json.loads(text)
-            )
-        except (ValueError, RecursionError):
-            raise InputError(f"{name} is {text!r}, which is not as `vectors` wrote it") from None
+    arguments = {name: _argument(name, given[name]) for name in ARGUMENTS if name in given}
     case = Case(quantity_name(given.get("quantity", "")), arguments, given.get("why", ""))
     read_quantity(case.quantity, **arguments)
     return case
+
+
+def _argument(name: str, text: str) -> Any:
+    if text.lower() == "new":
+        return "new"
+    try:
+        return _number(text) if is_number(text) else json.loads(text)
+    except (ValueError, RecursionError):
+        raise InputError(f"{name} is {text!r}, which is not as `vectors` wrote it") from None
 
 
 def _number(text: str) -> float:
