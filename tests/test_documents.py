@@ -28,9 +28,9 @@ def blocks(page, language):
 def test_examples_run_and_show_what_they_say(page, run, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
     source = "\n".join(blocks(page, "pycon"))
-    session = doctest.DocTestParser().get_doctest(source, {"em": em}, page.name, str(page), 0)
+    examples = doctest.DocTestParser().get_doctest(source, {"em": em}, page.name, str(page), 0)
     flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-    assert not doctest.DocTestRunner(optionflags=flags).run(session).failed
+    assert not doctest.DocTestRunner(optionflags=flags).run(examples).failed
     for example in re.split(r"^\$ exact-mssp ", "".join(blocks(page, "console")), flags=re.M)[1:]:
         command, _, shown = example.replace("\\\n", "").partition("\n")
         command, _, status = command.partition("  # exit ")

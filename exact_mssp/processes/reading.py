@@ -103,11 +103,16 @@ def _read_construction(text: str) -> Any:
     if len(text) > _LONGEST:
         raise InputError(f"the model has {len(text)} characters; the limit is {_LONGEST}")
     try:
-        return _build(ast.parse(text, mode="eval").body, text)
-    except SyntaxError as error:
-        raise InputError(f"cannot read {text!r}: {error.msg}") from None
+        return _build(_syntax_tree(text), text)
     except (RecursionError, MemoryError):
         raise InputError("the model is nested too deeply") from None
+
+
+def _syntax_tree(text: str) -> ast.expr:
+    try:
+        return ast.parse(text, mode="eval").body
+    except (SyntaxError, ValueError) as error:
+        raise InputError(f"cannot read {text!r}: {getattr(error, 'msg', error)}") from None
 
 
 def _build(node: ast.expr, text: str) -> Any:
