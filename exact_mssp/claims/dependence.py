@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Iterable
 
 import sympy
 
@@ -66,18 +66,31 @@ def _first_corollary() -> em.Verdict:
     return on_cases(GRID, cases)
 
 
-def _unit_correlation(applies: Callable[[Example], bool]) -> em.Verdict:
+def _unit_correlation(stated: Iterable[tuple[Example, bool]]) -> em.Verdict:
+    """For each example, whether its correlation is said to be 1."""
     size = {True: "1", False: "less than 1"}
     cases = (
-        (
-            f"the correlation for {x}",
-            size[all(a == b for _, (a, b) in x.outcomes)],
-            size[x.process.correlation() == 1],
-        )
-        for x in grid()
-        if applies(x)
+        (f"the correlation for {x}", size[is_one], size[x.process.correlation() == 1])
+        for x, is_one in stated
     )
     return on_cases(GRID, cases, str.__eq__)
+
+
+def _has_equal_measures(example: Example) -> bool:
+    return all(first == second for _, (first, second) in example.outcomes)
+
+
+def _has_proportional_weights(example: Example) -> bool:
+    by_group = [[w for _, rows in example.outcomes for w in rows[j]] for j in (0, 1)]
+    return bool(sympy.Matrix(by_group).rank() == 1)
+
+
+def _corrected_unit_correlation() -> em.Verdict:
+    restricted = [x for x in grid() if _is_proper(x) or _has_equal_marginals(x)]
+    return _unit_correlation(
+        [(x, _has_equal_measures(x)) for x in restricted]
+        + [(x, _has_proportional_weights(x)) for x in grid()]
+    )
 
 
 def _is_proper(example: Example) -> bool:
@@ -178,12 +191,12 @@ CLAIMS = [
         "Prop. 5",
         "The correlation is 1 exactly when $P_j = P_k$ almost surely.",
         _PROPER_SET,
-        lambda: _unit_correlation(lambda _: True),
+        lambda: _unit_correlation((x, _has_equal_measures(x)) for x in grid()),
         "refuted",
         Correction(
             "This holds when both measures are proper, or when their marginal laws are equal. "
             "In general, correlation 1 means that the weights are proportional.",
-            lambda: _unit_correlation(lambda x: _is_proper(x) or _has_equal_marginals(x)),
+            _corrected_unit_correlation,
         ),
     ),
     Claim(
