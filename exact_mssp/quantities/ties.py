@@ -35,24 +35,27 @@ def _shorter(factored: sympy.Expr, shaped: sympy.Expr) -> sympy.Expr:
     return shaped if _CLEARLY * shaped.count_ops() < factored.count_ops() else factored
 
 
-def tie(model: Model, first: int, second: int, digits: int | None = None) -> sympy.Expr:
-    """The chance that two observations, from the groups with these indices, are one species."""
-    pair = _tied_pair(model, first, second)
-    factored = _factored_tie(model, pair, digits)
+def _shortest_tie(model: Model, pair: Column, factored: sympy.Expr) -> sympy.Expr:
     if not factored.free_symbols or factored.has(Special, sympy.Integral):
         return factored
     shapes = Unexpanded()
     return _shorter(factored, shapes.to_sympy(model.rule(shapes).peppf((pair,), pair)))
 
 
+def tie(model: Model, first: int, second: int, digits: int | None = None) -> sympy.Expr:
+    """The chance that two observations, from the groups with these indices, are one species."""
+    pair = _tied_pair(model, first, second)
+    return _shortest_tie(model, pair, _factored_tie(model, pair, digits))
+
+
 def correlation(model: Model, first: int, second: int, digits: int | None = None) -> sympy.Expr:
     if digits is not None:
         require_numeric(model, groups_including(model, first, second), "digits")
-    pairs = (first, second), (first, first), (second, second)
-    across, one, other = (_factored_tie(model, _tied_pair(model, *pair)) for pair in pairs)
+    pairs = [_tied_pair(model, *two) for two in [(first, second), (first, first), (second, second)]]
+    across, one, other = factored = [_factored_tie(model, pair) for pair in pairs]
     if one == 0 or other == 0:
         raise InputError("the correlation is undefined: a group has no ties, so no variance")
-    shaped = [tie(model, *pair) for pair in pairs]
+    shaped = [_shortest_tie(model, pair, value) for pair, value in zip(pairs, factored)]
     if one == other:
         return in_digits(_shorter(across / one, shaped[0] / shaped[1]), digits)
     return in_digits(shaped[0] / sympy.sqrt(shaped[1] * shaped[2]), digits)

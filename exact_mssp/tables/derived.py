@@ -6,7 +6,7 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from exact_mssp.arithmetic.enclosure import to_digits
-from exact_mssp.arithmetic.symbolic import Symbolic
+from exact_mssp.arithmetic.symbolic import readable
 from exact_mssp.processes.assignment import parameter_names
 from exact_mssp.processes.named_quantities import read_quantity
 from exact_mssp.processes.process import Process
@@ -33,6 +33,4 @@ def _shortest(value: sympy.Expr) -> sympy.Expr:
     """
     if not value.free_symbols or not value.is_rational_function():
         return value
-    arithmetic = Symbolic()
-    complement = 1 - arithmetic.to_sympy(1 - arithmetic.number(value))
-    return min(value, complement, key=sympy.count_ops)
+    return min(value, 1 - readable(1 - value), key=sympy.count_ops)
