@@ -52,7 +52,7 @@ class Finding(NamedTuple):
 class Audit(Displayed):
     """`status` is agrees, refuted or undecided. `findings` come largest discrepancy first.
 
-    An error of `sensitivity` in any one probability would have been seen 19 times in 20.
+    An error of `sensitivity` in any one probability would have been seen about 19 times in 20.
     """
 
     status: Status
@@ -109,7 +109,8 @@ def audit(
     """Test draws of cluster labels, independent or from MCMC, against a process or a posterior.
 
     A draw has an arbitrary label for each observation, group after group, and the draws are in
-    the order made. A right sampler is refuted with probability at most `level`.
+    the order made. `level` is the chance of a false alarm that the test allows for, by a normal
+    approximation.
 
     >>> em.testing.audit(em.DP(2).sample(4, 5000, seed=1), em.DP(1), sizes=[4]).status
     'refuted'
