@@ -22,7 +22,7 @@ def __getattr__(name: str) -> Any:
         return importlib.import_module(f"exact_mssp.{name}")
     if name == "__all__" or not name.startswith("_"):
         api = importlib.import_module("exact_mssp.api")
-        if name == "__all__" or name in api.__all__:
+        if name == "__all__" or name in api.__all__ or name not in vars(api):
             return getattr(api, name)
     raise AttributeError(f"module 'exact_mssp' has no attribute {name!r}")
 

@@ -1,10 +1,14 @@
 """Every public name, as `exact_mssp` offers it."""
 
 from exact_mssp import ewens, plots, testing
+from exact_mssp.budget import work_limit
 from exact_mssp.checking.functions import check_eppf, check_peppf, check_predictive
 from exact_mssp.checking.manuscript import verify_table
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.checking.verify import verify
+from exact_mssp.components.component import constructions
+from exact_mssp.components.likelihoods import BetaBernoulli, NormalInverseGamma
+from exact_mssp.components.priors import Beta, Gamma, Mixture, PointMass, Uniform
 from exact_mssp.errors import (
     CrossCheckError,
     FormulaError,
@@ -14,37 +18,34 @@ from exact_mssp.errors import (
     PrecisionError,
 )
 from exact_mssp.files.count_table import read_count_table
-from exact_mssp.limits import work_limit
+from exact_mssp.loading import load_folder
+from exact_mssp.models.additive import Additive
+from exact_mssp.models.catalogue import CATALOGUE, process
+from exact_mssp.models.common_atoms import CommonAtoms
+from exact_mssp.models.dirichlet_multinomial import DM
+from exact_mssp.models.finite_weights import FiniteWeights
+from exact_mssp.models.gibbs import Gibbs
+from exact_mssp.models.gm_dirichlet import GMDirichlet
+from exact_mssp.models.gm_stable import GMStable
+from exact_mssp.models.gnedin import Gnedin
+from exact_mssp.models.hierarchical import Hierarchical
+from exact_mssp.models.improper import Improper
+from exact_mssp.models.independent import Independent
+from exact_mssp.models.nested import Nested
+from exact_mssp.models.ngg import NGG
+from exact_mssp.models.nrmi import NRMI
+from exact_mssp.models.pitman_yor import DP, PY
+from exact_mssp.models.process import Marginal, Process
+from exact_mssp.models.reading import read_model
+from exact_mssp.models.ssp import SSP
+from exact_mssp.models.tree import BetaSplit, MomentSplit, TreeStickBreaking
+from exact_mssp.models.vec_fdp import VecFDP
 from exact_mssp.notation.parser import parse_formula
 from exact_mssp.notation.printing import to_latex, to_text
 from exact_mssp.notation.sheet import Sheet
-from exact_mssp.processes.additive import Additive
-from exact_mssp.processes.catalogue import CATALOGUE, process
-from exact_mssp.processes.common_atoms import CommonAtoms
-from exact_mssp.processes.dirichlet_multinomial import DM
-from exact_mssp.processes.finite_weights import FiniteWeights
-from exact_mssp.processes.gibbs import Gibbs
-from exact_mssp.processes.gm_dirichlet import GMDirichlet
-from exact_mssp.processes.gm_stable import GMStable
-from exact_mssp.processes.gnedin import Gnedin
-from exact_mssp.processes.hierarchical import Hierarchical
-from exact_mssp.processes.improper import Improper
-from exact_mssp.processes.independent import Independent
-from exact_mssp.processes.marginal import Marginal
-from exact_mssp.processes.nested import Nested
-from exact_mssp.processes.ngg import NGG
-from exact_mssp.processes.nrmi import NRMI
-from exact_mssp.processes.pitman_yor import DP, PY
-from exact_mssp.processes.process import Process
-from exact_mssp.processes.reading import read_model
-from exact_mssp.processes.ssp import SSP
-from exact_mssp.processes.tree import BetaSplit, MomentSplit, TreeStickBreaking
-from exact_mssp.processes.vec_fdp import VecFDP
 from exact_mssp.quantities.law import Law, PartitionClass
-from exact_mssp.quantities.likelihoods import BetaBernoulli, NormalInverseGamma
 from exact_mssp.quantities.posterior import Posterior
 from exact_mssp.quantities.prediction import Outlook, Predictive
-from exact_mssp.quantities.priors import Beta, Gamma, Mixture, PointMass, Uniform
 from exact_mssp.quantities.species import CountLaw, JointCountLaw, SpeciesCounts
 from exact_mssp.tables.table4 import table4
 
@@ -113,3 +114,14 @@ __all__ = [
     "verify_table",
     "work_limit",
 ]
+
+
+def __getattr__(name: str) -> type:
+    """A process that has a file in `models` is public without being listed here."""
+    if name not in constructions() or not issubclass(constructions()[name], Process):
+        raise AttributeError(f"module 'exact_mssp' has no attribute {name!r}")
+    return constructions()[name]
+
+
+load_folder("models")
+load_folder("routes")

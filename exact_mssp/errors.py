@@ -7,7 +7,13 @@ from collections.abc import Iterable
 
 
 class MSSPError(Exception):
-    """Base of every error that the package raises on purpose."""
+    """Base of every error that the package raises on purpose. Those built alike are equal."""
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and other.args == self.args
+
+    def __hash__(self) -> int:
+        return hash((type(self), self.args))
 
 
 class InputError(MSSPError, ValueError):
@@ -18,10 +24,16 @@ class FormulaError(InputError):
     """A formula could not be read. The message points at the place."""
 
     def __init__(self, problem: str, text: str, position: int) -> None:
-        start = max(0, position - 30)
-        excerpt = f"{text[start:position]}>>>{text[position : position + 30]}"
-        super().__init__(f"{problem}, at character {position + 1}: {' '.join(excerpt.split())}")
-        self.position = position
+        super().__init__(problem, text, position)
+
+    @property
+    def position(self) -> int:
+        return int(self.args[2])
+
+    def __str__(self) -> str:
+        problem, text, position = self.args
+        excerpt = f"{text[max(0, position - 30) : position]}>>>{text[position : position + 30]}"
+        return f"{problem}, at character {position + 1}: {' '.join(excerpt.split())}"
 
 
 class LimitError(MSSPError, ValueError):

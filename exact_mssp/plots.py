@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, Any
 
 import sympy
 
+from exact_mssp.components.parameters import Domain, read_number
 from exact_mssp.errors import InputError
 from exact_mssp.files.writing import write_whole
+from exact_mssp.models import catalogue
+from exact_mssp.models.additive import Additive
+from exact_mssp.models.dirichlet_multinomial import DM
+from exact_mssp.models.independent import Independent
+from exact_mssp.models.pitman_yor import DP
+from exact_mssp.models.process import Process
 from exact_mssp.notation.printing import to_latex
 from exact_mssp.partitions.counts import read_count, read_sizes, sizes_text
-from exact_mssp.processes import catalogue
-from exact_mssp.processes.additive import Additive
-from exact_mssp.processes.dirichlet_multinomial import DM
-from exact_mssp.processes.independent import Independent
-from exact_mssp.processes.pitman_yor import DP
-from exact_mssp.processes.process import Process
 from exact_mssp.progress import track
-from exact_mssp.quantities.parameters import Domain, read_number
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -107,9 +107,9 @@ def correlation(process: Process, parameter: str, lower: Any, upper: Any) -> Fig
     figure, (axes,) = _figure()
     lower = read_number("the lower end", lower)
     upper = read_number("the upper end", upper, Domain(lower))
-    domains = [
-        p.domain for p in process.parameters(2) if str(p.value) in (parameter, f"{parameter}_1")
-    ]
+    names = parameter, f"{parameter.removesuffix('_j')}_1"
+    symbols = [symbol for symbol in process.symbols() if symbol.name in names]
+    domains = [p.domain for p in process.parameters(2) if p.value in symbols]
     is_whole = any(domain.integer for domain in domains)
     is_wide = not is_whole and lower > 0 and upper > 100 * lower
     shares = [sympy.Rational(i, _CURVE_POINTS) for i in range(1, _CURVE_POINTS)]

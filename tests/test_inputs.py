@@ -145,6 +145,6 @@ def test_the_limit_can_be_moved():
     assert em.DP(1).law(12).total() == 1
 
 
-@pytest.mark.parametrize("name", [name for name in em.CATALOGUE if name[0] not in "+V"])
+@pytest.mark.parametrize("name", [*em.CATALOGUE])
 def test_a_process_reads_back_from_its_repr(name):
-    assert repr(em.read_model(repr(em.process(name)))) == repr(em.process(name))
+    assert em.read_model(repr(em.process(name))) == em.process(name)

@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 import sympy
 from flint import arb, arb_poly, ctx
 
-from exact_mssp.arithmetic.base import Arithmetic, Number
 from exact_mssp.arithmetic.enclosure import enclose, integer_power
+from exact_mssp.arithmetic.field import Field
 from exact_mssp.arithmetic.rounding import rounded
 
 
-class Balls(Arithmetic):
+class Balls(Field[arb]):
     """Balls at Arb's working precision, read out as `digits` correct digits.
 
     `values` gives symbols a value.
@@ -21,6 +21,7 @@ class Balls(Arithmetic):
     zero, one = arb(0), arb(1)
 
     def __init__(self, digits: int, values: Mapping[sympy.Expr, arb] | None = None) -> None:
+        super().__init__()
         self._digits, self._known = digits, dict(values or {})
 
     def number(self, value: sympy.Expr) -> arb:
@@ -32,15 +33,12 @@ class Balls(Arithmetic):
     def rounded_log(self, number: arb, digits: int) -> sympy.Float:
         return rounded(number.log(), digits)
 
-    def step_cost(self, size: int) -> float:
+    def operation_steps(self, size: float) -> float:
         return 0.5 + (ctx.prec / 1500) ** 1.3
 
-    def identity(self) -> int:
-        return int(ctx.prec)
-
-    def product_cost(self, terms: float, packed: bool) -> float:
+    def product_operations(self, terms: float, is_packed: bool) -> float:
         # Arb multiplies in blocks of like magnitude, and packing leaves those blocks short.
-        return 30 * terms + (terms**2 / 20 if packed else terms**1.5)
+        return 30 * terms + (terms**2 / 20 if is_packed else terms**1.5)
 
     def polynomial(self, coefficients: Sequence[arb]) -> arb_poly:
         return arb_poly(list(coefficients))
@@ -48,13 +46,12 @@ class Balls(Arithmetic):
     def power(self, base: arb, exponent: int) -> arb:
         return integer_power(base, exponent)
 
-    def rising(self, start: Number, count: int, step: Number = 1) -> arb:
+    def progression_product(self, start: arb, count: int, step: arb) -> arb:
         if count > 20 and step > 0:
-            return (self.one * start / step).rising(count) * (self.one * step) ** count
-        return super().rising(start, count, step)
-
-    def rising_cost(self, count: int) -> float:
-        return 30
+            return (start / step).rising(count) * step**count
+        if step.is_zero():
+            return integer_power(start, count)
+        return super().progression_product(start, count, step)
 
     def harmonic(self, start: arb, count: int) -> arb:
         return (start + count).digamma() - start.digamma() if count else self.zero

@@ -12,6 +12,7 @@ from sympy.core.function import AppliedUndef
 
 from exact_mssp.arithmetic.quadrature import integrate_unit_interval
 from exact_mssp.arithmetic.rounding import read_digits, refine, rounded
+from exact_mssp.budget import within_budget
 from exact_mssp.errors import InputError, PrecisionError
 
 Known = dict[Any, arb]
@@ -138,4 +139,7 @@ def to_digits(expression: sympy.Expr, digits: int, known: Any = None) -> sympy.F
 
 def in_digits(expression: sympy.Expr, digits: int | None) -> sympy.Expr:
     """What a user's `digits=` asks for: the expression itself if that is None."""
-    return expression if digits is None else to_digits(expression, read_digits(digits))
+    if digits is None:
+        return expression
+    digits = read_digits(digits)
+    return within_budget(f"a value to {digits} digits", lambda: to_digits(expression, digits))

@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 
 from flint import arb, ctx
 
+from exact_mssp.budget import require
 from exact_mssp.errors import PrecisionError
 
 _FEWEST_HALVINGS, _MOST_HALVINGS = 3, 13
@@ -24,6 +25,7 @@ class NoIntegralError(PrecisionError):
 
 def integrate_unit_interval(integrands: Sequence[Callable[[arb], arb]]) -> arb:
     """The integral over (0, 1) of a sum of functions, which may be singular at 0."""
+    require(ctx.prec**3 / 500, f"an integral to {ctx.prec} bits")
     tolerance = arb(2) ** -max(ctx.prec - 30, ctx.prec // 2)
 
     def term(integrand: Callable[[arb], arb], t: arb) -> arb:

@@ -16,7 +16,7 @@ Powers = dict[int, int]
 _CONSTANTS = (int, fmpz, fmpq)
 
 
-class Field:
+class Ring:
     """The generators and the irreducible factors met so far.
 
     A generator is a symbol, or any value to be treated as one, such as an integral.
@@ -54,10 +54,10 @@ class Field:
         return self.lift(self._factors[number])
 
     def factor_number(self, irreducible: fmpq_mpoly) -> int:
-        number = self._factor_numbers.setdefault(str(irreducible), len(self._factors))
-        if number == len(self._factors):
-            self._factors.append(irreducible)
-        return number
+        if (key := str(irreducible)) not in self._factor_numbers:
+            self._factors.append(irreducible)  # First, so that an interruption does no harm.
+            self._factor_numbers[key] = len(self._factors) - 1
+        return self._factor_numbers[key]
 
     def expand(self, powers: Powers) -> fmpq_mpoly:
         """Multiply out non-negative powers of factors."""
@@ -99,35 +99,35 @@ class Field:
 class RationalFunction:
     """polynomial x product of factor ** exponent, where an exponent may be negative."""
 
-    __slots__ = ("field", "polynomial", "powers")
+    __slots__ = ("polynomial", "powers", "ring")
 
-    def __init__(self, field: Field, polynomial: fmpq_mpoly, powers: Powers) -> None:
-        self.field, self.polynomial, self.powers = field, polynomial, powers
+    def __init__(self, ring: Ring, polynomial: fmpq_mpoly, powers: Powers) -> None:
+        self.ring, self.polynomial, self.powers = ring, polynomial, powers
 
     def factored(self) -> RationalFunction:
         """The same value in lowest terms, with only a constant left as the polynomial."""
         if self.polynomial.is_constant():
-            return self if self != 0 else self.field.element(0)
+            return self if self != 0 else self.ring.element(0)
         constant, factors = self.polynomial.factor()
-        powers = {self.field.factor_number(factor): int(exponent) for factor, exponent in factors}
-        rest = self.field.element(constant).polynomial
-        return RationalFunction(self.field, rest, _add_powers(self.powers, powers))
+        powers = {self.ring.factor_number(factor): int(exponent) for factor, exponent in factors}
+        rest = self.ring.element(constant).polynomial
+        return RationalFunction(self.ring, rest, _add_powers(self.powers, powers))
 
     def __add__(self, other: Any) -> RationalFunction:
         if other == 0:
             return self
-        field, other = self.field, self.field.element(other)
+        ring, other = self.ring, self.ring.element(other)
         if self.powers != other.powers:
-            return field.sum((self, other))
-        total = field.lift(self.polynomial) + field.lift(other.polynomial)
-        return RationalFunction(field, total, self.powers)
+            return ring.sum((self, other))
+        total = ring.lift(self.polynomial) + ring.lift(other.polynomial)
+        return RationalFunction(ring, total, self.powers)
 
     def __mul__(self, other: Any) -> RationalFunction:
-        field = self.field
+        ring = self.ring
         if isinstance(other, _CONSTANTS):
-            return RationalFunction(field, self.polynomial * other, self.powers)
-        product = field.lift(self.polynomial) * field.lift(other.polynomial)
-        return RationalFunction(field, product, _add_powers(self.powers, other.powers))
+            return RationalFunction(ring, self.polynomial * other, self.powers)
+        product = ring.lift(self.polynomial) * ring.lift(other.polynomial)
+        return RationalFunction(ring, product, _add_powers(self.powers, other.powers))
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -142,12 +142,12 @@ class RationalFunction:
 
     def __pow__(self, exponent: int) -> RationalFunction:
         if exponent == 0:
-            return self.field.element(1)
+            return self.ring.element(1)
         base = self.factored()
         constant = base.polynomial.leading_coefficient() if base != 0 else fmpq(0)
         powers = {number: power * exponent for number, power in base.powers.items()}
-        rest = self.field.element(constant**exponent).polynomial
-        return RationalFunction(self.field, rest, powers)
+        rest = self.ring.element(constant**exponent).polynomial
+        return RationalFunction(self.ring, rest, powers)
 
     def __truediv__(self, other: Any) -> RationalFunction:
         return self * (1 / fmpq(other) if isinstance(other, _CONSTANTS) else other**-1)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import sympy
 from flint import fmpq, fmpq_poly
 
-from exact_mssp.arithmetic.base import Arithmetic, Vector
+from exact_mssp.arithmetic.field import Field, Vector
 
 
 class NotRationalError(Exception):
@@ -23,12 +23,13 @@ def from_fmpq(number: fmpq) -> sympy.Rational:
     return sympy.Rational.from_coprime_ints(int(number.p), int(number.q))
 
 
-class Rationals(Arithmetic):
+class Rationals(Field[fmpq]):
     """Rational numbers. `height` is the bits in a typical parameter, for estimates of cost."""
 
     zero, one = fmpq(0), fmpq(1)
 
     def __init__(self, height: int = 4) -> None:
+        super().__init__()
         self._height = height
 
     def number(self, value: sympy.Expr) -> fmpq:
@@ -39,15 +40,15 @@ class Rationals(Arithmetic):
     def to_sympy(self, number: fmpq) -> sympy.Rational:
         return from_fmpq(number)
 
-    def step_cost(self, size: int) -> float:
+    def operation_steps(self, size: float) -> float:
         bits = size * (math.log2(size + 1) + self._height)
         return 1 + (bits / 1500) ** 1.3
 
     def polynomial(self, coefficients: Sequence[fmpq]) -> fmpq_poly:
         return fmpq_poly(list(coefficients))
 
-    def vector(self, numbers: Sequence[fmpq]) -> Vector:
+    def vector(self, numbers: Sequence[fmpq]) -> Vector[fmpq]:
         return self.coefficient_vector(self.polynomial(numbers))
 
-    def coefficient_vector(self, polynomial: fmpq_poly) -> Vector:
+    def coefficient_vector(self, polynomial: fmpq_poly) -> Vector[fmpq]:
         return Vector(polynomial.numer().coeffs(), fmpq(1, polynomial.denom()))

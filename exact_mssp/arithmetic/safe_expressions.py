@@ -65,7 +65,7 @@ class Special(_Enclosed, sympy.Function):
         return -1
 
 
-class Guarded(_Enclosed, sympy.Expr):
+class CancellingSum(_Enclosed, sympy.Expr):
     """A sum with transcendental terms, which may cancel in more digits than SymPy makes up for.
 
     A float that is substituted into it is read as the decimal it prints as, for the same reason.
@@ -89,7 +89,7 @@ class Guarded(_Enclosed, sympy.Expr):
 
     def _eval_subs(self, old: sympy.Expr, new: sympy.Expr) -> sympy.Expr:
         exact = new.xreplace({x: sympy.Rational(str(x)) for x in new.atoms(sympy.Float)})
-        return Guarded(self.args[0].subs(old, exact))
+        return CancellingSum(self.args[0].subs(old, exact))
 
     def _eval_derivative(self, symbol: sympy.Expr) -> sympy.Expr:
         return self.args[0].diff(symbol)

@@ -4,22 +4,25 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Iterable, Sequence
+from typing import TypeAlias
 
 import sympy
 from flint import fmpq, fmpq_mpoly
 
-from exact_mssp.arithmetic.base import Arithmetic, Number, Vector
-from exact_mssp.arithmetic.rational_function import Field, RationalFunction
+from exact_mssp.arithmetic.field import Field, Vector
+from exact_mssp.arithmetic.rational_function import RationalFunction, Ring
 from exact_mssp.arithmetic.rationals import Rationals, from_fmpq, to_fmpq
-from exact_mssp.arithmetic.safe_expressions import Guarded, Special
-from exact_mssp.limits import capped, require
+from exact_mssp.arithmetic.safe_expressions import CancellingSum, Special
+from exact_mssp.budget import capped, require
 
 # SymPy takes this long to build one term of a polynomial.
 _STEPS_PER_TERM = 150
+# A constant stays a FLINT fraction, which is far quicker.
+Exact: TypeAlias = RationalFunction | fmpq
 
 
-class Symbolic(Arithmetic):
-    """Rational functions of symbols and of transcendental values. Constants stay `fmpq`.
+class Symbolic(Field[Exact]):
+    """Rational functions of symbols and of transcendental values.
 
     `symbols` is how many are expected, for estimates of cost. `integers` are those that count
     something, so that a factor reads M - 2 and not 2 - M.
@@ -29,15 +32,16 @@ class Symbolic(Arithmetic):
     advice = "Numeric parameters, with digits, cost far less. "
 
     def __init__(self, symbols: int = 0, integers: Collection[sympy.Expr] = ()) -> None:
-        self.field = Field()
+        super().__init__()
+        self.ring = Ring()
         self._symbols, self._integers = symbols, integers
         self._factors: dict[int, tuple[int, sympy.Expr]] = {}
         self._monomials: dict[tuple[int, ...], sympy.Expr] = {}
 
-    def number(self, value: sympy.Expr) -> Number:
+    def number(self, value: sympy.Expr) -> Exact:
         if value.is_Rational:
             return to_fmpq(value)
-        if isinstance(value, Guarded):
+        if isinstance(value, CancellingSum):
             return self.number(value.args[0])
         if value.is_Add:
             return self.sum(map(self.number, value.args))
@@ -45,39 +49,39 @@ class Symbolic(Arithmetic):
             return self.product(map(self.number, value.args))
         if value.is_Pow and value.exp.is_Integer:
             return self.number(value.base) ** int(value.exp)
-        return self.field.generator(value)
+        return self.ring.generator(value)
 
-    def step_cost(self, size: int) -> float:
-        terms = capped(math.comb(size + self._symbols, self._symbols))
-        return 5 * Rationals().step_cost(size) * terms**0.7
+    def operation_steps(self, size: float) -> float:
+        terms = capped(math.comb(int(size) + self._symbols, self._symbols))
+        return 5 * Rationals().operation_steps(size) * terms**0.7
 
-    def sum(self, numbers: Iterable[Number]) -> Number:
+    def sum(self, numbers: Iterable[Exact]) -> Exact:
         terms = list(numbers)
         if any(isinstance(term, RationalFunction) for term in terms):
-            return self.field.sum(terms)
+            return self.ring.sum(terms)
         return sum(terms, self.zero)
 
-    def factor(self, number: Number) -> Number:
+    def factor(self, number: Exact) -> Exact:
         return number.factored() if isinstance(number, RationalFunction) else number
 
-    def vector(self, numbers: Sequence[Number]) -> Vector:
-        polynomials, powers = self.field.over_common_factor(numbers)
-        entries = [RationalFunction(self.field, polynomial, {}) for polynomial in polynomials]
-        return Vector(entries, RationalFunction(self.field, self.field.expand({}), powers))
+    def vector(self, numbers: Sequence[Exact]) -> Vector[Exact]:
+        polynomials, powers = self.ring.over_common_factor(numbers)
+        entries = [RationalFunction(self.ring, polynomial, {}) for polynomial in polynomials]
+        return Vector(entries, RationalFunction(self.ring, self.ring.expand({}), powers))
 
-    def readout_cost(self, number: Number) -> float:
-        return _STEPS_PER_TERM * len(self.field.element(number).polynomial)
+    def readout_steps(self, number: Exact) -> float:
+        return _STEPS_PER_TERM * len(self.ring.element(number).polynomial)
 
-    def to_sympy(self, number: Number) -> sympy.Expr:
-        require(self.readout_cost(number), "writing out the result", self.advice)
-        element = self.field.element(number).factored()
+    def to_sympy(self, number: Exact) -> sympy.Expr:
+        require(self.readout_steps(number), "writing out the result", self.advice)
+        element = self.ring.element(number).factored()
         if element == 0:
             return sympy.S.Zero
         constant = element.polynomial.leading_coefficient()
         factors = []
         for factor_number, exponent in element.powers.items():
             if factor_number not in self._factors:
-                self._factors[factor_number] = self._readable(self.field.factor(factor_number))
+                self._factors[factor_number] = self._readable(self.ring.factor(factor_number))
             sign, factor = self._factors[factor_number]
             constant *= sign ** abs(exponent)
             factors.append(sympy.Pow(factor, exponent))
@@ -85,20 +89,20 @@ class Symbolic(Arithmetic):
 
     def _readable(self, factor: fmpq_mpoly) -> tuple[int, sympy.Expr]:
         """A sign, and the factor times it: the sign makes it positive at typical parameters."""
-        generators = self.field.generators
+        generators = self.ring.generators
         typical = [fmpq(1000) if g in self._integers else fmpq(1, 3) for g in generators]
         typical += [self.zero] * (factor.context().nvars() - len(generators))
         sign = -1 if factor(*typical) < 0 else 1
         expression = sympy.Add(*(self._term(m, c) for m, c in (factor * sign).terms()))
         may_cancel = len(factor) > 1 and self._has_special_values()
-        return sign, Guarded(expression) if may_cancel else expression
+        return sign, CancellingSum(expression) if may_cancel else expression
 
     def _has_special_values(self) -> bool:
-        return any(g.has(Special, sympy.Integral) for g in self.field.generators)
+        return any(g.has(Special, sympy.Integral) for g in self.ring.generators)
 
     def _term(self, exponents: tuple[int, ...], coefficient: fmpq) -> sympy.Expr:
         if exponents not in self._monomials:
-            powers = [g ** int(e) for g, e in zip(self.field.generators, exponents) if e]
+            powers = [g ** int(e) for g, e in zip(self.ring.generators, exponents) if e]
             self._monomials[exponents] = sympy.Mul(*powers)
         monomial = self._monomials[exponents]
         # SymPy would sort the factors again for each coefficient, which takes half the time.
@@ -109,5 +113,5 @@ class Symbolic(Arithmetic):
 
 def readable(expression: sympy.Expr) -> sympy.Expr:
     """In lowest terms and factored."""
-    arithmetic = Symbolic()
-    return arithmetic.to_sympy(arithmetic.number(expression))
+    field = Symbolic()
+    return field.to_sympy(field.number(expression))

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import sympy
 
-from exact_mssp.arithmetic.base import Arithmetic
+from exact_mssp.arithmetic.field import Field
 
 
-class Unexpanded(Arithmetic):
+class Unexpanded(Field[sympy.Expr]):
     """For short formulas in tables only: it is slow, and cancels little."""
 
     zero, one = sympy.S.Zero, sympy.S.One
@@ -27,6 +27,3 @@ class Unexpanded(Arithmetic):
             return min([product, sympy.factor_terms(product), *spread], key=sympy.count_ops)
 
         return number.replace(lambda part: part.is_Mul, shortest)
-
-    def step_cost(self, size: int) -> float:
-        return 100

@@ -12,12 +12,14 @@ from typing import Any
 
 import sympy
 
+from exact_mssp.budget import require
 from exact_mssp.checking.comparison import compare, value_at
 from exact_mssp.checking.identity import proved_sign
 from exact_mssp.checking.space import Space
 from exact_mssp.checking.verdict import Verdict, weakest
+from exact_mssp.components.parameters import Domain, Parameter
 from exact_mssp.errors import InputError
-from exact_mssp.limits import require
+from exact_mssp.models.process import Process
 from exact_mssp.notation.values import read_value
 from exact_mssp.partitions.classes import class_count, classes, sizes_up_to
 from exact_mssp.partitions.counts import (
@@ -27,8 +29,6 @@ from exact_mssp.partitions.counts import (
     read_matrix,
     with_observation,
 )
-from exact_mssp.processes.process import Process
-from exact_mssp.quantities.parameters import Domain, Parameter
 
 Rows = list[list[int]]
 

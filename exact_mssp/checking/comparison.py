@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -155,9 +154,14 @@ def _agreeing_digits(found: sympy.Expr, wanted: sympy.Expr, digits: int) -> int 
         return 0
     # A rough look settles most wrong formulas at little cost.
     for bits in (64, *(int(3.4 * digits + 40) << doubling for doubling in range(4))):
-        with ctx.workprec(bits), contextlib.suppress(*[PrecisionError] * (bits == 64)):
+        with ctx.workprec(bits):
             known: dict[sympy.Expr, arb] = {}
-            truth, gap = enclose(wanted, known), enclose(found - wanted, known)
+            try:
+                truth, gap = enclose(wanted, known), enclose(found - wanted, known)
+            except PrecisionError:
+                if bits > 64:
+                    raise
+                continue
             scale = truth if wanted != 0 else arb(1)
             if gap.is_finite() and not gap.contains(0) and not scale.contains(0):
                 return max(0, int(-float(abs(gap / scale).log_base(10).mid())))

@@ -14,8 +14,8 @@ import sympy
 from exact_mssp.checking.cases import Checker, FailedCaseError, Rows, grown, matrices, reorderings
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.errors import InputError
+from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import is_list, read_count
-from exact_mssp.processes.process import Process
 
 TOLERANCE = 1e-9
 

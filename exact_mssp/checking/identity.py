@@ -8,10 +8,9 @@ import sympy
 from flint import fmpq, fmpq_mpoly
 from sympy.core.function import AppliedUndef
 
-from exact_mssp.arithmetic.base import Number
 from exact_mssp.arithmetic.rational_function import RationalFunction, by_power
 from exact_mssp.arithmetic.rationals import from_fmpq
-from exact_mssp.arithmetic.symbolic import Symbolic
+from exact_mssp.arithmetic.symbolic import Exact, Symbolic
 from exact_mssp.checking.space import Space
 from exact_mssp.notation.rewriting import is_too_large
 
@@ -44,12 +43,12 @@ def proved_sign(expression: sympy.Expr, space: Space) -> int | None:
     }
     algebra = Symbolic()
     number = algebra.number(expression.xreplace({**space.positive_coordinates(), **opaque}))
-    element = algebra.field.element(number).factored()
+    element = algebra.ring.element(number).factored()
     if element == 0:
         return 0
-    positive = [generator.is_positive for generator in algebra.field.generators]
+    positive = [generator.is_positive for generator in algebra.ring.generators]
     signs = [
-        1 if exponent % 2 == 0 else _coefficient_sign(algebra.field.factor(factor), positive)
+        1 if exponent % 2 == 0 else _coefficient_sign(algebra.ring.factor(factor), positive)
         for factor, exponent in element.powers.items()
     ]
     return (math.prod(signs) * (1 if element.polynomial.leading_coefficient() > 0 else -1)) or None
@@ -81,18 +80,18 @@ class _Radicals(Symbolic):
         self._space = space
         self._roots: dict[tuple[sympy.Expr, int], sympy.Dummy] = {}
 
-    def number(self, value: sympy.Expr) -> Number:
+    def number(self, value: sympy.Expr) -> Exact:
         if isinstance(value, sympy.Abs):
             inner = self.number(value.args[0])
             return inner * self._sign(self.to_sympy(inner))
         if not (value.is_Pow and value.exp.is_Rational and not value.exp.is_Integer):
             return super().number(value)
-        element = self.field.element(self.number(value.base)).factored()
+        element = self.ring.element(self.number(value.base)).factored()
         if element == 0:
             return element
         constant, roots = element.polynomial.leading_coefficient(), []
         for number, exponent in element.powers.items():
-            factor = self.to_sympy(RationalFunction(self.field, self.field.factor(number), {}))
+            factor = self.to_sympy(RationalFunction(self.ring, self.ring.factor(number), {}))
             sign = self._sign(factor)
             constant *= sign ** abs(exponent)
             roots.append(self._root(sign * factor, exponent * value.exp))
@@ -107,23 +106,23 @@ class _Radicals(Symbolic):
             raise _NoProofError
         return sign
 
-    def _root(self, positive: sympy.Expr, exponent: sympy.Rational) -> Number:
+    def _root(self, positive: sympy.Expr, exponent: sympy.Rational) -> Exact:
         whole, rest = divmod(exponent.p, exponent.q)
         value = self.number(positive) ** whole
         if not rest:
             return value
         root = self._roots.setdefault((positive, exponent.q), sympy.Dummy(positive=True))
-        return value * self.field.generator(root) ** rest
+        return value * self.ring.generator(root) ** rest
 
-    def vanishes(self, number: Number) -> bool:
-        field = self.field
-        element = field.element(number)
-        numerator = field.lift(element.polynomial) * field.expand(
+    def vanishes(self, number: Exact) -> bool:
+        ring = self.ring
+        element = ring.element(number)
+        numerator = ring.lift(element.polynomial) * ring.expand(
             {n: e for n, e in element.powers.items() if e > 0}
         )
         for (radicand, order), root in reversed(self._roots.items()):
-            index, below = field.generators.index(root), field.element(self.number(radicand))
-            power = field.lift(below.polynomial) * field.expand(below.powers)
+            index, below = ring.generators.index(root), ring.element(self.number(radicand))
+            power = ring.lift(below.polynomial) * ring.expand(below.powers)
             variable = numerator.context().gen(index)
             numerator = sum(
                 (

@@ -19,12 +19,13 @@ from exact_mssp.checking.verify import Symbols, vocabulary, with_notation
 from exact_mssp.errors import InputError, MSSPError
 from exact_mssp.files.delimited import open_text
 from exact_mssp.files.tabular import Manuscript, expand
+from exact_mssp.frozen import Value
+from exact_mssp.models.catalogue import assign_where_known
+from exact_mssp.models.process import Process
 from exact_mssp.notation.parser import parse_formula
 from exact_mssp.notation.sheet import Displayed, Sheet
-from exact_mssp.processes.assignment import assign_where_known
-from exact_mssp.processes.named_quantities import read_quantity
-from exact_mssp.processes.process import Process
 from exact_mssp.progress import track
+from exact_mssp.quantities.named import ask
 
 
 class CellVerdict(NamedTuple):
@@ -35,7 +36,7 @@ class CellVerdict(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class TableVerdict(Displayed):
+class TableVerdict(Value, Displayed):
     """The verdict on each cell that was checked, and the cells that were not."""
 
     cells: list[CellVerdict]
@@ -136,7 +137,7 @@ def _notations(processes: list[Process], notation: Mapping[str, Any]) -> list[di
         errors = []
         for process, names in zip(processes, own):
             try:
-                with_notation(vocabulary(process, read_quantity("correlation"))[1], {name: meaning})
+                with_notation(vocabulary(process, ask("correlation"))[1], {name: meaning})
                 names[name] = meaning
             except InputError as error:
                 errors.append(error)
@@ -146,7 +147,7 @@ def _notations(processes: list[Process], notation: Mapping[str, Any]) -> list[di
 
 
 def _check(item: Match, process: Process, notation: Mapping[str, Any]) -> Verdict:
-    quantity = read_quantity(item.quantity)
+    quantity = ask(item.quantity)
     space, symbols = vocabulary(process, quantity)
     try:
         text = cell_text.formula(expand(item.cell.text, item.tabular.macros))

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from exact_mssp.checking import cell_text
 from exact_mssp.errors import InputError
 from exact_mssp.files.tabular import Cell, Tabular
-from exact_mssp.processes import catalogue
-from exact_mssp.processes.named_quantities import quantity_name
-from exact_mssp.processes.process import Process
+from exact_mssp.models import catalogue
+from exact_mssp.models.process import Process
+from exact_mssp.quantities.named import quantity_name
 
 # A row's label is its first cell, or its second if the first names a family of rows.
 _LABEL_COLUMNS = 2

@@ -11,10 +11,10 @@ from sympy import Rational
 from sympy.core.assumptions import check_assumptions
 from sympy.core.function import AppliedUndef
 
+from exact_mssp.components.parameters import POSITIVE, REAL, Domain, Parameter, free_symbols
 from exact_mssp.errors import InputError
+from exact_mssp.models.pitman_yor import PY
 from exact_mssp.notation.names import opaque_label
-from exact_mssp.processes.pitman_yor import PY
-from exact_mssp.quantities.parameters import POSITIVE, REAL, Domain, Parameter, free_symbols
 
 Point = dict[sympy.Expr, sympy.Expr]
 
@@ -113,10 +113,13 @@ class Space:
     def _extremes(self, symbol: sympy.Symbol) -> list[sympy.Expr]:
         domain, near = self.domains[symbol], Rational(1, _FAR)
         values = [self.at(symbol, near, near), self.at(symbol, 1 - near, Rational(_FAR))]
-        values += [domain.lower] * domain.includes_lower + [domain.upper] * domain.includes_upper
-        values += [sympy.S.Zero] * bool(domain.lower.free_symbols) + [Rational(-_FAR)] * (
-            domain == REAL
-        )
+        ends = [
+            (domain.lower, domain.includes_lower),
+            (domain.upper, domain.includes_upper),
+            (sympy.S.Zero, domain.lower.free_symbols),
+            (Rational(-_FAR), domain == REAL),
+        ]
+        values += [value for value, applies in ends if applies]
         return [value for value in values if value.is_Integer or not self.is_whole(symbol)]
 
     def positive_coordinates(self) -> Point:

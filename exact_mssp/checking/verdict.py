@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import sympy
 
+from exact_mssp.frozen import Value
 from exact_mssp.notation.printing import escape_markdown, to_latex, to_text
 from exact_mssp.notation.sheet import Sheet
 
@@ -16,7 +17,7 @@ _WEAKEST_FIRST: list[Status] = ["refuted", "undecided", "agrees", "holds", "prov
 
 
 @dataclass(frozen=True, repr=False)
-class Verdict:
+class Verdict(Value):
     """`status` is one of the following, and `reason` says on what grounds.
 
     proved: an exact identity on the whole domain. holds: exactly true in every case checked.
@@ -54,7 +55,7 @@ class Verdict:
         wanted = (
             "" if self.expected_value is None else f", but should be {to_text(self.expected_value)}"
         )
-        return f"{'at ' * bool(point)}{point}{' ' * bool(point)}it is {found}{wanted}"
+        return f"at {point} it is {found}{wanted}" if point else f"it is {found}{wanted}"
 
     def summary(self) -> str:
         return ": ".join(filter(None, [self.reason, self.evidence()]))

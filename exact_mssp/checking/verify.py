@@ -8,16 +8,18 @@ from typing import Any
 import sympy
 from sympy.core.function import AppliedUndef
 
+from exact_mssp.budget import within_budget
 from exact_mssp.checking.comparison import compare
 from exact_mssp.checking.space import Space
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.errors import InputError, unknown_name
+from exact_mssp.models.process import Process, read_process
+from exact_mssp.models.ssp import opaque_labels
 from exact_mssp.notation import functions
 from exact_mssp.notation.names import opaque_label
 from exact_mssp.notation.parser import parse_formula
 from exact_mssp.notation.values import read_value
-from exact_mssp.processes.named_quantities import Quantity, read_quantity
-from exact_mssp.processes.process import Process, read_process
+from exact_mssp.quantities.named import Question, ask
 
 Symbols = dict[str, sympy.Expr]
 
@@ -38,23 +40,23 @@ def verify(
     >>> em.verify(em.process("HGN"), "correlation", r"\frac{\gamma_0(\gamma+1)}{\gamma+\gamma_0}")
     proved: an exact identity on the whole domain
     """
-    asked = read_quantity(quantity, **arguments)
+    asked = ask(quantity, **arguments)
     space, symbols = vocabulary(read_process(process, "process"), asked)
     value = read_formula(formula, with_notation(symbols, notation or {}))
     for call in value.atoms(AppliedUndef):
-        if f"SSP({opaque_label(call)!r})" not in repr(process):
+        if opaque_label(call) not in opaque_labels(process):
             raise InputError(f"the formula has {call}, but the model has no such function")
-    return compare(value, asked.of(process), space)
+    return within_budget("the check", lambda: compare(value, asked.of(process), space))
 
 
-def vocabulary(process: Process, quantity: Quantity) -> tuple[Space, Symbols]:
+def vocabulary(process: Process, question: Question) -> tuple[Space, Symbols]:
     """The domain of the symbols, and every name that a formula may use for them."""
-    groups = process.group_count or quantity.group_count
-    space = Space([*process.parameters(groups), *quantity.parameters])
+    groups = process.group_count or question.group_count
+    space = Space([*process.parameters(groups), *question.parameters])
     symbols: Symbols = {**process.assigned, **{symbol.name: symbol for symbol in space.domains}}
     for name in list(symbols):
         base, _, number = name.rpartition("_")
-        for letter, group in (("j", quantity.j), ("k", quantity.k)):
+        for letter, group in zip("jk", question.pair):
             if base and number == str(group):
                 symbols.setdefault(f"{base}_{letter}", symbols[name])
     return space, symbols

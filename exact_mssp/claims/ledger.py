@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from exact_mssp.checking.verdict import Verdict
 from exact_mssp.claims import (
     augmentation,
     dependence,
@@ -48,7 +49,7 @@ class Entry(NamedTuple):
     claim: Claim
     status: str
     grounds: str
-    correction_grounds: str = ""
+    correction: Verdict | None = None
 
 
 def check(claim: Claim) -> Entry:
@@ -57,7 +58,7 @@ def check(claim: Claim) -> Entry:
         return Entry(claim, verdict.status, verdict.summary())
     corrected = claim.correction.check()
     status = "refuted" if corrected else "refuted, and so is its correction"
-    return Entry(claim, status, verdict.summary(), corrected.summary())
+    return Entry(claim, status, verdict.summary(), corrected)
 
 
 @dataclass(frozen=True)
@@ -70,14 +71,14 @@ class Ledger:
 
     def sheet(self) -> Sheet:
         rows = []
-        for claim, status, grounds, correction_grounds in self.entries:
+        for claim, status, grounds, correction in self.entries:
             rows.append((claim.source, status, grounds))
-            if claim.correction and correction_grounds:
+            if claim.correction and correction is not None:
                 rows.append(
                     (
                         f"{claim.source}, corrected",
-                        "holds" if status == "refuted" else "refuted",
-                        f"{claim.correction.statement} {correction_grounds}",
+                        correction.status,
+                        f"{claim.correction.statement} {correction.summary()}",
                     )
                 )
         return Sheet(("source", "verdict", "grounds"), rows)
@@ -85,17 +86,16 @@ class Ledger:
     def _lines(self, escape: Callable[[str], str]) -> list[list[str]]:
         """Statements are written in LaTeX already; the grounds are plain text."""
         lines = []
-        for claim, status, grounds, correction_grounds in self.entries:
+        for claim, status, grounds, correction in self.entries:
             assumptions = (
                 "" if claim.assumptions == "None." else f" Assumptions: {claim.assumptions}"
             )
             lines.append(
                 [escape(claim.source), claim.statement + assumptions, status, escape(grounds)]
             )
-            if claim.correction and correction_grounds:
-                lines.append(
-                    ["Erratum", claim.correction.statement, "holds", escape(correction_grounds)]
-                )
+            if claim.correction and correction is not None:
+                reason = escape(correction.summary())
+                lines.append(["Erratum", claim.correction.statement, correction.status, reason])
         return lines
 
     def files(self) -> dict[str, str]:

@@ -44,8 +44,10 @@ def run(
     if site is not None and site not in table.sites:
         raise unknown_name("site", site, table.sites)
     chosen = [counts for name, counts in zip(table.sites, table.counts) if site in (None, name)]
-    for notice in [*table.notices, *[f"{len(chosen)} sites are pooled"] * (len(chosen) > 1)]:
+    for notice in table.notices:
         notify(f"note: {notice}")
+    if len(chosen) > 1:
+        notify(f"note: {len(chosen)} sites are pooled")
     blocks, sizes = [total for total in map(sum, zip(*chosen)) if total], _sizes(more)
     estimates: dict[str, Any] = {
         "species": lambda m: em.ewens.overall_variety(process, blocks, m, digits=digits),

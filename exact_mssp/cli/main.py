@@ -34,10 +34,9 @@ from exact_mssp.cli import (
     verify,
     verify_table,
 )
-from exact_mssp.cli.options import Limit
+from exact_mssp.cli.options import Limit, Memory
 from exact_mssp.cli.output import ProgressBar, notify
 from exact_mssp.errors import CrossCheckError, MSSPError, PrecisionError
-from exact_mssp.limits import DEFAULT_LIMIT, work_limit
 from exact_mssp.progress import listener
 
 app = typer.Typer(
@@ -70,12 +69,12 @@ def _root(
 
 
 def _register(group: typer.Typer, name: str, command: Callable[..., None]) -> None:
-    """Add a command, with the option --limit and with errors as one line and an exit status."""
+    """Add a command, with --limit and --memory, and with errors as one line and an exit status."""
 
     @functools.wraps(command)
-    def run(limit: float | None, **arguments: Any) -> None:
+    def run(limit: float | None, memory: float | None, **arguments: Any) -> None:
         try:
-            with work_limit(DEFAULT_LIMIT if limit is None else limit):
+            with exact_mssp.work_limit(limit, gigabytes=memory):
                 command(**arguments)
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -85,11 +84,12 @@ def _register(group: typer.Typer, name: str, command: Callable[..., None]) -> No
             raise typer.Exit(statuses.get(type(error), 2)) from None
 
     own = inspect.signature(command, eval_str=True).parameters.values()
-    limit = inspect.Parameter(
-        "limit", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Limit
-    )
-    run.__dict__["__signature__"] = inspect.Signature([*own, limit])
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, limit)}
+    limits = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        for name, kind in [("limit", Limit), ("memory", Memory)]
+    ]
+    run.__dict__["__signature__"] = inspect.Signature([*own, *limits])
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *limits)}
     # A formula may start with a minus sign.
     group.command(name, context_settings={"ignore_unknown_options": name == "verify"})(run)
 

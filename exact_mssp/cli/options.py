@@ -43,7 +43,10 @@ Format = Annotated[
     OutputFormat, typer.Option("--format", case_sensitive=False, help="The output format.")
 ]
 Digits = Annotated[int | None, _option("--digits", "N", "Give decimals with N correct digits.")]
-Limit = Annotated[float | None, _option("--limit", "STEPS", "The limit on work; 1e8 by default.")]
+Limit = Annotated[
+    float | None, _option("--limit", "STEPS", "Microseconds of work; 1e8 by default.")
+]
+Memory = Annotated[float | None, _option("--memory", "GB", "The limit on memory; 2 by default.")]
 Sizes = Annotated[str, _option("--sizes", "3,2", "The number of observations in each group.")]
 Counts = Annotated[
     str, _option("--counts", '"2,1;1,0"', "Rows are groups, and columns are species.")

@@ -15,7 +15,7 @@ from exact_mssp.cli.output import show
 def read_posterior(
     process: em.Process, observations: str, likelihood: str, digits: int | None
 ) -> em.Posterior:
-    from exact_mssp.processes.reading import read_likelihood
+    from exact_mssp.models.reading import read_likelihood
 
     data = [options.items(group) for group in observations.split(";")]
     return process.posterior(data, read_likelihood(likelihood), digits=digits)

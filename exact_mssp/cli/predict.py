@@ -22,11 +22,11 @@ def run(
     table = em.read_count_table(data, transpose=transpose)
     for notice in table.notices:
         notify(f"note: {notice}")
-    if isinstance(process, em.Independent):
-        notify("note: independent sites are read apart, so new means new to that site")
-    elif process.is_one_measure and len(table.sites) > 1:
+    if process.is_one_measure and len(table.sites) > 1:
         notify('note: all sites share one measure; for one each, write "Independent(DP(alpha))"')
     outlook = process.outlook(table.counts, digits=15 if digits is None else digits)
+    if outlook.note:
+        notify(f"note: {outlook.note}")
     rows = [
         (site, sum(counts), sum(map(bool, counts)), new)
         for site, counts, new in zip(table.sites, table.counts, outlook.new)
@@ -36,6 +36,8 @@ def run(
         ("log marginal likelihood", outlook.log_likelihood),
         ("best site", " or ".join(table.sites[group - 1] for group in outlook.best)),
     ]
+    if outlook.note:
+        notes.append(("note", outlook.note))
     show(
         em.Sheet(("site", "observations", "species", "probability new"), rows, notes), output_format
     )

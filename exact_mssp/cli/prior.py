@@ -27,12 +27,15 @@ def run(
     **arguments: Any,
 ) -> None:
     """The mean and variance of a quantity, over priors on the parameters."""
-    from exact_mssp.processes.named_quantities import read_quantity
+    from exact_mssp.components.priors import Prior
+    from exact_mssp.models.reading import read_values
+    from exact_mssp.quantities.named import ask
 
     *values, name = words
-    quantity = read_quantity(name, **options.quantity_arguments(**arguments))
+    quantity = ask(name, **options.quantity_arguments(**arguments))
     process = em.read_model(model, values)
-    if not isinstance(process, em.Marginal):
+    is_prior = (isinstance(value, Prior) for value in read_values(values).values())
+    if not isinstance(process, em.Marginal) and not any(is_prior):
         raise em.InputError('no parameter has a prior; give one as in "alpha=Gamma(1,1)"')
     row = (
         process.prior_mean(quantity.of, digits=digits),

@@ -39,7 +39,7 @@ def run(
     ] = None,
 ) -> None:
     """Regenerate Table 4, every cell cross-checked; and, unless it is customised, Table S.1."""
-    from exact_mssp.processes.reading import read_model_line, read_values
+    from exact_mssp.models.reading import read_model_line, read_values
     from exact_mssp.tables import latex, table_s1
 
     if output_format and (pdf or check):

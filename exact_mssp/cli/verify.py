@@ -32,7 +32,7 @@ def run(
     QUANTITY is correlation, tie_across, tie_within, peppf, moment, predictive, species_count,
     species_mean, species_variance, shared_count, shared_mean or shared_variance.
     """
-    from exact_mssp.processes.reading import read_assignments
+    from exact_mssp.models.reading import read_assignments
 
     if unknown := [word for word in words if word.startswith("--")]:
         raise em.InputError(f"there is no option {unknown[0]}")

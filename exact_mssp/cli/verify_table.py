@@ -32,7 +32,7 @@ def run(
     output_format: options.Format = OutputFormat.text,
 ) -> None:
     """Give each formula in a manuscript's table a verdict, with its line number."""
-    from exact_mssp.processes.reading import read_assignments, read_model_line, read_values
+    from exact_mssp.models.reading import read_assignments, read_model_line, read_values
 
     outcome = em.verify_table(
         path,

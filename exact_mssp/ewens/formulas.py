@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from typing import Any, NamedTuple
 
 import sympy
 
-from exact_mssp.arithmetic.base import Number
+from exact_mssp.arithmetic.field import Field, T
+from exact_mssp.budget import require
+from exact_mssp.components.parameters import NON_NEGATIVE, Parameter
 from exact_mssp.ewens.inputs import discount_and_concentration, evaluate_formula, read_blocks
-from exact_mssp.limits import require
+from exact_mssp.models.pitman_yor import pitman_yor_weight
+from exact_mssp.models.process import Process
 from exact_mssp.partitions.classes import multiplicity
 from exact_mssp.partitions.counts import Blocks, read_counts
-from exact_mssp.processes.pitman_yor import PitmanYorRule
-from exact_mssp.processes.process import Process
-from exact_mssp.quantities.parameters import NON_NEGATIVE, Parameter
 
 
 class Transitions(NamedTuple):
@@ -40,9 +41,10 @@ def sampling_formula(
     require(min(size, 10**50) ** 2 / 1000, f"the sampling formula for {size} observations")
     columns = tuple((frequency,) for frequency, count in counts for _ in range(count))
 
-    def formula(rule: PitmanYorRule) -> Number:
-        rule.require_peppf(columns, (size,))
-        return multiplicity(columns) * rule.peppf(columns, (size,))
+    def formula(s: sympy.Expr, t: sympy.Expr, field: Field[T]) -> T:
+        weight = pitman_yor_weight(s, t, size, len(columns), field) if size else field.one
+        blocks = field.product(field.rising(1 - s, n - 1) for (n,) in columns)
+        return multiplicity(columns) * weight * blocks
 
     return evaluate_formula(process, formula, digits)
 
@@ -53,16 +55,15 @@ def _read_ordered(process: Process, blocks: Any) -> Blocks:
     return read_blocks(blocks)
 
 
-def _ordered(rule: PitmanYorRule, blocks: Blocks) -> Number:
-    arithmetic, size = rule.arithmetic, sum(blocks)
-    rule.require(len(blocks) + arithmetic.rising_cost(size), (size,), "the ordered formula")
+def _ordered(blocks: Blocks, s: sympy.Expr, t: sympy.Expr, field: Field[T]) -> T:
+    discount, concentration = field.number(s), field.number(t)
     # The first block's factor t cancels that of (t)_n, so a concentration of 0 is no 0/0.
-    later = arithmetic.product(
-        (rule.discount * earlier + rule.concentration * block) / (earlier + block)
+    later = field.product(
+        (discount * earlier + concentration * block) / (earlier + block)
         for earlier, block in zip(itertools.accumulate(blocks), blocks[1:])
     )
-    weights = arithmetic.product(map(rule.block_weight, blocks))
-    return later * weights / arithmetic.rising(rule.concentration + 1, max(size - 1, 0))
+    weights = field.product(field.rising(1 - s, block - 1) for block in blocks)
+    return later * weights / field.rising(t + 1, max(sum(blocks) - 1, 0))
 
 
 def ordered_probability(process: Process, blocks: Any, *, digits: int | None = None) -> sympy.Expr:
@@ -74,7 +75,7 @@ def ordered_probability(process: Process, blocks: Any, *, digits: int | None = N
     1/18
     """
     sizes = _read_ordered(process, blocks)
-    return evaluate_formula(process, lambda rule: _ordered(rule, sizes), digits)
+    return evaluate_formula(process, functools.partial(_ordered, sizes), digits)
 
 
 def composition_probability(
@@ -87,8 +88,9 @@ def composition_probability(
     """
     sizes = _read_ordered(process, blocks)
 
-    def formula(rule: PitmanYorRule) -> Number:
-        return _ordered(rule, sizes) * math.prod(map(math.comb, itertools.accumulate(sizes), sizes))
+    def formula(s: sympy.Expr, t: sympy.Expr, field: Field[T]) -> T:
+        count = math.prod(map(math.comb, itertools.accumulate(sizes), sizes))
+        return _ordered(sizes, s, t, field) * count
 
     return evaluate_formula(process, formula, digits)
 
@@ -103,7 +105,9 @@ def ordered_transitions(process: Process, blocks: Any, *, digits: int | None = N
     require(10 * len(sizes) ** 2, f"the transitions of {len(sizes)} blocks")
 
     def step(to: Blocks) -> sympy.Expr:
-        return evaluate_formula(process, lambda r: _ordered(r, to) / _ordered(r, sizes), digits)
+        return evaluate_formula(
+            process, lambda *given: _ordered(to, *given) / _ordered(sizes, *given), digits
+        )
 
     return Transitions(
         [step((*sizes[:j], size + 1, *sizes[j + 1 :])) for j, size in enumerate(sizes)],

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 import sympy
 
-from exact_mssp.arithmetic.base import Number
+from exact_mssp.arithmetic.field import T
 from exact_mssp.errors import InputError
+from exact_mssp.models.pitman_yor import DP, PY
+from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import Blocks, read_counts
-from exact_mssp.processes.pitman_yor import DP, PY, PitmanYorRule
-from exact_mssp.processes.process import Process
-from exact_mssp.quantities.evaluation import evaluate
+from exact_mssp.solving.evaluation import Read, evaluate
+from exact_mssp.solving.solver import Solver
 
 
 def read_blocks(blocks: Any) -> Blocks:
@@ -22,12 +23,16 @@ def read_blocks(blocks: Any) -> Blocks:
 def discount_and_concentration(process: Process) -> tuple[sympy.Expr, sympy.Expr]:
     if not isinstance(process, (DP, PY)):
         raise InputError(f"these formulas are for a DP or a PY, not for {process!r}")
-    discount = process.discount.value if isinstance(process, PY) else sympy.S.Zero
-    return discount, process.concentration.value
+    return process.discount, process.concentration
 
 
 def evaluate_formula(
-    process: Process, formula: Callable[[PitmanYorRule], Number], digits: int | None
+    process: Process, formula: Callable[..., Any], digits: int | None
 ) -> sympy.Expr:
-    discount_and_concentration(process)
-    return evaluate(process, 1, lambda rule, read: read(formula(cast(PitmanYorRule, rule))), digits)
+    """The value of `formula(discount, concentration, field)`."""
+    parameters = discount_and_concentration(process)
+
+    def compute(solver: Solver[T], read: Read) -> sympy.Expr:
+        return read(formula(*parameters, solver.field))
+
+    return evaluate(process, 1, compute, digits, "the formula")

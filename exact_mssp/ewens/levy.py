@@ -11,9 +11,9 @@ import sympy
 from exact_mssp.arithmetic.enclosure import in_digits
 from exact_mssp.arithmetic.safe_expressions import Quadrature
 from exact_mssp.arithmetic.symbolic import readable
+from exact_mssp.budget import require
 from exact_mssp.errors import InputError
 from exact_mssp.ewens.inputs import read_blocks
-from exact_mssp.limits import require
 from exact_mssp.notation.names import with_variable
 from exact_mssp.notation.printing import to_text
 from exact_mssp.notation.rewriting import without_gamma_ratios

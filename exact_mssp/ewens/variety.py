@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import sympy
 
-from exact_mssp.arithmetic.base import Number
+from exact_mssp.arithmetic.field import Field, T
+from exact_mssp.budget import capped
 from exact_mssp.ewens.inputs import discount_and_concentration, evaluate_formula, read_blocks
-from exact_mssp.limits import capped
+from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import Sizes, read_count
-from exact_mssp.processes.pitman_yor import PitmanYorRule
-from exact_mssp.processes.process import Process
-from exact_mssp.quantities.rule import Rule
 from exact_mssp.quantities.species import CountLaw
+from exact_mssp.solving.solver import Solver
 
 # The numbers of species seen more than l times, once, twice, ..., l times.
 _State = tuple[int, ...]
@@ -28,10 +28,6 @@ class _Sample(NamedTuple):
     species: int
     more: int
 
-    def require(self, rule: Rule, terms: float) -> None:
-        operations = terms * (5 + 3 * rule.arithmetic.rising_cost(self.more))
-        rule.require(operations, (self.size + self.more,), "the estimate")
-
 
 def _read_sample(blocks: Any, more: int) -> _Sample:
     sizes, more = read_blocks(blocks), read_count(more, "more")
@@ -40,23 +36,24 @@ def _read_sample(blocks: Any, more: int) -> _Sample:
     return _Sample(Counter(sizes), sum(sizes), len(sizes), more)
 
 
-def _frequency_count(rule: PitmanYorRule, sample: _Sample, frequency: int) -> Number:
-    rising, more = rule.arithmetic.rising, sample.more
-    discount, total = rule.discount, rule.concentration + sample.size
+def _frequency_count(
+    sample: _Sample, frequency: int, s: sympy.Expr, t: sympy.Expr, field: Field[T]
+) -> T:
+    rising, more, total = field.rising, sample.more, t + sample.size
 
-    def grows(gain: int, weight: Number, rest: Number) -> Number:
+    def grows(gain: int, weight: T, rest: sympy.Expr) -> T:
         choices = rising(more - gain + 1, gain) / rising(1, gain)
         return choices * weight * rising(rest, more - gain)
 
     terms = [
-        count * grows(frequency - i, rising(i - discount, frequency - i), total - i + discount)
+        count * grows(frequency - i, rising(i - s, frequency - i), total - i + s)
         for i, count in sample.frequency_counts.items()
         if 0 <= frequency - i <= more
     ]
     if frequency <= more:
-        new = rule.concentration + sample.species * discount
-        terms.append(grows(frequency, new * rule.block_weight(frequency), total + discount))
-    return rule.arithmetic.sum(terms) / rising(total, more)
+        new = field.number(t + sample.species * s) * rising(1 - s, frequency - 1)
+        terms.append(grows(frequency, new, total + s))
+    return field.sum(terms) / rising(total, more)
 
 
 def expected_frequency_count(
@@ -71,12 +68,7 @@ def expected_frequency_count(
     27/16
     """
     sample, frequency = _read_sample(blocks, more), read_count(frequency, "frequency", 1)
-
-    def formula(rule: PitmanYorRule) -> Number:
-        sample.require(rule, min(frequency, len(sample.frequency_counts)) + 1)
-        return _frequency_count(rule, sample, frequency)
-
-    return evaluate_formula(process, formula, digits)
+    return evaluate_formula(process, functools.partial(_frequency_count, sample, frequency), digits)
 
 
 def rare_variety(
@@ -91,9 +83,9 @@ def rare_variety(
     if threshold >= sample.size + sample.more:
         return overall_variety(process, blocks, more, digits=digits)
 
-    def formula(rule: PitmanYorRule) -> Number:
-        sample.require(rule, threshold * (min(threshold, len(sample.frequency_counts)) + 1))
-        return rule.arithmetic.sum(_frequency_count(rule, sample, i + 1) for i in range(threshold))
+    def formula(s: sympy.Expr, t: sympy.Expr, field: Field[T]) -> T:
+        field.require(10 * threshold, sample.size + sample.more, "the sum over the frequencies")
+        return field.sum(_frequency_count(sample, i + 1, s, t, field) for i in range(threshold))
 
     return evaluate_formula(process, formula, digits)
 
@@ -110,15 +102,12 @@ def overall_variety(
     """
     sample = _read_sample(blocks, more)
 
-    def formula(rule: PitmanYorRule) -> Number:
-        sample.require(rule, 1)
-        arithmetic, total = rule.arithmetic, rule.concentration + sample.size
-        if rule.rate is not None:
-            return sample.species + rule.rate * arithmetic.harmonic(total, sample.more)
-        growth = arithmetic.rising(total + rule.discount, sample.more) / arithmetic.rising(
-            total, sample.more
-        )
-        return sample.species + (sample.species + rule.concentration / rule.discount) * (growth - 1)
+    def formula(s: sympy.Expr, t: sympy.Expr, field: Field[T]) -> T:
+        total, seen = t + sample.size, sample.species
+        if s == 0:
+            return seen + field.number(t) * field.harmonic(field.number(total), sample.more)
+        growth = field.rising(total + s, sample.more) / field.rising(total, sample.more)
+        return seen + field.number(seen + t / s) * (growth - 1)
 
     return evaluate_formula(process, formula, digits)
 
@@ -135,16 +124,15 @@ def discovery_probability(
     """
     sample, frequency = _read_sample(blocks, more), read_count(frequency, "frequency")
 
-    def formula(rule: PitmanYorRule) -> Number:
-        sample.require(rule, min(frequency, len(sample.frequency_counts)) + 1)
-        rising, total = rule.arithmetic.rising, rule.concentration + sample.size
+    def formula(s: sympy.Expr, t: sympy.Expr, field: Field[T]) -> T:
+        total = t + sample.size
         if not sample.size:
-            return rule.arithmetic.one * (frequency == 0)
+            return field.zero if frequency else field.one
         if frequency:
-            count = _frequency_count(rule, sample, frequency)
-            return (frequency - rule.discount) * count / (total + sample.more)
-        decay = rising(total + rule.discount, sample.more) / rising(total + 1, sample.more)
-        return rule.new_probability(sample.size, sample.species) * decay
+            share = field.number((frequency - s) / (total + sample.more))
+            return share * _frequency_count(sample, frequency, s, t, field)
+        decay = field.rising(total + s, sample.more) / field.rising(total + 1, sample.more)
+        return field.number((t + sample.species * s) / total) * decay
 
     return evaluate_formula(process, formula, digits)
 
@@ -159,35 +147,38 @@ def frequency_count_law(
     """
     discount_and_concentration(process)
     sample, frequency = _read_sample(blocks, more), read_count(frequency, "frequency", 1)
+    outcomes = functools.partial(_frequency_count_outcomes, sample, frequency)
+    return CountLaw.of(process, (sample.size + sample.more,), outcomes, digits)
 
-    def route(rule: Rule, sizes: Sizes) -> dict[int, Number]:
-        if frequency > sizes[0]:
-            return {0: rule.arithmetic.one}
-        states = capped(
-            math.comb(sample.more + frequency + 1, min(frequency + 1, sample.more, 100))
+
+def _frequency_count_outcomes(
+    sample: _Sample, frequency: int, process: Any, sizes: Sizes, solver: Solver[T]
+) -> dict[int, T]:
+    field, (final_size,) = solver.field, sizes
+    if frequency > final_size:
+        return {0: field.one}
+    states = capped(math.comb(sample.more + frequency + 1, min(frequency + 1, sample.more, 100)))
+    field.require(states * sample.more * frequency, final_size, "the law of a frequency count")
+    discount, concentration = map(field.number, discount_and_concentration(process))
+    rare = [sample.frequency_counts[i] for i in range(1, frequency + 1)]
+    law = {(sample.species - sum(rare), *rare): field.one}
+    for size in range(sample.size, final_size):
+        law = field.collect(
+            (after, p * weight / (concentration + size))
+            for state, p in law.items()
+            for after, weight in _steps(state, size, discount, concentration)
         )
-        rule.require(states * sample.more * frequency**2, sizes, "the law of a frequency count")
-        rare = [sample.frequency_counts[i] for i in range(1, frequency + 1)]
-        law = {(sample.species - sum(rare), *rare): rule.arithmetic.one}
-        for size in range(sample.size, sizes[0]):
-            law = rule.collect(
-                (after, p * step)
-                for state, p in law.items()
-                for after, step in _steps(cast(PitmanYorRule, rule), state, size)
-            )
-        return rule.collect((state[-1], p) for state, p in law.items())
-
-    return CountLaw(process, (sample.size + sample.more,), route, digits)
+    return field.collect((state[-1], p) for state, p in law.items())
 
 
-def _steps(rule: PitmanYorRule, state: _State, size: int) -> Iterator[tuple[_State, Number]]:
-    total = rule.concentration + size
+def _steps(state: _State, size: int, discount: T, concentration: T) -> Iterator[tuple[_State, T]]:
+    """Each state that the next draw can lead to, with its predictive weight."""
 
     def moved(source: int | None, target: int) -> _State:
         return tuple(n - (i == source) + (i == target % len(state)) for i, n in enumerate(state))
 
-    yield moved(None, 1), rule.new_probability(size, sum(state))
+    yield moved(None, 1), concentration + sum(state) * discount
     for i, count in enumerate(state):
         observations = i * count if i else size - sum(f * n for f, n in enumerate(state))
         if count:
-            yield moved(i, i + 1) if i else state, (observations - count * rule.discount) / total
+            yield moved(i, i + 1) if i else state, observations - count * discount

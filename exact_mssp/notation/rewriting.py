@@ -7,7 +7,7 @@ import math
 
 import sympy
 
-from exact_mssp.limits import capped, capped_product, current_limit
+from exact_mssp.budget import capped, current_limits
 from exact_mssp.notation import functions
 
 _AS_GAMMA = {
@@ -46,7 +46,7 @@ def is_too_large(expression: sympy.Expr) -> bool:
             exponent = int(min(abs(part.exp), 10**6)) + (not part.exp.is_Integer)
             count = capped(math.comb(min(base, 10**6) + exponent - 1, min(exponent, base - 1, 40)))
         elif part.is_Add or part.is_Mul:
-            count = (sum if part.is_Add else capped_product)(map(terms, part.args))
+            count = capped((sum if part.is_Add else math.prod)(map(terms, part.args)))
         else:
             return 1
         generators = len(part.free_symbols | part.atoms(sympy.Function))
@@ -58,4 +58,4 @@ def is_too_large(expression: sympy.Expr) -> bool:
             or 1
         )
 
-    return 10 * terms(expression) > current_limit()
+    return 10 * terms(expression) > current_limits().steps

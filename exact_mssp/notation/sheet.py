@@ -14,6 +14,7 @@ from typing import Any
 import sympy
 
 from exact_mssp.errors import unknown_name
+from exact_mssp.frozen import Value
 from exact_mssp.notation.printing import (
     escape_latex,
     escape_markdown,
@@ -27,7 +28,7 @@ _MOST_ROWS_DISPLAYED = 120
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Sheet(Value):
     """Cells are SymPy expressions, integers or text. `notes` are named values below the table."""
 
     header: Sequence[str]
@@ -68,10 +69,10 @@ class Sheet:
     def _csv(self) -> str:
         output = io.StringIO()
         names, values = zip(*self.notes) if self.notes else ((), ())
-        lines = [
-            [*self.header, *names],
-            *([*row, *values] for row in self.rows or [[""] * len(self.header)] * bool(values)),
-        ]
+        rows = self.rows
+        if values and not rows:  # The notes are columns here, so they need a row to stand in.
+            rows = [[""] * len(self.header)]
+        lines = [[*self.header, *names], *([*row, *values] for row in rows)]
         csv.writer(output, lineterminator="\n").writerows(map(csv_cell, line) for line in lines)
         return output.getvalue()
 

@@ -6,10 +6,36 @@ import functools
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
-from exact_mssp.limits import capped_product
-from exact_mssp.partitions.counts import Blocks, Column, Columns, Sizes, subtract
+from flint import fmpz
+
+from exact_mssp.budget import capped, require
+from exact_mssp.partitions.counts import (
+    Blocks,
+    Column,
+    Columns,
+    Sizes,
+    shared_and_private,
+    sizes_text,
+    subtract,
+)
+
+Item = TypeVar("Item")
+
+_STEPS_PER_CLASS, _BYTES_PER_CLASS = 15, 250
+_STEPS_PER_COMBINATION = 20
+
+
+def capped_product(counts: Iterable[float]) -> float:
+    return math.exp(min(sum(math.log(max(count, 1)) for count in counts), math.log(1e100)))
+
+
+def combinations(options: Sequence[Sequence[Item]], what: str) -> Iterator[tuple[Item, ...]]:
+    """Every way to pick one item from each list; refused at once if they are too many."""
+    require(_STEPS_PER_COMBINATION * capped(math.prod(map(len, options))), f"the sum over {what}")
+    return itertools.product(*options)
 
 
 def columns_within(sizes: Sizes) -> Iterator[Column]:
@@ -22,6 +48,7 @@ def classes(sizes: Sizes) -> list[tuple[Columns, int]]:
 
     A class holds prod(n_j!) / (prod(n_jd!) prod(m_c!)) set partitions; m_c counts equal columns.
     """
+    require_classes(sizes)
     found: list[tuple[Columns, int]] = []
 
     @functools.cache
@@ -50,6 +77,11 @@ def classes(sizes: Sizes) -> list[tuple[Columns, int]]:
     return found
 
 
+def require_classes(sizes: Sizes) -> None:
+    count, work = class_count(sizes), f"listing the classes at sizes {sizes_text(sizes)}"
+    require(_STEPS_PER_CLASS * count, work, memory=_BYTES_PER_CLASS * count)
+
+
 def ways(sizes: Sizes, column: Column) -> int:
     """In how many ways a block with this column is chosen from a sample."""
     return math.prod(map(math.comb, sizes, column))
@@ -66,11 +98,11 @@ def multiplicity(columns: Columns) -> int:
 def class_count(sizes: Sizes) -> float:
     """The number of classes; for samples far past the default limit, a rough estimate."""
     sizes = tuple(sorted(size for size in sizes if size))
+    if len(sizes) == 1:
+        return capped(int(fmpz(min(sizes[0], 10_000)).partitions_p()))
     if capped_product(size + 1 for size in sizes) > 1000:
-        if len(sizes) == 1:
-            return 1e31
         sharing_nothing = class_count(sizes[::2]) * class_count(sizes[1::2])
-        return min(50 * sharing_nothing, 1e100)
+        return capped(50 * sharing_nothing)
     counts = Counter({(0,) * len(sizes): 1})
     for column in list(columns_within(sizes))[:-1]:
         for start in reversed(list(columns_within(subtract(sizes, column)))):
@@ -78,9 +110,14 @@ def class_count(sizes: Sizes) -> float:
     return counts[sizes]
 
 
-@functools.lru_cache(maxsize=256)
 def block_partitions(size: int) -> list[tuple[Blocks, int]]:
     """The classes of one group, as block sizes, with their multiplicities."""
+    require_classes((size,))
+    return _block_partitions(size)
+
+
+@functools.lru_cache(maxsize=256)
+def _block_partitions(size: int) -> list[tuple[Blocks, int]]:
     return [(tuple(n for (n,) in columns), count) for columns, count in classes((size,))]
 
 
@@ -96,11 +133,22 @@ def splits(columns: Columns) -> Iterator[tuple[Columns, Columns, int]]:
     Each left side comes after all those that it contains.
     """
     repeats = Counter(columns)
-    for taken in itertools.product(*(range(count + 1) for count in repeats.values())):
+    for taken in combinations([range(n + 1) for n in repeats.values()], "sets of species"):
         left = Counter(dict(zip(repeats, taken)))
         count = math.prod(map(math.comb, repeats.values(), taken))
         yield tuple(left.elements()), tuple((repeats - left).elements()), count
 
 
-def split_count(columns: Columns) -> float:
-    return capped_product(count + 1 for count in Counter(columns).values())
+def own_species_cases(columns: Columns, groups: int) -> Iterator[tuple[Sizes, Sizes, int]]:
+    """Each group may keep some of the species that only it has seen. This gives the observations
+    and the species that each keeps, and in how many ways that can come about.
+    """
+    by_group = []
+    for blocks in shared_and_private(columns, groups)[1]:
+        kept = Counter({(0, 0): 1})
+        for size in blocks:
+            kept += Counter({(n + size, k + 1): count for (n, k), count in kept.items()})
+        by_group.append(list(kept.items()))
+    for case in combinations(by_group, "the sources of the species"):
+        observations, species = zip(*(share for share, _ in case))
+        yield observations, species, math.prod(count for _, count in case)

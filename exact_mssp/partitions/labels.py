@@ -5,10 +5,12 @@ Labels count from 1 in order of first appearance, so that each set partition has
 
 from __future__ import annotations
 
-import itertools
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 
+from flint import fmpz
+
+from exact_mssp.budget import capped, require
 from exact_mssp.partitions.counts import Columns, Sizes
 
 Labels = tuple[int, ...]
@@ -29,10 +31,13 @@ def set_partitions(size: int) -> Iterator[Labels]:
 
 def bell(size: int) -> float:
     """The number of set partitions, up to a cap."""
-    row = [1]
-    for _ in range(min(size, 80)):
-        row = list(itertools.accumulate(row, initial=row[-1]))
-    return row[0]
+    return capped(int(fmpz.bell_number(min(size, 100))))
+
+
+def clusterings(groups: int) -> Iterator[Labels]:
+    """The set partitions of some groups; refused at once if they are too many."""
+    require(30 * bell(groups), f"the sum over the clusterings of {groups} groups")
+    return set_partitions(groups)
 
 
 def relabel(labels: Iterable[Hashable]) -> Labels:

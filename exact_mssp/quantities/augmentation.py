@@ -2,13 +2,41 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import sympy
 
-from exact_mssp.partitions.counts import read_partition
-from exact_mssp.quantities.evaluation import Model, Read, evaluate
-from exact_mssp.quantities.rule import Rule
+from exact_mssp.arithmetic.field import T
+from exact_mssp.errors import InputError
+from exact_mssp.partitions.counts import Columns, Sizes, read_partition
+from exact_mssp.solving.evaluation import Read, evaluate
+from exact_mssp.solving.solver import Model, Solver
+
+
+class Augmented(Model):
+    """A model whose pEPPF is defined as a sum over latent states."""
+
+    @abstractmethod
+    def latent_states(self, columns: Columns, sizes: Sizes) -> Iterator[tuple[Any, int]]:
+        """Each latent state, with the number of equally likely ones that it stands for."""
+
+    @abstractmethod
+    def read_latent(self, latent: Any, columns: Columns, sizes: Sizes) -> Any:
+        """A user's latent state, checked against the counts."""
+
+    @abstractmethod
+    def joint_probability(
+        self, columns: Columns, sizes: Sizes, latent: Any, solver: Solver[T]
+    ) -> T:
+        """The probability of one set partition and one latent state."""
+
+    def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
+        return solver.field.sum(
+            count * self.joint_probability(columns, sizes, latent, solver)
+            for latent, count in self.latent_states(columns, sizes)
+        )
 
 
 class LatentClass(NamedTuple):
@@ -19,25 +47,29 @@ class LatentClass(NamedTuple):
     probability: sympy.Expr
 
 
-def augmented_law(model: Model, counts: Any, digits: int | None) -> list[LatentClass]:
-    columns, sizes = read_partition(counts)
+def _augmented(model: Model) -> Augmented:
+    if not isinstance(model, Augmented):
+        raise InputError("only hierarchical, nested and additive processes have an augmented pEPPF")
+    return model
 
-    def compute(rule: Rule, read: Read) -> list[LatentClass]:
-        states = rule.latent_count(columns, sizes)
-        rule.require(states * (30 + sum(sizes)), sizes, "listing the latent states")
+
+def augmented_law(model: Model, counts: Any, digits: int | None) -> list[LatentClass]:
+    (columns, sizes), augmented = read_partition(counts), _augmented(model)
+
+    def compute(solver: Solver[T], read: Read) -> list[LatentClass]:
         return [
-            LatentClass(latent, count, read(rule.augmented(columns, sizes, latent)))
-            for latent, count in rule.latent_states(columns, sizes)
+            LatentClass(x, count, read(augmented.joint_probability(columns, sizes, x, solver)))
+            for x, count in augmented.latent_states(columns, sizes)
         ]
 
-    return evaluate(model, len(sizes), compute, digits)
+    return evaluate(model, len(sizes), compute, digits, "listing the latent states")
 
 
 def augmented_peppf(model: Model, counts: Any, latent: Any, digits: int | None) -> sympy.Expr:
-    columns, sizes = read_partition(counts)
+    (columns, sizes), augmented = read_partition(counts), _augmented(model)
+    state = augmented.read_latent(latent, columns, sizes)
 
-    def compute(rule: Rule, read: Read) -> sympy.Expr:
-        rule.require(len(columns), sizes, "the augmented pEPPF")
-        return read(rule.augmented(columns, sizes, rule.read_latent(latent, columns, sizes)))
+    def compute(solver: Solver[T], read: Read) -> sympy.Expr:
+        return read(augmented.joint_probability(columns, sizes, state, solver))
 
-    return evaluate(model, len(sizes), compute, digits)
+    return evaluate(model, len(sizes), compute, digits, "the augmented pEPPF")

@@ -13,13 +13,12 @@ from collections.abc import Callable, Iterator
 import sympy
 from flint import fmpq_poly
 
-from exact_mssp.arithmetic.base import Number
 from exact_mssp.arithmetic.rational_function import RationalFunction, by_power
 from exact_mssp.arithmetic.rationals import from_fmpq
 from exact_mssp.arithmetic.safe_expressions import Quadrature
-from exact_mssp.arithmetic.symbolic import Symbolic
-from exact_mssp.limits import require
-from exact_mssp.quantities.priors import Density, PointMass, Prior
+from exact_mssp.arithmetic.symbolic import Exact, Symbolic
+from exact_mssp.budget import require
+from exact_mssp.components.priors import Density, PointMass, Prior
 
 Denominator = list[tuple[fmpq_poly, int]]
 
@@ -30,55 +29,53 @@ class Expectation:
     """Integrates out every symbol for which `prior_of` has a prior."""
 
     def __init__(self, prior_of: Callable[[sympy.Symbol], Prior | None], symbols: int) -> None:
-        self.arithmetic = Symbolic(symbols)
-        self._prior_of, self._field = prior_of, self.arithmetic.field
-        self._fractions: dict[tuple[sympy.Symbol, Density, int, str], Number] = {}
+        self.field = Symbolic(symbols)
+        self._prior_of, self._ring = prior_of, self.field.ring
+        self._fractions: dict[tuple[sympy.Symbol, Density, int, str], Exact] = {}
 
-    def __call__(self, number: Number) -> sympy.Expr:
-        symbols = sympy.Tuple(*self._field.generators).free_symbols
+    def __call__(self, number: Exact) -> sympy.Expr:
+        symbols = sympy.Tuple(*self._ring.generators).free_symbols
         for symbol in sorted(symbols, key=str):
             if prior := self._prior_of(symbol):
-                element = self._field.element(number).factored()
-                number = self.arithmetic.sum(
-                    self.arithmetic.number(weight) * self._over(element, symbol, piece)
+                element = self._ring.element(number).factored()
+                number = self.field.sum(
+                    self.field.number(weight) * self._over(element, symbol, piece)
                     for weight, piece in prior.pieces()
                 )
-        return self.arithmetic.to_sympy(number)
+        return self.field.to_sympy(number)
 
-    def _over(self, element: RationalFunction, x: sympy.Symbol, prior: Prior) -> Number:
-        field, arithmetic = self._field, self.arithmetic
-        involved = [
-            i for i, generator in enumerate(field.generators) if x in generator.free_symbols
-        ]
+    def _over(self, element: RationalFunction, x: sympy.Symbol, prior: Prior) -> Exact:
+        ring, field = self._ring, self.field
+        involved = [i for i, generator in enumerate(ring.generators) if x in generator.free_symbols]
         powers = {
             number: exponent
             for number, exponent in element.powers.items()
-            if any(field.factor(number).degrees()[i] > 0 for i in involved)
+            if any(ring.factor(number).degrees()[i] > 0 for i in involved)
         }
         if not powers:
             return element
-        varying = RationalFunction(field, field.expand({}), powers)
+        varying = RationalFunction(ring, ring.expand({}), powers)
         constant = element / varying
         if isinstance(prior, PointMass):
-            return constant * arithmetic.number(arithmetic.to_sympy(varying).subs(x, prior.value))
+            return constant * field.number(field.to_sympy(varying).subs(x, prior.value))
         assert isinstance(prior, Density)
         denominator = self._denominator(powers, x, involved, prior)
         if denominator is None:
-            return constant * self._integral(arithmetic.to_sympy(varying), x, prior)
+            return constant * self._integral(field.to_sympy(varying), x, prior)
 
-        numerator = field.expand({n: e for n, e in powers.items() if e > 0})
-        return constant * arithmetic.sum(
-            RationalFunction(field, part, {}) * self._fraction(order, denominator, x, prior)
-            for order, part in by_power(numerator, field.generators.index(x)).items()
+        numerator = ring.expand({n: e for n, e in powers.items() if e > 0})
+        return constant * field.sum(
+            RationalFunction(ring, part, {}) * self._fraction(order, denominator, x, prior)
+            for order, part in by_power(numerator, ring.generators.index(x)).items()
         )
 
     def _denominator(
         self, powers: dict[int, int], x: sympy.Symbol, involved: list[int], prior: Density
     ) -> Denominator | None:
         """The factors below the line, if in x alone and plainly positive on the support."""
-        generators, found = self._field.generators, []
+        generators, found = self._ring.generators, []
         for number, exponent in powers.items():
-            factor = self._field.factor(number)
+            factor = self._ring.factor(number)
             used = [i for i, degree in enumerate(factor.degrees()) if degree > 0]
             if any(generators[i] != x for i in used if exponent < 0 or i in involved):
                 return None
@@ -93,7 +90,7 @@ class Expectation:
 
     def _fraction(
         self, order: int, denominator: Denominator, x: sympy.Symbol, prior: Density
-    ) -> Number:
+    ) -> Exact:
         """E[x^order / denominator]."""
         key = x, prior, order, str(denominator)
         if key not in self._fractions:
@@ -107,19 +104,19 @@ class Expectation:
                     * (
                         self._integral(x**k / below**exponent, x, prior)
                         if exponent
-                        else self.arithmetic.number(prior.moment(k))
+                        else self.field.number(prior.moment(k))
                     )
                     for k, c in enumerate(above.coeffs())
                     if c != 0
                 ]
-            self._fractions[key] = self.arithmetic.sum(terms)
+            self._fractions[key] = self.field.sum(terms)
         return self._fractions[key]
 
-    def _integral(self, function: sympy.Expr, x: sympy.Symbol, prior: Density) -> Number:
+    def _integral(self, function: sympy.Expr, x: sympy.Symbol, prior: Density) -> Exact:
         integral = Quadrature(function * prior.density(x), (x, prior.lower, prior.upper))
         dimensions = _dimensions(integral)
         require(_STEPS_PER_DIMENSION**dimensions, f"an integral over {dimensions} entangled priors")
-        return self.arithmetic.number(integral)
+        return self.field.number(integral)
 
 
 def _dimensions(expression: sympy.Expr, variables: frozenset[sympy.Symbol] = frozenset()) -> int:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import sympy
 
-from exact_mssp.limits import current_limit, require, work_limit
+from exact_mssp.arithmetic.field import T
+from exact_mssp.arithmetic.symbolic import Symbolic
+from exact_mssp.budget import current_limits, require, within_budget, work_limit
 from exact_mssp.notation.sheet import Displayed, Sheet
+from exact_mssp.partitions.classes import class_count, classes
 from exact_mssp.partitions.counts import (
     Columns,
     Sizes,
@@ -20,8 +24,8 @@ from exact_mssp.partitions.counts import (
 )
 from exact_mssp.partitions.labels import Labels, bell, label_columns, set_partitions
 from exact_mssp.progress import track
-from exact_mssp.quantities.evaluation import Model, Read, evaluate
-from exact_mssp.quantities.rule import Rule
+from exact_mssp.solving.evaluation import Read, evaluate
+from exact_mssp.solving.solver import Model, Solver
 
 
 class PartitionClass(NamedTuple):
@@ -32,6 +36,7 @@ class PartitionClass(NamedTuple):
     probability: sympy.Expr
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Law(Displayed):
     """The probability of every set partition of a sample. Iterating gives each `PartitionClass`.
 
@@ -40,28 +45,32 @@ class Law(Displayed):
     [(((2,),), 1, 1/2), (((1, 1),), 1, 1/2)]
     """
 
-    def __init__(
-        self,
-        sizes: Sizes,
-        classes: list[tuple[Columns, int, Any]],
-        read: Read,
-        total: Callable[[], sympy.Expr],
-        readout_cost: Callable[[Any], float] = lambda _: 1,
-    ) -> None:
-        self.sizes = sizes
-        self._classes, self._read, self._total = classes, read, total
-        self._readout_cost, self._limit = readout_cost, current_limit()
+    sizes: Sizes
+    # A probability is turned into SymPy only when it is read, which can cost more than finding it.
+    _classes: Sequence[tuple[Columns, int, Any]]
+    _total: Callable[[], sympy.Expr]
+    _read: Read = sympy.S
+    _before_reading: Callable[[], None] | None = None
 
     def __len__(self) -> int:
         return len(self._classes)
 
     def __iter__(self) -> Iterator[PartitionClass]:
         groups, read = len(self.sizes), self._read
-        with work_limit(max(self._limit, current_limit())):
-            steps = sum(self._readout_cost(number) for _, _, number in self._classes)
-            require(steps, "writing out every probability of this law")
+        if self._before_reading:
+            self._before_reading()
         for columns, count, number in track(self._classes, "probabilities", len(self)):
             yield PartitionClass(as_rows(columns, groups), count, read(number))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Law) and self.sizes == other.sizes and [*self] == [*other]
+
+    def __hash__(self) -> int:
+        return hash(self.sizes)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        entries = [(tuple(zip(*c.counts)), c.multiplicity, c.probability) for c in self]
+        return _finished_law, (self.sizes, entries, self.total())
 
     def total(self) -> sympy.Expr:
         """The sum of multiplicity x probability over all classes.
@@ -99,27 +108,65 @@ class Law(Displayed):
         return f"<Law of {len(self)} classes at sizes {list(self.sizes)}>"
 
 
+def _finished_law(sizes: Sizes, entries: list[tuple[Columns, int, Any]], total: sympy.Expr) -> Law:
+    return Law(sizes, entries, lambda: total)
+
+
+def class_probabilities(
+    model: Model, sizes: Sizes, solver: Solver[T]
+) -> list[tuple[Columns, int, T]]:
+    """Every class, with its multiplicity and the probability of one of its partitions."""
+    if not any(sizes):
+        return [((), 1, solver.field.one)]
+    solver.field.require(class_count(sizes), sum(sizes), f"the law at sizes {sizes_text(sizes)}")
+    found, probability = classes(sizes), solver.peppf_at(model, sizes)
+    return [
+        (columns, count, probability(columns))
+        for columns, count in track(found, "classes", len(found))
+    ]
+
+
+def statistic_law(
+    model: Model, sizes: Sizes, statistic: Callable[[Columns], Any], solver: Solver[T]
+) -> dict[Any, T]:
+    entries = class_probabilities(model, sizes, solver)
+    return solver.field.collect((statistic(columns), count * p) for columns, count, p in entries)
+
+
 def law(model: Model, sizes: Sizes, digits: int | None) -> Law:
-    def compute(rule: Rule, read: Read) -> Law:
-        classes = rule.law(sizes)
+    work, allowed = f"the law at sizes {sizes_text(sizes)}", current_limits().steps
+
+    def compute(solver: Solver[T], read: Read) -> Law:
+        field, entries = solver.field, class_probabilities(model, sizes, solver)
 
         def total() -> sympy.Expr:
-            return read(rule.arithmetic.sum(count * number for _, count, number in classes))
+            return read(field.sum(count * number for _, count, number in entries))
 
-        if digits is None:
-            return Law(sizes, classes, read, total, rule.arithmetic.readout_cost)
-        # A ball that is too wide must show now, while the precision can still be raised.
-        decimals, summed = [(c, count, read(number)) for c, count, number in classes], total()
-        return Law(sizes, decimals, lambda decimal: decimal, lambda: summed)
+        def later(step: Callable[[], Any]) -> Any:
+            with work_limit(max(allowed, current_limits().steps)):
+                return within_budget(work, step)
 
-    return evaluate(model, len(sizes), compute, digits)
+        if digits is not None:
+            # A ball that is too wide must show now, while the precision can still be raised.
+            return _finished_law(sizes, [(c, count, read(p)) for c, count, p in entries], total())
+        if not isinstance(field, Symbolic):
+            return Law(sizes, entries, lambda: later(total), read)
+        steps = sum(field.readout_steps(number) for _, _, number in entries)
+        return Law(
+            sizes,
+            entries,
+            lambda: later(total),
+            lambda number: later(lambda: read(number)),
+            lambda: later(lambda: require(steps, "writing out every probability of this law")),
+        )
+
+    return evaluate(model, len(sizes), compute, digits, work)
 
 
-def peppf(model: Model, counts: Any, digits: int | None) -> sympy.Expr:
+def peppf(model: Model, digits: int | None, counts: Any) -> sympy.Expr:
     columns, sizes = read_partition(counts)
 
-    def compute(rule: Rule, read: Read) -> sympy.Expr:
-        rule.require_peppf(columns, sizes)
-        return read(rule.peppf(columns, sizes))
+    def compute(solver: Solver[T], read: Read) -> sympy.Expr:
+        return read(solver.peppf(model, columns, sizes))
 
-    return evaluate(model, len(sizes), compute, digits)
+    return evaluate(model, len(sizes), compute, digits, f"the pEPPF at sizes {sizes_text(sizes)}")

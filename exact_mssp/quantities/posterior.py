@@ -2,35 +2,39 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import itertools
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import sympy
 
+from exact_mssp.arithmetic.field import T
 from exact_mssp.arithmetic.symbolic import Symbolic
+from exact_mssp.components.parameters import NON_NEGATIVE, Parameter
 from exact_mssp.errors import InputError
+from exact_mssp.frozen import Value
 from exact_mssp.notation.sheet import Displayed, Sheet
 from exact_mssp.partitions.counts import Sizes, canonical, is_list, sizes_text
 from exact_mssp.partitions.labels import Labels, bell, label_blocks, label_columns, set_partitions
 from exact_mssp.progress import track
-from exact_mssp.quantities.evaluation import Model, Read, evaluate
-from exact_mssp.quantities.parameters import NON_NEGATIVE, Parameter
-from exact_mssp.quantities.rule import Rule
+from exact_mssp.quantities.law import class_probabilities
+from exact_mssp.solving.evaluation import Read, evaluate
+from exact_mssp.solving.solver import Model, Solver
 
 Likelihood = Callable[[list[Any]], Any]
 
 
 @dataclass(frozen=True)
-class Posterior(Displayed):
+class Posterior(Value, Displayed):
     """`evidence` is P(data); `co_clustering[i][m]` is the chance that two observations tie."""
 
     sizes: Sizes
     evidence: sympy.Expr
     co_clustering: list[list[sympy.Expr]]
-    probabilities: dict[Labels, sympy.Expr] = field(repr=False)
+    probabilities: dict[Labels, sympy.Expr] = dataclasses.field(repr=False)
 
     def partitions(self) -> Iterator[tuple[Labels, sympy.Expr]]:
         """Every set partition as (labels, probability)."""
@@ -53,25 +57,25 @@ def posterior(model: Model, data: Any, likelihood: Likelihood, digits: int | Non
         value = likelihood([values[i] for i in block])
         return Parameter.read("the likelihood of a block", value, NON_NEGATIVE).value
 
-    def compute(rule: Rule, read: Read) -> Posterior:
-        arithmetic, partitions = rule.arithmetic, bell(len(values))
+    def compute(solver: Solver[T], read: Read) -> Posterior:
+        field, partitions = solver.field, bell(len(values))
         # In symbols, every probability is written out over the whole evidence.
-        each = 200 * (partitions if isinstance(arithmetic, Symbolic) else 1)
-        rule.require(each * partitions, sizes, "the posterior")
-        prior = {columns: p for columns, _, p in rule.law(sizes)}
-        number = functools.cache(lambda block: arithmetic.number(block_likelihood(block)))
+        each = 200 * (partitions if isinstance(field, Symbolic) else 1)
+        field.require(each * partitions, len(values), "the posterior")
+        prior = {columns: p for columns, _, p in class_probabilities(model, sizes, solver)}
+        number = functools.cache(lambda block: field.number(block_likelihood(block)))
         joint = {
             labels: prior[canonical(label_columns(labels, sizes))]
-            * arithmetic.product(map(number, label_blocks(labels)))
+            * field.product(map(number, label_blocks(labels)))
             for labels in track(set_partitions(len(values)), "partitions", int(partitions))
         }
-        evidence = arithmetic.factor(arithmetic.sum(joint.values()))
-        if arithmetic.is_zero(evidence):
+        evidence = field.factor(field.sum(joint.values()))
+        if field.is_zero(evidence):
             raise InputError("the data have probability 0 under the model")
 
         @functools.cache
         def tie(i: int, m: int) -> sympy.Expr:
-            return read(arithmetic.sum(p for x, p in joint.items() if x[i] == x[m]) / evidence)
+            return read(field.sum(p for x, p in joint.items() if x[i] == x[m]) / evidence)
 
         indices = range(len(values))
         matrix = [[tie(min(i, m), max(i, m)) for m in indices] for i in indices]
@@ -79,4 +83,4 @@ def posterior(model: Model, data: Any, likelihood: Likelihood, digits: int | Non
             sizes, read(evidence), matrix, {x: read(p / evidence) for x, p in joint.items()}
         )
 
-    return evaluate(model, len(sizes), compute, digits)
+    return evaluate(model, len(sizes), compute, digits, "the posterior")

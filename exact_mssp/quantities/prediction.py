@@ -9,100 +9,148 @@ from typing import Any
 
 import sympy
 
-from exact_mssp.arithmetic.base import Number
+from exact_mssp.arithmetic.field import T
 from exact_mssp.errors import InputError
+from exact_mssp.frozen import FrozenList, Value
 from exact_mssp.notation.sheet import Displayed, Sheet
 from exact_mssp.partitions.counts import (
+    Column,
     Columns,
     Sizes,
     add,
     read_group,
     read_partition,
+    sizes_text,
     unit_column,
     with_observation,
 )
 from exact_mssp.progress import track
-from exact_mssp.quantities.evaluation import Model, Read, evaluate
-from exact_mssp.quantities.rule import Rule
+from exact_mssp.solving.evaluation import Read, evaluate
+from exact_mssp.solving.solver import Model, Solver
+
+READ_APART = (
+    "independent sites are read apart: a species seen at two sites counts as two species, "
+    "and new means new to that site"
+)
 
 
+@dataclass(frozen=True, repr=False)
 class Predictive(Displayed):
     """The law of a group's next draw: `new`, and `seen` with one entry for each column.
 
-    `seen` is computed when first read, as it costs one pEPPF for each distinct column.
+    `note` says so if the groups were read apart.
     """
 
-    def __init__(self, model: Model, counts: Any, group: int, digits: int | None) -> None:
-        self._model, self._digits = model, digits
-        self._columns, self._sizes = read_partition(counts)
-        self._group = read_group(group)
-        if self._group >= len(self._sizes):
+    model: Model
+    columns: Columns
+    sizes: Sizes
+    group: int
+    digits: int | None
+
+    def __post_init__(self) -> None:
+        if self.group > len(self.sizes):
             raise InputError(
-                f"group is {group}, but counts has {len(self._sizes)} row(s); "
+                f"group is {self.group}, but counts has {len(self.sizes)} row(s); "
                 "give a row of zeros for a group without observations"
             )
-        (self.new,) = self._chances([len(self._columns)])
+        self.new  # noqa: B018  Any error should come now.
+
+    @property
+    def note(self) -> str:
+        return _note(self.model, self.sizes)
+
+    @functools.cached_property
+    def new(self) -> sympy.Expr:
+        return self._chances([None])[0]
 
     @functools.cached_property
     def seen(self) -> list[sympy.Expr]:
-        one_of_each = {column: species for species, column in enumerate(self._columns)}
-        chances = dict(zip(one_of_each, self._chances(list(one_of_each.values()))))
-        return [chances[column] for column in self._columns]
+        """Computed when first read, as it costs one pEPPF for each distinct column."""
+        distinct = list(dict.fromkeys(self.columns))
+        chances = dict(zip(distinct, self._chances(distinct)))
+        return FrozenList(chances[column] for column in self.columns)
 
-    def _chances(self, species: list[int]) -> list[sympy.Expr]:
-        def compute(rule: Rule, read: Read) -> list[sympy.Expr]:
-            draws = [(self._group, index) for index in species]
-            return [*map(read, _next_draws(rule, self._columns, self._sizes, draws)[1])]
+    def _chances(self, species: Sequence[Column | None]) -> list[sympy.Expr]:
+        def compute(solver: Solver[T], read: Read) -> list[sympy.Expr]:
+            draws = [(self.group - 1, column) for column in species]
+            return [*map(read, _next_draws(self.model, self.columns, self.sizes, draws, solver)[1])]
 
-        return evaluate(self._model, len(self._sizes), compute, self._digits)
+        return evaluate(self.model, len(self.sizes), compute, self.digits, _work(self.sizes))
 
     def sheet(self) -> Sheet:
-        return Sheet(("species", "probability"), [*enumerate(self.seen, 1), ("new", self.new)])
+        rows = [*enumerate(self.seen, 1), ("new", self.new)]
+        return Sheet(("species", "probability"), rows, [("note", self.note)] if self.note else [])
 
     def __repr__(self) -> str:
-        return f"<Predictive for group {self._group + 1}: new = {self.new}>"
+        note = f"; {self.note}" if self.note else ""
+        return f"<Predictive for group {self.group}: new = {self.new}{note}>"
+
+
+def predictive(model: Model, counts: Any, group: int, digits: int | None) -> Predictive:
+    return Predictive(model, *read_partition(counts), read_group(group) + 1, digits)
+
+
+def _work(sizes: Sizes) -> str:
+    return f"the prediction at sizes {sizes_text(sizes)}"
+
+
+def _note(model: Model, sizes: Sizes) -> str:
+    return READ_APART if model.has_independent_groups and len(sizes) > 1 else ""
 
 
 def _next_draws(
-    rule: Rule, columns: Columns, sizes: Sizes, draws: Sequence[tuple[int, int]]
-) -> tuple[Number, list[Number]]:
-    """The pEPPF, and the chance of each (group, species) as a ratio of pEPPFs."""
-    grown = [
-        (
-            with_observation(columns, sizes, group, species),
-            add(sizes, unit_column(group, len(sizes))),
-        )
-        for group, species in draws
-    ]
-    for larger in grown[-1:]:
-        # The matrices differ in one column, so share much of their work.
-        rule.require_peppf(*larger, times=1 + len(grown) / 4)
-    before = rule.peppf(columns, sizes)
-    if rule.arithmetic.is_zero(before):
+    model: Model,
+    columns: Columns,
+    sizes: Sizes,
+    draws: Sequence[tuple[int, Column | None]],
+    solver: Solver[T],
+) -> tuple[T, list[T]]:
+    """The pEPPF, and the chance of each (group, column or None for new) as a ratio of pEPPFs."""
+    groups, is_apart = len(sizes), model.has_independent_groups
+    if is_apart:
+        columns = tuple(unit_column(j, groups, n) for c in columns for j, n in enumerate(c) if n)
+    before = solver.peppf(model, columns, sizes)
+    if solver.field.is_zero(before):
         raise InputError("these counts have probability 0 under the model, so nothing follows them")
-    return before, [rule.peppf(*larger) / before for larger in track(grown, "draws", len(grown))]
+
+    def chance(group: int, column: Column | None) -> T:
+        if is_apart and column:
+            if not column[group]:
+                return solver.field.zero
+            column = unit_column(group, groups, column[group])
+        species = columns.index(column) if column else len(columns)
+        larger = with_observation(columns, sizes, group, species)
+        return solver.peppf(model, larger, add(sizes, unit_column(group, groups))) / before
+
+    return before, [chance(*draw) for draw in track(draws, "draws", len(draws))]
 
 
-@dataclass(frozen=True)
-class Outlook:
+@dataclass(frozen=True, repr=False)
+class Outlook(Value):
     """The log marginal likelihood of the counts, and each group's chance of a new species.
 
-    `best` lists the groups, from 1, whose chance is the largest to the digits given.
+    `best` lists the groups, from 1, whose chance is the largest to the digits given. `note` says
+    so if the groups were read apart.
     """
 
     log_likelihood: sympy.Float
     new: list[sympy.Float]
     best: list[int]
+    note: str = ""
+
+    def __repr__(self) -> str:
+        shown = (f"{name}={value!r}" for name, value in vars(self).items() if value != "")
+        return f"Outlook({', '.join(shown)})"
 
 
 def outlook(model: Model, counts: Any, digits: int) -> Outlook:
     columns, sizes = read_partition(counts)
 
-    def compute(rule: Rule, read: Read) -> Outlook:
-        draws = [(group, len(columns)) for group in range(len(sizes))]
-        likelihood, chances = _next_draws(rule, columns, sizes, draws)
+    def compute(solver: Solver[T], read: Read) -> Outlook:
+        draws = [(group, None) for group in range(len(sizes))]
+        likelihood, chances = _next_draws(model, columns, sizes, draws, solver)
         new = [*map(read, chances)]
         best = [group for group, chance in enumerate(new, 1) if chance == max(new)]
-        return Outlook(rule.arithmetic.rounded_log(likelihood, digits), new, best)
+        return Outlook(solver.field.rounded_log(likelihood, digits), new, best, _note(model, sizes))
 
-    return evaluate(model, len(sizes), compute, digits)
+    return evaluate(model, len(sizes), compute, digits, _work(sizes))

@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+import functools
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import sympy
+from flint import ctx
 
-from exact_mssp.arithmetic.base import Number
+from exact_mssp.arithmetic.balls import Balls
+from exact_mssp.arithmetic.field import T
+from exact_mssp.frozen import FrozenDict
 from exact_mssp.notation.sheet import Displayed, Sheet
-from exact_mssp.partitions.classes import columns_within
-from exact_mssp.partitions.counts import Columns, Sizes, as_rows
-from exact_mssp.quantities.evaluation import Model, Read, evaluate
-from exact_mssp.quantities.rule import Rule
+from exact_mssp.partitions.classes import combinations
+from exact_mssp.partitions.counts import Columns, Sizes, as_rows, read_sizes, sizes_text
+from exact_mssp.quantities.law import statistic_law
+from exact_mssp.solving.evaluation import Read, evaluate
+from exact_mssp.solving.solver import Model, Solver
 
-Route = Callable[[Rule, Sizes], dict[Any, Number]]
+Outcomes = Callable[[Model, Sizes, Solver[Any]], dict[Any, Any]]
+Statistic = Callable[[Any], int]
 
 
 class SpeciesCounts(NamedTuple):
@@ -25,44 +31,65 @@ class SpeciesCounts(NamedTuple):
     by_group: tuple[int, ...]
 
 
-class _Outcomes(dict[Any, sympy.Expr], Displayed):
+class _Source:
+    """Where a law comes from. Its moments are found there, as its entries may be rounded."""
+
+    def __init__(self, model: Model, sizes: Sizes, outcomes: Outcomes, digits: int | None) -> None:
+        self.model, self.sizes, self.outcomes, self.digits = model, sizes, outcomes, digits
+        self._unrounded: dict[Any, dict[Any, Any]] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Source, (self.model, self.sizes, self.outcomes, self.digits)
+
+    def evaluate(self, formula: Callable[[dict[Any, Any], Solver[Any], Read], Any]) -> Any:
+        def compute(solver: Solver[T], read: Read) -> Any:
+            key = ctx.prec if isinstance(solver.field, Balls) else solver.field
+            if key not in self._unrounded:
+                self._unrounded[key] = self.outcomes(self.model, self.sizes, solver)
+            return formula(self._unrounded[key], solver, read)
+
+        work = f"the law of the count at sizes {sizes_text(self.sizes)}"
+        return evaluate(self.model, len(self.sizes), compute, self.digits, work)
+
+
+class _OutcomeLaw(FrozenDict[Any, sympy.Expr], Displayed):
     """Outcomes of probability 0 are not listed, but may be looked up."""
 
-    def __init__(self, model: Model, sizes: Sizes, route: Route, digits: int | None) -> None:
-        self._model, self._sizes, self._route, self._digits = model, sizes, route, digits
-        self._unrounded: dict[Hashable, dict[Any, Number]] = {}
+    def __init__(self, entries: dict[Any, sympy.Expr], source: _Source) -> None:
+        super().__init__(entries)
+        self._source = source
 
-        def compute(rule: Rule, read: Read) -> dict[Any, sympy.Expr]:
-            law = self._law(rule)
-            return {k: read(law[k]) for k in sorted(law) if not rule.arithmetic.is_zero(law[k])}
+    @classmethod
+    def of(cls, model: Model, sizes: Sizes, outcomes: Outcomes, digits: int | None) -> Any:
+        def entries(law: dict[Any, T], solver: Solver[T], read: Read) -> dict[Any, sympy.Expr]:
+            return {k: read(law[k]) for k in sorted(law) if not solver.field.is_zero(law[k])}
 
-        super().__init__(evaluate(model, len(sizes), compute, digits))
+        source = _Source(model, sizes, outcomes, digits)
+        return cls(source.evaluate(entries), source)
 
-    def _law(self, rule: Rule) -> dict[Any, Number]:
-        if (key := rule.arithmetic.identity()) not in self._unrounded:
-            self._unrounded[key] = self._route(rule, self._sizes)
-        return self._unrounded[key]
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (dict(self), self._source)
 
     def __missing__(self, outcome: Any) -> sympy.Expr:
         return sympy.S.Zero
 
-    def _covariance(self, left: Callable[[Any], int], right: Callable[[Any], int]) -> sympy.Expr:
-        if len(self) == 1:
-            return self._expectation(lambda mean: mean(lambda _: 0))
-        return self._expectation(
-            lambda mean: mean(lambda k: left(k) * right(k)) - mean(left) * mean(right)
-        )
+    def _mean(self, statistic: Statistic) -> sympy.Expr:
+        return self._source.evaluate(lambda law, solver, read: read(_mean(statistic, law, solver)))
 
-    def _expectation(self, formula: Callable[[Any], Number]) -> sympy.Expr:
-        # Not from the entries, which may have been rounded.
-        def compute(rule: Rule, read: Read) -> sympy.Expr:
-            law = self._law(rule)
-            return read(formula(lambda f: rule.arithmetic.sum(f(k) * p for k, p in law.items())))
+    def _covariance(self, left: Statistic, right: Statistic) -> sympy.Expr:
+        def covariance(law: dict[Any, T], solver: Solver[T], read: Read) -> sympy.Expr:
+            mean = functools.partial(_mean, law=law, solver=solver)
+            return read(mean(lambda k: left(k) * right(k)) - mean(left) * mean(right))
 
-        return evaluate(self._model, len(self._sizes), compute, self._digits)
+        # Balls cannot show that the difference is exactly 0.
+        return self._mean(lambda _: 0) if len(self) == 1 else self._source.evaluate(covariance)
 
 
-class CountLaw(_Outcomes):
+def _mean(statistic: Statistic, law: dict[Any, T], solver: Solver[T]) -> T:
+    return solver.field.sum(statistic(outcome) * p for outcome, p in law.items())
+
+
+class CountLaw(_OutcomeLaw):
     """A dict {count: probability}, with its mean and variance.
 
     >>> law = em.DP(1).species_count(3)
@@ -72,7 +99,7 @@ class CountLaw(_Outcomes):
 
     def mean(self) -> sympy.Expr:
         """The sum of k P(k)."""
-        return self._expectation(lambda mean: mean(int))
+        return self._mean(int)
 
     def variance(self) -> sympy.Expr:
         """The sum of k^2 P(k), less the squared mean."""
@@ -83,7 +110,7 @@ class CountLaw(_Outcomes):
         return Sheet(("count", "probability"), list(self.items()), notes)
 
 
-class JointCountLaw(_Outcomes):
+class JointCountLaw(_OutcomeLaw):
     """A dict {SpeciesCounts: probability}. A statistic is a function of the `SpeciesCounts`.
 
     >>> law = em.DP(1).joint_count([1, 1])
@@ -91,61 +118,67 @@ class JointCountLaw(_Outcomes):
     (1/2, 1/2)
     """
 
-    def mean(self, statistic: Callable[[SpeciesCounts], int]) -> sympy.Expr:
+    def mean(self, statistic: Statistic) -> sympy.Expr:
         """The expected value of a statistic."""
-        return self._expectation(lambda mean: mean(statistic))
+        return self._mean(statistic)
 
-    def covariance(
-        self, left: Callable[[SpeciesCounts], int], right: Callable[[SpeciesCounts], int]
-    ) -> sympy.Expr:
+    def covariance(self, left: Statistic, right: Statistic) -> sympy.Expr:
         """The covariance of two statistics; of one with itself, its variance."""
         return self._covariance(left, right)
 
     def sheet(self) -> Sheet:
-        groups = [f"group {j}" for j in range(1, len(self._sizes) + 1)]
+        groups = [f"group {j}" for j in range(1, len(self._source.sizes) + 1)]
         rows = [(k.species, k.shared, *k.by_group, p) for k, p in self.items()]
         return Sheet(("species", "shared", *groups, "probability"), rows)
 
 
-def species_route(rule: Rule, sizes: Sizes) -> dict[int, Number]:
-    return dict(enumerate(rule.species_polynomial(sizes).coeffs()))
+def species_outcomes(model: Model, sizes: Sizes, solver: Solver[T]) -> dict[int, T]:
+    return dict(enumerate(solver.species_count(model, sizes).coeffs()))
 
 
-def shared_route(rule: Rule, sizes: Sizes) -> dict[int, Number]:
+def shared_outcomes(model: Model, sizes: Sizes, solver: Solver[T]) -> dict[int, T]:
     if not all(sizes):
-        return {0: rule.arithmetic.one}
-    return rule.collect((counts.shared, p) for counts, p in joint_route(rule, sizes).items())
+        return {0: solver.field.one}
+    joint = joint_outcomes(model, sizes, solver)
+    return solver.field.collect((counts.shared, p) for counts, p in joint.items())
 
 
-def joint_route(rule: Rule, sizes: Sizes) -> dict[SpeciesCounts, Number]:
+def joint_outcomes(model: Model, sizes: Sizes, solver: Solver[T]) -> dict[SpeciesCounts, T]:
     if len(sizes) == 1:
-        return {SpeciesCounts(k, k, (k,)): p for k, p in species_route(rule, sizes).items()}
+        law = species_outcomes(model, sizes, solver)
+        return {SpeciesCounts(k, k, (k,)): p for k, p in law.items()}
     if len(sizes) == 2:
         return {
             SpeciesCounts(both + first + second, both, (both + first, both + second)): p
-            for (both, first, second), p in rule.overlap(sizes).items()
+            for (both, first, second), p in solver.joint_species_count(model, sizes).items()
         }
-    return rule.statistic_law(sizes, lambda columns: species_counts(columns, len(sizes)))
+    return statistic_law(model, sizes, lambda c: _species_counts(c, len(sizes)), solver)
 
 
-def species_counts(columns: Columns, groups: int) -> SpeciesCounts:
+def _species_counts(columns: Columns, groups: int) -> SpeciesCounts:
     by_group = tuple(len(row) - row.count(0) for row in as_rows(columns, groups))
     return SpeciesCounts(len(columns), sum(map(all, columns)), by_group)
 
 
-def expected_shared(model: Model, sizes: Sizes, digits: int | None) -> sympy.Expr:
+def species_count(model: Model, digits: int | None, sizes: Any) -> CountLaw:
+    return CountLaw.of(model, read_sizes(sizes), species_outcomes, digits)
+
+
+def shared_count(model: Model, digits: int | None, sizes: Any) -> CountLaw:
+    return CountLaw.of(model, read_sizes(sizes), shared_outcomes, digits)
+
+
+def shared_mean(model: Model, digits: int | None, sizes: Any) -> sympy.Expr:
     """By inclusion and exclusion over the sets of groups, which needs no joint law."""
+    sizes = read_sizes(sizes)
 
-    def compute(rule: Rule, read: Read) -> sympy.Expr:
+    def compute(solver: Solver[T], read: Read) -> sympy.Expr:
         if not all(sizes):
-            return read(rule.arithmetic.zero)
-        rule.require(2 ** len(sizes) * sum(sizes), sizes, "the expected number of shared species")
-        return read(
-            rule.arithmetic.sum(
-                (-1) ** (sum(chosen) + 1) * k * p
-                for chosen in columns_within((1,) * len(sizes))
-                for k, p in species_route(rule, tuple(map(int.__mul__, sizes, chosen))).items()
-            )
-        )
+            return read(solver.field.zero)
+        terms = []
+        for part in combinations([(size, 0) for size in sizes], "the sets of groups"):
+            sign = -1 if (len(part) - part.count(0)) % 2 == 0 else 1
+            terms.append(sign * _mean(int, species_outcomes(model, part, solver), solver))
+        return read(solver.field.sum(terms))
 
-    return evaluate(model, len(sizes), compute, digits)
+    return evaluate(model, len(sizes), compute, digits, "the expected number of shared species")

@@ -2,32 +2,33 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import sympy
 
 from exact_mssp.arithmetic.enclosure import in_digits
+from exact_mssp.arithmetic.field import T
 from exact_mssp.arithmetic.safe_expressions import Special
 from exact_mssp.arithmetic.unexpanded import Unexpanded
 from exact_mssp.errors import InputError
 from exact_mssp.partitions.counts import Column, add, read_group, unit_column
-from exact_mssp.quantities.evaluation import Model, evaluate, groups_including, require_numeric
+from exact_mssp.solving.evaluation import Read, evaluate, groups_including, require_numeric
+from exact_mssp.solving.solver import Model, Solver
 
 _CLEARLY = 1.2
 
 
-def two_groups(first: int, second: int) -> tuple[int, int]:
-    indices = read_group(first), read_group(second)
-    if first == second:
-        raise InputError(f"both groups are {first}, but they must differ; see tie_within")
-    return indices
-
-
 def _tied_pair(model: Model, first: int, second: int) -> Column:
-    groups = groups_including(model, first, second)
-    return add(unit_column(first, groups), unit_column(second, groups))
+    indices = read_group(first), read_group(second)
+    groups = groups_including(model, *indices)
+    return add(*(unit_column(index, groups) for index in indices))
 
 
 def _factored_tie(model: Model, pair: Column, digits: int | None = None) -> sympy.Expr:
-    return evaluate(model, len(pair), lambda rule, read: read(rule.peppf((pair,), pair)), digits)
+    def compute(solver: Solver[T], read: Read) -> sympy.Expr:
+        return read(solver.peppf(model, (pair,), pair))
+
+    return evaluate(model, len(pair), compute, digits, "the chance of a tie")
 
 
 def _shorter(factored: sympy.Expr, shaped: sympy.Expr) -> sympy.Expr:
@@ -39,18 +40,30 @@ def _shortest_tie(model: Model, pair: Column, factored: sympy.Expr) -> sympy.Exp
     if not factored.free_symbols or factored.has(Special, sympy.Integral):
         return factored
     shapes = Unexpanded()
-    return _shorter(factored, shapes.to_sympy(model.rule(shapes).peppf((pair,), pair)))
+    return _shorter(factored, shapes.to_sympy(Solver(shapes).peppf(model, (pair,), pair)))
 
 
-def tie(model: Model, first: int, second: int, digits: int | None = None) -> sympy.Expr:
-    """The chance that two observations, from the groups with these indices, are one species."""
+def tie(model: Model, first: int, second: int, digits: int | None) -> sympy.Expr:
+    """The chance that two observations, from the groups with these numbers, are one species."""
     pair = _tied_pair(model, first, second)
     return _shortest_tie(model, pair, _factored_tie(model, pair, digits))
 
 
-def correlation(model: Model, first: int, second: int, digits: int | None = None) -> sympy.Expr:
+def tie_within(model: Model, digits: int | None, group: int) -> sympy.Expr:
+    return tie(model, group, group, digits)
+
+
+def tie_across(model: Model, digits: int | None, groups: Sequence[int]) -> sympy.Expr:
+    first, second = groups
+    if first == second:
+        raise InputError(f"both groups are {first}, but they must differ; see tie_within")
+    return tie(model, first, second, digits)
+
+
+def correlation(model: Model, digits: int | None, groups: Sequence[int]) -> sympy.Expr:
+    first, second = groups
     if digits is not None:
-        require_numeric(model, groups_including(model, first, second), "digits")
+        require_numeric(model, len(_tied_pair(model, first, second)), "digits")
     pairs = [_tied_pair(model, *two) for two in [(first, second), (first, first), (second, second)]]
     across, one, other = factored = [_factored_tie(model, pair) for pair in pairs]
     if one == 0 or other == 0:

@@ -15,11 +15,11 @@ from exact_mssp.checking.identity import proved_sign
 from exact_mssp.checking.space import Point, Space
 from exact_mssp.checking.verdict import Verdict, weakest
 from exact_mssp.checking.verify import Symbols, vocabulary
+from exact_mssp.models import catalogue
+from exact_mssp.models.process import Process
 from exact_mssp.notation.parser import parse_formula
 from exact_mssp.notation.printing import to_text
-from exact_mssp.processes import catalogue
-from exact_mssp.processes.named_quantities import read_quantity
-from exact_mssp.processes.process import Process
+from exact_mssp.quantities.named import ask
 from exact_mssp.tables.published import DEFINITIONS, Limit
 
 FORMULA_COLUMNS = ("correlation", "tie_across", "tie_within")
@@ -36,7 +36,7 @@ _GRIDS = {
 
 @functools.cache
 def check_formula(name: str, column: str, latex: str) -> Verdict:
-    process, quantity = catalogue.process(name), read_quantity(column)
+    process, quantity = catalogue.process(name), ask(column)
     space, symbols = vocabulary(process, quantity)
     defined = {key: parse_formula(text, symbols) for key, text in DEFINITIONS.get(name, {}).items()}
     formula = parse_formula(latex, symbols | defined)
@@ -55,7 +55,7 @@ def check_formula(name: str, column: str, latex: str) -> Verdict:
 
 def check_limits(name: str, column: str, limits: list[Limit]) -> Verdict:
     process = catalogue.process(name)
-    space, symbols = vocabulary(process, read_quantity("correlation"))
+    space, symbols = vocabulary(process, ask("correlation"))
     if not limits:
         return _check_no_limit(process, space, LIMIT_COLUMNS[column])
     verdicts = [

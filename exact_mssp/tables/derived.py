@@ -7,20 +7,20 @@ from sympy.core.function import AppliedUndef
 
 from exact_mssp.arithmetic.enclosure import to_digits
 from exact_mssp.arithmetic.symbolic import readable
-from exact_mssp.processes.assignment import parameter_names
-from exact_mssp.processes.named_quantities import read_quantity
-from exact_mssp.processes.process import Process
+from exact_mssp.components.assignment import settable_names
+from exact_mssp.models.process import Process
+from exact_mssp.quantities.named import ask
 
 
 def derived_formula(process: Process, column: str, digits: int | None) -> sympy.Expr:
     """A cell, with subscripts j and k for the two groups; a decimal if it is a number."""
-    value = read_quantity(column).of(process)
+    value = ask(column).of(process)
     if digits is not None and not value.free_symbols and not value.atoms(AppliedUndef):
         return to_digits(value, digits)
-    names, families, _ = parameter_names(process)
-    renamed = {
-        f"{f}_{n}": f"{f}_{x}" for f in families if f"{f}_2" in names for n, x in ("1j", "2k")
-    }
+    names, renamed = settable_names(process), {}
+    for base, meaning in names.items():
+        if meaning == f"{base}_j" and f"{base}_1" in names and f"{base}_2" in names:
+            renamed |= {f"{base}_1": f"{base}_j", f"{base}_2": f"{base}_k"}
     return _shortest(value).xreplace(
         {s: sympy.Symbol(renamed[s.name]) for s in value.free_symbols if s.name in renamed}
     )

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import sympy
 
 from exact_mssp.checking.verdict import Verdict
+from exact_mssp.frozen import Value
 from exact_mssp.notation.printing import (
     escape_latex,
     escape_markdown,
@@ -17,13 +18,12 @@ from exact_mssp.notation.printing import (
     with_markdown_math,
 )
 from exact_mssp.notation.sheet import Displayed, Sheet
+from exact_mssp.quantities.named import QUANTITIES
 from exact_mssp.tables import latex
 from exact_mssp.tables.published import DEFINITIONS
 
 HEADINGS = {
-    "correlation": "Correlation",
-    "tie_across": "P(ties across)",
-    "tie_within": "P(ties within)",
+    **{name: quantity.heading for name, quantity in QUANTITIES.items() if quantity.heading},
     "independence": "Independence",
     "exchangeability": "Exchangeability",
 }
@@ -62,7 +62,8 @@ _LIMITS_NOTE = (
 )
 
 
-class Cell(NamedTuple):
+@dataclass(frozen=True)
+class Cell(Value):
     """`lines` are LaTeX alternatives; `verdict` is that of the published cell, if there is one."""
 
     lines: list[str]
@@ -71,7 +72,8 @@ class Cell(NamedTuple):
     is_published: bool = False
 
 
-class Row(NamedTuple):
+@dataclass(frozen=True)
+class Row(Value):
     label: str
     cells: list[Cell]
     is_published: bool
@@ -93,7 +95,7 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table(Displayed):
+class Table(Value, Displayed):
     """Table 4, ready to be written. `settings` holds the LaTeX of each fixed parameter's value."""
 
     columns: list[str]
@@ -111,7 +113,7 @@ class Table(Displayed):
         fixed = [
             f"${to_latex(sympy.Symbol(name))} {value}$" for name, value in self.settings.items()
         ]
-        return notes + [f"Fixed parameters: {', '.join(fixed)}."] * bool(fixed)
+        return [*notes, f"Fixed parameters: {', '.join(fixed)}."] if fixed else notes
 
     def sheet(self) -> Sheet:
         return Sheet(

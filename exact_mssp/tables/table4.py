@@ -7,15 +7,15 @@ from typing import Any
 
 from exact_mssp.arithmetic.rounding import read_digits
 from exact_mssp.checking.verdict import Verdict
+from exact_mssp.components.priors import Prior
 from exact_mssp.errors import CrossCheckError, InputError, unknown_name
+from exact_mssp.models import catalogue
+from exact_mssp.models.catalogue import assign_where_known
+from exact_mssp.models.process import Process, read_process
 from exact_mssp.notation.parser import parse_formula
 from exact_mssp.notation.printing import escape_latex, to_latex, to_text
 from exact_mssp.notation.values import read_value
-from exact_mssp.processes import catalogue
-from exact_mssp.processes.assignment import assign_where_known
-from exact_mssp.processes.process import Process, read_process
 from exact_mssp.progress import track
-from exact_mssp.quantities.priors import Prior
 from exact_mssp.tables import published
 from exact_mssp.tables.crosscheck import FORMULA_COLUMNS, LIMIT_COLUMNS, check_formula, check_limits
 from exact_mssp.tables.derived import derived_formula
@@ -81,7 +81,7 @@ def _cell(
             return Cell(
                 [*map(_limit_latex, content)] or [r"\text{None}"], _limit_text(content), verdict
             )
-        if process is catalogue.CATALOGUE[label].process:
+        if not process.assigned and process == catalogue.CATALOGUE[label].process:
             return Cell([content], verdict.expected, verdict, is_published=True)
     if column in LIMIT_COLUMNS:
         return Cell([], "", None)

@@ -6,12 +6,11 @@ from typing import Any
 
 import sympy
 
+from exact_mssp.components.priors import Beta, Gamma, Mixture, Uniform
+from exact_mssp.models import catalogue
+from exact_mssp.models.independent import Independent
+from exact_mssp.models.process import Process
 from exact_mssp.notation.printing import escape_latex, escape_markdown, markdown_table
-from exact_mssp.processes import catalogue
-from exact_mssp.processes.independent import Independent
-from exact_mssp.processes.marginal import Marginal
-from exact_mssp.processes.process import Process
-from exact_mssp.quantities.priors import Beta, Gamma, Mixture, Uniform
 from exact_mssp.tables import latex
 from exact_mssp.tables.published import TABLE_S1
 
@@ -55,7 +54,6 @@ def tie_moments(name: str, digits: int = _DIGITS) -> list[sympy.Expr]:
     model = (Independent(process) if name in ("DP", "PY") else process).with_parameters(
         PRIORS[name]
     )
-    assert isinstance(model, Marginal)
     return [
         moment(tie, digits=digits)
         for tie in (Process.tie_across, Process.tie_within)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from exact_mssp.checking.functions import check_eppf, check_peppf, check_predictive
-from exact_mssp.processes.process import Process, read_process
+from exact_mssp.models.process import Process, read_process
 from exact_mssp.quantities.posterior import Posterior
 from exact_mssp.testing.audit import audit
 

@@ -21,10 +21,11 @@ import sympy
 
 from exact_mssp.checking.verdict import Status, Verdict
 from exact_mssp.errors import InputError
+from exact_mssp.frozen import Value
+from exact_mssp.models.process import Process
 from exact_mssp.notation.sheet import Displayed, Sheet
 from exact_mssp.partitions.counts import is_list, read_count, sizes_text
 from exact_mssp.partitions.labels import Labels, relabel
-from exact_mssp.processes.process import Process
 from exact_mssp.progress import track
 from exact_mssp.quantities.posterior import Posterior
 from exact_mssp.testing.statistics import Statistics, Values
@@ -49,7 +50,7 @@ class Finding(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Audit(Displayed):
+class Audit(Value, Displayed):
     """`status` is agrees, refuted or undecided. `findings` come largest discrepancy first.
 
     An error of `sensitivity` in any one probability would have been seen about 19 times in 20.

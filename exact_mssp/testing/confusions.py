@@ -4,31 +4,32 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import sympy
 
-from exact_mssp.arithmetic.base import Arithmetic
+from exact_mssp.arithmetic.field import Field, T
+from exact_mssp.components.component import parameter
+from exact_mssp.components.parameters import REAL
+from exact_mssp.models.dirichlet_multinomial import DM
+from exact_mssp.models.gibbs import GibbsType
+from exact_mssp.models.pitman_yor import PY, pitman_yor_weight
+from exact_mssp.models.process import Process
 from exact_mssp.partitions.classes import multiplicity
 from exact_mssp.partitions.counts import read_partition
-from exact_mssp.processes.dirichlet_multinomial import DM
-from exact_mssp.processes.pitman_yor import PY, PitmanYorRule
-from exact_mssp.processes.process import Process
-from exact_mssp.quantities.parameters import REAL, Parameter
 from exact_mssp.testing.vector_cases import Case
 
 
-class _SwappedPY(Process):
+@dataclass(frozen=True)
+class _AnyPY(GibbsType):
     """The Pitman-Yor formula, which a program will evaluate even outside its domain."""
 
-    def __init__(self, discount: Any, concentration: Any) -> None:
-        given = {"discount": discount, "concentration": concentration}
-        self.arguments = {name: Parameter.read(name, value, REAL) for name, value in given.items()}
+    discount: sympy.Expr = parameter(REAL)
+    concentration: sympy.Expr = parameter(REAL)
 
-    def rule(self, arithmetic: Arithmetic) -> PitmanYorRule:
-        return PitmanYorRule(
-            arithmetic, self.arguments["concentration"].value, self.arguments["discount"].value
-        )
+    def gibbs_weight(self, n: int, k: int, field: Field[T]) -> T:
+        return pitman_yor_weight(self.discount, self.concentration, n, k, field)
 
 
 def _replacing(
@@ -36,8 +37,8 @@ def _replacing(
 ) -> Callable[[Process, Case], sympy.Expr]:
     @functools.lru_cache(maxsize=64)
     def change(part: Any) -> Any:
-        if isinstance(part, Parameter):
-            return part.value
+        if isinstance(part, sympy.Expr):
+            return part
         return replace(part) if isinstance(part, kind) else part.rebuilt(change)
 
     return lambda process, case: case.value(change(process))
@@ -45,10 +46,8 @@ def _replacing(
 
 def _scaled_mass(power: int) -> Callable[[Process, Case], sympy.Expr]:
     def scaled(process: DM) -> Process:
-        categories = process.categories.value
-        return DM(
-            categories=categories, concentration=process.concentration.value * categories**power
-        )
+        each = process.concentration * process.categories**power
+        return DM(categories=process.categories, concentration=each)
 
     return _replacing(DM, scaled)
 
@@ -64,12 +63,12 @@ def _transposed(process: Process, case: Case) -> sympy.Expr:
     if "counts" not in case.arguments:
         return case.value(process)
     counts = [*zip(*(row for row in case.arguments["counts"] if any(row)))]
-    return case._replace(arguments={**case.arguments, "counts": counts}).value(process)
+    return Case(case.quantity, {**case.arguments, "counts": counts}, case.why).value(process)
 
 
 CONFUSIONS: dict[str, Callable[[Process, Case], sympy.Expr]] = {
     "discount and concentration are swapped": _replacing(
-        PY, lambda p: _SwappedPY(p.discount.value, p.concentration.value)
+        PY, lambda p: _AnyPY(p.concentration, p.discount)
     ),
     "it is the probability of the whole class, not of one set partition": _whole_class,
     "rho is taken as the total mass, not as the mass of each category": _scaled_mass(-1),

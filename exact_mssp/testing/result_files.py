@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from exact_mssp.errors import InputError, unknown_name
 from exact_mssp.files.delimited import MISSING, is_number, names_rows, read_rows
-from exact_mssp.processes.named_quantities import quantity_name, read_quantity
-from exact_mssp.processes.process import Process
-from exact_mssp.processes.reading import read_model
+from exact_mssp.models.process import Process
+from exact_mssp.models.reading import read_model
+from exact_mssp.quantities.named import ask, quantity_name
 from exact_mssp.testing.vector_cases import QUANTITIES, Case
 from exact_mssp.testing.vector_files import ARGUMENTS, COLUMNS, FORMAT_VERSION, PARAMETER_PREFIX
 
@@ -44,9 +44,8 @@ def read_results(path: Path, column: str | None, log: bool | None) -> list[Resul
             "results added"
         )
     # R's write.table leaves the column of row names without a heading.
-    header = [""] * (
-        max(len(row.cells) for row in rows) == len(header) + 1 and _ids_are_shifted(rows, header)
-    ) + header
+    if max(len(row.cells) for row in rows) == len(header) + 1 and _ids_are_shifted(rows, header):
+        header = ["", *header]
     if repeated := [name for name in header if header.count(name) > 1 and name]:
         raise InputError(f"{path} has two columns named {repeated[0]!r}")
     columns = _result_columns(header, column)
@@ -106,7 +105,7 @@ def _case(given: dict[str, str]) -> Case:
         )
     arguments = {name: _argument(name, given[name]) for name in ARGUMENTS if name in given}
     case = Case(quantity_name(given.get("quantity", "")), arguments, given.get("why", ""))
-    read_quantity(case.quantity, **arguments)
+    ask(case.quantity, **arguments)
     return case
 
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import sympy
 
 from exact_mssp.errors import InputError, MSSPError
+from exact_mssp.frozen import Value
 from exact_mssp.notation.sheet import Displayed, Sheet
 from exact_mssp.progress import track
 from exact_mssp.testing.confusions import CONFUSIONS
@@ -60,7 +61,7 @@ class Mismatch(NamedTuple):
         return (
             result.line,
             result.id,
-            case[:70] + "..." * (len(case) > 70),
+            case if len(case) <= 70 else f"{case[:70]}...",
             found,
             expected,
             f"{error:.1e}",
@@ -69,7 +70,7 @@ class Mismatch(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison(Displayed):
+class Comparison(Value, Displayed):
     """`mismatches` come smallest case first. `explanation` is a confusion that accounts for all."""
 
     checked: int

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import itertools
 from collections import defaultdict
@@ -12,8 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exact_mssp.budget import work_limit
 from exact_mssp.errors import InputError, LimitError
-from exact_mssp.limits import work_limit
+from exact_mssp.models.process import Process, read_process
 from exact_mssp.partitions.counts import (
     Columns,
     Sizes,
@@ -24,7 +24,6 @@ from exact_mssp.partitions.counts import (
     sizes_text,
 )
 from exact_mssp.partitions.labels import Labels, label_columns, observation_groups
-from exact_mssp.processes.process import Process, read_process
 from exact_mssp.quantities.posterior import Posterior
 
 Values = NDArray[np.float64]
@@ -33,7 +32,7 @@ LARGEST_ENUMERATED = 9
 _DIGITS = 15
 _MOST_OF_A_KIND = 200
 _MOST_PAIRS = 300
-_STEPS_TO_RULE_OUT = 20_000
+_STEPS_TO_RULE_OUT = 100_000
 
 
 class Statistics:
@@ -62,6 +61,7 @@ class Statistics:
         ]
         self._places: dict[Hashable, int] = {}
         self._add({k: f"{k} species" for k in range(1, size + 1)})
+        self._classes_are_costly = False
         self.values = functools.lru_cache(maxsize=2048)(self._values)
         self._is_possible_class = functools.lru_cache(maxsize=2048)(self._class_is_possible)
         self.means = self._summary_means(pairs) if self._law is None else self._law_means(self._law)
@@ -123,11 +123,16 @@ class Statistics:
         return max(labels) in self._species and self._is_possible_class(self._class(labels))
 
     def _class_is_possible(self, columns: Columns) -> bool:
-        """False only if that is certain; a class too costly to evaluate is let through."""
+        """False only if that is certain; once a class is too costly, all are let through."""
         assert isinstance(self._target, Process)
-        with contextlib.suppress(LimitError), work_limit(_STEPS_TO_RULE_OUT):
-            return not self._target.peppf(as_rows(columns, len(self.sizes)), digits=3).is_zero
-        return True
+        if self._classes_are_costly:
+            return True
+        try:
+            with work_limit(_STEPS_TO_RULE_OUT):
+                return not self._target.peppf(as_rows(columns, len(self.sizes)), digits=3).is_zero
+        except LimitError:
+            self._classes_are_costly = True
+            return True
 
 
 def _read_sizes(target: Process | Posterior, sizes: Any) -> Sizes:

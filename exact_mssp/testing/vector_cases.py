@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import sympy
 from sympy import Rational
 
 from exact_mssp.checking.space import Point, Space
 from exact_mssp.errors import InputError
-from exact_mssp.processes.named_quantities import read_quantity
-from exact_mssp.processes.process import Process
+from exact_mssp.frozen import Value
+from exact_mssp.models.process import Process
+from exact_mssp.quantities.named import ask
 
 QUANTITIES = ("peppf", "predictive", "tie_within", "tie_across", "species_count")
 
@@ -47,7 +49,8 @@ _LARGE_SIZES = {
 }
 
 
-class Case(NamedTuple):
+@dataclass(frozen=True)
+class Case(Value):
     """A quantity with its arguments, as `verify` takes them."""
 
     quantity: str
@@ -55,7 +58,7 @@ class Case(NamedTuple):
     why: str
 
     def value(self, process: Process) -> sympy.Expr:
-        return read_quantity(self.quantity, **self.arguments).of(process)
+        return ask(self.quantity, **self.arguments).of(process)
 
     @property
     def size(self) -> int:
@@ -111,8 +114,8 @@ def cases(process: Process, groups: int, include_large: bool) -> Iterator[Case]:
     """Each case once, fitted to the number of groups."""
     seen = []
     for case in _all_cases(process, groups, include_large):
-        if case[:2] not in seen:
-            seen.append(case[:2])
+        if (case.quantity, case.arguments) not in seen:
+            seen.append((case.quantity, case.arguments))
             yield case
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import csv
 import io
 import json
@@ -16,15 +15,18 @@ import sympy
 from flint import fmpz
 
 from exact_mssp.arithmetic.enclosure import to_digits
+from exact_mssp.budget import RefusedError, refusing_past
 from exact_mssp.checking.functions import default_groups
-from exact_mssp.errors import InputError, LimitError, unknown_name
-from exact_mssp.limits import DEFAULT_LIMIT, current_limit, work_limit
+from exact_mssp.errors import InputError, unknown_name
+from exact_mssp.frozen import Value
+from exact_mssp.models.catalogue import CATALOGUE, catalogue_name
+from exact_mssp.models.process import Process
+from exact_mssp.models.reading import read_assignments, read_model
+from exact_mssp.models.ssp import opaque_labels
 from exact_mssp.notation.printing import to_text
 from exact_mssp.notation.sheet import csv_cell
-from exact_mssp.processes.catalogue import CATALOGUE, catalogue_name
-from exact_mssp.processes.process import Process
-from exact_mssp.processes.reading import read_assignments, read_model
 from exact_mssp.progress import track
+from exact_mssp.quantities import named
 from exact_mssp.testing import vector_cases
 from exact_mssp.testing.vector_cases import QUANTITIES, Case
 
@@ -46,19 +48,16 @@ COLUMNS = (
 PARAMETER_PREFIX = "param_"
 CONVENTIONS = {
     "counts": "Rows are groups and columns are species. Groups and species are numbered from 1.",
-    "peppf": "The probability of ONE set partition with these counts, not of all of them.",
-    "predictive": "The chance that the group's next draw is the given column's species, or a "
-    "new one.",
-    "tie_within": "The chance that two observations of the group are one species.",
-    "tie_across": "The chance that one observation from each of the two groups are one species.",
-    "species_count": "The chance of exactly `count` distinct species in groups of these sizes.",
+    **{name: named.QUANTITIES[name].meaning for name in QUANTITIES},
     "parameters": "sigma is a discount, alpha and beta concentrations, rho the weight of EACH "
     "of M categories. Subscript 0 is the base or shared measure.",
     "double": "The nearest double, in the shortest digits that give it back; 0.0 if it underflows.",
     "log": "The double nearest to the natural logarithm of the exact value; -inf for 0.",
 }
-# A large case is left out if it takes more than this share of the work limit.
-_LARGE_CASE_SHARE = 5e6 / DEFAULT_LIMIT
+# A large case is left out if its size alone shows that it takes more than this many steps.
+_STEPS_FOR_A_LARGE_CASE = 5e6
+# Values that are not fractions cost far more than their size shows.
+_LARGEST_TRANSCENDENTAL_CASE = 32
 
 
 def nearest_double(value: sympy.Expr) -> float:
@@ -83,7 +82,7 @@ def nearest_log(value: sympy.Expr) -> float:
 
 
 @dataclass(frozen=True)
-class Vectors:
+class Vectors(Value):
     """`cases` are as in the JSON format."""
 
     cases: list[dict[str, Any]]
@@ -160,7 +159,8 @@ def vectors(
         raise InputError(
             "give the model as text, such as 'HDP' or repr(process), so that the file can name it"
         )
-    names = [name for name in CATALOGUE if "SSP" not in name] if model is None else [model]
+    names = [name for name, entry in CATALOGUE.items() if not opaque_labels(entry.process)]
+    names = names if model is None else [model]
     return Vectors(
         [
             case
@@ -175,7 +175,7 @@ def _cases(
 ) -> Iterator[dict[str, Any]]:
     process = read_model(model, assignments)
     model = " ".join(model.split()) if "(" in model else catalogue_name(model)
-    if "SSP(" in repr(process):
+    if opaque_labels(process):
         raise InputError(f"{model} has opaque EPPFs, so it has no numbers to test against")
     groups = default_groups(process)
     given = {
@@ -195,13 +195,14 @@ def _cases(
             value = _value(case, numeric) if case.quantity in quantities else None
             if value is not None:
                 used = process.symbols(max(groups, len(case.arguments.get("counts", []))))
+                why = f"{case.why} and {reason}" + (" and a probability of 0" if value == 0 else "")
                 yield {
                     "id": f"{stem}-{setting}-{number:03}",
                     "model": model,
                     "parameters": given | {symbol.name: to_text(point[symbol]) for symbol in used},
                     "quantity": case.quantity,
                     **case.arguments,
-                    "why": " and ".join([case.why, reason, *["a probability of 0"] * (value == 0)]),
+                    "why": why,
                     "exact": _exact(value),
                     "double": repr(nearest_double(value)),
                     "log": repr(nearest_log(value)),
@@ -214,9 +215,17 @@ def _value(case: Case, process: Process) -> sympy.Expr | None:
         return None
     if case.size < 10:
         return case.value(process)
-    with contextlib.suppress(LimitError), work_limit(_LARGE_CASE_SHARE * current_limit()):
-        return case.value(process)
-    return None
+    if case.size > _LARGEST_TRANSCENDENTAL_CASE and not process.peppf(_probe(process)).is_Rational:
+        return None
+    try:
+        with refusing_past(_STEPS_FOR_A_LARGE_CASE):
+            return case.value(process)
+    except RefusedError:
+        return None
+
+
+def _probe(process: Process) -> list[list[int]]:
+    return [[2]] * (process.group_count or 2)
 
 
 def _exact(value: sympy.Expr) -> dict[str, str]:

@@ -1,0 +1,72 @@
+"""Reads the values and priors that a user gives to the symbols of a process, by name."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+import sympy
+
+from exact_mssp.components.component import Component
+from exact_mssp.components.per_group import PerGroup
+from exact_mssp.components.priors import PointMass, Prior
+from exact_mssp.components.substitution import Substitution, group_number, with_subscript
+from exact_mssp.errors import InputError, unknown_name
+from exact_mssp.notation.values import read_value
+
+Same = TypeVar("Same", bound=Component)
+
+_MOST_NAMED_GROUPS = 1000
+
+
+def groups_named(model: Component, names: Iterable[str]) -> int:
+    """How many groups to look at, for these names to be among their symbols."""
+    numbers = [number for name in names if (number := group_number(name))]
+    return model.group_count or min(max([2, *numbers]), _MOST_NAMED_GROUPS)
+
+
+def settable_names(model: Component, mentioned: Iterable[str] = ()) -> dict[str, str]:
+    """Each name that can be given a value, and what it means: `alpha` may stand for `alpha_j`."""
+    names = {s.name: s.name for s in model.symbols(groups_named(model, mentioned))}
+    for name in [name for name in names if group_number(name)]:
+        for spelling in (with_subscript(name, "j"), name.rpartition("_")[0]):
+            names.setdefault(spelling, with_subscript(name, "j"))
+    return names
+
+
+def with_own_parameters(model: Same, wanted: Iterable[str]) -> Same:
+    """Where all groups have `alpha`, the name `alpha_j` or `alpha_2` gives them their own."""
+    wanted = list(wanted)
+    unknown = set(wanted) - set(settable_names(model, wanted))
+    for name in sorted(unknown, key=lambda name: not name.endswith("_j")):
+        number = group_number(name)
+        if not number and not name.endswith("_j"):
+            continue
+        rename = Substitution({name.rpartition("_")[0]: sympy.Symbol(name)})
+        for key, entries in model.arguments().items():
+            if isinstance(entries, PerGroup):
+                changed = entries.changed(rename, only=number)
+                model = dataclasses.replace(model, **{key: changed})
+    return model
+
+
+def read_assignment(
+    model: Component, given: Mapping[str, Any]
+) -> tuple[dict[str, sympy.Expr], dict[str, Prior]]:
+    """The values and the priors, by name. A prior that has one point is that value."""
+    names = settable_names(model, given)
+    values: dict[str, sympy.Expr] = {}
+    priors: dict[str, Prior] = {}
+    for spelling, value in given.items():
+        if spelling not in names:
+            raise unknown_name("parameter", spelling, names)
+        if (name := names[spelling]) in values or name in priors:
+            raise InputError(f"{name} is given twice, once without its subscript")
+        if not isinstance(value, Prior):
+            values[name] = read_value(value, spelling)
+        elif len(pieces := value.pieces()) == 1 and isinstance(point := pieces[0][1], PointMass):
+            values[name] = point.value
+        else:
+            priors[name] = value
+    return values, priors

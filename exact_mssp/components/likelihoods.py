@@ -1,0 +1,57 @@
+"""Marginal likelihoods of the observations in one block, for two conjugate models."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+
+from exact_mssp.components.component import Component, constant
+from exact_mssp.components.parameters import POSITIVE, REAL, read_number
+from exact_mssp.errors import InputError
+
+
+@dataclass(frozen=True)
+class BetaBernoulli(Component):
+    """(a)_s (b)_f / (a + b)_(s + f), for s ones and f zeros with a Beta(a, b) chance of a one.
+
+    >>> em.BetaBernoulli(1, 1)([1, 0, 1])
+    1/12
+    """
+
+    a: sympy.Expr = constant(POSITIVE, default=1)
+    b: sympy.Expr = constant(POSITIVE, default=1)
+
+    def __call__(self, values: Sequence[Any]) -> sympy.Expr:
+        numbers = [read_number("an observation", value) for value in values]
+        if others := [number for number in numbers if number not in (0, 1)]:
+            raise InputError(f"an observation is {others[0]}, but must be 0 or 1")
+        above = sympy.rf(self.a, numbers.count(1)) * sympy.rf(self.b, numbers.count(0))
+        return above / sympy.rf(self.a + self.b, len(numbers))
+
+
+@dataclass(frozen=True, kw_only=True)
+class NormalInverseGamma(Component):
+    """x ~ N(mu, v), with mu | v ~ N(mean, v / kappa) and 1 / v ~ Gamma(shape, rate).
+
+    The marginal is Gamma(a') / Gamma(shape) x rate^shape / b'^a' x sqrt(kappa / k') / (2 pi)^(n/2),
+    where k' = kappa + n, a' = shape + n/2 and b' is the posterior rate.
+
+    >>> em.NormalInverseGamma(mean=0, kappa=1, shape=1, rate=1)([0])
+    1/4
+    """
+
+    mean: sympy.Expr = constant(REAL, default=0)
+    kappa: sympy.Expr = constant(POSITIVE, default=1)
+    shape: sympy.Expr = constant(POSITIVE, default=1)
+    rate: sympy.Expr = constant(POSITIVE, default=1)
+
+    def __call__(self, values: Sequence[Any]) -> sympy.Expr:
+        centred = [read_number("an observation", value) - self.mean for value in values]
+        half, kappa = sympy.Rational(len(centred), 2), self.kappa + len(centred)
+        rate = self.rate + (sum(x**2 for x in centred) - sum(centred) ** 2 / kappa) / 2
+        gammas = sympy.gamma(self.shape + half) / sympy.gamma(self.shape)
+        rates = self.rate**self.shape / rate ** (self.shape + half)
+        return gammas * rates * sympy.sqrt(self.kappa / kappa) / (2 * sympy.pi) ** half

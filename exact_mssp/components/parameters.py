@@ -1,0 +1,95 @@
+"""Parameters and their domains."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sympy
+
+from exact_mssp.errors import InputError
+from exact_mssp.notation.printing import to_text
+from exact_mssp.notation.values import read_value
+
+
+@dataclass(frozen=True)
+class Domain:
+    """An interval. Its lower end may depend on another parameter, as in alpha > -sigma."""
+
+    lower: sympy.Expr = -sympy.oo
+    upper: sympy.Expr = sympy.oo
+    includes_lower: bool = False
+    includes_upper: bool = False
+    integer: bool = False
+
+    def excludes(self, value: sympy.Expr) -> bool:
+        """Whether the value is certainly outside."""
+        if value.is_extended_real is False or (self.integer and value.is_integer is False):
+            return True
+        if self.integer and value.is_number and not value.is_Integer:
+            return True
+        gaps = (value - self.lower, self.includes_lower), (self.upper - value, self.includes_upper)
+        return any(
+            gap.is_extended_negative if included else gap.is_extended_nonpositive
+            for gap, included in gaps
+        )
+
+    def condition(self, name: str) -> str:
+        lower, upper = ("<=" if end else "<" for end in (self.includes_lower, self.includes_upper))
+        if self.upper.is_infinite:
+            bound = f"{name} {lower.replace('<', '>')} {to_text(self.lower)}"
+            return bound + (", an integer" if self.integer else "")
+        start = "" if self.lower.is_infinite else f"{to_text(self.lower)} {lower} "
+        return f"{start}{name} {upper} {to_text(self.upper)}"
+
+
+_ZERO, _ONE = sympy.S.Zero, sympy.S.One
+REAL = Domain()
+NON_NEGATIVE = Domain(_ZERO, includes_lower=True)
+POSITIVE = Domain(_ZERO)
+POSITIVE_INTEGER = Domain(_ONE, includes_lower=True, integer=True)
+PROBABILITY = Domain(_ZERO, _ONE, includes_lower=True, includes_upper=True)
+OPEN_UNIT = Domain(_ZERO, _ONE)
+DISCOUNT = Domain(_ZERO, _ONE, includes_lower=True)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A value that must lie in a domain. One that certainly does not is refused."""
+
+    name: str
+    value: sympy.Expr
+    domain: Domain
+
+    def __post_init__(self) -> None:
+        if self.domain.excludes(self.value):
+            condition = self.domain.condition(self.name)
+            raise InputError(f"{self.name} is {to_text(self.value)}, but must satisfy {condition}")
+
+    @classmethod
+    def read(cls, name: str, value: Any, domain: Domain) -> Parameter:
+        return cls(name, read_value(value, name), domain)
+
+    def substituted(self, substitute: Callable[[sympy.Expr], sympy.Expr]) -> Parameter:
+        """With other values for its symbols; an error then uses the symbol's name."""
+        name = self.value.name if self.value.is_Symbol else self.name
+        domain = replace(self.domain, lower=substitute(self.domain.lower))
+        return Parameter(name, substitute(self.value), domain)
+
+    def at(self, point: Mapping[sympy.Expr, sympy.Expr]) -> Parameter:
+        return self.substituted(lambda value: value.xreplace(point))
+
+
+def free_symbols(parameters: Iterable[Parameter]) -> list[sympy.Symbol]:
+    """The symbols in these parameters, in order of appearance."""
+    in_order = (s for p in parameters for s in sorted(p.value.free_symbols, key=str))
+    return list(dict.fromkeys(in_order))
+
+
+def read_number(name: str, value: Any, domain: Domain = REAL) -> sympy.Expr:
+    """A value that may not have symbols."""
+    number = Parameter.read(name, value, domain).value
+    if not number.is_number:
+        raise InputError(f"{name} is {to_text(number)}, but must be a number")
+    return number

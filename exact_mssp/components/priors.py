@@ -1,0 +1,186 @@
+"""Prior distributions for parameters."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+from flint import arb
+
+from exact_mssp.arithmetic.enclosure import enclose
+from exact_mssp.arithmetic.random_source import RandomSource
+from exact_mssp.components.component import Component, argument, constant
+from exact_mssp.components.parameters import (
+    POSITIVE,
+    PROBABILITY,
+    REAL,
+    Domain,
+    Parameter,
+    read_number,
+)
+from exact_mssp.errors import InputError
+from exact_mssp.notation.printing import to_text
+from exact_mssp.partitions.counts import is_list
+
+_NEAR = sympy.Rational(1, 10**12)
+
+
+class Prior(Component, ABC):
+    """A distribution for one parameter. Priors of different parameters are independent."""
+
+    def pieces(self) -> list[tuple[sympy.Expr, Prior]]:
+        """The prior as a mixture of point masses and densities, with their weights."""
+        return [(sympy.S.One, self)]
+
+    @abstractmethod
+    def extremes(self) -> list[sympy.Expr]:
+        """Values that it takes, at or very near the ends of its support."""
+
+    @abstractmethod
+    def draw(self, source: RandomSource) -> arb:
+        """A ball around an exact draw."""
+
+
+class Density(Prior):
+    lower: sympy.Expr
+    upper: sympy.Expr
+
+    @abstractmethod
+    def density(self, x: sympy.Symbol) -> sympy.Expr: ...
+
+    @abstractmethod
+    def moment(self, order: int) -> sympy.Expr: ...
+
+    def extremes(self) -> list[sympy.Expr]:
+        if self.upper.is_infinite:
+            return [self.lower + _NEAR, 1 / _NEAR]
+        margin = (self.upper - self.lower) * _NEAR
+        return [self.lower + margin, self.upper - margin]
+
+
+@dataclass(frozen=True)
+class Gamma(Density):
+    """Density proportional to x^(shape - 1) exp(-rate x), so the mean is shape / rate.
+
+    >>> em.process("DP", alpha=em.Gamma(1, 1)).tie_within(digits=6)
+    0.596347
+    """
+
+    shape: sympy.Expr = constant(POSITIVE)
+    rate: sympy.Expr = constant(POSITIVE)
+
+    lower, upper = sympy.S.Zero, sympy.oo
+
+    def density(self, x: sympy.Symbol) -> sympy.Expr:
+        shape, rate = self.shape, self.rate
+        return rate**shape * x ** (shape - 1) * sympy.exp(-rate * x) / sympy.gamma(shape)
+
+    def moment(self, order: int) -> sympy.Expr:
+        return sympy.rf(self.shape, order) / self.rate**order
+
+    def draw(self, source: RandomSource) -> arb:
+        return source.gamma(enclose(self.shape)) / enclose(self.rate)
+
+
+@dataclass(frozen=True)
+class Beta(Density):
+    """Density proportional to x^(a - 1) (1 - x)^(b - 1) on (0, 1).
+
+    >>> em.process("PY", sigma=em.Beta(1, 3), alpha=1).tie_within()
+    3/8
+    """
+
+    a: sympy.Expr = constant(POSITIVE)
+    b: sympy.Expr = constant(POSITIVE)
+
+    lower, upper = sympy.S.Zero, sympy.S.One
+
+    def density(self, x: sympy.Symbol) -> sympy.Expr:
+        a, b = self.a, self.b
+        front = sympy.gamma(a + b) / (sympy.gamma(a) * sympy.gamma(b))
+        return front * x ** (a - 1) * (1 - x) ** (b - 1)
+
+    def moment(self, order: int) -> sympy.Expr:
+        return sympy.rf(self.a, order) / sympy.rf(self.a + self.b, order)
+
+    def draw(self, source: RandomSource) -> arb:
+        left, right = (source.gamma(enclose(shape)) for shape in (self.a, self.b))
+        return 1 / (1 + right / left)
+
+
+@dataclass(frozen=True)
+class Uniform(Density):
+    """Density 1 / (upper - lower) between the two.
+
+    >>> em.process("+DP", epsilon=em.Uniform(0, 1), alpha_0=1).tie_across()
+    1/8
+    """
+
+    lower: sympy.Expr = constant(REAL, default=0)
+    upper: sympy.Expr = constant(REAL, default=1)
+
+    def conditions(self) -> list[Parameter]:
+        return [Parameter("upper", self.upper, Domain(self.lower))]
+
+    def density(self, x: sympy.Symbol) -> sympy.Expr:
+        return 1 / (self.upper - self.lower)
+
+    def moment(self, order: int) -> sympy.Expr:
+        area = (self.upper ** (order + 1) - self.lower ** (order + 1)) / (order + 1)
+        return area / (self.upper - self.lower)
+
+    def draw(self, source: RandomSource) -> arb:
+        return enclose(self.lower) + enclose(self.upper - self.lower) * source.uniform()
+
+
+@dataclass(frozen=True)
+class PointMass(Prior):
+    """All mass at one value, as a part of a `Mixture`.
+
+    >>> em.process("DP", alpha=em.PointMass(3)).tie_within()
+    1/4
+    """
+
+    value: sympy.Expr = constant(REAL)
+
+    def extremes(self) -> list[sympy.Expr]:
+        return [self.value]
+
+    def draw(self, source: RandomSource) -> arb:
+        return enclose(self.value)
+
+
+def _read_mixture(given: Any, name: str) -> list[tuple[sympy.Expr, Prior]]:
+    pairs = list(given) if is_list(given) else [None]
+    if not all(is_list(pair) and len(pair) == 2 for pair in pairs):
+        raise InputError("a mixture takes a list of pairs (weight, prior)")
+    weighted = [
+        (read_number("weight", w, PROBABILITY), p if isinstance(p, Prior) else PointMass(p))
+        for w, p in pairs
+    ]
+    if (total := sympy.Add(*(weight for weight, _ in weighted))) != 1:
+        raise InputError(f"a mixture's weights total {to_text(total)}, but must total 1")
+    return weighted
+
+
+@dataclass(frozen=True)
+class Mixture(Prior):
+    """The sum of weight x prior over a list of pairs. A number stands for its point mass.
+
+    >>> em.process("DP", alpha=em.Mixture([("1/2", 1), ("1/2", 3)])).tie_within()
+    3/8
+    """
+
+    weighted: list[tuple[sympy.Expr, Prior]] = argument(_read_mixture)
+
+    def pieces(self) -> list[tuple[sympy.Expr, Prior]]:
+        return [(w * v, piece) for w, prior in self.weighted if w for v, piece in prior.pieces()]
+
+    def extremes(self) -> list[sympy.Expr]:
+        return [value for _, piece in self.pieces() for value in piece.extremes()]
+
+    def draw(self, source: RandomSource) -> arb:
+        index = source.choose(enclose(weight) for weight, _ in self.weighted)
+        return self.weighted[index][1].draw(source)

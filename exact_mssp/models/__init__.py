@@ -1,0 +1,1 @@
+"""What each process is: one file each, and the catalogue of named ones."""

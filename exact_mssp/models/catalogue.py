@@ -1,0 +1,146 @@
+"""The named processes of the literature, each written from the constructions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from exact_mssp.components.assignment import settable_names, with_own_parameters
+from exact_mssp.errors import InputError, unknown_name
+from exact_mssp.models.additive import Additive
+from exact_mssp.models.common_atoms import CommonAtoms
+from exact_mssp.models.dirichlet_multinomial import DM
+from exact_mssp.models.gm_dirichlet import GMDirichlet
+from exact_mssp.models.gm_stable import GMStable
+from exact_mssp.models.gnedin import Gnedin
+from exact_mssp.models.hierarchical import Hierarchical
+from exact_mssp.models.improper import Improper
+from exact_mssp.models.independent import Independent
+from exact_mssp.models.nested import Nested
+from exact_mssp.models.ngg import NGG
+from exact_mssp.models.pitman_yor import DP, PY
+from exact_mssp.models.process import Process
+from exact_mssp.models.ssp import SSP
+from exact_mssp.models.vec_fdp import VecFDP
+
+# A family makes its measure from the subscript of its parameters' names.
+Family = Callable[[str], Process]
+
+
+class Entry(NamedTuple):
+    description: str
+    process: Process
+
+
+def _dp(subscript: str) -> Process:
+    return DP(f"alpha{subscript}")
+
+
+def _py(subscript: str) -> Process:
+    return PY(discount=f"sigma{subscript}", concentration=f"alpha{subscript}")
+
+
+def _dm(subscript: str) -> Process:
+    return DM(concentration=f"rho{subscript}", categories=f"M{subscript}")
+
+
+def _gn(subscript: str) -> Process:
+    return Gnedin(f"gamma{subscript}")
+
+
+def _ngg(subscript: str) -> Process:
+    return NGG(sigma=f"sigma{subscript}", beta=f"beta{subscript}")
+
+
+def _hierarchical(family: Family) -> Process:
+    return Hierarchical(family(""), base=family("_0"))
+
+
+def _nested(selector: Process, groups: Process) -> Process:
+    return Nested(selector, Independent(groups))
+
+
+def _additive(family: Family) -> Process:
+    return Additive(family("_j"), shared=family("_0"), weights="epsilon_j")
+
+
+def _hidden_hierarchical(base: Process) -> Process:
+    return Nested(DP("alpha"), Hierarchical(DP("beta"), base=base))
+
+
+CATALOGUE = {
+    "DP": Entry("Dirichlet", _dp("")),
+    "PY": Entry("Pitman-Yor", _py("")),
+    "DM": Entry("Dirichlet-multinomial", _dm("")),
+    "GN": Entry("Gnedin", _gn("")),
+    "NGG": Entry("normalised generalised gamma", _ngg("")),
+    "HDP": Entry("hierarchical Dirichlet", _hierarchical(_dp)),
+    "HPY": Entry("hierarchical Pitman-Yor", _hierarchical(_py)),
+    "HDM": Entry("hierarchical Dirichlet-multinomial", _hierarchical(_dm)),
+    "HGN": Entry("hierarchical Gnedin", _hierarchical(_gn)),
+    "HNGG": Entry("hierarchical NGG", _hierarchical(_ngg)),
+    "HSSP": Entry("hierarchical, opaque EPPFs", Hierarchical(SSP("1"), base=SSP("0"))),
+    "NDP": Entry("nested Dirichlet", _nested(DP("alpha"), DP("beta"))),
+    "NPY": Entry(
+        "nested Pitman-Yor",
+        _nested(
+            PY(discount="sigma_alpha", concentration="alpha"),
+            PY(discount="sigma_beta", concentration="beta"),
+        ),
+    ),
+    "NDM": Entry("nested Dirichlet-multinomial", _nested(_dm("_alpha"), _dm("_beta"))),
+    "NGN": Entry("nested Gnedin", _nested(_gn("_alpha"), _gn("_beta"))),
+    "NSSP": Entry("nested, opaque EPPFs", _nested(SSP("0"), SSP("1"))),
+    "+DP": Entry("additive Dirichlet", _additive(_dp)),
+    "+PY": Entry("additive Pitman-Yor", _additive(_py)),
+    "+DM": Entry("additive Dirichlet-multinomial", _additive(_dm)),
+    "+GN": Entry("additive Gnedin", _additive(_gn)),
+    "+SSP": Entry(
+        "additive, opaque EPPFs", Additive(SSP("1"), shared=SSP("0"), weights="epsilon_j")
+    ),
+    "GM-DP": Entry("Griffiths-Milne Dirichlet", GMDirichlet(c="c", z="z")),
+    "GM-sigma": Entry("Griffiths-Milne stable", GMStable(sigma="sigma", z="z")),
+    "HHDP": Entry("hidden hierarchical Dirichlet", _hidden_hierarchical(DP("beta_0"))),
+    "nCAM": Entry("nested common atoms", Nested(DP("alpha"), CommonAtoms("beta"))),
+    "semi-HDP": Entry(
+        "semi-hierarchical Dirichlet", _hidden_hierarchical(Improper(DP("beta_0"), diffuse="kappa"))
+    ),
+    "Vec-FDP": Entry("vector of finite Dirichlet", VecFDP(rate="Lambda", concentrations="gamma_j")),
+}
+
+
+def catalogue_name(name: str) -> str:
+    """The catalogue's spelling of a name given in any letter case."""
+    by_lower_case = {known.lower(): known for known in CATALOGUE}
+    spelled = str(name).strip().lower().replace("σ", "sigma")
+    if spelled not in by_lower_case:
+        raise unknown_name("process", str(name), CATALOGUE)
+    return by_lower_case[spelled]
+
+
+def process(name: str, /, **parameters: Any) -> Process:
+    """A process of the catalogue. Parameters left out stay symbols; a value may be a prior.
+
+    >>> em.process("HDP", alpha=1, alpha_0="1/2")
+    Hierarchical(DP(1), base=DP(1/2))
+    """
+    return CATALOGUE[catalogue_name(name)].process.with_parameters(parameters)
+
+
+def assign_where_known(
+    entries: list[tuple[str, Process]], values: Mapping[str, Any]
+) -> list[Process]:
+    """Each labelled process, with those of the values that it has a parameter for."""
+    known: dict[str, str] = {}
+    fixed = []
+    for label, model in entries:
+        own = settable_names(with_own_parameters(model, values), values)
+        known |= own
+        try:
+            fixed.append(model.with_parameters({n: v for n, v in values.items() if n in own}))
+        except InputError as error:
+            raise InputError(f"{label}: {error}") from None
+    for name in values:
+        if name not in known:
+            raise unknown_name("parameter", name, known)
+    return fixed

@@ -1,0 +1,48 @@
+"""Improper processes, which give some mass to the diffuse base measure."""
+
+from __future__ import annotations
+
+from dataclasses import KW_ONLY, dataclass
+
+import sympy
+
+from exact_mssp.arithmetic.field import Field, T
+from exact_mssp.components.component import parameter
+from exact_mssp.components.parameters import PROBABILITY
+from exact_mssp.models.process import Process, part
+from exact_mssp.partitions.classes import splits
+from exact_mssp.partitions.counts import Columns, Sizes, row_sums, subtract
+from exact_mssp.solving.solver import Solver
+
+
+@dataclass(frozen=True)
+class Improper(Process):
+    """k P_0 + (1 - k) P_j, where `diffuse` is k in [0, 1] (Definition 1; Example 6).
+
+    An observation from P_0 is a species of its own, so the pEPPF sums over which singletons are.
+
+    >>> em.Improper(em.DP(1), diffuse="kappa").tie_within()
+    (1 - kappa)**2/2
+    """
+
+    process: Process = part()
+    _: KW_ONLY
+    diffuse: sympy.Expr = parameter(PROBABILITY)
+
+    @property
+    def has_independent_groups(self) -> bool:
+        return self.process.has_independent_groups
+
+    def source_probability(self, size: int, diffuse: int, field: Field[T]) -> T:
+        """The chance that `diffuse` given observations come from P_0, and the rest do not."""
+        kappa = field.number(self.diffuse)
+        return field.power(kappa, diffuse) * field.power(1 - kappa, size - diffuse)
+
+    def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
+        singletons = tuple(column for column in columns if sum(column) == 1)
+        larger, terms = tuple(column for column in columns if sum(column) > 1), []
+        for diffuse, kept, count in splits(singletons):
+            kept_sizes = subtract(sizes, row_sums(diffuse, len(sizes)))
+            chance = count * self.source_probability(sum(sizes), len(diffuse), solver.field)
+            terms.append(chance * solver.peppf(self.process, larger + kept, kept_sizes))
+        return solver.field.sum(terms)

@@ -1,0 +1,33 @@
+"""Groups that share nothing."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from exact_mssp.arithmetic.field import T
+from exact_mssp.components.per_group import PerGroup
+from exact_mssp.models.process import Process, measure_per_group
+from exact_mssp.partitions.counts import Columns, Sizes, row_blocks
+from exact_mssp.solving.solver import Solver
+
+
+@dataclass(frozen=True)
+class Independent(Process):
+    """Independent measures: the product of the groups' EPPFs, or 0 if they share (Example 9).
+
+    `groups` is one process for all groups, a list with one each, or a function of the group.
+
+    >>> em.Independent([em.DP(1), em.DP(2)]).peppf([[2, 0], [0, 2]])
+    1/6
+    """
+
+    groups: PerGroup[Process] = measure_per_group()
+
+    has_independent_groups = True
+
+    def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
+        zeros = len(sizes) - 1
+        if any(column.count(0) < zeros for column in columns):
+            return solver.field.zero
+        rows = (solver.eppf(self.groups[j], row_blocks(columns, j)) for j in range(len(sizes)))
+        return solver.field.product(rows)

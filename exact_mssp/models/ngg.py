@@ -1,0 +1,72 @@
+"""The normalised generalised gamma process."""
+
+from __future__ import annotations
+
+import functools
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+from flint import arb
+
+from exact_mssp.arithmetic.enclosure import Known, enclose
+from exact_mssp.arithmetic.field import Field, T
+from exact_mssp.arithmetic.safe_expressions import Quadrature, Special
+from exact_mssp.components.component import parameter
+from exact_mssp.components.parameters import OPEN_UNIT, POSITIVE
+from exact_mssp.models.gibbs import GibbsType
+from exact_mssp.notation.names import fresh_symbol
+
+
+@dataclass(frozen=True, kw_only=True)
+class NGG(GibbsType):
+    """The normalised measure with Laplace exponent b ((1 + u)^s - 1) (Lijoi et al., 2007).
+
+    It is of Gibbs type with discount s and V(n, k) = e^b s^(k-1) / (n-1)! x the sum over i < n of
+    C(n-1, i) (-1)^i b^(i/s) Gamma(k - i/s, b). The normalised inverse Gaussian is s = 1/2.
+
+    >>> em.NGG(sigma="2/5", beta=2).eppf([2, 1], digits=12)
+    0.146807525658
+    """
+
+    sigma: sympy.Expr = parameter(OPEN_UNIT)
+    beta: sympy.Expr = parameter(POSITIVE)
+
+    @functools.cached_property
+    def discount(self) -> sympy.Expr:
+        return self.sigma
+
+    def gibbs_weight(self, n: int, k: int, field: Field[T]) -> T:
+        return field.number(NGGWeight(n, k, self.sigma, self.beta))
+
+
+class NGGWeight(Special):
+    """V(n, k), with arguments (n, k, sigma, beta)."""
+
+    @classmethod
+    def eval(cls, size: Any, species: Any, sigma: Any, beta: Any) -> sympy.Expr | None:
+        return sympy.S.One if size == 1 else None
+
+    def formula(self) -> sympy.Expr:
+        size, species, sigma, beta = self.args
+        u = fresh_symbol("u", self.args)
+        front = (sigma * beta) ** species / sympy.factorial(size - 1)
+        powers = u ** (size - 1) * (1 + u) ** (species * sigma - size)
+        return Quadrature(
+            front * powers * sympy.exp(beta - beta * (1 + u) ** sigma), (u, 0, sympy.oo)
+        )
+
+    def enclose(self, known: Known) -> arb:
+        """The sum cancels badly; the balls show it, and the precision is then raised."""
+        size, species = map(int, self.args[:2])
+        sigma, beta = (enclose(argument, known) for argument in self.args[2:])
+        total = arb(0)
+        for i in range(size):
+            # Exact orders matter: Arb is slow on a ball around an integer.
+            if (key := (i, species, *self.args[2:])) not in known:
+                known[key] = beta.expint(enclose(1 - species + i / self.args[2], known))
+            total += (-1) ** i * math.comb(size - 1, i) * known[key]
+        return (
+            total * beta.exp() * beta**species * sigma ** (species - 1) / math.factorial(size - 1)
+        )

@@ -1,0 +1,367 @@
+"""What every process offers, and the process that giving it priors makes of it."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+
+from exact_mssp.arithmetic.enclosure import in_digits
+from exact_mssp.arithmetic.field import Field, T, remembered
+from exact_mssp.budget import within_budget
+from exact_mssp.components.assignment import groups_named, read_assignment, with_own_parameters
+from exact_mssp.components.component import argument
+from exact_mssp.components.parameters import Parameter
+from exact_mssp.components.per_group import PerGroup
+from exact_mssp.components.priors import Prior
+from exact_mssp.components.substitution import Substitution, governing_name
+from exact_mssp.errors import InputError
+from exact_mssp.frozen import FrozenDict
+from exact_mssp.notation.printing import escape_latex, to_latex
+from exact_mssp.partitions.counts import Columns, Sizes, read_counts, read_group, read_sizes
+from exact_mssp.partitions.labels import Labels
+from exact_mssp.quantities import augmentation, law, posterior, prediction, sampling, species, ties
+from exact_mssp.quantities.expectation import Expectation
+from exact_mssp.quantities.named import ask
+from exact_mssp.solving.evaluation import groups_including
+from exact_mssp.solving.solver import Model, Solver
+
+OfProcess = Callable[["Process"], sympy.Expr]
+
+
+class Process(Model):
+    """A multivariate species sampling process: a rule for the probability of any partition.
+
+    Groups are numbered from 1. In a count matrix, rows are groups and columns are species. Results
+    are exact; with `digits=N` they are decimals whose N digits are all correct. References are to
+    Franzolini, Lijoi, Prünster and Rebaudo, arXiv:2503.24004v1.
+    """
+
+    # The values that `with_parameters` gave, so that a formula may still use their names.
+    assigned: Mapping[str, sympy.Expr] = FrozenDict()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"assigned": self.assigned}
+
+    def peppf(self, counts: Any, *, digits: int | None = None) -> sympy.Expr:
+        """The probability of one set partition with these counts, eq. (4).
+
+        >>> em.process("HDP", alpha=1, alpha_0=1).peppf([[2, 1, 0], [1, 0, 1]])
+        7/1440
+        """
+        return ask("peppf", counts=counts).of(self, digits)
+
+    def eppf(self, blocks: Any, group: int = 1, *, digits: int | None = None) -> sympy.Expr:
+        """The probability of one set partition of one group's observations, eq. (S.2).
+
+        >>> em.DP(2).eppf([2, 1])
+        1/6
+        """
+        row, index = read_counts(blocks, "block size", least=1), read_group(group)
+        groups = range(groups_including(self, index))
+        return self.peppf([row if j == index else [0] * len(row) for j in groups], digits=digits)
+
+    def law(self, sizes: Any, *, digits: int | None = None) -> law.Law:
+        """The pEPPF of every partition of a sample with these group sizes.
+
+        >>> len(em.process("HDP").law([3, 2]))
+        16
+        """
+        return law.law(self, read_sizes(sizes), digits)
+
+    def tie_within(self, group: int = 1, *, digits: int | None = None) -> sympy.Expr:
+        """P(X_j1 = X_j2), the pEPPF of one block of two in group j (Prop. 3).
+
+        >>> em.process("PY").tie_within()
+        (1 - sigma)/(alpha + 1)
+        """
+        return ask("tie_within", group=group).of(self, digits)
+
+    def tie_across(
+        self, first: int = 1, second: int = 2, *, digits: int | None = None
+    ) -> sympy.Expr:
+        """P(X_j1 = X_k1), the pEPPF of one block with one observation from each group.
+
+        >>> em.process("HDP").tie_across()
+        1/(alpha_0 + 1)
+        """
+        return ask("tie_across", groups=(first, second)).of(self, digits)
+
+    def correlation(
+        self, first: int = 1, second: int = 2, *, digits: int | None = None
+    ) -> sympy.Expr:
+        """Cor[P_j(A), P_k(A)] = tie across / sqrt(tie within j x tie within k), Prop. 4.
+
+        >>> em.process("HDP").correlation()
+        (alpha + 1)/(alpha + alpha_0 + 1)
+        """
+        return ask("correlation", groups=(first, second)).of(self, digits)
+
+    def observation_correlation(
+        self, first: int = 1, second: int = 2, *, digits: int | None = None
+    ) -> sympy.Expr:
+        """Cor(X_ji, X_km) = P(X_ji = X_km) for two observations, of one group or two (Prop. 6).
+
+        >>> em.DP(3).observation_correlation(1, 1)
+        1/4
+        """
+        return ties.tie(self, first, second, digits)
+
+    def species_count(self, sizes: Any, *, digits: int | None = None) -> species.CountLaw:
+        """{k: P(k distinct species)}, the pEPPF summed over the partitions with k blocks.
+
+        >>> em.DP(1).species_count([5])[2]
+        5/12
+        """
+        return species.species_count(self, digits, sizes)
+
+    def shared_count(self, sizes: Any, *, digits: int | None = None) -> species.CountLaw:
+        """{s: P(s species are seen in every group)}.
+
+        >>> em.process("HDP", alpha=1, alpha_0=1).shared_count([1, 1])
+        {0: 1/2, 1: 1/2}
+        """
+        return species.shared_count(self, digits, sizes)
+
+    def joint_count(self, sizes: Any, *, digits: int | None = None) -> species.JointCountLaw:
+        """The joint law of the numbers of species: in all, shared, and in each group.
+
+        >>> em.DP(2).joint_count([1, 1])[2, 0, (1, 1)]
+        2/3
+        """
+        return species.JointCountLaw.of(self, read_sizes(sizes), species.joint_outcomes, digits)
+
+    def expected_shared(self, sizes: Any, *, digits: int | None = None) -> sympy.Expr:
+        """The mean of `shared_count`, at far larger sizes: for two groups, E K_1 + E K_2 - E K.
+
+        >>> em.DP(1).expected_shared([2, 2])
+        11/12
+        """
+        return ask("shared_mean", sizes=sizes).of(self, digits)
+
+    def moment(self, powers: Any, masses: Any, *, digits: int | None = None) -> sympy.Expr:
+        """E[prod P_j(A_h)^powers[j][h]] for disjoint sets with P_0(A_h) = masses[h].
+
+        It is E[prod masses[h]^K_h; no species spans two sets] (Props. 7, 8; Theorems 2, 3).
+
+        >>> em.DP(1).moment([[1, 2]], ["1/2", "1/3"])
+        1/27
+        """
+        return ask("moment", powers=powers, masses=masses).of(self, digits)
+
+    def predictive(
+        self, counts: Any, group: int = 1, *, digits: int | None = None
+    ) -> prediction.Predictive:
+        """The law of a group's next draw, as ratios of pEPPFs (Prop. 10).
+
+        >>> step = em.DP(1).predictive([[2, 1]])
+        >>> step.seen, step.new
+        ([1/2, 1/4], 1/4)
+        """
+        return prediction.predictive(self, counts, group, digits)
+
+    def outlook(self, counts: Any, *, digits: int = 15) -> prediction.Outlook:
+        """log pEPPF, each group's P(next draw is new), and the best group to sample (Section 6).
+
+        >>> em.process("HDP", alpha=1, alpha_0=1).outlook([[3], [1]], digits=4).best
+        [2]
+        """
+        return prediction.outlook(self, counts, digits)
+
+    def augmented_peppf(self, counts: Any, latent: Any, *, digits: int | None = None) -> sympy.Expr:
+        """The joint probability of a set partition and one latent state, eqs. (6) to (8).
+
+        The latent state of a hierarchical process is the table sizes for each group and species;
+        of a nested one, a cluster label for each group; of an additive one, for each species the
+        measure it came from, 0 for the shared one or else the group's number.
+
+        >>> em.process("HDP", alpha=1, alpha_0=1).augmented_peppf([[3]], [[[2, 1]]])
+        1/12
+        """
+        return augmentation.augmented_peppf(self, counts, latent, digits)
+
+    def augmented_law(
+        self, counts: Any, *, digits: int | None = None
+    ) -> list[augmentation.LatentClass]:
+        """Every latent state for these counts. Multiplicity x probability sums to the pEPPF.
+
+        >>> [tuple(c) for c in em.process("NDP", alpha=1, beta=1).augmented_law([[1], [1]])]
+        [((1, 1), 1, 1/4), ((1, 2), 1, 0)]
+        """
+        return augmentation.augmented_law(self, counts, digits)
+
+    def sample(self, sizes: Any, draws: int = 1, seed: int | None = None) -> list[Labels]:
+        """Exact, independent draws of the partition (Theorem 4), as labels group after group.
+
+        >>> em.DM(categories=1, concentration=1).sample([2, 1], draws=2, seed=1)
+        [(1, 1, 1), (1, 1, 1)]
+        """
+        return sampling.sample(self, read_sizes(sizes), draws, seed)
+
+    def posterior(
+        self, data: Any, likelihood: posterior.Likelihood, *, digits: int | None = None
+    ) -> posterior.Posterior:
+        """P(partition | data), proportional to the pEPPF x the likelihood of each block.
+
+        `data` has a list of observations for each group, and `likelihood(values)` is the marginal
+        likelihood of the observations in one block.
+
+        >>> em.DP(1).posterior([[1, 1]], em.BetaBernoulli(1, 1)).co_clustering
+        [[1, 4/7], [4/7, 1]]
+        """
+        return posterior.posterior(self, data, likelihood, digits)
+
+    def with_parameters(self, values: Mapping[str, Any] | None = None, /, **named: Any) -> Process:
+        """The process with values, or priors, for some of its symbols.
+
+        >>> em.Nested(em.DP("a"), em.DP("b")).with_parameters(a=1)
+        Nested(DP(1), DP(b))
+        """
+        given = {str(name): value for name, value in {**(values or {}), **named}.items()}
+        if not given:
+            return self
+        process = with_own_parameters(self, given)
+        fixed, priors = read_assignment(process, given)
+        substitution, groups = (
+            Substitution(fixed | dict.fromkeys(priors)),
+            groups_named(self, given),
+        )
+        # Checked before the process is rebuilt, so that an error uses the name that the user gave.
+        for parameter in process.parameters(groups):
+            parameter.substituted(substitution)
+        result = substitution(process)
+        if priors:
+            result = Marginal(result, priors)
+            result.parameters(groups)
+        before = {**self.assigned, **{symbol.name: symbol for symbol in process.symbols(groups)}}
+        after = {name: substitution(value) for name, value in before.items()}
+        for name, value in fixed.items():  # As in alpha=1 for alpha_j.
+            if name.endswith("_j") and name.removesuffix("_j") in given:
+                after.setdefault(name.removesuffix("_j"), value)
+        changed = {name: value for name, value in after.items() if str(value) != name}
+        object.__setattr__(result, "assigned", FrozenDict(changed))
+        return result
+
+    def prior_mean(self, quantity: OfProcess, *, digits: int | None = None) -> sympy.Expr:
+        """E[quantity(process)] over the priors that `with_parameters` gave (Section S.3).
+
+        >>> em.process("GN", gamma=em.Uniform()).prior_mean(em.Process.tie_within, digits=5)
+        0.61371
+        """
+        return in_digits(self._prior_moment(quantity, 1), digits)
+
+    def prior_variance(self, quantity: OfProcess, *, digits: int | None = None) -> sympy.Expr:
+        """E[quantity(process)^2] - E[quantity(process)]^2 over the priors.
+
+        >>> em.process("PY", sigma=em.Uniform(), alpha=0).prior_variance(em.Process.tie_within)
+        1/12
+        """
+        mean, square = (self._prior_moment(quantity, order) for order in (1, 2))
+        return in_digits(square - mean**2, digits)
+
+    def _prior_moment(self, quantity: OfProcess, order: int) -> sympy.Expr:
+        if not isinstance(self, Marginal) and any(
+            isinstance(p, Marginal) for p in self.all_parts()
+        ):
+            raise InputError("only a part of this model has priors; give them to the whole model")
+        marginal = self if isinstance(self, Marginal) else Marginal(self, {})
+        value, expectation = quantity(marginal.process), marginal.expectation()
+        if not isinstance(value, sympy.Expr):
+            raise InputError(f"the quantity must be one value, not a {type(value).__name__}")
+        number = expectation.field.number(value**order)
+        return within_budget("the mean over the priors", lambda: expectation(number))
+
+    def _repr_latex_(self) -> str:
+        return f"${self.latex()}$"
+
+
+def read_process(value: Any, name: str) -> Process:
+    if not isinstance(value, Process):
+        raise InputError(f"{name} is {value!r}, but must be a process, such as DP(1)")
+    return value
+
+
+def part() -> Any:
+    """A field for a process that has the same groups as the whole."""
+    return argument(read_process)
+
+
+def one_measure() -> Any:
+    """A field for one measure; a process with several stands for its first group's."""
+    return argument(read_process, is_one_measure=True)
+
+
+def measure_per_group() -> Any:
+    return argument(functools.partial(PerGroup.read, read=read_process))
+
+
+@dataclass(frozen=True)
+class Marginal(Process):
+    """pEPPF = E[pEPPF given the parameters], over independent priors (Section S.3).
+
+    It is made by giving a prior as the value of a parameter.
+
+    >>> em.process("DP", alpha=em.Gamma("3/4", 1))
+    DP(alpha).with_parameters(alpha=Gamma(3/4, 1))
+    """
+
+    process: Process = part()
+    priors: Mapping[str, Prior] = argument(lambda priors, _: dict(priors))
+
+    def prior_of(self, symbol: sympy.Symbol) -> Prior | None:
+        return self.priors.get(governing_name(symbol.name, self.priors) or "")
+
+    def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
+        given, expectation = self.in_symbols(solver.field)
+        return solver.field.number(expectation(given.peppf(self.process, columns, sizes)))
+
+    def expectation(self) -> Expectation:
+        return Expectation(self.prior_of, len(self.process.symbols()))
+
+    @remembered
+    def in_symbols(self, outer: Field[T]) -> tuple[Solver[Any], Expectation]:
+        """Given the parameters, work is done in symbols, whatever the field outside."""
+        expectation = self.expectation()
+        return Solver(expectation.field), expectation
+
+    def parameters(self, groups: int) -> list[Parameter]:
+        """Those of the process, with each prior at an extreme; all its extremes must be valid."""
+        found = []
+        for parameter in self.process.parameters(groups):
+            symbols = sympy.Tuple(parameter.value, parameter.domain.lower).free_symbols
+            priors = {s: prior for s in symbols if (prior := self.prior_of(s))}
+            corners = itertools.product(*(prior.extremes() for prior in priors.values()))
+            try:
+                checked = [parameter.at(dict(zip(priors, corner))) for corner in corners]
+            except InputError:
+                given = " and ".join(sorted(f"{s} ~ {prior}" for s, prior in priors.items()))
+                condition = parameter.domain.condition(str(parameter.value))
+                raise InputError(f"{given} can break the condition {condition}") from None
+            found.append(checked[0])
+        return found
+
+    def substituted(self, substitution: Substitution) -> Marginal:
+        return self.rebuilt(substitution.sparing(self.priors))
+
+    @property
+    def is_one_measure(self) -> bool:
+        return self.process.is_one_measure
+
+    @property
+    def has_independent_groups(self) -> bool:
+        return self.process.has_independent_groups
+
+    def __repr__(self) -> str:
+        priors = ", ".join(f"{name}={prior}" for name, prior in self.priors.items())
+        return f"{self.process!r}.with_parameters({priors})"
+
+    def latex(self) -> str:
+        priors = [
+            rf"{to_latex(sympy.Symbol(name))} \sim \text{{{escape_latex(repr(prior))}}}"
+            for name, prior in self.priors.items()
+        ]
+        return r",\quad ".join([self.process.latex(), *priors])

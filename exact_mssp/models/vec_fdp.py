@@ -1,0 +1,53 @@
+"""The vector of finite Dirichlet processes."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+
+import sympy
+
+from exact_mssp.arithmetic.field import Field, T, remembered
+from exact_mssp.arithmetic.special import Hypergeometric
+from exact_mssp.components.component import parameter, parameter_per_group
+from exact_mssp.components.parameters import POSITIVE
+from exact_mssp.components.per_group import PerGroup
+from exact_mssp.models.process import Process
+from exact_mssp.partitions.counts import Columns, Sizes
+from exact_mssp.solving.solver import Solver
+
+
+@dataclass(frozen=True, kw_only=True)
+class VecFDP(Process):
+    """M - 1 ~ Poisson(rate); each group has symmetric Dirichlet(g_j) weights on the M atoms.
+
+    pEPPF = prod (g_j)_(n_jd) x E[M! / (M - D)! / prod (g_j M)_(n_j)] (Example 8; Colombi et al.,
+    2024). The expectation is a hypergeometric series, summed with a rigorous bound on its tail.
+
+    >>> em.VecFDP(rate=2, concentrations=["1/2", 2]).species_count([2, 2], digits=12)[1]
+    0.229726993352
+    """
+
+    rate: sympy.Expr = parameter(POSITIVE)
+    concentrations: PerGroup[sympy.Expr] = parameter_per_group(POSITIVE)
+
+    def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
+        field, gammas = solver.field, self.concentrations
+        if sum(sizes) == 1:
+            return field.one
+        cells = (field.rising(gammas[j], n) for c in columns for j, n in enumerate(c) if n)
+        return self._expectation(sizes, len(columns), field) * field.product(cells)
+
+    @remembered
+    def _expectation(self, sizes: Sizes, species: int, field: Field[T]) -> T:
+        """The term M = D times the series of ratios to it; 1 / (g M + i) gives D + i/g above."""
+        rate, gammas = self.rate, self.concentrations
+        below = field.product(field.rising(species * gammas[j], n) for j, n in enumerate(sizes))
+        poles = [species + i / gammas[j] for j, n in enumerate(sizes) for i in range(n)]
+        upper = Counter([sympy.Integer(species + 1), *poles])
+        lower = Counter([sympy.Integer(species), *(pole + 1 for pole in poles)])
+        series = Hypergeometric.of(
+            [*(upper - lower).elements()], [*(lower - upper).elements()], rate
+        )
+        first = species * field.number(rate) ** (species - 1) / below
+        return first * field.number(sympy.exp(-rate) * series)

@@ -1,1 +1,0 @@
-"""One process or construction a file, and the catalogue of named ones."""

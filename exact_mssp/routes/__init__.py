@@ -1,0 +1,1 @@
+"""Ways to compute a quantity: the general ones from the pEPPF, and faster ones for some models."""

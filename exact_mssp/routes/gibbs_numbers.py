@@ -1,0 +1,69 @@
+"""The numbers of a Gibbs-type measure that the routes share: V, block weights, Stirling rows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Generic
+
+from exact_mssp.arithmetic.field import T, memoized, remembered, rising_factorial
+from exact_mssp.components.per_group import PerGroup
+from exact_mssp.models.gibbs import GibbsType
+from exact_mssp.models.pitman_yor import DP, PY
+from exact_mssp.models.process import Process
+from exact_mssp.partitions.counts import Sizes
+from exact_mssp.solving.solver import Solver, Task
+
+# Long Stirling rows fill memory, so past this size only some are kept, to restart from.
+_ALL_ROWS_KEPT, _ROWS_BETWEEN_KEPT = 500, 16
+
+
+class GibbsNumbers(Generic[T]):
+    def __init__(self, model: GibbsType, solver: Solver[T]) -> None:
+        self.field, self.discount = solver.field, solver.field.number(model.discount)
+        self.formula: Callable[[int, int], T] = solver.solve(Task.GIBBS_WEIGHT, model)
+        self._block_weights = rising_factorial(1 - model.discount, 1, self.field)
+        self._stirling_rows = {0: [self.field.one]}
+        # For a Dirichlet process V(n, k) = rate^k scale(n), which spares constructions a variable.
+        self.is_dirichlet, self.rate = False, self.field.one
+        if isinstance(model, (DP, PY)) and model.discount == 0:
+            self.is_dirichlet = True
+            self.rate = self.field.factor(self.field.number(model.concentration))
+
+    @memoized
+    def weight(self, size: int, species: int) -> T:
+        """V(n, k), for any n and k."""
+        if 0 < species <= size:
+            return self.formula(size, species)
+        return self.field.one if size == species == 0 else self.field.zero
+
+    def scale(self, size: int) -> T:
+        return self.weight(size, 1) / self.rate if size else self.field.one
+
+    def block_weight(self, size: int) -> T:
+        return self._block_weights(size - 1)
+
+    def stirling(self, size: int) -> list[T]:
+        """For each k, the sum of the block weights over the set partitions into k blocks."""
+        rows, zero = self._stirling_rows, self.field.zero
+        if size not in rows:
+            self.field.require(size**2 / 2, size, f"the Stirling numbers of {size} observations")
+            start = max(n for n in rows if n < size)
+            row, shifts = rows[start], [k * self.discount for k in range(size + 1)]
+            for n in range(start, size):
+                terms = zip(shifts, [*row, zero], [zero, *row])
+                row = [(n - shift) * same + fewer for shift, same, fewer in terms]
+                if n + 1 == size or (n + 1) % _ROWS_BETWEEN_KEPT == 0:
+                    rows[n + 1] = row
+            if start > _ALL_ROWS_KEPT and start % _ROWS_BETWEEN_KEPT:
+                del rows[start]
+        return rows[size]
+
+
+@remembered
+def gibbs_numbers(model: Any, solver: Solver[T]) -> GibbsNumbers[T]:
+    return GibbsNumbers(model, solver)
+
+
+def are_gibbs_type(groups: PerGroup[Process], sizes: Sizes, other: Process) -> bool:
+    """Whether the groups' measures, and one more, are all of Gibbs type."""
+    return all(isinstance(part, GibbsType) for part in (*groups.distinct(len(sizes)), other))

@@ -1,0 +1,179 @@
+"""Eq. (6) for Gibbs-type parts, as a product of polynomials in the numbers of tables.
+
+A cell with n observations at t tables has excess n - t. Each column is a polynomial in the
+groups' excesses, with Stirling numbers as coefficients. The pEPPF is the product over columns,
+each term weighted by the V of every group and of the base. Several variables are packed into one
+by giving each a stride; Dirichlet groups share a variable, as their V splits over cells.
+"""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Sequence
+from typing import Generic
+
+from flint import arb_poly
+
+from exact_mssp.arithmetic.balls import Balls
+from exact_mssp.arithmetic.field import (
+    Polynomial,
+    T,
+    Vector,
+    balanced_product,
+    memoized,
+    remembered,
+)
+from exact_mssp.arithmetic.truncation import truncation
+from exact_mssp.models.hierarchical import Hierarchical
+from exact_mssp.partitions.classes import capped_product
+from exact_mssp.partitions.counts import Column, Columns, Sizes
+from exact_mssp.routes.gibbs_numbers import are_gibbs_type, gibbs_numbers
+from exact_mssp.solving.solver import Peppf, Solver, Task, route
+
+# How many values of the excess each variable has room for.
+Extents = tuple[int, ...]
+
+# Up to this many terms, all classes of a sample use one packing, and so share their products.
+_SHARED_PACKING = 1000
+
+
+@route(
+    Task.PEPPF,
+    Hierarchical,
+    when=lambda model, sizes: are_gibbs_type(model.groups, sizes, model.base),
+)
+def by_table_counts(model: Hierarchical, sizes: Sizes, solver: Solver[T]) -> Peppf[T]:
+    return functools.partial(_table_sum(model, len(sizes), solver).probability, sizes=sizes)
+
+
+class _TableSum(Generic[T]):
+    def __init__(self, model: Hierarchical, groups: int, solver: Solver[T]) -> None:
+        self._field, self._base = solver.field, gibbs_numbers(model.base, solver)
+        self._groups = [gibbs_numbers(model.groups[j], solver) for j in range(groups)]
+        self._dirichlet = [j for j, group in enumerate(self._groups) if group.is_dirichlet]
+        self._others = [j for j, group in enumerate(self._groups) if not group.is_dirichlet]
+        # Classes with the same core come close together, and keeping every one would fill memory.
+        self._shared_terms = functools.lru_cache(maxsize=10_000)(self._terms)
+        self._shared_weights, self._part = map(functools.cache, (self._weights, self._product))
+
+    def probability(self, columns: Columns, sizes: Sizes) -> T:
+        # A column with no count above 1 has no excess: it is a constant.
+        core, constant = [], self._field.one
+        for column in columns:
+            factor = self._constant(column)
+            if factor is None:
+                core.append(column)
+            else:
+                constant = constant * factor
+        extents = self._shared_extents(sizes)
+        if not extents:
+            return constant * self._large_sum(tuple(core), columns, sizes)
+        weights = self._shared_weights(sizes, len(columns), extents)
+        return constant * self._field.dot(self._shared_terms(tuple(core), extents), weights)
+
+    def _large_sum(self, core: Columns, columns: Columns, sizes: Sizes) -> T:
+        field, extents = self._field, self._tight_extents(columns, sizes)
+        is_packed = sum(extent > 1 for extent in extents) > 1
+        operations = field.product_operations(capped_product(extents), is_packed)
+        field.require(operations + max(map(max, columns)) ** 2, sum(sizes), "the sum over tables")
+        weights = self._weights(sizes, len(columns), extents)
+        if not isinstance(field, Balls) or self._others or extents[0] <= _SHARED_PACKING:
+            return field.dot(self._terms(core, extents), weights)
+        # With real data, seatings with very many tables have a negligible share.
+        kept, dropped = truncation([self._column(c, extents) for c in core], weights.entries)
+        terms = self._highest_terms(core, extents, kept).coeffs()
+        total = sum(map(operator.mul, reversed(terms), reversed(weights.entries)))
+        return weights.scale * (total + dropped)
+
+    @memoized
+    def _highest_terms(self, core: Columns, extents: Extents, kept: int) -> arb_poly:
+        if len(core) == 1:
+            product: arb_poly = self._column(core[0], extents)
+        else:
+            halves = core[: len(core) // 2], core[len(core) // 2 :]
+            product = operator.mul(*(self._highest_terms(half, extents, kept) for half in halves))
+        return product.right_shift(max(0, product.length() - kept))
+
+    def _extents(self, excesses: Sequence[int]) -> Extents:
+        dirichlet = sum(excesses[j] for j in self._dirichlet)
+        return (dirichlet + 1, *(excesses[j] + 1 for j in self._others))
+
+    @memoized
+    def _shared_extents(self, sizes: Sizes) -> Extents | None:
+        extents = self._extents([max(size - 1, 0) for size in sizes])
+        return extents if capped_product(extents) <= _SHARED_PACKING else None
+
+    def _tight_extents(self, columns: Columns, sizes: Sizes) -> Extents:
+        return self._extents([n - sum(c[j] > 0 for c in columns) for j, n in enumerate(sizes)])
+
+    @memoized
+    def _constant(self, column: Column) -> T | None:
+        if max(column) > 1:
+            return None
+        rates = [self._groups[j].rate for j in self._dirichlet if column[j]]
+        return self._base.block_weight(sum(column)) * self._field.product(rates)
+
+    def _cell(self, group: int, count: int) -> list[T]:
+        """The weight of seating `count` observations, by excess."""
+        numbers = self._groups[group]
+        row = numbers.stirling(count)
+        if numbers.is_dirichlet:
+            row = [value * numbers.rate**tables for tables, value in enumerate(row)]
+        return row[:0:-1] or row
+
+    @memoized
+    def _column(self, column: Column, extents: Extents) -> Polynomial[T]:
+        polynomial, size = self._field.polynomial, sum(column)
+        cells = [self._cell(j, column[j]) for j in self._dirichlet] or [[self._field.one]]
+        axes = [balanced_product([*map(polynomial, cells)]).coeffs()]
+        axes += [self._cell(j, column[j]) for j in self._others]
+        by_total = [self._base.block_weight(tables) for tables in range(1, size + 1)][::-1]
+        return polynomial(_packed(axes, by_total, extents, self._field.zero))
+
+    def _product(self, core: Columns, extents: Extents) -> Polynomial[T]:
+        if len(core) > 1:
+            half = len(core) // 2
+            return self._part(core[:half], extents) * self._part(core[half:], extents)
+        if core:
+            return self._column(core[0], extents)
+        return self._field.polynomial([self._field.one])
+
+    def _terms(self, core: Columns, extents: Extents) -> Vector[T]:
+        return self._field.coefficient_vector(self._product(core, extents))
+
+    def _weights(self, sizes: Sizes, species: int, extents: Extents) -> Vector[T]:
+        field, size = self._field, sum(sizes)
+        fewest = size - sum(extents) + len(extents)
+        by_total = [self._base.weight(tables, species) for tables in range(fewest, size + 1)][::-1]
+        axes = [
+            field.vector([self._groups[j].weight(sizes[j], sizes[j] - e) for e in range(extent)])
+            for j, extent in zip(self._others, extents[1:])
+        ]
+        total = field.vector(by_total)
+        scales = [total.scale, *(axis.scale for axis in axes)]
+        scales += [self._groups[j].scale(sizes[j]) for j in self._dirichlet]
+        entries = [[1] * extents[0], *(axis.entries for axis in axes)]
+        return Vector(_packed(entries, total.entries, extents, 0), field.product(scales))
+
+
+_table_sum = remembered(_TableSum)
+
+
+def _packed(
+    axes: Sequence[Sequence[T]], by_total: Sequence[T], extents: Extents, zero: T
+) -> list[T]:
+    """The numbers by_total[e_1 + e_2 + ...] axes[0][e_1] axes[1][e_2] ..., each at its stride."""
+    cells, stride = [(e, e, value) for e, value in enumerate(axes[0])], extents[0]
+    for axis, extent in zip(axes[1:], extents[1:]):
+        cells = [
+            (place + e * stride, total + e, value * factor)
+            for e, factor in enumerate(axis)
+            for place, total, value in cells
+        ]
+        stride *= extent
+    packed = [zero] * (cells[-1][0] + 1 if cells else 0)
+    for place, total, value in cells:
+        if total < len(by_total):
+            packed[place] = value * by_total[total]
+    return packed

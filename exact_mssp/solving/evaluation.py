@@ -1,0 +1,113 @@
+"""Chooses the field for a computation, runs it within the budget, and reads its results out."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import sympy
+
+from exact_mssp.arithmetic.balls import Balls
+from exact_mssp.arithmetic.enclosure import to_digits
+from exact_mssp.arithmetic.rationals import NotRationalError, Rationals
+from exact_mssp.arithmetic.rounding import read_digits, refine
+from exact_mssp.arithmetic.symbolic import Symbolic
+from exact_mssp.budget import Limits, current_limits, require, within_budget, work_limit
+from exact_mssp.components.parameters import free_symbols
+from exact_mssp.errors import InputError, LimitError, PrecisionError
+from exact_mssp.solving.solver import Model, Solver
+
+Result = TypeVar("Result")
+# It turns a number into what the user gets.
+Read = Callable[[Any], sympy.Expr]
+Computation = Callable[[Solver[Any], Read], Result]
+
+# Within this many steps, digits are rounded from the exact value. They are the same either way.
+_CHEAP = 3e5
+
+
+def evaluate(
+    model: Model, groups: int, compute: Computation[Result], digits: int | None, work: str
+) -> Result:
+    """Run `compute(solver, read)`. `work` names it, should it be past the limit."""
+    check_groups(model, groups)
+    if digits is None:
+        return within_budget(work, lambda: _exactly(model, groups, compute))
+    digits = read_digits(digits)
+    require_numeric(model, groups, "digits")
+    return within_budget(work, lambda: _to_digits(model, groups, compute, digits))
+
+
+def _to_digits(model: Model, groups: int, compute: Computation[Result], digits: int) -> Result:
+    def rounding(solver: Solver[Any], read: Read) -> Result:
+        known: dict[int, Any] = {}
+        return compute(solver, lambda number: to_digits(read(number), digits, known))
+
+    def in_balls() -> Result:
+        balls = Balls(digits)
+        return compute(Solver(balls), balls.to_sympy)
+
+    cheap = work_limit(min(current_limits().steps, _CHEAP))
+    with contextlib.suppress(NotRationalError, LimitError), cheap:
+        return within_budget("", lambda: _run(_rational_solver, model, groups, rounding))
+    try:
+        return refine(in_balls, digits)
+    except (LimitError, PrecisionError) as error:
+        # Exact arithmetic can tell that a value is 0, and multiplies some polynomials faster.
+        with contextlib.suppress(LimitError):
+            return _exactly(model, groups, rounding)
+        raise error from None
+
+
+def check_groups(model: Model, groups: int) -> None:
+    if model.group_count not in (None, groups):
+        raise InputError(f"the model lists {model.group_count} groups, but {groups} are asked for")
+    each = 20 if model.treats_groups_alike else 10_000
+    require(each * groups, f"a model with {groups} groups")
+
+
+def groups_including(model: Model, *indices: int) -> int:
+    """How many groups a computation needs, to cover the groups with these indices."""
+    groups = max(model.group_count or 0, max(indices) + 1)
+    check_groups(model, groups)
+    return groups
+
+
+def require_numeric(model: Model, groups: int, purpose: str) -> None:
+    if symbols := model.symbols(groups):
+        names = ", ".join(symbol.name for symbol in symbols)
+        raise InputError(f"for {purpose}, every parameter needs a value; missing: {names}")
+
+
+def _exactly(model: Model, groups: int, compute: Computation[Result]) -> Result:
+    if not model.symbols(groups):
+        with contextlib.suppress(NotRationalError):
+            return _run(_rational_solver, model, groups, compute)
+    return _run(_symbolic_solver, model, groups, compute)
+
+
+def _run(make: Any, model: Model, groups: int, compute: Computation[Result]) -> Result:
+    solver = (make.__wrapped__ if model.calls_user_code else make)(model, groups, current_limits())
+    try:
+        return compute(solver, solver.field.to_sympy)
+    except BaseException:
+        solver.memory.clear()  # Work that was cut short may be half stored.
+        raise
+
+
+# The last few solvers are kept for the next question. With the limits in the key, what is refused
+# does not depend on what was asked before.
+@functools.lru_cache(maxsize=4)
+def _rational_solver(model: Model, groups: int, _: Limits) -> Solver[Any]:
+    values = [p.value for p in model.parameters(groups) if p.value.is_Rational]
+    height = max((max(abs(value.p), value.q).bit_length() for value in values), default=1)
+    return Solver(Rationals(height))
+
+
+@functools.lru_cache(maxsize=4)
+def _symbolic_solver(model: Model, groups: int, _: Limits) -> Solver[Any]:
+    parameters = model.parameters(groups)
+    integers = {parameter.value for parameter in parameters if parameter.domain.integer}
+    return Solver(Symbolic(len(free_symbols(parameters)), integers))

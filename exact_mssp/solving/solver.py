@@ -1,0 +1,153 @@
+"""What a model must define, and the one place that chooses among the routes to a quantity."""
+
+from __future__ import annotations
+
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from enum import Enum
+from typing import Any, Generic, NamedTuple
+
+from exact_mssp.arithmetic.field import Field, Function, Polynomial, T, remembered
+from exact_mssp.arithmetic.random_source import RandomSource
+from exact_mssp.components.component import Component
+from exact_mssp.loading import load_folder
+from exact_mssp.partitions.counts import Blocks, Columns, Sizes, canonical, sizes_text
+
+Peppf = Callable[[Columns], T]
+# It gives a species for each observation, group after group.
+Sampler = Callable[[RandomSource], Sequence[Hashable]]
+
+# Answers for larger samples would fill memory, and are seldom asked for twice.
+_LARGEST_SAMPLE_REMEMBERED = 200
+
+
+class Model(Component, ABC):
+    """A rule for the probability of a set partition. Every other quantity follows from it."""
+
+    @abstractmethod
+    def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
+        """The pEPPF of at least one column, with row sums `sizes`, as the model is defined."""
+
+    @property
+    def is_one_measure(self) -> bool:
+        """Whether all groups share one random measure, so that one group says everything."""
+        return False
+
+    @property
+    def has_independent_groups(self) -> bool:
+        """Whether it is built so that no species can be in two groups."""
+        return False
+
+
+class TwoGroupCounts(NamedTuple):
+    """The numbers of species that two groups share, and that only one of them has."""
+
+    shared: int
+    first_only: int
+    second_only: int
+
+
+class Task(Enum):
+    """What a route can compute. The methods of `Solver` give the type of each answer."""
+
+    PEPPF = "the pEPPF"
+    SPECIES_COUNT = "the law of the number of species"
+    JOINT_SPECIES_COUNT = "the law of the shared species"
+    SAMPLER = "a draw"
+    GIBBS_WEIGHT = "V(n, k)"
+    NEW_SPECIES = "the chance of a new species after n observations of k"
+
+
+class Route(NamedTuple):
+    task: Task
+    kind: type[Model]
+    compute: Callable[[Any, Sizes, Solver[Any]], Any]
+    when: Callable[[Any, Sizes], bool] | None
+    operations: Callable[..., float] | None
+
+    @property
+    def name(self) -> str:
+        return self.compute.__name__
+
+
+ROUTES: list[Route] = []
+
+
+def route(
+    task: Task,
+    kind: type[Model],
+    when: Callable[[Any, Sizes], bool] | None = None,
+    operations: Callable[..., float] | None = None,
+) -> Callable[[Function], Function]:
+    """Declare `function(model, sizes, solver)` as a way to do a task for one kind of model.
+
+    It applies if `when(model, sizes)`. It takes at least `operations(*sizes)`, if that is plain.
+    """
+
+    def register(function: Function) -> Function:
+        ROUTES.append(Route(task, kind, function, when, operations))
+        return function
+
+    return register
+
+
+def routes_for(task: Task, model: Model, sizes: Sizes) -> list[Route]:
+    """The routes that apply, from the one that is chosen down to the most general."""
+    return [r for r in _ranked(task, type(model)) if r.when is None or r.when(model, sizes)]
+
+
+def _ranked(task: Task, kind: type[Model]) -> list[Route]:
+    """The narrower the kind of model the better, and then those with a condition."""
+    load_folder("routes")
+    fitting = [r for r in ROUTES if r.task is task and r.kind in kind.__mro__]
+    return sorted(fitting, key=lambda r: (kind.__mro__.index(r.kind), r.when is None))
+
+
+class Solver(Generic[T]):
+    """Answers questions about any model in one field, and remembers its work."""
+
+    def __init__(self, field: Field[T]) -> None:
+        self.field, self.memory = field, field.memory
+
+    def solve(self, task: Task, model: Model, sizes: Sizes = ()) -> Any:
+        if (answer := self.memory.get((task, model, sizes))) is not None:
+            return answer
+        chosen = routes_for(task, model, sizes)[0]
+        if chosen.operations:
+            work = f"{task.value} at sizes {sizes_text(sizes)}"
+            bounded = (min(size, 10**18) for size in sizes)
+            self.field.require(chosen.operations(*bounded), sum(sizes), work)
+        answer = chosen.compute(model, sizes, self)
+        if sum(sizes) <= _LARGEST_SAMPLE_REMEMBERED:
+            self.memory[task, model, sizes] = answer
+        return answer
+
+    def peppf_at(self, model: Model, sizes: Sizes) -> Peppf[T]:
+        """The pEPPF as a function of columns in descending order, for sizes not all 0."""
+        return self.solve(Task.PEPPF, model, sizes)
+
+    def peppf(self, model: Model, columns: Columns, sizes: Sizes) -> T:
+        """The pEPPF of columns in any order, of which there may be none."""
+        return self.peppf_at(model, sizes)(canonical(columns)) if columns else self.field.one
+
+    def eppf(self, model: Model, blocks: Blocks) -> T:
+        """The EPPF of the first group, whose measure stands in where one is called for."""
+        return first_group_eppf(model, self)(blocks)
+
+    def species_count(self, model: Model, sizes: Sizes) -> Polynomial[T]:
+        """The sum over k of P(k species) x^k."""
+        return self.solve(Task.SPECIES_COUNT, model, sizes)
+
+    def joint_species_count(self, model: Model, sizes: Sizes) -> dict[TwoGroupCounts, T]:
+        return self.solve(Task.JOINT_SPECIES_COUNT, model, sizes)
+
+    def draw(self, model: Model, sizes: Sizes, source: RandomSource) -> Sequence[Hashable]:
+        return self.solve(Task.SAMPLER, model, sizes)(source)
+
+
+@remembered
+def first_group_eppf(model: Model, solver: Solver[T]) -> Callable[[Blocks], T]:
+    return functools.cache(
+        lambda blocks: solver.peppf(model, tuple((n,) for n in blocks), (sum(blocks),))
+    )
