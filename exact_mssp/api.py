@@ -49,71 +49,10 @@ from exact_mssp.quantities.prediction import Outlook, Predictive
 from exact_mssp.quantities.species import CountLaw, JointCountLaw, SpeciesCounts
 from exact_mssp.tables.table4 import table4
 
-__all__ = [
-    "CATALOGUE",
-    "DM",
-    "DP",
-    "NGG",
-    "NRMI",
-    "PY",
-    "SSP",
-    "Additive",
-    "Beta",
-    "BetaBernoulli",
-    "BetaSplit",
-    "CommonAtoms",
-    "CountLaw",
-    "CrossCheckError",
-    "FiniteWeights",
-    "FormulaError",
-    "GMDirichlet",
-    "GMStable",
-    "Gamma",
-    "Gibbs",
-    "Gnedin",
-    "Hierarchical",
-    "Improper",
-    "Independent",
-    "InputError",
-    "JointCountLaw",
-    "Law",
-    "LimitError",
-    "MSSPError",
-    "Marginal",
-    "Mixture",
-    "MomentSplit",
-    "Nested",
-    "NormalInverseGamma",
-    "Outlook",
-    "PartitionClass",
-    "PointMass",
-    "Posterior",
-    "PrecisionError",
-    "Predictive",
-    "Process",
-    "Sheet",
-    "SpeciesCounts",
-    "TreeStickBreaking",
-    "Uniform",
-    "VecFDP",
-    "Verdict",
-    "check_eppf",
-    "check_peppf",
-    "check_predictive",
-    "ewens",
-    "parse_formula",
-    "plots",
-    "process",
-    "read_count_table",
-    "read_model",
-    "table4",
-    "testing",
-    "to_latex",
-    "to_text",
-    "verify",
-    "verify_table",
-    "work_limit",
-]
+load_folder("models")
+load_folder("routes")
+
+__all__ = sorted({name for name in dir() if name[0] != "_"} - {"constructions", "load_folder"})
 
 
 def __getattr__(name: str) -> type:
@@ -121,7 +60,3 @@ def __getattr__(name: str) -> type:
     if name not in constructions() or not issubclass(constructions()[name], Process):
         raise AttributeError(f"module 'exact_mssp' has no attribute {name!r}")
     return constructions()[name]
-
-
-load_folder("models")
-load_folder("routes")

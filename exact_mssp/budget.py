@@ -4,8 +4,6 @@
 interrupts it as Ctrl-C would. So the mathematics, SymPy's and a user's included, needs no checks.
 """
 
-from __future__ import annotations
-
 import ctypes
 import math
 import os

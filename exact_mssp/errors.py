@@ -1,7 +1,5 @@
 """The errors that the package raises on purpose."""
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Iterable
 

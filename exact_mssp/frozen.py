@@ -1,7 +1,5 @@
 """Lists and dicts that cannot change, so that the results which hold them are values."""
 
-from __future__ import annotations
-
 import dataclasses
 from typing import Any, NoReturn, TypeVar
 

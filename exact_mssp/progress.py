@@ -1,7 +1,5 @@
 """Progress reports. The library is silent unless a caller, such as the command line, listens."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from typing import Any, TypeVar

@@ -116,7 +116,7 @@ def test_conditioning_on_the_impossible_is_an_error():
     with pytest.raises(em.InputError, match="probability 0"):
         em.DM(categories=2, concentration=1).predictive([[1, 1, 1]])
     with pytest.raises(em.InputError, match="probability 0"):
-        em.Independent(em.DP(1)).predictive([[1], [1]], digits=5)
+        em.process("+DP", alpha=1, alpha_0=1, epsilon=0).predictive([[1], [1]], digits=5)
 
 
 @pytest.mark.parametrize("name", ["HPY", "HDP", "NGN", "nCAM", "+PY", "+DP"])

@@ -1,7 +1,5 @@
 """Ball arithmetic on Arb: every number is an interval that contains the true value."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 import sympy

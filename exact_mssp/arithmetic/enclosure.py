@@ -1,7 +1,5 @@
 """Balls that enclose SymPy expressions, and correct digits from them."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
 from typing import Any

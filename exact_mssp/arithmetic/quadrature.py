@@ -4,8 +4,6 @@ This is the one place where an error is estimated and not bounded. The estimate 
 between two step sizes, while each halving of the step doubles the correct digits.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Sequence
 

@@ -1,7 +1,5 @@
 """Random choices whose probabilities are exactly the numbers given, with no rounding."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Iterable
 

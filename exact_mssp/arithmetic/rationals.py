@@ -1,7 +1,5 @@
 """Exact rational arithmetic, on FLINT."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

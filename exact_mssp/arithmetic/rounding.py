@@ -1,7 +1,5 @@
 """From exact values and balls to decimals whose every digit is right."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import TypeVar

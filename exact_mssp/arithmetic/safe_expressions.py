@@ -1,7 +1,5 @@
 """SymPy objects that `sympy.N` and `float` evaluate through balls, so to correct digits only."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import sympy

@@ -1,7 +1,5 @@
 """Exact arithmetic in symbols, and the way back to a readable SymPy expression."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Iterable, Sequence
 from typing import TypeAlias

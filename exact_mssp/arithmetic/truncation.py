@@ -1,7 +1,5 @@
 """Which terms of a long product of polynomials can be dropped, and a bound on their sum."""
 
-from __future__ import annotations
-
 import bisect
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """SymPy's own arithmetic, which multiplies nothing out and so keeps the shape of a derivation."""
 
-from __future__ import annotations
-
 import sympy
 
 from exact_mssp.arithmetic.field import Field

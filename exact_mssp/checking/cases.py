@@ -1,7 +1,5 @@
 """The cases on which a user's function is tried, and the comparison of what it returns."""
 
-from __future__ import annotations
-
 import copy
 import itertools
 import math

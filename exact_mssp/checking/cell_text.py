@@ -1,7 +1,5 @@
 """What the LaTeX of a table's cell says, without its typesetting and its footnote marks."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Compares a formula with the truth: look for a witness, then for a proof, then look harder."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Checks a formula for all n, given as a Python function, on every case up to a size."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import numbers

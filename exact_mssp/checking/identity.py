@@ -1,7 +1,5 @@
 """Exact proofs: that two expressions are equal, or that one has a sign, on a whole domain."""
 
-from __future__ import annotations
-
 import math
 
 import sympy

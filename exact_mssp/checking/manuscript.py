@@ -1,7 +1,5 @@
 """Checks every formula in a manuscript's table of correlations and ties."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """Matches the rows of a manuscript's table to processes, and its columns to quantities."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 from collections.abc import Iterator, Mapping

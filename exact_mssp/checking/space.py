@@ -1,7 +1,5 @@
 """The admissible values of a model's symbols: points to try, and coordinates for proving signs."""
 
-from __future__ import annotations
-
 import itertools
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence

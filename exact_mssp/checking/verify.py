@@ -1,7 +1,5 @@
 """Checks one formula for one quantity of one process."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Eqs. (6) to (8) of the mSSP paper, each summed here over its latent variables as printed."""
 
-from __future__ import annotations
-
 import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence

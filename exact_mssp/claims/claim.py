@@ -1,7 +1,5 @@
 """A statement of a paper as a record, and the helpers that its check is written with."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple
 

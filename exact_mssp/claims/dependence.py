@@ -1,7 +1,5 @@
 """Sections 2 and 3.1 of the mSSP paper: marginals, correlation and ties."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterable
 

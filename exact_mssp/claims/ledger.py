@@ -1,7 +1,5 @@
 """Runs every claim's check, and lays out the verdicts."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple

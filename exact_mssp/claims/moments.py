@@ -1,7 +1,5 @@
 """Sections 3.2 to 5 of the mSSP paper: moments, the pEPPF, and prediction."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Sequence
 from typing import Any

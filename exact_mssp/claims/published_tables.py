@@ -1,7 +1,5 @@
 """Tables 4 and S.1 of the mSSP paper."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Favaro and James (2016), with discount sigma and concentration theta."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Eqs. (S.5) to (S.13) of the mSSP paper, with discount sigma and concentration alpha."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable
 from typing import Any

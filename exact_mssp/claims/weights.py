@@ -3,8 +3,6 @@
 These are the independent side of the checks: no partition and no pEPPF is used here.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -1,39 +1,16 @@
 """The `exact-mssp` command: its subcommands, its exit statuses, and how errors are shown."""
 
-from __future__ import annotations
-
 import functools
 import inspect
 import io
 import os
 import sys
-from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 
 import exact_mssp
-from exact_mssp.cli import (
-    audit,
-    catalogue,
-    claims,
-    compare,
-    discovery,
-    law,
-    moment,
-    peppf,
-    plot,
-    posterior,
-    predict,
-    prior,
-    sample,
-    species,
-    table,
-    ties,
-    vectors,
-    verify,
-    verify_table,
-)
+from exact_mssp.cli import computing, from_data, plot, testing, verifying, writing_tables
 from exact_mssp.cli.options import Limit, Memory
 from exact_mssp.cli.output import ProgressBar, notify
 from exact_mssp.errors import CrossCheckError, MSSPError, PrecisionError
@@ -68,7 +45,7 @@ def _root(
     """
 
 
-def _register(group: typer.Typer, name: str, command: Callable[..., None]) -> None:
+def _register(group: typer.Typer, command: Any) -> None:
     """Add a command, with --limit and --memory, and with errors as one line and an exit status."""
 
     @functools.wraps(command)
@@ -90,34 +67,16 @@ def _register(group: typer.Typer, name: str, command: Callable[..., None]) -> No
     ]
     run.__dict__["__signature__"] = inspect.Signature([*own, *limits])
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *limits)}
+    name = command.__name__.strip("_").replace("_", "-")
     # A formula may start with a minus sign.
     group.command(name, context_settings={"ignore_unknown_options": name == "verify"})(run)
 
 
-_COMMANDS: dict[str, Callable[..., None]] = {
-    "table": table.run,
-    "list": catalogue.run,
-    "ties": ties.run,
-    "peppf": peppf.run,
-    "law": law.run,
-    "species": species.run,
-    "moment": moment.run,
-    "sample": sample.run,
-    "predict": predict.run,
-    "discovery": discovery.run,
-    "prior": prior.run,
-    "posterior": posterior.run,
-    "verify": verify.run,
-    "verify-table": verify_table.run,
-    "claims": claims.run,
-    "vectors": vectors.run,
-    "compare": compare.run,
-    "audit": audit.run,
-}
-for _name, _command in _COMMANDS.items():
-    _register(app, _name, _command)
-for _name, _command in plot.COMMANDS.items():
-    _register(plot_app, _name, _command)
+for _job in (writing_tables, computing, from_data, verifying, testing):
+    for _command in _job.COMMANDS:
+        _register(app, _command)
+for _command in plot.COMMANDS:
+    _register(plot_app, _command)
 app.add_typer(plot_app, name="plot")
 
 

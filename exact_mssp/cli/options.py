@@ -12,6 +12,7 @@ from typing import Annotated, Any
 
 import typer
 
+import exact_mssp as em
 from exact_mssp.errors import InputError
 
 
@@ -82,6 +83,10 @@ Species = Annotated[str, _option("--species", "D", "A column, numbered from 1, o
 Count = Annotated[int, _option("--count", "K", "A number of species.")]
 
 
+def process(model: str, values: list[str] | None) -> em.Process:
+    return em.read_model(model, values or [])
+
+
 def items(text: str) -> list[str]:
     """The entries of a list that is separated by commas or by spaces."""
     return [item.strip() for item in text.split(",")] if "," in text else text.split()
@@ -134,6 +139,12 @@ def quantity_arguments(**given: Any) -> dict[str, Any]:
         for name, value in given.items()
         if value is not None
     }
+
+
+def question(name: str, **given: Any) -> Any:
+    from exact_mssp.quantities.named import ask
+
+    return ask(name, **quantity_arguments(**given))
 
 
 def with_quantity_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,7 +1,5 @@
 """exact-mssp plot."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -24,7 +22,7 @@ def _species(
     model: options.Model, values: options.Values = None, *, sizes: options.Sizes, out: _Out
 ) -> None:
     """The law of the number of species."""
-    process = em.read_model(model, values or [])
+    process = options.process(model, values)
     _write(out, lambda: em.plots.species_count(process, options.integers(sizes, "--sizes")))
 
 
@@ -41,7 +39,7 @@ def _correlation(
     name, _, ends = vary.partition("=")
     if ends.count(":") != 1:
         raise em.InputError(f"--vary is {vary!r}, but must be as in alpha=1/10:5")
-    process = em.read_model(model, values or [])
+    process = options.process(model, values)
     _write(out, lambda: em.plots.correlation(process, name.strip(), *ends.split(":")))
 
 
@@ -50,8 +48,4 @@ def _figure1(out: _Out = Path("tables/figure1.pdf")) -> None:
     _write(out, em.plots.figure1)
 
 
-COMMANDS: dict[str, Callable[..., None]] = {
-    "species": _species,
-    "correlation": _correlation,
-    "figure1": _figure1,
-}
+COMMANDS = [_species, _correlation, _figure1]

@@ -1,7 +1,5 @@
 """Reads the values and priors that a user gives to the symbols of a process, by name."""
 
-from __future__ import annotations
-
 import dataclasses
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar

@@ -1,7 +1,5 @@
 """Marginal likelihoods of the observations in one block, for two conjugate models."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any

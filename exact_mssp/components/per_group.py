@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, Union
 
 import sympy
 
@@ -110,6 +110,10 @@ class PerGroup(Value, Generic[Item]):
         if self.usual is None:
             return list(self.listed.values())
         return {**self.listed, "j": self.usual} if self.listed else self.usual
+
+
+# A field takes any form that `PerGroup.read` does, and then holds a `PerGroup`.
+Each = Union[PerGroup[Item], Any]  # noqa: UP007
 
 
 def _made(usual: Any, listed: Mapping[int, Any]) -> PerGroup[Any]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -153,7 +154,7 @@ class PointMass(Prior):
 
 
 def _read_mixture(given: Any, name: str) -> list[tuple[sympy.Expr, Prior]]:
-    pairs = list(given) if is_list(given) else [None]
+    pairs: list[Any] = list(given) if is_list(given) else [None]
     if not all(is_list(pair) and len(pair) == 2 for pair in pairs):
         raise InputError("a mixture takes a list of pairs (weight, prior)")
     weighted = [
@@ -173,7 +174,7 @@ class Mixture(Prior):
     3/8
     """
 
-    weighted: list[tuple[sympy.Expr, Prior]] = argument(_read_mixture)
+    weighted: Sequence[tuple[Any, Any]] = argument(_read_mixture)
 
     def pieces(self) -> list[tuple[sympy.Expr, Prior]]:
         return [(w * v, piece) for w, prior in self.weighted if w for v, piece in prior.pieces()]

@@ -1,7 +1,5 @@
 """The number of species seen l times, as the further sample grows without bound."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import sympy

@@ -1,7 +1,5 @@
 """Sampling formulas for frequency counts and for partitions ordered by age."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 import math

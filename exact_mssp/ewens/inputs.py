@@ -1,7 +1,5 @@
 """What the functions of this package all take."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Ordered partitions from a Levy density on (0, 1), through the decrement matrix."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from typing import Any

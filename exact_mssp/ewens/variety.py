@@ -1,7 +1,5 @@
 """What a further sample will show, given the species seen so far."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections import Counter

@@ -1,7 +1,5 @@
 """Species-by-site tables of counts."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The one reader of delimited text, as R, pandas and spreadsheets save it. It streams its rows."""
 
-from __future__ import annotations
-
 import contextlib
 import csv
 import itertools

@@ -1,7 +1,5 @@
 """Files of draws from a sampler: a row of cluster labels for each draw."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 from collections.abc import Hashable, Iterator

@@ -1,7 +1,5 @@
 """Finds the tabulars in a LaTeX manuscript, and splits them into cells with their line numbers."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

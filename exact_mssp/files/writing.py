@@ -1,7 +1,5 @@
 """Writes files whole or not at all, and finds generated files that are out of date."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 from collections.abc import Mapping

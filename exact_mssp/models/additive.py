@@ -1,7 +1,5 @@
 """The additive construction: each group mixes a shared measure with one of its own."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
@@ -12,7 +10,7 @@ import sympy
 from exact_mssp.arithmetic.field import Field, T, remembered
 from exact_mssp.components.component import parameter_per_group
 from exact_mssp.components.parameters import PROBABILITY
-from exact_mssp.components.per_group import PerGroup
+from exact_mssp.components.per_group import Each
 from exact_mssp.errors import InputError
 from exact_mssp.models.independent import Independent
 from exact_mssp.models.process import Process, measure_per_group, one_measure
@@ -36,10 +34,10 @@ class Additive(Process, Augmented):
     1/12
     """
 
-    groups: PerGroup[Process] = measure_per_group()
+    groups: Each[Process] = measure_per_group()
     _: KW_ONLY
     shared: Process = one_measure()
-    weights: PerGroup[sympy.Expr] = parameter_per_group(PROBABILITY)
+    weights: Each[sympy.Expr] = parameter_per_group(PROBABILITY)
 
     @functools.cached_property
     def own(self) -> Independent:

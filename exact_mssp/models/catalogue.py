@@ -1,7 +1,5 @@
 """The named processes of the literature, each written from the constructions."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 

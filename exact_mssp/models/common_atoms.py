@@ -1,7 +1,5 @@
 """Common atoms: the groups break their own sticks over one sequence of atoms."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import sympy

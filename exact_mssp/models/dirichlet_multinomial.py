@@ -1,7 +1,5 @@
 """The symmetric Dirichlet-multinomial process."""
 
-from __future__ import annotations
-
 import functools
 from dataclasses import dataclass
 

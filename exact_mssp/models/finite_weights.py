@@ -1,7 +1,5 @@
 """A process given directly by a finite law on its weights."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,7 +16,7 @@ from exact_mssp.notation.values import read_value
 from exact_mssp.partitions.counts import Column, Columns, Sizes, is_list
 from exact_mssp.solving.solver import Solver
 
-Outcome = tuple[sympy.Expr, list[list[sympy.Expr]]]
+Outcome = tuple[sympy.Expr, Sequence[Sequence[sympy.Expr]]]
 
 
 def _read_outcome(pair: Any) -> Outcome:

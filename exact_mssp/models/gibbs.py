@@ -1,7 +1,5 @@
 """Gibbs-type random measures, whose EPPF is V(n, k) times a weight for each block."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Any

@@ -7,8 +7,6 @@ p and q. Integration by parts reduces every E[T^k G(T)^r] to F_r = E[G(T)^r]. Th
 relations make each pEPPF a rational combination of 1, F_2, ..., F_J, with no pole in the domain.
 """
 
-from __future__ import annotations
-
 import itertools
 import math
 import operator

@@ -1,7 +1,5 @@
 """Griffiths-Milne dependent normalised stable processes."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """Gnedin's process, which has finitely many species but not a fixed number."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import sympy

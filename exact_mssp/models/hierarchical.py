@@ -1,7 +1,5 @@
 """The hierarchical construction: the groups' measures take their atoms from one random base."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 import math
@@ -10,7 +8,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from exact_mssp.arithmetic.field import T
-from exact_mssp.components.per_group import PerGroup
+from exact_mssp.components.per_group import Each
 from exact_mssp.errors import InputError
 from exact_mssp.models.independent import Independent
 from exact_mssp.models.process import Process, measure_per_group, one_measure
@@ -34,7 +32,7 @@ class Hierarchical(Process, Augmented):
     23/36
     """
 
-    groups: PerGroup[Process] = measure_per_group()
+    groups: Each[Process] = measure_per_group()
     _: KW_ONLY
     base: Process = one_measure()
 

@@ -1,7 +1,5 @@
 """Improper processes, which give some mass to the diffuse base measure."""
 
-from __future__ import annotations
-
 from dataclasses import KW_ONLY, dataclass
 
 import sympy

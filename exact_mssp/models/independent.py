@@ -1,11 +1,9 @@
 """Groups that share nothing."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from exact_mssp.arithmetic.field import T
-from exact_mssp.components.per_group import PerGroup
+from exact_mssp.components.per_group import Each
 from exact_mssp.models.process import Process, measure_per_group
 from exact_mssp.partitions.counts import Columns, Sizes, row_blocks
 from exact_mssp.solving.solver import Solver
@@ -21,7 +19,7 @@ class Independent(Process):
     1/6
     """
 
-    groups: PerGroup[Process] = measure_per_group()
+    groups: Each[Process] = measure_per_group()
 
     has_independent_groups = True
 

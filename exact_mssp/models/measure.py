@@ -1,7 +1,5 @@
 """One random measure, which all groups share."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 
 from exact_mssp.arithmetic.field import Field, T

@@ -1,7 +1,5 @@
 """The nested construction: groups are clustered, and a cluster shares one measure."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The normalised generalised gamma process."""
 
-from __future__ import annotations
-
 import functools
 import math
 from dataclasses import dataclass

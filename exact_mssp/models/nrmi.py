@@ -1,7 +1,5 @@
 """A homogeneous normalised completely random measure, from its Laplace exponent."""
 
-from __future__ import annotations
-
 import functools
 import math
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The Pitman-Yor process, and the Dirichlet process as its case of discount 0."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import sympy

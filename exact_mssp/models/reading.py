@@ -1,7 +1,5 @@
 """Reads a model from text. Python's parser gives the syntax tree; nothing in it is run."""
 
-from __future__ import annotations
-
 import ast
 import inspect
 import re

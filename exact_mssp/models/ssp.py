@@ -1,7 +1,5 @@
 """A random measure known by its EPPF: a user's own, or an opaque one."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Tree stick-breaking: mass flows down a finite binary tree, whose leaves are the atoms."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
@@ -11,7 +9,7 @@ import sympy
 from exact_mssp.arithmetic.field import Field, T, remembered
 from exact_mssp.components.component import Component, argument, parameter_per_group
 from exact_mssp.components.parameters import POSITIVE, PROBABILITY
-from exact_mssp.components.per_group import PerGroup
+from exact_mssp.components.per_group import Each
 from exact_mssp.components.user_function import read_function
 from exact_mssp.errors import InputError
 from exact_mssp.models.dirichlet_multinomial import DM
@@ -44,8 +42,8 @@ class BetaSplit(Split):
     2/3
     """
 
-    a: PerGroup[sympy.Expr] = parameter_per_group(POSITIVE)
-    b: PerGroup[sympy.Expr] = parameter_per_group(POSITIVE)
+    a: Each[sympy.Expr] = parameter_per_group(POSITIVE)
+    b: Each[sympy.Expr] = parameter_per_group(POSITIVE)
     _: KW_ONLY
     shared: bool = False
 

@@ -1,7 +1,5 @@
 """The vector of finite Dirichlet processes."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass
 
@@ -11,7 +9,7 @@ from exact_mssp.arithmetic.field import Field, T, remembered
 from exact_mssp.arithmetic.special import Hypergeometric
 from exact_mssp.components.component import parameter, parameter_per_group
 from exact_mssp.components.parameters import POSITIVE
-from exact_mssp.components.per_group import PerGroup
+from exact_mssp.components.per_group import Each
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import Columns, Sizes
 from exact_mssp.solving.solver import Solver
@@ -29,7 +27,7 @@ class VecFDP(Process):
     """
 
     rate: sympy.Expr = parameter(POSITIVE)
-    concentrations: PerGroup[sympy.Expr] = parameter_per_group(POSITIVE)
+    concentrations: Each[sympy.Expr] = parameter_per_group(POSITIVE)
 
     def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
         field, gammas = solver.field, self.concentrations

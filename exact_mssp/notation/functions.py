@@ -1,7 +1,5 @@
 """The operations that a formula may use, each refusing arguments that would take too long."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
 from fractions import Fraction

@@ -1,53 +1,17 @@
 """The spelling of symbols: Greek letters, subscripts and the values of opaque EPPFs."""
 
-from __future__ import annotations
-
 import functools
 import re
 import unicodedata
 from collections.abc import Iterable
 
 import sympy
+from sympy.core.alphabets import greeks
 from sympy.core.function import AppliedUndef
 
-GREEK = frozenset(
-    [
-        "alpha",
-        "beta",
-        "gamma",
-        "delta",
-        "epsilon",
-        "zeta",
-        "eta",
-        "theta",
-        "iota",
-        "kappa",
-        "lambda",
-        "mu",
-        "nu",
-        "xi",
-        "pi",
-        "rho",
-        "sigma",
-        "tau",
-        "upsilon",
-        "phi",
-        "chi",
-        "psi",
-        "omega",
-        "Gamma",
-        "Delta",
-        "Theta",
-        "Lambda",
-        "Xi",
-        "Pi",
-        "Sigma",
-        "Upsilon",
-        "Phi",
-        "Psi",
-        "Omega",
-    ]
-)
+_CAPITALS = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+# The letters that LaTeX has a command for.
+GREEK = frozenset([*greeks, *_CAPITALS.split()]) - {"omicron"}
 _VARIANTS = {f"var{name}": name for name in ("epsilon", "theta", "rho", "sigma", "phi", "kappa")}
 _OPAQUE_PREFIX = "EPPF_"
 

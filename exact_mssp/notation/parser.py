@@ -1,7 +1,5 @@
 """Reads a formula into a SymPy expression. Nothing is evaluated as code, dropped or guessed."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 from collections.abc import Callable, Mapping

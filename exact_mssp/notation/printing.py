@@ -1,7 +1,5 @@
 """Prints expressions as text and as LaTeX, in forms that the parser reads back."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import Any

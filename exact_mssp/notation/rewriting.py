@@ -1,7 +1,5 @@
 """Brings formulas nearer to rational functions, and tells when that would be too much work."""
 
-from __future__ import annotations
-
 import functools
 import math
 

@@ -1,7 +1,5 @@
 """A table of results, which prints in every output format and displays in a notebook."""
 
-from __future__ import annotations
-
 import csv
 import io
 import json

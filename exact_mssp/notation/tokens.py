@@ -1,7 +1,5 @@
 """Splits a formula, in plain text or LaTeX, into the tokens of formula.lark."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Collection

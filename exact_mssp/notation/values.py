@@ -1,7 +1,5 @@
 """Turns whatever a user gives as a number or a symbol into an exact SymPy expression."""
 
-from __future__ import annotations
-
 import math
 import numbers
 from decimal import Decimal

@@ -1,7 +1,5 @@
 """Classes of equally likely set partitions: the multisets of columns with given row sums."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 import math

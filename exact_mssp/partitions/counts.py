@@ -4,8 +4,6 @@ Rows are groups and columns are species. Inside the package a matrix is the tupl
 in descending order, which is the same for all equally likely set partitions.
 """
 
-from __future__ import annotations
-
 import numbers
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any

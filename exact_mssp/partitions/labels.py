@@ -3,8 +3,6 @@
 Labels count from 1 in order of first appearance, so that each set partition has one spelling.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 

@@ -1,7 +1,5 @@
 """Augmented pEPPFs: the joint probability of a partition and of a construction's latent state."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Any, NamedTuple

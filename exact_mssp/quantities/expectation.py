@@ -5,8 +5,6 @@ few one-dimensional integrals serve a whole law, and its total stays an identity
 separate is integrated as it stands.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator
 

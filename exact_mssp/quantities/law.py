@@ -1,7 +1,5 @@
 """The law of the whole partition of a sample."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Mixed moments of the random measures over disjoint sets."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -3,8 +3,6 @@
 The methods of a process, the commands, `verify`, `prior`, tables and vectors all ask through it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any

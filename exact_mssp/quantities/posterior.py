@@ -1,7 +1,5 @@
 """The exact posterior over the partitions of a small data set."""
 
-from __future__ import annotations
-
 import dataclasses
 import functools
 import itertools

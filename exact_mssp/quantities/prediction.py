@@ -1,7 +1,5 @@
 """What the next draw will be, given the counts so far."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass

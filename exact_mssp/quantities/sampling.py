@@ -1,7 +1,5 @@
 """Exact, seeded draws of partitions."""
 
-from __future__ import annotations
-
 import secrets
 
 from exact_mssp.arithmetic.balls import Balls

@@ -1,7 +1,5 @@
 """How many species a sample shows, and how many its groups share."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """The probabilities of ties, and the correlations that follow from them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import sympy

@@ -1,7 +1,5 @@
 """Eq. (7) for nested processes, summed over only those clusterings that can matter."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """The routes that serve every model. All others are tested against them."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """The numbers of a Gibbs-type measure that the routes share: V, block weights, Stirling rows."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, Generic
 

@@ -1,7 +1,5 @@
 """Draws from normalised completely random measures: the GM processes and NGG."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 

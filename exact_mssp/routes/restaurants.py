@@ -1,7 +1,5 @@
 """Quicker forms of V(n, k) and of the chance of a new species, for the classical measures."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from exact_mssp.arithmetic.field import T, rising_factorial

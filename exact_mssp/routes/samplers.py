@@ -1,7 +1,5 @@
 """Draws that follow a model's generative story, so that large samples are cheap."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 from collections import Counter

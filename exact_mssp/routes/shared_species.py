@@ -1,7 +1,5 @@
 """The joint law of the numbers of species that two groups share, and that each has alone."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import operator

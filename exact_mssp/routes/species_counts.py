@@ -1,7 +1,5 @@
 """The law of the number of species, as the polynomial whose coefficients are its probabilities."""
 
-from __future__ import annotations
-
 import itertools
 import math
 

@@ -6,8 +6,6 @@ observations in k species. The two variables are packed into one as (l - k) stri
 parts are Dirichlet, V splits over species, so l alone is needed: that is stride 0.
 """
 
-from __future__ import annotations
-
 import functools
 from typing import Generic
 
@@ -42,7 +40,9 @@ class _SourceSum(Generic[T]):
         self._field, self._shared = solver.field, gibbs_numbers(model.shared, solver)
         self._groups = [gibbs_numbers(model.groups[j], solver) for j in range(groups)]
         self._is_dirichlet = all(part.is_dirichlet for part in (*self._groups, self._shared))
-        self._choice = functools.cache(lambda *case: model.source_probability(*case, self._field))
+        self._choice = functools.cache(
+            lambda j, n, own: model.source_probability(j, n, own, self._field)
+        )
 
     def probability(self, columns: Columns, sizes: Sizes) -> T:
         shared, private = shared_and_private(columns, len(sizes))

@@ -1,7 +1,5 @@
 """Common atoms: the factorials in w telescope, which leaves a sum over orders of the columns."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 import math

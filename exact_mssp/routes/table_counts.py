@@ -6,12 +6,10 @@ each term weighted by the V of every group and of the base. Several variables ar
 by giving each a stride; Dirichlet groups share a variable, as their V splits over cells.
 """
 
-from __future__ import annotations
-
 import functools
 import operator
 from collections.abc import Sequence
-from typing import Generic
+from typing import Any, Generic
 
 from flint import arb_poly
 
@@ -55,7 +53,8 @@ class _TableSum(Generic[T]):
         self._others = [j for j, group in enumerate(self._groups) if not group.is_dirichlet]
         # Classes with the same core come close together, and keeping every one would fill memory.
         self._shared_terms = functools.lru_cache(maxsize=10_000)(self._terms)
-        self._shared_weights, self._part = map(functools.cache, (self._weights, self._product))
+        self._shared_weights = functools.cache(self._weights)
+        self._part = functools.cache(self._product)
 
     def probability(self, columns: Columns, sizes: Sizes) -> T:
         # A column with no count above 1 has no excess: it is a constant.
@@ -153,7 +152,8 @@ class _TableSum(Generic[T]):
         total = field.vector(by_total)
         scales = [total.scale, *(axis.scale for axis in axes)]
         scales += [self._groups[j].scale(sizes[j]) for j in self._dirichlet]
-        entries = [[1] * extents[0], *(axis.entries for axis in axes)]
+        # Plain integers, since the entries of a vector of fractions are integers.
+        entries: list[Any] = [[1] * extents[0], *(axis.entries for axis in axes)]
         return Vector(_packed(entries, total.entries, extents, 0), field.product(scales))
 
 
@@ -161,7 +161,7 @@ _table_sum = remembered(_TableSum)
 
 
 def _packed(
-    axes: Sequence[Sequence[T]], by_total: Sequence[T], extents: Extents, zero: T
+    axes: Sequence[Sequence[T]], by_total: Sequence[T], extents: Extents, zero: Any
 ) -> list[T]:
     """The numbers by_total[e_1 + e_2 + ...] axes[0][e_1] axes[1][e_2] ..., each at its stride."""
     cells, stride = [(e, e, value) for e, value in enumerate(axes[0])], extents[0]

@@ -1,7 +1,5 @@
 """Chooses the field for a computation, runs it within the budget, and reads its results out."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 from collections.abc import Callable

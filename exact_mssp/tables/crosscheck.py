@@ -1,7 +1,5 @@
 """Checks each published cell of Table 4 against the value derived from the pEPPF."""
 
-from __future__ import annotations
-
 import functools
 import re
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Readable formulas for rows that have no published form."""
 
-from __future__ import annotations
-
 import sympy
 from sympy.core.function import AppliedUndef
 
@@ -17,7 +15,8 @@ def derived_formula(process: Process, column: str, digits: int | None) -> sympy.
     value = ask(column).of(process)
     if digits is not None and not value.free_symbols and not value.atoms(AppliedUndef):
         return to_digits(value, digits)
-    names, renamed = settable_names(process), {}
+    names = settable_names(process)
+    renamed: dict[str, str] = {}
     for base, meaning in names.items():
         if meaning == f"{base}_j" and f"{base}_1" in names and f"{base}_2" in names:
             renamed |= {f"{base}_1": f"{base}_j", f"{base}_2": f"{base}_k"}

@@ -1,7 +1,5 @@
 """The LaTeX around a table, and compiling it."""
 
-from __future__ import annotations
-
 import shutil
 import subprocess
 import tempfile

@@ -1,7 +1,5 @@
 """Lays Table 4 out as LaTeX and as Markdown, with its notes and the record of its checks."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any

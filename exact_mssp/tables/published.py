@@ -5,8 +5,6 @@ paper's EPPF_{1,0}^{(2)}(2) is shortened to EPPF_0(2). Its footnotes write alpha
 c for sigma in GM-sigma; the notes here use the processes' own parameters.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 

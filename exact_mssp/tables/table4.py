@@ -1,7 +1,5 @@
 """Assembles Table 4: published rows once they are cross-checked, and a user's rows as derived."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

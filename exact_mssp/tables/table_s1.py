@@ -1,7 +1,5 @@
 """Table S.1: the prior means and variances of the ties, under the priors of Section S.3."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import sympy

@@ -1,7 +1,5 @@
 """Assertions for other people's test suites. Anything short of a pass fails, undecided included."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import Any
 

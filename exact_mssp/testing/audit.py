@@ -5,8 +5,6 @@ independent draws they are worth, and the observed mean is judged as if from tha
 shared out equally among the statistics.
 """
 
-from __future__ import annotations
-
 import functools
 import itertools
 import math

@@ -1,7 +1,5 @@
 """Known confusions: what a program would compute if its author had made a common mistake."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Reads a vector CSV to which another program has added its results."""
 
-from __future__ import annotations
-
 import functools
 import json
 import math

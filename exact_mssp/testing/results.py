@@ -1,7 +1,5 @@
 """Compares another program's results with the exact values."""
 
-from __future__ import annotations
-
 import math
 import sys
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """The statistics of a partition that an audit looks at, each in [0, 1], with their exact means."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 from collections import defaultdict

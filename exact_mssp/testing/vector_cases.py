@@ -1,7 +1,5 @@
 """Chooses the cases of a vector file: the inputs on which implementations have gone wrong."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """Test vectors, and their two file formats."""
 
-from __future__ import annotations
-
 import csv
 import io
 import json

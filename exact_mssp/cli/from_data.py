@@ -1,4 +1,4 @@
-"""exact-mssp discovery."""
+"""Commands that start from data."""
 
 from __future__ import annotations
 
@@ -15,7 +15,42 @@ from exact_mssp.errors import unknown_name
 _CURVE_POINTS = 40
 
 
-def run(
+def predict(
+    model: options.Model,
+    values: options.Values = None,
+    *,
+    data: options.Data,
+    transpose: options.Transpose = False,
+    digits: options.Digits = 15,
+    output_format: options.Format = OutputFormat.text,
+) -> None:
+    """From counts of species by site: the log likelihood, and where a new species is likeliest."""
+    process = options.process(model, values)
+    table = em.read_count_table(data, transpose=transpose)
+    for notice in table.notices:
+        notify(f"note: {notice}")
+    if process.is_one_measure and len(table.sites) > 1:
+        notify('note: all sites share one measure; for one each, write "Independent(DP(alpha))"')
+    outlook = process.outlook(table.counts, digits=15 if digits is None else digits)
+    if outlook.note:
+        notify(f"note: {outlook.note}")
+    rows = [
+        (site, sum(counts), sum(map(bool, counts)), new)
+        for site, counts, new in zip(table.sites, table.counts, outlook.new)
+    ]
+    notes = [
+        ("species in all", len(table.species)),
+        ("log marginal likelihood", outlook.log_likelihood),
+        ("best site", " or ".join(table.sites[group - 1] for group in outlook.best)),
+    ]
+    if outlook.note:
+        notes.append(("note", outlook.note))
+    show(
+        em.Sheet(("site", "observations", "species", "probability new"), rows, notes), output_format
+    )
+
+
+def discovery(
     model: options.Model,
     values: options.Values = None,
     *,
@@ -39,7 +74,7 @@ def run(
     output_format: options.Format = OutputFormat.text,
 ) -> None:
     """What a further sample will show, under a DP or PY: species, rare ones, and discovery."""
-    process = em.read_model(model, values or [])
+    process = options.process(model, values)
     table = em.read_count_table(data, transpose=transpose)
     if site is not None and site not in table.sites:
         raise unknown_name("site", site, table.sites)
@@ -80,3 +115,34 @@ def _sizes(text: str) -> list[int]:
     return sorted(
         {sizes[0] + (sizes[1] - sizes[0]) * i // _CURVE_POINTS for i in range(_CURVE_POINTS + 1)}
     )
+
+
+def read_posterior(
+    process: em.Process, observations: str, likelihood: str, digits: int | None
+) -> em.Posterior:
+    from exact_mssp.models.reading import read_likelihood
+
+    data = [options.items(group) for group in observations.split(";")]
+    return process.posterior(data, read_likelihood(likelihood), digits=digits)
+
+
+def posterior(
+    model: options.Model,
+    values: options.Values = None,
+    *,
+    observations: options.Observations,
+    likelihood: options.Likelihood,
+    co_clustering: Annotated[
+        bool, typer.Option("--co-clustering", help="The chance that each pair ties.")
+    ] = False,
+    digits: options.Digits = None,
+    output_format: options.Format = OutputFormat.text,
+) -> None:
+    """The exact posterior over the partitions of a small data set."""
+    posterior = read_posterior(options.process(model, values), observations, likelihood, digits)
+    rows = [(number, *row) for number, row in enumerate(posterior.co_clustering, 1)]
+    matrix = em.Sheet(("observation", *(str(row[0]) for row in rows)), rows)
+    show(matrix if co_clustering else posterior.sheet(), output_format)
+
+
+COMMANDS = [predict, discovery, posterior]

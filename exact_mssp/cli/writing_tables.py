@@ -1,6 +1,4 @@
-"""exact-mssp table."""
-
-from __future__ import annotations
+"""Commands that write the papers' tables."""
 
 from pathlib import Path
 from typing import Annotated
@@ -10,10 +8,10 @@ import typer
 import exact_mssp as em
 from exact_mssp.cli import options
 from exact_mssp.cli.options import OutputFormat
-from exact_mssp.cli.output import show, write_or_check
+from exact_mssp.cli.output import notify, show, write_or_check
 
 
-def run(
+def table(
     values: options.Values = None,
     *,
     out: options.Directory = Path("tables"),
@@ -62,3 +60,31 @@ def run(
     else:
         is_customised = any([values, rows, columns, add, digits])
         write_or_check(out, table.files() | ({} if is_customised else table_s1.files()), check, pdf)
+
+
+def claims(
+    *,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write the ledger there, as LaTeX and Markdown."),
+    ] = None,
+    pdf: options.Pdf = False,
+    check: options.Check = False,
+    output_format: options.Format = OutputFormat.text,
+) -> None:
+    """Check every computable statement of the two papers. Exit 0 if each verdict is as recorded."""
+    from exact_mssp.claims.ledger import check_all
+
+    ledger = check_all()
+    for entry in ledger.surprises:
+        notify(
+            f"error: {entry.claim.source} is recorded as {entry.claim.recorded}, but is "
+            f"{entry.status}: {entry.grounds}"
+        )
+    if ledger.surprises or not (out or check or pdf):
+        show(ledger.sheet(), output_format)
+        raise typer.Exit(1 if ledger.surprises else 0)
+    write_or_check(out or Path("tables"), ledger.files(), check, pdf)
+
+
+COMMANDS = [table, claims]

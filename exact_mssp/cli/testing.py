@@ -1,0 +1,138 @@
+"""Commands that test other implementations."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import exact_mssp as em
+from exact_mssp.cli import options
+from exact_mssp.cli.from_data import read_posterior
+from exact_mssp.cli.options import OutputFormat
+from exact_mssp.cli.output import show
+from exact_mssp.files.writing import write_whole
+
+
+def vectors(
+    model: Annotated[
+        str | None, typer.Argument(metavar="[MODEL]", help="By default, the whole catalogue.")
+    ] = None,
+    values: options.Values = None,
+    *,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A .json or .csv file; by default, standard output."),
+    ] = None,
+    quantities: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAMES", help="Of peppf, predictive, tie_within, tie_across, species_count."
+        ),
+    ] = None,
+    output_format: Annotated[
+        str | None,
+        typer.Option(
+            "--format", metavar="json|csv", help="By default, the ending of --out, or json."
+        ),
+    ] = None,
+) -> None:
+    """Test vectors for another implementation."""
+    chosen = (output_format or (out.suffix.lstrip(".") if out else "json")).lower()
+    if chosen not in ("json", "csv"):
+        raise em.InputError(f"vectors are written as json or csv, not as {chosen!r}")
+    selection = {"quantities": options.items(quantities)} if quantities else {}
+    vectors = em.testing.vectors(model, values or [], **selection)
+    content = vectors.json() if chosen == "json" else vectors.csv()
+    if out is None:
+        print(content, end="")
+    else:
+        write_whole(out, content)
+        print(f"wrote {len(vectors.cases)} cases to {out}")
+
+
+def compare(
+    path: Annotated[
+        Path,
+        typer.Argument(
+            metavar="RESULTS.csv",
+            help="A CSV from vectors, with a column value or log_value added.",
+        ),
+    ],
+    *,
+    column: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The column of results.")
+    ] = None,
+    log: Annotated[
+        bool | None,
+        typer.Option(
+            "--log/--no-log",
+            help="Whether they are logarithms; by default, as the column is named.",
+            show_default=False,
+        ),
+    ] = None,
+    relative: Annotated[
+        float | None, typer.Option(metavar="X", help="The relative tolerance; 1e-9 by default.")
+    ] = None,
+    absolute: Annotated[
+        float | None,
+        typer.Option(
+            metavar="X", help="The absolute tolerance; by default, the smallest normal double."
+        ),
+    ] = None,
+    output_format: options.Format = OutputFormat.text,
+) -> None:
+    """Compare another program's results with the exact values, and name a likely cause."""
+    tolerances = {
+        name: x for name, x in [("relative", relative), ("absolute", absolute)] if x is not None
+    }
+    comparison = em.testing.compare(path, column=column, log=log, **tolerances)
+    show(comparison.sheet(), output_format)
+    raise typer.Exit(0 if comparison else 1)
+
+
+def audit(
+    model: options.Model,
+    values: options.Values = None,
+    *,
+    draws: Annotated[
+        Path,
+        typer.Option(
+            metavar="FILE", help="A row of cluster labels for each draw, in the order drawn."
+        ),
+    ],
+    sizes: options.Sizes = "",
+    observations: options.Observations = "",
+    likelihood: options.Likelihood = "",
+    burn_in: Annotated[int, typer.Option(metavar="N", help="Leave out the first N draws.")] = 0,
+    level: Annotated[float, typer.Option(metavar="X", help="The chance of a false alarm.")] = 0.001,
+    header: Annotated[
+        bool | None,
+        typer.Option(
+            "--header/--no-header",
+            help="Whether the file has one; detected by default.",
+            show_default=False,
+        ),
+    ] = None,
+    plot: options.Plot = None,
+    output_format: options.Format = OutputFormat.text,
+) -> None:
+    """Test a sampler's draws against the exact law, or with --observations the exact posterior."""
+    from exact_mssp.files.draws import read_draws
+
+    if bool(observations) != bool(likelihood) or not (sizes or observations):
+        raise em.InputError("give --sizes, or both --observations and --likelihood")
+    if plot:
+        em.plots.file_format(plot)
+    process, groups = options.process(model, values), options.integers(sizes, "--sizes")
+    posterior = read_posterior(process, observations, likelihood, 15) if observations else None
+    rows = read_draws(draws, sum(posterior.sizes if posterior else groups), header)
+    outcome = em.testing.audit(
+        rows, posterior or process, groups or None, level=level, burn_in=burn_in
+    )
+    show(outcome.sheet(), output_format)
+    if plot:
+        em.plots.save(em.plots.audit(outcome), plot)
+    raise typer.Exit(outcome.verdict.exit_status)
+
+
+COMMANDS = [vectors, compare, audit]
