@@ -24,13 +24,13 @@ from exact_mssp.models.catalogue import CATALOGUE, process
 from exact_mssp.models.common_atoms import CommonAtoms
 from exact_mssp.models.dirichlet_multinomial import DM
 from exact_mssp.models.finite_weights import FiniteWeights
-from exact_mssp.models.gibbs import Gibbs
 from exact_mssp.models.gm_dirichlet import GMDirichlet
 from exact_mssp.models.gm_stable import GMStable
 from exact_mssp.models.gnedin import Gnedin
 from exact_mssp.models.hierarchical import Hierarchical
 from exact_mssp.models.improper import Improper
 from exact_mssp.models.independent import Independent
+from exact_mssp.models.measure import Gibbs
 from exact_mssp.models.nested import Nested
 from exact_mssp.models.ngg import NGG
 from exact_mssp.models.nrmi import NRMI

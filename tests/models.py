@@ -1,5 +1,6 @@
 """The processes that the battery runs on, and helpers for comparing their values."""
 
+import dataclasses
 import zlib
 from fractions import Fraction
 
@@ -7,6 +8,7 @@ import stories
 import sympy
 
 import exact_mssp as em
+from exact_mssp.components.component import constructions
 
 F = Fraction
 STORIED = [
@@ -41,7 +43,7 @@ def value(name):
     number = zlib.crc32(name.encode())
     if name.startswith("M"):
         return F(2 + number % 3)
-    if name.startswith(("sigma", "gamma", "epsilon", "kappa", "z")):
+    if name.startswith(("sigma", "gamma", "epsilon", "kappa", "z", "p")):
         return F(1 + number % 6, 7)
     return F(1 + number % 8, 3)
 
@@ -77,6 +79,15 @@ COMPOSED = {
         ),
         stories.hierarchical(
             lambda j: stories.gnedin(value("gamma")) if j % 2 else _dp(f"a_{j + 1}"), _dp("b")
+        ),
+    ),
+    "own parameters": (
+        em.process("HPY", alpha_j="alpha_j", sigma_2="1/5"),
+        stories.hierarchical(
+            lambda j: stories.pitman_yor(
+                F(1, 5) if j == 1 else value("sigma"), value(f"alpha_{j + 1}")
+            ),
+            stories.pitman_yor(value("sigma_0"), value("alpha_0")),
         ),
     ),
     "nested, unlike clusters": (
@@ -146,3 +157,16 @@ def assert_equal(left, right):
     point = {s: sympy.Rational(value(s.name)) for s in difference.free_symbols}
     left, right = (sympy.N(sympy.sympify(side).subs(point), 20) for side in (left, right))
     assert abs(left - right) < 1e-18 * abs(right)
+
+
+def _from_stories():
+    """A process whose class has a story of the same name, with a symbol for each argument."""
+    for name, kind in constructions().items():
+        if issubclass(kind, em.Process) and hasattr(stories, name):
+            names = [field.name for field in dataclasses.fields(kind)]
+            process = kind(**{argument: argument for argument in names})
+            yield name, (process, getattr(stories, name)(*map(value, names)))
+
+
+WITH_STORY |= dict(_from_stories())
+EVERY |= {name: process for name, (process, _) in _from_stories()}

@@ -2,6 +2,7 @@
 
 Nothing here imports the package. A story is a function `story(groups, choose)` that is given the
 group of each observation, and returns a species for each. Its numbers may be of any exact type.
+A function with the name of a class, given its arguments, is that class's story.
 """
 
 import itertools
@@ -143,6 +144,9 @@ def common_atoms(beta):
         return species
 
     return story
+
+
+CommonAtoms = common_atoms
 
 
 def leaf(groups, choose):

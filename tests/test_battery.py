@@ -1,5 +1,6 @@
 """One battery that every process passes."""
 
+import itertools
 import math
 from collections import Counter
 from fractions import Fraction
@@ -8,15 +9,28 @@ import mpmath
 import pytest
 import stories
 import sympy
+from flint import ctx
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from models import EVERY, STORIED, WITH_STORY, assert_equal, fitted, numeric
 
 import exact_mssp as em
+from exact_mssp.arithmetic.balls import Balls
+from exact_mssp.arithmetic.random_source import RandomSource
+from exact_mssp.arithmetic.rationals import Rationals
+from exact_mssp.arithmetic.symbolic import Symbolic
+from exact_mssp.components.component import constructions
+from exact_mssp.models.ssp import opaque_labels
+from exact_mssp.partitions.classes import classes
+from exact_mssp.partitions.counts import read_partition
+from exact_mssp.partitions.labels import relabel
+from exact_mssp.solving.solver import ROUTES, Model, Solver, Task, routes_for
 
 every_process = pytest.mark.parametrize("process", EVERY.values(), ids=EVERY)
 every_story = pytest.mark.parametrize(("process", "story"), WITH_STORY.values(), ids=WITH_STORY)
-NOT_OPAQUE = {name: numeric(process) for name, process in EVERY.items() if "SSP" not in name}
+NOT_OPAQUE = {
+    name: numeric(process) for name, process in EVERY.items() if not opaque_labels(process)
+}
 every_numeric_process = pytest.mark.parametrize("process", NOT_OPAQUE.values(), ids=NOT_OPAQUE)
 
 
@@ -42,9 +56,68 @@ def test_the_addition_rule_holds_in_each_group(process, group):
     assert_equal(sum(grown), peppf(process, rows))
 
 
-@every_process
-def test_the_order_of_columns_does_not_matter(process):
-    assert peppf(process, [[1, 0, 1], [1, 1, 0]]) == peppf(process, [[0, 1, 1], [1, 0, 1]])
+@every_numeric_process
+def test_the_definition_ignores_the_order_of_columns(process):
+    """Through the definition, since `peppf` sorts the columns before a model sees them."""
+    padding, solver = tuple(fitted(process, [0, 0], 0)[2:]), Solver(Symbolic())
+    columns = [(2, 0, *padding), (1, 1, *padding), (0, 1, *padding)]
+    first, *others = (
+        process.probability(order, (3, 2, *padding), solver)
+        for order in itertools.permutations(columns)
+    )
+    assert all(other == first for other in others)
+
+
+def answers(route, model, sizes):
+    """What a route gives, forced, as exact numbers by outcome."""
+    field = Symbolic()
+    answer = route.compute(model, sizes, Solver(field))
+    if route.task is Task.PEPPF:
+        answer = {columns: answer(columns) for columns, _ in classes(sizes)}
+    elif route.task is Task.SPECIES_COUNT:
+        answer = dict(enumerate(answer.coeffs()))
+    elif route.task is not Task.JOINT_SPECIES_COUNT:
+        answer = {(n, k): answer(n, k) for n in (1, 2, 5) for k in (1, 2) if k <= n}
+    return {outcome: field.to_sympy(p) for outcome, p in answer.items() if not field.is_zero(p)}
+
+
+def route_cases(process):
+    """Each part of the process with each task, and sizes that suit both."""
+    for model in dict.fromkeys(part for part in process.all_parts() if isinstance(part, Model)):
+        for sizes in [(3, 2), (0, 3), (4,), (2, 1, 1)]:
+            if len(sizes) <= (model.group_count or 3):
+                yield from ((task, model, sizes) for task in (Task.PEPPF, Task.SPECIES_COUNT))
+                if len(sizes) == 2:
+                    yield Task.JOINT_SPECIES_COUNT, model, sizes
+        yield from ((task, model, ()) for task in (Task.GIBBS_WEIGHT, Task.NEW_SPECIES))
+
+
+@every_numeric_process
+def test_every_route_that_applies_gives_the_same_answer(process):
+    for task, model, sizes in route_cases(process):
+        routes = routes_for(task, model, sizes)
+        general = answers(routes[-1], model, sizes) if len(routes) > 1 else None
+        for route in routes[:-1]:
+            found = answers(route, model, sizes)
+            assert found.keys() == general.keys(), route.name
+            for outcome, value in found.items():
+                assert_equal(value, general[outcome])
+
+
+def test_the_battery_reaches_every_route():
+    reached = {
+        route
+        for process in NOT_OPAQUE.values()
+        for task, model, sizes in route_cases(process)
+        for route in routes_for(task, model, sizes) + routes_for(Task.SAMPLER, model, sizes)
+    }
+    assert {route.name for route in ROUTES} == {route.name for route in reached}
+
+
+def test_every_process_that_is_defined_is_in_the_battery():
+    tried = {type(part) for process in EVERY.values() for part in process.all_parts()}
+    defined = [kind for kind in constructions().values() if issubclass(kind, em.Process)]
+    assert {kind for kind in defined if kind.__module__.startswith("exact_mssp")} <= tried
 
 
 @every_process
@@ -81,6 +154,10 @@ def test_digits_agree_with_the_exact_value(process):
     rows = [[n for n, *others in zip(row, *rows) if any(others)] for row in rows]
     exact = sympy.N(process.peppf(rows), 25)
     assert abs(process.peppf(rows, digits=20) - exact) <= 1e-19 * exact
+    # So small a case is rounded from its exact value, so the balls must be asked for.
+    with ctx.workprec(130):
+        ball = Solver(Balls(20)).peppf(process, *read_partition(rows))
+        assert abs(sympy.Float(ball.mid().str(25, radius=False), 25) - exact) <= 1e-19 * exact
 
 
 def summarised(law, statistic):
@@ -112,9 +189,24 @@ def test_fast_routes_to_species_counts_agree_with_the_law(process, sizes):
 
 @every_numeric_process
 def test_draws_follow_the_law(process):
-    sizes, draws = fitted(process, [2, 2], 0), 3000
-    law = dict(process.law(sizes, digits=10).partitions())
-    seen = Counter(process.sample(sizes, draws, seed=1))
+    sizes = fitted(process, [2, 2], 0)
+    assert_follow_the_law(process.sample(sizes, 3000, seed=1), process, sizes)
+
+
+@pytest.mark.parametrize("name", ["HPY", "nCAM", "+GN"])
+def test_draws_by_the_general_route_follow_the_law(name):
+    process, source = NOT_OPAQUE[name], RandomSource(1)
+    general = routes_for(Task.SAMPLER, process, (2, 2))[-1]
+    draw = general.compute(process, (2, 2), Solver(Rationals()))
+    assert_follow_the_law([relabel(draw(source)) for _ in range(3000)], process, [2, 2])
+
+
+def assert_follow_the_law(sample, process, sizes):
+    law, seen, draws = (
+        dict(process.law(sizes, digits=10).partitions()),
+        Counter(sample),
+        len(sample),
+    )
     assert all(law[labels] > 0 for labels in seen)
     expected = {labels: draws * float(p) for labels, p in law.items() if p > 0}
     statistic = sum((seen[labels] - mean) ** 2 / mean for labels, mean in expected.items())

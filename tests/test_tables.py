@@ -120,3 +120,11 @@ def test_a_verdict_other_than_the_recorded_one_exits_1(cases, run, monkeypatch):
     )
     assert "is recorded as holds" in run("claims --out tables", 1).stderr
     assert not Path("tables").exists()
+
+
+def test_a_correction_that_fails_is_reported_as_refuted(run, monkeypatch):
+    claim = next(claim for claim in ledger.CLAIMS if claim.source == "Prop. 8")
+    wrong = claim._replace(correction=claim.correction._replace(check=claim.check))
+    monkeypatch.setattr(ledger, "CLAIMS", [wrong])
+    assert "Prop. 8, corrected is recorded as holds" in run("claims", 1).stderr
+    assert "| holds |" not in ledger.check_all().files()["claims.md"]

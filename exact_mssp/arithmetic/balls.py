@@ -36,7 +36,7 @@ class Balls(Field[arb]):
 
     def product_operations(self, terms: float, is_packed: bool) -> float:
         # Arb multiplies in blocks of like magnitude, and packing leaves those blocks short.
-        return 30 * terms + (terms**2 / 20 if is_packed else terms**1.5)
+        return 30 * terms + (terms**2 / 8 if is_packed else terms**1.5)
 
     def polynomial(self, coefficients: Sequence[arb]) -> arb_poly:
         return arb_poly(list(coefficients))

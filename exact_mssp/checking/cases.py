@@ -153,11 +153,8 @@ class Checker:
         )
 
     def conclusion(self, claim: str) -> Verdict:
-        if self._saw_floats:
-            return weakest(
-                [*self._doubts, Verdict("agrees", f"{claim}, to a relative {self._tolerance:g}")]
-            )
-        return weakest([*self._doubts, Verdict("holds", claim)])
+        rough = Verdict("agrees", f"{claim}, to a relative {self._tolerance:g}")
+        return weakest([*self._doubts, rough if self._saw_floats else Verdict("holds", claim)])
 
 
 def _read_domain(domain: Any, groups: int) -> list[Parameter]:
@@ -167,11 +164,8 @@ def _read_domain(domain: Any, groups: int) -> list[Parameter]:
         raise InputError("domain must be a process, or {name: (lower, upper)}")
 
     def end(value: Any, infinite: sympy.Expr) -> sympy.Expr:
-        return (
-            infinite
-            if value is None or value == infinite
-            else read_value(value, "an end of a domain")
-        )
+        is_open = value is None or value == infinite
+        return infinite if is_open else read_value(value, "an end of a domain")
 
     return [
         Parameter.read(str(name), name, Domain(end(lower, -sympy.oo), end(upper, sympy.oo)))

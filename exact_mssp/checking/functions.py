@@ -180,8 +180,6 @@ def _flat(chances: Any) -> list[Any]:
     """A flat list, from one, from a pair (seen, new), or from an object with those attributes."""
     if hasattr(chances, "seen"):
         chances = chances.seen, chances.new
-    return (
-        [x for part in chances for x in (part if is_list(part) else [part])]
-        if is_list(chances)
-        else [chances]
-    )
+    if not is_list(chances):
+        return [chances]
+    return [x for part in chances for x in (part if is_list(part) else [part])]

@@ -15,6 +15,7 @@ from exact_mssp.claims.weights import label_counts
 Total = Callable[[Sequence[int], Sequence[int]], sympy.Expr]
 
 _GROUP, _OTHER = em.process("GN"), em.process("PY")
+_EPSILONS = sympy.symbols("epsilon_1 epsilon_2")
 
 
 def _eppf(process: em.Process, species: Iterable[Any]) -> sympy.Expr:
@@ -64,7 +65,7 @@ def _additive(
         for sources in itertools.product(*({None, j} for j in groups)):
             if len({*zip(labels, sources)}) == len({*labels}):
                 term = _eppf(shared, (s for s, source in zip(labels, sources) if source is None))
-                for j, weight in enumerate(weights):
+                for j, weight in enumerate(map(sympy.S, weights)):
                     exponent = sources.count(None) if as_printed else sizes[j] - sources.count(j)
                     term *= weight**exponent * (1 - weight) ** sources.count(j)
                     term *= _eppf(own, (s for s, source in zip(labels, sources) if source == j))
@@ -96,24 +97,12 @@ CLAIMS = [
         "An additive pEPPF is the sum, over the measure that each observation comes from, of "
         "$\\prod \\epsilon_j^{\\ell_0}(1-\\epsilon_j)^{\\ell_j}$ times the measures' EPPFs.",
         "The shared measure has $\\ell_0$ observations, and that of group $j$ has $\\ell_j$.",
-        lambda: _additive(
-            em.DP(1),
-            em.DP(1),
-            [sympy.Rational(1, 2), sympy.Rational(1, 3)],
-            [1, 1],
-            as_printed=True,
-        ),
+        lambda: _additive(em.DP(1), em.DP(1), ["1/2", "1/3"], [1, 1], as_printed=True),
         "refuted",
         Correction(
             "The exponent of $\\epsilon_j$ is meant to be $I_j-\\ell_j$, group $j$'s own part "
             "of $\\ell_0$. The total $\\ell_0$ belongs in the shared measure's EPPF only.",
-            lambda: _additive(
-                _GROUP,
-                em.process("DP"),
-                sympy.symbols("epsilon_1 epsilon_2"),
-                [2, 1],
-                as_printed=False,
-            ),
+            lambda: _additive(_GROUP, em.process("DP"), _EPSILONS, [2, 1], as_printed=False),
         ),
     ),
 ]

@@ -33,21 +33,18 @@ def on_cases(
 ) -> Verdict:
     """By default the two sides must be equal as rational functions, or as truth values."""
     count = 0
-    for count, (case, stated, true) in enumerate(cases, 1):  # noqa: B007
+    for case, stated, true in cases:
         if not (equal or identical)(stated, true):
-            shown = [
-                to_text(sympy.factor(x)) if isinstance(x, sympy.Expr) else str(x)
-                for x in (stated, true)
-            ]
-            return Verdict(
-                "refuted",
-                "{}: the statement gives {}, but the true value is {}".format(case, *shown),
-            )
-    return (
-        Verdict("holds", f"{count} cases: {which}")
-        if count
-        else Verdict("undecided", "no case was checked")
-    )
+            found = f"the statement gives {_shown(stated)}, but the true value is {_shown(true)}"
+            return Verdict("refuted", f"{case}: {found}")
+        count += 1
+    if not count:
+        return Verdict("undecided", "no case was checked")
+    return Verdict("holds", f"{count} cases: {which}")
+
+
+def _shown(value: Any) -> str:
+    return to_text(sympy.factor(value)) if isinstance(value, sympy.Expr) else str(value)
 
 
 def identical(left: Any, right: Any) -> bool:

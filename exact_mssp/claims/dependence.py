@@ -131,15 +131,10 @@ def _observation_correlation(example: Example, first: int, second: int) -> sympy
 
 
 def _observations() -> em.Verdict:
-    example = symbolic()
-    cases = (
-        (
-            f"groups {j} and {k}",
-            example.process.observation_correlation(j, k),
-            _observation_correlation(example, j - 1, k - 1),
-        )
-        for j, k in [(1, 1), (1, 2)]
-    )
+    example, cases = symbolic(), []
+    for j, k in [(1, 1), (1, 2)]:
+        true = _observation_correlation(example, j - 1, k - 1)
+        cases.append((f"groups {j} and {k}", example.process.observation_correlation(j, k), true))
     return on_cases(f"{SYMBOLIC}, and a uniform base measure", cases)
 
 
@@ -161,13 +156,13 @@ CLAIMS = [
     Claim(
         "Prop. 1",
         "Leaving groups out of an mSSP leaves an mSSP, with the remaining weights.",
-        "None.",
+        "",
         _marginal,
     ),
     Claim(
         "Prop. 3",
         "$P_j(A)$ has mean $P_0(A)$, and variance $P_0(A)(1-P_0(A))$ times the tie within.",
-        "None.",
+        "",
         _variance,
     ),
     Claim(

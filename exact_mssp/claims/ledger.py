@@ -1,6 +1,6 @@
 """Runs every claim's check, and lays out the verdicts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -44,19 +44,20 @@ _WIDTHS = (0.11, 0.4, 0.08, 0.33)
 
 
 class Entry(NamedTuple):
+    """A row of the ledger: a claim, or the correction of one that is refuted."""
+
     claim: Claim
-    status: str
-    grounds: str
-    correction: Verdict | None = None
+    verdict: Verdict
+    is_erratum: bool = False
 
 
-def check(claim: Claim) -> Entry:
-    verdict = claim.check()
-    if claim.correction is None or verdict.status != "refuted":
-        return Entry(claim, verdict.status, verdict.summary())
-    corrected = claim.correction.check()
-    status = "refuted" if corrected else "refuted, and so is its correction"
-    return Entry(claim, status, verdict.summary(), corrected)
+def check(claim: Claim) -> Iterator[Entry]:
+    yield Entry(claim, verdict := claim.check())
+    if claim.correction and verdict.status == "refuted":
+        statement, corrected = claim.correction
+        yield Entry(
+            Claim(f"{claim.source}, corrected", statement, "", corrected), corrected(), True
+        )
 
 
 @dataclass(frozen=True)
@@ -65,35 +66,24 @@ class Ledger:
 
     @property
     def surprises(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry.status != entry.claim.recorded]
+        return [entry for entry in self.entries if entry.verdict.status != entry.claim.recorded]
 
     def sheet(self) -> Sheet:
         rows = []
-        for claim, status, grounds, correction in self.entries:
-            rows.append((claim.source, status, grounds))
-            if claim.correction and correction is not None:
-                rows.append(
-                    (
-                        f"{claim.source}, corrected",
-                        correction.status,
-                        f"{claim.correction.statement} {correction.summary()}",
-                    )
-                )
+        for claim, verdict, is_erratum in self.entries:
+            grounds = f"{claim.statement} {verdict.summary()}" if is_erratum else verdict.summary()
+            rows.append((claim.source, verdict.status, grounds))
         return Sheet(("source", "verdict", "grounds"), rows)
 
     def _lines(self, escape: Callable[[str], str]) -> list[list[str]]:
         """Statements are written in LaTeX already; the grounds are plain text."""
         lines = []
-        for claim, status, grounds, correction in self.entries:
-            assumptions = (
-                "" if claim.assumptions == "None." else f" Assumptions: {claim.assumptions}"
-            )
+        for claim, verdict, is_erratum in self.entries:
+            source = "Erratum" if is_erratum else escape(claim.source)
+            assumed = f" Assumptions: {claim.assumptions}" if claim.assumptions else ""
             lines.append(
-                [escape(claim.source), claim.statement + assumptions, status, escape(grounds)]
+                [source, claim.statement + assumed, verdict.status, escape(verdict.summary())]
             )
-            if claim.correction and correction is not None:
-                reason = escape(correction.summary())
-                lines.append(["Erratum", claim.correction.statement, correction.status, reason])
         return lines
 
     def files(self) -> dict[str, str]:
@@ -108,4 +98,6 @@ class Ledger:
 
 
 def check_all() -> Ledger:
-    return Ledger([*map(check, track(CLAIMS, "claims", len(CLAIMS)))])
+    return Ledger(
+        [entry for claim in track(CLAIMS, "claims", len(CLAIMS)) for entry in check(claim)]
+    )

@@ -15,14 +15,10 @@ _A, _B = sympy.symbols("a b")
 
 def _one_set(orders: Sequence[Sequence[int]]) -> em.Verdict:
     example = symbolic()
-    cases = (
-        (
-            f"orders {order}",
-            sum(_A**k * p for k, p in example.process.species_count(order).items()),
-            example.moment([[n] for n in order], [_A]),
-        )
-        for order in orders
-    )
+    cases = []
+    for order in orders:
+        stated = sum(_A**k * p for k, p in example.process.species_count(order).items())
+        cases.append((f"orders {order}", stated, example.moment([[n] for n in order], [_A])))
     return on_cases(f"orders {', '.join(map(str, orders))}; {SYMBOLIC}", cases)
 
 
@@ -30,16 +26,12 @@ def _unshared(
     law: em.Law, split: int, counted: Sequence[range], masses: Sequence[Any]
 ) -> sympy.Expr:
     """E[prod mass^(species among those counted); no species on both sides of the split]."""
-    return sympy.Add(
-        *(
-            p
-            * sympy.prod(
-                mass ** len({labels[i] for i in among}) for mass, among in zip(masses, counted)
-            )
-            for labels, p in law.partitions()
-            if set(labels[:split]).isdisjoint(labels[split:])
-        )
-    )
+    total = sympy.S.Zero
+    for labels, p in law.partitions():
+        if set(labels[:split]).isdisjoint(labels[split:]):
+            species = (len({labels[i] for i in among}) for among in counted)
+            total += p * sympy.prod(mass**k for mass, k in zip(masses, species))
+    return total
 
 
 def _disjoint_sets_as_printed() -> em.Verdict:
@@ -76,13 +68,10 @@ def _two_step_sampling() -> em.Verdict:
     for sets in itertools.product([{0}, {0, 1}], [{1}, {0, 1}], [{0}, {1}]):
         stated = sympy.S.Zero
         for labels, probability in law:
-            shared = (
-                set.intersection(*(s for s, x in zip(sets, labels) if x == label))
-                for label in {*labels}
-            )
-            stated += probability * sympy.prod(
-                sum(masses[cell] for cell in cells) for cells in shared
-            )
+            for label in set(labels):
+                cells = set.intersection(*(s for s, x in zip(sets, labels) if x == label))
+                probability *= sum(masses[cell] for cell in cells)
+            stated += probability
         cases.append((sets, stated, example.chance(list(zip([0, 0, 1], sets)), masses)))
     return on_cases(f"overlapping sets at sizes 2,1; {SYMBOLIC}", cases)
 
@@ -104,7 +93,7 @@ CLAIMS = [
         "Prop. 7",
         "The $q$-th moment of $P_j(A)$ is the mean of $P_0(A)^K$, for the number $K$ of species "
         "in $q$ draws.",
-        "None.",
+        "",
         lambda: _one_set([(1, 0), (2, 0), (3, 0), (4, 0)]),
     ),
     Claim(
@@ -125,7 +114,7 @@ CLAIMS = [
         "Theorem 2",
         "The mean of $\\prod P_j(A)^{q_j}$ is that of $P_0(A)^K$, for the number $K$ of species "
         "when group $j$ has $q_j$ draws.",
-        "None.",
+        "",
         lambda: _one_set([(1, 1), (2, 1), (2, 2)]),
     ),
     Claim(
@@ -146,7 +135,7 @@ CLAIMS = [
         "Theorem 4",
         "A sample has the law got by drawing a partition from the pEPPF, then a value from "
         "$P_0$ for each block.",
-        "None.",
+        "",
         _two_step_sampling,
     ),
     Claim(

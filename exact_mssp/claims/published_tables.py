@@ -17,22 +17,14 @@ _MONTE_CARLO = f"within {_STANDARD_ERRORS} standard errors of a mean of {_DRAWS:
 
 def _table4(names: Sequence[str]) -> em.Verdict:
     try:
-        statuses = [
-            cell.verdict.status
-            for row in em.table4(names).rows
-            for cell in row.cells
-            if cell.verdict
-        ]
+        cells = [cell for row in em.table4(names).rows for cell in row.cells]
     except em.CrossCheckError as error:
         return em.Verdict("refuted", str(error))
-    proved = statuses.count("proved")
-    if proved == len(statuses):
+    proved = sum(cell.verdict is not None and cell.verdict.status == "proved" for cell in cells)
+    if proved == len(cells):
         return em.Verdict("proved", f"{proved} cells, each an exact identity")
-    return em.Verdict(
-        "holds",
-        f"{proved} cells are exact identities; {len(statuses) - proved} agree to 30 digits on a "
-        "grid",
-    )
+    rest = f"{len(cells) - proved} agree to 30 digits on a grid"
+    return em.Verdict("holds", f"{proved} cells are exact identities; {rest}")
 
 
 def _printed(name: str, moments: Sequence[Any]) -> Iterator[Case]:
@@ -44,11 +36,8 @@ def _printed(name: str, moments: Sequence[Any]) -> Iterator[Case]:
 
 
 def _table_s1(names: Sequence[str]) -> em.Verdict:
-    return on_cases(
-        _MONTE_CARLO,
-        (case for name in names for case in _printed(name, tie_moments(name))),
-        str.__eq__,
-    )
+    cases = (case for name in names for case in _printed(name, tie_moments(name)))
+    return on_cases(_MONTE_CARLO, cases, str.__eq__)
 
 
 def _additive_moments(name: str, as_in_script: bool) -> list[Any]:
@@ -61,15 +50,10 @@ def _additive_moments(name: str, as_in_script: bool) -> list[Any]:
         return at_end * ((m == 0) + (n == 0)) + (1 - 2 * at_end) * a * mpmath.beta(a + m, 1 + n)
 
     def tie(is_shared: bool, order: int) -> Any:
-        shape, rate = (
-            ((0.5, 2) if is_shared else (6, 2)) if is_dp else ((0.25, 4) if is_shared else (2, 2))
-        )
-        b = 3 if is_shared else 2
-        return (
-            rate**shape
-            * mpmath.hyperu(shape, shape + 1 - order, rate)
-            * (1 if is_dp else b / (b + order))
-        )
+        shared, own = ((0.5, 2), (6, 2)) if is_dp else ((0.25, 4), (2, 2))
+        (shape, rate), b = (shared, 3) if is_shared else (own, 2)
+        from_discount = 1 if is_dp else b / (b + order)
+        return rate**shape * mpmath.hyperu(shape, shape + 1 - order, rate) * from_discount
 
     def within(order: int) -> Any:
         return sum(

@@ -21,26 +21,15 @@ def _compositions() -> list[tuple[int, ...]]:
 
 def _age_ordered() -> em.Verdict:
     def stated(d: tuple[int, ...]) -> sympy.Expr:
-        return (
-            theta ** len(d)
-            / rf(theta, sum(d))
-            * prod(factorial(n) / r for n, r in zip(d, itertools.accumulate(d)))
-        )
+        blocks = prod(factorial(n) / r for n, r in zip(d, itertools.accumulate(d)))
+        return theta ** len(d) / rf(theta, sum(d)) * blocks
 
-    cases: list[Case] = []
+    density, cases = "theta (theta + 1) (1 - u)^(theta - 1)", []
     for d in _compositions():
-        cases.append(
-            (
-                d,
-                stated(d),
-                em.ewens.regenerative_probability("theta (theta + 1) (1 - u)^(theta - 1)", d),
-            )
-        )
+        cases.append((d, stated(d), em.ewens.regenerative_probability(density, d)))
         cases.append((d, sum(map(stated, itertools.permutations(d))), _DP.eppf(d)))
-    return on_cases(
-        f"against the Levy density, and summed over orders against the EPPF; n up to {_LARGEST}",
-        cases,
-    )
+    routes = "against the Levy density, and summed over orders against the EPPF"
+    return on_cases(f"{routes}; n up to {_LARGEST}", cases)
 
 
 def _transitions() -> em.Verdict:
@@ -48,14 +37,10 @@ def _transitions() -> em.Verdict:
     for d in _compositions():
         r, n, true = [0, *itertools.accumulate(d)], sum(d), em.ewens.ordered_transitions(_DP, d)
         passes = [Rational(at_risk, at_risk + 1) for at_risk in r]
-        cases += [
-            (d, passes[j] * (d[j - 1] + 1) * prod(passes[j + 1 :]) / (theta + n), p)
-            for j, p in enumerate(true.join, 1)
-        ]
-        cases += [
-            (d, theta / (theta + n) / (r[j - 1] + 1) * prod(passes[j:]), q)
-            for j, q in enumerate(true.new, 1)
-        ]
+        for j, p in enumerate(true.join, 1):
+            cases.append((d, (d[j - 1] + 1) * prod(passes[j:]) / (theta + n), p))
+        for j, q in enumerate(true.new, 1):
+            cases.append((d, theta / (theta + n) / (r[j - 1] + 1) * prod(passes[j:]), q))
     return on_cases(f"every step from n up to {_LARGEST}, in theta", cases)
 
 
@@ -86,19 +71,11 @@ def _limit_moments() -> Iterator[Case]:
         process, q = em.PY(discount=s, concentration=t), (t + n) / s
         for order in (1, 2, 3):
             beta = rf(k + t / s, order) / rf(q, order)
-            tilted = (
-                gamma(q * s + 1)
-                * gamma(q + order + 1)
-                / (gamma(q + 1) * gamma((q + order) * s + 1))
-            )
-            stated = sympy.N(
-                (s * rf(1 - s, times - 1) / factorial(times)) ** order * beta * tilted, 30
-            )
-            yield (
-                (s, t, times, order),
-                stated,
-                em.ewens.limit_moment(process, blocks, times, order, digits=30),
-            )
+            tilted = gamma(q * s + 1) / gamma((q + order) * s + 1) * rf(q + 1, order)
+            constant = s * rf(1 - s, times - 1) / factorial(times)
+            stated = sympy.N(constant**order * beta * tilted, 30)
+            true = em.ewens.limit_moment(process, blocks, times, order, digits=30)
+            yield (s, t, times, order), stated, true
             if order == 1:
                 mean = em.ewens.expected_frequency_count(process, blocks, times, far, digits=30)
                 yield (s, t, times), stated, mean / far**s

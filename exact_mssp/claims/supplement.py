@@ -21,20 +21,10 @@ def _all_blocks() -> list[list[int]]:
 
 
 def _eppf(name: str, formula: Formula) -> em.Verdict:
-    process = em.process(name)
-    cases = (
-        (
-            f"blocks {blocks}",
-            "proved",
-            em.verify(
-                process, "peppf", formula(blocks, sum(blocks), len(blocks)), counts=blocks
-            ).status,
-        )
-        for blocks in _all_blocks()
-    )
-    return on_cases(
-        f"an identity in the parameters for all block sizes up to n = {_LARGEST}", cases, str.__eq__
-    )
+    def eppf(blocks: list[int]) -> Any:
+        return formula(blocks, sum(blocks), len(blocks))
+
+    return em.check_eppf(eppf, _LARGEST, equals=em.process(name))
 
 
 def _restaurant(name: str, weights: Formula) -> em.Verdict:
@@ -50,15 +40,10 @@ def _dirichlet_weights() -> em.Verdict:
         placements = len(list(itertools.permutations(range(atoms), len(blocks))))
         return placements * prod(rf(rho, n) for n in blocks) / rf(atoms * rho, sum(blocks))
 
-    cases = (
-        (
-            f"M = {atoms}, blocks {blocks}",
-            from_weights(blocks, atoms),
-            em.process("DM", M=atoms).eppf(blocks),
-        )
-        for atoms in (1, 2, 3)
-        for blocks in _all_blocks()
-    )
+    cases = []
+    for atoms, blocks in itertools.product((1, 2, 3), _all_blocks()):
+        true = em.process("DM", M=atoms).eppf(blocks)
+        cases.append((f"M = {atoms}, blocks {blocks}", from_weights(blocks, atoms), true))
     return on_cases(f"from Dirichlet moments, M up to 3 and n up to {_LARGEST}", cases)
 
 

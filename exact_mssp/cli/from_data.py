@@ -4,28 +4,22 @@ from __future__ import annotations
 
 from typing import Annotated, Any
 
-import typer
-
 import exact_mssp as em
 from exact_mssp.cli import options
-from exact_mssp.cli.options import OutputFormat
-from exact_mssp.cli.output import notify, show
+from exact_mssp.cli.options import flag, option
+from exact_mssp.cli.output import Report, notify
 from exact_mssp.errors import unknown_name
 
 _CURVE_POINTS = 40
 
 
 def predict(
-    model: options.Model,
-    values: options.Values = None,
-    *,
+    process: options.Process,
     data: options.Data,
     transpose: options.Transpose = False,
     digits: options.Digits = 15,
-    output_format: options.Format = OutputFormat.text,
-) -> None:
+) -> Report:
     """From counts of species by site: the log likelihood, and where a new species is likeliest."""
-    process = options.process(model, values)
     table = em.read_count_table(data, transpose=transpose)
     for notice in table.notices:
         notify(f"note: {notice}")
@@ -45,36 +39,21 @@ def predict(
     ]
     if outlook.note:
         notes.append(("note", outlook.note))
-    show(
-        em.Sheet(("site", "observations", "species", "probability new"), rows, notes), output_format
-    )
+    return Report(em.Sheet(("site", "observations", "species", "probability new"), rows, notes))
 
 
 def discovery(
-    model: options.Model,
-    values: options.Values = None,
-    *,
+    process: options.Process,
     data: options.Data,
-    more: Annotated[
-        str,
-        typer.Option(metavar="M,M,...", help="Sizes of the further sample; or 0:M for a curve."),
-    ],
-    frequency: Annotated[
-        int, typer.Option(metavar="L", help="Estimate the species seen exactly L times.")
-    ] = 1,
-    threshold: Annotated[
-        int | None, typer.Option(metavar="T", help="Also those seen at most T times.")
-    ] = None,
-    site: Annotated[
-        str | None, typer.Option(metavar="NAME", help="One site; by default all are pooled.")
-    ] = None,
+    more: Annotated[str, option("M,M,...", "Sizes of the further sample; or 0:M for a curve.")],
+    frequency: Annotated[int, option("L", "Estimate the species seen exactly L times.")] = 1,
+    threshold: Annotated[int | None, option("T", "Also those seen at most T times.")] = None,
+    site: Annotated[str | None, option("NAME", "One site; by default all are pooled.")] = None,
     transpose: options.Transpose = False,
     plot: options.Plot = None,
     digits: options.Digits = 15,
-    output_format: options.Format = OutputFormat.text,
-) -> None:
+) -> Report:
     """What a further sample will show, under a DP or PY: species, rare ones, and discovery."""
-    process = options.process(model, values)
     table = em.read_count_table(data, transpose=transpose)
     if site is not None and site not in table.sites:
         raise unknown_name("site", site, table.sites)
@@ -84,24 +63,21 @@ def discovery(
     if len(chosen) > 1:
         notify(f"note: {len(chosen)} sites are pooled")
     blocks, sizes = [total for total in map(sum, zip(*chosen)) if total], _sizes(more)
-    estimates: dict[str, Any] = {
-        "species": lambda m: em.ewens.overall_variety(process, blocks, m, digits=digits),
-        f"seen {frequency} time(s)": lambda m: em.ewens.expected_frequency_count(
-            process, blocks, frequency, m, digits=digits
-        ),
-        "probability new": lambda m: em.ewens.discovery_probability(
-            process, blocks, m, digits=digits
-        ),
+
+    def curve(estimate: Any, *arguments: int) -> list[Any]:
+        return [estimate(process, blocks, *arguments, m, digits=digits) for m in sizes]
+
+    curves = {
+        "species": curve(em.ewens.overall_variety),
+        f"seen {frequency} time(s)": curve(em.ewens.expected_frequency_count, frequency),
+        "probability new": curve(em.ewens.discovery_probability),
     }
     if threshold is not None:
-        estimates[f"seen at most {threshold} time(s)"] = lambda m: em.ewens.rare_variety(
-            process, blocks, threshold, m, digits=digits
-        )
-    curves = {name: [*map(estimate, sizes)] for name, estimate in estimates.items()}
+        curves[f"seen at most {threshold} time(s)"] = curve(em.ewens.rare_variety, threshold)
     if plot:
         em.plots.save(em.plots.estimates(sizes, curves), plot)
     notes = [("observations", sum(blocks)), ("species seen", len(blocks))]
-    show(em.Sheet(("more", *curves), [*zip(sizes, *curves.values())], notes), output_format)
+    return Report(em.Sheet(("more", *curves), [*zip(sizes, *curves.values())], notes))
 
 
 def _sizes(text: str) -> list[int]:
@@ -127,22 +103,19 @@ def read_posterior(
 
 
 def posterior(
-    model: options.Model,
-    values: options.Values = None,
-    *,
+    process: options.Process,
     observations: options.Observations,
     likelihood: options.Likelihood,
     co_clustering: Annotated[
-        bool, typer.Option("--co-clustering", help="The chance that each pair ties.")
+        bool, flag("--co-clustering", "The chance that each pair ties.")
     ] = False,
     digits: options.Digits = None,
-    output_format: options.Format = OutputFormat.text,
-) -> None:
+) -> Report:
     """The exact posterior over the partitions of a small data set."""
-    posterior = read_posterior(options.process(model, values), observations, likelihood, digits)
+    posterior = read_posterior(process, observations, likelihood, digits)
     rows = [(number, *row) for number, row in enumerate(posterior.co_clustering, 1)]
     matrix = em.Sheet(("observation", *(str(row[0]) for row in rows)), rows)
-    show(matrix if co_clustering else posterior.sheet(), output_format)
+    return Report(matrix if co_clustering else posterior.sheet())
 
 
 COMMANDS = [predict, discovery, posterior]

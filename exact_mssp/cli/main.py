@@ -10,9 +10,9 @@ from typing import Annotated, Any
 import typer
 
 import exact_mssp
-from exact_mssp.cli import computing, from_data, plot, testing, verifying, writing_tables
-from exact_mssp.cli.options import Limit, Memory
-from exact_mssp.cli.output import ProgressBar, notify
+from exact_mssp.cli import computing, from_data, options, plot, testing, verifying, writing_tables
+from exact_mssp.cli.options import Limit, Memory, OutputFormat
+from exact_mssp.cli.output import ProgressBar, Report, notify
 from exact_mssp.errors import CrossCheckError, MSSPError, PrecisionError
 from exact_mssp.progress import listener
 
@@ -46,13 +46,44 @@ def _root(
 
 
 def _register(group: typer.Typer, command: Any) -> None:
-    """Add a command, with --limit and --memory, and with errors as one line and an exit status."""
+    """Add a command, with what all commands share.
+
+    Each gets --limit and --memory, and its errors become one line and an exit status. An argument
+    `process` is read from MODEL and NAME=VALUE, and a `Report` is printed as --format says.
+    """
+    signature = inspect.signature(command, eval_str=True)
+    parameters = [p for p in signature.parameters.values() if p.name != "process"]
+    takes_process, reports = (
+        "process" in signature.parameters,
+        signature.return_annotation is Report,
+    )
+    if takes_process:
+        named = [p.replace(kind=p.KEYWORD_ONLY) for p in parameters]
+        parameters = [
+            *inspect.signature(options.read_process, eval_str=True).parameters.values(),
+            *named,
+        ]
+    if reports:
+        parameters.append(options.keyword("output_format", options.Format, OutputFormat.text))
+    parameters += [options.keyword("limit", Limit), options.keyword("memory", Memory)]
+
+    def perform(arguments: dict[str, Any]) -> None:
+        if takes_process:
+            arguments["process"] = options.read_process(
+                arguments.pop("model"), arguments.pop("values")
+            )
+        if not reports:
+            return command(**arguments)
+        output_format = arguments.pop("output_format").value
+        report = command(**arguments)
+        sys.stdout.write(report.render(output_format))
+        raise typer.Exit(report.status)
 
     @functools.wraps(command)
     def run(limit: float | None, memory: float | None, **arguments: Any) -> None:
         try:
             with exact_mssp.work_limit(limit, gigabytes=memory):
-                command(**arguments)
+                perform(arguments)
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except (MSSPError, OSError) as error:
@@ -60,13 +91,8 @@ def _register(group: typer.Typer, command: Any) -> None:
             statuses: dict[type, int] = {CrossCheckError: 1, PrecisionError: 3}
             raise typer.Exit(statuses.get(type(error), 2)) from None
 
-    own = inspect.signature(command, eval_str=True).parameters.values()
-    limits = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
-        for name, kind in [("limit", Limit), ("memory", Memory)]
-    ]
-    run.__dict__["__signature__"] = inspect.Signature([*own, *limits])
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *limits)}
+    run.__dict__["__signature__"] = inspect.Signature(parameters)
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     name = command.__name__.strip("_").replace("_", "-")
     # A formula may start with a minus sign.
     group.command(name, context_settings={"ignore_unknown_options": name == "verify"})(run)

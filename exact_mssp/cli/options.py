@@ -24,66 +24,53 @@ class OutputFormat(str, Enum):
     markdown = "markdown"
 
 
-def _option(name: str, metavar: str, text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=text, show_default=False)
+def option(metavar: str, text: str, *names: str) -> Any:
+    """An option with a value. Without `names` it is named after the function's argument."""
+    return typer.Option(*names, metavar=metavar, help=text, show_default=False)
 
 
-Model = Annotated[
-    str,
-    typer.Argument(
-        metavar="MODEL", help='A catalogue name, or a construction such as "Nested(DP(a), DP(1))".'
-    ),
-]
-Values = Annotated[
-    list[str] | None,
-    typer.Argument(
-        metavar="[NAME=VALUE]...", help="Values or priors for parameters.", show_default=False
-    ),
-]
+def flag(names: str, text: str) -> Any:
+    return typer.Option(names, help=text, show_default=False)
+
+
+def word(metavar: str, text: str) -> Any:
+    return typer.Argument(metavar=metavar, help=text, show_default=False)
+
+
+Model = Annotated[str, word("MODEL", 'A catalogue name, or a construction such as "DP(a)".')]
+Values = Annotated[list[str] | None, word("[NAME=VALUE]...", "Values or priors for parameters.")]
+# Naming the class here would import SymPy, and slow --help.
+Process = Any
 Format = Annotated[
     OutputFormat, typer.Option("--format", case_sensitive=False, help="The output format.")
 ]
-Digits = Annotated[int | None, _option("--digits", "N", "Give decimals with N correct digits.")]
-Limit = Annotated[
-    float | None, _option("--limit", "STEPS", "Microseconds of work; 1e8 by default.")
-]
-Memory = Annotated[float | None, _option("--memory", "GB", "The limit on memory; 2 by default.")]
-Sizes = Annotated[str, _option("--sizes", "3,2", "The number of observations in each group.")]
-Counts = Annotated[
-    str, _option("--counts", '"2,1;1,0"', "Rows are groups, and columns are species.")
-]
-Powers = Annotated[
-    str, _option("--powers", '"2,0;1,1"', "Rows are groups, and columns are disjoint sets.")
-]
-Masses = Annotated[str, _option("--masses", "1/3,p", "The base measure of each set.")]
-Group = Annotated[int, _option("--group", "J", "A group, numbered from 1.")]
-Groups = Annotated[str, _option("--groups", "1,2", "Two groups, numbered from 1.")]
-Data = Annotated[
-    Path,
-    _option("--data", "FILE", "A table with a row for each species and a column for each site."),
-]
-Transpose = Annotated[bool, typer.Option("--transpose", help="The table has a row for each site.")]
-Plot = Annotated[Path | None, _option("--plot", "FILE", "Also write a plot: .pdf, .svg or .png.")]
-Directory = Annotated[Path, typer.Option("--out", metavar="DIR", help="Where the files are.")]
-Check = Annotated[
-    bool, typer.Option("--check", help="Write nothing; exit 1 if the files are stale.")
-]
-Pdf = Annotated[bool, typer.Option("--pdf", help="Also compile the standalone document.")]
-Notation = Annotated[
-    list[str] | None, _option("--notation", "theta=alpha", "Your name for a parameter.")
-]
-Observations = Annotated[
-    str, _option("--observations", '"0,1,1;1,0"', "The data, with ; between groups.")
-]
-Likelihood = Annotated[
-    str,
-    _option("--likelihood", "TEXT", '"BetaBernoulli(1, 1)" or "NormalInverseGamma(mean=0, ...)".'),
-]
-Species = Annotated[str, _option("--species", "D", "A column, numbered from 1, or new.")]
-Count = Annotated[int, _option("--count", "K", "A number of species.")]
+Digits = Annotated[int | None, option("N", "Give decimals with N correct digits.")]
+Limit = Annotated[float | None, option("STEPS", "Microseconds of work; 1e8 by default.")]
+Memory = Annotated[float | None, option("GB", "The limit on memory; 2 by default.")]
+Sizes = Annotated[str, option("3,2", "The number of observations in each group.")]
+Counts = Annotated[str, option('"2,1;1,0"', "Rows are groups, and columns are species.")]
+Powers = Annotated[str, option('"2,0;1,1"', "Rows are groups, and columns are disjoint sets.")]
+Masses = Annotated[str, option("1/3,p", "The base measure of each set.")]
+Group = Annotated[int, option("J", "A group, numbered from 1.")]
+Groups = Annotated[str, option("1,2", "Two groups, numbered from 1.")]
+Data = Annotated[Path, option("FILE", "A row for each species, and a column for each site.")]
+Transpose = Annotated[bool, flag("--transpose", "The table has a row for each site.")]
+Plot = Annotated[Path | None, option("FILE", "Also write a plot: .pdf, .svg or .png.")]
+Check = Annotated[bool, flag("--check", "Write nothing; exit 1 if the files are stale.")]
+Pdf = Annotated[bool, flag("--pdf", "Also compile the standalone document.")]
+Notation = Annotated[list[str] | None, option("theta=alpha", "Your name for a parameter.")]
+Observations = Annotated[str, option('"0,1,1;1,0"', "The data, with ; between groups.")]
+Likelihood = Annotated[str, option("TEXT", '"BetaBernoulli(1, 1)" or "NormalInverseGamma(...)".')]
+Species = Annotated[str, option("D", "A column, numbered from 1, or new.")]
+Count = Annotated[int, option("K", "A number of species.")]
 
 
-def process(model: str, values: list[str] | None) -> em.Process:
+def keyword(name: str, annotation: Any, default: Any = None) -> inspect.Parameter:
+    kind = inspect.Parameter.KEYWORD_ONLY
+    return inspect.Parameter(name, kind, default=default, annotation=annotation)
+
+
+def read_process(model: Model, values: Values = None) -> Any:
     return em.read_model(model, values or [])
 
 
@@ -110,7 +97,7 @@ def matrix(text: str, name: str) -> list[list[int]]:
     return rows
 
 
-def labelled(entries: list[str] | None, option: str) -> dict[str, str]:
+def labelled(entries: list[str] | None, name: str) -> dict[str, str]:
     """From entries of the form LABEL: TEXT; without a label, the text is its own."""
     pairs = [
         (label.strip() or text.strip(), text.strip())
@@ -118,8 +105,14 @@ def labelled(entries: list[str] | None, option: str) -> dict[str, str]:
         for label, _, text in [entry.rpartition(":")]
     ]
     if len(dict(pairs)) < len(pairs):
-        raise InputError(f"{option} gives one label twice")
+        raise InputError(f"{name} gives one label twice")
     return dict(pairs)
+
+
+def labelled_models(entries: list[str] | None, name: str) -> dict[str, em.Process]:
+    from exact_mssp.models.reading import read_model_line
+
+    return {label: read_model_line(text) for label, text in labelled(entries, name).items()}
 
 
 def quantity_arguments(**given: Any) -> dict[str, Any]:
@@ -147,7 +140,7 @@ def question(name: str, **given: Any) -> Any:
     return ask(name, **quantity_arguments(**given))
 
 
-def with_quantity_options(command: Callable[..., None]) -> Callable[..., None]:
+def with_quantity_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Give a command that takes **arguments one option for each argument of a named quantity."""
     kinds = {
         "counts": Counts,
@@ -159,10 +152,8 @@ def with_quantity_options(command: Callable[..., None]) -> Callable[..., None]:
         "powers": Powers,
         "masses": Masses,
     }
-    *own, _ = inspect.signature(command, eval_str=True).parameters.values()
-    added = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
-        for name, kind in kinds.items()
-    ]
-    command.__dict__["__signature__"] = inspect.Signature([*own, *added])
+    signature = inspect.signature(command, eval_str=True)
+    *own, _ = signature.parameters.values()
+    added = [keyword(name, kind) for name, kind in kinds.items()]
+    command.__dict__["__signature__"] = signature.replace(parameters=[*own, *added])
     return command

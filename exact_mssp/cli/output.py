@@ -6,12 +6,11 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 import typer
 
 import exact_mssp as em
-from exact_mssp.cli.options import OutputFormat
 from exact_mssp.files.writing import stale_files, write_whole
 
 if TYPE_CHECKING:
@@ -20,23 +19,30 @@ if TYPE_CHECKING:
 _SECONDS_BEFORE_PROGRESS = 0.5
 
 
-def show(sheet: Sheet, output_format: OutputFormat) -> None:
-    sys.stdout.write(sheet.render(output_format.value))
+class Report(NamedTuple):
+    """What a command prints, and its exit status. `special` replaces the sheet in some formats."""
+
+    sheet: Sheet
+    status: int = 0
+    special: Mapping[str, str] = {}
+
+    def render(self, output_format: str) -> str:
+        if output_format in self.special:
+            return f"{self.special[output_format]}\n"
+        return self.sheet.render(output_format)
 
 
-def show_value(name: str, value: Any, output_format: OutputFormat) -> None:
-    """One value: bare as text or LaTeX, and else as a table of one cell."""
-    if output_format in (OutputFormat.text, OutputFormat.latex):
-        print(em.to_text(value) if output_format == OutputFormat.text else em.to_latex(value))
-    else:
-        show(em.Sheet([name], [[value]]), output_format)
+def one_value(name: str, value: Any) -> Report:
+    """Bare as text or LaTeX, and else as a table of one cell."""
+    special = {"text": em.to_text(value), "latex": em.to_latex(value)}
+    return Report(em.Sheet([name], [[value]]), special=special)
 
 
 def notify(message: str) -> None:
     print(message, file=sys.stderr)
 
 
-def write_or_check(directory: Path, files: Mapping[str, str], check: bool, pdf: bool) -> None:
+def write_or_check(directory: Path, files: Mapping[str, str], check: bool, pdf: bool) -> NoReturn:
     """With `pdf`, each standalone document is compiled before anything is written."""
     from exact_mssp.tables.latex import compile_pdf
 
@@ -56,6 +62,7 @@ def write_or_check(directory: Path, files: Mapping[str, str], check: bool, pdf: 
     for name, output in outputs.items():
         write_whole(directory / name, output)
         print(f"wrote {directory / name}")
+    raise typer.Exit
 
 
 class ProgressBar:

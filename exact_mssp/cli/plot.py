@@ -18,18 +18,13 @@ def _write(out: Path, draw: Callable[[], Any]) -> None:
     print(f"wrote {out}")
 
 
-def _species(
-    model: options.Model, values: options.Values = None, *, sizes: options.Sizes, out: _Out
-) -> None:
+def _species(process: options.Process, sizes: options.Sizes, out: _Out) -> None:
     """The law of the number of species."""
-    process = options.process(model, values)
     _write(out, lambda: em.plots.species_count(process, options.integers(sizes, "--sizes")))
 
 
 def _correlation(
-    model: options.Model,
-    values: options.Values = None,
-    *,
+    process: options.Process,
     vary: Annotated[
         str, typer.Option(metavar="NAME=LOWER:UPPER", help="The parameter, and its range.")
     ],
@@ -39,7 +34,6 @@ def _correlation(
     name, _, ends = vary.partition("=")
     if ends.count(":") != 1:
         raise em.InputError(f"--vary is {vary!r}, but must be as in alpha=1/10:5")
-    process = options.process(model, values)
     _write(out, lambda: em.plots.correlation(process, name.strip(), *ends.split(":")))
 
 

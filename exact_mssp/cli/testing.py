@@ -3,37 +3,26 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 import exact_mssp as em
 from exact_mssp.cli import options
 from exact_mssp.cli.from_data import read_posterior
-from exact_mssp.cli.options import OutputFormat
-from exact_mssp.cli.output import show
+from exact_mssp.cli.options import flag, option, word
+from exact_mssp.cli.output import Report
 from exact_mssp.files.writing import write_whole
 
 
 def vectors(
-    model: Annotated[
-        str | None, typer.Argument(metavar="[MODEL]", help="By default, the whole catalogue.")
-    ] = None,
+    model: Annotated[str | None, word("[MODEL]", "By default, the whole catalogue.")] = None,
     values: options.Values = None,
     *,
     out: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="A .json or .csv file; by default, standard output."),
+        Path | None, option("FILE", "A .json or .csv file; by default, standard output.")
     ] = None,
     quantities: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAMES", help="Of peppf, predictive, tie_within, tie_across, species_count."
-        ),
+        str | None, option("NAMES", "Of peppf, predictive, tie_within, tie_across, species_count.")
     ] = None,
     output_format: Annotated[
-        str | None,
-        typer.Option(
-            "--format", metavar="json|csv", help="By default, the ending of --out, or json."
-        ),
+        str | None, option("json|csv", "By default, the ending of --out, or json.", "--format")
     ] = None,
 ) -> None:
     """Test vectors for another implementation."""
@@ -52,70 +41,44 @@ def vectors(
 
 def compare(
     path: Annotated[
-        Path,
-        typer.Argument(
-            metavar="RESULTS.csv",
-            help="A CSV from vectors, with a column value or log_value added.",
-        ),
+        Path, word("RESULTS.csv", "A CSV from vectors, with a column value or log_value added.")
     ],
     *,
-    column: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The column of results.")
-    ] = None,
+    column: Annotated[str | None, option("NAME", "The column of results.")] = None,
     log: Annotated[
         bool | None,
-        typer.Option(
-            "--log/--no-log",
-            help="Whether they are logarithms; by default, as the column is named.",
-            show_default=False,
-        ),
+        flag("--log/--no-log", "Whether they are logarithms; by default, as the column is named."),
     ] = None,
     relative: Annotated[
-        float | None, typer.Option(metavar="X", help="The relative tolerance; 1e-9 by default.")
+        float | None, option("X", "The relative tolerance; 1e-9 by default.")
     ] = None,
     absolute: Annotated[
-        float | None,
-        typer.Option(
-            metavar="X", help="The absolute tolerance; by default, the smallest normal double."
-        ),
+        float | None, option("X", "The absolute tolerance; by default, the smallest normal double.")
     ] = None,
-    output_format: options.Format = OutputFormat.text,
-) -> None:
+) -> Report:
     """Compare another program's results with the exact values, and name a likely cause."""
     tolerances = {
         name: x for name, x in [("relative", relative), ("absolute", absolute)] if x is not None
     }
     comparison = em.testing.compare(path, column=column, log=log, **tolerances)
-    show(comparison.sheet(), output_format)
-    raise typer.Exit(0 if comparison else 1)
+    return Report(comparison.sheet(), 0 if comparison else 1)
 
 
 def audit(
-    model: options.Model,
-    values: options.Values = None,
-    *,
+    process: options.Process,
     draws: Annotated[
-        Path,
-        typer.Option(
-            metavar="FILE", help="A row of cluster labels for each draw, in the order drawn."
-        ),
+        Path, option("FILE", "A row of cluster labels for each draw, in the order drawn.")
     ],
     sizes: options.Sizes = "",
     observations: options.Observations = "",
     likelihood: options.Likelihood = "",
-    burn_in: Annotated[int, typer.Option(metavar="N", help="Leave out the first N draws.")] = 0,
-    level: Annotated[float, typer.Option(metavar="X", help="The chance of a false alarm.")] = 0.001,
+    burn_in: Annotated[int, option("N", "Leave out the first N draws.")] = 0,
+    level: Annotated[float, option("X", "The chance of a false alarm; 0.001 by default.")] = 0.001,
     header: Annotated[
-        bool | None,
-        typer.Option(
-            "--header/--no-header",
-            help="Whether the file has one; detected by default.",
-            show_default=False,
-        ),
+        bool | None, flag("--header/--no-header", "Whether the file has one; detected by default.")
     ] = None,
     plot: options.Plot = None,
-    output_format: options.Format = OutputFormat.text,
-) -> None:
+) -> Report:
     """Test a sampler's draws against the exact law, or with --observations the exact posterior."""
     from exact_mssp.files.draws import read_draws
 
@@ -123,16 +86,15 @@ def audit(
         raise em.InputError("give --sizes, or both --observations and --likelihood")
     if plot:
         em.plots.file_format(plot)
-    process, groups = options.process(model, values), options.integers(sizes, "--sizes")
+    groups = options.integers(sizes, "--sizes")
     posterior = read_posterior(process, observations, likelihood, 15) if observations else None
     rows = read_draws(draws, sum(posterior.sizes if posterior else groups), header)
     outcome = em.testing.audit(
         rows, posterior or process, groups or None, level=level, burn_in=burn_in
     )
-    show(outcome.sheet(), output_format)
     if plot:
         em.plots.save(em.plots.audit(outcome), plot)
-    raise typer.Exit(outcome.verdict.exit_status)
+    return Report(outcome.sheet(), outcome.verdict.exit_status)
 
 
 COMMANDS = [vectors, compare, audit]

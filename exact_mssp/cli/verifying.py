@@ -3,12 +3,10 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 import exact_mssp as em
 from exact_mssp.cli import options
-from exact_mssp.cli.options import OutputFormat
-from exact_mssp.cli.output import show
+from exact_mssp.cli.options import option, word
+from exact_mssp.cli.output import Report
 
 
 @options.with_quantity_options
@@ -16,16 +14,12 @@ def verify(
     model: options.Model,
     words: Annotated[
         list[str],
-        typer.Argument(
-            metavar="[NAME=VALUE]... QUANTITY FORMULA",
-            help="The formula is LaTeX or text, in single quotes.",
-        ),
+        word("[NAME=VALUE]... QUANTITY FORMULA", "The formula is LaTeX or text, in single quotes."),
     ],
     *,
     notation: options.Notation = None,
-    output_format: options.Format = OutputFormat.text,
     **arguments: Any,
-) -> None:
+) -> Report:
     """Prove a formula, or find a counterexample.
 
     QUANTITY is correlation, tie_across, tie_within, peppf, moment, predictive, species_count,
@@ -45,48 +39,31 @@ def verify(
         notation=read_assignments(notation or []),
         **options.quantity_arguments(**arguments),
     )
-    if output_format == OutputFormat.text:
-        print(verdict)
-    else:
-        show(verdict.sheet(), output_format)
-    raise typer.Exit(verdict.exit_status)
+    return Report(verdict.sheet(), verdict.exit_status, {"text": repr(verdict)})
 
 
 def verify_table(
-    path: Annotated[
-        Path, typer.Argument(metavar="PAPER.tex", help="A manuscript, or a table alone.")
-    ],
+    path: Annotated[Path, word("PAPER.tex", "A manuscript, or a table alone.")],
     values: options.Values = None,
     *,
-    row: Annotated[
-        list[str] | None, typer.Option(metavar='"LABEL: MODEL"', help="The model of a row.")
-    ] = None,
+    row: Annotated[list[str] | None, option('"LABEL: MODEL"', "The model of a row.")] = None,
     column: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar='"HEADING: QUANTITY"', help="The quantity of a column, by heading or number."
-        ),
+        option('"HEADING: QUANTITY"', "The quantity of a column, by heading or number."),
     ] = None,
     notation: options.Notation = None,
-    output_format: options.Format = OutputFormat.text,
-) -> None:
+) -> Report:
     """Give each formula in a manuscript's table a verdict, with its line number."""
-    from exact_mssp.models.reading import read_assignments, read_model_line, read_values
+    from exact_mssp.models.reading import read_assignments, read_values
 
     outcome = em.verify_table(
         path,
-        rows={
-            label: read_model_line(text) for label, text in options.labelled(row, "--row").items()
-        },
+        rows=options.labelled_models(row, "--row"),
         columns=options.labelled(column, "--column"),
         notation=read_assignments(notation or []),
         values=read_values(values or []),
     )
-    if output_format == OutputFormat.text:
-        print(outcome)
-    else:
-        show(outcome.sheet(), output_format)
-    raise typer.Exit(outcome.overall.exit_status)
+    return Report(outcome.sheet(), outcome.overall.exit_status, {"text": repr(outcome)})
 
 
 COMMANDS = [verify, verify_table]

@@ -11,6 +11,7 @@ import sympy
 from exact_mssp.errors import InputError
 from exact_mssp.notation.printing import to_text
 from exact_mssp.notation.values import read_value
+from exact_mssp.partitions.counts import is_list
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Domain:
             return True
         if self.integer and value.is_number and not value.is_Integer:
             return True
+        if value.is_Rational and self.lower.is_Number and self.lower < value < self.upper:
+            return False  # The usual case, which needs none of SymPy's slow reasoning.
         gaps = (value - self.lower, self.includes_lower), (self.upper - value, self.includes_upper)
         return any(
             gap.is_extended_negative if included else gap.is_extended_nonpositive
@@ -93,3 +96,10 @@ def read_number(name: str, value: Any, domain: Domain = REAL) -> sympy.Expr:
     if not number.is_number:
         raise InputError(f"{name} is {to_text(number)}, but must be a number")
     return number
+
+
+def read_masses(masses: Any) -> list[Parameter]:
+    """The masses of disjoint sets under the base measure, followed by their total."""
+    given = masses if is_list(masses) else [masses]
+    each = [Parameter.read("mass", mass, PROBABILITY) for mass in given]
+    return [*each, Parameter("the total mass", sympy.Add(*(m.value for m in each)), PROBABILITY)]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from exact_mssp.errors import InputError
 from exact_mssp.files.delimited import MISSING, Row, is_number, names_rows, read_decimal, read_rows
+from exact_mssp.frozen import Value
 
 _NAMES_SPECIES = re.compile(
     r"(species|sp|taxon|taxa|otu|name|word|type)([ ._]?(id|name|code))?|id|code"
@@ -17,7 +18,7 @@ _LARGEST_COUNT = 10**15
 
 
 @dataclass(frozen=True)
-class CountTable:
+class CountTable(Value):
     """`counts` has a row for each site and a column for each species, as `peppf` takes it."""
 
     sites: list[str]

@@ -8,7 +8,7 @@ import sympy
 from exact_mssp.arithmetic.field import Field, T
 from exact_mssp.components.component import parameter
 from exact_mssp.components.parameters import POSITIVE, POSITIVE_INTEGER
-from exact_mssp.models.gibbs import GibbsType
+from exact_mssp.models.measure import GibbsType
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -25,7 +25,8 @@ class Independent(Process):
 
     def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
         zeros = len(sizes) - 1
-        if any(column.count(0) < zeros for column in columns):
-            return solver.field.zero
+        for column in columns:
+            if column.count(0) < zeros:
+                return solver.field.zero
         rows = (solver.eppf(self.groups[j], row_blocks(columns, j)) for j in range(len(sizes)))
         return solver.field.product(rows)

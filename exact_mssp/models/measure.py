@@ -1,8 +1,16 @@
-"""One random measure, which all groups share."""
+"""One random measure that all groups share: any such, and those of Gibbs type."""
 
 from abc import abstractmethod
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
 
 from exact_mssp.arithmetic.field import Field, T
+from exact_mssp.components.component import argument, parameter
+from exact_mssp.components.parameters import NON_NEGATIVE, Domain
+from exact_mssp.components.user_function import read_function
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import Blocks, Columns, Sizes, pooled
 from exact_mssp.solving.solver import Solver
@@ -19,3 +27,41 @@ class Measure(Process):
 
     def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
         return self.block_probability(pooled(columns), solver.field)
+
+
+class GibbsType(Measure):
+    """EPPF = V(n, k) prod (1 - discount)_(n_i - 1). A subclass gives V and the discount."""
+
+    discount: sympy.Expr
+
+    @abstractmethod
+    def gibbs_weight(self, n: int, k: int, field: Field[T]) -> T:
+        """V(n, k), for 1 <= k <= n."""
+
+    def block_probability(self, blocks: Blocks, field: Field[T]) -> T:
+        repeats = Counter(blocks).items()
+        weights = [field.rising(1 - self.discount, size - 1) ** count for size, count in repeats]
+        return self.gibbs_weight(sum(blocks), len(blocks), field) * field.product(weights)
+
+
+def _probes(groups: int) -> list[tuple[int, int]]:
+    return [(2, 1), (2, 2), (3, 2)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gibbs(GibbsType):
+    """Any Gibbs-type measure: EPPF = V(n, k) prod (1 - discount)_(n_i - 1), with discount < 1.
+
+    `weight(n, k)` gives V, which must obey V(n, k) = (n - discount k) V(n+1, k) + V(n+1, k+1)
+    with V(1, 1) = 1 (Gnedin and Pitman, 2006). `check_peppf` tests that.
+
+    >>> from sympy import Rational, rf
+    >>> em.Gibbs(discount=0, weight=lambda n, k: 2**k / rf(2, n)).eppf([2, 1])
+    1/6
+    """
+
+    discount: sympy.Expr = parameter(Domain(upper=sympy.S.One))
+    weight: Any = argument(lambda given, _: read_function(given, "V", NON_NEGATIVE, _probes))
+
+    def gibbs_weight(self, n: int, k: int, field: Field[T]) -> T:
+        return field.number(self.weight.value(n, k))

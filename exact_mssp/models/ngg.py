@@ -13,7 +13,7 @@ from exact_mssp.arithmetic.field import Field, T
 from exact_mssp.arithmetic.safe_expressions import Quadrature, Special
 from exact_mssp.components.component import parameter
 from exact_mssp.components.parameters import OPEN_UNIT, POSITIVE
-from exact_mssp.models.gibbs import GibbsType
+from exact_mssp.models.measure import GibbsType
 from exact_mssp.notation.names import fresh_symbol
 
 

@@ -9,6 +9,7 @@ import sympy
 
 from exact_mssp.arithmetic.field import Field, T
 from exact_mssp.arithmetic.safe_expressions import Quadrature
+from exact_mssp.budget import require
 from exact_mssp.components.component import argument
 from exact_mssp.components.parameters import POSITIVE, Parameter
 from exact_mssp.errors import InputError
@@ -59,6 +60,7 @@ class NRMI(Measure):
         size = sum(blocks)
         if size == 1:
             return field.one
+        require(2000 * max(blocks) ** 2, f"derivative {max(blocks)} of the exponent")
         cumulants = sympy.Mul(*(_cumulant(self.exponent, count) for count in blocks))
         integrand = _VARIABLE ** (size - 1) * sympy.exp(-self.exponent) * cumulants
         integral = Quadrature(integrand, (_VARIABLE, 0, sympy.oo))

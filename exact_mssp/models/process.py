@@ -117,7 +117,7 @@ class Process(Model):
         >>> em.DP(1).species_count([5])[2]
         5/12
         """
-        return species.species_count(self, digits, sizes)
+        return species.species_law(self, sizes, digits)
 
     def shared_count(self, sizes: Any, *, digits: int | None = None) -> species.CountLaw:
         """{s: P(s species are seen in every group)}.
@@ -125,7 +125,7 @@ class Process(Model):
         >>> em.process("HDP", alpha=1, alpha_0=1).shared_count([1, 1])
         {0: 1/2, 1: 1/2}
         """
-        return species.shared_count(self, digits, sizes)
+        return species.shared_law(self, sizes, digits)
 
     def joint_count(self, sizes: Any, *, digits: int | None = None) -> species.JointCountLaw:
         """The joint law of the numbers of species: in all, shared, and in each group.
@@ -162,7 +162,7 @@ class Process(Model):
         >>> step.seen, step.new
         ([1/2, 1/4], 1/4)
         """
-        return prediction.predictive(self, counts, group, digits)
+        return prediction.next_draw(self, counts, group, digits)
 
     def outlook(self, counts: Any, *, digits: int = 15) -> prediction.Outlook:
         """log pEPPF, each group's P(next draw is new), and the best group to sample (Section 6).
@@ -242,7 +242,7 @@ class Process(Model):
         for name, value in fixed.items():  # As in alpha=1 for alpha_j.
             if name.endswith("_j") and name.removesuffix("_j") in given:
                 after.setdefault(name.removesuffix("_j"), value)
-        changed = {name: value for name, value in after.items() if str(value) != name}
+        changed = {n: value for n, value in after.items() if not value.is_Symbol or value.name != n}
         object.__setattr__(result, "assigned", FrozenDict(changed))
         return result
 

@@ -91,7 +91,7 @@ def as_rows(columns: Columns, groups: int) -> tuple[tuple[int, ...], ...]:
 
 
 def unit_column(group: int, groups: int, count: int = 1) -> Column:
-    return tuple(count if j == group else 0 for j in range(groups))
+    return (0,) * group + (count,) + (0,) * (groups - group - 1)
 
 
 def add(left: Column, right: Column) -> Column:

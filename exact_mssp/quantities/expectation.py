@@ -93,20 +93,14 @@ class Expectation:
         key = x, prior, order, str(denominator)
         if key not in self._fractions:
             terms = []
-            for above, factor, exponent in _partial_fractions(
-                fmpq_poly([0, 1]) ** order, denominator
-            ):
+            numerator = fmpq_poly([0, 1]) ** order
+            for above, factor, exponent in _partial_fractions(numerator, denominator):
                 below = sympy.Add(*(from_fmpq(c) * x**k for k, c in enumerate(factor.coeffs())))
-                terms += [
-                    c
-                    * (
-                        self._integral(x**k / below**exponent, x, prior)
-                        if exponent
-                        else self.field.number(prior.moment(k))
-                    )
-                    for k, c in enumerate(above.coeffs())
-                    if c != 0
-                ]
+                for k, c in enumerate(above.coeffs()):
+                    if c != 0 and exponent:
+                        terms.append(c * self._integral(x**k / below**exponent, x, prior))
+                    elif c != 0:
+                        terms.append(c * self.field.number(prior.moment(k)))
             self._fractions[key] = self.field.sum(terms)
         return self._fractions[key]
 

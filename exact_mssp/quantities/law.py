@@ -22,6 +22,7 @@ from exact_mssp.partitions.counts import (
 )
 from exact_mssp.partitions.labels import Labels, bell, label_columns, set_partitions
 from exact_mssp.progress import track
+from exact_mssp.quantities.named import quantity
 from exact_mssp.solving.evaluation import Read, evaluate
 from exact_mssp.solving.solver import Model, Solver
 
@@ -149,19 +150,25 @@ def law(model: Model, sizes: Sizes, digits: int | None) -> Law:
             return _finished_law(sizes, [(c, count, read(p)) for c, count, p in entries], total())
         if not isinstance(field, Symbolic):
             return Law(sizes, entries, lambda: later(total), read)
-        steps = sum(field.readout_steps(number) for _, _, number in entries)
+
+        def require_all() -> None:
+            steps = sum(field.readout_steps(number) for _, _, number in entries)
+            require(steps, "writing out every probability of this law")
+
         return Law(
             sizes,
             entries,
             lambda: later(total),
             lambda number: later(lambda: read(number)),
-            lambda: later(lambda: require(steps, "writing out every probability of this law")),
+            lambda: later(require_all),
         )
 
     return evaluate(model, len(sizes), compute, digits, work)
 
 
+@quantity("counts")
 def peppf(model: Model, digits: int | None, counts: Any) -> sympy.Expr:
+    """The probability of ONE set partition with these counts, not of all of them."""
     columns, sizes = read_partition(counts)
 
     def compute(solver: Solver[T], read: Read) -> sympy.Expr:

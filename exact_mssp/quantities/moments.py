@@ -6,22 +6,18 @@ from typing import Any
 import sympy
 
 from exact_mssp.arithmetic.field import T
-from exact_mssp.components.parameters import PROBABILITY, Parameter
+from exact_mssp.components.parameters import read_masses
 from exact_mssp.errors import InputError
 from exact_mssp.partitions.classes import classes, combinations
-from exact_mssp.partitions.counts import Columns, Sizes, is_list, read_matrix
+from exact_mssp.partitions.counts import Columns, Sizes, read_matrix
+from exact_mssp.quantities.named import quantity
 from exact_mssp.solving.evaluation import Read, evaluate
 from exact_mssp.solving.solver import Model, Solver
 
 
-def read_masses(masses: Any) -> list[Parameter]:
-    """The masses of disjoint sets under the base measure, followed by their total."""
-    given = masses if is_list(masses) else [masses]
-    each = [Parameter.read("mass", mass, PROBABILITY) for mass in given]
-    return [*each, Parameter("the total mass", sympy.Add(*(m.value for m in each)), PROBABILITY)]
-
-
+@quantity("powers", "masses")
 def moment(model: Model, digits: int | None, powers: Any, masses: Any) -> sympy.Expr:
+    """A mixed moment of the measures over disjoint sets."""
     by_set, sizes = read_matrix(powers)
     values = [mass.value for mass in read_masses(masses)[:-1]]
     if len(values) != len(by_set):

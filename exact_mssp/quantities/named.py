@@ -9,11 +9,12 @@ from typing import Any
 
 import sympy
 
-from exact_mssp.components.parameters import Parameter
+from exact_mssp.arithmetic.field import Function
+from exact_mssp.components.parameters import Parameter, read_masses
 from exact_mssp.errors import InputError, unknown_name
 from exact_mssp.frozen import Value
-from exact_mssp.partitions.counts import read_count, read_counts, read_matrix, read_sizes
-from exact_mssp.quantities import law, moments, prediction, species, ties
+from exact_mssp.loading import load_folder
+from exact_mssp.partitions.counts import read_counts, read_matrix, read_sizes
 from exact_mssp.solving.solver import Model
 
 
@@ -28,91 +29,20 @@ class Quantity:
     heading: str = ""
 
 
-def _predictive(model: Model, digits: int | None, counts: Any, group: int, species: Any) -> Any:
-    step = prediction.predictive(model, counts, group, digits)
-    if species == "new":
-        return step.new
-    if read_count(species, "species", 1) > len(step.seen):
-        raise InputError(f"species is {species}, but counts has {len(step.seen)} column(s)")
-    return step.seen[int(species) - 1]
+QUANTITIES: dict[str, Quantity] = {}
 
 
-def _species_count(model: Model, digits: int | None, sizes: Any, count: int) -> sympy.Expr:
-    return species.species_count(model, digits, sizes)[read_count(count, "count")]
+def quantity(*arguments: str, heading: str = "") -> Callable[[Function], Function]:
+    """Record a function as a quantity. The first line of its docstring is the meaning."""
+
+    def record(compute: Function) -> Function:
+        name, meaning = compute.__name__, (compute.__doc__ or "").partition("\n")[0]
+        QUANTITIES[name] = Quantity(name, arguments, compute, meaning, heading)
+        return compute
+
+    return record
 
 
-def _shared_count(model: Model, digits: int | None, sizes: Any, count: int) -> sympy.Expr:
-    return species.shared_count(model, digits, sizes)[read_count(count, "count")]
-
-
-_RECORDS = [
-    Quantity(
-        "correlation",
-        ("groups",),
-        ties.correlation,
-        "The correlation of the two groups' measures of a set.",
-        "Correlation",
-    ),
-    Quantity(
-        "tie_across",
-        ("groups",),
-        ties.tie_across,
-        "The chance that one observation from each of the two groups are one species.",
-        "P(ties across)",
-    ),
-    Quantity(
-        "tie_within",
-        ("group",),
-        ties.tie_within,
-        "The chance that two observations of the group are one species.",
-        "P(ties within)",
-    ),
-    Quantity(
-        "peppf",
-        ("counts",),
-        law.peppf,
-        "The probability of ONE set partition with these counts, not of all of them.",
-    ),
-    Quantity("moment", ("powers", "masses"), moments.moment, "A mixed moment over disjoint sets."),
-    Quantity(
-        "predictive",
-        ("counts", "group", "species"),
-        _predictive,
-        "The chance that the group's next draw is the given column's species, or a new one.",
-    ),
-    Quantity(
-        "species_count",
-        ("sizes", "count"),
-        _species_count,
-        "The chance of exactly `count` distinct species in groups of these sizes.",
-    ),
-    Quantity(
-        "species_mean",
-        ("sizes",),
-        lambda model, digits, sizes: species.species_count(model, digits, sizes).mean(),
-        "The mean number of species.",
-    ),
-    Quantity(
-        "species_variance",
-        ("sizes",),
-        lambda model, digits, sizes: species.species_count(model, digits, sizes).variance(),
-        "The variance of the number of species.",
-    ),
-    Quantity(
-        "shared_count",
-        ("sizes", "count"),
-        _shared_count,
-        "The chance that exactly `count` species are seen in every group.",
-    ),
-    Quantity("shared_mean", ("sizes",), species.shared_mean, "The mean number of shared species."),
-    Quantity(
-        "shared_variance",
-        ("sizes",),
-        lambda model, digits, sizes: species.shared_count(model, digits, sizes).variance(),
-        "The variance of the number of shared species.",
-    ),
-]
-QUANTITIES = {quantity.name: quantity for quantity in _RECORDS}
 _DEFAULTS = {"group": 1, "groups": (1, 2), "species": "new"}
 
 
@@ -140,10 +70,11 @@ class Question(Value):
 
     @property
     def parameters(self) -> list[Parameter]:
-        return moments.read_masses(self.arguments["masses"]) if "masses" in self.arguments else []
+        return read_masses(self.arguments["masses"]) if "masses" in self.arguments else []
 
 
 def quantity_name(name: str) -> str:
+    load_folder("quantities")
     spelled = str(name).strip().lower().replace("-", "_").replace(" ", "_")
     if spelled not in QUANTITIES:
         raise unknown_name("quantity", str(name), QUANTITIES)

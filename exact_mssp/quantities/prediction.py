@@ -16,6 +16,7 @@ from exact_mssp.partitions.counts import (
     Columns,
     Sizes,
     add,
+    read_count,
     read_group,
     read_partition,
     sizes_text,
@@ -23,6 +24,7 @@ from exact_mssp.partitions.counts import (
     with_observation,
 )
 from exact_mssp.progress import track
+from exact_mssp.quantities.named import quantity
 from exact_mssp.solving.evaluation import Read, evaluate
 from exact_mssp.solving.solver import Model, Solver
 
@@ -84,8 +86,19 @@ class Predictive(Displayed):
         return f"<Predictive for group {self.group}: new = {self.new}{note}>"
 
 
-def predictive(model: Model, counts: Any, group: int, digits: int | None) -> Predictive:
+def next_draw(model: Model, counts: Any, group: int, digits: int | None) -> Predictive:
     return Predictive(model, *read_partition(counts), read_group(group) + 1, digits)
+
+
+@quantity("counts", "group", "species")
+def predictive(model: Model, digits: int | None, counts: Any, group: int, species: Any) -> Any:
+    """The chance that the group's next draw is the given column's species, or a new one."""
+    step = next_draw(model, counts, group, digits)
+    if species == "new":
+        return step.new
+    if read_count(species, "species", 1) > len(step.seen):
+        raise InputError(f"species is {species}, but counts has {len(step.seen)} column(s)")
+    return step.seen[int(species) - 1]
 
 
 def _work(sizes: Sizes) -> str:

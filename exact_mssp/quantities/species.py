@@ -12,8 +12,9 @@ from exact_mssp.arithmetic.field import T
 from exact_mssp.frozen import FrozenDict
 from exact_mssp.notation.sheet import Displayed, Sheet
 from exact_mssp.partitions.classes import combinations
-from exact_mssp.partitions.counts import Columns, Sizes, as_rows, read_sizes, sizes_text
+from exact_mssp.partitions.counts import Columns, Sizes, as_rows, read_count, read_sizes, sizes_text
 from exact_mssp.quantities.law import statistic_law
+from exact_mssp.quantities.named import quantity
 from exact_mssp.solving.evaluation import Read, evaluate
 from exact_mssp.solving.solver import Model, Solver
 
@@ -158,14 +159,41 @@ def _species_counts(columns: Columns, groups: int) -> SpeciesCounts:
     return SpeciesCounts(len(columns), sum(map(all, columns)), by_group)
 
 
-def species_count(model: Model, digits: int | None, sizes: Any) -> CountLaw:
+def species_law(model: Model, sizes: Any, digits: int | None) -> CountLaw:
     return CountLaw.of(model, read_sizes(sizes), species_outcomes, digits)
 
 
-def shared_count(model: Model, digits: int | None, sizes: Any) -> CountLaw:
+def shared_law(model: Model, sizes: Any, digits: int | None) -> CountLaw:
     return CountLaw.of(model, read_sizes(sizes), shared_outcomes, digits)
 
 
+@quantity("sizes", "count")
+def species_count(model: Model, digits: int | None, sizes: Any, count: int) -> sympy.Expr:
+    """The chance of exactly `count` distinct species in groups of these sizes."""
+    return species_law(model, sizes, digits)[read_count(count, "count")]
+
+
+@quantity("sizes")
+def species_mean(model: Model, digits: int | None, sizes: Any) -> sympy.Expr:
+    return species_law(model, sizes, digits).mean()
+
+
+@quantity("sizes")
+def species_variance(model: Model, digits: int | None, sizes: Any) -> sympy.Expr:
+    return species_law(model, sizes, digits).variance()
+
+
+@quantity("sizes", "count")
+def shared_count(model: Model, digits: int | None, sizes: Any, count: int) -> sympy.Expr:
+    return shared_law(model, sizes, digits)[read_count(count, "count")]
+
+
+@quantity("sizes")
+def shared_variance(model: Model, digits: int | None, sizes: Any) -> sympy.Expr:
+    return shared_law(model, sizes, digits).variance()
+
+
+@quantity("sizes")
 def shared_mean(model: Model, digits: int | None, sizes: Any) -> sympy.Expr:
     """By inclusion and exclusion over the sets of groups, which needs no joint law."""
     sizes = read_sizes(sizes)

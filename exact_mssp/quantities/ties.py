@@ -10,6 +10,7 @@ from exact_mssp.arithmetic.safe_expressions import Special
 from exact_mssp.arithmetic.unexpanded import Unexpanded
 from exact_mssp.errors import InputError
 from exact_mssp.partitions.counts import Column, add, read_group, unit_column
+from exact_mssp.quantities.named import quantity
 from exact_mssp.solving.evaluation import Read, evaluate, groups_including, require_numeric
 from exact_mssp.solving.solver import Model, Solver
 
@@ -47,18 +48,24 @@ def tie(model: Model, first: int, second: int, digits: int | None) -> sympy.Expr
     return _shortest_tie(model, pair, _factored_tie(model, pair, digits))
 
 
+@quantity("group", heading="P(ties within)")
 def tie_within(model: Model, digits: int | None, group: int) -> sympy.Expr:
+    """The chance that two observations of the group are one species."""
     return tie(model, group, group, digits)
 
 
+@quantity("groups", heading="P(ties across)")
 def tie_across(model: Model, digits: int | None, groups: Sequence[int]) -> sympy.Expr:
+    """The chance that one observation from each of the two groups are one species."""
     first, second = groups
     if first == second:
         raise InputError(f"both groups are {first}, but they must differ; see tie_within")
     return tie(model, first, second, digits)
 
 
+@quantity("groups", heading="Correlation")
 def correlation(model: Model, digits: int | None, groups: Sequence[int]) -> sympy.Expr:
+    """The correlation of the two groups' measures of a set."""
     first, second = groups
     if digits is not None:
         require_numeric(model, len(_tied_pair(model, first, second)), "digits")

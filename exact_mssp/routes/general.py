@@ -5,8 +5,7 @@ from collections.abc import Callable
 
 from exact_mssp.arithmetic.field import Polynomial, T
 from exact_mssp.arithmetic.random_source import RandomSource
-from exact_mssp.models.gibbs import GibbsType
-from exact_mssp.models.measure import Measure
+from exact_mssp.models.measure import GibbsType, Measure
 from exact_mssp.partitions.counts import (
     Columns,
     Sizes,

@@ -13,10 +13,10 @@ from exact_mssp.arithmetic.random_source import RandomSource, is_less
 from exact_mssp.models.additive import Additive
 from exact_mssp.models.common_atoms import CommonAtoms
 from exact_mssp.models.finite_weights import FiniteWeights
-from exact_mssp.models.gibbs import GibbsType
 from exact_mssp.models.hierarchical import Hierarchical
 from exact_mssp.models.improper import Improper
 from exact_mssp.models.independent import Independent
+from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.nested import Nested, merged
 from exact_mssp.models.process import Marginal
 from exact_mssp.models.tree import TreeStickBreaking

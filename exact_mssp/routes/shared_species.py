@@ -9,9 +9,9 @@ from typing import Any
 
 from exact_mssp.arithmetic.field import Field, T, remembered
 from exact_mssp.models.additive import Additive
-from exact_mssp.models.gibbs import GibbsType
 from exact_mssp.models.hierarchical import Hierarchical
 from exact_mssp.models.independent import Independent
+from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.nested import Nested
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import Sizes, subtract

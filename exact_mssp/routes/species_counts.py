@@ -5,10 +5,10 @@ import math
 
 from exact_mssp.arithmetic.field import Polynomial, T, balanced_product
 from exact_mssp.models.additive import Additive
-from exact_mssp.models.gibbs import GibbsType
 from exact_mssp.models.hierarchical import Hierarchical
 from exact_mssp.models.improper import Improper
 from exact_mssp.models.independent import Independent
+from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.process import Marginal
 from exact_mssp.partitions.classes import combinations, ways
 from exact_mssp.partitions.counts import Sizes

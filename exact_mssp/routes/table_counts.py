@@ -78,7 +78,7 @@ class _TableSum(Generic[T]):
         field.require(operations + max(map(max, columns)) ** 2, sum(sizes), "the sum over tables")
         weights = self._weights(sizes, len(columns), extents)
         if not isinstance(field, Balls) or self._others or extents[0] <= _SHARED_PACKING:
-            return field.dot(self._terms(core, extents), weights)
+            return field.dot(field.coefficient_vector(self._part(core, extents)), weights)
         # With real data, seatings with very many tables have a negligible share.
         kept, dropped = truncation([self._column(c, extents) for c in core], weights.entries)
         terms = self._highest_terms(core, extents, kept).coeffs()

@@ -23,7 +23,7 @@ Read = Callable[[Any], sympy.Expr]
 Computation = Callable[[Solver[Any], Read], Result]
 
 # Within this many steps, digits are rounded from the exact value. They are the same either way.
-_CHEAP = 3e5
+_CHEAP = 4e4
 
 
 def evaluate(

@@ -10,6 +10,7 @@ from typing import Any, Generic, NamedTuple
 
 from exact_mssp.arithmetic.field import Field, Function, Polynomial, T, remembered
 from exact_mssp.arithmetic.random_source import RandomSource
+from exact_mssp.budget import capped
 from exact_mssp.components.component import Component
 from exact_mssp.loading import load_folder
 from exact_mssp.partitions.counts import Blocks, Columns, Sizes, canonical, sizes_text
@@ -125,6 +126,8 @@ class Solver(Generic[T]):
 
     def peppf_at(self, model: Model, sizes: Sizes) -> Peppf[T]:
         """The pEPPF as a function of columns in descending order, for sizes not all 0."""
+        if (size := sum(sizes)) > _LARGEST_SAMPLE_REMEMBERED:
+            self.field.require(capped(size) / 100, size, f"the pEPPF of {size} observations")
         return self.solve(Task.PEPPF, model, sizes)
 
     def peppf(self, model: Model, columns: Columns, sizes: Sizes) -> T:

@@ -66,12 +66,9 @@ def check_limits(name: str, column: str, limits: list[Limit]) -> Verdict:
 def _target(limit: Limit, symbols: Symbols) -> Point:
     target: Point = {}
     for name, value in limit.values.items():
-        names = (
-            [f"{name}_j", f"{name}_k"] if f"{name}_j" in symbols and name not in symbols else [name]
-        )
-        target |= {
-            parse_formula(n, symbols): sympy.oo if value == "oo" else Rational(value) for n in names
-        }
+        is_per_group = f"{name}_j" in symbols and name not in symbols
+        for each in [f"{name}_j", f"{name}_k"] if is_per_group else [name]:
+            target[parse_formula(each, symbols)] = sympy.oo if value == "oo" else Rational(value)
     return target
 
 

@@ -18,10 +18,11 @@ from exact_mssp.notation.printing import (
 from exact_mssp.notation.sheet import Displayed, Sheet
 from exact_mssp.quantities.named import QUANTITIES
 from exact_mssp.tables import latex
+from exact_mssp.tables.crosscheck import FORMULA_COLUMNS
 from exact_mssp.tables.published import DEFINITIONS
 
 HEADINGS = {
-    **{name: quantity.heading for name, quantity in QUANTITIES.items() if quantity.heading},
+    **{name: QUANTITIES[name].heading for name in FORMULA_COLUMNS},
     "independence": "Independence",
     "exchangeability": "Exchangeability",
 }

@@ -45,12 +45,10 @@ def table4(
     if not entries:
         raise InputError("the table has no rows")
     fixed = assign_where_known([(label, process) for label, process, _ in entries], values or {})
-    built = [
-        Row(label, [_cell(label, process, c, is_published, digits) for c in chosen], is_published)
-        for (label, _, is_published), process in track(
-            list(zip(entries, fixed)), "rows", len(fixed)
-        )
-    ]
+    built = []
+    for (label, _, is_published), process in track(zip(entries, fixed), "rows", len(fixed)):
+        cells = [_cell(label, process, column, is_published, digits) for column in chosen]
+        built.append(Row(label, cells, is_published))
     return Table(chosen, built, {name: _value_latex(v) for name, v in (values or {}).items()})
 
 
@@ -101,11 +99,8 @@ def _limit_latex(limit: published.Limit) -> str:
 
 
 def _limit_text(limits: list[published.Limit]) -> str:
-    alternatives = [
-        " and ".join(
-            f"{to_text(parse_formula(n))} {'=' if x.reached else '->'} {v}"
-            for n, v in x.values.items()
-        )
-        for x in limits
-    ]
-    return " or ".join(alternatives) or "None"
+    def clause(name: str, value: str, limit: published.Limit) -> str:
+        return f"{to_text(parse_formula(name))} {'=' if limit.reached else '->'} {value}"
+
+    options = (" and ".join(clause(*pair, x) for pair in x.values.items()) for x in limits)
+    return " or ".join(options) or "None"

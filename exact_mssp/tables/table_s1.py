@@ -60,16 +60,12 @@ def tie_moments(name: str, digits: int = _DIGITS) -> list[sympy.Expr]:
 
 
 def files() -> dict[str, str]:
-    lines = [
-        [
-            f"Independent {name}" if name in ("DP", "PY") else name,
-            *(
-                f"{0 if value.is_zero else value} ({shown})"
-                for value, shown in zip(tie_moments(name), printed)
-            ),
+    lines = []
+    for name, printed in TABLE_S1.items():
+        cells = [
+            f"{0 if x.is_zero else x} ({shown})" for x, shown in zip(tie_moments(name), printed)
         ]
-        for name, printed in TABLE_S1.items()
-    ]
+        lines.append([f"Independent {name}" if name in ("DP", "PY") else name, *cells])
     header, *body = (latex.row([*map(escape_latex, line)]) for line in (_HEADER, *lines))
     table = markdown_table([*map(escape_markdown, _HEADER)], lines)
     return {

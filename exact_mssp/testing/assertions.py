@@ -8,9 +8,11 @@ from exact_mssp.models.process import Process, read_process
 from exact_mssp.quantities.posterior import Posterior
 from exact_mssp.testing.audit import audit
 
+# For pytest: show a failure in the caller's test.
+__tracebackhide__ = True
+
 
 def _require_pass(outcome: Any, what: str, target: Any) -> None:
-    __tracebackhide__ = True
     if not outcome:
         name = "the posterior" if isinstance(target, Posterior) else repr(target)
         raise AssertionError(f"{what} is not shown to match {name}\n{outcome!r}")
@@ -28,7 +30,6 @@ def assert_peppf_matches(
     AssertionError: the pEPPF is not shown to match DP(1)
     refuted: at counts [[2]], the value is wrong: it is 1.00000000000000, but should be 0.5...
     """
-    __tracebackhide__ = True
     verdict = check_peppf(function, max_size, equals=read_process(process, "process"), **options)
     _require_pass(verdict, "the pEPPF", process)
 
@@ -41,7 +42,6 @@ def assert_eppf_matches(
     >>> one_species = em.DM(categories=1, concentration=1)
     >>> em.testing.assert_eppf_matches(lambda blocks: float(len(blocks) == 1), one_species)
     """
-    __tracebackhide__ = True
     verdict = check_eppf(function, max_size, equals=read_process(process, "process"), **options)
     _require_pass(verdict, "the EPPF", process)
 
@@ -55,7 +55,6 @@ def assert_predictive_matches(
     ...     return [n / (sum(counts[0]) + 2) for n in [*counts[0], 2]]
     >>> em.testing.assert_predictive_matches(restaurant, em.DP(2))
     """
-    __tracebackhide__ = True
     verdict = check_predictive(
         function, max_size, equals=read_process(process, "process"), **options
     )
@@ -69,5 +68,4 @@ def assert_sampler_matches(
 
     >>> em.testing.assert_sampler_matches(em.DP(1).sample(3, 2000, seed=1), em.DP(1), sizes=[3])
     """
-    __tracebackhide__ = True
     _require_pass(audit(draws, target, sizes, **options), "the sampler", target)

@@ -70,28 +70,18 @@ class Audit(Value, Displayed):
         return bool(self.verdict)
 
     def sheet(self) -> Sheet:
-        rows = [
-            (
-                name,
-                *(sympy.Float(x, 4) for x in (observed, exact, observed - exact)),
-                sympy.Float(score, 2),
-                "off" if score > self.threshold else "",
+        rows = []
+        for name, observed, exact, score in self.findings[:_ROWS_SHOWN]:
+            means = [sympy.Float(x, 4) for x in (observed, exact, observed - exact)]
+            rows.append(
+                (name, *means, sympy.Float(score, 2), "off" if score > self.threshold else "")
             )
-            for name, observed, exact, score in self.findings[:_ROWS_SHOWN]
-        ]
-        notes: list[tuple[str, Any]] = [
-            ("status", self.status),
-            ("reason", self.reason),
-            ("draws", self.draws),
-        ]
+        notes: dict[str, Any] = {"status": self.status, "reason": self.reason, "draws": self.draws}
         if self.findings:
-            notes += [
-                ("effective draws", self.effective_draws),
-                ("smallest visible error", sympy.Float(self.sensitivity, 2)),
-            ]
-        return Sheet(
-            ("statistic", "observed", "exact", "difference", "score", "result"), rows, notes
-        )
+            notes["effective draws"] = self.effective_draws
+            notes["smallest visible error"] = sympy.Float(self.sensitivity, 2)
+        header = ("statistic", "observed", "exact", "difference", "score", "result")
+        return Sheet(header, rows, list(notes.items()))
 
     def __repr__(self) -> str:
         return self.sheet().render("text").strip()
@@ -211,13 +201,8 @@ def _judge(statistics: Statistics, blocks: _Blocks, level: float) -> Audit:
     scores = _scores(observed, exact, worth, np.minimum(_FEWEST_EXPECTED / worth, 0.5))
 
     threshold, effective = _threshold(level / len(exact)), draws / pooled_time
-    findings = sorted(
-        (
-            Finding(name, *map(float, row))
-            for name, *row in zip(statistics.names, observed, exact, scores)
-        ),
-        key=lambda finding: -finding.score,
-    )
+    rows = zip(statistics.names, observed.tolist(), exact.tolist(), scores.tolist())
+    findings = sorted(map(Finding._make, rows), key=lambda finding: -finding.score)
     worst = findings[0]
     status: Status
     if effective < _BATCHES * _TIMES_PER_BATCH:

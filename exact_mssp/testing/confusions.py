@@ -11,7 +11,7 @@ from exact_mssp.arithmetic.field import Field, T
 from exact_mssp.components.component import parameter
 from exact_mssp.components.parameters import REAL
 from exact_mssp.models.dirichlet_multinomial import DM
-from exact_mssp.models.gibbs import GibbsType
+from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.pitman_yor import PY, pitman_yor_weight
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.classes import multiplicity

@@ -48,23 +48,12 @@ class Mismatch(NamedTuple):
         result = self.result
         expected = (nearest_log if result.is_log else nearest_double)(self.exact)
         shown = {k: int(v) if isinstance(v, float) else v for k, v in result.case.arguments.items()}
-        case = " ".join(
-            [
-                ("log " if result.is_log else "") + result.case.quantity,
-                *(f"{k}={v}".replace(" ", "") for k, v in shown.items()),
-            ]
-        )
+        given = " ".join(f"{name}={value}".replace(" ", "") for name, value in shown.items())
+        case = f"{'log ' if result.is_log else ''}{result.case.quantity} {given}".strip()
+        case = case if len(case) <= 70 else f"{case[:70]}..."
         error = abs(result.number - expected) / (1 if result.is_log or not expected else expected)
         found = result.number if math.isfinite(result.number) else result.text or "missing"
-        return (
-            result.line,
-            result.id,
-            case if len(case) <= 70 else f"{case[:70]}...",
-            found,
-            expected,
-            f"{error:.1e}",
-            result.case.why,
-        )
+        return result.line, result.id, case, found, expected, f"{error:.1e}", result.case.why
 
 
 @dataclass(frozen=True, repr=False)
@@ -81,16 +70,17 @@ class Comparison(Value, Displayed):
         return not self.mismatches
 
     def sheet(self) -> Sheet:
+        relative = f"{self.relative:g}"
+        tolerance = (
+            f"{relative} plus absolute {self.absolute:.1e}; for logarithms, absolute {relative}"
+        )
         notes: list[tuple[str, Any]] = [
             ("checked", self.checked),
             ("mismatches", len(self.mismatches)),
-            (
-                "tolerance",
-                f"relative {self.relative:g} plus absolute {self.absolute:.1e}; for logarithms, "
-                f"absolute {self.relative:g}",
-            ),
         ]
-        notes += [("likely cause", self.explanation)] if self.explanation else []
+        notes.append(("tolerance", f"relative {tolerance}"))
+        if self.explanation:
+            notes.append(("likely cause", self.explanation))
         header = ("line", "id", "case", "found", "expected", "error", "why")
         return Sheet(header, [mismatch.row() for mismatch in self.mismatches], notes)
 
@@ -134,11 +124,9 @@ def _explanation(mismatches: list[Mismatch], tolerance: _Tolerance) -> str | Non
     if all(math.isnan(result.number) for result, _ in mismatches):
         return "values are missing, or not numbers"
     if all(tolerance.accepts(r.number, exact, not r.is_log) for r, exact in mismatches):
-        return (
-            "values stand where logarithms belong"
-            if mismatches[0].result.is_log
-            else "logarithms stand where values belong"
-        )
+        if mismatches[0].result.is_log:
+            return "values stand where logarithms belong"
+        return "logarithms stand where values belong"
     for explanation, confused in CONFUSIONS.items():
         if _explains(confused, mismatches, tolerance):
             return explanation

@@ -48,14 +48,12 @@ class Statistics:
         self._pairs, self._by_groups = np.array(pairs).T, dict(by_groups)
         self._shown = list(range(0, len(pairs), len(pairs) // _MOST_PAIRS + 1))
         self.names = [
-            *(
-                f"ties within group {j + 1}"
-                if j == k
-                else f"ties across groups {j + 1} and {k + 1}"
-                for j, k in by_groups
-            ),
-            "species per observation",
-            *(f"observations {pairs[i][0] + 1} and {pairs[i][1] + 1} tie" for i in self._shown),
+            f"ties within group {j + 1}" if j == k else f"ties across groups {j + 1} and {k + 1}"
+            for j, k in by_groups
+        ]
+        self.names.append("species per observation")
+        self.names += [
+            f"observations {pairs[i][0] + 1} and {pairs[i][1] + 1} tie" for i in self._shown
         ]
         self._places: dict[Hashable, int] = {}
         self._add({k: f"{k} species" for k in range(1, size + 1)})
@@ -101,16 +99,11 @@ class Statistics:
     def _values(self, labels: Labels) -> Values:
         array, values = np.array(labels), np.zeros(len(self.names))
         ties = array[self._pairs[0]] == array[self._pairs[1]]
-        summaries = [
-            *(ties[indices].mean() for indices in self._by_groups.values()),
-            max(labels) / len(labels),
-        ]
-        values[: len(summaries) + len(self._shown)] = [*summaries, *ties[self._shown]]
-        for outcome in (
-            max(labels),
-            self._class(labels),
-            labels if labels in self._places else "rare",
-        ):
+        summaries = [ties[indices].mean() for indices in self._by_groups.values()]
+        summaries += [max(labels) / len(labels), *ties[self._shown]]
+        values[: len(summaries)] = summaries
+        partition = labels if labels in self._places else "rare"
+        for outcome in (max(labels), self._class(labels), partition):
             if outcome in self._places:
                 values[self._places[outcome]] = 1
         return values

@@ -31,18 +31,8 @@ from exact_mssp.testing.vector_cases import QUANTITIES, Case
 FORMAT_VERSION = 1
 SCHEMA = "vectors-1.schema.json"
 ARGUMENTS = ("counts", "sizes", "group", "groups", "species", "count")
-COLUMNS = (
-    "id",
-    "model",
-    "parameters",
-    "quantity",
-    *ARGUMENTS,
-    "why",
-    "exact",
-    "expected",
-    "expected_log",
-    "format_version",
-)
+_VALUES = ("exact", "expected", "expected_log")
+COLUMNS = ("id", "model", "parameters", "quantity", *ARGUMENTS, "why", *_VALUES, "format_version")
 PARAMETER_PREFIX = "param_"
 CONVENTIONS = {
     "counts": "Rows are groups and columns are species. Groups and species are numbered from 1.",
@@ -54,8 +44,7 @@ CONVENTIONS = {
 }
 # A large case is left out if its size alone shows that it takes more than this many steps.
 _STEPS_FOR_A_LARGE_CASE = 5e6
-# Values that are not fractions cost far more than their size shows.
-_LARGEST_TRANSCENDENTAL_CASE = 32
+_LARGEST_SPECIAL_CASE = 32
 
 
 def nearest_double(value: sympy.Expr) -> float:
@@ -114,25 +103,17 @@ def _flat(case: dict[str, Any]) -> dict[str, Any]:
         for key, v in case.items()
         if key in COLUMNS
     }
-    numbers = {
-        PARAMETER_PREFIX + name: float(Fraction(text))
-        for name, text in parameters.items()
-        if re.fullmatch(r"-?\d+(/\d+)?", text)
+    for name, text in parameters.items():
+        if re.fullmatch(r"-?\d+(/\d+)?", text):
+            line[PARAMETER_PREFIX + name] = float(Fraction(text))
+    return line | {
+        "model": csv_cell(case["model"]),
+        "parameters": " ".join(f"{n}={text.replace(' ', '')}" for n, text in parameters.items()),
+        "exact": fraction.format(**exact),
+        "expected": case["double"],
+        "expected_log": case["log"].replace("-inf", "-Inf"),
+        "format_version": FORMAT_VERSION,
     }
-    return (
-        line
-        | numbers
-        | {
-            "model": csv_cell(case["model"]),
-            "parameters": " ".join(
-                f"{name}={text.replace(' ', '')}" for name, text in parameters.items()
-            ),
-            "exact": fraction.format(**exact),
-            "expected": case["double"],
-            "expected_log": case["log"].replace("-inf", "-Inf"),
-            "format_version": FORMAT_VERSION,
-        }
-    )
 
 
 def vectors(
@@ -159,13 +140,8 @@ def vectors(
         )
     names = [name for name, entry in CATALOGUE.items() if not opaque_labels(entry.process)]
     names = names if model is None else [model]
-    return Vectors(
-        [
-            case
-            for name in track(names, "models", len(names))
-            for case in _cases(name, assignments, quantities)
-        ]
-    )
+    found = (_cases(name, assignments, quantities) for name in track(names, "models", len(names)))
+    return Vectors([case for cases in found for case in cases])
 
 
 def _cases(
@@ -183,13 +159,10 @@ def _cases(
     if any(value.free_symbols for value in process.assigned.values()):
         raise InputError("for vectors, give each parameter a number or a prior, or leave it out")
     stem = re.sub(r"\W+", "-", model.replace("+", "additive-").partition("(")[0])
-    for index, (setting, (reason, point)) in enumerate(
-        vector_cases.settings(process, process.group_count or 3).items()
-    ):
+    settings = vector_cases.settings(process, process.group_count or 3)
+    for index, (setting, (reason, point)) in enumerate(settings.items()):
         numeric = process.with_parameters({symbol.name: value for symbol, value in point.items()})
-        for number, case in enumerate(
-            vector_cases.cases(numeric, groups, include_large=not index), 1
-        ):
+        for number, case in enumerate(vector_cases.cases(numeric, groups, index == 0), 1):
             value = _value(case, numeric) if case.quantity in quantities else None
             if value is not None:
                 used = process.symbols(max(groups, len(case.arguments.get("counts", []))))
@@ -213,7 +186,7 @@ def _value(case: Case, process: Process) -> sympy.Expr | None:
         return None
     if case.size < 10:
         return case.value(process)
-    if case.size > _LARGEST_TRANSCENDENTAL_CASE and not process.peppf(_probe(process)).is_Rational:
+    if _is_too_special(case, process):
         return None
     try:
         with refusing_past(_STEPS_FOR_A_LARGE_CASE):
@@ -222,8 +195,14 @@ def _value(case: Case, process: Process) -> sympy.Expr | None:
         return None
 
 
-def _probe(process: Process) -> list[list[int]]:
-    return [[2]] * (process.group_count or 2)
+def _is_too_special(case: Case, process: Process) -> bool:
+    """Values that are not fractions cost far more than their size shows."""
+    if process.peppf([[2]] * (process.group_count or 2)).is_Rational:
+        return False
+    if case.quantity != "peppf":
+        return not (process.is_one_measure and case.size <= _LARGEST_SPECIAL_CASE)
+    is_simple = len(case.arguments["counts"][0]) <= 2 and not process.parts()
+    return not (is_simple or case.size <= _LARGEST_SPECIAL_CASE)
 
 
 def _exact(value: sympy.Expr) -> dict[str, str]:
