@@ -58,7 +58,20 @@ def _check_degree(base: sympy.Expr, exponent: sympy.Expr) -> None:
 
 def power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     _check_degree(base, exponent)
+    if base.is_number and base.is_negative and exponent.is_integer is False:
+        raise RefusedError(
+            r"a negative number has no real power like this; for a root use \sqrt[3]"
+        )
     return sympy.Pow(base, exponent)
+
+
+def root(radicand: sympy.Expr, index: int) -> sympy.Expr:
+    """The real root. SymPy's own cube root of -8 is complex."""
+    if index % 2 == 0 or radicand.is_nonnegative:
+        return sympy.root(radicand, index)
+    if radicand.is_nonpositive:
+        return -sympy.root(-radicand, index)
+    return radicand * sympy.Abs(radicand) ** sympy.Rational(1 - index, index)
 
 
 def rising(start: sympy.Expr, count: sympy.Expr) -> sympy.Expr:

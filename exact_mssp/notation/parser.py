@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import functools
 import itertools
+from collections import deque
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy
 from lark import Lark, Token, Tree, UnexpectedToken
@@ -57,8 +58,42 @@ def _alone(node: Any) -> Any:
     return _alone(node.children[0]) if is_wrapper else node
 
 
-def _is_group(node: Any, brackets: str) -> bool:
-    return isinstance(node, Tree) and node.data == "group" and _first_token(node).value in brackets
+def _is_a(node: Any, rule: str) -> bool:
+    return isinstance(node, Tree) and node.data == rule
+
+
+def _is_group(node: Any, *brackets: str) -> bool:
+    return _is_a(node, "group") and _first_token(node).value in brackets
+
+
+def _is_fraction(node: Any) -> bool:
+    return (_is_a(node, "paired") or _is_a(node, "infix")) and "frac" in node.children
+
+
+def _is_fraction_of_numbers(node: Any) -> bool:
+    if not _is_fraction(node):
+        return False
+    tokens = node.scan_values(lambda token: token.type not in ("OPEN", "CLOSE", "PAIRED", "INFIX"))
+    return [token.type for token in tokens] == ["NUMBER", "NUMBER"]
+
+
+def _is_bracketed_script(script: Tree) -> bool:
+    """Whether it prints in brackets. Such scripts rise for some authors, and fall for others."""
+    content = script.children[1]
+    if _is_group(content, "{"):
+        return _is_group(_alone(content.children[1]), "(", "[")
+    return _is_group(content, "[")
+
+
+def _is_bare_call(factor: Tree) -> bool:
+    """Whether it starts with a function whose argument has no brackets, as in log x."""
+    call: Any = factor.children[0]
+    return _is_a(call, "call") and not _is_group(call.children[-1], "(", "[", r"\{")
+
+
+class _Factor(NamedTuple):
+    node: Tree
+    divides: bool
 
 
 class _Builder(Interpreter):
@@ -107,48 +142,73 @@ class _Builder(Interpreter):
             if operator == "/" and len(adjacent) > 1 and not self._is_differential(adjacent[1]):
                 raise self._error("is this factor above or below the /? Add brackets", adjacent[1])
             for left, right in itertools.pairwise(adjacent):
-                if _alone(left).data == "number" == _alone(right).data:
-                    raise self._error("two numbers stand side by side", right)
-            factors += [(f, operator == "/" and f is adjacent[0]) for f in adjacent]
-        return sign * self._product(factors)
+                self._check_neighbours(left, right)
+            factors += [_Factor(f, operator == "/" and f is adjacent[0]) for f in adjacent]
+        for factor, _ in factors:
+            is_last = factor is factors[-1].node and len(factor.children) == 1
+            if _is_bare_call(factor) and not is_last:
+                raise self._error("where does this function's argument end? Add brackets", factor)
+        return sign * self._product(deque(factors))
+
+    def _check_neighbours(self, left: Tree, right: Tree) -> None:
+        if not _is_a(_alone(left), "number"):
+            return
+        if _first_token(right).type == "NUMBER":
+            raise self._error("two numbers stand side by side", right)
+        if _is_fraction_of_numbers(_alone(right)):
+            raise self._error(r"this may be a mixed number; write + or \cdot before it", right)
 
     @staticmethod
     def _is_differential(node: Tree) -> bool:
         return _first_token(node).type == "DIFFERENTIAL"
 
-    def _product(self, factors: list[tuple[Tree, bool]]) -> sympy.Expr:
+    def _product(self, factors: deque[_Factor]) -> sympy.Expr:
         values = []
-        for index, (factor, divides) in enumerate(factors):
-            if factor.data == "integral_sign":
-                if divides:
-                    raise self._error("put brackets around an integral that divides", factor)
-                # The rest of the term is the integrand: by linearity, constants may move in.
-                values.append(self._integral(factor, factors[index + 1 :]))
-                break
-            value = self.visit(factor)
-            values.append(self._divide(factor, 1, value) if divides else value)
+        while factors:
+            values.append(self._take_factor(factors))
         return sympy.Mul(*values)
 
-    def _integral(self, sign: Any, factors: list[tuple[Tree, bool]]) -> sympy.Expr:
+    def _take_factor(self, factors: deque[_Factor]) -> sympy.Expr:
+        node, divides = factors.popleft()
+        if node.data != "integral_sign":
+            return self._divide(node, 1, self.visit(node)) if divides else self.visit(node)
+        if divides:
+            raise self._error("put brackets around an integral that divides", node)
+        return self._take_integral(node, factors)
+
+    def _take_integral(self, sign: Any, factors: deque[_Factor]) -> sympy.Expr:
         scripts = {script.children[0].value: script for script in sign.children[1:]}
         if len(scripts) < 2:
             raise self._error("an integral needs a lower and an upper limit", sign)
         limits = [self._limit(scripts[mark], self.script) for mark in "_^"]
         first_name, first_differential = len(self._unbound), len(self._differentials)
-        body = self._product(factors)
+        values = []
+        while factors and len(self._differentials) == first_differential:
+            values.append(self._take_factor(factors))
         markers = [marker for _, marker in self._differentials[first_differential:]]
-        integrand, differentials = body.as_independent(*markers, as_Add=False)
+        integrand, differentials = sympy.Mul(*values).as_independent(*markers, as_Add=False)
         if not markers or differentials != sympy.Mul(*markers):
             raise self._error("this integral needs a differential, such as dw, as a factor", sign)
-        variable, _ = self._differentials.pop(first_differential)
-        return self._bind(integrand, variable, limits, first_name) * sympy.Mul(*markers[1:])
+        variable, marker = self._differentials.pop(first_differential)
+
+        outside = sympy.Mul(*markers[1:])
+        is_closed = len(values) > 1 and values[-1] == marker
+        if not is_closed or (factors and factors[0].divides):
+            # In "dw f(w)" and "f(w) dw / g(w)", the later factors that have w belong inside.
+            rest = self._product(factors)
+            constant, inside = rest.as_independent(sympy.Symbol(variable.value), as_Add=False)
+            if inside.has(*(other for _, other in self._differentials)):
+                raise self._error("write each differential as a factor of its own", sign)
+            integrand, outside = integrand * inside, outside * constant
+        return self._bind(integrand, variable, limits, first_name) * outside
 
     def _limit(self, node: Tree, read: Callable[[Tree], sympy.Expr]) -> sympy.Expr:
         value = read(node)
-        if value != sympy.Symbol("oo"):
+        infinity = sympy.Symbol("oo")
+        if value not in (infinity, -infinity):
             return value
         self._unbound.pop()
-        return sympy.oo
+        return value.subs(infinity, sympy.oo)
 
     def _bind(self, integrand: sympy.Expr, variable: Token, limits: Any, first: int) -> sympy.Expr:
         if self._look_up(variable.value) is not None:
@@ -165,20 +225,24 @@ class _Builder(Interpreter):
                 raise self._error(
                     "this follows an exponent, which is ambiguous; add brackets", mark
                 )
+            if _is_fraction(base):
+                raise self._error("is this on the whole fraction? Add brackets", mark)
+            if mark != "!" and _is_bracketed_script(suffix):
+                raise self._error(
+                    "a script in brackets is ambiguous: write x^{n} for a power, or (x)_n to rise",
+                    mark,
+                )
             if mark == "!":
                 if suffixes.count("!") > 1:
                     raise self._error("double factorials are not understood", mark)
                 value = self._apply(mark, functions.factorial, value)
             elif mark == "^":
-                exponent = suffix.children[-1]
-                if _is_group(exponent, "{") and _is_group(_alone(exponent.children[1]), "("):
-                    raise self._error("^{(n)} is ambiguous: write ^{n}, or (x)_n to rise", mark)
                 value = self._apply(mark, functions.power, value, self.visit(suffix))
                 is_raised = True
-            elif _is_group(base, "([{") and suffix is suffixes[0]:
+            elif _is_group(base, "(") and suffix is suffixes[0]:
                 value = self._apply(mark, functions.rising, value, self.visit(suffix))
             else:
-                raise self._error("a subscript belongs on a name, or on brackets as in (x)_n", mark)
+                raise self._error("a subscript belongs on a name, or on ( ) as in (x)_n", mark)
         return value
 
     def script(self, node: Tree) -> sympy.Expr:
@@ -231,29 +295,34 @@ class _Builder(Interpreter):
 
     def root(self, node: Any) -> sympy.Expr:
         index, radicand = node.children
-        return self._apply(index, sympy.root, self.visit(radicand), int(index))
+        return self._apply(index, functions.root, self.visit(radicand), int(index))
 
     def call(self, node: Any) -> sympy.Expr:
         function, *exponent, group = node.children
-        while _is_group(group, "{") and _is_group(_alone(group.children[1]), "("):
-            if len(group.children) > 3:
-                break
-            group = _alone(group.children[1])
-        if _is_group(group, "|"):
+        is_bracketed = _is_group(group, "(", "[", r"\{")
+        if not is_bracketed and function not in ("log", "ln", "exp"):
             raise self._error("a function needs brackets around its argument", group)
+        if exponent and _is_bracketed_script(Tree("script", exponent)):
+            raise self._error("this may be a derivative; write a power without brackets", function)
         if function == "Integral":
             value = self._integral_call(group)
         else:
-            parts = [[self.visit(group.children[1])]]
-            for separator, argument in zip(group.children[2:-1:2], group.children[3::2]):
-                parts += [[]] if separator == ";" else []
-                parts[-1].append(self.visit(argument))
+            parts = self._arguments(group) if is_bracketed else [[self.visit(group)]]
             value = self._apply(function, functions.call, function.value, parts)
         if not exponent:
             return value
         if not (times := self.visit(exponent[1])).is_Integer or times < 1:
             raise self._error("put this exponent after the function's argument", exponent[0])
         return self._apply(function, functions.power, value, times)
+
+    def _arguments(self, group: Any) -> list[list[sympy.Expr]]:
+        """Split where they have semicolons."""
+        parts = [[self.visit(group.children[1])]]
+        for separator, argument in zip(group.children[2:-1:2], group.children[3::2]):
+            if separator == ";":
+                parts.append([])
+            parts[-1].append(self.visit(argument))
+        return parts
 
     def _integral_call(self, group: Any) -> sympy.Expr:
         """Integral(f, (w, 0, 1), ...), as SymPy prints it."""

@@ -103,6 +103,23 @@ class _LatexPrinter(_PositiveFirst, LatexPrinter):
         sign, top = "- " if number < 0 else "", str(fmpz(abs(number.p)))
         return sign.strip() + top if number.q == 1 else rf"{sign}\frac{{{top}}}{{{fmpz(number.q)}}}"
 
+    # A model may have a symbol e, so the constant is never printed as that letter.
+    def _print_ExpBase(self, call: sympy.Expr, exp: Any = None) -> str:
+        power = f"^{{{exp}}}" if exp else ""
+        return rf"\exp\left({self._print(call.args[0])}\right){power}"
+
+    def _print(self, expression: Any, **options: Any) -> str:
+        if expression is sympy.E:
+            return r"\exp\left(1\right)"
+        return str(super()._print(expression, **options))
+
+    def _print_Pow(self, power: sympy.Pow) -> str:
+        # An odd root sign is the real root, which SymPy's power is not.
+        exponent = power.exp
+        if exponent.is_Rational and abs(exponent.p) == 1 and exponent.q > 1 and exponent.q % 2:
+            return str(self._helper_print_standard_power(power, "%s^{%s}"))
+        return str(super()._print_Pow(power))
+
     def _print_Symbol(self, symbol: sympy.Symbol, style: str = "plain") -> str:
         base, _, subscript = symbol.name.partition("_")
         if not subscript and (numbered := re.fullmatch(r"([^\W\d]+)([0-9]+)", base)):

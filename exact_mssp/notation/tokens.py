@@ -9,9 +9,11 @@ from collections.abc import Collection
 from lark import Token
 
 from exact_mssp.errors import FormulaError
+from exact_mssp.notation.hidden_braces import misleading_brace
 from exact_mssp.notation.names import GREEK, spelled_out
+from exact_mssp.notation.typeset import BINOMIALS, DEEPEST, FRACTIONS, Printed, as_printed
 
-LONGEST, DEEPEST = 200_000, 40
+LONGEST = 200_000
 
 FUNCTIONS = frozenset(
     [
@@ -29,35 +31,28 @@ FUNCTIONS = frozenset(
         "Integral",
     ]
 )
-_LAYOUT = re.compile(
-    r"""(?: \s | ~ | \\[,;:!> ] | \\(?:hspace|phantom)\*?\{[^{}]*\}
-      | \\(?: q?quad | (?:neg)?(?:thin|med|thick|en)space | (?:display|text|script)style
-            | (?:no)?limits | left | right | middle | [bB]igg?[lrm]? | ensuremath )(?![a-zA-Z]) )*
-    """,
-    re.VERBOSE,
-)
+_BLANK = re.compile(r"[\s~]*")
 _MATH_MODE = re.compile(r"\s*(?:(\$\$?)(.*)\1|\\\((.*)\\\)|\\\[(.*)\\\])\s*", re.DOTALL)
-_FONT = r"\\(?:math(?:rm|it|sf)|text(?:rm|it)?|operatorname)"
-_INDEX = r"\s*(?:\{\s*(\d+)\s*\}|(\d))\s*"
+_INDEX = r"_\s*(?:\{\s*(\d+)\s*\}|(\d))\s*"
 _SERIES = re.compile(
-    rf"(?:\{{\s*\}}\s*)?_{_INDEX}(?:\\[,!]\s*)?(?:F|{_FONT}\{{F\}})\s*_{_INDEX}"
-    r"|([0-9]+|[₀-₉]+)F([0-9]+|[₀-₉]+)"
+    rf"\s*{_INDEX}(?:F|\\mathrm\{{F\}})\s*{_INDEX}|([0-9]+|[₀-₉]+)F([0-9]+|[₀-₉]+)"
 )
 _OPAQUE = re.compile(
-    rf"(?:EPPF|{_FONT}\s*\{{EPPF\}})\s*(?:\^\{{\((?P<before>\d+)\)\}})?"
+    r"(?:EPPF|\\mathrm\{EPPF\})\s*"
     r"_(?:\{\s*(?:(?P<blocks>\d+)\s*,\s*)?(?P<braced>\w+)\s*\}|(?P<bare>\w+))"
-    r"(?:\^\{\((?P<after>\d+)\)\})?"
+    r"(?:\s*\^\{\s*\(\s*(?P<size>\d+)\s*\)\s*\})?"
 )
-_NUMBER = re.compile(r"(?:[0-9]+(?:\.[0-9]+|\.(?!\.))?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_NUMBER = re.compile(r"([0-9]+(?:\.[0-9]+|\.(?!\.))?|\.[0-9]+)(?:([eE])([-+]?[0-9]+))?")
+_PRINTED_FLOAT = re.compile(r"[1-9]\.[0-9]*e[-+][0-9]+")
 _SUPERSCRIPT = re.compile("(⁻?)([⁰¹²³⁴-⁹]+)")
 _SYMBOL = re.compile(r"\\[a-zA-Z]+|\\.|\*\*|.", re.DOTALL)
-_WORD = re.compile(rf"{_FONT}\s*\{{\s*([A-Za-z]+)\s*\}}|(\\?[A-Za-z]+|[^\W\d_])")
+_WORD = re.compile(r"\\mathrm\{([^{}]+)\}|(\\?[A-Za-z]+|[^\W\d_])")
 _IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _SUBSCRIPT = re.compile(
     r"\s*_\s*(?:\{((?:[^{}]|\{[^{}]*\})*)\}|([0-9]+|\\?[A-Za-z]+|[^\W\d_]))|([₀-₉ⱼₖᵦ]+)"
 )
-_EARLY_POWER = re.compile(r"\^(?:[0-9]|\{[^{}]*\})(?=_)")
-_ROOT_INDEX = re.compile(r"\s*\[\s*([1-9][0-9]?)\s*\]")
+_EARLY_POWER = re.compile(r"\^([0-9])(?=_)")
+_ROOT_INDEX = re.compile(r"\[([0-9]+)\]")
 
 _OPERATORS = {
     spelling: (kind, value)
@@ -81,8 +76,8 @@ _OPERATORS = {
         ("CLOSE", r"\{", r"\} \rbrace"),
         ("OPEN", "|", r"\lvert"),
         ("CLOSE", "|", r"\rvert"),
-        ("PAIRED", "frac", r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac"),
-        ("PAIRED", "binom", r"\binom \dbinom \tbinom"),
+        ("PAIRED", "frac", " ".join(FRACTIONS)),
+        ("PAIRED", "binom", " ".join(BINOMIALS)),
         ("INFIX", "frac", r"\over"),
         ("INFIX", "binom", r"\choose"),
         ("ROOT", "2", r"\sqrt √"),
@@ -95,35 +90,45 @@ _OPERATORS = {
 
 def tokenize(text: str, names: Collection[str] | None) -> list[Token]:
     """`names` are the symbols that may occur, or None if any may."""
+    if len(text) > LONGEST:
+        raise FormulaError(f"the formula is longer than {LONGEST} characters", text, LONGEST)
     return _Scanner(text, names).scan()
 
 
+def _without_delimiters(text: str) -> range:
+    math_mode = _MATH_MODE.fullmatch(text)
+    return range(*math_mode.span(math_mode.lastindex or 0)) if math_mode else range(len(text))
+
+
 class _Scanner:
-    def __init__(self, text: str, names: Collection[str] | None) -> None:
-        self.original, self.names = text, names
-        if len(text) > LONGEST:
-            raise FormulaError(f"the formula is longer than {LONGEST} characters", text, LONGEST)
-        self.is_latex = any(mark in text for mark in "\\{$")
-        math_mode = _MATH_MODE.fullmatch(text)
-        self.position, end = math_mode.span(math_mode.lastindex or 0) if math_mode else (0, None)
-        self.text, self.start = text[:end], self.position
+    def __init__(self, source: str, names: Collection[str] | None) -> None:
+        self.source, self.names = source, names
+        self.is_latex = any(mark in source for mark in "\\{$")
+        if self.is_latex:
+            self.printed = as_printed(source, _without_delimiters(source), names or ())
+        else:
+            self.printed = Printed(source, list(range(len(source))), [])
+        self.text = self.printed.text
+        self.start = self.position = 0
         self.tokens: list[Token] = []
         self.brackets: list[Token] = []
-        # For each argument that a command such as \frac still awaits, the depth it stands at.
-        self.awaited: list[int] = []
         self.open_integrals = 0
 
     def scan(self) -> list[Token]:
-        while self._take(_LAYOUT) and self.position < len(self.text):
+        while self._take(_BLANK) and self.position < len(self.text):
             self.start = self.position
             self._next_token()
         if self.brackets:
             self.start = self.brackets[-1].start_pos or 0
             raise self._error("this bracket is never closed")
-        return self.tokens
+        if (brace := misleading_brace(self.printed, self.tokens)) is not None:
+            self.start = brace
+            raise self._error("braces do not print, so these group nothing; write ( ) or drop them")
+        origins = self.printed.origins
+        return [Token(t.type, t.value, start_pos=origins[t.start_pos or 0]) for t in self.tokens]
 
     def _error(self, problem: str) -> FormulaError:
-        return FormulaError(problem, self.original, self.start)
+        return FormulaError(problem, self.source, self.printed.origins[self.start])
 
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         match = pattern.match(self.text, self.position)
@@ -131,23 +136,17 @@ class _Scanner:
             self.position = match.end()
         return match
 
-    def _is_argument(self) -> bool:
-        return self.awaited[-1:] == [len(self.brackets)]
-
     def _previous(self) -> Token:
         return self.tokens[-1] if self.tokens else Token("OPEN", "")
 
     def _emit(self, kind: str, value: str) -> None:
-        if self._is_argument():
-            self.awaited.pop()
         token = Token(kind, value, start_pos=self.start)
         if kind == "OPEN":
             self.brackets.append(token)
         elif kind == "CLOSE" and (not self.brackets or self.brackets.pop().value != value):
             raise self._error("this bracket closes nothing of its kind")
-        self.awaited += [len(self.brackets)] * {"PAIRED": 2, "ROOT": 1}.get(kind, 0)
         self.open_integrals += {"INTEGRAL": 1, "DIFFERENTIAL": -1}.get(kind, 0)
-        if max(len(self.brackets), len(self.awaited), 10 * self.open_integrals) > DEEPEST:
+        if max(len(self.brackets), 10 * self.open_integrals) > DEEPEST:
             raise self._error("the formula is nested too deeply")
         self.tokens.append(token)
 
@@ -156,10 +155,10 @@ class _Scanner:
             p, q = (unicodedata.normalize("NFKC", index) for index in match.groups() if index)
             self._emit("FUNCTION", f"F:{p}:{q}")
         elif match := self._take(_OPAQUE):
-            label, size = match["braced"] or match["bare"], match["before"] or match["after"]
+            label, size = match["braced"] or match["bare"], match["size"]
             self._emit("FUNCTION", f"EPPF:{label}:{match['blocks'] or ''}:{size or ''}")
         elif match := self._take(_NUMBER):
-            self._number(match[0])
+            self._number(match)
         elif match := self._take(_SUPERSCRIPT):
             self._emit("CARET", "^")
             if match[1]:
@@ -168,13 +167,18 @@ class _Scanner:
         elif not self._operator():
             self._name()
 
-    def _number(self, digits: str) -> None:
-        if self.is_latex and len(digits) > 1:
-            if self._is_argument() and digits[0] != ".":  # \frac12 takes one digit at a time.
-                digits, self.position = digits[0], self.start + 1
-            elif self._previous().type in ("CARET", "UNDERSCORE"):
-                raise self._error(f"LaTeX would raise or lower only one digit; write {{{digits}}}")
-        self._emit("NUMBER", digits)
+    def _number(self, match: re.Match[str]) -> None:
+        digits, letter, exponent = match.groups()
+        is_name = letter is not None and self._is_known(letter)
+        if is_name and self.is_latex:
+            self.position = match.end(1)
+        elif letter and (self.is_latex or (is_name and not _PRINTED_FLOAT.fullmatch(match[0]))):
+            times, power = (r" \cdot ", f"{{{exponent}}}") if self.is_latex else ("*", exponent)
+            raise self._error(
+                f"{match[0]} is ambiguous: write {digits}{times}10^{power}, "
+                f"or {digits}{times}{letter} {exponent}"
+            )
+        self._emit("NUMBER", self.text[self.start : self.position])
 
     def _operator(self) -> bool:
         spelling = _SYMBOL.findall(self.text, self.position, self.position + 20)[0]
@@ -186,7 +190,7 @@ class _Scanner:
         else:
             return False
         self.position += len(spelling)
-        if kind == "ROOT" and self.is_latex and (index := self._take(_ROOT_INDEX)):
+        if spelling == r"\sqrt" and (index := self._take(_ROOT_INDEX)):
             value = index[1]
         self._emit(kind, value)
         return True
@@ -196,6 +200,8 @@ class _Scanner:
 
     def _name(self) -> None:
         identifier = _IDENTIFIER.match(self.text, self.position)
+        if identifier and self._is_name_and_product(identifier[0]):
+            raise self._error(rf"this is ambiguous: write \mathit{{{identifier[0]}}}, or use \cdot")
         if identifier and self._is_whole_name(identifier):
             self.position = identifier.end()
             self._emit("NAME", identifier[0])
@@ -203,23 +209,36 @@ class _Scanner:
         match = self._take(_WORD)
         if not match:
             raise self._error(f"{self.text[self.position]!r} is not understood")
-        word = spelled_out(match[1] or match[2])
+        word = spelled_out(match[1] or match[2]).replace(r"\_", "_")
         if match[2] and match[2].startswith("\\") and word not in GREEK | FUNCTIONS | {"ell"}:
             raise self._error(f"the command {match[2]} is not understood")
+        if match[1] == "e" and self._is_known("e"):
+            raise self._error(r"is this the constant or the symbol? Write \exp(...), or a plain e")
         if match[2] == word and word.isascii():
             word = self._first_name_in(word)
             self.position = self.start + len(word)
         if word in FUNCTIONS and not self._is_known(word):
             self._emit("FUNCTION", word)
-        elif self.open_integrals and self._previous() == Token("NAME", "d"):
+        elif self._is_differential(word):
             self.start = self.tokens.pop().start_pos or 0
             self._emit("DIFFERENTIAL", word + self._subscript(word))
-        elif power := self._take(_EARLY_POWER):  # \epsilon^2_j is \epsilon_j^2.
+        elif not self.is_latex and (power := self._take(_EARLY_POWER)):  # M^2_j is M_j^2.
             self._emit("NAME", word + self._subscript(word))
-            for token in tokenize(f"{{x}}{power[0]}", self.names)[3:]:
-                self._emit(token.type, token.value)
+            self._emit("CARET", "^")
+            self._emit("NUMBER", power[1])
         else:
             self._emit("NAME", word + self._subscript(word))
+
+    def _is_differential(self, word: str) -> bool:
+        is_product = self._is_known("d") and self._is_known(word)
+        return (
+            bool(self.open_integrals) and self._previous() == Token("NAME", "d") and not is_product
+        )
+
+    def _is_name_and_product(self, letters: str) -> bool:
+        """In LaTeX ab prints as a b, which matters if a, b and ab are all names."""
+        is_name = self.is_latex and len(letters) > 1 and self._is_known(letters)
+        return is_name and all(map(self._is_known, letters))
 
     def _is_whole_name(self, identifier: re.Match[str]) -> bool:
         """Whether this is a name as programs spell it, such as alpha_0 or alpha0."""
@@ -246,18 +265,22 @@ class _Scanner:
         return letters[0] if self.is_latex else letters
 
     def _subscript(self, base: str) -> str:
+        if self.is_latex and _SERIES.match(self.text, self.position):
+            return ""
         match = self._take(_SUBSCRIPT)
         if not match:
             return ""
         if match[3]:
             return "_" + "".join(map(spelled_out, match[3]))
         if match[1] is not None:
-            inner = re.sub(rf"{_FONT}|\\rm\b|[{{}}\s]", "", match[1]).replace(r"\_", "_")
+            inner = re.sub(r"\\mathrm|[{}\s]", "", match[1]).replace(r"\_", "_")
+            if inner.startswith(("(", "[")):
+                raise self._error("x_{(n)} and x_{[n]} are ambiguous: write (x)_n to rise")
             return "_" + spelled_out(inner)
         subscript = spelled_out(match[2])
-        # In \rho_jM_j the subscript is j alone.
+        # In rho_jM_j the subscript is j alone.
         is_letters = match[2].isascii() and match[2].isalpha() and subscript not in GREEK
-        if is_letters and not self._is_known(f"{base}_{subscript}"):  # noqa: SIM102
-            if self.is_latex or self._is_known(f"{base}_{subscript[0]}"):
-                subscript, self.position = subscript[0], match.start(2) + 1
+        is_known = self._is_known(f"{base}_{subscript}")
+        if is_letters and not is_known and self._is_known(f"{base}_{subscript[0]}"):
+            subscript, self.position = subscript[0], match.start(2) + 1
         return "_" + subscript
