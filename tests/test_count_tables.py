@@ -83,6 +83,25 @@ def test_ambiguous_files_name_the_cause(tmp_path, content, message):
         read(tmp_path, content)
 
 
+@pytest.mark.parametrize("separator", [",", ";", "\t", " "])
+@pytest.mark.parametrize("closing", ["yew,1,1", 'yew",1,1', '"yew",1,1', 'yew,1,1"'])
+@pytest.mark.parametrize("between", [0, 300])
+def test_a_stray_quote_is_an_error_that_names_its_line(tmp_path, separator, closing, between):
+    content = CLEAN + '"fir,2,2\n' + "box,1,0\n" * between + closing + "\nbay,1,1\n"
+    with pytest.raises(em.InputError, match=r"line 5\b"):
+        read(tmp_path, content.replace(",", separator))
+
+
+def test_draws_with_a_stray_quote_are_refused(tmp_path, run):
+    (tmp_path / "draws.csv").write_text('a,b\na,a\nb,"a\n' + "a,a\n" * 50)
+    assert "line 3" in run("audit DP alpha=1 --sizes 2 --draws draws.csv", 2).stderr
+
+
+def test_a_quoted_cell_may_have_padding_or_a_line_break_where_the_preview_ends(tmp_path):
+    content = "species,north,south\n" + '"oak" ,1,"0" \n' * 198 + '"ash,\nwhite",1,2\n'
+    assert read(tmp_path, content).species[-2:] == ["oak", "ash,\nwhite"]
+
+
 def test_predict_reads_independent_sites_apart(tmp_path, run):
     read(tmp_path, CLEAN)
     result = run('predict "Independent(DP(a))" a=1 --data counts.csv --digits 4 --format json')

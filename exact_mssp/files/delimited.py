@@ -63,36 +63,70 @@ def read_rows(path: Path) -> Iterator[Row]:
         preview = list(itertools.islice(file, PREVIEW_LINES))
         try:
             separator, width = _layout(preview)
-            rows = _split(itertools.chain(preview, file), separator)
+            rows = _rows(itertools.chain(preview, file), separator, width)
             yield from itertools.dropwhile(lambda row: _is_title(row.cells, width), rows)
-        except csv.Error as error:
-            raise InputError(f"{path} is not a delimited text file: {error}") from None
+        except (csv.Error, _QuoteError) as error:
+            raise InputError(f"{path} cannot be read as delimited text: {error}") from None
 
 
-def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+class _QuoteError(Exception):
+    pass
+
+
+def _rows(lines: Iterable[str], separator: str, width: int) -> Iterator[Row]:
+    record: list[str] = []  # The lines of the row that is being read.
+    # Strict reading would refuse the blanks that align a column after its closing quotes.
+    padding = re.compile(rf'(?<=") +(?={re.escape(separator)}|$)')
+
+    def recorded() -> Iterator[str]:
+        for text in lines:
+            record.append(text)
+            yield padding.sub("", text)
+
     line = 1
-    for raw in reader:
-        cells = [cell.strip() for cell in raw]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
-            yield Row(line, cells)
-        line = reader.line_num + 1
+    try:
+        for raw in csv.reader(recorded(), delimiter=separator, skipinitialspace=True, strict=True):
+            # Two stray quotes pair up, and make one cell of the rows between them.
+            if sum(text.count(separator) >= width - 1 for text in record) > 1:
+                raise _QuoteError(
+                    f"a quote on line {line} is closed only on line {line + len(record) - 1}; "
+                    "close it or remove it"
+                )
+            if cells := _trimmed(raw):
+                yield Row(line, cells)
+            line += len(record)
+            record.clear()
+    except csv.Error as error:
+        raise _QuoteError(
+            f"line {line} has a quote that is not closed at the end of its cell ({error})"
+        ) from None
+
+
+def _trimmed(raw: list[str]) -> list[str]:
+    cells = [cell.strip() for cell in raw]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _widths(preview: list[str], separator: str) -> Counter[int]:
+    """Not strict: the separator may be the wrong one, and the preview may end inside a cell."""
+    rows = map(_trimmed, csv.reader(preview, delimiter=separator, skipinitialspace=True))
+    return Counter(len(cells) for cells in rows if cells)
 
 
 def _layout(lines: list[str]) -> tuple[str, int]:
     """The separator that gives most rows the same width, and that width."""
     candidates = []
     for separator in "\t;,|":
-        widths = Counter(len(row.cells) for row in _split(lines, separator))
+        widths = _widths(lines, separator)
         rows, width = max(((n, w) for w, n in widths.items()), default=(0, 0))
         if width > 1:
             candidates.append((rows, width, separator))
     if candidates:
         _, width, separator = max(candidates, key=lambda candidate: candidate[:2])
         return separator, width
-    widths = Counter(len(row.cells) for row in _split(lines, " "))
+    widths = _widths(lines, " ")
     return " ", max(widths, key=lambda width: (widths[width], width), default=0)
 
 
