@@ -17,8 +17,7 @@ from exact_mssp.checking.matching import Match, Matcher, Skipped
 from exact_mssp.checking.verdict import Verdict, weakest
 from exact_mssp.checking.verify import Symbols, vocabulary, with_notation
 from exact_mssp.errors import InputError, MSSPError
-from exact_mssp.files.delimited import open_text
-from exact_mssp.files.tabular import Manuscript, expand
+from exact_mssp.files.latex.tabular import Manuscript
 from exact_mssp.notation.parser import parse_formula
 from exact_mssp.notation.sheet import Displayed, Sheet
 from exact_mssp.processes.assignment import assign_where_known
@@ -102,8 +101,7 @@ def verify_table(
     >>> em.verify_table(tmp_path / "paper.tex").status
     'proved'
     """
-    with open_text(Path(path)) as file:
-        manuscript = Manuscript(file.read())
+    manuscript = Manuscript(Path(path))
     matcher = Matcher(rows or {}, columns or {})
     items = [item for tabular in manuscript.tabulars() for item in matcher.cells(tabular)]
     found = [item for item in items if isinstance(item, Match)]
@@ -112,11 +110,13 @@ def verify_table(
         raise InputError(f"{path} has no row or column labelled {min(matcher.unused)!r}")
     if not found:
         cause = (
-            "no row names a process under a heading that names a quantity"
+            "no row names just a process under a heading that names just a quantity"
             if skipped
             else "no tabular"
         )
-        raise InputError(f"{path} has nothing to check: {cause}. See --row and --column")
+        causes = "; ".join([cause, *(token.doubt for token in manuscript.unread)])
+        raise InputError(f"{path} has nothing to check: {causes}. See --row and --column")
+    skipped += [Skipped(t.line, "every row", "every column", t.doubt) for t in manuscript.unread]
 
     processes = assign_where_known([(item.label, item.process) for item in found], values or {})
     notations = _notations(processes, notation or {})
@@ -146,11 +146,14 @@ def _notations(processes: list[Process], notation: Mapping[str, Any]) -> list[di
 
 
 def _check(item: Match, process: Process, notation: Mapping[str, Any]) -> Verdict:
+    if item.cell.doubt:
+        return Verdict("undecided", f"not checked: {item.cell.doubt}")
     quantity = read_quantity(item.quantity)
     space, symbols = vocabulary(process, quantity)
     try:
-        text = cell_text.formula(expand(item.cell.text, item.tabular.macros))
-        text, symbols = _with_definitions(text, with_notation(symbols, notation), item)
+        symbols = with_notation(symbols, notation)
+        text = cell_text.formula(item.cell.text, symbols, item.tabular.notes)
+        text, symbols = _with_definitions(text, symbols, item)
         formula, expected = parse_formula(text, symbols), quantity.of(process)
         if re.fullmatch(r"\$\s*\d*\.\d+\s*\$", text) and expected.is_number and formula != 0:
             digits = len(re.sub(r"\D", "", text).lstrip("0"))
@@ -164,9 +167,10 @@ def _check(item: Match, process: Process, notation: Mapping[str, Any]) -> Verdic
 def _with_definitions(text: str, symbols: Symbols, item: Match) -> tuple[str, Symbols]:
     """Apply what the table's notes define: names such as a, and calls such as G(c, z)."""
     symbols = dict(symbols)
-    for name, body in cell_text.definitions(
-        cell_text.expanded(item.tabular.notes, item.tabular.macros)
-    ):
+    definitions = list(cell_text.definitions(item.tabular.notes))
+    for name, body in definitions:
+        if len({"".join(text.split()) for other, text in definitions if other == name}) > 1:
+            continue  # Which of its definitions a cell means is not known.
         if re.fullmatch(r"\\?[A-Za-z]+(_\w|_\{\w+\})?", name):
             with contextlib.suppress(InputError):
                 symbols.setdefault(str(parse_formula(name)), parse_formula(f"${body}$", symbols))

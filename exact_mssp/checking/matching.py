@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from exact_mssp.checking import cell_text
+from exact_mssp.checking import cell_text, headings
 from exact_mssp.errors import InputError
-from exact_mssp.files.tabular import Cell, Tabular
+from exact_mssp.files.latex.tabular import Cell, Tabular
 from exact_mssp.processes import catalogue
 from exact_mssp.processes.named_quantities import quantity_name
 from exact_mssp.processes.process import Process
 
 # A row's label is its first cell, or its second if the first names a family of rows.
 _LABEL_COLUMNS = 2
+_SINGLE_MEASURES = ("dp", "py", "pyp", "dm", "gn", "ngg")
+_NO_PROCESS = "no process is named"
 
 
 class Match(NamedTuple):
@@ -31,6 +35,46 @@ class Skipped(NamedTuple):
     row: str
     column: str
     reason: str
+
+
+class _Text(NamedTuple):
+    """A cell, and what it says in plain words."""
+
+    cell: Cell
+    words: str
+
+
+@dataclass
+class _Context:
+    """What the rows above say about a row: its headings, its section's title and its family."""
+
+    above: dict[int, list[_Text]] = field(default_factory=dict)
+    title: str = ""
+    family: str = ""
+    has_body: bool = False
+
+    def add_header(self, row: list[_Text]) -> None:
+        if self.has_body:
+            self.above, self.has_body = {}, False
+        for text in row:
+            for column in text.cell.columns:
+                if text.words:
+                    self.above.setdefault(column, []).append(text)
+
+    def heading(self, column: int) -> str:
+        """All that stands over a column. A title over several is no heading by itself."""
+        texts = self.above.get(column, [])
+        if all(len(text.cell.columns) > 1 for text in texts):
+            return f"column {column + 1}"
+        return " ".join(text.words for text in texts)
+
+
+def _has_values(row: list[_Text]) -> bool:
+    return any(
+        re.search(r"[$\d]", text.cell.text) and not headings.states_condition(text.words)
+        for text in row[1:]
+        if text.words
+    )
 
 
 class Matcher:
@@ -50,42 +94,98 @@ class Matcher:
             return catalogue.process(re.sub("pyp$", "py", key))
         return None
 
-    def _quantity(self, heading: str, column: int | None = None) -> str | None:
-        for key in (*([] if column is None else [str(column + 1)]), cell_text.key(heading)):
-            if key in self._columns and (column is not None or not key.isdecimal()):
+    def _quantity(self, context: _Context, column: int) -> str | None:
+        heading = context.heading(column)
+        lines = [heading, *(text.words for text in context.above.get(column, []))]
+        labels = [key for key in map(cell_text.key, lines) if not key.isdecimal()]
+        for key in (str(column + 1), *labels):
+            if key in self._columns:
                 self.unused.discard(key)
                 return self._columns[key]
-        return cell_text.quantity_in(heading)
+        return headings.quantity_in(heading)
 
     def cells(self, tabular: Tabular) -> Iterator[Match | Skipped]:
-        headings: dict[int, str] = {}
-        has_body = False
-        for row in tabular.rows:
-            words = [cell_text.words(cell_text.expanded(c.text, tabular.macros)) for c in row]
-            processes = [*map(self._process, words[:_LABEL_COLUMNS])]
-            has_formulas = any("$" in cell.text for cell in row[1:])
-            is_header = any(map(self._quantity, words[1:])) or not (has_body or has_formulas)
-            if is_header and not any(processes):
-                # A heading over several columns is a title for those below it.
-                headings |= {
-                    c.columns.start: w for c, w in zip(row, words) if len(c.columns) == 1 and w
-                }
-                continue
-            has_body = True
-            index = next((i for i, process in enumerate(processes) if process), 0)
-            for cell in row[index + 1 :]:
-                for column in cell.columns:
-                    heading = headings.get(column, f"column {column + 1}")
-                    quantity, process = self._quantity(heading, column), processes[index]
-                    if process and quantity and not cell_text.is_blank(cell.text):
-                        yield Match(cell, words[index], process, quantity, tabular)
-                    else:
-                        yield Skipped(cell.line, words[index], heading, _why(process, quantity))
-        if not has_body:
-            yield Skipped(tabular.line, "every row", "every column", _why(None, None))
+        marks = cell_text.note_marks(tabular.notes)
+        rows = [[_Text(c, cell_text.words(c.text, marks)) for c in row] for row in tabular.rows]
+        places = [self._label_place(row) for row in rows]
+        if all(place is None for place in places):
+            yield Skipped(tabular.line, "every row", "every column", _NO_PROCESS)
+            return
+        context = _Context()
+        for row, place in zip(rows, places):
+            filled = [text for text in row if text.words]
+            if place is None and len(filled) == 1 and self._is_title(filled[0], row, context):
+                context.title, context.family = filled[0].words, ""
+                yield Skipped(row[0].cell.line, context.title, "every column", _NO_PROCESS)
+            elif place is None and self._is_header(row, context):
+                context.add_header(row)
+                names_quantity = any(headings.quantity_in(text.words) for text in row)
+                if row[0].words and _has_values(row) and not names_quantity:
+                    reason = "the row is taken for headings"
+                    yield Skipped(row[0].cell.line, row[0].words, "every column", reason)
+            else:
+                context.has_body = True
+                context.family = "" if place == 0 else row[0].words or context.family
+                yield from self._body_row(row, place or 0, context, tabular)
 
+    def _label_place(self, row: list[_Text]) -> int | None:
+        labels = enumerate(row[:_LABEL_COLUMNS])
+        return next((place for place, text in labels if self._process(text.words)), None)
 
-def _why(process: Process | None, quantity: str | None) -> str:
-    if process is None:
-        return "no process is named"
-    return "the cell is empty" if quantity else "the column names no quantity"
+    @staticmethod
+    def _is_title(text: _Text, row: list[_Text], context: _Context) -> bool:
+        """Whether the only text in a row stands over the rows below, and not over columns."""
+        is_across = context.has_body and len(text.cell.columns) > 1
+        return text is row[0] or (is_across and not headings.mentions_quantity(text.words))
+
+    def _is_header(self, row: list[_Text], context: _Context) -> bool:
+        for text in row[1:]:
+            key = cell_text.key(text.words)
+            if headings.mentions_quantity(text.words) or (
+                key in self._columns and not key.isdecimal()
+            ):
+                return True
+        has_values = _has_values(row)
+        if context.has_body:
+            return not row[0].words and not has_values and any(text.words for text in row)
+        return not row[0].words or not has_values or not context.above
+
+    def _body_row(
+        self, row: list[_Text], place: int, context: _Context, tabular: Tabular
+    ) -> Iterator[Match | Skipped]:
+        label, process = row[place], self._process(row[place].words)
+        qualifier = self._qualifier(row, place, context)
+        if len(row) == place + 1:
+            yield Skipped(label.cell.line, label.words, "every column", "the row has no cells")
+        for cell, _ in row[place + 1 :]:
+            for column in cell.columns:
+                quantity, heading = self._quantity(context, column), context.heading(column)
+                if process is None:
+                    reason = _NO_PROCESS
+                elif quantity is None:
+                    reason = "the column names no quantity"
+                elif cell_text.is_blank(cell.text):
+                    reason = "the cell is empty"
+                elif qualifier:
+                    reason = f"the row is qualified by {qualifier!r}"
+                else:
+                    sources = [cell, label.cell, *(t.cell for t in context.above.get(column, []))]
+                    doubt = next((source.doubt for source in sources if source.doubt), "")
+                    yield Match(cell._replace(doubt=doubt), label.words, process, quantity, tabular)
+                    continue
+                yield Skipped(cell.line, label.words, heading, reason)
+
+    def _qualifier(self, row: list[_Text], place: int, context: _Context) -> str:
+        """Words that make a row about something other than the process that its label names."""
+        key = cell_text.key(row[place].words)
+        if key in self._rows:
+            return ""
+        before_quantities = itertools.takewhile(
+            lambda text: self._quantity(context, text.cell.columns.start) is None, row[place + 1 :]
+        )
+        beside = [text.words for text in before_quantities]
+        for words in (context.title, context.family, *beside):
+            is_a_part = key in _SINGLE_MEASURES and headings.names_construction(words)
+            if is_a_part or headings.states_condition(words):
+                return words
+        return ""

@@ -1,0 +1,1 @@
+"""Reads a LaTeX manuscript: its tokens, then its macros, then its tabulars."""

@@ -1,0 +1,307 @@
+"""Expands a manuscript's macros in order and in their scopes, as LaTeX does.
+
+What cannot be followed is kept, with the reason as its doubt.
+"""
+
+from __future__ import annotations
+
+import itertools
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from exact_mssp.errors import InputError
+from exact_mssp.files.delimited import open_text
+from exact_mssp.files.latex import definitions
+from exact_mssp.files.latex.conditionals import Conditionals, branches_by_arguments, is_conditional
+from exact_mssp.files.latex.meanings import Builtin, Macro, Scopes, Unknown
+from exact_mssp.files.latex.stream import Stream, Token, spelling, tokenize
+from exact_mssp.notation.typeset import BINOMIALS, FRACTIONS
+
+# Each environment, and the number of its arguments. The last one describes the columns.
+TABULARS = {
+    **dict.fromkeys(("tabular", "longtable", "supertabular", "NiceTabular", "array", "tblr"), 1),
+    **dict.fromkeys(("tabular*", "tabularx", "tabulary", "xltabular"), 2),
+}
+_LONGEST_EXPANSION, _MOST_FILES = 300_000, 500
+_READS_FILE = (r"\input", r"\include", r"\subfile", r"\InputIfFileExists", r"\import")
+# Tokens that no file can have.
+_END_OF_FILE, _END_OF_ENVIRONMENT = "end of file", "end of environment"
+# Braces after one of these are a group, or an argument that it sets in a box.
+_KEEPS_DEFINITIONS_LOCAL = re.compile(
+    r"\\(\W|[hvmf]box|(resize|scale|rotate|par|make|adjust)box|centering|centerline|noindent|par"
+    r"|tiny|(script|footnote|normal)size|small|[lL]arge|(small|med|big)skip|(new|clear)page"
+    r"|maketitle|(sub)*section|caption|label|[hv]space|setlength|text(bf|it|rm)?|multi(column|row)"
+    r"|hline|(top|mid|bottom)rule|noalign|displaystyle|item)"
+)
+
+
+class Expanded(NamedTuple):
+    """`unread` has a token for each file that could not be read."""
+
+    tokens: list[Token]
+    unread: list[Token]
+
+
+def expand_file(path: Path) -> Expanded:
+    return _Expander(path).run()
+
+
+def _read(path: Path) -> list[Token]:
+    with open_text(path) as file:
+        return tokenize(file.read())
+
+
+class _Expander:
+    def __init__(self, path: Path) -> None:
+        self._folder = path.resolve().parent
+        self._stream, self._scopes = Stream(_read(path)), Scopes()
+        self._conditionals = Conditionals(self._stream, self._scopes)
+        self._output: list[Token] = []
+        self._unread: list[Token] = []
+        self._expansion_size = self._file_count = 0
+        self._is_global = False
+        self._lasting_doubt = ""
+        self._awaiting_arguments = ""  # The command that a brace would now be an argument of.
+        self._actions: dict[str, Callable[[Token], None]] = {
+            **dict.fromkeys(("{", r"\bgroup", r"\begingroup", r"\(", r"\["), self._open),
+            **dict.fromkeys(("}", r"\egroup", r"\endgroup", r"\)", r"\]"), self._close),
+            **dict.fromkeys(("&", r"\\", r"\tabularnewline", r"\cr"), self._end_cell),
+            **dict.fromkeys(_READS_FILE, self._input),
+            **dict.fromkeys((r"\catcode", r"\mathcode", r"\everymath"), self._change_reading),
+            **dict.fromkeys((r"\long", r"\protected", r"\relax", _END_OF_FILE), lambda _: None),
+            **dict.fromkeys(FRACTIONS + BINOMIALS, self._fraction),
+            **dict.fromkeys(definitions.READERS, self._define),
+            _END_OF_ENVIRONMENT: lambda _: self._leave(self._stream.take().text),
+            "$": self._dollar,
+            r"\begin": self._begin,
+            r"\end": self._end,
+            r"\global": self._global,
+            r"\ensuremath": self._ensuremath,
+            r"\expandafter": self._expandafter,
+            r"\csname": self._csname,
+            r"\usepackage": self._package,
+            r"\endinput": self._end_input,
+            r"\unless": lambda _: self._conditionals.begin(self._next_builtin(), is_negated=True),
+            r"\else": lambda _: self._conditionals.otherwise(),
+            r"\fi": lambda _: self._conditionals.end(),
+        }
+
+    def run(self) -> Expanded:
+        while self._stream.peek():
+            if not self._stream.is_in_macro:
+                self._expansion_size = 0
+            self._step()
+        return Expanded(self._output, self._unread)
+
+    def _step(self) -> None:
+        token = self._stream.take()
+        self._stream.line = token.line
+        meaning = self._scopes.meaning(token.text)
+        if isinstance(meaning, Macro):
+            self._expand(token, meaning)
+        elif isinstance(meaning, Unknown):
+            if is_conditional(token.text):
+                self._conditionals.begin(token.text)
+            self._emit(token._replace(doubt=meaning.reason))
+        elif meaning.text in self._actions:
+            self._actions[meaning.text](token._replace(text=meaning.text))
+        elif is_conditional(meaning.text):
+            self._conditionals.begin(meaning.text)
+        else:
+            self._emit(token._replace(text=meaning.text))
+
+    def _doubt(self) -> str:
+        """Why LaTeX may not run what is being read, or may read it otherwise."""
+        choices = list(filter(branches_by_arguments, self._scopes.open_arguments()))
+        if choices:
+            return f"{choices[0]} is not followed"
+        return self._conditionals.doubt or self._lasting_doubt
+
+    def _emit(self, token: Token) -> None:
+        self._output.append(token._replace(doubt=token.doubt or self._doubt()))
+        self._is_global = False
+        if token.is_command:
+            is_local = _KEEPS_DEFINITIONS_LOCAL.fullmatch(token.text)
+            self._awaiting_arguments = "" if is_local else token.text
+        elif token.text != " ":
+            self._awaiting_arguments = ""
+
+    def _insert(self, use: Token, *parts: str | list[Token]) -> None:
+        for part in reversed(parts):
+            self._stream.insert([use._replace(text=part)] if isinstance(part, str) else part)
+
+    def _next_builtin(self) -> str:
+        name = self._stream.take().text
+        meaning = self._scopes.meaning(name)
+        return meaning.text if isinstance(meaning, Builtin) else name
+
+    def _expand(self, use: Token, macro: Macro) -> None:
+        tokens = macro.expansion(use, self._stream)
+        self._expansion_size += len(tokens) + 1
+        if self._expansion_size <= _LONGEST_EXPANSION:
+            self._stream.insert(tokens)
+            return
+        endless = Unknown(f"the macro {use.text} expands without end")
+        self._stream.abandon_macro()
+        self._scopes.define(use.text, endless, is_global=True)
+        self._emit(use._replace(doubt=endless.reason))
+
+    def _global(self, _: Token) -> None:
+        self._is_global = True
+
+    def _define(self, command: Token) -> None:
+        is_global, doubt = self._is_global or command.text in definitions.GLOBAL, self._doubt()
+        for name, meaning in definitions.READERS[command.text](self._stream, self._scopes).items():
+            unknown = Unknown(f"the meaning of {name} is not known, as {doubt}")
+            self._scopes.define(name, unknown if doubt else meaning, is_global)
+        self._is_global, self._awaiting_arguments = False, ""
+
+    def _open(self, token: Token) -> None:
+        if token.text in ("{", r"\bgroup"):
+            self._scopes.open("{", self._awaiting_arguments)
+        else:
+            self._scopes.open(token.text)
+        self._emit_bracket(token)
+        self._awaiting_arguments = ""
+
+    def _close(self, token: Token) -> None:
+        kinds = {r"\endgroup": r"\begingroup", r"\)": r"\(", r"\]": r"\["}
+        self._emit_bracket(token)
+        self._awaiting_arguments = self._scopes.close(kinds.get(token.text, "{"))
+
+    def _emit_bracket(self, token: Token) -> None:
+        if token.text in (r"\(", r"\)", r"\[", r"\]"):
+            self._emit(token._replace(text="$"))
+        elif token.text in ("{", "}"):
+            self._emit(token)
+
+    def _dollar(self, token: Token) -> None:
+        kind = "$"
+        if self._scopes.innermost != "$" and self._stream.peek() == "$":
+            kind += self._stream.take().text
+        if self._scopes.innermost == kind:
+            self._scopes.close(kind)
+        else:
+            self._scopes.open(kind)
+        self._emit(token)
+
+    def _end_cell(self, token: Token) -> None:
+        if (environment := self._scopes.innermost) in TABULARS:
+            self._scopes.close(environment)
+            self._scopes.open(environment)
+        self._emit(token._replace(text=r"\\") if token.text == r"\cr" else token)
+
+    def _begin(self, token: Token) -> None:
+        name = spelling(self._stream.argument())
+        self._scopes.open(name)
+        if self._scopes.is_macro(f"\\{name}") and name not in TABULARS:
+            self._insert(token, f"\\{name}")
+        else:
+            self._emit(token._replace(text=rf"\begin{{{name}}}"))
+        self._awaiting_arguments = ""
+
+    def _end(self, token: Token) -> None:
+        name = spelling(self._stream.argument())
+        if self._scopes.is_macro(rf"\end{name}") and name not in TABULARS:
+            self._insert(token, rf"\end{name}", _END_OF_ENVIRONMENT, name)
+            return
+        self._emit(token._replace(text=rf"\end{{{name}}}"))
+        self._leave(name)
+        if name == "document":
+            self._end_input(token)
+
+    def _leave(self, environment: str) -> None:
+        self._scopes.close(environment)
+        self._awaiting_arguments = ""
+
+    def _fraction(self, token: Token) -> None:
+        """A macro is one argument of a fraction, however many tokens it stands for."""
+        arguments: list[str | list[Token]] = []
+        for _ in range(2):
+            self._stream.skip_blanks()
+            is_character = self._stream.peek()[:1] not in ("{", "\\")
+            argument = self._stream.argument()
+            arguments += [argument] if is_character else ["{", argument, "}"]
+        self._emit(token)
+        self._awaiting_arguments = ""
+        self._insert(token, *arguments)
+
+    def _ensuremath(self, token: Token) -> None:
+        content = self._stream.argument()
+        if self._scopes.is_in_math:
+            self._insert(token, content)
+        else:
+            self._insert(token, r"\(", content, r"\)")
+
+    def _expandafter(self, _: Token) -> None:
+        held, following = self._stream.take(), self._stream.peek()
+        expands = following in (r"\csname", r"\expandafter", r"\else", r"\fi")
+        if expands or self._scopes.is_macro(following):
+            self._step()
+        self._stream.insert([held])
+
+    def _csname(self, token: Token) -> None:
+        self._insert(token, "\\" + self._expanded_name(self._stream.until([r"\endcsname"])))
+
+    def _expanded_name(self, tokens: list[Token]) -> str:
+        meanings = [self._scopes.meaning(token.text) for token in tokens]
+        return "".join(
+            spelling(meaning.body) if isinstance(meaning, Macro) else token.text
+            for token, meaning in zip(tokens, meanings)
+        ).strip()
+
+    def _change_reading(self, token: Token) -> None:
+        """Making @ a letter, or setting the size of mathematics, changes no formula."""
+        if token.text == r"\everymath":
+            self._stream.accept("=")
+            is_harmless = spelling(self._stream.argument()) in ("", r"\displaystyle")
+        else:
+            is_harmless = self._stream.accept("`") and self._stream.take().text in ("@", r"\@")
+        if not is_harmless:
+            self._lasting_doubt = f"{token.text} on line {token.line} is not followed"
+
+    def _own_file(self, *names: str) -> Path | None:
+        """Files outside the manuscript's folder are never read."""
+        paths = [(self._folder / name).resolve() for name in names if "\0" not in name]
+        inside = [path for path in paths if path.is_relative_to(self._folder)]
+        return next(filter(os.path.isfile, inside), None)
+
+    def _input(self, token: Token) -> None:
+        if self._stream.accept("{"):
+            words = self._stream.until(["}"])
+        else:
+            words = []
+            while re.fullmatch(r"[\w./-]", self._stream.peek()):
+                words.append(self._stream.take())
+        name = self._expanded_name(words)
+        self._file_count += 1
+        if self._file_count > _MOST_FILES:
+            raise InputError(f"the manuscript reads more than {_MOST_FILES} files; is it a loop?")
+        if path := self._own_file(f"{name}.tex", name):
+            tokens = [*_read(path), Token(_END_OF_FILE, 0)]
+            self._stream.insert_file([t._replace(line=token.line) for t in tokens])
+            return
+        missing = token._replace(doubt=f"the file {name} is not in the manuscript's folder")
+        self._unread.append(missing)
+        self._emit(missing)
+        for macro in self._scopes.names():
+            self._scopes.define(macro, Unknown(f"{missing.doubt}, and may redefine {macro}"))
+
+    def _end_input(self, _: Token) -> None:
+        if self._doubt():
+            return
+        while self._stream.peek() not in ("", _END_OF_FILE):
+            self._stream.take()
+
+    def _package(self, _: Token) -> None:
+        """A package beside the manuscript is a program, so only the names it defines are noted."""
+        self._stream.option()
+        for package in spelling(self._stream.argument()).split(","):
+            if path := self._own_file(f"{package.strip()}.sty"):
+                commands = [token.text for token in _read(path) if token.is_command]
+                for command, name in itertools.pairwise(commands):
+                    if command in definitions.READERS and name not in self._actions:
+                        self._scopes.define(name, Unknown(f"{name} is defined in {path.name}"))
