@@ -92,6 +92,11 @@ def test_a_stray_quote_is_an_error_that_names_its_line(tmp_path, separator, clos
         read(tmp_path, content.replace(",", separator))
 
 
+def test_a_last_column_of_remarks_is_ignored_with_a_notice(tmp_path):
+    table = read(tmp_path, CLEAN.replace("south", "south,Remarks").replace("3,0", "3,0,checked"))
+    assert (table.counts, table.notices) == (COUNTS, ["the column 'Remarks' is ignored"])
+
+
 def test_draws_with_a_stray_quote_are_refused(tmp_path, run):
     (tmp_path / "draws.csv").write_text('a,b\na,a\nb,"a\n' + "a,a\n" * 50)
     assert "line 3" in run("audit DP alpha=1 --sizes 2 --draws draws.csv", 2).stderr

@@ -14,6 +14,7 @@ _NAMES_SPECIES = re.compile(
     r"(species|sp|taxon|taxa|otu|name|word|type)([ ._]?(id|name|code))?|id|code"
 )
 _NAMES_SITES = re.compile(r"(site|plot|sample|group)s?([ ._]?(id|name))?")
+_REMARKS = re.compile(r"(remark|note|comment)s?", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand |row |column )?(totals?|sum)|all", re.IGNORECASE)
 _LARGEST_COUNT = 10**15
 
@@ -38,7 +39,7 @@ def read_count_table(path: str | Path, *, transpose: bool = False) -> CountTable
     >>> em.read_count_table(tmp_path / "counts.csv").counts
     [[3, 1], [0, 2]]
     """
-    rows = list(read_rows(Path(path)))
+    rows, notices = _without_remarks(list(read_rows(Path(path))))
     try:
         columns, names, counts = _read(rows, transpose)
     except InputError as error:
@@ -51,7 +52,18 @@ def read_count_table(path: str | Path, *, transpose: bool = False) -> CountTable
         raise InputError(f"{path}: every count is 0")
     species = [name for name, _ in seen]
     by_site = [list(site) for site in zip(*(row for _, row in seen))]
-    return CountTable(sites, species, by_site, _notices(species))
+    return CountTable(sites, species, by_site, [*notices, *_notices(species)])
+
+
+def _without_remarks(rows: list[Row]) -> tuple[list[Row], list[str]]:
+    """The rows without a last column that is headed as remarks and has no number, and a notice."""
+    if not rows or not _REMARKS.fullmatch(heading := rows[0].cells[-1]):
+        return rows, []
+    last = len(rows[0].cells) - 1
+    remarks = [row.cells[last:] for row in rows[1:]]
+    if last < 2 or any(len(cells) > 1 or any(map(is_number, cells)) for cells in remarks):
+        return rows, []
+    return [Row(line, cells[:last]) for line, cells in rows], [f"the column {heading!r} is ignored"]
 
 
 def _read(rows: list[Row], transpose: bool) -> tuple[list[str], list[str], list[list[int]]]:
