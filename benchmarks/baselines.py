@@ -7,6 +7,7 @@ import functools
 import itertools
 import math
 
+import mpmath
 import sympy
 from flint import fmpq_mpoly_ctx
 
@@ -125,3 +126,23 @@ def hdp_peppf(columns, alpha, alpha_0, number, polynomial):
         total += coefficient * factor
         factor /= alpha_0 + len(columns) + extra
     return total / math.prod(alpha + i for row in zip(*columns) for i in range(sum(row)))
+
+
+def dp_species_under_gamma(size, shape, rate, digits):
+    """The law of the number of species, by `mpmath.quad` on each probability."""
+    stirling = [1]
+    for n in range(size):
+        stirling = [n * same + fewer for same, fewer in zip([*stirling, 0], [0, *stirling])]
+    with mpmath.workdps(digits + 3):
+        front = mpmath.mpf(rate) ** shape / mpmath.gamma(shape)
+
+        def probability(k):
+            def given(alpha):
+                density = front * alpha ** (shape - 1) * mpmath.exp(-rate * alpha)
+                return stirling[k] * alpha**k / mpmath.rf(alpha, size) * density
+
+            # mpmath's tolerance is absolute, so the integrand is scaled to about 1.
+            scale = max(given(mpmath.mpf(alpha)) for alpha in (1, 5, 25))
+            return scale * mpmath.quad(lambda alpha: given(alpha) / scale, [0, mpmath.inf])
+
+        return {k: probability(k) for k in range(1, size + 1)}

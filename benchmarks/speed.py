@@ -145,6 +145,19 @@ def species_counts(flint):
             report(label, ours, *(["FLINT program, 10,10", flint] if scale == 1 else []))
 
 
+def under_a_prior(baselines):
+    def ours():
+        return em.process("DP", alpha=em.Gamma("3/4", 1)).species_count(50, digits=15)
+
+    def theirs():
+        return baselines["dp_species_under_gamma"](50, 0.75, 1, 15)
+
+    timings = measure(ours, 3), "mpmath.quad on each probability", measure(theirs, 3)
+    law = ours()
+    assert all(abs(law[k] / value - 1) < 1e-13 for k, value in theirs().items())
+    report("DP species under Gamma(3/4, 1), 50, 15 digits", *timings)
+
+
 def simulated_survey():
     """Four sites of the sizes in the paper's tree data, with a long tail of rare species."""
     rng, weights = random.Random(1), [1 / (10 + rank) ** 1.3 for rank in range(800)]
@@ -208,6 +221,7 @@ def main():
         flush=True,
     )
     species_counts(laws(baselines))
+    under_a_prior(baselines)
     prediction(
         baselines,
         em.read_count_table(arguments.data).counts if arguments.data else simulated_survey(),

@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import psutil
 from flint import ctx
@@ -109,7 +109,7 @@ def within_budget(work: str, compute: Callable[[], Result]) -> Result:
     try:
         try:
             _watchdog.add(watch)
-            return compute()
+            result = compute()
         finally:
             _watchdog.remove(watch)
     except _Interruption:
@@ -121,6 +121,30 @@ def within_budget(work: str, compute: Callable[[], Result]) -> Result:
         raise watch.error from None
     except MemoryError:
         raise watch.limits.on_memory(work) from None
+    if watch.error is not None:  # Something caught the interruption, so the result is not safe.
+        raise watch.error
+    return result
+
+
+def calling_back(library: Callable[..., Result], function: Callable[..., Any], idle: Any) -> Result:
+    """`library(function)`, for C code that crashes if an exception passes through it.
+
+    After an error or an overrun, every call gives `idle`, and the error is raised at the end.
+    """
+    errors: list[BaseException] = []
+
+    def shielded(*arguments: Any) -> Any:
+        try:
+            return idle if errors or any(w.error for w in watches) else function(*arguments)
+        except BaseException as error:
+            errors.append(error)
+            return idle
+
+    with _watchdog.holding_back() as watches:
+        result = library(shielded)
+    if errors or any(watch.error for watch in watches):
+        raise errors[0] if errors else _Interruption
+    return result
 
 
 class _Interruption(BaseException):
@@ -133,6 +157,7 @@ class _Watch:
         self.deadline = time.process_time() + self.limits.steps * _SECONDS_PER_STEP
         self.first_memory: int | None = None
         self.error: LimitError | None = None
+        self.holds = 0
 
     def look(self, memory: int) -> None:
         """Memory counts from the first look, so a user's own data is not charged."""
@@ -144,6 +169,8 @@ class _Watch:
         else:
             return
         self.deadline = time.process_time() + _SECONDS_BETWEEN_INTERRUPTIONS
+        if self.holds:
+            return
         ctypes.pythonapi.PyThreadState_SetAsyncExc(
             ctypes.c_ulong(self.thread), ctypes.py_object(_Interruption)
         )
@@ -169,6 +196,19 @@ class _Watchdog:
     def remove(self, watch: _Watch) -> None:
         with self._lock:
             self._watches.discard(watch)
+
+    @contextmanager
+    def holding_back(self) -> Iterator[list[_Watch]]:
+        """This thread's watches, which meanwhile note an overrun but do not interrupt."""
+        with self._lock:
+            own = [watch for watch in self._watches if watch.thread == threading.get_ident()]
+            for watch in own:
+                watch.holds += 1
+        try:
+            yield own
+        finally:
+            for watch in own:
+                watch.holds -= 1
 
     def _run(self) -> None:
         while True:

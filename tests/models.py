@@ -137,6 +137,7 @@ WITH_STORY = {name: (em.process(name), stories.named(name, value)) for name in S
 EVERY = {name: entry.process for name, entry in em.CATALOGUE.items()}
 EVERY |= {name: process for name, (process, _) in COMPOSED.items()}
 EVERY |= {
+    "DP with a prior": em.process("DP", alpha=em.Gamma("3/4", 1)),
     "NRMI": em.NRMI("a log(1 + u) + u^(1/2)"),
     "continuous priors": em.process("HPY", sigma=em.Beta(1, 2), alpha=em.Gamma(2, 1), sigma_0=0),
 }

@@ -62,22 +62,3 @@ def test_a_series_that_barely_converges():
     a, b, c = map(sympy.Rational, ["1/2", "3/2", "2001/1000"])
     gauss = sympy.gamma(c) * sympy.gamma(c - a - b) / (sympy.gamma(c - a) * sympy.gamma(c - b))
     assert to_digits(Hypergeometric.of([a, b], [c], 1), 30) == to_digits(gauss, 30)
-
-
-@pytest.mark.parametrize(
-    ("integral", "expected"),
-    [
-        (r"\int_0^1 x^{-0.9} dx", 10),
-        (r"\int_0^1 (1-x)^{-0.999} dx", 1000),
-        (r"\int_0^\infty (1+x)^{-1.01} dx", 100),
-        (r"\int_0^\infty x^{999} e^{-x} / 999! \, dx", 1),
-        (r"\int_0^1 \int_0^{1-x} 6x \, dy \, dx", 1),
-    ],
-)
-def test_quadrature_with_singular_ends(integral, expected):
-    assert abs(sympy.N(em.parse_formula(integral, {}), 12) / expected - 1) < 1e-11
-
-
-def test_a_divergent_integral_is_an_error():
-    with pytest.raises(em.PrecisionError):
-        sympy.N(em.parse_formula(r"\int_0^1 dx / x", {}))

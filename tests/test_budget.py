@@ -59,7 +59,7 @@ def test_work_that_was_stopped_gives_the_right_answer_later():
     ("command", "message"),
     [
         ("ties +DP --groups 1,1000000", "1000000 groups"),
-        ("ties DP alpha~Gamma(1,1) --digits 10000", "needs about"),
+        ("ties GN gamma~Beta(1/2,1) --digits 10000", "needs about"),
         ("ties GM-sigma sigma=1/3 z=1/2 --digits 10000", "needs about"),
         ("law DP alpha=1 --sizes 50 --memory 0.01", "0.01 GB"),
         ("law DP alpha=1 --sizes 5 --memory 0", "must be positive"),

@@ -89,7 +89,7 @@ def test_a_name_without_a_subscript_sets_every_group_but_not_the_shared_measure(
         (lambda: em.DP("__import__('os')"), "could not be read"),
         (lambda: em.Nested(em.DP(1), 2), "must be a process"),
         (lambda: em.NRMI("1 - exp(-u)"), "without bound"),
-        (lambda: em.NRMI("u^2"), "signed derivative 2"),
+        (lambda: em.NRMI("u^2"), "not known to be a Laplace exponent: a power is 2"),
         (lambda: em.FiniteWeights([("1/2", [[1]])]), "total 1/2"),
         (lambda: em.FiniteWeights([(1, [[1, 1]])]), "a row's total is 2"),
         (lambda: HDP.peppf([[1, 2], [1]]), "equally long"),

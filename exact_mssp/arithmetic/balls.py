@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 import sympy
 from flint import arb, arb_poly, ctx
 
-from exact_mssp.arithmetic.enclosure import enclose, integer_power
+from exact_mssp.arithmetic.enclosure import enclose
 from exact_mssp.arithmetic.field import Field
+from exact_mssp.arithmetic.functions import integer_power
 from exact_mssp.arithmetic.rounding import rounded
 
 

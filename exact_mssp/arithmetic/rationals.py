@@ -4,9 +4,12 @@ import math
 from collections.abc import Sequence
 
 import sympy
-from flint import fmpq, fmpq_poly
+from flint import fmpq, fmpq_poly, fmpz
+from sympy.printing.pretty.stringpict import prettyForm
 
 from exact_mssp.arithmetic.field import Field, Vector
+
+_LONGEST_PRINTED_BITS = 14_000
 
 
 class NotRationalError(Exception):
@@ -17,8 +20,25 @@ def to_fmpq(value: sympy.Rational) -> fmpq:
     return fmpq(value.p, value.q)
 
 
+class _LongRational(sympy.Rational):
+    """Python refuses to print an int of over 4,300 digits; FLINT does not."""
+
+    def _sympystr(self, printer: object) -> str:
+        return str(to_fmpq(self))
+
+    def _latex(self, printer: object) -> str:
+        return rf"\frac{{{fmpz(self.p)}}}{{{fmpz(self.q)}}}"
+
+    def _pretty(self, printer: object) -> prettyForm:
+        return prettyForm(self._sympystr(printer))
+
+    def __hash__(self) -> int:
+        return hash(sympy.Rational.from_coprime_ints(self.p, self.q))
+
+
 def from_fmpq(number: fmpq) -> sympy.Rational:
-    return sympy.Rational.from_coprime_ints(int(number.p), int(number.q))
+    kind = _LongRational if number.height_bits() > _LONGEST_PRINTED_BITS else sympy.Rational
+    return kind.from_coprime_ints(int(number.p), int(number.q))
 
 
 class Rationals(Field[fmpq]):

@@ -1,32 +1,40 @@
 """SymPy objects that `sympy.N` and `float` evaluate through balls, so to correct digits only."""
 
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
+import mpmath
 import sympy
 from flint import arb
+from sympy.core.function import AppliedUndef
 from sympy.printing.pretty.stringpict import prettyForm
 
 from exact_mssp.arithmetic.enclosure import Known, enclose
 from exact_mssp.arithmetic.rounding import TooWideError, refine
+from exact_mssp.budget import within_budget
 
-# A sum with coefficients this small loses only a few digits, even when multiplied by a float.
-_HARMLESS_SIZE = 1000
+# A sum with coefficients and powers this small loses only a few digits.
+_HARMLESS_SIZE, _HARMLESS_POWER = 1000, 4
 
 
 def _evaluate_for_sympy(expression: sympy.Expr, bits: int) -> sympy.Float | None:
-    if expression.free_symbols:
+    if expression.free_symbols or expression.atoms(AppliedUndef):
         return None
 
     def attempt() -> sympy.Float:
         ball = enclose(expression)
         if not ball.is_zero() and not ball.rel_accuracy_bits() > bits + 2:
             raise TooWideError
-        mantissa, exponent = ball.mid().man_exp()
-        return sympy.Float(int(mantissa), precision=bits) * sympy.Float(2, precision=bits) ** int(
-            exponent
-        )
+        mantissa, exponent = map(int, ball.mid().man_exp())
+        return sympy.Float(mpmath.libmp.from_man_exp(mantissa, exponent, bits, "n"), precision=bits)
 
-    return refine(attempt, bits * 3 // 10 + 1)
+    return within_budget("the value", lambda: refine(attempt, bits * 3 // 10 + 1))
+
+
+def _as_decimals(value: Any) -> sympy.Expr:
+    """With each float as the decimal that it prints as."""
+    value = sympy.S(value)
+    return value.xreplace({x: sympy.Rational(str(x)) for x in value.atoms(sympy.Float)})
 
 
 class _Enclosed:
@@ -45,7 +53,7 @@ class _Enclosed:
     def _sympystr(self, printer: Any) -> str:
         formula = self.formula()
         text = printer._print(formula)
-        return f"({text})" if formula.is_Add or formula.is_Mul else str(text)
+        return f"({text})" if formula.is_Add or formula.is_Mul or formula.is_Pow else str(text)
 
     def _latex(self, printer: Any, exp: str | None = None) -> str:
         formula = self.formula()
@@ -56,28 +64,47 @@ class _Enclosed:
 
 
 class Special(_Enclosed, sympy.Function):
-    """A function that SymPy lacks, or evaluates wrongly."""
+    """A function that SymPy lacks, or evaluates wrongly. A float argument is read as a decimal.
+
+    To stand in an integrand, it needs `for_quadrature`, which writes it in other functions, or
+    else `on_complex_balls` and `majorant`.
+    """
+
+    def __new__(cls, *arguments: Any, **options: Any) -> Any:
+        return super().__new__(cls, *map(_as_decimals, arguments), **options)
 
     @classmethod
     def _should_evalf(cls, arg: sympy.Expr) -> int:
         return -1
 
 
-class CancellingSum(_Enclosed, sympy.Expr):
-    """A sum with transcendental terms, which may cancel in more digits than SymPy makes up for.
+def guarded(total: sympy.Expr, positive: Collection[sympy.Expr] = ()) -> sympy.Expr:
+    """The sum itself, unless it may cancel badly. The `positive` symbols are never negative."""
+    if not total.is_Add:
+        return total
+    coefficients, rests = zip(*(term.as_coeff_Mul() for term in total.args))
+    factors = {factor.as_base_exp() for rest in rests for factor in sympy.Mul.make_args(rest)}
+    has_one_sign = len({coefficient.p > 0 for coefficient in coefficients}) == 1
+    if has_one_sign and all(base in positive or base == 1 for base, _ in factors):
+        return total
+    is_small = sum(max(abs(c.p), c.q) for c in coefficients) <= _HARMLESS_SIZE and all(
+        power.is_Rational and power <= _HARMLESS_POWER for _, power in factors
+    )
+    is_special = any(base.has(Special, sympy.Integral, sympy.gamma) for base, _ in factors)
+    return total if is_small and not (is_special and total.free_symbols) else CancellingSum(total)
 
-    A float that is substituted into it is read as the decimal it prints as, for the same reason.
-    `doit`, `expand` and `simplify` give the plain sum.
+
+class CancellingSum(_Enclosed, sympy.Expr):
+    """A sum whose terms may cancel in more digits than a float has, or SymPy makes up for.
+
+    A float that is substituted into it is read as the decimal it prints as, and the sum is exact.
+    `doit`, `expand`, `factor`, `cancel` and `simplify` give the plain sum.
     """
 
     is_commutative = True
 
     def __new__(cls, total: sympy.Expr) -> Any:
-        largest = max((max(abs(n.p), n.q) for n in total.atoms(sympy.Rational)), default=0)
-        is_harmless = not total.free_symbols and largest <= _HARMLESS_SIZE
-        if is_harmless or not total.has(Special, sympy.Integral):
-            return total
-        return sympy.Expr.__new__(cls, total)
+        return sympy.Expr.__new__(cls, total) if total.args else total
 
     def enclose(self, known: Known) -> arb:
         return enclose(self.args[0], known)
@@ -85,12 +112,46 @@ class CancellingSum(_Enclosed, sympy.Expr):
     def formula(self) -> sympy.Expr:
         return self.args[0]
 
+    for_quadrature = formula
+
     def _eval_subs(self, old: sympy.Expr, new: sympy.Expr) -> sympy.Expr:
-        exact = new.xreplace({x: sympy.Rational(str(x)) for x in new.atoms(sympy.Float)})
-        return CancellingSum(self.args[0].subs(old, exact))
+        return self._after(self.args[0].subs(old, _as_decimals(new)), [new])
+
+    def _xreplace(self, rule: Mapping[Any, Any]) -> tuple[Any, bool]:
+        if self in rule:
+            return rule[self], True
+        used = {old: new for old, new in rule.items() if isinstance(new, (float, sympy.Expr))}
+        exact = {old: _as_decimals(new) for old, new in used.items()}
+        total, is_changed = self.args[0]._xreplace({**rule, **exact})
+        return (self._after(sympy.S(total), used.values()) if is_changed else self), is_changed
+
+    @staticmethod
+    def _after(total: sympy.Expr, given: Iterable[Any]) -> sympy.Expr:
+        """A float gives a float."""
+        precisions = [x._prec for value in given for x in sympy.S(value).atoms(sympy.Float)]
+        if precisions and total.is_Rational:
+            return total._eval_evalf(max(precisions))
+        return CancellingSum(total)
+
+    def _eval_is_rational_function(self, symbols: Any) -> bool | None:
+        return self.args[0]._eval_is_rational_function(symbols)
+
+    def _eval_is_polynomial(self, symbols: Any) -> bool | None:
+        return self.args[0]._eval_is_polynomial(symbols)
+
+    def _eval_nseries(self, *arguments: Any, **options: Any) -> sympy.Expr:
+        return self.args[0]._eval_nseries(*arguments, **options)
+
+    def _eval_as_leading_term(self, *arguments: Any, **options: Any) -> sympy.Expr:
+        return self.args[0]._eval_as_leading_term(*arguments, **options)
+
+    def _pythoncode(self, printer: Any) -> str:
+        return f"({printer._print(self.args[0])})"
+
+    _lambdacode = _mpmathcode = _numpycode = _ccode = _rcode = _julia = _pythoncode
 
     def _eval_derivative(self, symbol: sympy.Expr) -> sympy.Expr:
-        return self.args[0].diff(symbol)
+        return CancellingSum(self.args[0].diff(symbol))
 
     def _pretty(self, printer: Any) -> Any:
         return prettyForm(*printer._print(self.args[0]).parens())
@@ -102,13 +163,22 @@ class CancellingSum(_Enclosed, sympy.Expr):
 
 
 class Quadrature(sympy.Integral):
-    """A definite integral that `sympy.N` evaluates by this package's quadrature."""
+    """A definite integral that `sympy.N` evaluates with a rigorous bound."""
 
     def _eval_evalf(self, prec: int) -> sympy.Float | None:
         return _evaluate_for_sympy(self, prec)
+
+    def _eval_is_extended_positive(self) -> None:
+        """Left unknown, or SymPy would integrate each time that it builds a product."""
+
+    _eval_is_extended_negative = _eval_is_zero = _eval_is_extended_positive
 
     def doit(self, **hints: Any) -> sympy.Expr:
         return self
 
     def _eval_expand_basic(self, **hints: Any) -> sympy.Expr:
         return self
+
+
+def unguarded(expression: sympy.Expr) -> sympy.Expr:
+    return expression.replace(CancellingSum, lambda total: total)

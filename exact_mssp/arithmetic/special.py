@@ -9,7 +9,7 @@ import math
 from typing import Any
 
 import sympy
-from flint import arb, ctx, fmpq, fmpq_poly
+from flint import acb, arb, ctx, fmpq, fmpq_poly
 
 from exact_mssp.arithmetic.enclosure import Known, enclose
 from exact_mssp.arithmetic.rationals import to_fmpq
@@ -17,6 +17,36 @@ from exact_mssp.arithmetic.safe_expressions import Special
 from exact_mssp.errors import PrecisionError
 
 _MOST_TERMS = 2_000_000
+_LARGEST_WRITTEN_OUT = 100
+
+
+class LargeGamma(Special):
+    """Gamma(x), kept as it is for an x whose factorial would have very many digits."""
+
+    @classmethod
+    def eval(cls, x: sympy.Expr) -> sympy.Expr | None:
+        return None if x.is_Rational and x > _LARGEST_WRITTEN_OUT else sympy.gamma(x)
+
+    def formula(self) -> sympy.Expr:
+        return sympy.gamma(*self.args, evaluate=False)
+
+    def enclose(self, known: Known) -> arb:
+        return enclose(self.args[0], known).gamma()
+
+
+class LargePower(Special):
+    """base^exponent, kept likewise."""
+
+    @classmethod
+    def eval(cls, base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr | None:
+        is_large = exponent.is_Rational and max(exponent, exponent.q) > _LARGEST_WRITTEN_OUT
+        return None if is_large and base != 1 else base**exponent
+
+    def formula(self) -> sympy.Expr:
+        return sympy.Pow(*self.args, evaluate=False)
+
+    def enclose(self, known: Known) -> arb:
+        return enclose(self.args[0], known) ** enclose(self.args[1], known)
 
 
 class UpperGamma(Special):
@@ -25,6 +55,35 @@ class UpperGamma(Special):
     def enclose(self, known: Known) -> arb:
         order, start = (enclose(argument, known) for argument in self.args)
         return start.gamma_upper(order)
+
+    @staticmethod
+    def on_complex_balls(order: acb, start: acb, analytic: bool) -> acb:
+        if analytic and start.imag.contains(0) and not start.real > 0:
+            return acb(arb.nan())
+        # Gamma(s, x) = x^s exp(-x) x the integral of (1 + u)^(s-1) exp(-x u) over u > 0. For a wide
+        # ball that gives a far better bound than Arb's series.
+        if start.rad() > 1e-6 * abs(start).lower() and order.real <= 1 and start.real > 0:
+            size = (abs((order * start.log() - start).exp()) / start.real).upper()
+            if start.real > 1 or not (direct := start.gamma_upper(order)).abs_upper() < size:
+                return acb(arb(0, size), arb(0, size))
+            return direct
+        return start.gamma_upper(order)
+
+    def near_zero(self) -> sympy.Expr:
+        """With its branch point at x = 0 as a plain power, for an order that is positive."""
+        order, start = self.args
+        series = Hypergeometric.of([order], [order + 1], -start)
+        return sympy.gamma(order) - start**order * series / order
+
+    def majorant(self) -> sympy.Expr:
+        order, start = self.args
+        if order.is_positive:
+            return sympy.gamma(order) * (1 + start) ** (order - 1) * sympy.exp(1 - start)
+        if order.is_negative:
+            return 2 * start**order * sympy.exp(-start) / (start - order)
+        if order.is_zero:
+            return sympy.exp(-start) * sympy.log(1 + 1 / start)
+        raise PrecisionError("an integral over the order of an incomplete Gamma cannot be bounded")
 
     def _sympystr(self, printer: Any) -> str:
         return f"Gamma({', '.join(map(printer._print, self.args))})"
@@ -48,7 +107,11 @@ class Hypergeometric(Special):
         upper, lower, argument = arguments[1:split], arguments[split:-1], arguments[-1]
         if not all(a.is_Rational for a in arguments) or any(a.is_Integer and a <= 0 for a in upper):
             return None
-        diverges = abs(argument) > 1 or (argument == 1 and sum(lower) <= sum(upper))
+        # The function is continued past -1, but past 1 only if it is elementary.
+        is_elementary = any((a - b).is_Integer and a >= b for a in upper for b in lower)
+        diverges = (argument > 1 and not is_elementary) or (
+            argument == 1 and sum(lower) <= sum(upper)
+        )
         has_pole = any(b.is_Integer and b <= 0 for b in lower)
         return sympy.nan if has_pole or (len(upper) == len(lower) + 1 and diverges) else None
 
@@ -65,6 +128,14 @@ class Hypergeometric(Special):
             return _series_at_one([*map(to_fmpq, upper)], [*map(to_fmpq, lower), fmpq(1)])
         above, below = ([enclose(p, known) for p in part] for part in (upper, lower))
         return enclose(argument, known).hypgeom(above, below)
+
+    def on_complex_balls(self, split: acb, *rest: Any) -> acb:
+        *parameters, argument, _ = rest
+        upper, lower = parameters[: int(self.args[0])], parameters[int(self.args[0]) :]
+        is_entire = len(upper) <= len(lower)
+        if not is_entire and not (len(upper) == len(lower) + 1 and argument.real < 1):
+            return acb(arb.nan())
+        return argument.hypgeom(upper, lower)
 
     def _arguments(self, printer: Any) -> tuple[int, int, str]:
         parts = self._parts()

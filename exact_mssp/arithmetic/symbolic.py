@@ -10,7 +10,7 @@ from flint import fmpq, fmpq_mpoly
 from exact_mssp.arithmetic.field import Field, Vector
 from exact_mssp.arithmetic.rational_function import RationalFunction, Ring
 from exact_mssp.arithmetic.rationals import Rationals, from_fmpq, to_fmpq
-from exact_mssp.arithmetic.safe_expressions import CancellingSum, Special
+from exact_mssp.arithmetic.safe_expressions import CancellingSum, guarded
 from exact_mssp.budget import capped, require
 
 # SymPy takes this long to build one term of a polynomial.
@@ -23,16 +23,21 @@ class Symbolic(Field[Exact]):
     """Rational functions of symbols and of transcendental values.
 
     `symbols` is how many are expected, for estimates of cost. `integers` are those that count
-    something, so that a factor reads M - 2 and not 2 - M.
+    something, so that a factor reads M - 2 and not 2 - M. The `positive` ones are never negative.
     """
 
     zero, one = fmpq(0), fmpq(1)
     advice = "Numeric parameters, with digits, cost far less. "
 
-    def __init__(self, symbols: int = 0, integers: Collection[sympy.Expr] = ()) -> None:
+    def __init__(
+        self,
+        symbols: int = 0,
+        integers: Collection[sympy.Expr] = (),
+        positive: Collection[sympy.Expr] = (),
+    ) -> None:
         super().__init__()
         self.ring = Ring()
-        self._symbols, self._integers = symbols, integers
+        self._symbols, self._integers, self._positive = symbols, integers, positive
         self._factors: dict[int, tuple[int, sympy.Expr]] = {}
         self._monomials: dict[tuple[int, ...], sympy.Expr] = {}
 
@@ -92,11 +97,7 @@ class Symbolic(Field[Exact]):
         typical += [self.zero] * (factor.context().nvars() - len(generators))
         sign = -1 if factor(*typical) < 0 else 1
         expression = sympy.Add(*(self._term(m, c) for m, c in (factor * sign).terms()))
-        may_cancel = len(factor) > 1 and self._has_special_values()
-        return sign, CancellingSum(expression) if may_cancel else expression
-
-    def _has_special_values(self) -> bool:
-        return any(g.has(Special, sympy.Integral) for g in self.ring.generators)
+        return sign, guarded(expression, self._positive)
 
     def _term(self, exponents: tuple[int, ...], coefficient: fmpq) -> sympy.Expr:
         if exponents not in self._monomials:

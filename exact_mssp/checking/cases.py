@@ -16,7 +16,7 @@ from exact_mssp.checking.identity import proved_sign
 from exact_mssp.checking.space import Space
 from exact_mssp.checking.verdict import Verdict, weakest
 from exact_mssp.components.parameters import Domain, Parameter
-from exact_mssp.errors import InputError
+from exact_mssp.errors import InputError, LimitError, PrecisionError
 from exact_mssp.models.process import Process
 from exact_mssp.notation.values import read_value
 from exact_mssp.partitions.classes import class_count, classes, sizes_up_to
@@ -87,6 +87,9 @@ class Checker:
     def call(self, function: Callable[..., Any], rows: Rows, *more: Any) -> Any:
         try:
             return function(copy.deepcopy(rows), *more)
+        except (LimitError, PrecisionError) as error:
+            unable = Verdict("undecided", "")
+            raise self._fail(f"the function could not compute: {error}", rows, unable) from error
         except (ArithmeticError, LookupError, ValueError) as error:
             raise self._fail(
                 f"the function raised {error!r}", rows, Verdict("refuted", "")

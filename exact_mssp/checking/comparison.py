@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import sympy
@@ -9,12 +10,14 @@ from flint import arb, ctx
 
 from exact_mssp.arithmetic.enclosure import enclose, to_digits
 from exact_mssp.arithmetic.quadrature import NoIntegralError
-from exact_mssp.arithmetic.safe_expressions import Special
+from exact_mssp.arithmetic.safe_expressions import Special, unguarded
 from exact_mssp.arithmetic.special import Hypergeometric
+from exact_mssp.arithmetic.symbolic import Symbolic
 from exact_mssp.checking.identity import are_identical
+from exact_mssp.checking.recognition import with_known_functions
 from exact_mssp.checking.space import Point, Space, opaque_values
 from exact_mssp.checking.verdict import Verdict
-from exact_mssp.errors import PrecisionError
+from exact_mssp.errors import LimitError, PrecisionError
 from exact_mssp.notation.printing import to_text
 from exact_mssp.notation.rewriting import is_too_large, without_gamma_ratios
 from exact_mssp.progress import track
@@ -38,10 +41,17 @@ def compare(
     digits: int = AGREEMENT_DIGITS,
 ) -> Verdict:
     """The verdict on `formula`. A transcendental one is tried on `grid`, if that is given."""
-    formula = without_gamma_ratios(formula.replace(sympy.hyper, Hypergeometric.of))
-    truth = without_gamma_ratios(expected)
+    formula = unguarded(formula).replace(sympy.hyper, Hypergeometric.of)
+    formula = without_gamma_ratios(with_known_functions(formula, expected))
+    truth = without_gamma_ratios(unguarded(expected))
+    return replace(_compare(formula, truth, space, grid, digits), expected=expected)
+
+
+def _compare(
+    formula: sympy.Expr, truth: sympy.Expr, space: Space, grid: Sequence[Point], digits: int
+) -> Verdict:
     if is_transcendental(formula) or is_transcendental(truth):
-        search = _Search(formula, expected, digits)
+        search = _Search(formula, truth, digits)
         points = grid or [
             *space.small_points(6),
             *space.extreme_points(4),
@@ -59,7 +69,7 @@ def compare(
     if refutation is not None:
         return refutation
     if is_identity and search.agreed:
-        return Verdict("proved", "an exact identity on the whole domain", expected)
+        return Verdict("proved", "an exact identity on the whole domain")
     return search.undecided()
 
 
@@ -74,7 +84,9 @@ def value_at(expression: sympy.Expr, point: Point) -> sympy.Expr:
     if expression in point or not expression.args:
         return point.get(expression, expression)
     if isinstance(expression, sympy.Integral):
-        return expression.xreplace(point)
+        return expression.xreplace(
+            {s: x for s, x in point.items() if s not in expression.variables}
+        )
     arguments = [value_at(argument, point) for argument in expression.args]
     grows = expression.is_Pow or isinstance(expression, sympy.gamma)
     if grows and arguments[-1].is_Rational and abs(arguments[-1]) > _LARGEST_ARGUMENT:
@@ -99,10 +111,10 @@ class _Search:
             try:
                 if (refutation := self._try(point)) is not None:
                     return refutation
-            except PrecisionError as error:
+            except (PrecisionError, LimitError) as error:
                 self._failures.append(str(error))
-                wanted = value_at(self._expected, point)
-                if isinstance(error, NoIntegralError) and not wanted.has(sympy.Integral):
+                if isinstance(error, NoIntegralError) and not self._expected.has(sympy.Integral):
+                    wanted = value_at(self._expected, point)
                     self._undefined.append(self._refutation(point, sympy.nan, wanted, 20))
         return None
 
@@ -110,7 +122,7 @@ class _Search:
         found, wanted = value_at(self._formula, point), value_at(self._expected, point)
         if wanted.has(sympy.nan, sympy.zoo):
             return None
-        if found.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo):
+        if _is_undefined(found):
             self._undefined.append(self._refutation(point, sympy.nan, wanted, 20))
             return None
         if not is_transcendental(found) and found.is_extended_real is False:
@@ -144,9 +156,18 @@ class _Search:
         return Verdict("undecided", reason, self._expected)
 
 
+def _is_undefined(value: sympy.Expr) -> bool:
+    """Infinity as a limit of an integral or a sum does not count."""
+    if isinstance(value, (sympy.Integral, sympy.Sum)):
+        return _is_undefined(value.function)
+    return value in (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo) or any(
+        map(_is_undefined, value.args)
+    )
+
+
 def _agreeing_digits(found: sympy.Expr, wanted: sympy.Expr, digits: int) -> int | None:
     """In how many digits two numbers agree, if they certainly differ; None if in all `digits`."""
-    if found == wanted:
+    if found == wanted or _is_same_in_its_atoms(found, wanted):
         return None
     if (found - wanted).is_Rational and not is_transcendental(found):
         return 0
@@ -166,6 +187,14 @@ def _agreeing_digits(found: sympy.Expr, wanted: sympy.Expr, digits: int) -> int 
             if abs(gap) < abs(scale) / arb(10) ** digits:
                 return None
     raise PrecisionError("the formula could not be evaluated as a real number")
+
+
+def _is_same_in_its_atoms(found: sympy.Expr, wanted: sympy.Expr) -> bool:
+    """Equal whatever the values of their special functions, which then need no evaluating."""
+    if not wanted.has(Special, sympy.Integral):
+        return False
+    field = Symbolic()
+    return field.is_zero(field.number(found) - field.number(wanted))
 
 
 def _near_breaks(formula: sympy.Expr, space: Space) -> Iterator[Point]:

@@ -5,6 +5,7 @@ import inspect
 import io
 import os
 import sys
+import traceback
 from typing import Annotated, Any
 
 import typer
@@ -41,7 +42,8 @@ def _root(
 ) -> None:
     """Exact and symbolic computation with multivariate species sampling models.
 
-    Exit status: 0 holds, 1 refuted or mismatch, 2 bad input or over a limit, 3 undecided.
+    Exit status: 0 holds, 1 refuted or mismatch, 2 bad input or over a limit, 3 undecided,
+    4 an internal error.
     """
 
 
@@ -90,6 +92,12 @@ def _register(group: typer.Typer, command: Any) -> None:
             notify(f"error: {error}")
             statuses: dict[type, int] = {CrossCheckError: 1, PrecisionError: 3}
             raise typer.Exit(statuses.get(type(error), 2)) from None
+        except (typer.Exit, typer.Abort):
+            raise
+        except Exception:
+            traceback.print_exc()
+            notify("internal error: this is a fault in exact-mssp, and no verdict on your input")
+            raise typer.Exit(4) from None
 
     run.__dict__["__signature__"] = inspect.Signature(parameters)
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

@@ -12,6 +12,7 @@ from flint import arb
 
 from exact_mssp.arithmetic.enclosure import enclose
 from exact_mssp.arithmetic.random_source import RandomSource
+from exact_mssp.arithmetic.special import LargeGamma, LargePower
 from exact_mssp.components.component import Component, argument, constant
 from exact_mssp.components.parameters import (
     POSITIVE,
@@ -76,7 +77,8 @@ class Gamma(Density):
 
     def density(self, x: sympy.Symbol) -> sympy.Expr:
         shape, rate = self.shape, self.rate
-        return rate**shape * x ** (shape - 1) * sympy.exp(-rate * x) / sympy.gamma(shape)
+        front = LargePower(rate, shape) / LargeGamma(shape)
+        return front * x ** (shape - 1) * sympy.exp(-rate * x)
 
     def moment(self, order: int) -> sympy.Expr:
         return sympy.rf(self.shape, order) / self.rate**order
@@ -100,7 +102,7 @@ class Beta(Density):
 
     def density(self, x: sympy.Symbol) -> sympy.Expr:
         a, b = self.a, self.b
-        front = sympy.gamma(a + b) / (sympy.gamma(a) * sympy.gamma(b))
+        front = LargeGamma(a + b) / (LargeGamma(a) * LargeGamma(b))
         return front * x ** (a - 1) * (1 - x) ** (b - 1)
 
     def moment(self, order: int) -> sympy.Expr:

@@ -8,6 +8,7 @@ import sympy
 
 from exact_mssp.arithmetic.enclosure import in_digits
 from exact_mssp.arithmetic.safe_expressions import Quadrature
+from exact_mssp.arithmetic.signs import is_shown_positive
 from exact_mssp.arithmetic.symbolic import readable
 from exact_mssp.budget import require
 from exact_mssp.errors import InputError
@@ -23,9 +24,10 @@ _U = sympy.Symbol("u")
 
 def _read_density(density: Any) -> sympy.Expr:
     value = with_variable(read_value(density, "the density"), _U)
-    samples = [value.subs(_U, sympy.Rational(i, 20)) for i in range(1, 20)]
-    if value == 0 or any(sample.is_negative or sample.is_real is False for sample in samples):
-        raise InputError(f"the density is {to_text(value)}, but must be positive for u in (0, 1)")
+    # Symbols stand for positive numbers; the result is right wherever the density is positive.
+    box = dict.fromkeys(value.free_symbols, (sympy.S.Zero, sympy.oo))
+    if not is_shown_positive(value, box | {_U: (sympy.S.Zero, sympy.S.One)}):
+        raise InputError(f"the density is {to_text(value)}, but must be shown positive on (0, 1)")
     return value
 
 

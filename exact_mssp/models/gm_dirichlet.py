@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import Generic
 
 import sympy
-from flint import arb, ctx
+from flint import acb, arb, ctx
 
 from exact_mssp.arithmetic.enclosure import Known, enclose
 from exact_mssp.arithmetic.field import Field, Polynomial, T, memoized, remembered, rising_factorial
@@ -75,20 +75,33 @@ class GMSeries(Special):
         return Hypergeometric.of([c * (1 - z) + 2, 1, 1], [c + 2, c + 2], 1)
 
     def enclose(self, known: Known) -> arb:
+        c, z = (acb(enclose(argument, known)) for argument in self.args)
+        if not c.real > 0 or z.real < 0 or z.real > 1:
+            return arb.nan()
+        return self.on_complex_balls(c, z, False).real
+
+    @staticmethod
+    def on_complex_balls(c: acb, z: acb, analytic: bool) -> acb:
         """With s = a + 2 and e = c + 1, m(e) = F / e^2 obeys m(e) = lead + ratio m(e + 1).
 
-        The ratio is below 1/4 and m falls with e, so the rest is at most 4/3 of the next lead.
+        The ratio is below 1/4. Once |s| <= Re e + 1 and Re e >= 2, F is at most 2 in size.
         """
-        c, z = (enclose(argument, known) for argument in self.args)
-        if not c > 0 or z < 0 or z > 1:
-            return arb.nan()
-        shared, total, scale = c * (1 - z), arb(0), arb(1)
-        for step in range(ctx.prec // 2 + 2):
+        is_real = c.imag.is_zero() and z.imag.is_zero() and not (z.real < 0 or z.real > 1)
+        total, scale = acb(0), acb(1)
+        for step in range(ctx.prec + 100 if c.real > 0 else 0):
             own, width = c * z + step, c + c * z + 2 * step
             ratio = own * own / (width * (width + 1))
-            term = scale * (1 / width + 1 - ratio) / (shared + own + 1) ** 2
-            total, scale = total + term, scale * ratio
-        return (total + arb(0, term.abs_upper())) * (c + 1) ** 2
+            total += scale * (1 / width + 1 - ratio) / (c + step + 1) ** 2
+            scale *= ratio
+            rest = (2 * abs(scale) / abs(c + 2 + step) ** 2).upper()
+            if not total.is_finite():
+                break
+            if rest <= total.rad() and (is_real or abs(c * (1 - z) + 2) <= c.real + 3 + step):
+                return (total + acb(arb(0, rest), arb(0, rest))) * (c + 1) ** 2
+        return acb(arb.nan())
+
+    def majorant(self) -> sympy.Expr:
+        return 1 + 1 / self.args[0]
 
 
 class _WeightMoments(Generic[T]):

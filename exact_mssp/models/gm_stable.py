@@ -80,6 +80,8 @@ class StableIntegral(Special):
         ranges = [(w, 0, 1 - sum(free[:j])) for j, w in enumerate(free)]
         return Quadrature(above / below**species, *reversed(ranges))
 
+    for_quadrature = formula
+
     def enclose(self, known: Known) -> arb:
         """Expand in S = sum w_j^sigma about the middle of its range, [1, J^(1 - sigma)].
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import sympy
-from flint import arb
+from flint import arb, ctx
 
 from exact_mssp.arithmetic.enclosure import Known, enclose
 from exact_mssp.arithmetic.field import Field, T
@@ -15,6 +15,8 @@ from exact_mssp.components.component import parameter
 from exact_mssp.components.parameters import OPEN_UNIT, POSITIVE
 from exact_mssp.models.measure import GibbsType
 from exact_mssp.notation.names import fresh_symbol
+
+_LARGEST_SUMMED = 40
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,9 +57,20 @@ class NGGWeight(Special):
             front * powers * sympy.exp(beta - beta * (1 + u) ** sigma), (u, 0, sympy.oo)
         )
 
+    def for_quadrature(self) -> sympy.Expr:
+        """With beta + x = beta (1 + u)^sigma, which leaves a plain exponential tail."""
+        size, species, sigma, beta = self.args
+        x = sympy.Dummy("x")
+        share = 1 - (1 + x / beta) ** (-1 / sigma)
+        integrand = (beta + x) ** (species - 1) * sympy.exp(-x) * share ** (size - 1)
+        front = sigma ** (species - 1) / sympy.factorial(size - 1)
+        return front * Quadrature(integrand, (x, 0, sympy.oo))
+
     def enclose(self, known: Known) -> arb:
-        """The sum cancels badly; the balls show it, and the precision is then raised."""
+        """The sum cancels badly, so it serves only small samples, or very many digits."""
         size, species = map(int, self.args[:2])
+        if size > max(_LARGEST_SUMMED, ctx.prec // 10):
+            return enclose(self.for_quadrature(), known)
         sigma, beta = (enclose(argument, known) for argument in self.args[2:])
         total = arb(0)
         for i in range(size):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -12,11 +11,13 @@ import sympy
 
 from exact_mssp.arithmetic.enclosure import in_digits
 from exact_mssp.arithmetic.field import Field, T, remembered
+from exact_mssp.arithmetic.safe_expressions import guarded
 from exact_mssp.budget import within_budget
 from exact_mssp.components.assignment import groups_named, read_assignment, with_own_parameters
 from exact_mssp.components.component import argument
 from exact_mssp.components.parameters import Parameter
 from exact_mssp.components.per_group import PerGroup
+from exact_mssp.components.prior_domains import under_priors
 from exact_mssp.components.priors import Prior
 from exact_mssp.components.substitution import Substitution, governing_name
 from exact_mssp.errors import InputError
@@ -236,7 +237,7 @@ class Process(Model):
         result = substitution(process)
         if priors:
             result = Marginal(result, priors)
-            result.parameters(groups)
+        result.parameters(groups)
         before = {**self.assigned, **{symbol.name: symbol for symbol in process.symbols(groups)}}
         after = {name: substitution(value) for name, value in before.items()}
         for name, value in fixed.items():  # As in alpha=1 for alpha_j.
@@ -261,7 +262,7 @@ class Process(Model):
         1/12
         """
         mean, square = (self._prior_moment(quantity, order) for order in (1, 2))
-        return in_digits(square - mean**2, digits)
+        return in_digits(guarded(square - mean**2), digits)
 
     def _prior_moment(self, quantity: OfProcess, order: int) -> sympy.Expr:
         if not isinstance(self, Marginal) and any(
@@ -329,20 +330,14 @@ class Marginal(Process):
         return Solver(expectation.field), expectation
 
     def parameters(self, groups: int) -> list[Parameter]:
-        """Those of the process, with each prior at an extreme; all its extremes must be valid."""
-        found = []
-        for parameter in self.process.parameters(groups):
-            symbols = sympy.Tuple(parameter.value, parameter.domain.lower).free_symbols
-            priors = {s: prior for s in symbols if (prior := self.prior_of(s))}
-            corners = itertools.product(*(prior.extremes() for prior in priors.values()))
-            try:
-                checked = [parameter.at(dict(zip(priors, corner))) for corner in corners]
-            except InputError:
-                given = " and ".join(sorted(f"{s} ~ {prior}" for s, prior in priors.items()))
-                condition = parameter.domain.condition(str(parameter.value))
-                raise InputError(f"{given} can break the condition {condition}") from None
-            found.append(checked[0])
-        return found
+        """Those of the process, with the priors at their extremes."""
+        known = vars(self).setdefault("_parameters", {})
+        if groups not in known:
+            given = self.process.parameters(groups)
+            known[groups] = [
+                x for p in dict.fromkeys(given) for x in under_priors(p, self.prior_of)
+            ]
+        return list(known[groups])
 
     def substituted(self, substitution: Substitution) -> Marginal:
         return self.rebuilt(substitution.sparing(self.priors))

@@ -14,6 +14,7 @@ from exact_mssp.loading import load_folder
 from exact_mssp.models import catalogue
 from exact_mssp.models.process import Process, read_process
 from exact_mssp.notation.tokens import FUNCTIONS
+from exact_mssp.notation.values import distribution_in
 from exact_mssp.quantities.posterior import Likelihood
 
 _LONGEST = 20_000
@@ -58,7 +59,12 @@ def read_assignments(assignments: Iterable[str]) -> dict[str, str]:
 
 def read_values(assignments: Iterable[str]) -> dict[str, Any]:
     """name=value pairs, with each prior built and every other value left as text."""
-    return {name: _read_setting(text) for name, text in read_assignments(assignments).items()}
+    assignments = list(assignments)
+    texts = read_assignments(assignments).items()
+    return {
+        name: _read_setting(text, must_be_prior="~" in assignment.partition("=")[0])
+        for assignment, (name, text) in zip(assignments, texts)
+    }
 
 
 def read_likelihood(text: str) -> Likelihood:
@@ -70,9 +76,16 @@ def read_likelihood(text: str) -> Likelihood:
     return likelihood
 
 
-def _read_setting(text: str) -> Any:
-    maker = _makers().get(text.partition("(")[0].strip().lower())
-    return _read_construction(text) if "(" in text and maker and issubclass(maker, Prior) else text
+def _read_setting(text: str, must_be_prior: bool) -> Any:
+    priors = {name: maker for name, maker in _makers().items() if issubclass(maker, Prior)}
+    head = text.partition("(")[0].strip()
+    if "(" in text and head.lower().removeprefix("em.") in priors:
+        if isinstance(prior := _read_construction(text), Prior):
+            return prior
+    elif not must_be_prior and not distribution_in(text):
+        return text
+    known = sorted(maker.__name__ for maker in priors.values())
+    raise unknown_name("prior", distribution_in(text) or text.strip(), known)
 
 
 def _makers() -> dict[str, type[Component]]:

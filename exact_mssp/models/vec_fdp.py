@@ -15,6 +15,14 @@ from exact_mssp.partitions.counts import Columns, Sizes
 from exact_mssp.solving.solver import Solver
 
 
+class PoissonSeries(Hypergeometric):
+    """Its term m is at most (1 + m) rate^m / m!."""
+
+    def majorant(self) -> sympy.Expr:
+        rate = self.args[-1]
+        return (1 + rate) * sympy.exp(rate)
+
+
 @dataclass(frozen=True, kw_only=True)
 class VecFDP(Process):
     """M - 1 ~ Poisson(rate); each group has symmetric Dirichlet(g_j) weights on the M atoms.
@@ -44,7 +52,7 @@ class VecFDP(Process):
         poles = [species + i / gammas[j] for j, n in enumerate(sizes) for i in range(n)]
         upper = Counter([sympy.Integer(species + 1), *poles])
         lower = Counter([sympy.Integer(species), *(pole + 1 for pole in poles)])
-        series = Hypergeometric.of(
+        series = PoissonSeries.of(
             [*(upper - lower).elements()], [*(lower - upper).elements()], rate
         )
         first = species * field.number(rate) ** (species - 1) / below

@@ -2,13 +2,16 @@
 
 import math
 import numbers
+import re
 from decimal import Decimal
 from typing import Any
 
 import sympy
 
 from exact_mssp.errors import FormulaError, InputError
+from exact_mssp.notation.names import GREEK
 from exact_mssp.notation.parser import parse_formula
+from exact_mssp.notation.tokens import FUNCTIONS
 
 
 def read_value(value: Any, name: str) -> sympy.Expr:
@@ -30,7 +33,24 @@ def read_value(value: Any, name: str) -> sympy.Expr:
         raise InputError(f"{name} is {value}, but must be finite")
     if value.strip() == "Gamma":  # A function elsewhere, but alone it can only be a name.
         return sympy.Symbol("Gamma")
+    if call := distribution_in(value):
+        raise InputError(
+            f"{name} is {value}, but {call} is no function. A prior is not text, but "
+            f"em.Gamma(1, 1) or the like; for a product, write {call} * (...)"
+        )
     try:
         return parse_formula(value)
     except FormulaError as error:
         raise InputError(f"{name} could not be read: {error}") from None
+
+
+def distribution_in(text: str) -> str | None:
+    """A name such as HalfNormal before a bracket, which would be read as a symbol times it."""
+    if re.fullmatch(r"\s*Gamma\s*\([^()]*,[^()]*\)\s*", text):
+        return "Gamma"
+    for call in re.finditer(r"(?<![\w\\])([A-Za-z][A-Za-z0-9.]*)\s*\(([^()]*)", text):
+        word, inside = call.groups()
+        is_known = word in GREEK | FUNCTIONS or re.fullmatch(r"[A-Za-z]\d*", word)
+        if not is_known and (word[0].isupper() or not re.search("[A-Za-z]", inside)):
+            return word
+    return None

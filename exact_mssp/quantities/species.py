@@ -10,6 +10,7 @@ from flint import ctx
 from exact_mssp.arithmetic.balls import Balls
 from exact_mssp.arithmetic.field import T
 from exact_mssp.frozen import FrozenDict
+from exact_mssp.notation.printing import to_text
 from exact_mssp.notation.sheet import Displayed, Sheet
 from exact_mssp.partitions.classes import combinations
 from exact_mssp.partitions.counts import Columns, Sizes, as_rows, read_count, read_sizes, sizes_text
@@ -68,6 +69,9 @@ class _OutcomeLaw(FrozenDict[Any, sympy.Expr], Displayed):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (dict(self), self._source)
+
+    def __repr__(self) -> str:
+        return f"{{{', '.join(f'{outcome!r}: {to_text(p)}' for outcome, p in self.items())}}}"
 
     def __missing__(self, outcome: Any) -> sympy.Expr:
         return sympy.S.Zero

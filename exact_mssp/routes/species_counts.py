@@ -2,13 +2,20 @@
 
 import itertools
 import math
+from typing import Any
+
+import sympy
+from flint import fmpz_poly
 
 from exact_mssp.arithmetic.field import Polynomial, T, balanced_product
+from exact_mssp.arithmetic.safe_expressions import Quadrature
+from exact_mssp.components.priors import Density
 from exact_mssp.models.additive import Additive
 from exact_mssp.models.hierarchical import Hierarchical
 from exact_mssp.models.improper import Improper
 from exact_mssp.models.independent import Independent
 from exact_mssp.models.measure import GibbsType
+from exact_mssp.models.pitman_yor import DP
 from exact_mssp.models.process import Marginal
 from exact_mssp.partitions.classes import combinations, ways
 from exact_mssp.partitions.counts import Sizes
@@ -86,3 +93,32 @@ def by_prior_means(model: Marginal, sizes: Sizes, solver: Solver[T]) -> Polynomi
     given, expectation = model.in_symbols(solver.field)
     terms = given.species_count(model.process, sizes).coeffs()
     return solver.field.polynomial([solver.field.number(expectation(term)) for term in terms])
+
+
+def _is_dirichlet_with_a_density(model: Marginal, sizes: Sizes) -> bool:
+    alpha = model.process.concentration if isinstance(model.process, DP) else sympy.S.One
+    return sum(sizes) > 0 and alpha.is_Symbol and isinstance(model.prior_of(alpha), Density)
+
+
+@route(
+    Task.SPECIES_COUNT,
+    Marginal,
+    when=_is_dirichlet_with_a_density,
+    operations=lambda *sizes: 2 * sum(sizes) ** 2,
+)
+def by_partial_fractions(model: Any, sizes: Sizes, solver: Solver[T]) -> Polynomial[T]:
+    """P(K = k) = |s(n, k)| E[a^(k-1) / (a + 1)_(n-1)], from the n - 1 means of 1 / (a + i)."""
+    field, size, alpha = solver.field, sum(sizes), model.process.concentration
+    prior = model.prior_of(alpha)
+    terms = []
+    for i in range(1, size):
+        mean = Quadrature(prior.density(alpha) / (alpha + i), (alpha, prior.lower, prior.upper))
+        spacing = (-1) ** (i - 1) * math.factorial(i - 1) * math.factorial(size - 1 - i)
+        terms.append(field.number(mean) / spacing)
+    stirling = balanced_product([fmpz_poly([i, 1]) for i in range(size)]).coeffs()
+    probabilities = [field.zero]
+    for k in range(1, size + 1):
+        whole_part = field.one if k == size else field.zero
+        probabilities.append(stirling[k] * (whole_part + field.sum(terms)))
+        terms = [-i * term for i, term in enumerate(terms, 1)]
+    return field.polynomial(probabilities)

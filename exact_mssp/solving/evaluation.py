@@ -108,4 +108,7 @@ def _rational_solver(model: Model, groups: int, _: Limits) -> Solver[Any]:
 def _symbolic_solver(model: Model, groups: int, _: Limits) -> Solver[Any]:
     parameters = model.parameters(groups)
     integers = {parameter.value for parameter in parameters if parameter.domain.integer}
-    return Solver(Symbolic(len(free_symbols(parameters)), integers))
+    positive = {
+        parameter.value for parameter in parameters if parameter.domain.lower.is_nonnegative
+    }
+    return Solver(Symbolic(len(free_symbols(parameters)), integers, positive))

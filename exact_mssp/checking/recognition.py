@@ -1,0 +1,46 @@
+"""Finds the model's own special functions in a formula that writes them out, as they print."""
+
+import sympy
+
+from exact_mssp.arithmetic.safe_expressions import Special, unguarded
+
+
+def with_known_functions(formula: sympy.Expr, expected: sympy.Expr) -> sympy.Expr:
+    """The same value, with each integral that `expected` also has written in its terms.
+
+    Those have quicker methods than quadrature, or need none if both sides are then alike.
+    """
+    known = [(integral, integral) for integral in unguarded(expected).atoms(sympy.Integral)]
+    for function in expected.atoms(Special):
+        if hasattr(function, "for_quadrature"):
+            known.append((function.formula(), function))
+    replacements = {}
+    for integral in formula.atoms(sympy.Integral):
+        for written, function in known:
+            if (ratio := _constant_ratio(integral, written)) is not None:
+                replacements[integral] = ratio * function
+    return formula.xreplace(replacements)
+
+
+def _constant_ratio(integral: sympy.Integral, other: sympy.Integral) -> sympy.Expr | None:
+    if len(integral.limits) != len(other.limits):
+        return None
+    variables = [sympy.Dummy(positive=True) for _ in other.limits]
+    first, second = (x.xreplace(dict(zip(x.variables, variables))) for x in (integral, other))
+    if first.limits != second.limits:
+        return None
+    ratio = sympy.powsimp(_spelled_alike(first.function) / _spelled_alike(second.function))
+    ratio = ratio.replace(lambda x: x.is_Pow or isinstance(x, sympy.exp), _with_plain_exponent)
+    return None if ratio.has(*variables) else ratio
+
+
+def _spelled_alike(function: sympy.Expr) -> sympy.Expr:
+    """The parser multiplies a number into a bracket, where the package may have left it outside."""
+    return function.replace(
+        lambda part: part.is_Add, lambda total: sympy.factor_terms(sympy.expand_mul(total))
+    )
+
+
+def _with_plain_exponent(power: sympy.Expr) -> sympy.Expr:
+    base, exponent = power.as_base_exp()
+    return base ** sympy.expand_mul(exponent)
