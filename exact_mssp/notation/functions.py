@@ -43,21 +43,21 @@ def degree(expression: sympy.Expr) -> float:
     return sum(degrees) if expression.is_Mul else max([1, *degrees])
 
 
-def _check_size(value: sympy.Expr, what: str) -> None:
+def check_size(value: sympy.Expr, what: str) -> None:
     # SymPy splits off the number in 2^(x + 10^9) and in Gamma(x + 10^9), so look at every one.
     if any(max(abs(n), n.q / 1000) > LARGEST_EXPONENT for n in value.atoms(sympy.Rational)):
         raise RefusedError(f"{what} are limited to {LARGEST_EXPONENT}")
 
 
-def _check_degree(base: sympy.Expr, exponent: sympy.Expr) -> None:
-    _check_size(exponent, "exponents and counts")
+def check_degree(base: sympy.Expr, exponent: sympy.Expr) -> None:
+    check_size(exponent, "exponents and counts")
     times = float(abs(exponent)) if exponent.is_Rational else 1
     if degree(base) * times > 1.01 * LARGEST_EXPONENT:
         raise RefusedError(f"powers of powers are limited to degree {LARGEST_EXPONENT}")
 
 
 def power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
-    _check_degree(base, exponent)
+    check_degree(base, exponent)
     if base.is_number and base.is_negative and exponent.is_integer is False:
         raise RefusedError(
             r"a negative number has no real power like this; for a root use \sqrt[3]"
@@ -75,14 +75,14 @@ def root(radicand: sympy.Expr, index: int) -> sympy.Expr:
 
 
 def rising(start: sympy.Expr, count: sympy.Expr) -> sympy.Expr:
-    _check_degree(start, count)
+    check_degree(start, count)
     if count.is_Integer and count >= 0:
         return sympy.Mul(*(start + i for i in range(count)))
     return gamma(start + count) / gamma(start)
 
 
 def gamma(argument: sympy.Expr) -> sympy.Expr:
-    _check_size(argument, "arguments of factorials and Gamma")
+    check_size(argument, "arguments of factorials and Gamma")
     return sympy.gamma(argument)
 
 
@@ -101,12 +101,6 @@ _BY_NAME: dict[tuple[str, int], Callable[..., sympy.Expr]] = {
     ("log", 1): sympy.log,
     ("ln", 1): sympy.log,
     ("sqrt", 1): sympy.sqrt,
-    ("abs", 1): sympy.Abs,
-    ("Abs", 1): sympy.Abs,
-    ("factorial", 1): factorial,
-    ("binomial", 2): binomial,
-    ("rf", 2): rising,
-    ("RisingFactorial", 2): rising,
 }
 
 

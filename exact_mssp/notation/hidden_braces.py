@@ -18,13 +18,18 @@ _OUTLINE = {
     "UNDERSCORE": "_",
     "FACTORIAL": "!",
     "SEPARATOR": ",",
+    "RELATION": ",",
+    "BIG": "B",
     "PAIRED": "P",
     "ROOT": "R",
     "FUNCTION": "F",
 }
 _ONE_FACTOR = re.compile(r"\+?(x|Pxx|Rx|F(\^x)?x)([\^_]x|!)*")
+_BIG_SIGN = re.compile(r"B([\^_]x)*")
+_FACTOR = ("NUMBER", "NAME", "OPEN", "FUNCTION", "PAIRED", "ROOT", "INDICATOR", "TIMES", "DIVIDE")
 _SUM = re.compile(r"[x!]\+")
 _SUFFIX = re.compile(r"\s*(?:[\^_!⁻⁰¹²³⁴-⁹₀-₉]|\*\*)")
+_BETWEEN_PARTS = ("SEPARATOR", "INFIX", "RELATION", "ARROW")
 _ENDS_VALUE = ("NUMBER", "NAME", "DIFFERENTIAL", "CLOSE", "FACTORIAL")
 
 
@@ -57,10 +62,12 @@ def _binds_differently(
     outline: str, before: list[Token], after: list[Token], has_suffix: bool
 ) -> bool:
     previous = before[-1].type if before else "OPEN"
+    if "B" in outline and not _BIG_SIGN.fullmatch(outline) and after and after[0].type in _FACTOR:
+        return True  # The braces would end the sum or product, which in print goes on.
     if _SUM.search(outline):
         is_added = previous == "SIGN" and before[-1] == "+" and before[0].type != "DIVIDE"
-        starts_freely = is_added or previous in ("OPEN", "SEPARATOR", "INFIX")
-        ends_freely = not after or after[0].type in ("SIGN", "CLOSE", "SEPARATOR", "INFIX")
+        starts_freely = is_added or previous in ("OPEN", *_BETWEEN_PARTS)
+        ends_freely = not after or after[0].type in ("SIGN", "CLOSE", *_BETWEEN_PARTS)
         return has_suffix or not (starts_freely and ends_freely)
     if outline.startswith("+") and (has_suffix or previous in _ENDS_VALUE):
         return True

@@ -49,13 +49,26 @@ GREEK = frozenset(
     ]
 )
 _VARIANTS = {f"var{name}": name for name in ("epsilon", "theta", "rho", "sigma", "phi", "kappa")}
+_VARIANTS["ℓ"] = "ell"
+# A decoration becomes the end of the name: \tilde\alpha_0 is alphatilde_0.
+DECORATIONS = {
+    **{rf"\{accent}": accent for accent in ("tilde", "hat", "bar", "check", "breve", "dot")},
+    r"\widetilde": "tilde",
+    r"\widehat": "hat",
+    r"\overline": "bar",
+    r"\underline": "under",
+    **dict.fromkeys([r"\boldsymbol", r"\bm", r"\mathbf", r"\pmb", r"\vec"], "bold"),
+    **dict.fromkeys([r"\mathbb", r"\mathbbm", r"\mathds"], "bb"),
+    r"\mathcal": "cal",
+    r"\mathscr": "scr",
+}
 _OPAQUE_PREFIX = "EPPF_"
 
 
 def spelled_out(word: str) -> str:
     """The usual name of a letter: σ, \\sigma and \\varsigma are all sigma."""
     word = word.lstrip("\\")
-    if len(word) == 1 and not word.isascii():
+    if len(word) == 1 and not word.isascii() and word not in _VARIANTS:
         letter = unicodedata.normalize("NFKC", word)
         description = unicodedata.name(letter[0], "").split()
         if description[:1] == ["GREEK"]:

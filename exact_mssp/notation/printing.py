@@ -8,11 +8,13 @@ from typing import Any
 
 import sympy
 from flint import fmpq, fmpz
-from sympy.printing.latex import LatexPrinter
 from sympy.printing.printer import Printer
 from sympy.printing.str import StrPrinter
 
+from exact_mssp.notation.bound_names import BIG_OPERATORS, with_printable_indices
+from exact_mssp.notation.latex_terms import TermPrinter
 from exact_mssp.notation.names import GREEK, opaque_label, spelled_out
+from exact_mssp.notation.terms import Entry
 
 _LATEX_ESCAPES = {
     **{character: "\\" + character for character in "#$%&_{}"},
@@ -26,6 +28,8 @@ _LATEX_ESCAPES = {
     "[": "{[}",
     "*": "{*}",
 }
+# Only a product has a space between a symbol psi and a bracket.
+_PSI_AS_FACTOR = re.compile(r"(\\[pP]si(?:[_^]\{(?:[^{}]|\{[^{}]*\})*\})*) (?=\\left\()")
 
 
 def to_text(expression: sympy.Expr) -> str:
@@ -34,7 +38,7 @@ def to_text(expression: sympy.Expr) -> str:
     >>> em.to_text(em.process("GM-DP").tie_within())
     '1/(c + 1)'
     """
-    return str(_TextPrinter({"full_prec": True}).doprint(expression))
+    return str(_TextPrinter({"full_prec": True}).doprint(with_printable_indices(expression)))
 
 
 def to_latex(expression: sympy.Expr) -> str:
@@ -43,7 +47,11 @@ def to_latex(expression: sympy.Expr) -> str:
     >>> print(em.to_latex(em.process("NDP").correlation()))
     \frac{1}{\alpha + 1}
     """
-    return str(_LatexPrinter({"full_prec": True}).doprint(expression))
+    printer = _LatexPrinter({"full_prec": True})
+    if isinstance(expression, sympy.Basic):
+        names = (atom.name for atom in expression.atoms(sympy.Symbol, Entry))
+        printer.letters = frozenset(name.partition("_")[0] for name in names)
+    return _PSI_AS_FACTOR.sub(r"\1 \\cdot ", printer.doprint(with_printable_indices(expression)))
 
 
 def escape_latex(text: str) -> str:
@@ -81,7 +89,9 @@ class _PositiveFirst(Printer):
     def _as_ordered_terms(self, total: sympy.Expr, order: str | None = None) -> list[sympy.Expr]:
         terms = list(super()._as_ordered_terms(total, order))
         first = next((i for i, term in enumerate(terms) if not term.could_extract_minus_sign()), 0)
-        return [terms.pop(first), *terms]
+        terms = [terms.pop(first), *terms]
+        # A term after a sum might be taken for a part of it.
+        return sorted(terms, key=lambda term: term.has(*BIG_OPERATORS))
 
 
 class _TextPrinter(_PositiveFirst, StrPrinter):
@@ -97,8 +107,18 @@ class _TextPrinter(_PositiveFirst, StrPrinter):
     def _print_Exp1(self, _: sympy.Expr) -> str:
         return "exp(1)"
 
+    def _print_EulerGamma(self, _: sympy.Expr) -> str:
+        return "(-polygamma(0, 1))"
 
-class _LatexPrinter(_PositiveFirst, LatexPrinter):
+    def _print_Indicator(self, indicator: sympy.Expr) -> str:
+        conditions = sympy.ordered(sympy.And.make_args(indicator.args[0]))
+        return f"Indicator({', '.join(map(self._print, conditions))})"
+
+    def _print_Relational(self, relation: sympy.Rel) -> str:
+        return f"{self._print(relation.lhs)} {relation.rel_op} {self._print(relation.rhs)}"
+
+
+class _LatexPrinter(_PositiveFirst, TermPrinter):
     def _print_Rational(self, number: sympy.Rational) -> str:
         sign, top = "- " if number < 0 else "", str(fmpz(abs(number.p)))
         return sign.strip() + top if number.q == 1 else rf"{sign}\frac{{{top}}}{{{fmpz(number.q)}}}"
@@ -111,6 +131,8 @@ class _LatexPrinter(_PositiveFirst, LatexPrinter):
     def _print(self, expression: Any, **options: Any) -> str:
         if expression is sympy.E:
             return r"\exp\left(1\right)"
+        if expression is sympy.EulerGamma:  # SymPy's spelling is the name of a parameter.
+            return rf"\left(-{self._print(sympy.polygamma(0, 1, evaluate=False))}\right)"
         return str(super()._print(expression, **options))
 
     def _print_Pow(self, power: sympy.Pow) -> str:
@@ -121,6 +143,8 @@ class _LatexPrinter(_PositiveFirst, LatexPrinter):
         return str(super()._print_Pow(power))
 
     def _print_Symbol(self, symbol: sympy.Symbol, style: str = "plain") -> str:
+        if mass := re.fullmatch(r"(\w+)(\([A-Z]\))", symbol.name):  # Such as P_0(A).
+            return self._print_Symbol(sympy.Symbol(mass[1])) + mass[2]
         base, _, subscript = symbol.name.partition("_")
         if not subscript and (numbered := re.fullmatch(r"([^\W\d]+)([0-9]+)", base)):
             base, subscript = numbered.groups()
@@ -135,7 +159,7 @@ class _LatexPrinter(_PositiveFirst, LatexPrinter):
 
 
 def _word(word: str) -> str:
-    if spelled_out(word) in GREEK:
+    if spelled_out(word) in GREEK | {"ell"}:
         return "\\" + spelled_out(word)
     if re.fullmatch("[A-Za-z]|[0-9]+", word):
         return word

@@ -10,12 +10,19 @@ from lark import Token
 
 from exact_mssp.errors import FormulaError
 from exact_mssp.notation.hidden_braces import misleading_brace
-from exact_mssp.notation.names import GREEK, spelled_out
+from exact_mssp.notation.names import DECORATIONS, GREEK, spelled_out
+from exact_mssp.notation.passage import Passage
 from exact_mssp.notation.typeset import BINOMIALS, DEEPEST, FRACTIONS, Printed, as_printed
 
-LONGEST = 200_000
-
-FUNCTIONS = frozenset(
+# These are functions before a bracket, and otherwise names like any other.
+_ALSO_NAMES = frozenset(
+    [
+        *["min", "max", "Min", "Max", "floor", "ceil", "ceiling", "FallingFactorial"],
+        *["digamma", "trigamma", "polygamma", "harmonic", "Stirling", "StirlingSecond"],
+        *["Sum", "Product", "ArraySum", "Entry", "Indicator"],
+    ]
+)
+FUNCTIONS = _ALSO_NAMES | frozenset(
     [
         "Gamma",
         "exp",
@@ -32,7 +39,6 @@ FUNCTIONS = frozenset(
     ]
 )
 _BLANK = re.compile(r"[\s~]*")
-_MATH_MODE = re.compile(r"\s*(?:(\$\$?)(.*)\1|\\\((.*)\\\)|\\\[(.*)\\\])\s*", re.DOTALL)
 _INDEX = r"_\s*(?:\{\s*(\d+)\s*\}|(\d))\s*"
 _SERIES = re.compile(
     rf"\s*{_INDEX}(?:F|\\mathrm\{{F\}})\s*{_INDEX}|([0-9]+|[₀-₉]+)F([0-9]+|[₀-₉]+)"
@@ -45,12 +51,26 @@ _OPAQUE = re.compile(
 _NUMBER = re.compile(r"([0-9]+(?:\.[0-9]+|\.(?!\.))?|\.[0-9]+)(?:([eE])([-+]?[0-9]+))?")
 _PRINTED_FLOAT = re.compile(r"[1-9]\.[0-9]*e[-+][0-9]+")
 _SUPERSCRIPT = re.compile("(⁻?)([⁰¹²³⁴-⁹]+)")
-_SYMBOL = re.compile(r"\\[a-zA-Z]+|\\.|\*\*|.", re.DOTALL)
+_SYMBOL = re.compile(r"\\[a-zA-Z]+|\\.|\*\*|\.\.\.|[<>=!]=|.", re.DOTALL)
 _WORD = re.compile(r"\\mathrm\{([^{}]+)\}|(\\?[A-Za-z]+|[^\W\d_])")
 _IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
+_BRACED = r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*"
 _SUBSCRIPT = re.compile(
-    r"\s*_\s*(?:\{((?:[^{}]|\{[^{}]*\})*)\}|([0-9]+|\\?[A-Za-z]+|[^\W\d_]))|([₀-₉ⱼₖᵦ]+)"
+    rf"\s*_\s*(?:\{{({_BRACED})\}}|([0-9]+|\\?[A-Za-z]+|[^\W\d_]|[•·]))|([₀-₉ᵢⱼₖᵦ]+)"
 )
+_ARROW = re.compile(r"\\(?:up|down)arrow|[↑↓]")
+_DECORATION = re.compile(rf"({'|'.join(map(re.escape, DECORATIONS))})\{{\s*")
+_DECORATION_END = re.compile(r"\s*\}")
+_PRIMES = re.compile(r"\s*(?:['′]+|\^\{(?:\s*\\prime)+\s*\})")
+_STAR = re.compile(r"\s*\^\{\s*(?:\*|\\ast|\\star)\s*\}")
+_LINE = re.compile(r"\\(over|under)line(?=\{)")
+_INDICATOR = re.compile(
+    r"""\\(?:mathbb|mathbbm|mathds|mathbf|boldsymbol|bm)\{\s*[1I]\s*\} | 𝟙
+      | (?:1|I|\\mathrm\{I\})(?=\s*_\{[^{}]*(?:\\\{|[=<>]|\\[lgn]eq?(?![a-z])))""",
+    re.VERBOSE,
+)
+_BRACKET_FOLLOWS = re.compile(r"\s*(?:[(\[]|\\\{|\\lbrace)")
+_STEP_FOLLOWS = re.compile(r"(?:(?!\\[lr]?vert)[^|()])*\)\s*_")
 _EARLY_POWER = re.compile(r"\^([0-9])(?=_)")
 _ROOT_INDEX = re.compile(r"\[([0-9]+)\]")
 
@@ -80,6 +100,26 @@ _OPERATORS = {
         ("PAIRED", "binom", " ".join(BINOMIALS)),
         ("INFIX", "frac", r"\over"),
         ("INFIX", "binom", r"\choose"),
+        ("INFIX", "atop", r"\atop"),
+        ("INFIX", "brack", r"\brack"),
+        ("INFIX", "brace", r"\brace"),
+        ("INFIX", "min", r"\wedge ∧"),
+        ("INFIX", "max", r"\vee ∨"),
+        ("OPEN", "floor", r"\lfloor ⌊"),
+        ("CLOSE", "floor", r"\rfloor ⌋"),
+        ("OPEN", "ceiling", r"\lceil ⌈"),
+        ("CLOSE", "ceiling", r"\rceil ⌉"),
+        ("BIG", "Sum", r"\sum ∑"),
+        ("BIG", "Product", r"\prod ∏"),
+        ("RELATION", "==", "= =="),
+        ("RELATION", "!=", r"!= ≠ \ne \neq"),
+        ("RELATION", "<", r"< \lt"),
+        ("RELATION", ">", r"> \gt"),
+        ("RELATION", "<=", r"<= ≤ \le \leq \leqslant"),
+        ("RELATION", ">=", r">= ≥ \ge \geq \geqslant"),
+        ("ARROW", "up", r"\uparrow ↑"),
+        ("ARROW", "down", r"\downarrow ↓"),
+        ("DOTS", "...", r"... … \dots \ldots \cdots \dotsc \dotsb"),
         ("ROOT", "2", r"\sqrt √"),
         ("INTEGRAL", "", r"\int ∫"),
         ("NAME", "oo", r"\infty ∞"),
@@ -88,26 +128,31 @@ _OPERATORS = {
 }
 
 
-def tokenize(text: str, names: Collection[str] | None) -> list[Token]:
+class Name(Token):
+    """A name, whose `subscript` is kept as written in case it holds indices."""
+
+    base: str
+    subscript: str
+
+
+def tokenize(passage: Passage, names: Collection[str] | None) -> list[Token]:
     """`names` are the symbols that may occur, or None if any may."""
-    if len(text) > LONGEST:
-        raise FormulaError(f"the formula is longer than {LONGEST} characters", text, LONGEST)
-    return _Scanner(text, names).scan()
+    return _Scanner(passage, names).scan()
 
 
-def _without_delimiters(text: str) -> range:
-    math_mode = _MATH_MODE.fullmatch(text)
-    return range(*math_mode.span(math_mode.lastindex or 0)) if math_mode else range(len(text))
+def _spelling(base: str, subscript: str) -> str:
+    if not subscript:
+        return base
+    return base + "_" + spelled_out(re.sub(r"\\mathrm|[{}\s]", "", subscript).replace(r"\_", "_"))
 
 
 class _Scanner:
-    def __init__(self, source: str, names: Collection[str] | None) -> None:
-        self.source, self.names = source, names
-        self.is_latex = any(mark in source for mark in "\\{$")
+    def __init__(self, passage: Passage, names: Collection[str] | None) -> None:
+        self.passage, self.names, self.is_latex = passage, names, passage.is_latex
         if self.is_latex:
-            self.printed = as_printed(source, _without_delimiters(source), names or ())
+            self.printed = as_printed(passage, names or ())
         else:
-            self.printed = Printed(source, list(range(len(source))), [])
+            self.printed = Printed(passage.text, list(range(passage.start, passage.stop)), [])
         self.text = self.printed.text
         self.start = self.position = 0
         self.tokens: list[Token] = []
@@ -124,11 +169,12 @@ class _Scanner:
         if (brace := misleading_brace(self.printed, self.tokens)) is not None:
             self.start = brace
             raise self._error("braces do not print, so these group nothing; write ( ) or drop them")
-        origins = self.printed.origins
-        return [Token(t.type, t.value, start_pos=origins[t.start_pos or 0]) for t in self.tokens]
+        for token in self.tokens:
+            token.start_pos = self.printed.origins[token.start_pos or 0]
+        return self.tokens
 
     def _error(self, problem: str) -> FormulaError:
-        return FormulaError(problem, self.source, self.printed.origins[self.start])
+        return self.passage.error(problem, self.printed.origins[self.start])
 
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         match = pattern.match(self.text, self.position)
@@ -157,6 +203,12 @@ class _Scanner:
         elif match := self._take(_OPAQUE):
             label, size = match["braced"] or match["bare"], match["size"]
             self._emit("FUNCTION", f"EPPF:{label}:{match['blocks'] or ''}:{size or ''}")
+        elif self._take(_INDICATOR):
+            self._emit("INDICATOR", "1")
+        elif self._starts_exponent() and (match := self._take(_LINE)):
+            self._emit("LINE", "up" if match[1] == "over" else "down")
+        elif _DECORATION.match(self.text, self.position):
+            self._emit_name(*self._decorated_name())
         elif match := self._take(_NUMBER):
             self._number(match)
         elif match := self._take(_SUPERSCRIPT):
@@ -182,7 +234,11 @@ class _Scanner:
 
     def _operator(self) -> bool:
         spelling = _SYMBOL.findall(self.text, self.position, self.position + 20)[0]
-        if spelling in ("|", r"\vert"):
+        if spelling == "!=" and not self.text[: self.position].endswith(" "):
+            raise self._error(r"is this a factorial? Write n! = ..., or \ne")
+        if spelling in ("|", r"\vert", r"\mid") and self._is_before_step(spelling):
+            kind, value = "SEPARATOR", "|"
+        elif spelling in ("|", r"\vert"):
             ends_value = self._previous().type in ("NUMBER", "NAME", "CLOSE", "FACTORIAL")
             kind, value = "CLOSE" if ends_value and self.brackets[-1:] == ["|"] else "OPEN", "|"
         elif spelling in _OPERATORS:
@@ -192,8 +248,46 @@ class _Scanner:
         self.position += len(spelling)
         if spelling == r"\sqrt" and (index := self._take(_ROOT_INDEX)):
             value = index[1]
-        self._emit(kind, value)
+        if kind == "NAME":
+            self._emit_name(value, "")
+        else:
+            self._emit(kind, value)
         return True
+
+    def _is_before_step(self, bar: str) -> bool:
+        """Whether this is the bar of (x|a)_n."""
+        follows = _STEP_FOLLOWS.match(self.text, self.position + len(bar))
+        return follows is not None and self.brackets[-1:] == ["("]
+
+    def _starts_exponent(self) -> bool:
+        return [token.value for token in self.tokens[-2:]] == ["^", "{"]
+
+    def _emit_name(self, base: str, subscript: str) -> None:
+        name = Name("NAME", _spelling(base, subscript), start_pos=self.start)
+        name.base, name.subscript = base, subscript
+        self.tokens.append(name)
+
+    def _decorated_name(self) -> tuple[str, str]:
+        if decoration := self._take(_DECORATION):
+            base, subscript = self._decorated_name()
+            if not self._take(_DECORATION_END):
+                raise self._error(f"{decoration[1]} is understood on one letter only")
+            return self._with_scripts(base + DECORATIONS[decoration[1]], subscript)
+        letter = self._take(_WORD)
+        if not letter:
+            raise self._error("a decoration is understood on a letter only")
+        return self._with_scripts(spelled_out(letter[1] or letter[2]))
+
+    def _with_scripts(self, base: str, subscript: str = "") -> tuple[str, str]:
+        """Primes and stars may come before the subscript or after it."""
+        base += self._marks()
+        subscript = subscript or self._subscript(base)
+        return base + self._marks(), subscript
+
+    def _marks(self) -> str:
+        if primes := self._take(_PRIMES):
+            return "prime" * len(re.findall(r"['′]|prime", primes[0]))
+        return "star" if self._take(_STAR) else ""
 
     def _is_known(self, name: str) -> bool:
         return self.names is not None and name in self.names
@@ -204,7 +298,8 @@ class _Scanner:
             raise self._error(rf"this is ambiguous: write \mathit{{{identifier[0]}}}, or use \cdot")
         if identifier and self._is_whole_name(identifier):
             self.position = identifier.end()
-            self._emit("NAME", identifier[0])
+            base, _, subscript = identifier[0].partition("_")
+            self._emit_name(base, subscript)
             return
         match = self._take(_WORD)
         if not match:
@@ -217,17 +312,20 @@ class _Scanner:
         if match[2] == word and word.isascii():
             word = self._first_name_in(word)
             self.position = self.start + len(word)
-        if word in FUNCTIONS and not self._is_known(word):
-            self._emit("FUNCTION", word)
+        is_called = word not in _ALSO_NAMES or _BRACKET_FOLLOWS.match(self.text, self.position)
+        if word in FUNCTIONS and is_called and not self._is_known(word):
+            self._emit("INDICATOR" if word == "Indicator" else "FUNCTION", word)
+        elif word in _ALSO_NAMES and match[0] == "\\" + word:
+            raise self._error(f"{match[0]} needs brackets around its arguments")
         elif self._is_differential(word):
             self.start = self.tokens.pop().start_pos or 0
-            self._emit("DIFFERENTIAL", word + self._subscript(word))
+            self._emit("DIFFERENTIAL", _spelling(*self._with_scripts(word)))
         elif not self.is_latex and (power := self._take(_EARLY_POWER)):  # M^2_j is M_j^2.
-            self._emit("NAME", word + self._subscript(word))
+            self._emit_name(word, self._subscript(word))
             self._emit("CARET", "^")
             self._emit("NUMBER", power[1])
         else:
-            self._emit("NAME", word + self._subscript(word))
+            self._emit_name(*self._with_scripts(word))
 
     def _is_differential(self, word: str) -> bool:
         is_product = self._is_known("d") and self._is_known(word)
@@ -247,6 +345,8 @@ class _Scanner:
             return False
         if _EARLY_POWER.match(self.text, identifier.end()) or name.endswith("_"):
             return False
+        if _PRIMES.match(self.text, identifier.end()) or _STAR.match(self.text, identifier.end()):
+            return False
         if self._is_known(name):
             return True
         ends_in_digits = re.fullmatch(r"[A-Za-z]+[0-9]+", name) is not None
@@ -257,7 +357,7 @@ class _Scanner:
     def _first_name_in(self, letters: str) -> str:
         """The first of the names that a run of letters such as cz or rhoM is a product of."""
         bases = {name.split("_")[0] for name in self.names or ()}
-        if letters in bases | GREEK | FUNCTIONS | {"oo"}:
+        if letters in bases | GREEK | FUNCTIONS | {"oo", "ell", "ALL"}:
             return letters
         longest_first = "|".join(map(re.escape, sorted(bases, key=len, reverse=True)))
         if bases and "".join(pieces := re.findall(longest_first, letters)) == letters:
@@ -270,17 +370,22 @@ class _Scanner:
         match = self._take(_SUBSCRIPT)
         if not match:
             return ""
+        if _ARROW.search(match[0]):  # The script of a factorial is no part of the name.
+            self.position = match.start()
+            return ""
         if match[3]:
-            return "_" + "".join(map(spelled_out, match[3]))
+            return "".join(map(spelled_out, match[3]))
         if match[1] is not None:
-            inner = re.sub(r"\\mathrm|[{}\s]", "", match[1]).replace(r"\_", "_")
-            if inner.startswith(("(", "[")):
-                raise self._error("x_{(n)} and x_{[n]} are ambiguous: write (x)_n to rise")
-            return "_" + spelled_out(inner)
+            if match[1].lstrip("{ ").startswith(("(", "[")):
+                raise self._error(
+                    "x_{(n)} and x_{[n]} are ambiguous: "
+                    r"write (x)_n to rise, or (x)_{n\downarrow} to fall"
+                )
+            return match[1].strip()
         subscript = spelled_out(match[2])
         # In rho_jM_j the subscript is j alone.
         is_letters = match[2].isascii() and match[2].isalpha() and subscript not in GREEK
         is_known = self._is_known(f"{base}_{subscript}")
         if is_letters and not is_known and self._is_known(f"{base}_{subscript[0]}"):
             subscript, self.position = subscript[0], match.start(2) + 1
-        return "_" + subscript
+        return subscript

@@ -11,7 +11,8 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from exact_mssp.errors import FormulaError
-from exact_mssp.notation.names import GREEK
+from exact_mssp.notation.names import DECORATIONS, GREEK
+from exact_mssp.notation.passage import Passage
 
 DEEPEST = 40
 FRACTIONS = (r"\frac", r"\dfrac", r"\tfrac", r"\cfrac", r"\nicefrac", r"\sfrac")
@@ -33,6 +34,11 @@ _SPACING = re.compile(
 _UNPRINTED = re.compile(r"\\(?:[hm]space\*?|[hv]?phantom)(?![a-zA-Z])")
 _SIDED_BAR = re.compile(r"\\(?:(left|[bB]igg?l)|right|[bB]igg?r)\s*(?:\||\\vert(?![a-zA-Z]))")
 _ROOT_INDEX = re.compile(r"\s*\[[\s{]*([1-9][0-9]?)[\s}]*\]")
+_INFIXES = (r"\over", r"\choose", r"\atop", r"\brack", r"\brace")
+_STACKED_IN = {"(": r"\choose", "[": r"\brack", r"\{": r"\brace"}
+_GENFRAC = re.compile(  # With brackets and no rule.
+    r"\\genfrac\s*\{?(\(|\[|\\\{)\}?\s*\{?(?:\)|\]|\\\})\}?\s*\{0(?:pt|mm|cm)\}\s*\{[0-3]?\}"
+)
 _LETTERS = re.compile("[A-Za-z]{2,}")
 _SEVERAL_DIGITS = re.compile(r"[0-9]+\.[0-9]+|[0-9]{2,}")
 _SERIES_FOLLOWS = re.compile(rf"(?:[\s{{}}]|\\[,!]|{_FONT})*F[\s{{}}]*_")
@@ -51,9 +57,9 @@ class _Piece(NamedTuple):
     origin: int
 
 
-def as_printed(source: str, span: range, names: Collection[str]) -> Printed:
-    """The part `span` of a formula, which may use `names`."""
-    rewriter = _Rewriter(source, span, names)
+def as_printed(passage: Passage, names: Collection[str]) -> Printed:
+    """A formula that may use `names`."""
+    rewriter = _Rewriter(passage, names)
     pieces = rewriter.rewrite()
     origins = [piece.origin for piece in pieces for _ in piece.text]
     place = {origin: index for index, origin in enumerate(origins)}
@@ -70,8 +76,9 @@ def _is_blank(pieces: list[_Piece]) -> bool:
 
 
 class _Rewriter:
-    def __init__(self, source: str, span: range, names: Collection[str]) -> None:
-        self._source, self._position, self._end = source, span.start, span.stop
+    def __init__(self, passage: Passage, names: Collection[str]) -> None:
+        self._passage = passage
+        self._source, self._position, self._end = passage.visible, passage.start, passage.stop
         self._words = GREEK.union(*(name.split("_") for name in names))
         self._depth = 0
         self.hidden: list[tuple[int, int]] = []
@@ -83,7 +90,7 @@ class _Rewriter:
         return pieces
 
     def _error(self, problem: str, position: int | None = None) -> FormulaError:
-        return FormulaError(problem, self._source, self._position if position is None else position)
+        return self._passage.error(problem, self._position if position is None else position)
 
     def _ahead(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         return pattern.match(self._source, self._position, self._end)
@@ -129,10 +136,16 @@ class _Rewriter:
             elif not self._take(_TOKEN):
                 raise self._error(f"{unprinted[0]} lacks its argument")
             return [_Piece(" ", start)]
+        if stack := self._take(_GENFRAC):
+            top, bottom = self._argument(stack[0], is_last=False), self._argument(stack[0])
+            infix = _Piece(_STACKED_IN[stack[1]], start)
+            return [top[0], *top, infix, *bottom, bottom[-1]]
         token = self._next_token()
         if token == "{":
             return self._free_group()
         self._position += len(token)
+        if token in DECORATIONS:
+            return [_Piece(token, start), *self._argument(token)]
         if token in FRACTIONS + BINOMIALS:
             top = self._argument(token, is_last=False)
             return [_Piece(token, start), *top, *self._argument(token)]
@@ -165,7 +178,7 @@ class _Rewriter:
         depth = 0
         for piece in content:
             depth += (piece.text == "{") - (piece.text == "}")
-            if depth == 0 and piece.text in (r"\over", r"\choose"):
+            if depth == 0 and piece.text in _INFIXES:
                 return [opening, *content, closing]
         self.hidden.append((opening.origin, closing.origin))
         return [_Piece(" ", opening.origin), *content, _Piece(" ", closing.origin)]
@@ -187,7 +200,9 @@ class _Rewriter:
         elif self._ahead(_LOOKS) and not self._ahead(_WORD_IN_FONT):
             self._take(_LOOKS)
             content = self._argument(command)[1:-1]
-        elif token == "∞" or (token.lstrip("\\").isalnum() and not self._prints_nothing()):
+        elif token in ("∞", "*", "•", "·") or (
+            token.lstrip("\\").isalnum() and not self._prints_nothing()
+        ):
             content = self._item()
         else:
             raise self._error(f"LaTeX gives {command} only one character; put its part in braces")

@@ -1,0 +1,63 @@
+r"""Recognises a side that only names a quantity, such as V_{n,k} or \mathbb{E}[K_n]."""
+
+from __future__ import annotations
+
+import re
+
+from exact_mssp.errors import FormulaError
+from exact_mssp.notation.names import DECORATIONS, GREEK, spelled_out
+from exact_mssp.notation.passage import Passage
+from exact_mssp.notation.tokens import FUNCTIONS
+from exact_mssp.notation.typeset import as_printed
+from exact_mssp.notation.vocabulary import Vocabulary
+
+_BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
+_DECORATION = "|".join(map(re.escape, DECORATIONS))
+_LABEL = re.compile(
+    rf"""(?P<decorations>(?:(?:{_DECORATION})\{{)*)
+         (?:\\mathrm\{{(?P<upright>[^{{}}]+)\}} | (?P<word>\\[a-zA-Z]+|[^\W\d_]+[0-9]*))
+         (?:_{_BRACED})? \}}*
+         (?: ' | _{_BRACED} | _\w+ | \^\{{(?:\([^()]*\)|\\prime|\*|\\ast|\\star)\}} )*
+         (?P<arguments>(?:[(\[]|\\\{{).*)?""",
+    re.VERBOSE | re.DOTALL,
+)
+_SPLIT_WORD = re.compile(r"^\\mathbb\{([CV])\}\\mathrm\{(ar|ov|orr?)\}")
+_BARE_EXPECTATION = re.compile(r"\\(?:mathbb|mathrm)\{E\}([A-Z](?:_\{[\w,]+\})?)")
+_OPERATORS = {"E", "P", "Pr", "Prob", "Var", "var", "Cov", "cov", "Cor", "cor", "Corr", "corr"}
+_ARITHMETIC = re.compile(r"[-+−*/^!]|\\frac|\\cdot(?!s)")
+
+
+def is_label(side: Passage, vocabulary: Vocabulary) -> bool:
+    """Whether it is one name, with perhaps indices and one bracket of arguments."""
+    try:
+        text = as_printed(side, ()).text if side.is_latex else side.text
+    except FormulaError:
+        return False
+    text = _SPLIT_WORD.sub(r"\\mathrm{\1\2}", "".join(text.split()))
+    if _BARE_EXPECTATION.fullmatch(text):
+        return True
+    label = _LABEL.fullmatch(text)
+    if not label or not _is_one_bracket(label["arguments"] or ""):
+        return False
+    word = spelled_out(label["upright"] or label["word"])
+    if word in FUNCTIONS:
+        return False
+    if word in _OPERATORS or (label["upright"] and not vocabulary.has_family(word)):
+        return True
+    is_word = len(word) > 2 and not side.is_latex and word.islower() and word in side.text
+    if not (len(word) == 1 or word in GREEK | {"ell", "EPPF", "pEPPF"} or is_word):
+        return False
+    # alpha(1 - sigma) is a product, whether or not it can be read.
+    may_be_factor = word in GREEK or vocabulary.has_family(word) or is_word
+    arguments = label["arguments"] or ""
+    is_list = re.match(rf".(?:[^()\[\]{{}}]|{_BRACED})*[,;]", arguments) is not None
+    return is_list or not (may_be_factor and _ARITHMETIC.search(arguments))
+
+
+def _is_one_bracket(text: str) -> bool:
+    depth = 0
+    for place, character in enumerate(text, start=1):
+        depth += (character in "([{") - (character in ")]}")
+        if depth == 0 and character != "\\":
+            return place == len(text) and character in ")]}"
+    return depth == 0
