@@ -66,6 +66,7 @@ def test_a_left_side_that_names_the_quantity_is_passed_over(left):
         "E[K]^2",
         r"n(1-\theta)",
         "1-k",
+        "k/n",
     ],
 )
 def test_a_left_side_that_transforms_the_quantity_is_refused(left):
@@ -92,6 +93,12 @@ def test_a_left_side_that_transforms_the_quantity_is_refused(left):
 )
 def test_layout_and_chains(text, expected):
     assert values(text) == expected
+
+
+def test_a_middle_side_that_may_be_a_call_is_not_taken_for_a_product():
+    equation = read(r"E[K] = k(n) = \psi(n) = c")
+    assert [side.number for side in equation.sides] == [3, 4]
+    assert [side.number for side in equation.unread] == [2]
 
 
 def test_a_middle_side_that_is_no_formula_is_reported():
@@ -173,6 +180,7 @@ def test_where_clauses(text, where, expected):
         ("a", ["a = b", "b = a"], "in terms of itself"),
         ("c", ["a = 1"], "does not use"),
         ("c", [r"0 \le t_d \le n_d"], "does not use"),
+        ("a", [r"a = c - \\ - k"], "repeated"),
         ("a", ["a = 1", "a = 2"], "twice"),
         ("c", ["c = 1"], "already has a meaning"),
         ("a", ["a + 1 = 2"], "is like"),

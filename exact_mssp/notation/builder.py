@@ -325,6 +325,8 @@ class Builder(Interpreter):
         return applications.read_call(self, node)
 
     def indicator(self, node: Any) -> sympy.Expr:
+        if node.children[0] in self.bound:
+            raise self.error(r"this letter is also an index; write \mathbf{1}(...)", node)
         return conditions.read_indicator(self, node.children[-1])
 
     def relation(self, node: Any) -> sympy.Expr:

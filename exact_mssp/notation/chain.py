@@ -60,7 +60,7 @@ def split_chain(equation: Passage) -> list[Link]:
     sides = split(equation, relations)
     links = []
     for place, (side, before) in enumerate(zip(sides, [None, *relations])):
-        _check_gaps(side, is_between_relations=0 < place < len(relations))
+        check_gaps(side, is_between_relations=0 < place < len(relations))
         passage = on_one_line(trimmed(side))
         # A line may end with the = that the next one starts with, and a chain may start with one.
         if passage.text or place == len(relations):
@@ -70,7 +70,7 @@ def split_chain(equation: Passage) -> list[Link]:
     return links
 
 
-def _check_gaps(side: Passage, is_between_relations: bool) -> None:
+def check_gaps(side: Passage, is_between_relations: bool) -> None:
     r"""In a = b \\ c = d, the middle is no product of b and c."""
     pieces = [trimmed(piece) for piece in split(side, list(outermost(side, _GAP)))]
     pieces = [piece for piece in pieces if piece.text]

@@ -104,7 +104,7 @@ def _read_sides(links: list[Link], vocabulary: Vocabulary) -> Equation:
             continue
         text = passage.source[passage.start : passage.stop]
         try:
-            sides.append(Side(number, text, read_passage(passage, vocabulary), places))
+            value = read_passage(passage, vocabulary)
         except FormulaError as error:
             if is_left:
                 raise _with_preface(error, _NAME_ONLY) from None
@@ -115,9 +115,23 @@ def _read_sides(links: list[Link], vocabulary: Vocabulary) -> Equation:
             if is_last:
                 raise
             unread.append(Unread(number, text, str(error)))
+            continue
+        if not is_last and _may_be_a_call(passage, vocabulary):
+            unread.append(
+                Unread(number, text, r"this may name the quantity; a product needs \cdot")
+            )
+        else:
+            sides.append(Side(number, text, value, places))
     if len(links) > 1 and sides[0].number == 1:
         _check_left_side(links[0].passage, sides, vocabulary)
     return Equation(sides, unread)
+
+
+def _may_be_a_call(side: Passage, vocabulary: Vocabulary) -> bool:
+    """K(n) reads as a product if K and n are both symbols."""
+    first, *rest = tokenize(side, vocabulary.names())
+    is_factor = vocabulary.value(first) is not None and not vocabulary.masses(first)
+    return is_factor and bool(rest) and is_label(side, vocabulary)
 
 
 def _with_preface(error: FormulaError, preface: str) -> FormulaError:
@@ -129,11 +143,12 @@ def _check_left_side(left: Passage, sides: list[Side], vocabulary: Vocabulary) -
     r"""In 1 - \rho = ..., the \rho may be the quantity even if a parameter has that name too."""
     tokens = tokenize(left, vocabulary.names())
     names = [token for token in tokens if isinstance(token, Name)]
-    if len(names) != 1 or len(sides) == 1 or not vocabulary.is_scalar(names[0]):
+    if len(sides) == 1 or not 0 < len(names) <= 2 or not all(map(vocabulary.is_scalar, names)):
         return
-    is_power = tokens[0] is names[0] and sides[0].value.is_Pow and sides[0].value.base.is_Symbol
-    is_absent_later = not sides[0].value.free_symbols <= sides[-1].value.free_symbols
-    if names[0].base == "rho" or is_power or is_absent_later:
+    value = sides[0].value
+    is_power = tokens[0] is names[0] and value.is_Pow and value.base.is_Symbol
+    is_usual_name = len(names) == 1 and (names[0].base == "rho" or is_power)
+    if is_usual_name or not value.free_symbols <= sides[-1].value.free_symbols:
         raise left.error(f"{_NAME_ONLY}, and this may transform it; drop the left side")
 
 

@@ -132,7 +132,7 @@ def _whole_indices(builder: Builder, name: Name) -> list[sympy.Expr]:
 def is_harmonic(builder: Builder, name: Name) -> bool:
     """Whether this is H_n. Where H is a name, as of a base measure, it is not."""
     vocabulary = builder.vocabulary
-    if name.base != "H" or name in builder.bound or "H" in builder.summed_arrays:
+    if name.base != "H" or name in builder.bound or "H" in builder.bound | builder.summed_arrays:
         return False
     if vocabulary.has_family("H") or name.subscript.strip() in ("", "0"):
         return False

@@ -11,8 +11,9 @@ from lark import Token
 from exact_mssp.errors import FormulaError
 from exact_mssp.notation.hidden_braces import misleading_brace
 from exact_mssp.notation.names import DECORATIONS, GREEK, spelled_out
+from exact_mssp.notation.operators import OPERATORS
 from exact_mssp.notation.passage import Passage
-from exact_mssp.notation.typeset import BINOMIALS, DEEPEST, FRACTIONS, Printed, as_printed
+from exact_mssp.notation.typeset import DEEPEST, Printed, as_printed
 
 # These are functions before a bracket, and otherwise names like any other.
 _ALSO_NAMES = frozenset(
@@ -73,59 +74,6 @@ _BRACKET_FOLLOWS = re.compile(r"\s*(?:[(\[]|\\\{|\\lbrace)")
 _STEP_FOLLOWS = re.compile(r"(?:(?!\\[lr]?vert)[^|()])*\)\s*_")
 _EARLY_POWER = re.compile(r"\^([0-9])(?=_)")
 _ROOT_INDEX = re.compile(r"\[([0-9]+)\]")
-
-_OPERATORS = {
-    spelling: (kind, value)
-    for kind, value, spellings in [
-        ("SIGN", "+", "+"),
-        ("SIGN", "-", "- − –"),
-        ("TIMES", "*", r"* · ⋅ × \cdot \times \ast"),
-        ("DIVIDE", "/", r"/ ÷ \div"),
-        ("CARET", "^", "^ **"),
-        ("UNDERSCORE", "_", "_"),
-        ("FACTORIAL", "!", "!"),
-        ("SEPARATOR", ",", ","),
-        ("SEPARATOR", ";", ";"),
-        ("OPEN", "(", "("),
-        ("CLOSE", "(", ")"),
-        ("OPEN", "[", r"[ \lbrack"),
-        ("CLOSE", "[", r"] \rbrack"),
-        ("OPEN", "{", "{"),
-        ("CLOSE", "{", "}"),
-        ("OPEN", r"\{", r"\{ \lbrace"),
-        ("CLOSE", r"\{", r"\} \rbrace"),
-        ("OPEN", "|", r"\lvert"),
-        ("CLOSE", "|", r"\rvert"),
-        ("PAIRED", "frac", " ".join(FRACTIONS)),
-        ("PAIRED", "binom", " ".join(BINOMIALS)),
-        ("INFIX", "frac", r"\over"),
-        ("INFIX", "binom", r"\choose"),
-        ("INFIX", "atop", r"\atop"),
-        ("INFIX", "brack", r"\brack"),
-        ("INFIX", "brace", r"\brace"),
-        ("INFIX", "min", r"\wedge ∧"),
-        ("INFIX", "max", r"\vee ∨"),
-        ("OPEN", "floor", r"\lfloor ⌊"),
-        ("CLOSE", "floor", r"\rfloor ⌋"),
-        ("OPEN", "ceiling", r"\lceil ⌈"),
-        ("CLOSE", "ceiling", r"\rceil ⌉"),
-        ("BIG", "Sum", r"\sum ∑"),
-        ("BIG", "Product", r"\prod ∏"),
-        ("RELATION", "==", "= =="),
-        ("RELATION", "!=", r"!= ≠ \ne \neq"),
-        ("RELATION", "<", r"< \lt"),
-        ("RELATION", ">", r"> \gt"),
-        ("RELATION", "<=", r"<= ≤ \le \leq \leqslant"),
-        ("RELATION", ">=", r">= ≥ \ge \geq \geqslant"),
-        ("ARROW", "up", r"\uparrow ↑"),
-        ("ARROW", "down", r"\downarrow ↓"),
-        ("DOTS", "...", r"... … \dots \ldots \cdots \dotsc \dotsb"),
-        ("ROOT", "2", r"\sqrt √"),
-        ("INTEGRAL", "", r"\int ∫"),
-        ("NAME", "oo", r"\infty ∞"),
-    ]
-    for spelling in spellings.split()
-}
 
 
 class Name(Token):
@@ -241,8 +189,8 @@ class _Scanner:
         elif spelling in ("|", r"\vert"):
             ends_value = self._previous().type in ("NUMBER", "NAME", "CLOSE", "FACTORIAL")
             kind, value = "CLOSE" if ends_value and self.brackets[-1:] == ["|"] else "OPEN", "|"
-        elif spelling in _OPERATORS:
-            kind, value = _OPERATORS[spelling]
+        elif spelling in OPERATORS:
+            kind, value = OPERATORS[spelling]
         else:
             return False
         self.position += len(spelling)

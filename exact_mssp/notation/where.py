@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from exact_mssp.notation.chain import EQUALS, INEQUALITY
+from exact_mssp.notation.chain import EQUALS, INEQUALITY, check_gaps
 from exact_mssp.notation.display import (
     LINE_BREAK,
     WIDE_SPACE,
@@ -53,6 +53,8 @@ def _clauses(text: Passage) -> list[Passage]:
             clauses[-1] = text.part(clauses[-1].start, piece.stop)
         else:
             clauses.append(piece)
+    for clause in clauses:
+        check_gaps(clause, is_between_relations=False)
     return [on_one_line(trimmed(clause, ".")) for clause in clauses]
 
 

@@ -1,0 +1,56 @@
+"""The spellings of each operator and bracket, with its token's type and value."""
+
+from exact_mssp.notation.typeset import BINOMIALS, FRACTIONS
+
+OPERATORS = {
+    spelling: (kind, value)
+    for kind, value, spellings in [
+        ("SIGN", "+", "+"),
+        ("SIGN", "-", "- − –"),
+        ("TIMES", "*", r"* · ⋅ × \cdot \times \ast"),
+        ("DIVIDE", "/", r"/ ÷ \div"),
+        ("CARET", "^", "^ **"),
+        ("UNDERSCORE", "_", "_"),
+        ("FACTORIAL", "!", "!"),
+        ("SEPARATOR", ",", ","),
+        ("SEPARATOR", ";", ";"),
+        ("OPEN", "(", "("),
+        ("CLOSE", "(", ")"),
+        ("OPEN", "[", r"[ \lbrack"),
+        ("CLOSE", "[", r"] \rbrack"),
+        ("OPEN", "{", "{"),
+        ("CLOSE", "{", "}"),
+        ("OPEN", r"\{", r"\{ \lbrace"),
+        ("CLOSE", r"\{", r"\} \rbrace"),
+        ("OPEN", "|", r"\lvert"),
+        ("CLOSE", "|", r"\rvert"),
+        ("PAIRED", "frac", " ".join(FRACTIONS)),
+        ("PAIRED", "binom", " ".join(BINOMIALS)),
+        ("INFIX", "frac", r"\over"),
+        ("INFIX", "binom", r"\choose"),
+        ("INFIX", "atop", r"\atop"),
+        ("INFIX", "brack", r"\brack"),
+        ("INFIX", "brace", r"\brace"),
+        ("INFIX", "min", r"\wedge ∧"),
+        ("INFIX", "max", r"\vee ∨"),
+        ("OPEN", "floor", r"\lfloor ⌊"),
+        ("CLOSE", "floor", r"\rfloor ⌋"),
+        ("OPEN", "ceiling", r"\lceil ⌈"),
+        ("CLOSE", "ceiling", r"\rceil ⌉"),
+        ("BIG", "Sum", r"\sum ∑"),
+        ("BIG", "Product", r"\prod ∏"),
+        ("RELATION", "==", "= =="),
+        ("RELATION", "!=", r"!= ≠ \ne \neq"),
+        ("RELATION", "<", r"< \lt"),
+        ("RELATION", ">", r"> \gt"),
+        ("RELATION", "<=", r"<= ≤ \le \leq \leqslant"),
+        ("RELATION", ">=", r">= ≥ \ge \geq \geqslant"),
+        ("ARROW", "up", r"\uparrow ↑"),
+        ("ARROW", "down", r"\downarrow ↓"),
+        ("DOTS", "...", r"... … \dots \ldots \cdots \dotsc \dotsb"),
+        ("ROOT", "2", r"\sqrt √"),
+        ("INTEGRAL", "", r"\int ∫"),
+        ("NAME", "oo", r"\infty ∞"),
+    ]
+    for spelling in spellings.split()
+}
