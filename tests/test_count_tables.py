@@ -2,7 +2,6 @@
 
 import json
 
-import pandas as pd
 import pytest
 
 import exact_mssp as em
@@ -34,11 +33,12 @@ def read(tmp_path, content, **options):
         CLEAN + "yew,0,0\n",
         CLEAN.replace("3", "3.0").replace("5", "5e+00"),
         '"","species","north","south"\n"1","oak",3,0\n"2","ash",1,2\n"3","elm",0,5\n',
-        '"north" "south"\n"oak" 3 0\n"ash" 1 2\n"elm" 0 5\n',
+        CLEAN.replace(",", " "),
+        "Survey:,May\n" + CLEAN,
+        CLEAN.replace("0\n", "0,seen\n").replace("2\n", "2,heard\n").replace("5\n", "5,seen\n"),
         "Taxon,family,north,south\noak,Fagaceae,3,0\nash,,1,2\nelm,Ulmaceae,0,5\n",
         "north,south,species\n3,0,oak\n1,2,ash\n0,5,elm\n",
         ",north,south,Species\n0,3,0,oak\n1,1,2,ash\n2,0,5,elm\n",
-        pd.DataFrame(dict(zip(["north", "south"], COUNTS))).to_csv(),
     ],
 )
 def test_variants_give_the_same_counts(tmp_path, content):
@@ -62,18 +62,17 @@ def test_other_layouts(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (CLEAN.replace("oak", "chêne").encode("cp1252"), "not UTF-8"),
-        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (bytes(range(256)) * 4, "not text"),
         (CLEAN.replace("3", "NA"), "line 2, column 'north': 'NA' is not a count"),
         (CLEAN.replace("3", "-3"), "not a count"),
         (CLEAN.replace("3", "1e" + "9" * 30), "not a count"),
         (CLEAN.replace("3", "2.5"), "not a count"),
         (CLEAN.replace("3", '"1,000"'), "thousands"),
-        (CLEAN.replace("1,2", "1,"), "line 3 has 2 cell"),
+        (CLEAN.replace("1,2", "1,"), "line 3, column 'south' is empty"),
+        (CLEAN.replace("ash", "ash,7"), "line 3 has 4 cells"),
         (CLEAN + "Total,4,7\n", "looks like a total"),
         (CLEAN.partition("\n")[2], "header"),
-        ("north,south\n3,0\n1,2\n", "holds numbers"),
-        ("site,oak,ash\nnorth,3,1\nsouth,0,2\n", "--transpose"),
+        ("north,south\n3,0\n1,2\n", "--no-transpose"),
         ("species,north\n", "no rows"),
         ("", "no rows"),
     ],
@@ -104,7 +103,7 @@ def test_draws_with_a_stray_quote_are_refused(tmp_path, run):
 
 def test_a_quoted_cell_may_have_padding_or_a_line_break_where_the_preview_ends(tmp_path):
     content = "species,north,south\n" + '"oak" ,1,"0" \n' * 198 + '"ash,\nwhite",1,2\n'
-    assert read(tmp_path, content).species[-2:] == ["oak", "ash,\nwhite"]
+    assert read(tmp_path, content, keep="species").species[-2:] == ["oak", "ash,\nwhite"]
 
 
 def test_predict_reads_independent_sites_apart(tmp_path, run):

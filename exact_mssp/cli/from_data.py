@@ -8,21 +8,18 @@ import exact_mssp as em
 from exact_mssp.cli import options
 from exact_mssp.cli.options import flag, option
 from exact_mssp.cli.output import Report, notify
-from exact_mssp.errors import unknown_name
+from exact_mssp.cli.table_options import Table, with_table
 
 _CURVE_POINTS = 40
 
 
+@with_table
 def predict(
     process: options.Process,
-    data: options.Data,
-    transpose: options.Transpose = False,
+    table: Table,
     digits: options.Digits = 15,
 ) -> Report:
     """From counts of species by site: the log likelihood, and where a new species is likeliest."""
-    table = em.read_count_table(data, transpose=transpose)
-    for notice in table.notices:
-        notify(f"note: {notice}")
     if process.is_one_measure and len(table.sites) > 1:
         notify('note: all sites share one measure; for one each, write "Independent(DP(alpha))"')
     outlook = process.outlook(table.counts, digits=15 if digits is None else digits)
@@ -42,27 +39,20 @@ def predict(
     return Report(em.Sheet(("site", "observations", "species", "probability new"), rows, notes))
 
 
+@with_table
 def discovery(
     process: options.Process,
-    data: options.Data,
+    table: Table,
     more: Annotated[str, option("M,M,...", "Sizes of the further sample; or 0:M for a curve.")],
     frequency: Annotated[int, option("L", "Estimate the species seen exactly L times.")] = 1,
     threshold: Annotated[int | None, option("T", "Also those seen at most T times.")] = None,
-    site: Annotated[str | None, option("NAME", "One site; by default all are pooled.")] = None,
-    transpose: options.Transpose = False,
     plot: options.Plot = None,
     digits: options.Digits = 15,
 ) -> Report:
     """What a further sample will show, under a DP or PY: species, rare ones, and discovery."""
-    table = em.read_count_table(data, transpose=transpose)
-    if site is not None and site not in table.sites:
-        raise unknown_name("site", site, table.sites)
-    chosen = [counts for name, counts in zip(table.sites, table.counts) if site in (None, name)]
-    for notice in table.notices:
-        notify(f"note: {notice}")
-    if len(chosen) > 1:
-        notify(f"note: {len(chosen)} sites are pooled")
-    blocks, sizes = [total for total in map(sum, zip(*chosen)) if total], _sizes(more)
+    if len(table.sites) > 1:
+        notify(f"note: {len(table.sites)} sites are pooled")
+    blocks, sizes = [*map(sum, zip(*table.counts))], _sizes(more)
 
     def curve(estimate: Any, *arguments: int) -> list[Any]:
         return [estimate(process, blocks, *arguments, m, digits=digits) for m in sizes]

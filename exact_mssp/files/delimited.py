@@ -1,16 +1,18 @@
-"""The one reader of delimited text, as R, pandas and spreadsheets save it. It streams its rows."""
+"""The one reader of rows of cells, as R, pandas and spreadsheets save them. It streams."""
 
 import contextlib
 import csv
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import NamedTuple
 
 from exact_mssp.errors import InputError
+from exact_mssp.files.containers import is_workbook, open_text, workbook_rows
+from exact_mssp.files.headings import names_sites, names_species
 
 PREVIEW_LINES = 200
 _LONGEST_CELL, _LONGEST_NUMBER = 10**8, 40
@@ -41,28 +43,52 @@ def names_rows(heading: str) -> bool:
     return _ROW_NAMES.fullmatch(heading.lower()) is not None
 
 
-@contextlib.contextmanager
-def open_text(path: Path) -> Iterator[TextIO]:
-    try:
-        with open(path, encoding="utf-8-sig") as file:
-            yield file
-    except UnicodeDecodeError:
-        raise InputError(
-            f"{path} is not UTF-8 text; save it as UTF-8 (in Excel: CSV UTF-8)"
-        ) from None
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+def read_rows(
+    path: Path, sheet: str | None = None, is_one_column: Callable[[list[str]], bool] | None = None
+) -> Iterator[Row]:
+    """The rows of the table, without blank ones, a title above them, or trailing empty cells.
+
+    Where only spaces could separate the cells, `is_one_column` may say from the first lines that
+    they do not.
+    """
+    if is_workbook(path):
+        return _rows_of_workbook(path, sheet)
+    if sheet is not None:
+        raise InputError(f"{path} is not a .xlsx workbook, so it has no sheet {sheet!r}")
+    return _rows_of_text(path, is_one_column)
 
 
-def read_rows(path: Path) -> Iterator[Row]:
-    """The rows of the table, without blank ones, a title above them, or trailing empty cells."""
+def _rows_of_workbook(path: Path, sheet: str | None) -> Iterator[Row]:
+    numbered = enumerate(map(_trimmed, workbook_rows(path, sheet)), 1)
+    rows = (Row(line, cells) for line, cells in numbered if cells)
+    preview = list(itertools.islice(rows, PREVIEW_LINES))
+    # A table need not start in column A.
+    margin = min((_leading_blanks(row.cells) for row in preview), default=0)
+    width = _usual_width(row.cells[margin:] for row in preview)
+
+    def without_margin(row: Row) -> Row:
+        if any(row.cells[:margin]):
+            raise InputError(f"{path}: line {row.line} has a cell to the left of the table")
+        return Row(row.line, row.cells[margin:])
+
+    yield from _below_title(map(without_margin, itertools.chain(preview, rows)), width)
+
+
+def _leading_blanks(cells: list[str]) -> int:
+    return next(index for index, cell in enumerate(cells) if cell)
+
+
+def _rows_of_text(path: Path, is_one_column: Callable[[list[str]], bool] | None) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     with open_text(path) as file:
         preview = list(itertools.islice(file, PREVIEW_LINES))
         try:
-            separator, width = _layout(preview)
+            separator = _separator(preview)
+            if separator == " " and is_one_column and is_one_column(preview):
+                separator = "\t"
+            width = _usual_width(map(_trimmed, _split(preview, separator)))
             rows = _rows(itertools.chain(preview, file), separator, width)
-            yield from itertools.dropwhile(lambda row: _is_title(row.cells, width), rows)
+            yield from _below_title(rows, width)
         except (csv.Error, _QuoteError) as error:
             raise InputError(f"{path} cannot be read as delimited text: {error}") from None
 
@@ -107,30 +133,37 @@ def _trimmed(raw: list[str]) -> list[str]:
     return cells
 
 
-def _widths(preview: list[str], separator: str) -> Counter[int]:
+def _split(preview: list[str], separator: str) -> list[list[str]]:
     """Not strict: the separator may be the wrong one, and the preview may end inside a cell."""
-    rows = map(_trimmed, csv.reader(preview, delimiter=separator, skipinitialspace=True))
-    return Counter(len(cells) for cells in rows if cells)
+    rows = csv.reader(preview, delimiter=separator, skipinitialspace=True)
+    return [cells for cells in rows if _trimmed(cells)]
 
 
-def _layout(lines: list[str]) -> tuple[str, int]:
-    """The separator that gives most rows the same width, and that width."""
+def _usual_width(rows: Iterable[list[str]]) -> int:
+    widths = Counter(map(len, rows))
+    return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def _separator(preview: list[str]) -> str:
+    """The separator that gives most rows the same width, or failing that a space."""
     candidates = []
     for separator in "\t;,|":
-        widths = _widths(lines, separator)
-        rows, width = max(((n, w) for w, n in widths.items()), default=(0, 0))
+        rows = _split(preview, separator)
+        width = _usual_width(rows)
         if width > 1:
-            candidates.append((rows, width, separator))
-    if candidates:
-        _, width, separator = max(candidates, key=lambda candidate: candidate[:2])
-        return separator, width
-    widths = _widths(lines, " ")
-    return " ", max(widths, key=lambda width: (widths[width], width), default=0)
+            candidates.append((sum(len(cells) == width for cells in rows), width, separator))
+    return max(candidates, key=lambda candidate: candidate[:2])[2] if candidates else " "
+
+
+def _below_title(rows: Iterable[Row], width: int) -> Iterator[Row]:
+    return itertools.dropwhile(lambda row: _is_title(row.cells, width), rows)
 
 
 def _is_title(cells: list[str], width: int) -> bool:
     """A header may be one cell short, as R writes it; a row with numbers only is never a title."""
-    if cells[0].startswith("#") and not any(map(is_number, cells[1:])):
+    # QIIME starts its header, as well as its comments, with #.
+    is_header = len(cells) >= width and (names_species(cells[0]) or names_sites(cells[0]))
+    if cells[0].startswith("#") and not is_header and not any(map(is_number, cells[1:])):
         return True
     is_narrow = len(cells) < width - 1 or (len(cells) == 1 < width)
     return is_narrow and not all(map(is_number, cells[1:] or cells))

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from exact_mssp.errors import InputError
+from exact_mssp.files.count_table import read_counts_like
 
 Column = tuple[int, ...]
 Columns = tuple[Column, ...]
@@ -29,6 +30,8 @@ def is_list(value: Any) -> bool:
 
 
 def read_counts(values: Any, name: str, least: int = 0) -> tuple[int, ...]:
+    if hasattr(values, "columns"):  # Iterating over a DataFrame would give its headings.
+        raise InputError(f"expected a list of {name}s, but got a table; give one of its columns")
     if not is_list(values):
         raise InputError(f"expected a list of {name}s, but got {values!r}")
     return tuple(read_count(value, f"a {name}", least) for value in values)
@@ -51,8 +54,7 @@ def read_group(group: Any) -> int:
 
 def read_matrix(counts: Any) -> tuple[Columns, Sizes]:
     """The columns, in the order given, and the row sums. A flat list is one group."""
-    if hasattr(counts, "tolist"):
-        counts = counts.tolist()
+    counts = read_counts_like(counts)
     if not is_list(counts) or hasattr(counts, "columns"):
         raise InputError(f"counts must be a list of rows, not a {type(counts).__name__}")
     given = list(counts)

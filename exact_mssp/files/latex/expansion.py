@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from exact_mssp.errors import InputError
-from exact_mssp.files.delimited import open_text
+from exact_mssp.files.containers import open_text
 from exact_mssp.files.latex import definitions
 from exact_mssp.files.latex.conditionals import Conditionals, branches_by_arguments, is_conditional
 from exact_mssp.files.latex.meanings import Builtin, Macro, Scopes, Unknown

@@ -1,0 +1,70 @@
+"""`--data` and its options, for every command that starts from a count table."""
+
+from __future__ import annotations
+
+import csv
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import exact_mssp as em
+from exact_mssp.cli.options import flag, option
+from exact_mssp.cli.output import notify
+
+# Naming the class here would import its readers, and slow --help.
+Table = Any
+
+
+def read_table(
+    *,
+    data: Annotated[Path, option("FILE", "Counts of species by site: text, .gz or .xlsx.")],
+    transpose: Annotated[
+        bool | None,
+        flag("--transpose/--no-transpose", "Rows are sites, or species; by default as headed."),
+    ] = None,
+    sites: Annotated[str | None, option("A,B", "The sites to read; all by default.")] = None,
+    site: Annotated[str | None, option("NAME", "One site to read.")] = None,
+    frequencies: Annotated[
+        bool, flag("--frequencies", "A row says how many species were seen so many times.")
+    ] = False,
+    empty_as_zero: Annotated[bool, flag("--empty-as-zero", "Read empty cells as 0.")] = False,
+    ignore: Annotated[list[str] | None, option("NAME", "A row or column to leave out.")] = None,
+    keep: Annotated[list[str] | None, option("NAME", "A suspect row or column to read.")] = None,
+    sheet: Annotated[str | None, option("NAME", "The sheet of a workbook.")] = None,
+) -> Table:
+    """Read the table, and say on standard error what was read."""
+    if site is not None and sites is not None:
+        raise em.InputError("give --site or --sites, but not both")
+    picked = site if sites is None else next(csv.reader([sites], skipinitialspace=True))
+    table = em.read_count_table(
+        data,
+        transpose=transpose,
+        sites=picked,
+        frequencies=frequencies,
+        empty_as_zero=empty_as_zero,
+        keep=keep or [],
+        ignore=ignore or [],
+        sheet=sheet,
+    )
+    notify(f"read {table.summary()}")
+    for notice in table.notices:
+        notify(f"note: {notice}")
+    return table
+
+
+def with_table(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Give a command the options of `read_table` in place of its argument `table`."""
+    table_options = inspect.signature(read_table, eval_str=True).parameters
+    signature = inspect.signature(command, eval_str=True)
+    own = [p.replace(kind=p.KEYWORD_ONLY) for p in signature.parameters.values()]
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> Any:
+        table = read_table(**{name: arguments.pop(name) for name in table_options})
+        return command(table=table, **arguments)
+
+    parameters = [*table_options.values(), *(p for p in own if p.name != "table")]
+    run.__dict__["__signature__"] = signature.replace(parameters=parameters)
+    return run

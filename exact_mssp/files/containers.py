@@ -1,0 +1,83 @@
+"""From a file to its text, or to the cells of a workbook. Libraries do the decoding."""
+
+import contextlib
+import gzip
+import io
+import warnings
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TextIO
+
+import chardet
+
+from exact_mssp.errors import InputError, unknown_name
+
+# What Excel writes. Given every encoding to choose from, chardet misreads short Western files.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_SAMPLE_BYTES = 2**20
+
+
+@contextlib.contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """The text of a file, as a stream. A name that ends in .gz stands for gzip."""
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else open(path, "rb") as file:
+            data = io.BufferedReader(file, 2 * _SAMPLE_BYTES)
+            encoding = chardet.detect(
+                data.peek(), max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS
+            )["encoding"]
+            if encoding is None:
+                raise InputError(f"{path} is not text; give CSV, or a file named .gz or .xlsx")
+            yield io.TextIOWrapper(data, encoding=encoding)
+    except UnicodeError:
+        raise InputError(
+            f"{path} has characters that cannot be read; save it as UTF-8 (in Excel: CSV UTF-8)"
+        ) from None
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror or error}") from None
+    except (EOFError, zlib.error) as error:
+        raise InputError(f"cannot read {path}, which is cut short or damaged: {error}") from None
+
+
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() in (".xlsx", ".xlsm")
+
+
+def workbook_rows(path: Path, sheet: str | None) -> Iterator[list[str]]:
+    """The cells of each row of the named sheet, or of the only sheet that is not empty."""
+    import openpyxl  # It is slow to import, and most files are text.
+
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # They concern styles, which are not read.
+            book = openpyxl.load_workbook(path, read_only=True, data_only=True)
+        with contextlib.closing(book):
+            for values in _chosen_sheet(path, book, sheet).values:
+                yield ["" if value is None else str(value) for value in values]
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror or error}") from None
+    except Exception as error:  # A damaged workbook fails in the zip or XML reader, in many ways.
+        raise InputError(f"{path} cannot be read as a .xlsx workbook: {error}") from None
+
+
+def _chosen_sheet(path: Path, book: Any, name: str | None) -> Any:
+    for sheet in book.worksheets:
+        sheet.reset_dimensions()  # Some programs record too small a size, which would hide cells.
+    if name is not None:
+        if name not in book.sheetnames:
+            raise unknown_name("sheet", name, book.sheetnames)
+        return book[name]
+    filled = [
+        sheet
+        for sheet in book.worksheets
+        if any(value is not None for row in sheet.values for value in row)
+    ]
+    if len(filled) > 1:
+        raise InputError(
+            f"{path} has several sheets ({', '.join(sheet.title for sheet in filled)}); "
+            "save one on its own, or for a count table choose one with --sheet"
+        )
+    return (filled or book.worksheets)[0]

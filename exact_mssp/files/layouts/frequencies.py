@@ -1,0 +1,46 @@
+"""Frequencies of frequencies: how many species were seen once, twice, and so on."""
+
+from exact_mssp.errors import InputError
+from exact_mssp.files import headings
+from exact_mssp.files.layouts.columns import Column, ignored_notices
+from exact_mssp.files.layouts.long import ONLY_SITE
+from exact_mssp.files.layouts.reading import Choices, Reading
+
+_MOST_SPECIES = 10**7
+
+
+def is_headed_as_frequencies(columns: list[Column]) -> bool:
+    names = [column.heading for column in columns if not column.holds_row_names]
+    return (
+        len(names) == 2
+        and any(map(headings.says_number_of_species, names))
+        and any(map(headings.says_count, names))
+    )
+
+
+def read_frequencies(columns: list[Column], choices: Choices) -> Reading:
+    """The times seen come first, unless the first heading speaks of species."""
+    numeric = [column for column in columns if not column.is_text]
+    if len(numeric) > 2:
+        numeric = [column for column in numeric if not column.holds_row_names]
+    if len(numeric) != 2:
+        raise InputError(
+            "frequencies need two columns of numbers, the times seen and the number of species, "
+            f"but there are {len(numeric)}; leave out any others with --ignore"
+        )
+    first, second = numeric
+    if headings.names_species(first.heading) or headings.says_number_of_species(first.heading):
+        first, second = second, first
+    times, numbers = first.counts(choices), second.counts(choices)
+    if len(set(times)) < len(times):
+        raise InputError(
+            f"a number repeats in the column {first.heading!r}, which should hold the times seen; "
+            "if it holds the numbers of species, head it 'species'"
+        )
+    if sum(numbers) > _MOST_SPECIES:
+        raise InputError(f"there are {sum(numbers)} species; at most {_MOST_SPECIES} can be read")
+    choices.picked([ONLY_SITE])
+    counts = [count for count, number in zip(times, numbers) for _ in range(number)]
+    species = [str(index + 1) for index in range(len(counts))]
+    notices = ignored_notices([column for column in columns if column not in numeric])
+    return Reading("frequencies of frequencies", [ONLY_SITE], species, [counts], notices)

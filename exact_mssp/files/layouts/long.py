@@ -1,0 +1,127 @@
+"""Tables with a row for each species at each site, or a row for each observation."""
+
+from collections import Counter
+
+from exact_mssp.errors import InputError
+from exact_mssp.files import headings
+from exact_mssp.files.delimited import MISSING
+from exact_mssp.files.layouts import suspects
+from exact_mssp.files.layouts.columns import Column, ignored_notices
+from exact_mssp.files.layouts.reading import Choices, Reading
+
+ONLY_SITE = "all"
+
+
+def is_long(columns: list[Column], choices: Choices) -> bool:
+    """A wide table may have both headings too, and then `transpose` says that it is wide."""
+    has_sites = any(headings.names_sites(column.heading) for column in columns)
+    has_species = any(headings.names_species(column.heading) for column in columns)
+    has_counts = any(headings.says_count(column.heading) for column in columns)
+    may_be_wide = not has_counts and any(
+        column.is_numeric and not _describes_row(column) for column in columns
+    )
+    return has_sites and has_species and not (may_be_wide and choices.transpose is not None)
+
+
+def read_long(columns: list[Column], choices: Choices) -> Reading:
+    site = _only([c for c in columns if headings.names_sites(c.heading)], "sites")
+    species = _only([c for c in columns if headings.names_species(c.heading)], "species")
+    counted = [column for column in columns if headings.says_count(column.heading)]
+    if len(counted) > 1:
+        raise _several(counted, "counts")
+    extra = [column for column in columns if column not in (site, species, *counted)]
+    _refuse_summary(site, species, bool(counted), choices)
+    if counted:
+        return _tally(site, species, counted[0], extra, choices)
+    for column in extra:
+        if not column.is_text and column.filled and not _describes_row(column):
+            raise InputError(
+                f"the column {column.heading!r} holds numbers; if they are the counts, head it "
+                f"'count'; if each row is one observation, use --ignore {column.heading!r}; for a "
+                "row for each species use --no-transpose, and for each site --transpose"
+            )
+    return _tally(site, species, None, extra, choices)
+
+
+def read_labels(labels: Column, choices: Choices) -> Reading:
+    """One site, with the species of one observation in each row."""
+    site = Column("site", [ONLY_SITE] * len(labels.cells), labels.places)
+    return _tally(site, labels, None, [], choices)
+
+
+def _describes_row(column: Column) -> bool:
+    return column.holds_row_names or headings.says_circumstance(column.heading)
+
+
+def _only(columns: list[Column], what: str) -> Column:
+    """Several columns will do if they group the rows alike, as a name and its code do."""
+    groupings = len(set(zip(*(column.cells for column in columns))))
+    if any(len(set(column.cells)) != groupings for column in columns):
+        raise _several(columns, what)
+    return columns[0]
+
+
+def _several(columns: list[Column], what: str) -> InputError:
+    names = " and ".join(repr(column.heading) for column in columns)
+    return InputError(f"{names} may each hold the {what}; leave out all but one with --ignore")
+
+
+def _refuse_summary(site: Column, species: Column, has_counts: bool, choices: Choices) -> None:
+    """Numbers beside names that never repeat may be counts, whatever their heading."""
+    pairs = [(species, site)] if has_counts else [(species, site), (site, species)]
+    for numbers, names in pairs:
+        may_count = numbers.is_numeric and names.is_distinct and len(names.cells) > 1
+        if may_count and numbers.heading not in choices.keep:
+            raise InputError(
+                f"the numbers under {numbers.heading!r} may be names or counts; if they are "
+                f"names, use --keep {numbers.heading!r}, and otherwise change that heading"
+            )
+
+
+def _tally(
+    site: Column, species: Column, counted: Column | None, extra: list[Column], choices: Choices
+) -> Reading:
+    _refuse_bad_names(site, range(len(site.cells)), choices)
+    all_sites = list(dict.fromkeys(site.cells))
+    sites = [all_sites[index] for index in choices.picked(all_sites)]
+    picked = set(sites)
+    rows = [row for row, name in enumerate(site.cells) if name in picked]
+    _refuse_bad_names(species, rows, choices)
+    names = list(dict.fromkeys(species.cells[row] for row in rows))
+    tally: Counter[tuple[str, str]] = Counter()
+    for row in rows:
+        tally[site.cells[row], species.cells[row]] += counted.count(row, choices) if counted else 1
+    counts = [[tally[place, name] for name in names] for place in sites]
+    notices = [*ignored_notices(extra), *_alike(sites, "sites"), *_alike(names, "species")]
+    if counted is None:
+        return Reading("a row for each observation", sites, names, counts, notices)
+
+    kept_sites = [*choices.keep, *(choices.sites or [])]
+    suspects.check_names(sites, "site", kept_sites)
+    suspects.check_names(names, "species", choices.keep)
+    notices += suspects.check_sums(sites, counts, "site", kept_sites)
+    notices += suspects.check_sums(names, list(zip(*counts)), "species", choices.keep)
+    if repeats := len(rows) - len(tally):
+        notices.append(f"{repeats} row(s) repeat a site and species; their counts are added")
+    return Reading("a row for each site and species", sites, names, counts, notices)
+
+
+def _refuse_bad_names(column: Column, rows: range | list[int], choices: Choices) -> None:
+    for row in rows:
+        name = column.cells[row]
+        is_bad = name.lower() in MISSING or name == column.heading
+        # Where there is no header, a number heads the column.
+        if is_bad and name not in choices.keep and not name.isdecimal():
+            raise InputError(
+                f"{column.places[row]} has {name!r} where a name belongs; to leave out such rows "
+                f"use --ignore {name!r}, and if it is a name, use --keep {name!r}"
+            )
+
+
+def _alike(names: list[str], what: str) -> list[str]:
+    spellings: dict[str, str] = {}
+    for name in names:
+        other = spellings.setdefault(" ".join(name.casefold().split()), name)
+        if other != name:
+            return [f"names such as {other!r} and {name!r} are read as different {what}"]
+    return []
