@@ -295,3 +295,41 @@ def test_the_option_in_a_message_can_be_pasted(tmp_path, run):
     for option in re.findall(r"--(?:ignore|keep) '.*?'", run(command, 2).stderr):
         species = 4 if shlex.split(option)[0] == "--ignore" else 5
         assert f"{species} species" in run(f"{command} {option}").stderr
+
+
+@pytest.mark.parametrize("slip", ["Elm", "elm.", "ｅｌｍ"])
+def test_names_that_differ_by_a_slip_of_typing(read, slip):
+    text = LONG.replace("south,elm", f"south,{slip}")
+    with pytest.raises(em.InputError, match="--keep 'species'"):
+        read(text)
+    assert len(read(text, keep="species").species) == 5
+
+
+def test_a_blank_label_is_never_lost_in_silence(read):
+    with pytest.raises(em.InputError, match="line 3"):
+        read('species\noak\n""\noak\n')
+    assert "line 3" in read("species\noak\n\noak\n").notices[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (WIDE + "Summe,8,4\nMittel,2,1\n", "'Summe' equals the sum"),
+        (with_column(WIDE, "Nr", 7, 2, 5, 1, at=0), "'Nr' stands before the names"),
+        ("species,Ort,Anzahl\noak,1,4\nelm,1,1\nyew,1,3\nash,2,2\nelm,2,2\n", "long table"),
+    ],
+)
+def test_other_numbers_under_foreign_headings(read, text, message):
+    with pytest.raises(em.InputError, match=message):
+        read(text)
+
+
+def test_unnamed_species_are_the_same_in_each_layout_with_counts():
+    wide = layouts()[1][0]
+    wide.loc[[10, 11]] = [["", 0, 5, 0], ["", 0, 7, 0]]
+    long = wide.melt("species", var_name="site", value_name="count")
+    for frame in [long, wide.set_index("species").T]:
+        assert columns(em.read_count_table(frame)) == columns(em.read_count_table(wide))
+    long.loc[10, "count"] = 1
+    with pytest.raises(em.InputError, match="where a name belongs"):
+        em.read_count_table(long)

@@ -5,11 +5,12 @@ import sys
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from exact_mssp.errors import InputError
-from exact_mssp.files.delimited import read_rows
+from exact_mssp.files.delimited import Row, read_rows
 from exact_mssp.files.layouts.columns import columns_of_frame, columns_of_rows
 from exact_mssp.files.layouts.reading import Choices, Reading
 from exact_mssp.files.layouts.recognition import is_one_column, read_columns
@@ -80,7 +81,8 @@ def read_count_table(
         raise InputError(f"a table is a file or a pandas DataFrame, not a {type(source).__name__}")
     rows = list(read_rows(Path(source), sheet, is_one_column))
     try:
-        return _of_seen_species(read_columns(columns_of_rows(rows, choices), choices))
+        reading = read_columns(columns_of_rows(rows, choices), choices)
+        return _of_seen_species(reading, _notices_of_gaps(rows))
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
 
@@ -112,18 +114,27 @@ def _is_frame(source: Any) -> bool:
 def _read_frame(frame: Any, choices: Choices) -> CountTable:
     try:
         reading = read_columns(columns_of_frame(frame), choices, str(frame.columns.name or ""))
-        return _of_seen_species(reading)
+        return _of_seen_species(reading, [])
     except InputError as error:
         raise InputError(f"the DataFrame: {error}") from None
 
 
-def _of_seen_species(reading: Reading) -> CountTable:
+def _notices_of_gaps(rows: list[Row]) -> list[str]:
+    """In a single column, a blank line may be an entry that is missing."""
+    gaps = [row.line + 1 for row, following in pairwise(rows) if following.line > row.line + 1]
+    if gaps and all(len(row.cells) == 1 for row in rows):
+        return [f"blank lines, such as line {gaps[0]}, are skipped"]
+    return []
+
+
+def _of_seen_species(reading: Reading, more_notices: list[str]) -> CountTable:
     seen = [index for index, column in enumerate(zip(*reading.counts)) if any(column)]
     if not seen:
         raise InputError("every count is 0")
     species = [reading.species[index] for index in seen]
     counts = [[site[index] for index in seen] for site in reading.counts]
-    return CountTable(reading.sites, species, counts, reading.notices, reading.layout)
+    notices = [*reading.notices, *more_notices]
+    return CountTable(reading.sites, species, counts, notices, reading.layout)
 
 
 def _names(given: Any) -> list[str]:

@@ -118,6 +118,8 @@ def _rows(lines: Iterable[str], separator: str, width: int) -> Iterator[Row]:
                 )
             if cells := _trimmed(raw):
                 yield Row(line, cells)
+            elif width == 1 and record[0].strip() == '""':  # An empty cell, and not a blank line.
+                yield Row(line, [""])
             line += len(record)
             record.clear()
     except csv.Error as error:

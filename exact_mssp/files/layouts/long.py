@@ -1,5 +1,6 @@
 """Tables with a row for each species at each site, or a row for each observation."""
 
+import unicodedata
 from collections import Counter
 
 from exact_mssp.errors import InputError
@@ -86,13 +87,19 @@ def _tally(
     sites = [all_sites[index] for index in choices.picked(all_sites)]
     picked = set(sites)
     rows = [row for row, name in enumerate(site.cells) if name in picked]
+    notices = ignored_notices(extra)
+    if counted and "" in species.cells and "" not in choices.keep:
+        rows = [row for row in rows if species.cells[row] or counted.count(row, choices)]
+        species, notice = _with_stand_in_names(site, species, rows)
+        notices += notice
     _refuse_bad_names(species, rows, choices)
     names = list(dict.fromkeys(species.cells[row] for row in rows))
+    _refuse_near_duplicates(site, all_sites, choices)
+    _refuse_near_duplicates(species, names, choices)
     tally: Counter[tuple[str, str]] = Counter()
     for row in rows:
         tally[site.cells[row], species.cells[row]] += counted.count(row, choices) if counted else 1
     counts = [[tally[place, name] for name in names] for place in sites]
-    notices = [*ignored_notices(extra), *_alike(sites, "sites"), *_alike(names, "species")]
     if counted is None:
         return Reading("a row for each observation", sites, names, counts, notices)
 
@@ -104,6 +111,21 @@ def _tally(
     if repeats := len(rows) - len(tally):
         notices.append(f"{repeats} row(s) repeat a site and species; their counts are added")
     return Reading("a row for each site and species", sites, names, counts, notices)
+
+
+def _with_stand_in_names(
+    site: Column, species: Column, rows: list[int]
+) -> tuple[Column, list[str]]:
+    """A few unnamed counts at one site are each a species, as in a wide table.
+
+    At several sites they might be the same species, and many might stand for the name above.
+    """
+    unnamed = [row for row in rows if not species.cells[row]]
+    if len({site.cells[row] for row in unnamed}) != 1 or len(unnamed) * 10 > len(rows):
+        return species, []
+    cells = [name or f"unnamed, {place}" for name, place in zip(species.cells, species.places)]
+    notice = f"{len(unnamed)} name(s) are missing; each counts as its own species"
+    return Column(species.heading, cells, species.places), [notice]
 
 
 def _refuse_bad_names(column: Column, rows: range | list[int], choices: Choices) -> None:
@@ -118,10 +140,16 @@ def _refuse_bad_names(column: Column, rows: range | list[int], choices: Choices)
             )
 
 
-def _alike(names: list[str], what: str) -> list[str]:
+def _refuse_near_duplicates(column: Column, names: list[str], choices: Choices) -> None:
+    """A slip of typing would split one site, or one species, in two."""
+    if column.heading in choices.keep:
+        return
     spellings: dict[str, str] = {}
     for name in names:
-        other = spellings.setdefault(" ".join(name.casefold().split()), name)
+        words = unicodedata.normalize("NFKC", name).casefold().rstrip(".\0").split()
+        other = spellings.setdefault(" ".join(words), name)
         if other != name:
-            return [f"names such as {other!r} and {name!r} are read as different {what}"]
-    return []
+            raise InputError(
+                f"{other!r} and {name!r} differ only in how they are typed; if they are the same, "
+                f"spell them alike, and if such names differ, use --keep {column.heading!r}"
+            )

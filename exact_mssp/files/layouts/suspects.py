@@ -66,13 +66,14 @@ def check_sums(
     names: Sequence[str], lines: Sequence[Sequence[int]], role: str, keep: Sequence[str]
 ) -> list[str]:
     """Refuse a line that is the sum of the others. Where chance would explain it, give a notice."""
+    _refuse_total_above_summaries(names, lines, role, keep)
     totals = [sum(across) for across in zip(*lines)]
     others = sum(map(any, lines)) - 1
     notices = []
     for index, (name, line) in enumerate(zip(names, lines)):
         if name in keep or not any(line) or any(2 * c != t for c, t in zip(line, totals)):
             continue
-        is_unlikely = math.prod(count + 1 for count in line) >= _ODDS_AGAINST_CHANCE
+        is_unlikely = _is_unlikely(line)
         is_last = index == len(lines) - 1
         if others == 1:
             # Each of two equal lines is the sum of the other, and short ones are often equal.
@@ -86,3 +87,17 @@ def check_sums(
                 f"chance, so it is read as a {role}; if it is a total, use --ignore {name!r}"
             )
     return notices
+
+
+def _refuse_total_above_summaries(
+    names: Sequence[str], lines: Sequence[Sequence[int]], role: str, keep: Sequence[str]
+) -> None:
+    """A total may be followed by a line or two, such as a mean, that it does not include."""
+    for index in range(max(3, len(lines) - 3), len(lines) - 1):
+        line, sums = list(lines[index]), [sum(across) for across in zip(*lines[:index])]
+        if line == sums and _is_unlikely(line) and names[index] not in keep:
+            raise refusal(names[index], role, "equals the sum of those before it, like a total")
+
+
+def _is_unlikely(line: Sequence[int]) -> bool:
+    return math.prod(count + 1 for count in line) >= _ODDS_AGAINST_CHANCE

@@ -35,6 +35,8 @@ def read_wide(columns: list[Column], choices: Choices, heading_of_header: str = 
     notices = ignored_notices(extra)
     if names is None:
         notices.append(_check_first_column(counted, rows_are_sites, choices))
+    elif columns.index(counted[0]) < columns.index(names) < columns.index(counted[-1]):
+        _refuse_unless_settled(counted[0], "stands before the names", rows_are_sites, choices)
     row_names = names.cells if names else [str(row + 1) for row in range(len(counted[0].cells))]
     column_names = [column.heading for column in counted]
     sites, species = (row_names, column_names) if rows_are_sites else (column_names, row_names)
@@ -42,7 +44,8 @@ def read_wide(columns: list[Column], choices: Choices, heading_of_header: str = 
     sites, kept_sites = [sites[index] for index in picked], [*choices.keep, *(choices.sites or [])]
     suspects.check_names(sites, "site", kept_sites)
     suspects.check_names(species, "species", choices.keep)
-    if "" in (species if rows_are_sites else sites) and "" not in choices.keep:
+    # A species among the others may have no name, but a site or a last column needs one.
+    if "" in (species[-1:] if rows_are_sites else sites) and "" not in choices.keep:
         raise InputError("a column of numbers has no heading; give it one, or remove it")
 
     # Row by row, so that a message names the first bad cell in the file.
@@ -155,7 +158,10 @@ def _refuse_long_table(
     if names is None or names.heading in choices.keep:
         return
     repeats = {name: n for name, n in Counter(names.filled).items() if n > 1}
-    may_name_sites = any(not column.holds_row_names for column in extra) and len(counted) == 1
+    if len(counted) == 1:
+        may_name_sites = any(not column.holds_row_names for column in extra)
+    else:  # The first of two columns of numbers may number the sites.
+        may_name_sites = len(counted) == 2 and "0" not in counted[0].cells
     if repeats and (may_name_sites or sum(repeats.values()) * 2 > len(names.cells)):
         raise InputError(
             f"names such as {next(iter(repeats))!r} repeat in the column {names.heading!r}; for a "
@@ -167,12 +173,17 @@ def _refuse_long_table(
 def _check_first_column(counted: list[Column], rows_are_sites: bool, choices: Choices) -> str:
     """Where no column names the rows, the first may number them. Returns a notice."""
     first = counted[0]
-    is_settled = first.heading in choices.keep or (choices.sites and not rows_are_sites)
     is_numbering = len(first.cells) > 2 or first.cells == ["1", "2"]
-    if len(counted) > 1 and first.is_increasing and is_numbering and not is_settled:
-        role = "species" if rows_are_sites else "site"
-        raise suspects.refusal(first.heading, role, "holds rising numbers, which may name the rows")
+    if len(counted) > 1 and first.is_increasing and is_numbering:
+        _refuse_unless_settled(first, "may number the rows", rows_are_sites, choices)
     return "no column names the rows, so they are numbered, and every number is read as a count"
+
+
+def _refuse_unless_settled(
+    column: Column, suspicion: str, rows_are_sites: bool, choices: Choices
+) -> None:
+    if column.heading not in choices.keep and (rows_are_sites or choices.sites is None):
+        raise suspects.refusal(column.heading, "species" if rows_are_sites else "site", suspicion)
 
 
 def _notices_of_names(names: list[str], role: str) -> list[str]:
