@@ -15,17 +15,20 @@ from exact_mssp.errors import InputError, unknown_name
 
 # What Excel writes. Given every encoding to choose from, chardet misreads short Western files.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-_SAMPLE_BYTES = 2**20
+SAMPLE_BYTES = 2**23
 
 
 @contextlib.contextmanager
-def open_text(path: Path) -> Iterator[TextIO]:
-    """The text of a file, as a stream. A name that ends in .gz stands for gzip."""
+def open_text(path: Path, sample_bytes: int = SAMPLE_BYTES) -> Iterator[TextIO]:
+    """The text of a file, as a stream. A name that ends in .gz stands for gzip.
+
+    The encoding is judged from the first `sample_bytes`.
+    """
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else open(path, "rb") as file:
-            data = io.BufferedReader(file, 2 * _SAMPLE_BYTES)
+            data = io.BufferedReader(file, 2 * sample_bytes)
             encoding = chardet.detect(
-                data.peek(), max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS
+                data.peek(), max_bytes=sample_bytes, include_encodings=_ENCODINGS
             )["encoding"]
             if encoding is None:
                 raise InputError(f"{path} is not text; give CSV, or a file named .gz or .xlsx")

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from exact_mssp.errors import InputError
-from exact_mssp.files.containers import is_workbook, open_text, workbook_rows
+from exact_mssp.files.containers import SAMPLE_BYTES, is_workbook, open_text, workbook_rows
 from exact_mssp.files.headings import names_sites, names_species
 
 PREVIEW_LINES = 200
@@ -44,7 +44,10 @@ def names_rows(heading: str) -> bool:
 
 
 def read_rows(
-    path: Path, sheet: str | None = None, is_one_column: Callable[[list[str]], bool] | None = None
+    path: Path,
+    sheet: str | None = None,
+    is_one_column: Callable[[list[str]], bool] | None = None,
+    sample_bytes: int = SAMPLE_BYTES,
 ) -> Iterator[Row]:
     """The rows of the table, without blank ones, a title above them, or trailing empty cells.
 
@@ -55,7 +58,7 @@ def read_rows(
         return _rows_of_workbook(path, sheet)
     if sheet is not None:
         raise InputError(f"{path} is not a .xlsx workbook, so it has no sheet {sheet!r}")
-    return _rows_of_text(path, is_one_column)
+    return _rows_of_text(path, is_one_column, sample_bytes)
 
 
 def _rows_of_workbook(path: Path, sheet: str | None) -> Iterator[Row]:
@@ -78,9 +81,11 @@ def _leading_blanks(cells: list[str]) -> int:
     return next(index for index, cell in enumerate(cells) if cell)
 
 
-def _rows_of_text(path: Path, is_one_column: Callable[[list[str]], bool] | None) -> Iterator[Row]:
+def _rows_of_text(
+    path: Path, is_one_column: Callable[[list[str]], bool] | None, sample_bytes: int
+) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-    with open_text(path) as file:
+    with open_text(path, sample_bytes) as file:
         preview = list(itertools.islice(file, PREVIEW_LINES))
         try:
             separator = _separator(preview)

@@ -16,10 +16,13 @@ from exact_mssp.files.delimited import (
     read_rows,
 )
 
+# Labels recur, so a little of the file shows its encoding, and memory stays small.
+_SAMPLE_BYTES = 2**16
+
 
 def read_draws(path: Path, size: int, header: bool | None = None) -> Iterator[list[Hashable]]:
     """The labels of `size` observations in each draw, without any header or column of row names."""
-    rows = read_rows(path)
+    rows = read_rows(path, sample_bytes=_SAMPLE_BYTES)
     preview = list(itertools.islice(rows, PREVIEW_LINES))
     if not preview:
         raise InputError(f"{path} has no draws")
