@@ -135,8 +135,8 @@ def _may_be_a_call(side: Passage, vocabulary: Vocabulary) -> bool:
 
 
 def _with_preface(error: FormulaError, preface: str) -> FormulaError:
-    error.args = (f"{preface}: {error}",)
-    return error
+    problem, text, position = error.args
+    return FormulaError(f"{preface}: {problem}", text, position)
 
 
 def _check_left_side(left: Passage, sides: list[Side], vocabulary: Vocabulary) -> None:
