@@ -52,5 +52,9 @@ class Balls(Field[arb]):
             return integer_power(start, count)
         return super().progression_product(start, count, step)
 
-    def harmonic(self, start: arb, count: int) -> arb:
-        return (start + count).digamma() - start.digamma() if count else self.zero
+    def harmonic(self, start: arb, count: int, power: int = 1) -> arb:
+        if not count:
+            return self.zero
+        if power == 1:
+            return (start + count).digamma() - start.digamma()
+        return arb(power).zeta(start) - arb(power).zeta(start + count)

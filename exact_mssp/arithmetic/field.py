@@ -129,10 +129,10 @@ class Field(ABC, Generic[T]):
         self.require(count / 100, count, f"a product of {count} factors")
         return self.product(self.factor(start + i * step) for i in range(count))
 
-    def harmonic(self, start: T, count: int) -> T:
-        """1 / start + ... + 1 / (start + count - 1)."""
+    def harmonic(self, start: T, count: int, power: int = 1) -> T:
+        """1 / start^power + ... + 1 / (start + count - 1)^power."""
         self.require(count, count, f"a sum of {count} fractions")
-        return self.sum(self.one / (start + i) for i in range(count))
+        return self.sum(self.one / (start + i) ** power for i in range(count))
 
     @staticmethod
     def is_zero(number: T) -> bool:

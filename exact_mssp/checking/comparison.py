@@ -1,7 +1,8 @@
 """Compares a formula with the truth: look for a witness, then for a proof, then look harder."""
 
+import contextlib
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -26,9 +27,19 @@ AGREEMENT_DIGITS = 50
 # Algebraic values are cheap, so a far smaller difference can be seen in them.
 _ALGEBRAIC_DIGITS = 2500
 _LARGEST_ARGUMENT = 20_000
+_SPARE_DIGITS = 10
 _TRANSCENDENTAL = (
     *(Special, sympy.Integral, sympy.NumberSymbol, sympy.exp, sympy.log, sympy.gamma),
-    *(sympy.uppergamma, sympy.expint, sympy.Ei, sympy.erf, sympy.erfc),
+    *(
+        sympy.polygamma,
+        sympy.zeta,
+        sympy.lowergamma,
+        sympy.uppergamma,
+        sympy.expint,
+        sympy.Ei,
+        sympy.erf,
+        sympy.erfc,
+    ),
     *(sympy.sin, sympy.cos, sympy.tan, sympy.atan),
 )
 
@@ -45,6 +56,28 @@ def compare(
     formula = without_gamma_ratios(with_known_functions(formula, expected))
     truth = without_gamma_ratios(unguarded(expected))
     return replace(_compare(formula, truth, space, grid, digits), expected=expected)
+
+
+def compare_rounded(
+    decimal: sympy.Rational, places: int, truth: Callable[[int | None], sympy.Expr]
+) -> Verdict:
+    """The verdict on a decimal with so many places. `truth(digits)` gives the value."""
+    digits = len(str(int(abs(decimal) * sympy.Rational(10) ** places))) + _SPARE_DIGITS
+    shown = truth(digits)
+    value, half_unit = sympy.Rational(str(shown)), sympy.Rational(10) ** -places / 2
+    gap, doubt = abs(value - decimal), abs(value) * sympy.Rational(10) ** (1 - digits)
+    if gap <= doubt or abs(gap - half_unit) <= doubt:  # Only the exact value can tell.
+        with contextlib.suppress(LimitError):
+            if (exact := truth(None)).is_Rational:
+                shown, gap, doubt = exact, abs(exact - decimal), 0
+    if gap == 0 and doubt == 0:
+        return Verdict("proved", "an exact identity on the whole domain", shown)
+    if gap + doubt <= half_unit:
+        return Verdict("agrees", f"to the digits given; the value is {to_text(shown)}", shown)
+    if gap - doubt <= half_unit:
+        return Verdict("undecided", "the value is too near a tie to be rounded", shown)
+    written = sympy.Float(decimal, digits - _SPARE_DIGITS)
+    return Verdict("refuted", "the value does not round to this", shown, {}, written, shown)
 
 
 def _compare(

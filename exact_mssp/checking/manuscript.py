@@ -13,7 +13,7 @@ from exact_mssp.checking import cell_text
 from exact_mssp.checking.comparison import compare
 from exact_mssp.checking.matching import Match, Matcher, Skipped
 from exact_mssp.checking.verdict import Verdict, weakest
-from exact_mssp.checking.verify import Symbols, vocabulary, with_notation
+from exact_mssp.checking.vocabulary import Symbols, vocabulary, with_notation
 from exact_mssp.errors import InputError, MSSPError
 from exact_mssp.files.latex.tabular import Manuscript
 from exact_mssp.frozen import Value

@@ -1,5 +1,8 @@
 """The admissible values of a model's symbols: points to try, and coordinates for proving signs."""
 
+from __future__ import annotations
+
+import copy
 import itertools
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -29,6 +32,8 @@ class Space:
         self, parameters: Sequence[Parameter], symbols: Iterable[sympy.Symbol] = ()
     ) -> None:
         self._parameters = parameters
+        self._given: Point = {}
+        self._nonzero: sympy.Expr = sympy.S.One
         self.domains: dict[sympy.Symbol, Domain] = {}
         for symbol in (*free_symbols(parameters), *sorted(symbols, key=str)):
             stated = [domain for p in parameters if (domain := _implied_domain(p, symbol))]
@@ -36,10 +41,24 @@ class Space:
             # Any domain that holds the symbol will do; a narrow one proves more.
             self.domains[symbol] = min([*stated, assumed], key=_breadth)
 
+    def given(self, point: Point) -> Space:
+        """Where some of the symbols have these values."""
+        part = copy.copy(self)
+        part._given = self._given | point
+        part.domains = {s: domain for s, domain in self.domains.items() if s not in point}
+        return part
+
+    def where_nonzero(self, probability: sympy.Expr) -> Space:
+        part = copy.copy(self)
+        part._nonzero = probability
+        return part
+
     def admits(self, point: Point) -> bool:
+        if self._nonzero.xreplace(point) == 0:
+            return False
         try:
             for parameter in self._parameters:
-                parameter.at(point)
+                parameter.at(self._given | point)
         except InputError:
             return False
         return all(check_assumptions(point[s], s) is not False for s in self.domains)

@@ -62,9 +62,18 @@ def species(
     joint: Annotated[
         bool, flag("--joint", "The joint law of all, shared and each group's species.")
     ] = False,
+    mean: Annotated[bool, flag("--mean", "Only the mean, which reaches far larger sizes.")] = False,
+    variance: Annotated[bool, flag("--variance", "Only the variance.")] = False,
     digits: options.Digits = None,
 ) -> Report:
     """The law of the number of species, with its mean and variance."""
+    if moments := ["mean"] * mean + ["variance"] * variance:
+        if joint:
+            raise em.InputError("--joint has no one mean or variance")
+        kind = "shared" if shared else "species"
+        asked = (options.question(f"{kind}_{name}", sizes=sizes) for name in moments)
+        rows = [(name, question.of(process, digits)) for name, question in zip(moments, asked)]
+        return Report(em.Sheet(("quantity", "value"), rows))
     if shared and joint:
         raise em.InputError("--shared and --joint exclude each other")
     groups, count = options.integers(sizes, "--sizes"), process.species_count

@@ -56,11 +56,14 @@ Groups = Annotated[str, option("1,2", "Two groups, numbered from 1.")]
 Plot = Annotated[Path | None, option("FILE", "Also write a plot: .pdf, .svg or .png.")]
 Check = Annotated[bool, flag("--check", "Write nothing; exit 1 if the files are stale.")]
 Pdf = Annotated[bool, flag("--pdf", "Also compile the standalone document.")]
+Where = Annotated[list[str] | None, option("'a = c+2'", "A definition, or the range of an index.")]
 Notation = Annotated[list[str] | None, option("theta=alpha", "Your name for a parameter.")]
 Observations = Annotated[str, option('"0,1,1;1,0"', "The data, with ; between groups.")]
 Likelihood = Annotated[str, option("TEXT", '"BetaBernoulli(1, 1)" or "NormalInverseGamma(...)".')]
 Species = Annotated[str, option("D", "A column, numbered from 1, or new.")]
-Count = Annotated[int, option("K", "A number of species.")]
+Count = Annotated[str, option("K", "A number of species.")]
+More = Annotated[str, option("M", "The size of a further sample, or one for each group.")]
+Frequency = Annotated[str, option("L", "How many times a species has been seen.")]
 
 
 def keyword(name: str, annotation: Any, default: Any = None) -> inspect.Parameter:
@@ -113,17 +116,30 @@ def labelled_models(entries: list[str] | None, name: str) -> dict[str, em.Proces
     return {label: read_model_line(text) for label, text in labelled(entries, name).items()}
 
 
+def _sizes(text: str, name: str) -> list[int | str]:
+    """Whole numbers, or names for a formula in n."""
+    entries = items(text.strip().strip("[]"))
+    return [x if re.match(r"\\|[^\W\d]", x) else integers(x or ",", name)[0] for x in entries]
+
+
+def _size(text: str, name: str) -> int | str:
+    if len(entries := _sizes(text, name)) != 1:
+        raise InputError(f"{name} is {text!r}, but takes one whole number or name")
+    return entries[0]
+
+
 def quantity_arguments(**given: Any) -> dict[str, Any]:
     """The options that were given, as the arguments of a named quantity."""
     readers: dict[str, Any] = {
         "counts": matrix,
         "powers": matrix,
-        "sizes": integers,
+        "sizes": _sizes,
+        "more": _sizes,
+        "count": _size,
+        "frequency": _size,
         "groups": integers,
         "masses": lambda text, _: items(text),
-        "species": lambda text, name: (
-            "new" if text.lower() == "new" else (integers(text, name) or [0])[0]
-        ),
+        "species": lambda text, name: "new" if text.lower() == "new" else _size(text, name),
     }
     return {
         name: readers[name](value, f"--{name}") if name in readers else value
@@ -147,6 +163,8 @@ def with_quantity_options(command: Callable[..., Any]) -> Callable[..., Any]:
         "groups": Groups,
         "species": Species,
         "count": Count,
+        "more": More,
+        "frequency": Frequency,
         "powers": Powers,
         "masses": Masses,
     }

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import exact_mssp as em
 from exact_mssp.cli import options
 from exact_mssp.cli.options import option, word
-from exact_mssp.cli.output import Report
+from exact_mssp.cli.output import Report, one_value
 
 
 @options.with_quantity_options
@@ -18,15 +18,17 @@ def verify(
     ],
     *,
     notation: options.Notation = None,
+    where: options.Where = None,
+    up_to: Annotated[int | None, option("N", "Check every case of up to N observations.")] = None,
     **arguments: Any,
 ) -> Report:
     """Prove a formula, or find a counterexample.
 
-    QUANTITY is correlation, tie_across, tie_within, peppf, moment, predictive, species_count,
-    species_mean, species_variance, shared_count, shared_mean or shared_variance.
+    QUANTITY is correlation, tie_across, tie_within, variance, covariance, moment, eppf, peppf,
+    gibbs_weight, predictive, species_count, species_mean, species_variance, shared_count,
+    shared_mean, shared_variance, new_species_mean, discovery or frequency_mean. A size may be a
+    name, as in --sizes n, and without --counts the formula is about all counts.
     """
-    from exact_mssp.models.reading import read_assignments
-
     if unknown := [word for word in words if word.startswith("--")]:
         raise em.InputError(f"there is no option {unknown[0]}")
     if len(words) < 2:
@@ -36,10 +38,37 @@ def verify(
         em.read_model(model, values),
         quantity,
         formula,
-        notation=read_assignments(notation or []),
+        notation=_renamings(notation or []),
+        where=where or [],
+        up_to=up_to,
         **options.quantity_arguments(**arguments),
     )
     return Report(verdict.sheet(), verdict.exit_status, {"text": repr(verdict)})
+
+
+def _renamings(entries: list[str]) -> dict[str, str]:
+    renamings = {}
+    for entry in entries:
+        name, _, meaning = (part.strip() for part in entry.partition("="))
+        if not name or not meaning:
+            raise em.InputError(f"expected name=value, but got {entry!r}")
+        if name in renamings:
+            raise em.InputError(f"{name} is given twice")
+        renamings[name] = meaning
+    return renamings
+
+
+@options.with_quantity_options
+def formula(
+    model: options.Model,
+    words: Annotated[list[str], word("[NAME=VALUE]... QUANTITY", "As for verify.")],
+    **arguments: Any,
+) -> Report:
+    """A quantity as a formula in the sizes n, k, m and n_i."""
+    *values, quantity = words
+    process = em.read_model(model, values)
+    value = process.formula(quantity, **options.quantity_arguments(**arguments))
+    return one_value(quantity, value)
 
 
 def verify_table(
@@ -54,16 +83,16 @@ def verify_table(
     notation: options.Notation = None,
 ) -> Report:
     """Give each formula in a manuscript's table a verdict, with its line number."""
-    from exact_mssp.models.reading import read_assignments, read_values
+    from exact_mssp.models.reading import read_values
 
     outcome = em.verify_table(
         path,
         rows=options.labelled_models(row, "--row"),
         columns=options.labelled(column, "--column"),
-        notation=read_assignments(notation or []),
+        notation=_renamings(notation or []),
         values=read_values(values or []),
     )
     return Report(outcome.sheet(), outcome.overall.exit_status, {"text": repr(outcome)})
 
 
-COMMANDS = [verify, verify_table]
+COMMANDS = [verify, formula, verify_table]

@@ -28,6 +28,15 @@ class DM(GibbsType):
     def discount(self) -> sympy.Expr:
         return -self.concentration
 
+    @property
+    def total_concentration(self) -> sympy.Expr:
+        """With it and the discount, the predictive rule is that of Pitman and Yor."""
+        return self.concentration * self.categories
+
+    @property
+    def most_species(self) -> sympy.Expr:
+        return self.categories
+
     def gibbs_weight(self, n: int, k: int, field: Field[T]) -> T:
         rho, categories = self.concentration, self.categories
         above = field.rising(rho, k - 1, step=0) * field.rising(categories - 1, k - 1, step=-1)

@@ -11,9 +11,12 @@ from exact_mssp.arithmetic.field import Field, T
 from exact_mssp.components.component import argument, parameter
 from exact_mssp.components.parameters import NON_NEGATIVE, Domain
 from exact_mssp.components.user_function import read_function
+from exact_mssp.errors import InputError
 from exact_mssp.models.process import Process
-from exact_mssp.partitions.counts import Blocks, Columns, Sizes, pooled
-from exact_mssp.solving.solver import Solver
+from exact_mssp.partitions.counts import Blocks, Columns, Sizes, pooled, read_count, read_sizes
+from exact_mssp.quantities.named import quantity
+from exact_mssp.solving.evaluation import Read, evaluate
+from exact_mssp.solving.solver import Model, Solver
 
 
 class Measure(Process):
@@ -34,6 +37,10 @@ class GibbsType(Measure):
 
     discount: sympy.Expr
 
+    @property
+    def most_species(self) -> sympy.Expr:
+        return sympy.oo
+
     @abstractmethod
     def gibbs_weight(self, n: int, k: int, field: Field[T]) -> T:
         """V(n, k), for 1 <= k <= n."""
@@ -42,6 +49,21 @@ class GibbsType(Measure):
         repeats = Counter(blocks).items()
         weights = [field.rising(1 - self.discount, size - 1) ** count for size, count in repeats]
         return self.gibbs_weight(sum(blocks), len(blocks), field) * field.product(weights)
+
+
+@quantity("sizes", "count")
+def gibbs_weight(model: Model, digits: int | None, sizes: Any, count: int) -> sympy.Expr:
+    """V(n, k) of a Gibbs-type measure, whose EPPF is V(n, k) prod (1 - discount)_(n_i - 1)."""
+    if not isinstance(model, GibbsType):
+        raise InputError(f"V(n, k) is for a measure of Gibbs type, such as PY, not for {model!r}")
+    n, k = sum(read_sizes(sizes)), read_count(count, "count", 1)
+    if k > n:
+        raise InputError(f"count is {k}, but V(n, k) needs k to be at most the size, {n}")
+
+    def compute(solver: Solver[T], read: Read) -> sympy.Expr:
+        return read(model.gibbs_weight(n, k, solver.field))
+
+    return evaluate(model, 1, compute, digits, f"V({n}, {k})")
 
 
 def _probes(groups: int) -> list[tuple[int, int]]:

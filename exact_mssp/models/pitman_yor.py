@@ -23,6 +23,10 @@ class PY(GibbsType):
     discount: sympy.Expr = parameter(DISCOUNT)
     concentration: sympy.Expr = parameter(lambda process: Domain(-process.discount))
 
+    @property
+    def total_concentration(self) -> sympy.Expr:
+        return self.concentration
+
     def conditions(self) -> list[Parameter]:
         # No discount, known or not, admits a concentration of -1 or less.
         return [Parameter("concentration", self.concentration, Domain(-sympy.S.One))]
@@ -42,6 +46,10 @@ class DP(GibbsType):
     concentration: sympy.Expr = parameter(POSITIVE)
 
     discount = sympy.S.Zero
+
+    @property
+    def total_concentration(self) -> sympy.Expr:
+        return self.concentration
 
     def gibbs_weight(self, n: int, k: int, field: Field[T]) -> T:
         return pitman_yor_weight(self.discount, self.concentration, n, k, field)

@@ -23,12 +23,12 @@ from exact_mssp.components.substitution import Substitution, governing_name
 from exact_mssp.errors import InputError
 from exact_mssp.frozen import FrozenDict
 from exact_mssp.notation.printing import escape_latex, to_latex
-from exact_mssp.partitions.counts import Columns, Sizes, read_counts, read_group, read_sizes
+from exact_mssp.partitions.counts import Columns, Sizes, read_counts, read_sizes
 from exact_mssp.partitions.labels import Labels
 from exact_mssp.quantities import augmentation, law, posterior, prediction, sampling, species, ties
 from exact_mssp.quantities.expectation import Expectation
 from exact_mssp.quantities.named import ask
-from exact_mssp.solving.evaluation import groups_including
+from exact_mssp.quantities.open_question import OpenQuestion, derived_formula
 from exact_mssp.solving.solver import Model, Solver
 
 OfProcess = Callable[["Process"], sympy.Expr]
@@ -62,9 +62,8 @@ class Process(Model):
         >>> em.DP(2).eppf([2, 1])
         1/6
         """
-        row, index = read_counts(blocks, "block size", least=1), read_group(group)
-        groups = range(groups_including(self, index))
-        return self.peppf([row if j == index else [0] * len(row) for j in groups], digits=digits)
+        row = read_counts(blocks, "block size", least=1)
+        return ask("eppf", counts=[row], group=group).of(self, digits)
 
     def law(self, sizes: Any, *, digits: int | None = None) -> law.Law:
         """The pEPPF of every partition of a sample with these group sizes.
@@ -119,6 +118,32 @@ class Process(Model):
         5/12
         """
         return species.species_law(self, sizes, digits)
+
+    def species_mean(self, sizes: Any, *, digits: int | None = None) -> sympy.Expr:
+        """The mean of `species_count`. For DP, PY, DM and Gnedin it needs no law, so any n will do.
+
+        For PY it is (a + s)_n / (s (a + 1)_(n-1)) - a/s (Pitman, 2006, Section 3.3).
+
+        >>> em.DP(1).species_mean([10**6], digits=10)
+        14.39272672
+        """
+        return ask("species_mean", sizes=sizes).of(self, digits)
+
+    def species_variance(self, sizes: Any, *, digits: int | None = None) -> sympy.Expr:
+        """The variance of `species_count`, within the same reach as `species_mean`.
+
+        >>> em.DP(1).species_variance([3])
+        17/36
+        """
+        return ask("species_variance", sizes=sizes).of(self, digits)
+
+    def formula(self, quantity: str, **arguments: Any) -> sympy.Expr:
+        """A quantity as a formula in the sizes n, k, m and n_i, with the arguments of `verify`.
+
+        >>> em.to_text(em.process("GN").formula("species_mean", sizes="n"))
+        'factorial(n)/RisingFactorial(gamma + 1, n - 1)'
+        """
+        return derived_formula(self, OpenQuestion.read(self, quantity, arguments))
 
     def shared_count(self, sizes: Any, *, digits: int | None = None) -> species.CountLaw:
         """{s: P(s species are seen in every group)}.

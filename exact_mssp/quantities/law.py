@@ -9,6 +9,7 @@ import sympy
 from exact_mssp.arithmetic.field import T
 from exact_mssp.arithmetic.symbolic import Symbolic
 from exact_mssp.budget import current_limits, require, within_budget, work_limit
+from exact_mssp.errors import InputError
 from exact_mssp.notation.sheet import Displayed, Sheet
 from exact_mssp.partitions.classes import class_count, classes
 from exact_mssp.partitions.counts import (
@@ -17,13 +18,15 @@ from exact_mssp.partitions.counts import (
     as_rows,
     canonical,
     matrix_text,
+    read_group,
     read_partition,
     sizes_text,
+    unit_column,
 )
 from exact_mssp.partitions.labels import Labels, bell, label_columns, set_partitions
 from exact_mssp.progress import track
 from exact_mssp.quantities.named import quantity
-from exact_mssp.solving.evaluation import Read, evaluate
+from exact_mssp.solving.evaluation import Read, evaluate, groups_including
 from exact_mssp.solving.solver import Model, Solver
 
 
@@ -175,3 +178,16 @@ def peppf(model: Model, digits: int | None, counts: Any) -> sympy.Expr:
         return read(solver.peppf(model, columns, sizes))
 
     return evaluate(model, len(sizes), compute, digits, f"the pEPPF at sizes {sizes_text(sizes)}")
+
+
+@quantity("counts", "group")
+def eppf(model: Model, digits: int | None, counts: Any, group: int) -> sympy.Expr:
+    """The probability of one set partition of one group's observations."""
+    columns, sizes = read_partition(counts)
+    if len(sizes) > 1:
+        raise InputError(f"counts has {len(sizes)} rows, but an EPPF is of one group; see peppf")
+    index = read_group(group)
+    groups = groups_including(model, index)
+    return peppf(
+        model, digits, as_rows([unit_column(index, groups, n) for (n,) in columns], groups)
+    )

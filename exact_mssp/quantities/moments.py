@@ -1,6 +1,7 @@
 """Mixed moments of the random measures over disjoint sets."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import sympy
@@ -10,7 +11,8 @@ from exact_mssp.components.parameters import read_masses
 from exact_mssp.errors import InputError
 from exact_mssp.partitions.classes import classes, combinations
 from exact_mssp.partitions.counts import Columns, Sizes, read_matrix
-from exact_mssp.quantities.named import quantity
+from exact_mssp.quantities.named import MASS, quantity
+from exact_mssp.quantities.ties import tie
 from exact_mssp.solving.evaluation import Read, evaluate
 from exact_mssp.solving.solver import Model, Solver
 
@@ -52,3 +54,18 @@ def _species_by_set(
         )
         for choice in combinations([*map(classes, by_set)], "the partitions within each set")
     )
+
+
+@quantity("group")
+def variance(model: Model, digits: int | None, group: int) -> sympy.Expr:
+    """The variance of the group's measure of a set A, in P_0(A)."""
+    return covariance(model, digits, (group, group))
+
+
+@quantity("groups")
+def covariance(model: Model, digits: int | None, groups: Sequence[int]) -> sympy.Expr:
+    """The covariance of the two groups' measures of a set A: their tie x P_0(A) (1 - P_0(A))."""
+    if digits is not None:
+        raise InputError("a variance or covariance is a formula in P_0(A); for digits, use moment")
+    first, second = groups
+    return tie(model, first, second, None) * MASS * (1 - MASS)

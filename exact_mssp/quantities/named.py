@@ -43,7 +43,9 @@ def quantity(*arguments: str, heading: str = "") -> Callable[[Function], Functio
     return record
 
 
-_DEFAULTS = {"group": 1, "groups": (1, 2), "species": "new"}
+_DEFAULTS = {"group": 1, "groups": (1, 2), "species": "new", "frequency": 0}
+# The base measure of the set in a variance or a covariance.
+MASS = sympy.Symbol("P_0(A)")
 
 
 @dataclass(frozen=True)
@@ -70,11 +72,14 @@ class Question(Value):
 
     @property
     def parameters(self) -> list[Parameter]:
+        if self.name in ("variance", "covariance"):
+            return read_masses(MASS)
         return read_masses(self.arguments["masses"]) if "masses" in self.arguments else []
 
 
 def quantity_name(name: str) -> str:
     load_folder("quantities")
+    load_folder("models")
     spelled = str(name).strip().lower().replace("-", "_").replace(" ", "_")
     if spelled not in QUANTITIES:
         raise unknown_name("quantity", str(name), QUANTITIES)

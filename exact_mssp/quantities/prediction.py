@@ -109,6 +109,20 @@ def _note(model: Model, sizes: Sizes) -> str:
     return READ_APART if model.has_independent_groups and len(sizes) > 1 else ""
 
 
+def as_model_reads(model: Model, columns: Columns) -> Columns:
+    """For independent groups, a species seen in two of them is two species."""
+    if not model.has_independent_groups:
+        return columns
+    return tuple(unit_column(j, len(c), n) for c in columns for j, n in enumerate(c) if n)
+
+
+def probability_so_far(model: Model, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
+    probability = solver.peppf(model, columns, sizes)
+    if solver.field.is_zero(probability):
+        raise InputError("these counts have probability 0 under the model, so nothing follows them")
+    return probability
+
+
 def _next_draws(
     model: Model,
     columns: Columns,
@@ -118,11 +132,8 @@ def _next_draws(
 ) -> tuple[T, list[T]]:
     """The pEPPF, and the chance of each (group, column or None for new) as a ratio of pEPPFs."""
     groups, is_apart = len(sizes), model.has_independent_groups
-    if is_apart:
-        columns = tuple(unit_column(j, groups, n) for c in columns for j, n in enumerate(c) if n)
-    before = solver.peppf(model, columns, sizes)
-    if solver.field.is_zero(before):
-        raise InputError("these counts have probability 0 under the model, so nothing follows them")
+    columns = as_model_reads(model, columns)
+    before = probability_so_far(model, columns, sizes, solver)
 
     def chance(group: int, column: Column | None) -> T:
         if is_apart and column:

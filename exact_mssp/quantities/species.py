@@ -17,7 +17,7 @@ from exact_mssp.partitions.counts import Columns, Sizes, as_rows, read_count, re
 from exact_mssp.quantities.law import statistic_law
 from exact_mssp.quantities.named import quantity
 from exact_mssp.solving.evaluation import Read, evaluate
-from exact_mssp.solving.solver import Model, Solver
+from exact_mssp.solving.solver import Model, Solver, Task
 
 Outcomes = Callable[[Model, Sizes, Solver[Any]], dict[Any, Any]]
 Statistic = Callable[[Any], int]
@@ -179,12 +179,21 @@ def species_count(model: Model, digits: int | None, sizes: Any, count: int) -> s
 
 @quantity("sizes")
 def species_mean(model: Model, digits: int | None, sizes: Any) -> sympy.Expr:
-    return species_law(model, sizes, digits).mean()
+    """The expected number of distinct species."""
+    return _species_moment(Task.SPECIES_MEAN, model, read_sizes(sizes), digits)
 
 
 @quantity("sizes")
 def species_variance(model: Model, digits: int | None, sizes: Any) -> sympy.Expr:
-    return species_law(model, sizes, digits).variance()
+    """The variance of the number of distinct species."""
+    return _species_moment(Task.SPECIES_VARIANCE, model, read_sizes(sizes), digits)
+
+
+def _species_moment(task: Task, model: Model, sizes: Sizes, digits: int | None) -> sympy.Expr:
+    def compute(solver: Solver[T], read: Read) -> sympy.Expr:
+        return read(solver.solve(task, model, sizes))
+
+    return evaluate(model, len(sizes), compute, digits, f"{task.value} at {sizes_text(sizes)}")
 
 
 @quantity("sizes", "count")
@@ -208,7 +217,7 @@ def shared_mean(model: Model, digits: int | None, sizes: Any) -> sympy.Expr:
         terms = []
         for part in combinations([(size, 0) for size in sizes], "the sets of groups"):
             sign = -1 if (len(part) - part.count(0)) % 2 == 0 else 1
-            terms.append(sign * _mean(int, species_outcomes(model, part, solver), solver))
+            terms.append(sign * solver.solve(Task.SPECIES_MEAN, model, part))
         return read(solver.field.sum(terms))
 
     return evaluate(model, len(sizes), compute, digits, "the expected number of shared species")

@@ -12,7 +12,7 @@ from exact_mssp.checking.comparison import compare
 from exact_mssp.checking.identity import proved_sign
 from exact_mssp.checking.space import Point, Space
 from exact_mssp.checking.verdict import Verdict, weakest
-from exact_mssp.checking.verify import Symbols, vocabulary
+from exact_mssp.checking.vocabulary import Symbols, vocabulary
 from exact_mssp.models import catalogue
 from exact_mssp.models.process import Process
 from exact_mssp.notation.parser import parse_formula

@@ -1,0 +1,269 @@
+"""Judges a formula for all sizes: check every small case, look for a proof, then look farther."""
+
+import contextlib
+import functools
+import itertools
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import sympy
+from flint import fmpq
+
+from exact_mssp.arithmetic.field import memoized
+from exact_mssp.arithmetic.rationals import to_fmpq
+from exact_mssp.budget import RefusedError, current_limits, refusing_past, within_budget, work_limit
+from exact_mssp.checking.comparison import compare, is_transcendental
+from exact_mssp.checking.identity import proved_sign
+from exact_mssp.checking.sized_cases import Case, Cases
+from exact_mssp.checking.space import Point, Space
+from exact_mssp.checking.verdict import Verdict, weakest
+from exact_mssp.checking.written_out import STEPS_PER_PART, Array, UndefinedError, Writer
+from exact_mssp.errors import InputError, LimitError, PrecisionError
+from exact_mssp.formulas.proof import Proof
+from exact_mssp.formulas.recurrences import counted_symbols
+from exact_mssp.models.process import Process
+from exact_mssp.models.ssp import opaque_labels
+from exact_mssp.notation.terms import Entry
+from exact_mssp.partitions.counts import matrix_text
+from exact_mssp.quantities.open_question import GROUPS, OpenQuestion, derived_formula
+
+# Work is counted in estimated steps, and not timed, so that a verdict is the same on any machine.
+_STEPS_FOR_SMALL_CASES = _STEPS_FOR_LARGE_CASES = 1e6
+_STEPS_PER_CASE, _STEPS_PER_TERM, _STEPS_IN_DIGITS = 1000, 300, 40_000
+_FEWEST_SIZES, _MOST_SIZES, _LARGEST_SCANNED, _LARGEST_MARKED = 3, 10, 64, 5000
+_DIGITS = 30
+_EXACT = Verdict("proved", "an exact identity on the whole domain")
+
+
+class SizedCheck:
+    """`symbols` gives the model's parameters by name, for entries such as alpha_j."""
+
+    def __init__(
+        self,
+        process: Process,
+        question: OpenQuestion,
+        formula: sympy.Expr,
+        space: Space,
+        symbols: dict[str, sympy.Expr],
+    ) -> None:
+        self._process, self._question, self._formula = process, question, formula
+        self._space, self._symbols = space, symbols
+        self._cases, self._writer = Cases(process, question, formula), Writer()
+        self._counted = [
+            s for s in space.domains if space.is_whole(s) and s in counted_symbols(formula)
+        ]
+        self._passed: list[Verdict] = []
+        self._undefined: list[Verdict] = []
+        self._least_more, self._other_steps = 0, 0.0
+
+    def verdict(self, up_to: int | None) -> Verdict:
+        self._cases.check_indices()
+        verdict = self._judge(up_to)
+        if not self._question.variables:
+            return verdict
+        return replace(verdict, expected=self._right_formula())
+
+    def _right_formula(self) -> sympy.Expr | None:
+        question = self._question
+        if question.name == "peppf" and self._cases.is_one_group and not question.sizes:
+            question = OpenQuestion.read(self._process, "eppf", {})
+        with contextlib.suppress(InputError, LimitError):
+            return derived_formula(self._process, question)
+        return None
+
+    def _judge(self, up_to: int | None) -> Verdict:
+        size = 0
+        for size in self._small_sizes(up_to):
+            if (refutation := self._first_refutation(self._cases.of_size(size), size)) is not None:
+                return refutation
+        if not self._passed and not self._undefined:
+            raise InputError("no case of these sizes is possible, so there is nothing to check")
+        if len(self._undefined) >= len(self._passed):
+            return self._undefined[0]
+        lowest, is_sound = weakest(self._passed), not self._undefined
+        if self._question.is_finite and not self._counted:
+            return self._finite_verdict(lowest) if is_sound else self._partly_undefined()
+        if lowest and is_sound:
+            sign_of = functools.partial(proved_sign, space=self._space)
+            proof = Proof(self._process, self._question, sign_of, self._least_more)
+            if reason := proof.reason(self._formula):
+                return Verdict("proved", f"for all {self._scope()}: {reason}")
+        checked, small = len(self._passed), self._extent(size)
+        if (refutation := self._look_farther(size)) is not None:
+            return refutation
+        if self._undefined:
+            return self._partly_undefined()
+        if not lowest:
+            return lowest
+        if lowest.status == "agrees":
+            return Verdict(
+                "agrees", f"equal to {_DIGITS} digits at sample points, in all {checked} {small}"
+            )
+        return Verdict("holds", f"an identity in all {checked} {small}; no proof for all was found")
+
+    def _finite_verdict(self, lowest: Verdict) -> Verdict:
+        if len(self._passed) == 1 or not lowest:
+            return lowest
+        return replace(lowest, reason=f"in each of {len(self._passed)} cases, {lowest.reason}")
+
+    def _partly_undefined(self) -> Verdict:
+        reason = f"right in {len(self._passed)} cases, but it has no value in another"
+        return replace(self._undefined[0], status="undecided", reason=reason)
+
+    def _scope(self) -> str:
+        names = [*map(str, self._question.variables), *map(str, self._counted)]
+        if self._least_more:
+            names = [f"{x} >= 1" if sympy.Symbol(x) in self._question.more else x for x in names]
+        names += ["block sizes"] * (self._question.is_about_all_counts and self._formula.has(Entry))
+        return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+    def _extent(self, size: int) -> str:
+        text = f"cases of up to {size} observations"
+        if self._question.is_about_all_counts and not self._cases.is_one_group:
+            groups = self._cases.group_counts
+            text += f" in {'up to ' * (len(groups) > 1)}{groups[-1]} group(s)"
+        return text + "".join(f", with {symbol} up to {size + 1}" for symbol in self._counted)
+
+    @property
+    def _steps(self) -> float:
+        return self._other_steps + STEPS_PER_PART * self._writer.parts
+
+    def _small_sizes(self, up_to: int | None) -> Iterator[int]:
+        """From the least that has a case, for as long as the next one is likely to be cheap."""
+        question = self._question
+        given = [*question.sizes, *question.more]
+        least = sum(int(n) if n.is_Integer else n in question.sizes for n in given)
+        if question.is_finite:
+            yield least
+            return
+        for key in ("count", "species"):
+            number = question.arguments.get(key)
+            least = max(least, int(number) if isinstance(number, sympy.Integer) else 1)
+        if up_to is not None:
+            if up_to < least:
+                raise InputError(f"the check is to go up to {up_to}, but the least size is {least}")
+            yield from range(least, up_to + 1)
+            return
+        last_cost = 0.0
+        for done in range(_MOST_SIZES):
+            before = self._steps
+            yield least + done
+            cost = self._steps - before
+            foreseen = cost * min(cost / last_cost, 10) if last_cost else cost
+            if done + 1 >= _FEWEST_SIZES and self._steps + foreseen > _STEPS_FOR_SMALL_CASES:
+                return
+            last_cost = cost
+
+    def _first_refutation(self, cases: Iterable[Case], size: int) -> Verdict | None:
+        for case in cases:
+            for values in itertools.product(range(1, size + 2), repeat=len(self._counted)):
+                verdict = self._try(case, dict(zip(self._counted, map(sympy.Integer, values))))
+                if verdict is not None:
+                    return verdict
+        return None
+
+    def _look_farther(self, size: int) -> Verdict | None:
+        """A few cases of each larger size at one point, and of sizes that the formula mentions."""
+        marked = {abs(int(n)) for n in self._formula.atoms(sympy.Integer)} - {0, 1, 2}
+        marked = {number for number in marked if number <= _LARGEST_MARKED}
+        near = sorted({s for n in marked for s in (n, n + 1, n + 2, n + 3, 2 * n + 1) if s > size})
+        point = next(self._space.generic_points(1), None)
+        if point is None or opaque_labels(self._process):
+            return None
+        point |= {s: point[s] + _LARGEST_SCANNED for s in point if self._space.is_whole(s)}
+        point = point if self._space.admits(point) else next(self._space.generic_points(1))
+        found = self._scan(range(size + 1, _LARGEST_SCANNED + 1), marked, point)
+        for each in near if found is None else ():
+            if (found := self._scan([each], marked, point)) is not None:
+                break
+        return found
+
+    def _scan(self, sizes: Iterable[int], marked: set[int], point: Point) -> Verdict | None:
+        def scan() -> Verdict | None:
+            last = self._steps + _STEPS_FOR_LARGE_CASES
+            for case in (case for size in sizes for case in self._cases.of_size(size, marked)):
+                if (verdict := self._try(case, point)) is not None:
+                    simpler = (self._try(case, own) for own in self._space.small_points(4))
+                    return next((each for each in simpler if each is not None), verdict)
+                if self._steps > last:
+                    break
+            return None
+
+        seconds = work_limit(min(current_limits().steps, 3 * _STEPS_FOR_LARGE_CASES))
+        with contextlib.suppress(RefusedError, LimitError), seconds:
+            with refusing_past(_STEPS_FOR_LARGE_CASES / 4):
+                return within_budget("the larger cases", scan)
+        return None
+
+    @memoized
+    def _model_at(self, point: tuple[tuple[sympy.Expr, sympy.Expr], ...]) -> Process:
+        own = self._process.symbols(max(self._cases.group_counts))
+        return self._process.with_parameters({s.name: value for s, value in point if s in own})
+
+    def _try(self, case: Case, point: Point) -> Verdict | None:
+        """A refutation, if this case gives one when some parameters have these values."""
+        model, space = self._model_at(tuple(point.items())), self._space.given(point)
+        if case.counts and self._question.variables and self._question.name not in _UNCONDITIONAL:
+            if not model.has_independent_groups:
+                if (so_far := model.peppf(case.counts)) == 0:
+                    return None
+                space = space.where_nonzero(so_far)
+        truth = case.question.of(model)
+        self._other_steps += _STEPS_PER_CASE
+        self._other_steps += _STEPS_PER_TERM * sum(len(x.args) for x in truth.atoms(sympy.Add))
+        try:
+            verdict = self._compare(case, point, truth, space)
+        except UndefinedError:
+            verdict = Verdict("refuted", "the formula is wrong", truth, {}, sympy.nan, truth)
+        except PrecisionError as error:
+            verdict = Verdict("undecided", f"the formula could not be evaluated: {error}", truth)
+        if verdict.status != "refuted":
+            self._passed.append(verdict)
+            return None
+        verdict = self._placed(verdict, case, point)
+        if verdict.formula_value is not sympy.nan:
+            return verdict
+        if any(case.values.get(m) == 0 for m in self._question.more):
+            self._least_more = 1
+        else:
+            self._undefined.append(verdict)
+        return None
+
+    def _compare(self, case: Case, point: Point, truth: sympy.Expr, space: Space) -> Verdict:
+        field = self._writer.field
+        values = {name: fmpq(value) for name, value in case.names.items()}
+        values = {s: x for s, x in values.items() if s not in self._space.domains}
+        values |= {symbol: to_fmpq(value) for symbol, value in point.items()}
+        arrays = {"n": case.array} | self._parameter_arrays(values)
+        found = self._writer.value(self._formula, values, arrays)
+        if not is_transcendental(truth) and found == field.number(truth):
+            return replace(_EXACT, expected=truth)
+        if self._question.is_finite:
+            return compare(field.to_sympy(found), truth, space)
+        self._other_steps += _STEPS_IN_DIGITS
+        grid = [*space.small_points(2), *space.generic_points(1)]
+        return compare(field.to_sympy(found), truth, space, grid, _DIGITS)
+
+    def _parameter_arrays(self, values: dict[sympy.Symbol, fmpq]) -> dict[str, Array]:
+        entries: dict[str, dict[tuple[int, ...], sympy.Expr]] = {}
+        used = {entry.name for entry in self._formula.atoms(Entry)} - {"n"}
+        for name, value in self._symbols.items():
+            base, _, number = name.rpartition("_")
+            if base in used and number.isdecimal():
+                entries.setdefault(base, {})[int(number),] = self._writer.value(value, values, {})
+        return {base: Array({1: view}) for base, view in entries.items()}
+
+    def _placed(self, verdict: Verdict, case: Case, point: Point) -> Verdict:
+        """With the sizes in its witness, and the counts in its reason."""
+        if not self._question.variables:
+            return verdict
+        values = case.values | ({GROUPS: case.names[GROUPS]} if self._formula.has(GROUPS) else {})
+        witness = {str(s): sympy.S(x) for s, x in {**values, **point}.items()}
+        witness |= verdict.witness or {}
+        if not self._question.is_about_all_counts or case.counts is None:
+            return replace(verdict, witness=witness)
+        reason = f"{verdict.reason} for counts {matrix_text(case.counts)}"
+        return replace(verdict, reason=reason, witness=witness, counts=[*map(list, case.counts)])
+
+
+_UNCONDITIONAL = ("eppf", "peppf")

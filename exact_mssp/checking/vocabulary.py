@@ -1,0 +1,103 @@
+"""The names that a formula may use: the model's parameters, the sizes, and a user's own."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import sympy
+
+from exact_mssp.checking.space import Space
+from exact_mssp.errors import InputError, unknown_name
+from exact_mssp.models.process import Process
+from exact_mssp.notation import functions
+from exact_mssp.notation.equation import read_name
+from exact_mssp.notation.parser import parse_formula
+from exact_mssp.notation.values import read_value
+from exact_mssp.quantities.named import Question
+from exact_mssp.quantities.open_question import FREQUENCY, GROUPS, OpenQuestion
+
+Symbols = dict[str, sympy.Expr]
+Arrays = dict[str, str]
+
+
+def vocabulary(process: Process, question: Question, groups: int = 0) -> tuple[Space, Symbols]:
+    """The domain of the symbols, and every name that a formula may use for them."""
+    groups = process.group_count or max(groups, question.group_count)
+    space = Space([*process.parameters(groups), *question.parameters])
+    symbols: Symbols = {**process.assigned, **{symbol.name: symbol for symbol in space.domains}}
+    for name in list(symbols):
+        base, _, number = name.rpartition("_")
+        for letter, group in zip("jk", question.pair):
+            if base and number == str(group):
+                symbols.setdefault(f"{base}_{letter}", symbols[name])
+    return space, symbols
+
+
+def size_names(question: OpenQuestion) -> Symbols:
+    """Those with one value stay symbols too, so that a large size is not multiplied out."""
+    names = {symbol.name: symbol for symbol in question.variables}
+    names |= {s.name: s if value.is_Integer else value for s, value in question.meanings.items()}
+    if question.is_about_all_counts:
+        names[GROUPS.name] = GROUPS
+    if FREQUENCY.name in names:
+        names.setdefault("ell", names[FREQUENCY.name])
+    if question.is_about_counts and question.name not in ("eppf", "peppf"):
+        names.setdefault("j", sympy.Integer(question.at_least().pair[0]))
+    return names
+
+
+def array_names(symbols: Symbols, question: OpenQuestion, notation: Mapping[str, Any]) -> Arrays:
+    """The letters that may take an index: n, parameters that groups have, and a user's for them."""
+    arrays = {name[:-2]: name[:-2] for name in symbols if name.endswith("_1")}
+    if question.sizes or question.is_about_counts:
+        arrays["n"] = "n"
+    for given, meaning in notation.items():
+        if renames_array(given, meaning, arrays):
+            arrays[_name(given).partition("_")[0]] = "n"
+        elif str(meaning).strip() in arrays and str(meaning).strip() != "n":
+            arrays[_name(given)] = str(meaning).strip()
+    return arrays
+
+
+def renames_array(given: Any, meaning: Any, arrays: Arrays) -> bool:
+    """As N_i=n_i and I_j=n_j do."""
+    text = str(meaning).strip()
+    has_letter_index = text.startswith("n_") and text[2:].strip("{}").replace(",", "").isalpha()
+    return "n" in arrays and has_letter_index and "_" in str(given)
+
+
+def _name(given: Any) -> str:
+    try:
+        return read_name(str(given).replace(",", ""))
+    except InputError:
+        raise InputError(f"notation maps {given!r}, but can only map a name") from None
+
+
+def with_notation(symbols: Symbols, notation: Mapping[str, Any]) -> Symbols:
+    """With a user's own names added; theta for alpha also gives theta_0 for alpha_0, and so on."""
+    own: Symbols = {}
+    for given, meaning in notation.items():
+        name, target = _name(given), str(meaning).strip().replace("{", "").replace("}", "")
+        if masses := [key for key in symbols if key.startswith(f"{target}(")]:
+            own |= {name + key.removeprefix(target): symbols[key] for key in masses}
+            continue
+        target = str(read_value(meaning, name))
+        prefix = f"{target}_"
+        family = {
+            f"{name}_{n[len(prefix) :]}": v for n, v in symbols.items() if n.startswith(prefix)
+        }
+        own = family | own
+        if not family or target in symbols:
+            own[name] = read_formula(meaning, symbols)
+    return symbols | own
+
+
+def read_formula(formula: Any, symbols: Symbols) -> sympy.Expr:
+    if isinstance(formula, str):
+        return parse_formula(formula, symbols)
+    value = read_value(formula, "the formula")
+    for symbol in sorted(value.free_symbols, key=str):
+        if symbol.name not in symbols:
+            raise unknown_name("symbol", symbol.name, symbols)
+    if functions.degree(value) > 10 * functions.LARGEST_EXPONENT:
+        raise InputError(f"the formula's degree is over {10 * functions.LARGEST_EXPONENT}")
+    return value.xreplace({symbol: symbols[symbol.name] for symbol in value.free_symbols})

@@ -1,0 +1,83 @@
+"""Takes a formula in the block sizes n_1, ..., n_k apart, into functions of one block's size."""
+
+from typing import NamedTuple
+
+import sympy
+
+from exact_mssp.notation.terms import ALL, Entry
+from exact_mssp.proofs.regions import NoProofError
+from exact_mssp.quantities.open_question import SIZE, SPECIES
+
+BLOCK_SIZE = sympy.Dummy("x")
+
+
+class Totals(NamedTuple):
+    """In `formula`, symbols stand for the products and the sums over the blocks of some terms."""
+
+    formula: sympy.Expr
+    products: dict[sympy.Symbol, sympy.Expr]
+    sums: dict[sympy.Symbol, sympy.Expr]
+
+
+def _outermost(operator: sympy.Expr) -> tuple[sympy.Expr, sympy.Tuple]:
+    *inner, outer = operator.limits
+    return (operator.func(operator.function, *inner) if inner else operator.function), outer
+
+
+def _for_one_block(term: sympy.Expr, limit: sympy.Tuple) -> sympy.Expr | None:
+    """The term as a function of BLOCK_SIZE, if the limit runs over the blocks."""
+    index, first, last = limit
+    own = term.xreplace({Entry("n", index): BLOCK_SIZE, Entry("n", ALL, index): BLOCK_SIZE})
+    is_plain = index not in own.free_symbols and not own.has(Entry)
+    return own if is_plain and (first, last) == (1, SPECIES) else None
+
+
+def with_totals(formula: sympy.Expr) -> Totals:
+    found = Totals(formula, {}, {})
+
+    def symbol_for(term: sympy.Expr, limit: sympy.Tuple, known: dict) -> sympy.Expr:
+        own = _for_one_block(term, limit)
+        if own is None or own.has(SIZE, SPECIES):
+            raise NoProofError
+        if known is found.sums and own == BLOCK_SIZE:
+            return SIZE
+        known[symbol := sympy.Dummy("total")] = own
+        return symbol
+
+    def replaced(part: sympy.Expr) -> sympy.Expr:
+        if part in (Entry("n", ALL), Entry("n", ALL, ALL)):
+            return SIZE
+        if isinstance(part, Entry):
+            raise NoProofError
+        if not part.has(Entry):
+            return part
+        if not isinstance(part, (sympy.Sum, sympy.Product)):
+            return part.func(*map(replaced, part.args))
+        body, limit = _outermost(part)
+        is_sum = isinstance(part, sympy.Sum)
+        free, tied = body.as_independent(Entry, as_Add=is_sum)
+        total = symbol_for(tied, limit, found.sums if is_sum else found.products)
+        return part.func(free, limit) + total if is_sum else part.func(free, limit) * total
+
+    return found._replace(formula=replaced(formula))
+
+
+def as_sum_over_blocks(formula: sympy.Expr) -> tuple[sympy.Expr, sympy.Expr]:
+    """A and h, for a formula that is A + h(n_1) + ... + h(n_k)."""
+    if not formula.has(Entry):
+        return formula, sympy.S.Zero
+    if formula.is_Add:
+        rest, each = zip(*map(as_sum_over_blocks, formula.args))
+        return sympy.Add(*rest), sympy.Add(*each)
+    if formula.is_Mul and len(tied := [f for f in formula.args if f.has(Entry)]) == 1:
+        scale = sympy.Mul(*(factor for factor in formula.args if not factor.has(Entry)))
+        first, second = as_sum_over_blocks(tied[0])
+        return scale * first, scale * second
+    if not isinstance(formula, sympy.Sum):
+        raise NoProofError
+    body, limit = _outermost(formula)
+    free, varying = body.as_independent(Entry, as_Add=True)
+    if (own := _for_one_block(varying, limit)) is not None:
+        return sympy.Sum(free, limit), own
+    first, second = as_sum_over_blocks(body)
+    return sympy.Sum(first, limit), sympy.Sum(second, limit)

@@ -1,0 +1,148 @@
+"""Proves a formula for all sizes: by its recurrence, or as equal to one that is proved so."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+
+import sympy
+
+from exact_mssp.budget import current_limits, within_budget, work_limit
+from exact_mssp.errors import InputError, LimitError
+from exact_mssp.formulas.blocks import BLOCK_SIZE, as_sum_over_blocks
+from exact_mssp.formulas.measures import GibbsFormulas
+from exact_mssp.formulas.recurrences import COORDINATES, Argument, Recurrences, counted_symbols
+from exact_mssp.loading import load_folder
+from exact_mssp.notation.terms import ALL, Entry, Indicator
+from exact_mssp.proofs.algebra import Algebra
+from exact_mssp.proofs.forms import At
+from exact_mssp.proofs.identities import Prover
+from exact_mssp.proofs.regions import NoProofError, Region
+from exact_mssp.quantities.open_question import GROUPS, SIZE, SPECIES, OpenQuestion, formulas_of
+from exact_mssp.solving.solver import Model
+
+SignOf = Callable[[sympy.Expr], int | None]
+
+# The share of the limit on work that the search for a proof may take.
+_SHARE_OF_LIMIT = 0.2
+
+
+class Proof:
+    """`sign_of` gives the sign of a formula in the parameters. A further sample has `least_more`."""
+
+    def __init__(
+        self, model: Model, question: OpenQuestion, sign_of: SignOf, least_more: int = 0
+    ) -> None:
+        self._model, self._question = model, question
+        self._sign_of, self._least_more = sign_of, least_more
+
+    def reason(self, formula: sympy.Expr) -> str | None:
+        """The argument that proves the formula, in words; None if none was found."""
+        load_folder("formulas")
+        allowed = work_limit(current_limits().steps * _SHARE_OF_LIMIT)
+        # A model with no formulas raises InputError.
+        with contextlib.suppress(InputError, LimitError, NoProofError), allowed:
+            return within_budget("the proof", lambda: self._reason(formula))
+        return None
+
+    def _reason(self, formula: sympy.Expr) -> str | None:
+        whole = {p.value for p in self._model.parameters(2) if p.domain.integer}
+        counted = sorted(whole & counted_symbols(formula), key=str)
+        for argument in self._arguments(formula):
+            own = {symbol: sympy.Dummy() for symbol in counted}
+            coordinates = (*COORDINATES, *own.values())
+            region = Region(Algebra(), coordinates, *argument[2:], sign_of=self._sign_of)
+            prover, values = Prover(region), {symbol: new + 1 for symbol, new in own.items()}
+            if all(prover.shows_zero(At.of(zero, values)) for zero in argument.zeros):
+                return argument.text + (", with its sums telescoped" * prover.has_telescoped)
+        return None
+
+    def _arguments(self, formula: sympy.Expr) -> Iterator[Argument]:
+        question, measure = self._question, formulas_of(self._model)
+        if not isinstance(measure, GibbsFormulas):
+            text = "it is the sum over what is latent in the model, term by term"
+            yield Argument(text, self._differences(formula, measure.answer(question)))
+            return
+        if not hasattr(Recurrences, question.name):
+            return
+        general = self._general_question()
+        if self._is_general():
+            with contextlib.suppress(NoProofError):
+                yield from self._by_recurrence(measure, question, self._in_variables(formula))
+        known = measure.answer(general)
+        for lemma in self._by_recurrence(measure, general, known):
+            for text, other in self._known_formulas(measure, lemma.text):
+                zeros = [*self._differences(formula, other), *lemma.zeros]
+                yield lemma._replace(text=text, zeros=zeros)
+
+    def _known_formulas(self, measure: GibbsFormulas, why: str) -> Iterator[tuple[str, sympy.Expr]]:
+        question = self._question
+        yield f"it equals a formula that is proved, since {why}", measure.answer(question)
+        # Authors often leave the sum that defines a quantity as it stands.
+        for kind in (GibbsFormulas, _ByAlternatingSums):
+            if kind is GibbsFormulas or (question.more and measure.model.discount != 0):
+                by_definition = kind(measure.model).answer(question)
+                yield "it is the sum over the number of species, term by term", by_definition
+
+    def _by_recurrence(
+        self, measure: GibbsFormulas, question: OpenQuestion, formula: sympy.Expr
+    ) -> Iterator[Argument]:
+        recurrences = Recurrences(measure, question, formula, self._least_more)
+        for argument in recurrences.arguments():
+            yield argument._replace(zeros=[*argument.zeros, *recurrences.rule()])
+
+    def _is_general(self) -> bool:
+        """Whether it ranges over everything that the recurrence passes through."""
+        question = self._question
+        if question.is_about_counts and (question.sizes or len(question.more) > 1):
+            return False
+        given = [*question.sizes, *question.more, question.arguments.get("count", SPECIES)]
+        return len(question.sizes) < 2 and all(size.is_Symbol for size in given)
+
+    def _general_question(self) -> OpenQuestion:
+        question = self._question
+        kept = {k: v for k, v in question.arguments.items() if k in ("frequency", "species")}
+        return OpenQuestion.read(self._model, question.name, kept)
+
+    def _in_variables(self, formula: sympy.Expr) -> sympy.Expr:
+        question = self._question
+        if question.is_about_counts:
+            sizes = {Entry("n", ALL): SIZE, Entry("n", ALL, ALL): SIZE}
+        else:
+            sizes = {Entry("n", j): size for j, size in enumerate(question.sizes, 1)}
+        # With several groups, n_j is no block size, and the proofs are about one.
+        if question.is_about_counts and (formula.has(GROUPS) or _mixes_indices(formula)):
+            raise NoProofError
+        return formula.xreplace(sizes).xreplace(question.meanings)
+
+    def _differences(self, formula: sympy.Expr, known: sympy.Expr) -> list[sympy.Expr]:
+        """What must be 0 if the two are equal for all values of the question's variables."""
+        question, free = self._question, iter(COORDINATES)
+        count = question.arguments.get("count", sympy.S.One)
+        if len(question.variables) + question.is_about_all_counts > len(COORDINATES):
+            raise NoProofError
+        values = {s: next(free) + 1 for s in question.variables}
+        values |= {m: values[m] + self._least_more - 1 for m in question.more if m.is_Symbol}
+        gap = self._in_variables(formula) - known
+        if not question.is_about_all_counts:
+            is_possible = Indicator(count <= sympy.Add(*question.sizes))
+            return [At.of(is_possible * At.of(gap, {}), values)]
+        if question.sizes:
+            raise NoProofError
+        size, others = next(free), values[SIZE] + values[SPECIES] - 1
+        rest, each = as_sum_over_blocks(gap)
+        with_block = {SIZE: others + size, BLOCK_SIZE: size + 1}
+        return [At.of(rest, values | {SIZE: others}), At.of(each, values | with_block)]
+
+
+def _mixes_indices(formula: sympy.Expr) -> bool:
+    """Whether it has an entry of a count matrix that is not a species' total."""
+    shapes = {(len(entry.indices), entry.indices[0] is ALL) for entry in formula.atoms(Entry)}
+    return (2, False) in shapes or {(2, True), (1, False)} <= shapes
+
+
+class _ByAlternatingSums(GibbsFormulas):
+    """With non-central generalised factorial coefficients, as the notation writes them out."""
+
+    def noncentral_stirling(self, m: sympy.Expr, j: sympy.Expr, old: sympy.Expr) -> sympy.Expr:
+        sigma, i = self.model.discount, sympy.Dummy("i")
+        term = (-1) ** i * sympy.binomial(j, i) * sympy.RisingFactorial(old - i * sigma, m)
+        return sympy.Sum(term, (i, 0, j)) / (sigma**j * sympy.factorial(j))

@@ -1,0 +1,264 @@
+"""The recurrences that the predictive rule gives, each with the base cases that settle it.
+
+An argument is a list of formulas that must all be 0. In them a, b, c, ... are any whole numbers.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import sympy
+
+from exact_mssp.formulas.blocks import BLOCK_SIZE, as_sum_over_blocks, with_totals
+from exact_mssp.formulas.measures import Expr, GibbsFormulas
+from exact_mssp.notation.terms import Entry, Indicator
+from exact_mssp.proofs.forms import At
+from exact_mssp.quantities.open_question import SIZE, SPECIES, OpenQuestion
+
+COORDINATES = a, b, c, d, e = sympy.symbols("a b c d e", cls=sympy.Dummy)
+
+
+class Argument(NamedTuple):
+    """`unknown` symbols stand for any value, and those that are `nonzero` for any other than 0."""
+
+    text: str
+    zeros: list[Expr]
+    unknown: frozenset[sympy.Symbol] = frozenset()
+    nonzero: frozenset[sympy.Symbol] = frozenset()
+
+
+def function_of(formula: Expr, *symbols: Expr) -> Callable[..., Expr]:
+    """Any of `symbols` that is a number stays what it is."""
+    return lambda *values: At.of(formula, {s: v for s, v in zip(symbols, values) if s.is_Symbol})
+
+
+class Recurrences:
+    """Each public method is named after a quantity, and gives arguments for `formula`."""
+
+    def __init__(
+        self, measure: GibbsFormulas, question: OpenQuestion, formula: Expr, least_more: int = 0
+    ) -> None:
+        self._measure, self._formula, self._least_more = measure, formula, least_more
+        self._arguments, self._name = question.arguments, question.name
+        self._new, self._seen = measure.new, measure.seen
+
+    def arguments(self) -> Iterator[Argument]:
+        return getattr(self, self._name)()
+
+    def _of(self, *keys: str) -> Callable[..., Expr]:
+        given = (self._arguments[key] for key in keys)
+        return function_of(self._formula, *(x[0] if isinstance(x, tuple) else x for x in given))
+
+    def _possible(self, k: Expr) -> Expr:
+        """A prediction is only about counts that can occur."""
+        most = self._measure.model.most_species
+        return Indicator(k <= most) if most.is_Integer or self._counts_with(most) else sympy.S.One
+
+    def _counts_with(self, most: Expr) -> bool:
+        return bool(most.free_symbols & counted_symbols(self._formula))
+
+    def rule(self) -> list[Expr]:
+        """That the predictive rule is the one that V(n, k) gives."""
+        weight, n, k = self._measure.weight, a + b + 1, a + 1
+        return [
+            weight(n + 1, k + 1) - weight(n, k) * self._new(n, k),
+            weight(n + 1, k) * (n - k * self._measure.model.discount)
+            - weight(n, k) * (1 - self._new(n, k)),
+        ]
+
+    def gibbs_weight(self) -> Iterator[Argument]:
+        weight, n, k = self._of("sizes", "count"), a + b + 1, a + 1
+        grows = self._seen(n, k, self._measure.model.discount + 1)
+        yield Argument(
+            "V(n+1,k)/V(n,k) and V(n+1,k+1)/V(n,k) are those of the predictive rule, "
+            "and V(1,1) = 1",
+            [
+                weight(1, 1) - 1,
+                weight(n + 1, k) - weight(n, k) * grows,
+                weight(n + 1, k + 1) - weight(n, k) * self._new(n, k),
+            ],
+        )
+
+    def eppf(self) -> Iterator[Argument]:
+        formula, products, sums = with_totals(self._formula)
+
+        def with_block(n: Expr, k: Expr, size: Expr, is_only: bool = False) -> Expr:
+            """The symbols of the totals now stand for all blocks but one, which has this size."""
+            totals = {
+                symbol: (1 if is_only else symbol) * At.of(term, {BLOCK_SIZE: size})
+                for symbol, term in products.items()
+            } | {
+                symbol: (0 if is_only else symbol) + At.of(term, {BLOCK_SIZE: size})
+                for symbol, term in sums.items()
+            }
+            return At.of(formula.xreplace(totals), {SIZE: n, SPECIES: k})
+
+        n, k, size = a + b + c + 1, a + 1, c + 1
+        before = At.of(formula, {SIZE: n, SPECIES: k})
+        yield Argument(
+            "it is 1 at n = 1, and changes by the predictive rule when a block grows or is born",
+            [
+                with_block(sympy.S.One, sympy.S.One, sympy.S.One, is_only=True) - 1,
+                with_block(n + 1, k, size + 1) - with_block(n, k, size) * self._seen(n, k, size),
+                At.of(with_block(n + 1, k + 1, sympy.S.One) - before * self._new(n, k), {c: 0}),
+            ],
+            frozenset({*products, *sums}),
+            frozenset(products),
+        )
+
+    peppf = eppf
+
+    def predictive(self) -> Iterator[Argument]:
+        species, text = self._arguments["species"], "it is the ratio of V(n+1,{}) to V(n,k)"
+        if species == "new":
+            n, k = a + b + 1, a + 1
+            gap = function_of(self._formula, SIZE, SPECIES)(n, k) - self._new(n, k)
+            yield Argument(text.format("k+1"), [self._possible(k) * gap])
+            return
+        own = self._formula.xreplace({Entry("n", species): BLOCK_SIZE})
+        chance = function_of(own, SIZE, SPECIES, BLOCK_SIZE)
+        states = [(c + 1, sympy.S.One, c + 1), (a + b + c + 2, a + 2, c + 1)]
+        yield Argument(
+            text.format("k") + ", times the block's size less the discount",
+            [self._possible(state[1]) * (chance(*state) - self._seen(*state)) for state in states],
+        )
+
+    def species_count(self) -> Iterator[Argument]:
+        law, text = self._of("sizes", "count"), _LAW_STEP
+
+        def step(n: Expr, k: Expr, is_born: bool = True, stays: bool = True) -> Expr:
+            born = law(n, k - 1) * self._new(n, k - 1) if is_born else 0
+            return law(n + 1, k) - born - (law(n, k) * (1 - self._new(n, k)) if stays else 0)
+
+        first_column = [law(1, 1) - 1, step(b + 1, sympy.S.One, is_born=False)]
+        yield Argument(
+            f"{text}, and is right at k = 1 and at k = n",
+            [*first_column, step(a + 1, a + 2, stays=False), step(a + b + 2, a + 2)],
+        )
+        # An alternating sum is no simpler at k = n, but goes on as 0 past it.
+        yield Argument(
+            f"{text}, and is right at n = 1 for every k",
+            [*first_column, law(1, a + 2), step(b + 1, a + 2)],
+        )
+
+    def _slope(self, n: Expr) -> Expr | None:
+        """The chance of a new species is linear in k, with this slope, or else it is not."""
+        slope = sympy.factor(self._new(n, a + 1) - self._new(n, a))
+        return None if slope.has(a) else slope
+
+    def species_mean(self) -> Iterator[Argument]:
+        mean, n = self._of("sizes"), b + 1
+        if (slope := self._slope(n)) is not None:
+            yield Argument(
+                "it obeys E K(n+1) = E K(n) + p(n, E K(n)), where the chance p(n,k) of a new "
+                "species is linear in k, and is 1 at n = 1",
+                [mean(1) - 1, mean(n + 1) - (1 + slope) * mean(n) - self._new(n, 0)],
+            )
+        yield Argument(
+            "it is the sum over k of k P(n,k), by induction on n from n = 1",
+            [mean(n) - self._measure.species_moment(n, 1)],
+        )
+
+    def species_variance(self) -> Iterator[Argument]:
+        variance, n, measure = self._of("sizes"), b + 1, self._measure
+        mean, next_mean = measure.species_mean([n]), measure.species_mean([n + 1])
+        if (slope := self._slope(n)) is not None:
+            new = self._new(n, 0) + slope * mean
+            yield Argument(
+                "it obeys Var K(n+1) = (1 + 2b) Var K(n) + p (1 - p), where a new species has a "
+                "chance with slope b in k and mean p, and is 0 at n = 1",
+                [
+                    At.of(mean, {b: 0}) - 1,
+                    next_mean - mean - new,
+                    variance(1),
+                    variance(n + 1) - (1 + 2 * slope) * variance(n) - new * (1 - new),
+                ],
+            )
+        else:
+            yield Argument(
+                "with the squared mean it is the sum over k of k^2 P(n,k), by induction on n "
+                "from n = 1",
+                [
+                    mean - measure.species_moment(n, 1),
+                    variance(n) + mean**2 - measure.species_moment(n, 2),
+                ],
+            )
+
+    def _backward(
+        self, value: Callable[..., Expr], at_zero: Callable[..., Expr], step: Any, *state: Expr
+    ) -> list[Expr]:
+        """value(m + 1) is `step` of value(m), the mean over the next draw."""
+
+        def at(m: Expr) -> Callable[..., Expr]:
+            return lambda n, k, *size: self._possible(k) * value(n, k, m, *size)
+
+        m = d + self._least_more
+        first = step(at_zero, sympy.S.Zero, *state) if self._least_more else at_zero(*state)
+        gaps = [at(m - d)(*state) - first, at(m + 1)(*state) - step(at(m), m, *state)]
+        return [self._possible(state[1]) * gap for gap in gaps]
+
+    def _next_draw(self, reward: Callable[..., Any]) -> Callable[..., Expr]:
+        def step(value: Callable[..., Expr], m: Expr, n: Expr, k: Expr) -> Expr:
+            born = value(n + 1, k + 1) + reward(n + 1, k + 1, m)
+            return self._new(n, k) * born + (1 - self._new(n, k)) * value(n + 1, k)
+
+        return step
+
+    def _by_species(self, at_zero: Callable[..., Any], reward: int, base: str) -> Argument:
+        value = function_of(self._formula, SIZE, SPECIES, self._arguments["more"][0])
+        step, gain = self._next_draw(lambda *_: reward), "1 + " * reward
+        return Argument(
+            f"it obeys F(n,k,m+1) = p ({gain}F(n+1,k+1,m)) + (1 - p) F(n+1,k,m), where p is the "
+            f"chance of a new species, from F(n,k,0) = {base}",
+            self._backward(value, at_zero, step, a + b + 1, a + 1),
+        )
+
+    def new_species_mean(self) -> Iterator[Argument]:
+        yield self._by_species(lambda *_: 0, 1, "0")
+
+    def discovery(self) -> Iterator[Argument]:
+        if self._arguments["frequency"] == 0:
+            yield self._by_species(self._new, 0, "p")
+        else:
+            yield from self.frequency_mean()
+
+    def frequency_mean(self) -> Iterator[Argument]:
+        given, more = self._arguments["frequency"], self._arguments["more"][0]
+        frequency = e + 1 if given.is_Symbol else given
+        rest, each = (function_of(f, given)(frequency) for f in as_sum_over_blocks(self._formula))
+        new, old = (function_of(f, SIZE, SPECIES, more, BLOCK_SIZE) for f in (rest, each))
+
+        def at_zero(n: Expr, k: Expr, size: Expr) -> Expr:
+            payoff = self._seen(n, k, frequency) if self._name == "discovery" else 1
+            return Indicator(sympy.Eq(size, frequency)) * payoff
+
+        def step(value: Callable[..., Expr], _: Expr, n: Expr, k: Expr, size: Expr) -> Expr:
+            grows, born = self._seen(n, k, size), self._new(n, k)
+            stays = (1 - grows - born) * value(n + 1, k, size)
+            return grows * value(n + 1, k, size + 1) + born * value(n + 1, k + 1, size) + stays
+
+        def newborn(n: Expr, k: Expr, m: Expr) -> Expr:
+            own = at_zero(n, k, sympy.S.One) if m == 0 else old(n, k, m, 1)
+            return self._possible(k) * own
+
+        yield Argument(
+            "its term for each species seen, and that for new ones, obey the recurrence in m that "
+            "the next draw gives, and are right for the least m",
+            [
+                *self._backward(old, at_zero, step, c + 1, sympy.S.One, c + 1),
+                *self._backward(old, at_zero, step, a + b + c + 2, a + 2, c + 1),
+                *self._backward(new, lambda *_: 0, self._next_draw(newborn), a + b + 1, a + 1),
+            ],
+        )
+
+
+_LAW_STEP = (
+    "it obeys P(n+1,k) = p(n,k-1) P(n,k-1) + (1 - p(n,k)) P(n,k), where p is the chance of a new "
+    "species"
+)
+
+
+def counted_symbols(formula: Expr) -> set[sympy.Symbol]:
+    """Those that must have a value before the formula can be written out."""
+    parts = [limit for each in formula.atoms(sympy.Sum, sympy.Product) for limit in each.limits]
+    parts += formula.atoms(Indicator, sympy.Min, sympy.Max, sympy.floor, sympy.ceiling, sympy.Abs)
+    return set().union(*(part.free_symbols for part in parts))

@@ -1,0 +1,128 @@
+"""Rational functions, seen as functions of one of their symbols."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import sympy
+from flint import fmpq, fmpq_mpoly
+
+from exact_mssp.arithmetic.rational_function import RationalFunction, by_power
+from exact_mssp.arithmetic.rationals import from_fmpq
+from exact_mssp.arithmetic.symbolic import Exact, Symbolic
+
+
+class Parts(NamedTuple):
+    """The sum of slope x counter, a constant, and a rest that adding 1 would not change."""
+
+    slopes: dict[sympy.Symbol, fmpq]
+    constant: fmpq
+    rest: Exact
+
+    @property
+    def has_whole_slopes(self) -> bool:
+        return all(slope.q == 1 for slope in self.slopes.values())
+
+    @property
+    def is_whole(self) -> bool:
+        return self.rest == 0 and self.has_whole_slopes and self.constant.q == 1
+
+
+class Algebra(Symbolic):
+    def factors(self, value: Exact) -> tuple[fmpq, list[tuple[Exact, int]]]:
+        """A constant, and the irreducible factors with their exponents."""
+        element = self.ring.element(value).factored()
+        if element == 0:
+            return fmpq(0), []
+        powers = [
+            (self.polynomial_element(self.ring.factor(n)), e) for n, e in element.powers.items()
+        ]
+        return element.polynomial.leading_coefficient(), powers
+
+    def fraction(self, value: Exact) -> tuple[fmpq_mpoly, fmpq_mpoly]:
+        """The numerator and the denominator, in lowest terms."""
+        ring, element = self.ring, self.ring.element(value)
+        if any(exponent < 0 for exponent in element.powers.values()):
+            element = element.factored()
+        above = ring.expand({n: e for n, e in element.powers.items() if e > 0})
+        below = ring.expand({n: -e for n, e in element.powers.items() if e < 0})
+        return ring.lift(element.polynomial) * above, below
+
+    def denominator(self, value: Exact) -> Exact:
+        return self.product(self.factor(f) ** -e for f, e in self.factors(value)[1] if e < 0)
+
+    def constant(self, value: Exact) -> fmpq | None:
+        if isinstance(value, fmpq):
+            return value
+        above, below = self.fraction(value)
+        if not (above.is_constant() and below.is_constant()):
+            return None
+        return fmpq(0) if above.is_zero() else above.leading_coefficient()
+
+    def integer(self, value: Exact) -> int | None:
+        constant = self.constant(value)
+        return int(constant.p) if constant is not None and constant.q == 1 else None
+
+    def symbols(self, value: Exact) -> set[sympy.Symbol]:
+        return {
+            symbol
+            for polynomial in self.fraction(value)
+            for symbol, degree in zip(self.ring.generators, polynomial.degrees())
+            if degree > 0
+        }
+
+    def coefficients(self, value: Exact, symbol: sympy.Symbol) -> list[Exact]:
+        """Lowest power first, for a value whose denominator is free of the symbol."""
+        self.ring.generator(symbol)
+        above, _ = self.fraction(value)
+        parts, below = by_power(above, self.ring.generators.index(symbol)), self.denominator(value)
+        degrees = range(max(parts, default=-1) + 1)
+        return [
+            self.polynomial_element(parts[d]) / below if d in parts else self.zero for d in degrees
+        ]
+
+    def substituted(self, value: Exact, symbol: sympy.Symbol, new: Exact) -> Exact:
+        constant, factors = self.factors(value)
+        result: Exact = constant
+        for factor, exponent in factors:
+            total: Exact = self.zero
+            for coefficient in reversed(self.coefficients(factor, symbol)):
+                total = total * new + coefficient
+            result = result * self.factor(total) ** exponent
+        return result
+
+    def shifted(self, value: Exact, symbol: sympy.Symbol, step: int) -> Exact:
+        return self.substituted(value, symbol, self.number(symbol) + step)
+
+    def parts(self, value: Exact, counters: Collection[sympy.Symbol]) -> Parts:
+        if isinstance(value, fmpq):
+            return Parts({}, value, self.zero)
+        above, below = self.fraction(value)
+        slopes, constant = {}, fmpq(0)
+        for exponents, coefficient in (above // below).terms():
+            if not any(exponents):
+                constant = coefficient
+            elif sum(exponents) == 1:
+                symbol = self.ring.generators[exponents.index(1)]
+                if symbol in counters:
+                    slopes[symbol] = coefficient
+        linear = self.sum(slope * self.number(symbol) for symbol, slope in slopes.items())
+        return Parts(slopes, constant, value - linear - constant)
+
+    def by_parameters(self, polynomial: Exact, counters: Collection[sympy.Symbol]) -> list[Exact]:
+        """For each product of parameters in a polynomial, its coefficient in the counters."""
+        found = [polynomial]
+        for symbol in sorted(self.symbols(polynomial) - set(counters), key=str):
+            found = [c for part in found for c in self.coefficients(part, symbol) if c != 0]
+        return found
+
+    def expression(self, value: Exact) -> sympy.Expr:
+        """Equal values give the same expression."""
+        constant, factors = self.factors(value)
+        powers = (self._written_out(self.fraction(factor)[0]) ** e for factor, e in factors)
+        return sympy.Mul(from_fmpq(constant), *powers)
+
+    def _written_out(self, polynomial: fmpq_mpoly) -> sympy.Expr:
+        return sympy.Add(*(self._term(*term) for term in polynomial.terms()))
+
+    def polynomial_element(self, polynomial: fmpq_mpoly) -> RationalFunction:
+        return RationalFunction(self.ring, polynomial, {})

@@ -1,0 +1,168 @@
+"""Brings a formula into normal form, by rules that are valid throughout a region."""
+
+import functools
+import math
+from collections.abc import Callable, Mapping
+
+import sympy
+from flint import fmpq
+
+from exact_mssp.arithmetic.symbolic import Exact
+from exact_mssp.notation.terms import Indicator, Stirling
+from exact_mssp.proofs import kernels, sums
+from exact_mssp.proofs.forms import At, Form
+from exact_mssp.proofs.regions import NoProofError, Region
+
+Values = Mapping[sympy.Symbol, Exact]
+
+# So near an edge of their triangle, Stirling numbers are written as sums.
+_STIRLING_EDGE = 2
+_ROW = sympy.Dummy("t")
+
+
+def normal_form(expression: sympy.Expr, region: Region, values: Values | None = None) -> Form:
+    """`values` gives symbols in terms of the region's. Any other symbol stands for itself."""
+    return _Normaliser(region, values or {}).form(expression)
+
+
+class _Normaliser:
+    def __init__(self, region: Region, values: Values) -> None:
+        self._region, self._values = region, values
+
+    def form(self, expression: sympy.Expr) -> Form:
+        if expression.is_Rational or expression.is_Symbol:
+            own = self._region.algebra.number(expression)
+            return Form.of(self._values.get(expression, own))
+        if expression.is_Add:
+            return Form.sum(map(self.form, expression.args))
+        if expression.is_Mul:
+            return self._product(expression)
+        if expression.is_Pow:
+            return self._power(expression)
+        if isinstance(expression, At):
+            inner, symbols, values = expression.args
+            changed = dict(zip(symbols, map(self._rational, values)))
+            return normal_form(inner, self._region, {**self._values, **changed})
+        if isinstance(expression, (sympy.Sum, sympy.Product)):
+            return self._over_range(expression)
+        if isinstance(expression, Indicator):
+            return Form.of(int(self._holds(expression.args[0])))
+        if expression.func in _FUNCTIONS:
+            arguments = map(self._rational, expression.args)
+            return _FUNCTIONS[expression.func](self._region, *arguments)
+        return self._constant(expression)
+
+    def _rational(self, expression: sympy.Expr) -> Exact:
+        return self.form(expression).rational()
+
+    def _constant(self, expression: sympy.Expr, exponent: int = 1) -> Form:
+        """Any other function of the parameters alone is a kernel as it stands."""
+        varying = {*self._values, *self._region.counters, *self._region.unknown}
+        if expression.free_symbols & varying or expression.has(sympy.nan, sympy.zoo):
+            raise NoProofError
+        if expression is sympy.EulerGamma:
+            return Form.of(-1) * kernels.polygamma(0, fmpq(1), self._region)
+        return Form.of_kernel(expression, exponent)
+
+    def _product(self, product: sympy.Mul) -> Form:
+        """Where an indicator is 0, the other factors need have no value."""
+        if any(isinstance(f, Indicator) and not self._holds(f.args[0]) for f in product.args):
+            return Form.of(0)
+        return Form.product(map(self.form, product.args))
+
+    def _power(self, power: sympy.Pow) -> Form:
+        base, exponent = power.args
+        if isinstance(base, (sympy.gamma, sympy.factorial)) and exponent.is_Integer:
+            argument = self._rational(base.args[0]) + int(isinstance(base, sympy.factorial))
+            return kernels.gamma(argument, self._region, int(exponent))
+        if exponent.is_Rational and not exponent.is_Integer and base.is_positive:
+            return self._constant(sympy.Pow(base, sympy.Rational(1, exponent.q)), exponent.p)
+        return kernels.power(self.form(base), self._rational(exponent), self._region)
+
+    def _over_range(self, expression: sympy.Expr) -> Form:
+        *inner, (index, first, last) = expression.limits
+        body = expression.func(expression.function, *inner) if inner else expression.function
+
+        def term(value: Exact, region: Region) -> Form:
+            return normal_form(body, region, {**self._values, index: value})
+
+        combine = sums.summed if isinstance(expression, sympy.Sum) else sums.multiplied
+        end = None if last is sympy.oo else self._rational(last)
+        return combine(sums.Terms(term, normal_form), self._rational(first), end, self._region)
+
+    def _holds(self, condition: sympy.Basic) -> bool:
+        if isinstance(condition, (sympy.And, sympy.Or)):
+            combine = all if isinstance(condition, sympy.And) else any
+            return combine(map(self._holds, condition.args))
+        if not isinstance(condition, sympy.Rel):
+            raise NoProofError
+        gap, region = self._rational(condition.lhs) - self._rational(condition.rhs), self._region
+        if condition.rel_op in ("==", "!="):
+            return region.is_zero(gap) == (condition.rel_op == "==")
+        if condition.rel_op in (">=", "<"):
+            return region.is_nonnegative(gap) == (condition.rel_op == ">=")
+        return region.is_nonnegative(-gap) == (condition.rel_op == "<=")
+
+
+def _least(region: Region, *values: Exact) -> Exact:
+    return functools.reduce(lambda a, b: a if region.is_nonnegative(b - a) else b, values)
+
+
+def _order(value: Exact, region: Region) -> int:
+    if (order := region.algebra.integer(value)) is None or order < 0:
+        raise NoProofError
+    return order
+
+
+def _harmonic(region: Region, count: Exact, power: Exact = fmpq(1)) -> Form:  # noqa: B008
+    order = _order(power - 1, region)
+    start = Form.of(-1) * kernels.polygamma(order, fmpq(1), region)
+    scale = Form.of(fmpq((-1) ** order, math.factorial(order)))
+    return scale * (kernels.polygamma(order, count + 1, region) + start)
+
+
+def _beta(region: Region, first: Exact, second: Exact) -> Form:
+    above = kernels.gamma(first, region) * kernels.gamma(second, region)
+    return above * kernels.gamma(first + second, region, -1)
+
+
+def _stirling(region: Region, size: Exact, blocks: Exact, discount: Exact) -> Form:
+    """Lah numbers, and those near an edge of the triangle, are written without the symbol."""
+
+    def written_out(kernel: sympy.Expr) -> Form:
+        n, k, sigma = kernel.args
+        repeats = sympy.expand(n - k)
+        if sigma == -1:
+            lah = sympy.binomial(n - 1, k - 1) * sympy.factorial(n) / sympy.factorial(k)
+            edge = Indicator(sympy.Eq(n, 0)) * Indicator(sympy.Eq(k, 0))
+            return normal_form(Indicator(n >= 1) * Indicator(k >= 1) * lah + edge, region)
+        if k.is_Integer and k <= _STIRLING_EDGE:  # Block k starts after t observations.
+            stays = sympy.RisingFactorial(_ROW + 1 - k * sigma, n - 1 - _ROW)
+            total = sympy.Sum(Stirling(_ROW, k - 1, sigma) * stays, (_ROW, k - 1, n - 1))
+            return normal_form(total, region)
+        if repeats.is_Integer and repeats <= _STIRLING_EDGE:  # The last repeat comes after t.
+            seen = _ROW + 1 - repeats
+            term = (_ROW - seen * sigma) * Stirling(_ROW, seen, sigma)
+            return normal_form(sympy.Sum(term, (_ROW, repeats, n - 1)), region)
+        return Form.of_kernel(kernel)
+
+    return Form.sum(
+        Form.of(coefficient) * Form.product(written_out(kernel) for kernel, _ in found)
+        for found, coefficient in kernels.stirling(size, blocks, discount, region).terms.items()
+    )
+
+
+_FUNCTIONS: dict[type, Callable[..., Form]] = {
+    sympy.gamma: lambda region, x: kernels.gamma(x, region),
+    sympy.factorial: lambda region, x: kernels.gamma(x + 1, region),
+    sympy.RisingFactorial: lambda region, x, n: kernels.rising(x, n, region),
+    sympy.FallingFactorial: lambda region, x, n: kernels.rising(x - n + 1, n, region),
+    sympy.binomial: lambda region, n, k: kernels.binomial(n, k, region),
+    sympy.beta: _beta,
+    sympy.polygamma: lambda region, r, x: kernels.polygamma(_order(r, region), x, region),
+    sympy.harmonic: _harmonic,
+    sympy.Min: lambda region, *values: Form.of(_least(region, *values)),
+    sympy.Max: lambda region, *values: Form.of(-_least(region, *(-v for v in values))),
+    sympy.Abs: lambda region, x: Form.of(-_least(region, x, -x)),
+    Stirling: _stirling,
+}

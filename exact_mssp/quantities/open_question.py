@@ -1,0 +1,194 @@
+"""A question whose sizes may be names, and whose counts may be left open: one about all n."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+
+from exact_mssp.components.parameters import Parameter
+from exact_mssp.errors import InputError
+from exact_mssp.loading import load_folder
+from exact_mssp.notation.equation import read_name
+from exact_mssp.partitions.counts import as_rows, is_list, read_count, read_matrix
+from exact_mssp.quantities.named import QUANTITIES, Question, ask, quantity_name
+from exact_mssp.solving.solver import Model
+
+SIZE, SPECIES, MORE, GROUPS, FREQUENCY, BLOCK = sympy.symbols("n k m J l i")
+Rows = tuple[tuple[int, ...], ...]
+
+_LISTS, _SINGLES = ("sizes", "more"), ("count", "frequency", "species")
+
+
+@dataclass(frozen=True)
+class OpenQuestion:
+    """In `arguments`, each size is a SymPy integer or a symbol; `sizes` and `more` are tuples.
+
+    A quantity of the counts may have `sizes` in their place, or neither.
+    """
+
+    name: str
+    arguments: Mapping[str, Any]
+
+    @classmethod
+    def read(cls, model: Model, name: str, given: Mapping[str, Any]) -> OpenQuestion:
+        name = quantity_name(name)
+        takes = QUANTITIES[name].arguments
+        groups = model.group_count or (2 if name.startswith("shared") else 1)
+        usual = {
+            "sizes": [f"n_{j}" for j in range(1, groups + 1)] if groups > 1 else "n",
+            "count": "k",
+            "more": "m",
+            **({"frequency": "l"} if name == "frequency_mean" else {}),
+        }
+        arguments = {key: value for key, value in usual.items() if key in takes} | dict(given)
+        checked = dict(arguments)
+        if "counts" in takes and "counts" not in given:
+            checked["counts"] = checked.pop("sizes", None)
+        arguments = {**ask(name, **checked).arguments, **arguments}
+        if "counts" in given:
+            columns, sizes = read_matrix(given["counts"])
+            arguments["counts"] = as_rows(columns, len(sizes))
+        else:
+            arguments.pop("counts", None)
+        for key in set(arguments) & {*_LISTS, *_SINGLES}:
+            if key in _LISTS:
+                arguments[key] = tuple(_read_size(each, key) for each in _listed(arguments[key]))
+            elif arguments[key] != "new":
+                arguments[key] = _read_size(arguments[key], key)
+        question = cls(name, arguments)
+        question._check_names(model)
+        return question
+
+    def _check_names(self, model: Model) -> None:
+        parameters = {*model.symbols(self.group_count(model))}
+        if clashes := sorted(map(str, parameters & {*self.variables})):
+            raise InputError(
+                f"{clashes[0]} is a parameter of the model, so it cannot also be a size; "
+                "give one of them another name"
+            )
+        singles = [self.arguments.get(key) for key in _SINGLES]
+        roles = [{*self.sizes}, {*self.more}, *({each} for each in singles)]
+        if self.is_about_all_counts:
+            roles[0] |= {SIZE, SPECIES, GROUPS}
+        for symbol in self.variables:
+            if sum(symbol in role for role in roles) > 1:
+                raise InputError(f"{symbol} stands for two things; give one of them another name")
+
+    @property
+    def sizes(self) -> tuple[sympy.Expr, ...]:
+        """Empty if the question leaves even the number of groups open."""
+        if self.counts is not None:
+            return tuple(sympy.Integer(sum(row)) for row in self.counts)
+        return self.arguments.get("sizes", ())
+
+    @property
+    def more(self) -> tuple[sympy.Expr, ...]:
+        return self.arguments.get("more", ())
+
+    @property
+    def counts(self) -> Rows | None:
+        return self.arguments.get("counts")
+
+    @property
+    def is_about_counts(self) -> bool:
+        return "counts" in QUANTITIES[self.name].arguments
+
+    @property
+    def is_about_all_counts(self) -> bool:
+        return self.is_about_counts and self.counts is None
+
+    @property
+    def variables(self) -> list[sympy.Symbol]:
+        """The sizes that it ranges over."""
+        given = [*self.sizes, *self.more, *(self.arguments.get(key) for key in _SINGLES)]
+        own = [SIZE, SPECIES] if self.is_about_all_counts else []
+        return [*dict.fromkeys([*own, *(x for x in given if isinstance(x, sympy.Symbol))])]
+
+    @property
+    def is_finite(self) -> bool:
+        """Whether it has finitely many cases."""
+        is_open = self.is_about_all_counts and not self.sizes
+        return not is_open and all(size.is_Integer for size in (*self.sizes, *self.more))
+
+    @functools.cached_property
+    def meanings(self) -> dict[sympy.Symbol, sympy.Expr]:
+        """What the usual names stand for, where that is a number or a formula in the variables."""
+        found = {}
+        if self.sizes:
+            found |= {SIZE: sympy.Add(*self.sizes), GROUPS: sympy.Integer(len(self.sizes))}
+        if self.counts is not None:
+            found[SPECIES] = sympy.Integer(len(self.counts[0]))
+        if self.more:
+            found[MORE] = sympy.Add(*self.more)
+        for symbol, key in zip((SPECIES, FREQUENCY, BLOCK), _SINGLES):
+            if isinstance(self.arguments.get(key), sympy.Expr):
+                found[symbol] = self.arguments[key]
+        named = {*self.sizes, *self.more, *(self.arguments.get(key) for key in _SINGLES)}
+        return {symbol: value for symbol, value in found.items() if symbol not in named}
+
+    def group_count(self, model: Model) -> int:
+        return model.group_count or max(len(self.sizes), self.at_least().group_count)
+
+    def at_least(self) -> Question:
+        """The question without its sizes, for what does not depend on them."""
+        sized = {"counts", *_LISTS, *_SINGLES}
+        return Question(self.name, {k: v for k, v in self.arguments.items() if k not in sized})
+
+    @property
+    def parameters(self) -> list[Parameter]:
+        return self.at_least().parameters
+
+    def at(self, values: Mapping[sympy.Symbol, int], counts: Rows | None = None) -> Question:
+        """One of its cases."""
+
+        def number(size: Any) -> Any:
+            if isinstance(size, sympy.Expr):
+                return int(values.get(size, size))
+            return [*map(number, size)] if isinstance(size, tuple) else size
+
+        sized = {k: number(v) for k, v in self.arguments.items() if k in (*_LISTS, *_SINGLES)}
+        arguments = {**self.arguments, **sized}
+        if self.is_about_all_counts:
+            arguments.pop("sizes", None)
+            arguments["counts"] = counts
+        return Question(self.name, arguments)
+
+
+def _listed(given: Any) -> list[Any]:
+    if isinstance(given, str):
+        return re.split(r"\s*,\s*|\s+", given.strip().strip("[]").strip())
+    if not (listed := list(given) if is_list(given) else [given]):
+        raise InputError("sizes is empty, but must have one entry for each group")
+    return listed
+
+
+def _read_size(given: Any, name: str) -> sympy.Expr:
+    if isinstance(given, str) and given.strip().isdecimal():
+        given = int(given)
+    if not isinstance(given, (str, sympy.Symbol)):
+        return sympy.Integer(read_count(given, name))
+    try:
+        return sympy.Symbol(read_name(str(given)))
+    except InputError:
+        raise InputError(f"{name} has {given!r}, but takes whole numbers or names") from None
+
+
+@functools.singledispatch
+def formulas_of(model: Model) -> Any:
+    """The formulas in n of this kind of model. Each kind registers its own in `formulas`."""
+    raise InputError(
+        f"there is no formula in n for {model!r}; there are for DP, PY, DM and Gnedin, and for "
+        "independent, hierarchical, nested and additive compositions of them"
+    )
+
+
+def derived_formula(model: Model, question: OpenQuestion) -> sympy.Expr:
+    load_folder("formulas")
+    if not question.variables:
+        return question.at({}).of(model)
+    return formulas_of(model).answer(question)
