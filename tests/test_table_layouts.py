@@ -333,3 +333,25 @@ def test_unnamed_species_are_the_same_in_each_layout_with_counts():
     long.loc[10, "count"] = 1
     with pytest.raises(em.InputError, match="where a name belongs"):
         em.read_count_table(long)
+
+
+@pytest.mark.parametrize(
+    ("text", "heading"),
+    [
+        ("site,genus,species,count\na,Quercus,alba,1\na,Populus,alba,3\n", "genus"),
+        ("site,Genus,species\na,Quercus,alba\nb,Populus,alba\n", "Genus"),
+        ("region,plot,species,count\nnorth,A,oak,1\nsouth,A,oak,3\n", "region"),
+    ],
+)
+def test_namesakes_are_not_merged(read, text, heading):
+    with pytest.raises(em.InputError, match=f"occurs with both .* --ignore '{heading}'"):
+        read(text)
+    assert len(read(text, ignore=[heading]).species) == 1
+
+
+@pytest.mark.parametrize(("yes", "no"), [("yes", "no"), ("TRUE", "FALSE"), ("Y", "N")])
+def test_an_absence_is_no_observation(read, yes, no):
+    text = f"site,species,present\na,oak,{yes}\na,ash,{no}\nb,ash,{yes}\n"
+    with pytest.raises(em.InputError, match="absences"):
+        read(text)
+    assert read(text, ignore=[no]).counts == [[1, 0], [0, 1]]

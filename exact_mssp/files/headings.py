@@ -30,6 +30,11 @@ _SUMMARIES = (
     r"mean|average|median|sd|min|max|percent|percentage|proportion|(species)?richness"
     rf"|{_NUMBER_OF_SPECIES}"
 )
+_HIGHER_TAXA = r"genus|genera|family|order|class|phylum|kingdom"
+_LARGER_PLACES = (
+    r"region|block|country|state|province|county|district|island|forest|park|reserve|zone|farm"
+    r"|field|stand|lake|river|stream|habitat|treatment"
+)
 _TOTAL_WORD = re.compile(r"(?<![a-z])((sub|grand|row|col)?(totals?|sums?))(?![a-z])", re.I)
 
 
@@ -50,6 +55,14 @@ def names_sites(heading: str) -> bool:
 def names_something(heading: str) -> bool:
     """Also true of a heading such as `id`, which does not say what is named."""
     return _says(f"{_NAMES}|{_SPECIES}|{_SITES}", heading)
+
+
+def groups_species(heading: str) -> bool:
+    return _says(f"({_HIGHER_TAXA}){_IDENTIFIER}", heading)
+
+
+def groups_sites(heading: str) -> bool:
+    return _says(f"({_LARGER_PLACES}){_IDENTIFIER}", heading)
 
 
 def is_numbered_species(name: str) -> bool:

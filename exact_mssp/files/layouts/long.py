@@ -11,6 +11,7 @@ from exact_mssp.files.layouts.columns import Column, ignored_notices
 from exact_mssp.files.layouts.reading import Choices, Reading
 
 ONLY_SITE = "all"
+_DENIALS = {"no", "false", "absent", "absence", "not seen", "not detected", "not found"}
 
 
 def is_long(columns: list[Column], choices: Choices) -> bool:
@@ -32,9 +33,15 @@ def read_long(columns: list[Column], choices: Choices) -> Reading:
         raise _several(counted, "counts")
     extra = [column for column in columns if column not in (site, species, *counted)]
     _refuse_summary(site, species, bool(counted), choices)
+    for column in extra:
+        if headings.groups_species(column.heading):
+            _refuse_namesakes(species, column)
+        if headings.groups_sites(column.heading):
+            _refuse_namesakes(site, column)
     if counted:
         return _tally(site, species, counted[0], extra, choices)
     for column in extra:
+        _refuse_absences(column)
         if not column.is_text and column.filled and not _describes_row(column):
             raise InputError(
                 f"the column {column.heading!r} holds numbers; if they are the counts, head it "
@@ -76,6 +83,31 @@ def _refuse_summary(site: Column, species: Column, has_counts: bool, choices: Ch
             raise InputError(
                 f"the numbers under {numbers.heading!r} may be names or counts; if they are "
                 f"names, use --keep {numbers.heading!r}, and otherwise change that heading"
+            )
+
+
+def _refuse_namesakes(names: Column, grouping: Column) -> None:
+    """Quercus alba is not Populus alba, and each region may have a plot 1."""
+    first: dict[str, str] = {}
+    for name, group in zip(names.cells, grouping.cells):
+        if name and group.lower() not in MISSING and first.setdefault(name, group) != group:
+            raise InputError(
+                f"{name!r} under {names.heading!r} occurs with both {first[name]!r} and {group!r} "
+                f"under {grouping.heading!r}; if those are two, give each a name of its own, and "
+                f"if they are one, use --ignore {grouping.heading!r}"
+            )
+
+
+def _refuse_absences(column: Column) -> None:
+    """A checklist also has rows for what was not seen."""
+    answers = [cell.lower() for cell in column.cells]
+    denials = _DENIALS | {"n"} if "y" in answers else _DENIALS
+    for answer, cell, place in zip(answers, column.cells, column.places):
+        if answer in denials:
+            raise InputError(
+                f"{place} has {cell!r} under {column.heading!r}; if such rows record absences, "
+                f"use --ignore {cell!r}, and if each row is one observation, use "
+                f"--ignore {column.heading!r}"
             )
 
 
