@@ -300,3 +300,33 @@ def test_a_damaged_manuscript_gives_only_the_packages_errors(
     path.write_text(PAPER[:start] + filler + PAPER[start + length :])
     with contextlib.suppress(em.InputError):
         assert em.verify_table(path).cells
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        r"\csdef{x}{2}",
+        r"{\csgdef{x}{2}}",
+        r"{\gappto\x{+1}}",
+        r"\pgfmathsetmacro{\x}{2}",
+        r"\makeatletter\@namedef{x}{2}\makeatother",
+        r"\makeatletter{\g@addto@macro\x{+1}}\makeatother",
+        r"\ExplSyntaxOn \cs_set:Npn \x {2} \ExplSyntaxOff",
+    ],
+)
+def test_a_macro_that_a_package_redefines_is_undecided(paper, change):
+    assert statuses(paper, r"DP & $1/(\x+\alpha)$", rf"\def\x{{1}}{change}") == ["undecided"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "status"),
+    [
+        (r"HDP & $\frac{1}{1+\alpha_0^*}$", "undecided"),
+        (r"DP & $\frac{1}{1+\alpha^{\star}}$", "undecided"),
+        (r"DP & $\frac{1}{1+{\alpha}^\ast}$", "undecided"),
+        (r"DP & $\frac{1}{1+\alpha}^*$", "proved"),
+        (r"DP & $\frac{1}{1+\alpha}$$^*$", "proved"),
+    ],
+)
+def test_a_star_on_a_letter_is_no_footnote_mark(paper, cell, status):
+    assert statuses(paper, cell, heading="Across") == [status]

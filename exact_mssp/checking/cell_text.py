@@ -10,6 +10,11 @@ from exact_mssp.notation.names import spelled_out
 _SIGN = r"(?:\\(?:star|ast|dagger|ddagger|dag|ddag|S|P)(?![A-Za-z])|[*†‡])"
 _RAISED_SIGN = rf"(?:\{{\}}|\\[,;! ])*\^\s*(?:{_SIGN}|\{{(?:[\s,]|\\[,!]|{_SIGN})+\}})"
 _FINAL_SIGN = re.compile(rf"\$\s*{_RAISED_SIGN}\s*\$[\s~]*$|{_RAISED_SIGN}(?=[\s$}}]*$)")
+# A star on a letter makes another name, as in \alpha^* or \alpha_0^*, but not \frac{1}{a}^*.
+_FINAL_STARRED_NAME = re.compile(
+    r"(?:[^\W\d_]|(?<!\})\{\\?[^\W\d_]+\})(?:_\s*(?:\w|\{[^{}]*\}))?"
+    r"\s*\^[\s{]*(?:\*|\\star|\\ast)[\s$}]*$"
+)
 # A superscript in mathematics of its own, as in HDP$^a$.
 _DETACHED = r"\$\s*(?:\{\})?\^\s*(?:\{((?:[^{}]|\{[^{}]*\})*)\}|(\w))\s*\$"
 _FINAL_DETACHED = re.compile(rf"{_DETACHED}$")
@@ -48,12 +53,16 @@ def _unwrapped(text: str) -> str:
     return _LAYOUT.sub("", text).strip("~ \n")
 
 
-def _bare(text: str) -> str:
-    """Without layout, and without a final star or dagger."""
+def _without_layout(text: str) -> str:
     text = _unwrapped(text)
     while text.startswith("{") and argument(text, 0)[1] == len(text):
         text = text[1:-1].strip()
-    return _FINAL_SIGN.sub("", text).strip("~ \n")
+    return text
+
+
+def _bare(text: str) -> str:
+    """Without layout, and without a final star or dagger."""
+    return _FINAL_SIGN.sub("", _without_layout(text)).strip("~ \n")
 
 
 def _mark(match: re.Match[str]) -> str:
@@ -99,7 +108,9 @@ def formula(text: str, names: Collection[str], notes: str) -> str:
         base = re.sub(_RAISED_SIGN, "", name)
         if base != name and re.search(re.escape(base) + _RAISED_SIGN, text):
             raise InputError(f"the notes define {name}, which looks like a footnote mark")
-    text = _without_footnote_mark(_bare(text), names, note_marks(notes))
+    text = _without_layout(text)
+    if not _FINAL_STARRED_NAME.search(text):
+        text = _without_footnote_mark(_bare(text), names, note_marks(notes))
     _refuse_prose(text)
     pieces = re.sub(r"(?<!\\)\$", " ", text)
     return f"${pieces}$"

@@ -127,7 +127,8 @@ def _newif(stream: Stream, _: Scopes) -> Definitions:
 
 def _not_followed(argument_count: int) -> Callable[[Stream, Scopes], Definitions]:
     def read(stream: Stream, _: Scopes) -> Definitions:
-        name = _name(stream)
+        # \csdef and its like take the name without its backslash.
+        name = "\\" + _name(stream).removeprefix("\\")
         for _argument in range(argument_count):
             stream.option()
             stream.argument()
@@ -136,7 +137,30 @@ def _not_followed(argument_count: int) -> Callable[[Stream, Scopes], Definitions
     return read
 
 
-GLOBAL = (r"\gdef", r"\xdef")
+def _expl3(stream: Stream, scopes: Scopes) -> Definitions:
+    """Such code is a program, which may redefine any command that it mentions."""
+    names = set()
+    while stream.peek() not in ("", r"\ExplSyntaxOff"):
+        names.add(stream.take().text)
+    return {
+        name: Unknown(rf"{name} may be redefined after \ExplSyntaxOn")
+        for name in names
+        if scopes.is_defined(name) or (spelled_out(name) in GREEK and name.startswith("\\"))
+    }
+
+
+def _etoolbox(*scopes: str) -> list[str]:
+    """Its commands come in four kinds: plain, expanding (e), global (g) and both (x)."""
+    forms = (r"\cs%sdef", r"\%sappto", r"\%spreto", r"\cs%sappto", r"\cs%spreto")
+    return [form % scope for form in forms for scope in scopes]
+
+
+_SET_TO_ONE_ARGUMENT = (
+    *_etoolbox("", "e", "g", "x"),
+    *(r"\cslet", r"\csletcs", r"\letcs", r"\@namedef", r"\g@addto@macro"),
+    *(r"\pgfmathsetmacro", r"\pgfmathtruncatemacro", r"\FPset", r"\FPeval"),
+)
+GLOBAL = (r"\gdef", r"\xdef", r"\g@addto@macro", *_etoolbox("g", "x"))
 READERS: dict[str, Callable[[Stream, Scopes], Definitions]] = {
     r"\newcommand": _newcommand,
     r"\newrobustcmd": _newcommand,
@@ -160,9 +184,9 @@ READERS: dict[str, Callable[[Stream, Scopes], Definitions]] = {
     r"\chardef": _not_followed(0),
     r"\mathchardef": _not_followed(0),
     r"\futurelet": _not_followed(0),
-    r"\appto": _not_followed(1),
-    r"\preto": _not_followed(1),
-    r"\g@addto@macro": _not_followed(1),
+    r"\ExplSyntaxOn": _expl3,
+    r"\protected@edef": _edef,
+    **dict.fromkeys(_SET_TO_ONE_ARGUMENT, _not_followed(1)),
     r"\DeclarePairedDelimiter": _not_followed(2),
     r"\DeclareMathSymbol": _not_followed(3),
     r"\apptocmd": _not_followed(3),
