@@ -28,15 +28,27 @@ class Domain:
         """Whether the value is certainly outside."""
         if value.is_extended_real is False or (self.integer and value.is_integer is False):
             return True
+        if value.is_infinite:
+            return True
         if self.integer and value.is_number and not value.is_Integer:
             return True
         if value.is_Rational and self.lower.is_Number and self.lower < value < self.upper:
             return False  # The usual case, which needs none of SymPy's slow reasoning.
-        gaps = (value - self.lower, self.includes_lower), (self.upper - value, self.includes_upper)
-        return any(
-            gap.is_extended_negative if included else gap.is_extended_nonpositive
-            for gap, included in gaps
-        )
+        for gap, is_included in self.gaps(value):
+            # Symbols stand for real numbers, so no value of a makes -a^2 - 1 positive.
+            real = gap.xreplace({x: sympy.Dummy(real=True) for x in _plain_symbols(gap)})
+            if real.is_extended_negative if is_included else real.is_extended_nonpositive:
+                return True
+        return False
+
+    def gaps(self, value: sympy.Expr) -> list[tuple[sympy.Expr, bool]]:
+        """How far the value is inside each finite end, and whether that end is included."""
+        gaps = []
+        if not self.lower.is_infinite:
+            gaps.append((value - self.lower, self.includes_lower))
+        if not self.upper.is_infinite:
+            gaps.append((self.upper - value, self.includes_upper))
+        return gaps
 
     def condition(self, name: str) -> str:
         lower, upper = ("<=" if end else "<" for end in (self.includes_lower, self.includes_upper))
@@ -45,6 +57,10 @@ class Domain:
             return bound + (", an integer" if self.integer else "")
         start = "" if self.lower.is_infinite else f"{to_text(self.lower)} {lower} "
         return f"{start}{name} {upper} {to_text(self.upper)}"
+
+
+def _plain_symbols(formula: sympy.Expr) -> list[sympy.Symbol]:
+    return [symbol for symbol in formula.free_symbols if symbol.is_real is None]
 
 
 _ZERO, _ONE = sympy.S.Zero, sympy.S.One

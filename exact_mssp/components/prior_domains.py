@@ -49,8 +49,7 @@ def _is_valid_on(parameter: Parameter, box: Box) -> bool:
     value, domain = parameter.value, parameter.domain
     if domain.integer and value.free_symbols:
         return False
-    gaps = [gap for gap in (value - domain.lower, domain.upper - value) if not gap.has(sympy.oo)]
-    return all(is_shown_positive(gap, box) for gap in gaps if gap.free_symbols)
+    return all(is_shown_positive(gap, box) for gap, _ in domain.gaps(value) if gap.free_symbols)
 
 
 def _look_for_a_breach(parameter: Parameter, box: Box) -> None:
