@@ -159,3 +159,34 @@ def test_an_integral_is_stopped_when_it_overruns():
     model = em.process("GM-DP", z=em.Uniform(), c=em.Gamma(2, 1))
     with em.work_limit(1.5e6), pytest.raises(em.LimitError):
         model.tie_across(digits=3)
+
+
+@pytest.mark.parametrize("show", [em.to_text, em.to_latex, repr])
+@pytest.mark.parametrize("shape", [1, "3/4", "301/2"])
+def test_a_variable_may_have_the_name_of_a_parameter(show, shape):
+    process = em.Hierarchical(em.process("DP", alpha=em.Gamma(shape, 1)), base=em.DP("alpha"))
+    assert em.verify(process, "tie_within", show(process.tie_within()))
+
+
+def test_a_hidden_parameter_is_itself_outside_the_integral():
+    dp = em.process("DP")
+    assert em.verify(dp, "tie_within", r"\frac{\int_0^1 2\alpha\, d\alpha}{1+\alpha}")
+    assert not em.verify(dp, "tie_within", r"\int_0^1 \frac{1}{1+\alpha}\, d\alpha")
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"\int_0^1 2\alpha\, d\alpha / (1+\alpha)",
+        r"\int_0^\alpha \alpha\, d\alpha",
+    ],
+)
+def test_a_name_that_may_be_the_variable_or_the_parameter_is_refused(formula):
+    with pytest.raises(em.FormulaError, match="already a name"):
+        em.verify(em.process("DP"), "tie_within", formula)
+
+
+def test_a_substituted_symbol_is_not_taken_for_the_variable():
+    tie = em.DP("a + b").with_parameters(a=em.Gamma(1, 1)).tie_within()
+    value = tie.subs("b", sympy.Symbol("a")).subs("a", 1)
+    assert float(value) == pytest.approx(0.361328616888223)  # exp(2) E_1(2)

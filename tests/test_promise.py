@@ -184,3 +184,26 @@ def test_whatever_is_printed_is_accepted_by_verify(name):
         for show in (em.to_text, em.to_latex):
             verdict = em.verify(process, quantity, show(value(process)), **arguments)
             assert verdict, (quantity, show.__name__, verdict)
+
+
+@pytest.mark.parametrize("value", ["-a^2 - 1", "-exp(a)", "-a^2", "Gamma(2,1) - 1"])
+def test_a_formula_that_is_never_in_the_domain_is_refused(value):
+    with pytest.raises(em.InputError, match="must satisfy"):
+        em.DP(value)
+
+
+def test_a_special_value_is_a_parameter_like_any_other():
+    assert em.DP("2*Gamma(2,1)").eppf([2]).n() == pytest.approx(float(1 / (1 + 4 / sympy.E)))
+
+
+def test_an_infinite_range_in_a_parameter_does_not_skip_the_check():
+    process = em.DP(r"(a-1)^2 - \frac14 \int_0^\infty \exp(-x) dx")
+    with pytest.raises(em.InputError, match="break the condition"):
+        process.with_parameters(a=em.Uniform(0, 2))
+
+
+@pytest.mark.parametrize("modules", [None, "math", "mpmath", "numpy"])
+def test_a_long_sum_stays_right_under_lambdify(modules):
+    value = em.process("PY", alpha=1).species_count([60])[30]
+    function = sympy.lambdify("sigma", value, modules)
+    assert float(function(0.9)) == pytest.approx(0.00875698934736088, rel=1e-13)

@@ -145,10 +145,23 @@ class CancellingSum(_Enclosed, sympy.Expr):
     def _eval_as_leading_term(self, *arguments: Any, **options: Any) -> sympy.Expr:
         return self.args[0]._eval_as_leading_term(*arguments, **options)
 
-    def _pythoncode(self, printer: Any) -> str:
+    def _ccode(self, printer: Any) -> str:
         return f"({printer._print(self.args[0])})"
 
-    _lambdacode = _mpmathcode = _numpycode = _ccode = _rcode = _julia = _pythoncode
+    _rcode = _julia = _ccode
+
+    def _pythoncode(self, printer: Any) -> str:
+        return _exact_code(self.args[0], printer, "(lambda {names}: float({total}))")
+
+    _lambdacode = _pythoncode
+
+    def _numpycode(self, printer: Any) -> str:
+        vectorize = printer._module_format("numpy.vectorize")
+        return _exact_code(self.args[0], printer, vectorize + "(lambda {names}: float({total}))")
+
+    def _mpmathcode(self, printer: Any) -> str:
+        convert = printer._module_format("mpmath.mpmathify")
+        return _exact_code(self.args[0], printer, f"(lambda {{names}}: {convert}({{total}}))")
 
     def _eval_derivative(self, symbol: sympy.Expr) -> sympy.Expr:
         return CancellingSum(self.args[0].diff(symbol))
@@ -162,11 +175,41 @@ class CancellingSum(_Enclosed, sympy.Expr):
     _eval_expand_basic = _eval_simplify = doit
 
 
+def _exact_code(total: sympy.Expr, printer: Any, function: str) -> str:
+    """Python for `lambdify` that sums in fractions, so that only the total is rounded."""
+    symbols = sorted(total.free_symbols, key=str)
+    polynomial = total.as_poly(*symbols) if symbols else None
+    if polynomial is None or polynomial.domain not in (sympy.ZZ, sympy.QQ):
+        return f"({printer._print(total)})"
+    fraction = printer._module_format("fractions.Fraction")
+    names = [f"x{index}" for index in range(len(symbols))]
+    terms = [
+        f"{fraction}({coefficient.p}, {coefficient.q})"
+        + "".join(f"*{fraction}(str({x}))**{n}" for x, n in zip(names, powers) if n)
+        for powers, coefficient in polynomial.terms()
+    ]
+    code = function.format(names=", ".join(names), total=f"sum([{', '.join(terms)}])")
+    return f"{code}({', '.join(map(printer._print, symbols))})"
+
+
 class Quadrature(sympy.Integral):
     """A definite integral that `sympy.N` evaluates with a rigorous bound."""
 
     def _eval_evalf(self, prec: int) -> sympy.Float | None:
         return _evaluate_for_sympy(self, prec)
+
+    def _eval_subs(self, old: sympy.Expr, new: sympy.Expr) -> sympy.Expr:
+        """A symbol that is put in must not be taken for a variable of the same name."""
+        clashing = set(self.variables) & new.free_symbols
+        if not clashing or not old.free_symbols <= self.free_symbols:
+            return super()._eval_subs(old, new)
+        spare = sympy.numbered_symbols("x_", exclude=self.atoms(sympy.Symbol) | new.free_symbols)
+        return self.xreplace(dict(zip(sympy.ordered(clashing), spare)))._eval_subs(old, new)
+
+    def _sympystr(self, printer: Any) -> str:
+        """With Gamma in capitals, since gamma(3/4) would be read back as a product."""
+        integrand = self.function.replace(sympy.gamma, sympy.Function("Gamma"))
+        return str(printer._print(sympy.Integral(integrand, *self.limits)))
 
     def _eval_is_extended_positive(self) -> None:
         """Left unknown, or SymPy would integrate each time that it builds a product."""

@@ -30,6 +30,9 @@ class LargeGamma(Special):
     def formula(self) -> sympy.Expr:
         return sympy.gamma(*self.args, evaluate=False)
 
+    def _sympystr(self, printer: Any) -> str:
+        return f"Gamma({printer._print(self.args[0])})"
+
     def enclose(self, known: Known) -> arb:
         return enclose(self.args[0], known).gamma()
 

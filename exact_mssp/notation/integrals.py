@@ -11,6 +11,7 @@ from lark import Token
 from exact_mssp.arithmetic.safe_expressions import Quadrature
 from exact_mssp.notation.sums import Factor
 from exact_mssp.notation.trees import alone, first_token, is_group
+from exact_mssp.notation.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from exact_mssp.notation.builder import Builder
@@ -39,6 +40,8 @@ def take_integral(builder: Builder, sign: Any, factors: deque[Factor]) -> sympy.
         constant, inside = rest.as_independent(sympy.Symbol(variable.value), as_Add=False)
         if inside.has(*(other for _, other in builder.differentials)):
             raise builder.error("write each differential as a factor of its own", sign)
+        if inside != 1 and builder.vocabulary.is_scalar(variable.value):
+            raise builder.error(f"{variable} is already a name; use another letter", variable)
         integrand, outside = integrand * inside, outside * constant
     return _bind(builder, integrand, variable, limits, first_name) * outside
 
@@ -57,11 +60,20 @@ def read_integral_call(builder: Builder, group: Any) -> sympy.Expr:
     return value
 
 
+def _may_hide(vocabulary: Vocabulary, name: str, limits: Any) -> bool:
+    """A variable may have a parameter's name, if nothing else in the integral can bring that in."""
+    symbol = sympy.Symbol(name)
+    spellings = {key: x for key, x in (vocabulary.symbols or {}).items() if x.has(symbol)}
+    is_in_limits = any(limit.has(symbol) for limit in limits)
+    return spellings == {name: symbol} and not vocabulary.definitions and not is_in_limits
+
+
 def _bind(
     builder: Builder, integrand: sympy.Expr, variable: Token, limits: Any, first: int
 ) -> sympy.Expr:
     name, vocabulary = variable.value, builder.vocabulary
-    if vocabulary.value(name) is not None or vocabulary.is_scalar(name) or name in builder.bound:
+    is_taken = vocabulary.value(name) is not None or vocabulary.is_scalar(name)
+    if name in builder.bound or (is_taken and not _may_hide(vocabulary, name, limits)):
         raise builder.error(f"{name} is already a name, so cannot be integrated", variable)
     if any(value.has(sympy.Symbol(name)) for value in builder.bound.values()):
         raise builder.error(f"{name} is also in an argument; use another letter", variable)
