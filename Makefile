@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: table pdf test lint generated bench reach study
+.PHONY: table pdf test lint generated bench reach study mutants
 
 table: $(VENV)/has-package
 	$(BIN)/exact-mssp table
@@ -34,6 +34,9 @@ reach: $(VENV)/has-package
 
 study: $(VENV)/has-package
 	$(BIN)/python benchmarks/audit_study.py
+
+mutants: $(VENV)/has-test
+	EVERY_MUTANT=1 $(BIN)/python -m pytest -n auto tests/test_mutants_in_n.py
 
 $(VENV)/has-package: setup.cfg
 	$(PYTHON) -m venv $(VENV)

@@ -2,10 +2,13 @@
 
 import itertools
 import json
+import re
+import shlex
 from pathlib import Path
 
 import sympy
 
+import exact_mssp as em
 from exact_mssp.notation.equation import read_equation, read_name
 
 CASES = json.loads((Path(__file__).parent / "data/formulas.json").read_text(encoding="utf-8"))
@@ -48,3 +51,19 @@ def names_of(case):
 
 def read_case(case):
     return read_equation(case["formula"], *names_of(case), option(case, "--where"))
+
+
+def command_line(case):
+    values = [word for word in case["options"][:2] if re.fullmatch(r"\w+=[\d/]+", word)]
+    others = case["options"][len(values) :]
+    return shlex.join(
+        ["verify", case["model"], *values, case["quantity"], case["formula"], *others]
+    )
+
+
+def verify_as(case, formula):
+    """The verdict on another formula, in the model's own names, with the options of a case."""
+    values = [word for word in case["options"][:2] if re.fullmatch(r"\w+=[\d/]+", word)]
+    names = ("sizes", "count", "more", "frequency", "species")
+    given = {name: found[0] for name in names if (found := option(case, f"--{name}"))}
+    return em.verify(em.read_model(case["model"], values), case["quantity"], formula, **given)

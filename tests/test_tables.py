@@ -87,8 +87,8 @@ def test_the_documents_and_fragments_compile(run, needs):
     shutil.copytree(TABLES, ".", dirs_exist_ok=True)
     Path("law.tex").write_text(run("law HDP --sizes 2,1 --format latex").stdout)
     Path("paper.tex").write_text(
-        r"\documentclass{article}\usepackage{amsmath,booktabs,graphicx}\begin{document}"
-        r"\begin{table}\centering\input{table4}\end{table} \input{tableS1}"
+        r"\documentclass{article}\usepackage{amsmath,array,booktabs,graphicx,longtable}\begin{document}"
+        r"\begin{table}\centering\input{table4}\end{table} \input{tableS1} \input{formulas}"
         r"\par\noindent\input{law}\end{document}"
     )
     for name in ("table4-standalone.tex", "claims-standalone.tex", "paper.tex"):

@@ -52,6 +52,8 @@ class SizedCheck:
         self._counted = [
             s for s in space.domains if space.is_whole(s) and s in counted_symbols(formula)
         ]
+        numbers = {abs(int(n)) for n in formula.atoms(sympy.Integer)}
+        self._marked = {number for number in numbers if 2 < number <= _LARGEST_MARKED}
         self._passed: list[Verdict] = []
         self._undefined: list[Verdict] = []
         self._least_more, self._other_steps = 0, 0.0
@@ -80,17 +82,15 @@ class SizedCheck:
             raise InputError("no case of these sizes is possible, so there is nothing to check")
         if len(self._undefined) >= len(self._passed):
             return self._undefined[0]
-        lowest, is_sound = weakest(self._passed), not self._undefined
+        lowest = weakest(self._passed)
         if self._question.is_finite and not self._counted:
-            return self._finite_verdict(lowest) if is_sound else self._partly_undefined()
-        if lowest and is_sound:
-            sign_of = functools.partial(proved_sign, space=self._space)
-            proof = Proof(self._process, self._question, sign_of, self._least_more)
-            if reason := proof.reason(self._formula):
-                return Verdict("proved", f"for all {self._scope()}: {reason}")
+            return self._partly_undefined() if self._undefined else self._finite_verdict(lowest)
         checked, small = len(self._passed), self._extent(size)
-        if (refutation := self._look_farther(size)) is not None:
-            return refutation
+        # A large number in a formula makes a proof long, and a fault past the small cases likely.
+        attempts = [self._proof, lambda: self._look_farther(size)]
+        for attempt in reversed(attempts) if max(self._marked, default=0) > size else attempts:
+            if (verdict := attempt()) is not None:
+                return verdict
         if self._undefined:
             return self._partly_undefined()
         if not lowest:
@@ -100,6 +100,15 @@ class SizedCheck:
                 "agrees", f"equal to {_DIGITS} digits at sample points, in all {checked} {small}"
             )
         return Verdict("holds", f"an identity in all {checked} {small}; no proof for all was found")
+
+    def _proof(self) -> Verdict | None:
+        if self._undefined or not weakest(self._passed):
+            return None
+        sign_of = functools.partial(proved_sign, space=self._space)
+        reason = Proof(self._process, self._question, sign_of, self._least_more).reason(
+            self._formula
+        )
+        return Verdict("proved", f"for all {self._scope()}: {reason}") if reason else None
 
     def _finite_verdict(self, lowest: Verdict) -> Verdict:
         if len(self._passed) == 1 or not lowest:
@@ -164,35 +173,36 @@ class SizedCheck:
 
     def _look_farther(self, size: int) -> Verdict | None:
         """A few cases of each larger size at one point, and of sizes that the formula mentions."""
-        marked = {abs(int(n)) for n in self._formula.atoms(sympy.Integer)} - {0, 1, 2}
-        marked = {number for number in marked if number <= _LARGEST_MARKED}
-        near = sorted({s for n in marked for s in (n, n + 1, n + 2, n + 3, 2 * n + 1) if s > size})
         point = next(self._space.generic_points(1), None)
         if point is None or opaque_labels(self._process):
             return None
-        point |= {s: point[s] + _LARGEST_SCANNED for s in point if self._space.is_whole(s)}
-        point = point if self._space.admits(point) else next(self._space.generic_points(1))
-        found = self._scan(range(size + 1, _LARGEST_SCANNED + 1), marked, point)
-        for each in near if found is None else ():
-            if (found := self._scan([each], marked, point)) is not None:
+        roomy = point | {s: point[s] + _LARGEST_SCANNED for s in point if self._space.is_whole(s)}
+        point = roomy if self._space.admits(roomy) else point
+        pairs = itertools.combinations_with_replacement([0, *sorted(self._marked)[-3:]], 2)
+        near = sorted({first + second + extra for first, second in pairs for extra in range(3)})
+        scans = [range(size + 1, _LARGEST_SCANNED + 1), *([n] for n in near if n > size)]
+        found = (self._scan(sizes, point) for sizes in scans)
+        return next((refutation for refutation in found if refutation is not None), None)
+
+    def _scan(self, sizes: Iterable[int], point: Point) -> Verdict | None:
+        last = self._steps + _STEPS_FOR_LARGE_CASES
+        for case in (case for size in sizes for case in self._cases.of_size(size, self._marked)):
+            if (verdict := self._try_if_cheap(case, point)) is not None:
+                simpler = (self._try_if_cheap(case, own) for own in self._space.small_points(4))
+                return next((each for each in simpler if each is not None), verdict)
+            if self._steps > last:
                 break
-        return found
+        return None
 
-    def _scan(self, sizes: Iterable[int], marked: set[int], point: Point) -> Verdict | None:
-        def scan() -> Verdict | None:
-            last = self._steps + _STEPS_FOR_LARGE_CASES
-            for case in (case for size in sizes for case in self._cases.of_size(size, marked)):
-                if (verdict := self._try(case, point)) is not None:
-                    simpler = (self._try(case, own) for own in self._space.small_points(4))
-                    return next((each for each in simpler if each is not None), verdict)
-                if self._steps > last:
-                    break
-            return None
-
-        seconds = work_limit(min(current_limits().steps, 3 * _STEPS_FOR_LARGE_CASES))
-        with contextlib.suppress(RefusedError, LimitError), seconds:
-            with refusing_past(_STEPS_FOR_LARGE_CASES / 4):
-                return within_budget("the larger cases", scan)
+    def _try_if_cheap(self, case: Case, point: Point) -> Verdict | None:
+        allowed = work_limit(min(current_limits().steps, 2 * _STEPS_FOR_LARGE_CASES))
+        try:
+            with allowed, refusing_past(_STEPS_FOR_LARGE_CASES / 4):
+                return within_budget("a larger case", lambda: self._try(case, point))
+        except RefusedError:
+            self._other_steps += _STEPS_IN_DIGITS
+        except LimitError:
+            self._other_steps += _STEPS_FOR_LARGE_CASES
         return None
 
     @memoized
@@ -203,11 +213,11 @@ class SizedCheck:
     def _try(self, case: Case, point: Point) -> Verdict | None:
         """A refutation, if this case gives one when some parameters have these values."""
         model, space = self._model_at(tuple(point.items())), self._space.given(point)
-        if case.counts and self._question.variables and self._question.name not in _UNCONDITIONAL:
-            if not model.has_independent_groups:
-                if (so_far := model.peppf(case.counts)) == 0:
-                    return None
-                space = space.where_nonzero(so_far)
+        is_prediction = case.counts and self._question.name not in ("eppf", "peppf")
+        if is_prediction and self._question.variables and not model.has_independent_groups:
+            if (so_far := model.peppf(case.counts)) == 0:
+                return None
+            space = space.where_nonzero(so_far)
         truth = case.question.of(model)
         self._other_steps += _STEPS_PER_CASE
         self._other_steps += _STEPS_PER_TERM * sum(len(x.args) for x in truth.atoms(sympy.Add))
@@ -264,6 +274,3 @@ class SizedCheck:
             return replace(verdict, witness=witness)
         reason = f"{verdict.reason} for counts {matrix_text(case.counts)}"
         return replace(verdict, reason=reason, witness=witness, counts=[*map(list, case.counts)])
-
-
-_UNCONDITIONAL = ("eppf", "peppf")

@@ -124,7 +124,19 @@ def value_at(expression: sympy.Expr, point: Point) -> sympy.Expr:
     grows = expression.is_Pow or isinstance(expression, sympy.gamma)
     if grows and arguments[-1].is_Rational and abs(arguments[-1]) > _LARGEST_ARGUMENT:
         raise PrecisionError("a power or a factorial is too large to evaluate")
+    if expression.is_Mul and 0 in arguments and not all(map(_is_finite, arguments)):
+        return sympy.nan
     return expression.func(*arguments)
+
+
+def _is_finite(factor: sympy.Expr) -> bool:
+    """SymPy takes 0 times a divergent integral for 0."""
+    try:
+        with ctx.workprec(64):
+            is_open = bool(factor.free_symbols) or not factor.has(sympy.Integral)
+            return is_open or enclose(factor).is_finite()
+    except PrecisionError:
+        return False
 
 
 class _Search:

@@ -83,6 +83,9 @@ class Cases:
 
     def of_size(self, size: int, marked: Collection[int] | None = None) -> Iterator[Case]:
         """All of them; or with `marked` a few, at the edges, in the middle and at those numbers."""
+        if not self.question.sizes and not self.question.is_about_counts:
+            yield Case(self.question.at({}), {}, {}, None, Array({}))
+            return
         for groups in self.group_counts:
             open_sizes = tuple(sympy.Dummy() for _ in range(groups))
             sizes, more = self.question.sizes or open_sizes, self.question.more
@@ -135,7 +138,9 @@ class Cases:
 
     def _array(self, sizes: Sizes, counts: Rows | None) -> Array:
         line = counts[0] if counts and self.is_one_group else sizes
-        views = {1: {(i,): fmpq(n) for i, n in enumerate(line, 1)}}
+        views: dict[int, dict[tuple[int, ...], fmpq]] = {
+            1: {(i,): fmpq(n) for i, n in enumerate(line, 1)}
+        }
         if counts:
             cells = ((j, d, n) for j, row in enumerate(counts, 1) for d, n in enumerate(row, 1))
             views[2] = {(j, d): fmpq(n) for j, d, n in cells}

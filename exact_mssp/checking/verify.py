@@ -51,8 +51,8 @@ def verify(
 
     The formula is LaTeX, plain text or a SymPy expression. `notation` maps its names to the
     model's, as in {"theta": "alpha"}, and `where` has the definitions that follow it. `arguments`
-    are those of the quantity, such as `counts`. A size may be a name, and without counts the formula
-    is about all counts: then every case of `up_to` observations is checked, and a proof is sought.
+    are those of the quantity. A size may be a name, and without `counts` the formula is about all
+    counts: then every case of `up_to` observations is checked, and a proof is sought.
 
     >>> em.verify(em.process("HGN"), "correlation", r"\frac{\gamma_0(\gamma+1)}{\gamma+\gamma_0}")
     proved: an exact identity on the whole domain

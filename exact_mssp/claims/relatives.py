@@ -8,10 +8,19 @@ from sympy import Rational, binomial, factorial, gamma, prod, rf
 
 import exact_mssp.api as em
 from exact_mssp.claims.claim import Case, Claim, on_cases
+from exact_mssp.proofs.algebra import Algebra
+from exact_mssp.proofs.identities import Prover
+from exact_mssp.proofs.regions import Region
 
 sigma, theta = sympy.symbols("sigma theta")
 _DP, _PY = em.DP(theta), em.PY(discount=sigma, concentration=theta)
 _LARGEST = 4
+_FREQUENCY_COUNT = r"m_i=\sum_{h=1}^k\mathbf{1}\{n_h=i\}"
+_FREQUENCY_MEAN = (
+    r"\sum_{i=1}^l\binom{m}{l-i}m_i(i-\sigma)_{l-i}"
+    r"\frac{(\theta+n-i+\sigma)_{m-l+i}}{(\theta+n)_m}"
+    r"+\binom{m}{l}(1-\sigma)_{l-1}(\theta+k\sigma)\frac{(\theta+n+\sigma)_{m-l}}{(\theta+n)_m}"
+)
 
 
 def _compositions() -> list[tuple[int, ...]]:
@@ -29,7 +38,27 @@ def _age_ordered() -> em.Verdict:
         cases.append((d, stated(d), em.ewens.regenerative_probability(density, d)))
         cases.append((d, sum(map(stated, itertools.permutations(d))), _DP.eppf(d)))
     routes = "against the Levy density, and summed over orders against the EPPF"
-    return on_cases(f"{routes}; n up to {_LARGEST}", cases)
+    small = on_cases(f"{routes}; n up to {_LARGEST}", cases)
+    if not small or not _last_block_follows_density():
+        return small
+    return em.Verdict(
+        "proved",
+        "for all blocks, by induction on k: a last block of d among r multiplies it by the chance "
+        "that the density gives, whose total over d telescopes",
+    )
+
+
+def _last_block_follows_density() -> bool:
+    """The rate of one block of d among r is the integral of u^d (1 - u)^(r - d) x the density."""
+    a, b, j = sympy.symbols("a b j", cls=sympy.Dummy)
+    d, r = a + 1, a + b + 1
+
+    def rate(size: sympy.Expr) -> sympy.Expr:
+        return theta * (theta + 1) * sympy.beta(size + 1, r - size + theta)
+
+    stated = theta * factorial(d) / (r * rf(theta + r - d, d))
+    total = sympy.Sum(binomial(r, j) * rate(j), (j, 1, r))
+    return Prover(Region(Algebra(), (a, b))).shows_zero(stated * total - rate(d))
 
 
 def _transitions() -> em.Verdict:
@@ -42,27 +71,6 @@ def _transitions() -> em.Verdict:
         for j, q in enumerate(true.new, 1):
             cases.append((d, theta / (theta + n) / (r[j - 1] + 1) * prod(passes[j:]), q))
     return on_cases(f"every step from n up to {_LARGEST}, in theta", cases)
-
-
-def _frequency_counts() -> Iterator[Case]:
-    for blocks, m in itertools.product([[1], [2, 1], [2, 2, 1]], [1, 2, 3]):
-        n, k = sum(blocks), len(blocks)
-        for times in range(1, 5):
-            seen = sum(
-                binomial(m, times - i)
-                * rf(i - sigma, times - i)
-                * rf(theta + n - i + sigma, m - times + i)
-                for i in blocks
-                if 0 <= times - i <= m
-            )
-            new = (
-                binomial(m, times)
-                * rf(1 - sigma, times - 1)
-                * (theta + k * sigma)
-                * rf(theta + n + sigma, m - times)
-            )
-            true = em.ewens.frequency_count_law(_PY, blocks, times, m).mean()
-            yield f"blocks {blocks}, l = {times}, m = {m}", (seen + new) / rf(theta + n, m), true
 
 
 def _limit_moments() -> Iterator[Case]:
@@ -88,6 +96,7 @@ CLAIMS = [
         "arises from the density $\\theta(\\theta+1)(1-u)^{\\theta-1}$.",
         "$r_j=d_1+\\dots+d_j$ and $\\theta>0$.",
         _age_ordered,
+        "proved",
     ),
     Claim(
         "Favaro and James, Section 2",
@@ -97,12 +106,11 @@ CLAIMS = [
     ),
     Claim(
         "Favaro and James (3.1)",
-        "The closed form for the expected number of species seen $l$ times after $m$ more draws.",
-        "A Pitman-Yor process.",
-        lambda: on_cases(
-            "against the exact law, in sigma and theta; n up to 5, m up to 3, l up to 4",
-            _frequency_counts(),
-        ),
+        "The expected number of species seen $l$ times after $m$ more draws is "
+        f"${_FREQUENCY_MEAN}$.",
+        f"A Pitman-Yor process, and ${_FREQUENCY_COUNT}$.",
+        lambda: em.verify(_PY, "frequency_mean", _FREQUENCY_MEAN, where=_FREQUENCY_COUNT, up_to=5),
+        "proved",
     ),
     Claim(
         "Favaro and James (3.2)",

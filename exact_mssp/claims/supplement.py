@@ -1,144 +1,103 @@
 """Eqs. (S.5) to (S.13) of the mSSP paper, with discount sigma and concentration alpha."""
 
 import itertools
-from collections.abc import Callable
-from typing import Any
 
 import sympy
-from sympy import factorial, gamma, prod, rf
+from sympy import prod, rf
 
 import exact_mssp.api as em
+from exact_mssp.checking.verdict import weakest
 from exact_mssp.claims.claim import Claim, on_cases
 
-Formula = Callable[[list[int], int, int], Any]
-
-sigma, alpha, rho, M, g = sympy.symbols("sigma alpha rho M gamma")
 _LARGEST = 5
+_PY = r"$0 \le \sigma < 1$ and $\alpha > -\sigma$."
+_DP = r"$\alpha > 0$."
+_DM = r"$\rho > 0$, and $M$ is a positive integer."
+_GN = r"$0 < \gamma < 1$."
 
 
-def _all_blocks() -> list[list[int]]:
-    return [list(c.counts[0]) for size in range(1, _LARGEST + 1) for c in em.DP(1).law(size)]
+def _eppf(source: str, name: str, words: str, formula: str, assumptions: str) -> Claim:
+    """The formula that the ledger prints is the one that is checked."""
+
+    def check() -> em.Verdict:
+        return em.verify(em.process(name), "eppf", formula, up_to=_LARGEST)
+
+    return Claim(source, f"{words} ${formula}$.", assumptions, check, "proved")
 
 
-def _eppf(name: str, formula: Formula) -> em.Verdict:
-    def eppf(blocks: list[int]) -> Any:
-        return formula(blocks, sum(blocks), len(blocks))
+def _restaurant(source: str, name: str, seen: str, new: str, assumptions: str) -> Claim:
+    total = rf"{new} + \sum_{{h=1}}^k \left({seen.replace('n_i', 'n_h')}\right)"
 
-    return em.check_eppf(eppf, _LARGEST, equals=em.process(name))
+    def chance(weight: str, species: str) -> em.Verdict:
+        formula = rf"\frac{{{weight}}}{{{total}}}"
+        return em.verify(em.process(name), "predictive", formula, up_to=_LARGEST, species=species)
 
-
-def _restaurant(name: str, weights: Formula) -> em.Verdict:
-    def rule(counts: list[list[int]], _: int) -> list[sympy.Expr]:
-        chances = weights(counts[0], sum(counts[0]), len(counts[0]))
-        return [chance / sum(chances) for chance in chances]
-
-    return em.check_predictive(rule, _LARGEST, equals=em.process(name))
+    statement = f"Its predictive weights are ${seen}$, and ${new}$ for a new species."
+    return Claim(
+        source,
+        statement,
+        assumptions,
+        lambda: weakest([chance(seen, "i"), chance(new, "new")]),
+        "proved",
+    )
 
 
 def _dirichlet_weights() -> em.Verdict:
+    rho = sympy.Symbol("rho")
+
     def from_weights(blocks: list[int], atoms: int) -> sympy.Expr:
         placements = len(list(itertools.permutations(range(atoms), len(blocks))))
         return placements * prod(rf(rho, n) for n in blocks) / rf(atoms * rho, sum(blocks))
 
+    every = [list(c.counts[0]) for size in range(1, _LARGEST + 1) for c in em.DP(1).law(size)]
     cases = []
-    for atoms, blocks in itertools.product((1, 2, 3), _all_blocks()):
+    for atoms, blocks in itertools.product((1, 2, 3), every):
         true = em.process("DM", M=atoms).eppf(blocks)
         cases.append((f"M = {atoms}, blocks {blocks}", from_weights(blocks, atoms), true))
     return on_cases(f"from Dirichlet moments, M up to 3 and n up to {_LARGEST}", cases)
 
 
-def _gnedin_mixture(blocks: list[int], n: int, k: int) -> sympy.Expr:
-    """The series over M = k, k + 1, ... is hypergeometric, and SymPy sums it by Gauss's theorem."""
-    first = g * rf(1 - g, k - 1) / factorial(k) * em.DM(categories=k, concentration=1).eppf(blocks)
-    a, b, c = sympy.symbols("a b c")
-    gauss = sympy.hyperexpand(sympy.hyper([a, b], [c], 1))
-    return first * gauss.subs({a: k - g, b: k, c: k + n})
-
-
-_PY = "$0 \\le \\sigma < 1$ and $\\alpha > -\\sigma$."
-_DM = "$\\rho > 0$, and $M$ is a positive integer."
-_GN = "$0 < \\gamma < 1$."
-
 CLAIMS = [
-    Claim(
+    _eppf(
         "Eq. (S.5)",
-        "The Pitman-Yor EPPF is "
-        "$\\prod_{i<k}(\\alpha+i\\sigma)\\prod(1-\\sigma)_{n_i-1}/(\\alpha+1)_{n-1}$.",
+        "PY",
+        "The Pitman-Yor EPPF is",
+        r"\frac{\prod_{i=1}^{k-1}(\alpha+i\sigma)}{(\alpha+1)_{n-1}}"
+        r"\prod_{i=1}^k(1-\sigma)_{n_i-1}",
         _PY,
-        lambda: _eppf(
-            "PY",
-            lambda b, n, k: (
-                prod(alpha + i * sigma for i in range(1, k))
-                * prod(rf(1 - sigma, m - 1) for m in b)
-                / rf(alpha + 1, n - 1)
-            ),
-        ),
     ),
-    Claim(
-        "Eq. (S.6)",
-        "Its predictive weights are $n_i-\\sigma$, and $\\alpha+k\\sigma$ for a new species.",
-        _PY,
-        lambda: _restaurant("PY", lambda b, n, k: [m - sigma for m in b] + [alpha + k * sigma]),
-    ),
-    Claim(
+    _restaurant("Eq. (S.6)", "PY", r"n_i-\sigma", r"\alpha+k\sigma", _PY),
+    _eppf(
         "Eq. (S.7)",
-        "The Dirichlet EPPF is $\\alpha^k\\Gamma(\\alpha)\\prod(n_i-1)!/\\Gamma(\\alpha+n)$.",
-        "$\\alpha > 0$.",
-        lambda: _eppf(
-            "DP",
-            lambda b, n, k: (
-                alpha**k * gamma(alpha) / gamma(alpha + n) * prod(factorial(m - 1) for m in b)
-            ),
-        ),
+        "DP",
+        "The Dirichlet EPPF is",
+        r"\frac{\alpha^k\Gamma(\alpha)}{\Gamma(\alpha+n)}\prod_{i=1}^k(n_i-1)!",
+        _DP,
     ),
-    Claim(
-        "Eq. (S.8)",
-        "Its predictive weights are $n_i$, and $\\alpha$ for a new species.",
-        "$\\alpha > 0$.",
-        lambda: _restaurant("DP", lambda b, n, k: [*map(sympy.Integer, b), alpha]),
-    ),
+    _restaurant("Eq. (S.8)", "DP", "n_i", r"\alpha", _DP),
     Claim(
         "Eq. (S.9)",
         "The Dirichlet-multinomial process puts symmetric Dirichlet weights on $M$ atoms.",
         _DM,
         _dirichlet_weights,
     ),
-    Claim(
+    _eppf(
         "Eq. (S.10)",
-        "Its EPPF is "
-        "$\\frac{M!}{(M-k)!}\\Gamma(\\rho M)\\prod\\Gamma(n_i+\\rho)"
-        "/(\\Gamma(n+\\rho M)\\Gamma(\\rho)^k)$.",
+        "DM",
+        "Its EPPF is",
+        r"\frac{M!}{(M-k)!}\frac{\Gamma(\rho M)}{\Gamma(n+\rho M)\Gamma(\rho)^k}"
+        r"\prod_{i=1}^k\Gamma(n_i+\rho)",
         _DM,
-        lambda: _eppf(
-            "DM",
-            lambda b, n, k: (
-                factorial(M)
-                / factorial(M - k)
-                * gamma(rho * M)
-                / gamma(n + rho * M)
-                * prod(gamma(m + rho) / gamma(rho) for m in b)
-            ),
-        ),
     ),
-    Claim(
-        "Eq. (S.11)",
-        "Its predictive weights are $n_i+\\rho$, and $\\rho(M-k)$ for a new species.",
-        _DM,
-        lambda: _restaurant("DM", lambda b, n, k: [m + rho for m in b] + [rho * (M - k)]),
-    ),
-    Claim(
+    _restaurant("Eq. (S.11)", "DM", r"n_i+\rho", r"\rho(M-k)", _DM),
+    _eppf(
         "Eq. (S.12)",
-        "Gnedin's EPPF mixes that of $\\rho=1$ over $M$, with "
-        "$P(M=m)=\\gamma(1-\\gamma)_{m-1}/m!$.",
+        "GN",
+        r"Gnedin's EPPF mixes that of $\rho=1$ over $M$, with chances "
+        r"$\gamma(1-\gamma)_{M-1}/M!$; it is",
+        r"\left(\prod_{i=1}^k n_i!\right)"
+        r"\sum_{M=k}^\infty\frac{\gamma(1-\gamma)_{M-1}}{M!}\frac{M!}{(M-k)!\,(M)_n}",
         _GN,
-        lambda: _eppf("GN", _gnedin_mixture),
     ),
-    Claim(
-        "Eq. (S.13)",
-        "Its predictive weights are $(n_i+1)(n-k+\\gamma)$, and $k^2-k\\gamma$ for a new species.",
-        _GN,
-        lambda: _restaurant(
-            "GN", lambda b, n, k: [(m + 1) * (n - k + g) for m in b] + [k**2 - k * g]
-        ),
-    ),
+    _restaurant("Eq. (S.13)", "GN", r"(n_i+1)(n-k+\gamma)", r"k^2-k\gamma", _GN),
 ]

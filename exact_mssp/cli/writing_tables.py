@@ -29,9 +29,9 @@ def table(
         typer.Option("--format", case_sensitive=False, help="Print the table, and write no files."),
     ] = None,
 ) -> None:
-    """Regenerate Table 4, every cell cross-checked; and, unless it is customised, Table S.1."""
+    """Regenerate Table 4, cross-checked; unless it is customised, also Table S.1 and formulas."""
     from exact_mssp.models.reading import read_values
-    from exact_mssp.tables import latex, table_s1
+    from exact_mssp.tables import formulas, latex, table_s1
 
     if output_format and (pdf or check):
         raise em.InputError("--format prints the table, so it goes with neither --pdf nor --check")
@@ -50,7 +50,8 @@ def table(
         print(table.sheet().render(output_format.value), end="")
     else:
         is_customised = any([values, rows, columns, add, digits])
-        write_or_check(out, table.files() | ({} if is_customised else table_s1.files()), check, pdf)
+        others = {} if is_customised else table_s1.files() | formulas.files()
+        write_or_check(out, table.files() | others, check, pdf)
 
 
 def claims(

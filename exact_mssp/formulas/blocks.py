@@ -1,11 +1,11 @@
 """Takes a formula in the block sizes n_1, ..., n_k apart, into functions of one block's size."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy
 
 from exact_mssp.notation.terms import ALL, Entry
-from exact_mssp.proofs.regions import NoProofError
+from exact_mssp.proofs.algebra import NoProofError
 from exact_mssp.quantities.open_question import SIZE, SPECIES
 
 BLOCK_SIZE = sympy.Dummy("x")
@@ -32,21 +32,31 @@ def _for_one_block(term: sympy.Expr, limit: sympy.Tuple) -> sympy.Expr | None:
     return own if is_plain and (first, last) == (1, SPECIES) else None
 
 
+def with_linear_sums_done(formula: sympy.Expr) -> sympy.Expr:
+    """The sum of a n_i + b over the blocks is a n + b k."""
+
+    def done(total: sympy.Sum) -> sympy.Expr:
+        own = _for_one_block(*_outermost(total))
+        if own is None or not own.has(BLOCK_SIZE) or not own.is_polynomial(BLOCK_SIZE):
+            return total
+        if (slope := own.diff(BLOCK_SIZE)).has(BLOCK_SIZE):
+            return total
+        return slope * SIZE + own.xreplace({BLOCK_SIZE: sympy.S.Zero}) * SPECIES
+
+    return formula.replace(lambda part: isinstance(part, sympy.Sum), done)
+
+
 def with_totals(formula: sympy.Expr) -> Totals:
     found = Totals(formula, {}, {})
 
-    def symbol_for(term: sympy.Expr, limit: sympy.Tuple, known: dict) -> sympy.Expr:
+    def symbol_for(term: sympy.Expr, limit: sympy.Tuple, known: dict[Any, Any]) -> sympy.Expr:
         own = _for_one_block(term, limit)
         if own is None or own.has(SIZE, SPECIES):
             raise NoProofError
-        if known is found.sums and own == BLOCK_SIZE:
-            return SIZE
         known[symbol := sympy.Dummy("total")] = own
         return symbol
 
     def replaced(part: sympy.Expr) -> sympy.Expr:
-        if part in (Entry("n", ALL), Entry("n", ALL, ALL)):
-            return SIZE
         if isinstance(part, Entry):
             raise NoProofError
         if not part.has(Entry):

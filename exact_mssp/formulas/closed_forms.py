@@ -1,10 +1,10 @@
 """The sums of the four classical measures, in closed form. Each is proved by its recurrence."""
 
 import sympy
-from sympy import binomial, factorial
+from sympy import Expr, binomial, factorial
 
 from exact_mssp.formulas.common import Sizes, product, rising, total
-from exact_mssp.formulas.measures import Expr, GibbsFormulas, Payoff
+from exact_mssp.formulas.measures import GibbsFormulas, Payoff
 from exact_mssp.models.dirichlet_multinomial import DM
 from exact_mssp.models.gnedin import Gnedin
 from exact_mssp.models.pitman_yor import DP, PY
@@ -56,8 +56,10 @@ class PitmanYorFormulas(GibbsFormulas):
     def _rising_moment(self, order: int, n: Expr) -> Expr:
         """E (K + t/s)_order."""
         s, t = self._s, self._t
-        start = sympy.Mul(*(t / s + i for i in range(1, order + 1)))
-        return start * rising(t + order * s + 1, n - 1) / rising(t + 1, n - 1)
+        sign = -1 if (t / s).could_extract_minus_sign() else 1
+        start = (sign * (t / s + i) for i in range(1, order + 1))
+        growth = rising(t + order * s + 1, n - 1) / rising(t + 1, n - 1)
+        return sympy.Mul(sign**order, *start, growth)
 
     def new_species_mean(self, n: Expr, k: Expr, m: Expr) -> Expr:
         s, t = self._s, self._t
@@ -78,7 +80,7 @@ class PitmanYorFormulas(GibbsFormulas):
         self, n: Expr, k: Expr, m: Expr, frequency: Expr, size: Expr, payoff: Payoff
     ) -> tuple[Expr, Expr]:
         s, t, gain = self._s, self._t, frequency - size
-        new = binomial(m, frequency) * self.block_weight(frequency) * (t + k * s)
+        new = binomial(m, frequency) * self.block_weight(frequency) * sympy.factor_terms(t + k * s)
         new *= Indicator(frequency <= m) * rising(t + n + s, m - frequency)
         old = binomial(m, gain) * rising(size - s, gain) * rising(t + n - size + s, m - gain)
         old *= Indicator(sympy.And(size <= frequency, frequency <= size + m))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import sympy
+from sympy import Expr
 
 from exact_mssp.errors import InputError
 from exact_mssp.formulas.common import (
@@ -19,7 +20,7 @@ from exact_mssp.formulas.common import (
     product,
     total,
 )
-from exact_mssp.formulas.measures import Expr, GibbsFormulas
+from exact_mssp.formulas.measures import GibbsFormulas
 from exact_mssp.models.additive import Additive
 from exact_mssp.models.hierarchical import Hierarchical
 from exact_mssp.models.independent import Independent
@@ -49,7 +50,8 @@ def _averaged(laws: Sequence[Law], ranges: Sequence[Any], value: Callable[..., E
     def term(own: Expr) -> Expr:
         return laws[0](own) * _averaged(laws[1:], ranges[1:], functools.partial(value, own))
 
-    return total("t", *ranges[0], term)
+    first, last = ranges[0]
+    return total("t", first, last, term)
 
 
 class _OfGroups(Formulas):

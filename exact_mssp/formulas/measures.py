@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import sympy
-from sympy import binomial
+from sympy import Expr, binomial
 
 from exact_mssp.arithmetic.unexpanded import Unexpanded
 from exact_mssp.errors import InputError
@@ -26,7 +26,6 @@ from exact_mssp.proofs.normal_form import normal_form
 from exact_mssp.proofs.regions import FormalRegion
 from exact_mssp.quantities.open_question import SIZE, SPECIES, OpenQuestion
 
-Expr = sympy.Expr
 # What is summed over the outcomes of a further sample, given the species it has added.
 Payoff = Callable[[Expr], Any]
 
@@ -42,6 +41,18 @@ class _InSizes(Unexpanded):
         if step == -1:
             return sympy.FallingFactorial(start, count, evaluate=False)
         return product("i", 1, count, lambda i: sympy.expand(start + (i - 1) * step))
+
+
+def _without_minus(value: Expr) -> Expr:
+    """k (k - gamma), and not -k (gamma - k)."""
+    scale, rest = value.as_coeff_Mul()
+    factors = sympy.Mul.make_args(rest)
+    brackets = [
+        f for f in factors if f.is_Add and any(t.could_extract_minus_sign() for t in f.args)
+    ]
+    if scale > 0 or not brackets:
+        return value
+    return sympy.Mul(-scale, *(-f if f == brackets[0] else f for f in factors))
 
 
 class GibbsFormulas(Formulas):
@@ -66,7 +77,7 @@ class GibbsFormulas(Formulas):
         algebra = Algebra()
         ratios = (self.weight(_N + 1, _K + born) / self.weight(_N, _K) for born in (0, 1))
         forms = (normal_form(ratio, FormalRegion(algebra, (_N, _K))) for ratio in ratios)
-        return [algebra.to_sympy(form.rational()) for form in forms]
+        return [_without_minus(algebra.to_sympy(form.rational())) for form in forms]
 
     def block_weight(self, size: Expr) -> Expr:
         return rising(1 - self.model.discount, size - 1)
@@ -146,7 +157,7 @@ class GibbsFormulas(Formulas):
         """What new species add to the mean number seen so often, and what one old species adds."""
         gain, mass = frequency - size, size - self.model.discount
         new = binomial(m, frequency) * self.block_weight(frequency)
-        old = Indicator(gain >= 0) * binomial(m, gain) * rising(mass, gain)
+        old = Indicator(size <= frequency) * binomial(m, gain) * rising(mass, gain)
         return (
             new * self.over_added_species(n, k, m, payoff, frequency, born=1),
             old * self.over_added_species(n, k, m, payoff, gain, mass),

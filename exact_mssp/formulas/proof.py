@@ -7,26 +7,28 @@ import sympy
 
 from exact_mssp.budget import current_limits, within_budget, work_limit
 from exact_mssp.errors import InputError, LimitError
-from exact_mssp.formulas.blocks import BLOCK_SIZE, as_sum_over_blocks
+from exact_mssp.formulas.blocks import BLOCK_SIZE, as_sum_over_blocks, with_linear_sums_done
 from exact_mssp.formulas.measures import GibbsFormulas
 from exact_mssp.formulas.recurrences import COORDINATES, Argument, Recurrences, counted_symbols
 from exact_mssp.loading import load_folder
-from exact_mssp.notation.terms import ALL, Entry, Indicator
-from exact_mssp.proofs.algebra import Algebra
+from exact_mssp.notation.terms import ALL, ArraySum, Entry, Indicator
+from exact_mssp.proofs.algebra import Algebra, NoProofError
 from exact_mssp.proofs.forms import At
 from exact_mssp.proofs.identities import Prover
-from exact_mssp.proofs.regions import NoProofError, Region
+from exact_mssp.proofs.regions import Region
 from exact_mssp.quantities.open_question import GROUPS, SIZE, SPECIES, OpenQuestion, formulas_of
 from exact_mssp.solving.solver import Model
 
 SignOf = Callable[[sympy.Expr], int | None]
 
 # The share of the limit on work that the search for a proof may take.
-_SHARE_OF_LIMIT = 0.2
+_SHARE_OF_LIMIT = 0.4
+# Every argument gets a short try first. A composition's nested sums seldom repay a longer one.
+_FIRST_EFFORT, _FULL_EFFORT = 10_000, 120_000
 
 
 class Proof:
-    """`sign_of` gives the sign of a formula in the parameters. A further sample has `least_more`."""
+    """`sign_of` gives the sign of a formula in the parameters. `least_more` is the least m."""
 
     def __init__(
         self, model: Model, question: OpenQuestion, sign_of: SignOf, least_more: int = 0
@@ -46,10 +48,13 @@ class Proof:
     def _reason(self, formula: sympy.Expr) -> str | None:
         whole = {p.value for p in self._model.parameters(2) if p.domain.integer}
         counted = sorted(whole & counted_symbols(formula), key=str)
-        for argument in self._arguments(formula):
+        is_measure = isinstance(formulas_of(self._model), GibbsFormulas)
+        efforts = (_FIRST_EFFORT, _FULL_EFFORT) if is_measure else (_FIRST_EFFORT,)
+        for effort, argument in ((e, each) for e in efforts for each in self._arguments(formula)):
             own = {symbol: sympy.Dummy() for symbol in counted}
+            algebra = Algebra(effort)
             coordinates = (*COORDINATES, *own.values())
-            region = Region(Algebra(), coordinates, *argument[2:], sign_of=self._sign_of)
+            region = Region(algebra, coordinates, *argument[2:], sign_of=self._sign_of)
             prover, values = Prover(region), {symbol: new + 1 for symbol, new in own.items()}
             if all(prover.shows_zero(At.of(zero, values)) for zero in argument.zeros):
                 return argument.text + (", with its sums telescoped" * prover.has_telescoped)
@@ -59,7 +64,9 @@ class Proof:
         question, measure = self._question, formulas_of(self._model)
         if not isinstance(measure, GibbsFormulas):
             text = "it is the sum over what is latent in the model, term by term"
-            yield Argument(text, self._differences(formula, measure.answer(question)))
+            known = measure.answer(question)
+            is_same = _with_plain_indices(formula) == _with_plain_indices(known)
+            yield Argument(text, [] if is_same else self._differences(formula, known))
             return
         if not hasattr(Recurrences, question.name):
             return
@@ -68,19 +75,17 @@ class Proof:
             with contextlib.suppress(NoProofError):
                 yield from self._by_recurrence(measure, question, self._in_variables(formula))
         known = measure.answer(general)
-        for lemma in self._by_recurrence(measure, general, known):
-            for text, other in self._known_formulas(measure, lemma.text):
-                zeros = [*self._differences(formula, other), *lemma.zeros]
-                yield lemma._replace(text=text, zeros=zeros)
-
-    def _known_formulas(self, measure: GibbsFormulas, why: str) -> Iterator[tuple[str, sympy.Expr]]:
-        question = self._question
-        yield f"it equals a formula that is proved, since {why}", measure.answer(question)
-        # Authors often leave the sum that defines a quantity as it stands.
-        for kind in (GibbsFormulas, _ByAlternatingSums):
-            if kind is GibbsFormulas or (question.more and measure.model.discount != 0):
-                by_definition = kind(measure.model).answer(question)
-                yield "it is the sum over the number of species, term by term", by_definition
+        with contextlib.suppress(NoProofError):
+            differences = self._differences(formula, measure.answer(question))
+            for lemma in self._by_recurrence(measure, general, known):
+                text = f"it equals a formula of which this is true: {lemma.text}"
+                yield lemma._replace(text=text, zeros=[*differences, *lemma.zeros])
+            # Authors often leave the sum that defines a quantity as it stands.
+            kinds = [GibbsFormulas] * formula.has(sympy.Sum)
+            kinds += [_ByAlternatingSums] * bool(kinds and question.more and measure.model.discount)
+            for kind in kinds:
+                zeros = self._differences(formula, kind(measure.model).answer(question))
+                yield Argument("it is the sum over the number of species, term by term", zeros)
 
     def _by_recurrence(
         self, measure: GibbsFormulas, question: OpenQuestion, formula: sympy.Expr
@@ -111,7 +116,8 @@ class Proof:
         # With several groups, n_j is no block size, and the proofs are about one.
         if question.is_about_counts and (formula.has(GROUPS) or _mixes_indices(formula)):
             raise NoProofError
-        return formula.xreplace(sizes).xreplace(question.meanings)
+        formula = formula.xreplace(sizes).xreplace(question.meanings)
+        return with_linear_sums_done(formula) if question.is_about_all_counts else formula
 
     def _differences(self, formula: sympy.Expr, known: sympy.Expr) -> list[sympy.Expr]:
         """What must be 0 if the two are equal for all values of the question's variables."""
@@ -131,6 +137,20 @@ class Proof:
         rest, each = as_sum_over_blocks(gap)
         with_block = {SIZE: others + size, BLOCK_SIZE: size + 1}
         return [At.of(rest, values | {SIZE: others}), At.of(each, values | with_block)]
+
+
+def _with_plain_indices(part: sympy.Basic, depth: int = 0) -> sympy.Basic:
+    """With each index named by its depth, so that sums written alike are equal."""
+    if isinstance(part, (sympy.Sum, sympy.Product)):
+        indices = part.variables
+    else:
+        indices = part.entry.indices if isinstance(part, ArraySum) else []
+    names = {own: sympy.Symbol(f"index {depth + i}") for i, own in enumerate(indices)}
+    if not part.args:
+        return part
+    return part.func(
+        *(_with_plain_indices(x.xreplace(names), depth + len(names)) for x in part.args)
+    )
 
 
 def _mixes_indices(formula: sympy.Expr) -> bool:

@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import sympy
+from sympy import Expr
 
 from exact_mssp.formulas.blocks import BLOCK_SIZE, as_sum_over_blocks, with_totals
-from exact_mssp.formulas.measures import Expr, GibbsFormulas
+from exact_mssp.formulas.measures import GibbsFormulas
 from exact_mssp.notation.terms import Entry, Indicator
 from exact_mssp.proofs.forms import At
 from exact_mssp.quantities.open_question import SIZE, SPECIES, OpenQuestion
@@ -130,15 +131,12 @@ class Recurrences:
             return law(n + 1, k) - born - (law(n, k) * (1 - self._new(n, k)) if stays else 0)
 
         first_column = [law(1, 1) - 1, step(b + 1, sympy.S.One, is_born=False)]
-        yield Argument(
-            f"{text}, and is right at k = 1 and at k = n",
-            [*first_column, step(a + 1, a + 2, stays=False), step(a + b + 2, a + 2)],
-        )
         # An alternating sum is no simpler at k = n, but goes on as 0 past it.
-        yield Argument(
-            f"{text}, and is right at n = 1 for every k",
-            [*first_column, law(1, a + 2), step(b + 1, a + 2)],
-        )
+        if self._formula.has(sympy.Sum):
+            zeros = [*first_column, law(1, a + 2), step(b + 1, a + 2)]
+            yield Argument(f"{text}, and is right at n = 1 for every k", zeros)
+        zeros = [*first_column, step(a + 1, a + 2, stays=False), step(a + b + 2, a + 2)]
+        yield Argument(f"{text}, and is right at k = 1 and at k = n", zeros)
 
     def _slope(self, n: Expr) -> Expr | None:
         """The chance of a new species is linear in k, with this slope, or else it is not."""

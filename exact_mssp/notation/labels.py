@@ -22,7 +22,7 @@ _LABEL = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _SPLIT_WORD = re.compile(r"^\\mathbb\{([CV])\}\\mathrm\{(ar|ov|orr?)\}")
-_BARE_EXPECTATION = re.compile(r"\\(?:mathbb|mathrm)\{E\}([A-Z](?:_\{[\w,]+\})?)")
+_BARE_EXPECTATION = re.compile(r"(?:\\(?:mathbb|mathrm)\{E\}|E(?=K))[A-Z](?:_\{[\w,]+\}|_\w)?")
 _OPERATORS = {"E", "P", "Pr", "Prob", "Var", "var", "Cov", "cov", "Cor", "cor", "Corr", "corr"}
 _ARITHMETIC = re.compile(r"[-+−*/^!]|\\frac|\\cdot(?!s)")
 

@@ -1,7 +1,8 @@
 """Rational functions, seen as functions of one of their symbols."""
 
-from collections.abc import Collection
-from typing import NamedTuple
+import math
+from collections.abc import Callable, Collection, Hashable
+from typing import NamedTuple, TypeVar
 
 import sympy
 from flint import fmpq, fmpq_mpoly
@@ -9,6 +10,8 @@ from flint import fmpq, fmpq_mpoly
 from exact_mssp.arithmetic.rational_function import RationalFunction, by_power
 from exact_mssp.arithmetic.rationals import from_fmpq
 from exact_mssp.arithmetic.symbolic import Exact, Symbolic
+
+Result = TypeVar("Result")
 
 
 class Parts(NamedTuple):
@@ -27,7 +30,27 @@ class Parts(NamedTuple):
         return self.rest == 0 and self.has_whole_slopes and self.constant.q == 1
 
 
+class NoProofError(Exception):
+    """The methods do not reach this far. It says nothing about whether the identity is true."""
+
+
 class Algebra(Symbolic):
+    """It gives up after `effort` operations, which unlike a time is the same on every machine."""
+
+    def __init__(self, effort: float = math.inf) -> None:
+        super().__init__()
+        self._effort = effort
+
+    def _once(self, compute: Callable[[], Result], value: Exact, *details: Hashable) -> Result:
+        self._effort -= 1
+        if self._effort < 0:
+            raise NoProofError
+        element = self.ring.element(value)
+        key = (str(element.polynomial), frozenset(element.powers.items()), *details)
+        if key not in self.memory:
+            self.memory[key] = compute()
+        return self.memory[key]
+
     def factors(self, value: Exact) -> tuple[fmpq, list[tuple[Exact, int]]]:
         """A constant, and the irreducible factors with their exponents."""
         element = self.ring.element(value).factored()
@@ -72,6 +95,9 @@ class Algebra(Symbolic):
 
     def coefficients(self, value: Exact, symbol: sympy.Symbol) -> list[Exact]:
         """Lowest power first, for a value whose denominator is free of the symbol."""
+        return self._once(lambda: self._coefficients(value, symbol), value, symbol)
+
+    def _coefficients(self, value: Exact, symbol: sympy.Symbol) -> list[Exact]:
         self.ring.generator(symbol)
         above, _ = self.fraction(value)
         parts, below = by_power(above, self.ring.generators.index(symbol)), self.denominator(value)
@@ -96,6 +122,9 @@ class Algebra(Symbolic):
     def parts(self, value: Exact, counters: Collection[sympy.Symbol]) -> Parts:
         if isinstance(value, fmpq):
             return Parts({}, value, self.zero)
+        return self._once(lambda: self._parts(value, counters), value, frozenset(counters))
+
+    def _parts(self, value: Exact, counters: Collection[sympy.Symbol]) -> Parts:
         above, below = self.fraction(value)
         slopes, constant = {}, fmpq(0)
         for exponents, coefficient in (above // below).terms():
@@ -117,6 +146,9 @@ class Algebra(Symbolic):
 
     def expression(self, value: Exact) -> sympy.Expr:
         """Equal values give the same expression."""
+        return self._once(lambda: self._expression(value), value)
+
+    def _expression(self, value: Exact) -> sympy.Expr:
         constant, factors = self.factors(value)
         powers = (self._written_out(self.fraction(factor)[0]) ** e for factor, e in factors)
         return sympy.Mul(from_fmpq(constant), *powers)

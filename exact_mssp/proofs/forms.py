@@ -14,8 +14,8 @@ import sympy
 from flint import fmpq
 
 from exact_mssp.arithmetic.symbolic import Exact
-from exact_mssp.proofs.algebra import Algebra
-from exact_mssp.proofs.regions import NoProofError, Region
+from exact_mssp.proofs.algebra import Algebra, NoProofError
+from exact_mssp.proofs.regions import Region
 
 Kernels = frozenset[tuple[sympy.Expr, int]]
 

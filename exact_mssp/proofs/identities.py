@@ -7,9 +7,10 @@ from typing import NamedTuple
 import sympy
 
 from exact_mssp.arithmetic.symbolic import Exact
+from exact_mssp.proofs.algebra import NoProofError
 from exact_mssp.proofs.forms import At, Form, Kernels, kernel_product
 from exact_mssp.proofs.normal_form import normal_form
-from exact_mssp.proofs.regions import Change, NoProofError, Range, Region, UndeterminedError
+from exact_mssp.proofs.regions import Change, Range, Region, UndeterminedError
 from exact_mssp.proofs.sums import index_at_depth, step_ratio
 from exact_mssp.proofs.telescoping import certificate
 
@@ -147,9 +148,10 @@ class Prover:
         for kernels, coefficient in form.terms.items() if len(form.terms) > 1 else ():
             term = Form({kernels: coefficient}).expression(self.region.algebra)
             for symbol in self.region.coordinates:
-                if symbol in kernel_product(kernels).free_symbols:
-                    if (ratio := step_ratio(term, symbol, self.region, normal_form)) is not None:
-                        return symbol, [-ratio, self.region.algebra.one]
+                if not any(abs(g.args[0].diff(symbol)) == 2 for g in term.atoms(sympy.gamma)):
+                    continue
+                if (ratio := step_ratio(term, symbol, self.region, normal_form)) is not None:
+                    return symbol, [-ratio, self.region.algebra.one]
         raise NoProofError
 
     def _recurrence_of_sum(self, term: Term) -> tuple[sympy.Symbol, list[Exact]]:

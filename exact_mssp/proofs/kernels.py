@@ -8,8 +8,9 @@ from flint import fmpq
 from exact_mssp.arithmetic.rationals import from_fmpq
 from exact_mssp.arithmetic.symbolic import Exact
 from exact_mssp.notation.terms import Stirling
+from exact_mssp.proofs.algebra import NoProofError
 from exact_mssp.proofs.forms import Form
-from exact_mssp.proofs.regions import NoProofError, Region
+from exact_mssp.proofs.regions import Region
 
 LONGEST_WRITTEN_OUT = 300
 _MINUS_ONE = Form.of(-1)
@@ -87,7 +88,7 @@ def _start_and_steps(argument: Exact, region: Region) -> tuple[Exact, int]:
             raise NoProofError
         region.require_nonzero(parts.rest)
     elif parts.is_whole or not parts.has_whole_slopes:
-        if region.is_nonnegative(-argument):
+        if not region.is_nonnegative(argument) or region.is_zero(argument):
             raise NoProofError
         lowest = region.least(argument)
     if lowest is None:
@@ -163,29 +164,14 @@ def polygamma(order: int, argument: Exact, region: Region) -> Form:
 
 def stirling(size: Exact, blocks: Exact, discount: Exact, region: Region) -> Form:
     """In terms of the lowest row that the region has, by the recurrence."""
-    if not region.parts(size).is_whole or not region.parts(blocks).is_whole:
-        raise NoProofError
-    if not region.is_nonnegative(size):
-        return Form.of(0)
-    rows = _short(int(region.least(size) or 0))
-    lowest = size - rows
-    values = [_stirling_kernel(lowest, blocks - i, discount, region) for i in range(rows + 1)]
+    rows = _short(max(int(region.least(size) or 0), 0))
+    lowest, values = size - rows, []
+    for i in range(rows + 1):
+        arguments = map(region.algebra.expression, (lowest, blocks - i, discount))
+        values.append(Form.of_kernel(Stirling(*arguments, evaluate=False)))
     for row in range(rows):
         values = [
             values[i + 1] + values[i] * Form.of(lowest + row - (blocks - i) * discount)
             for i in range(rows - row)
         ]
     return values[0]
-
-
-def _stirling_kernel(size: Exact, blocks: Exact, discount: Exact, region: Region) -> Form:
-    algebra = region.algebra
-    if size == 0 or blocks == 0:
-        return Form.of(int(region.is_zero(size) and region.is_zero(blocks)))
-    fewest = [algebra.integer(blocks), algebra.integer(size - blocks)]
-    if any(number is not None and number < 0 for number in fewest):
-        return Form.of(0)
-    if size == blocks:
-        return Form.of(1)
-    arguments = map(algebra.expression, (size, blocks, discount))
-    return Form.of_kernel(Stirling(*arguments, evaluate=False))

@@ -10,8 +10,9 @@ from flint import fmpq
 from exact_mssp.arithmetic.symbolic import Exact
 from exact_mssp.notation.terms import Indicator, Stirling
 from exact_mssp.proofs import kernels, sums
+from exact_mssp.proofs.algebra import NoProofError
 from exact_mssp.proofs.forms import At, Form
-from exact_mssp.proofs.regions import NoProofError, Region
+from exact_mssp.proofs.regions import Region
 
 Values = Mapping[sympy.Symbol, Exact]
 
@@ -47,6 +48,8 @@ class _Normaliser:
             return self._over_range(expression)
         if isinstance(expression, Indicator):
             return Form.of(int(self._holds(expression.args[0])))
+        if isinstance(expression, sympy.Abs):
+            return self._absolute(expression.args[0])
         if expression.func in _FUNCTIONS:
             arguments = map(self._rational, expression.args)
             return _FUNCTIONS[expression.func](self._region, *arguments)
@@ -72,12 +75,31 @@ class _Normaliser:
 
     def _power(self, power: sympy.Pow) -> Form:
         base, exponent = power.args
+        if power == sympy.pi**2:  # SymPy has written psi'(1) in terms of it.
+            return Form.of(6) * kernels.polygamma(1, fmpq(1), self._region)
         if isinstance(base, (sympy.gamma, sympy.factorial)) and exponent.is_Integer:
             argument = self._rational(base.args[0]) + int(isinstance(base, sympy.factorial))
             return kernels.gamma(argument, self._region, int(exponent))
         if exponent.is_Rational and not exponent.is_Integer and base.is_positive:
             return self._constant(sympy.Pow(base, sympy.Rational(1, exponent.q)), exponent.p)
         return kernels.power(self.form(base), self._rational(exponent), self._region)
+
+    def _absolute(self, inner: sympy.Expr) -> Form:
+        region = self._region
+        if inner.is_Mul:
+            return Form.product(map(self._absolute, inner.args))
+        if inner.is_Pow:
+            return kernels.power(self._absolute(inner.base), self._rational(inner.exp), region)
+        if isinstance(inner, Stirling) and region.sign_of(1 - inner.args[2]) == 1:
+            return self.form(inner)
+        value = self._rational(inner)
+        if region.parts(value).rest == 0:
+            return Form.of(-_least(region, value, -value))
+        if region.has_counters(value) or not (
+            sign := region.sign_of(region.algebra.expression(value))
+        ):
+            raise NoProofError
+        return Form.of(sign * value)
 
     def _over_range(self, expression: sympy.Expr) -> Form:
         *inner, (index, first, last) = expression.limits
@@ -128,28 +150,26 @@ def _beta(region: Region, first: Exact, second: Exact) -> Form:
 
 def _stirling(region: Region, size: Exact, blocks: Exact, discount: Exact) -> Form:
     """Lah numbers, and those near an edge of the triangle, are written without the symbol."""
-
-    def written_out(kernel: sympy.Expr) -> Form:
-        n, k, sigma = kernel.args
-        repeats = sympy.expand(n - k)
-        if sigma == -1:
-            lah = sympy.binomial(n - 1, k - 1) * sympy.factorial(n) / sympy.factorial(k)
-            edge = Indicator(sympy.Eq(n, 0)) * Indicator(sympy.Eq(k, 0))
-            return normal_form(Indicator(n >= 1) * Indicator(k >= 1) * lah + edge, region)
-        if k.is_Integer and k <= _STIRLING_EDGE:  # Block k starts after t observations.
-            stays = sympy.RisingFactorial(_ROW + 1 - k * sigma, n - 1 - _ROW)
-            total = sympy.Sum(Stirling(_ROW, k - 1, sigma) * stays, (_ROW, k - 1, n - 1))
-            return normal_form(total, region)
-        if repeats.is_Integer and repeats <= _STIRLING_EDGE:  # The last repeat comes after t.
-            seen = _ROW + 1 - repeats
-            term = (_ROW - seen * sigma) * Stirling(_ROW, seen, sigma)
-            return normal_form(sympy.Sum(term, (_ROW, repeats, n - 1)), region)
-        return Form.of_kernel(kernel)
-
-    return Form.sum(
-        Form.of(coefficient) * Form.product(written_out(kernel) for kernel, _ in found)
-        for found, coefficient in kernels.stirling(size, blocks, discount, region).terms.items()
-    )
+    algebra = region.algebra
+    if not (region.parts(size).is_whole and region.parts(blocks).is_whole):
+        raise NoProofError
+    if not (region.is_nonnegative(blocks) and region.is_nonnegative(size - blocks)):
+        return Form.of(0)
+    if blocks == 0 or size == blocks:
+        return Form.of(int(region.is_zero(size - blocks)))
+    n, k, sigma, repeats = map(algebra.expression, (size, blocks, discount, size - blocks))
+    if sigma == -1 and region.is_nonnegative(blocks - 1):
+        value = sympy.binomial(n - 1, k - 1, evaluate=False) / sympy.factorial(k, evaluate=False)
+        return normal_form(value, region) * kernels.gamma(size + 1, region)
+    if k.is_Integer and k <= _STIRLING_EDGE:  # Block k starts after t observations.
+        stays = sympy.RisingFactorial(_ROW + 1 - k * sigma, n - 1 - _ROW)
+        term, first = Stirling(_ROW, k - 1, sigma) * stays, k - 1
+    elif repeats.is_Integer and repeats <= _STIRLING_EDGE:  # The last repeat comes after t.
+        seen = _ROW + 1 - repeats
+        term, first = (_ROW - seen * sigma) * Stirling(_ROW, seen, sigma), repeats
+    else:
+        return kernels.stirling(size, blocks, discount, region)
+    return normal_form(sympy.Sum(term, (_ROW, first, n - 1)), region)
 
 
 _FUNCTIONS: dict[type, Callable[..., Form]] = {
@@ -163,6 +183,5 @@ _FUNCTIONS: dict[type, Callable[..., Form]] = {
     sympy.harmonic: _harmonic,
     sympy.Min: lambda region, *values: Form.of(_least(region, *values)),
     sympy.Max: lambda region, *values: Form.of(-_least(region, *(-v for v in values))),
-    sympy.Abs: lambda region, x: Form.of(-_least(region, x, -x)),
     Stirling: _stirling,
 }

@@ -16,15 +16,11 @@ import sympy
 from flint import fmpq
 
 from exact_mssp.arithmetic.symbolic import Exact
-from exact_mssp.proofs.algebra import Algebra, Parts
+from exact_mssp.proofs.algebra import Algebra, NoProofError, Parts
 
 Change = dict[sympy.Symbol, sympy.Expr]
 
 _MOST_POINTS_CUT_OFF = 200
-
-
-class NoProofError(Exception):
-    """The methods do not reach this far. It says nothing about whether the identity is true."""
 
 
 class UndeterminedError(Exception):

@@ -14,8 +14,9 @@ from flint import fmpq
 from exact_mssp.arithmetic.rationals import from_fmpq
 from exact_mssp.arithmetic.symbolic import Exact
 from exact_mssp.proofs import kernels
+from exact_mssp.proofs.algebra import NoProofError
 from exact_mssp.proofs.forms import At, Form, Kernels, kernel_product
-from exact_mssp.proofs.regions import NoProofError, Range, Region, UndeterminedError
+from exact_mssp.proofs.regions import Range, Region, UndeterminedError
 from exact_mssp.proofs.telescoping import certificate
 
 _MOST_CUTS = 12
@@ -50,7 +51,7 @@ def _over_range(
     combine: Callable[..., Form],
     whole: Callable[[Terms, Region, Region], Form],
 ) -> Form:
-    """The range is cut wherever the terms change their form. A range that runs backwards is empty."""
+    """The range is cut wherever the terms change their form. One that runs backwards is empty."""
     if not all(region.parts(end).is_whole for end in (first, last) if end is not None):
         raise NoProofError
     index, forms, ranges = index_at_depth(len(region.ranges)), [], [(first, last)]
@@ -213,9 +214,10 @@ def _falls_faster(moving: Kernels, factor: Exact, than: int, region: Region) -> 
     region.require_nonzero(divisor[-1])
     order, factorials, base = sympy.Integer(len(above) - len(divisor) + than), 0, sympy.S.One
     for kernel, exponent in moving:
-        if isinstance(kernel, sympy.gamma) and sympy.diff(kernel.args[0], index) == 1:
-            order += exponent * (kernel.args[0] - index)
-            factorials += exponent
+        slope = sympy.cancel(kernel.args[0].diff(index)) if isinstance(kernel, sympy.gamma) else 0
+        if slope in (1, -1):  # Gamma(-x) is as large as 1 / Gamma(1 + x).
+            order += exponent * (kernel.args[0] - slope * index - (1 if slope == -1 else 0))
+            factorials += exponent * slope
         elif kernel.is_Pow and kernel.exp == index and kernel.base.is_Rational:
             base *= abs(kernel.base) ** exponent
         else:

@@ -59,7 +59,7 @@ def certificate(
 def _without_shifted_factors(
     ratio: Exact, index: sympy.Symbol, algebra: Algebra
 ) -> tuple[Exact, Exact]:
-    """r and c with ratio = r(j) c(j + 1) / c(j), where no factor of r is above one that is below."""
+    """r and c with ratio = r(j) c(j + 1) / c(j), where no factor of r cancels after a shift."""
     factors = [pair for pair in algebra.factors(ratio)[1] if index in algebra.symbols(pair[0])]
     for (above, rises), (below, falls) in itertools.permutations(factors, 2):
         if rises > 0 > falls and (gap := _gap(above, below, index, algebra)):

@@ -188,6 +188,5 @@ def eppf(model: Model, digits: int | None, counts: Any, group: int) -> sympy.Exp
         raise InputError(f"counts has {len(sizes)} rows, but an EPPF is of one group; see peppf")
     index = read_group(group)
     groups = groups_including(model, index)
-    return peppf(
-        model, digits, as_rows([unit_column(index, groups, n) for (n,) in columns], groups)
-    )
+    padded = tuple(unit_column(index, groups, n) for (n,) in columns)
+    return peppf(model, digits, as_rows(padded, groups))

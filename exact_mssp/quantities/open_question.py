@@ -118,7 +118,7 @@ class OpenQuestion:
     @functools.cached_property
     def meanings(self) -> dict[sympy.Symbol, sympy.Expr]:
         """What the usual names stand for, where that is a number or a formula in the variables."""
-        found = {}
+        found: dict[sympy.Symbol, sympy.Expr] = {}
         if self.sizes:
             found |= {SIZE: sympy.Add(*self.sizes), GROUPS: sympy.Integer(len(self.sizes))}
         if self.counts is not None:
