@@ -1,6 +1,7 @@
 """Verdicts on formulas for all sizes, and the formulas that the package derives."""
 
 import json
+import shlex
 from pathlib import Path
 
 import pytest
@@ -30,7 +31,7 @@ def test_a_published_formula_reaches_its_status(case, run):
 def test_rewritings_and_traps(status, model, quantity, options, formula, run):
     values = [word for word in options.split()[:2] if "=" in word and options[0] != "-"]
     others = options.split(maxsplit=len(values))[len(values) :] if options != "-" else []
-    line = f"verify '{model}' {' '.join(values)} {quantity} '{formula}' {' '.join(others)}"
+    line = " ".join([shlex.join(["verify", model, *values, quantity, formula]), *others])
     output = run(line, {"refuted": 1, "undecided": 3}.get(status, 0)).stdout
     assert output.partition(":")[0] == status
 

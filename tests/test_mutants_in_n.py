@@ -56,8 +56,8 @@ def mutants(case, formula):
 
 def fixed_values(case):
     pairs = (word.split("=") for word in case["options"][:2] if re.fullmatch(r"\w+=\d+", word))
-    sizes = {"n": int(n) for n in option(case, "--sizes") if n.isdigit()}
-    return {name: int(value) for name, value in pairs} | sizes
+    sizes = (("n", n) for n in option(case, "--sizes") if n.isdigit())
+    return {name: int(value) for name, value in (*pairs, *sizes)}
 
 
 def small_cases(case, formula):

@@ -32,9 +32,7 @@ from exact_mssp.partitions.counts import read_count
 from exact_mssp.quantities.open_question import GROUPS, OpenQuestion
 
 # A side with one of these speaks of random variables, so it is no formula that was misread.
-_STATEMENT = re.compile(
-    r"Pr|Var|Cov|Cor|\\math(?:bb|sf|rm|bf)\W*[EP]\b|\b[EP]\s*(?:\\left)?[(\[]|may name"
-)
+_STATEMENT = re.compile(r"Pr|Var|Cov|Cor|\\math(?:bb|sf|rm|bf)\W*[EP]\b|\b[EP]\s*(?:\\left)?[(\[]")
 
 
 def verify(
@@ -146,7 +144,7 @@ def _of_chain(equation: Equation, verdicts: list[Verdict]) -> Verdict:
         if len({each.status for each in verdicts}) == 1:
             reason = f"each of sides {numbers}, {verdict.reason}"
     for side in equation.unread:
-        if verdict and not _STATEMENT.search(f"{side.text} {side.reason}"):
+        if verdict and not (side.may_be_a_name or _STATEMENT.search(side.text)):
             return Verdict("undecided", f"side {side.number} could not be read: {side.reason}")
         reason += f" (side {side.number} is no formula, and was not checked)"
     return replace(verdict, reason=reason)

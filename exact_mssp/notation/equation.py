@@ -37,6 +37,7 @@ class Unread(NamedTuple):
     number: int
     text: str
     reason: str
+    may_be_a_name: bool = False
 
 
 @dataclass(frozen=True)
@@ -117,9 +118,8 @@ def _read_sides(links: list[Link], vocabulary: Vocabulary) -> Equation:
             unread.append(Unread(number, text, str(error)))
             continue
         if not is_last and _may_be_a_call(passage, vocabulary):
-            unread.append(
-                Unread(number, text, r"this may name the quantity; a product needs \cdot")
-            )
+            reason = r"this may name the quantity; a product needs \cdot"
+            unread.append(Unread(number, text, reason, may_be_a_name=True))
         else:
             sides.append(Side(number, text, value, places))
     if len(links) > 1 and sides[0].number == 1:
