@@ -1,6 +1,6 @@
 """For each kind of work, the largest size that the default limit admits, and what it then costs.
 
-Sizes are tried from the largest down, so every step but the last is a refusal. It prints Markdown.
+Sizes are tried from the smallest up, until one is refused or stopped. It prints Markdown.
 """
 
 import random
@@ -12,10 +12,7 @@ from speed import as_matrix, measure, model
 
 import exact_mssp as em
 
-SIZES = [
-    *(lead * 10**power for power in (4, 3, 2, 1) for lead in (10, 7, 5, 3, 2)),
-    *range(16, 0, -1),
-]
+SIZES = [*range(1, 17), *(lead * 10**power for power in range(1, 5) for lead in (2, 3, 5, 7, 10))]
 
 
 def survey(size):
@@ -45,17 +42,19 @@ CASES = [
 
 def reach(work, name):
     process = em.process(name.split()[0]) if "symbols" in name else model(name)
-    slowest_refusal = 0
+    largest = None
     for size in SIZES:
         start = time.perf_counter()
-        if cost := measure(lambda n=size: WORK[work](process, n)):
-            return size, *cost, slowest_refusal
-        slowest_refusal = max(slowest_refusal, time.perf_counter() - start)
-    raise RuntimeError(f"{work} is refused for {name} at every size")
+        if not (cost := measure(lambda n=size: WORK[work](process, n))):
+            break
+        largest = size, *cost
+    if largest is None:
+        raise RuntimeError(f"{work} is refused for {name} at every size")
+    return *largest, 0 if cost else time.perf_counter() - start
 
 
 def main(wanted=""):
-    print("| Work | Process | Size of a group | Seconds | Peak MB | Slowest refusal |")
+    print("| Work | Process | Size of a group | Seconds | Peak MB | Wait for the refusal |")
     print("| --- " * 6 + "|", flush=True)
     for work, names in CASES:
         for name in (name for name in names if wanted in f"{work} {name}"):
