@@ -65,9 +65,12 @@ def plain_value(formula, values, counts):
     symbols = {symbol: values[symbol.name] for symbol in formula.free_symbols}
     try:
         with mpmath.workdps(60):
-            return _value(formula, symbols | {"n": cells})
+            value = _value(formula, symbols | {"n": cells})
     except (ZeroDivisionError, ValueError) as error:
         raise NoValueError from error
+    if isinstance(value, mpmath.mpc) or not mpmath.isfinite(value):
+        raise NoValueError
+    return value
 
 
 def _value(part, known):

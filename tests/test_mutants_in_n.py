@@ -88,8 +88,8 @@ def test_a_mutant_is_refuted_if_it_changes_the_value_and_its_witness_is_true(cas
         if verdict.status == "refuted":
             unused = dict.fromkeys(map(str, formula.free_symbols), sympy.Rational(2, 3)) | {"M": 7}
             values = unused | fixed_values(case) | verdict.witness
-            if "J" not in verdict.witness:
-                values.pop("J", None)
+            if "J" in values:
+                values["J"] = len(verdict.counts)
             found = differs(mutant, formula, values, verdict.counts or [[1]])
             assert found is (None if verdict.formula_value is sympy.nan else True), mutant
         else:

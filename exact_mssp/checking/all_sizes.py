@@ -7,56 +7,36 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import sympy
-from flint import fmpq
 
-from exact_mssp.arithmetic.field import memoized
-from exact_mssp.arithmetic.rationals import to_fmpq
 from exact_mssp.budget import RefusedError, current_limits, refusing_past, within_budget, work_limit
-from exact_mssp.checking.comparison import compare, is_transcendental
 from exact_mssp.checking.identity import proved_sign
-from exact_mssp.checking.sized_cases import Case, Cases
-from exact_mssp.checking.space import Point, Space
+from exact_mssp.checking.sized_cases import Case
+from exact_mssp.checking.space import Point
+from exact_mssp.checking.trials import DIGITS, STEPS_IN_DIGITS, Trials
 from exact_mssp.checking.verdict import Verdict, weakest
-from exact_mssp.checking.written_out import STEPS_PER_PART, Array, UndefinedError, Writer
-from exact_mssp.errors import InputError, LimitError, PrecisionError
+from exact_mssp.errors import InputError, LimitError
 from exact_mssp.formulas.proof import Proof
 from exact_mssp.formulas.recurrences import counted_symbols
-from exact_mssp.models.process import Process
 from exact_mssp.models.ssp import opaque_labels
 from exact_mssp.notation.terms import Entry
-from exact_mssp.partitions.counts import matrix_text
-from exact_mssp.quantities.open_question import GROUPS, OpenQuestion, derived_formula
+from exact_mssp.quantities.open_question import OpenQuestion, derived_formula
 
-# Work is counted in estimated steps, and not timed, so that a verdict is the same on any machine.
 _STEPS_FOR_SMALL_CASES = _STEPS_FOR_LARGE_CASES = 1e6
-_STEPS_PER_CASE, _STEPS_PER_TERM, _STEPS_IN_DIGITS = 1000, 300, 40_000
 _FEWEST_SIZES, _MOST_SIZES, _LARGEST_SCANNED, _LARGEST_MARKED = 3, 10, 64, 5000
-_DIGITS = 30
-_EXACT = Verdict("proved", "an exact identity on the whole domain")
 
 
 class SizedCheck:
-    """`symbols` gives the model's parameters by name, for entries such as alpha_j."""
-
-    def __init__(
-        self,
-        process: Process,
-        question: OpenQuestion,
-        formula: sympy.Expr,
-        space: Space,
-        symbols: dict[str, sympy.Expr],
-    ) -> None:
-        self._process, self._question, self._formula = process, question, formula
-        self._space, self._symbols = space, symbols
-        self._cases, self._writer = Cases(process, question, formula), Writer()
+    def __init__(self, trials: Trials) -> None:
+        self._trials, self._cases = trials, trials.cases
+        self._process, self._question = trials.process, trials.question
+        self._formula, self._space = formula, space = trials.formula, trials.space
+        # Whole parameters that the formula counts with, such as M in a limit, take values in turn.
         self._counted = [
             s for s in space.domains if space.is_whole(s) and s in counted_symbols(formula)
         ]
         numbers = {abs(int(n)) for n in formula.atoms(sympy.Integer)}
         self._marked = {number for number in numbers if 2 < number <= _LARGEST_MARKED}
-        self._passed: list[Verdict] = []
-        self._undefined: list[Verdict] = []
-        self._least_more, self._other_steps = 0, 0.0
+        self._passed, self._undefined = trials.passed, trials.undefined
 
     def verdict(self, up_to: int | None) -> Verdict:
         self._cases.check_indices()
@@ -97,7 +77,7 @@ class SizedCheck:
             return lowest
         if lowest.status == "agrees":
             return Verdict(
-                "agrees", f"equal to {_DIGITS} digits at sample points, in all {checked} {small}"
+                "agrees", f"equal to {DIGITS} digits at sample points, in all {checked} {small}"
             )
         return Verdict("holds", f"an identity in all {checked} {small}; no proof for all was found")
 
@@ -105,7 +85,7 @@ class SizedCheck:
         if self._undefined or not weakest(self._passed):
             return None
         sign_of = functools.partial(proved_sign, space=self._space)
-        reason = Proof(self._process, self._question, sign_of, self._least_more).reason(
+        reason = Proof(self._process, self._question, sign_of, self._trials.least_more).reason(
             self._formula
         )
         return Verdict("proved", f"for all {self._scope()}: {reason}") if reason else None
@@ -121,7 +101,7 @@ class SizedCheck:
 
     def _scope(self) -> str:
         names = [*map(str, self._question.variables), *map(str, self._counted)]
-        if self._least_more:
+        if self._trials.least_more:
             names = [f"{x} >= 1" if sympy.Symbol(x) in self._question.more else x for x in names]
         names += ["block sizes"] * (self._question.is_about_all_counts and self._formula.has(Entry))
         return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
@@ -132,10 +112,6 @@ class SizedCheck:
             groups = self._cases.group_counts
             text += f" in {'up to ' * (len(groups) > 1)}{groups[-1]} group(s)"
         return text + "".join(f", with {symbol} up to {size + 1}" for symbol in self._counted)
-
-    @property
-    def _steps(self) -> float:
-        return self._other_steps + STEPS_PER_PART * self._writer.parts
 
     def _small_sizes(self, up_to: int | None) -> Iterator[int]:
         """From the least that has a case, for as long as the next one is likely to be cheap."""
@@ -155,18 +131,20 @@ class SizedCheck:
             return
         last_cost = 0.0
         for done in range(_MOST_SIZES):
-            before = self._steps
+            before = self._trials.steps
             yield least + done
-            cost = self._steps - before
+            cost = self._trials.steps - before
             foreseen = cost * min(cost / last_cost, 10) if last_cost else cost
-            if done + 1 >= _FEWEST_SIZES and self._steps + foreseen > _STEPS_FOR_SMALL_CASES:
+            if done + 1 >= _FEWEST_SIZES and self._trials.steps + foreseen > _STEPS_FOR_SMALL_CASES:
                 return
             last_cost = cost
 
     def _first_refutation(self, cases: Iterable[Case], size: int) -> Verdict | None:
         for case in cases:
             for values in itertools.product(range(1, size + 2), repeat=len(self._counted)):
-                verdict = self._try(case, dict(zip(self._counted, map(sympy.Integer, values))))
+                verdict = self._trials.refutation(
+                    case, dict(zip(self._counted, map(sympy.Integer, values)))
+                )
                 if verdict is not None:
                     return verdict
         return None
@@ -181,16 +159,22 @@ class SizedCheck:
         pairs = itertools.combinations_with_replacement([0, *sorted(self._marked)[-3:]], 2)
         near = sorted({first + second + extra for first, second in pairs for extra in range(3)})
         scans = [range(size + 1, _LARGEST_SCANNED + 1), *([n] for n in near if n > size)]
-        found = (self._scan(sizes, point) for sizes in scans)
+        marks = ({s: sympy.Integer(n) for s in self._counted} for n in near if self._counted and n)
+        found = itertools.chain(
+            (self._scan(range(1, size + 1), point | own) for own in marks),
+            (self._scan(sizes, point) for sizes in scans),
+        )
         return next((refutation for refutation in found if refutation is not None), None)
 
     def _scan(self, sizes: Iterable[int], point: Point) -> Verdict | None:
-        last = self._steps + _STEPS_FOR_LARGE_CASES
+        last = self._trials.steps + _STEPS_FOR_LARGE_CASES
         for case in (case for size in sizes for case in self._cases.of_size(size, self._marked)):
             if (verdict := self._try_if_cheap(case, point)) is not None:
-                simpler = (self._try_if_cheap(case, own) for own in self._space.small_points(4))
+                kept = {symbol: point[symbol] for symbol in self._counted}
+                points = self._space.given(kept).small_points(4)
+                simpler = (self._try_if_cheap(case, own | kept) for own in points)
                 return next((each for each in simpler if each is not None), verdict)
-            if self._steps > last:
+            if self._trials.steps > last:
                 break
         return None
 
@@ -198,79 +182,9 @@ class SizedCheck:
         allowed = work_limit(min(current_limits().steps, 2 * _STEPS_FOR_LARGE_CASES))
         try:
             with allowed, refusing_past(_STEPS_FOR_LARGE_CASES / 4):
-                return within_budget("a larger case", lambda: self._try(case, point))
+                return within_budget("a larger case", lambda: self._trials.refutation(case, point))
         except RefusedError:
-            self._other_steps += _STEPS_IN_DIGITS
+            self._trials.other_steps += STEPS_IN_DIGITS
         except LimitError:
-            self._other_steps += _STEPS_FOR_LARGE_CASES
+            self._trials.other_steps += _STEPS_FOR_LARGE_CASES
         return None
-
-    @memoized
-    def _model_at(self, point: tuple[tuple[sympy.Expr, sympy.Expr], ...]) -> Process:
-        own = self._process.symbols(max(self._cases.group_counts))
-        return self._process.with_parameters({s.name: value for s, value in point if s in own})
-
-    def _try(self, case: Case, point: Point) -> Verdict | None:
-        """A refutation, if this case gives one when some parameters have these values."""
-        model, space = self._model_at(tuple(point.items())), self._space.given(point)
-        is_prediction = case.counts and self._question.name not in ("eppf", "peppf")
-        if is_prediction and self._question.variables and not model.has_independent_groups:
-            if (so_far := model.peppf(case.counts)) == 0:
-                return None
-            space = space.where_nonzero(so_far)
-        truth = case.question.of(model)
-        self._other_steps += _STEPS_PER_CASE
-        self._other_steps += _STEPS_PER_TERM * sum(len(x.args) for x in truth.atoms(sympy.Add))
-        try:
-            verdict = self._compare(case, point, truth, space)
-        except UndefinedError:
-            verdict = Verdict("refuted", "the formula is wrong", truth, {}, sympy.nan, truth)
-        except PrecisionError as error:
-            verdict = Verdict("undecided", f"the formula could not be evaluated: {error}", truth)
-        if verdict.status != "refuted":
-            self._passed.append(verdict)
-            return None
-        verdict = self._placed(verdict, case, point)
-        if verdict.formula_value is not sympy.nan:
-            return verdict
-        if any(case.values.get(m) == 0 for m in self._question.more):
-            self._least_more = 1
-        else:
-            self._undefined.append(verdict)
-        return None
-
-    def _compare(self, case: Case, point: Point, truth: sympy.Expr, space: Space) -> Verdict:
-        field = self._writer.field
-        values = {name: fmpq(value) for name, value in case.names.items()}
-        values = {s: x for s, x in values.items() if s not in self._space.domains}
-        values |= {symbol: to_fmpq(value) for symbol, value in point.items()}
-        arrays = {"n": case.array} | self._parameter_arrays(values)
-        found = self._writer.value(self._formula, values, arrays)
-        if not is_transcendental(truth) and found == field.number(truth):
-            return replace(_EXACT, expected=truth)
-        if self._question.is_finite:
-            return compare(field.to_sympy(found), truth, space)
-        self._other_steps += _STEPS_IN_DIGITS
-        grid = [*space.small_points(2), *space.generic_points(1)]
-        return compare(field.to_sympy(found), truth, space, grid, _DIGITS)
-
-    def _parameter_arrays(self, values: dict[sympy.Symbol, fmpq]) -> dict[str, Array]:
-        entries: dict[str, dict[tuple[int, ...], sympy.Expr]] = {}
-        used = {entry.name for entry in self._formula.atoms(Entry)} - {"n"}
-        for name, value in self._symbols.items():
-            base, _, number = name.rpartition("_")
-            if base in used and number.isdecimal():
-                entries.setdefault(base, {})[int(number),] = self._writer.value(value, values, {})
-        return {base: Array({1: view}) for base, view in entries.items()}
-
-    def _placed(self, verdict: Verdict, case: Case, point: Point) -> Verdict:
-        """With the sizes in its witness, and the counts in its reason."""
-        if not self._question.variables:
-            return verdict
-        values = case.values | ({GROUPS: case.names[GROUPS]} if self._formula.has(GROUPS) else {})
-        witness = {str(s): sympy.S(x) for s, x in {**values, **point}.items()}
-        witness |= verdict.witness or {}
-        if not self._question.is_about_all_counts or case.counts is None:
-            return replace(verdict, witness=witness)
-        reason = f"{verdict.reason} for counts {matrix_text(case.counts)}"
-        return replace(verdict, reason=reason, witness=witness, counts=[*map(list, case.counts)])

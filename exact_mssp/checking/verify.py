@@ -13,6 +13,7 @@ from exact_mssp.budget import within_budget
 from exact_mssp.checking.all_sizes import SizedCheck
 from exact_mssp.checking.comparison import compare, compare_rounded
 from exact_mssp.checking.sized_cases import MOST_GROUPS
+from exact_mssp.checking.trials import Trials
 from exact_mssp.checking.verdict import Verdict, weakest
 from exact_mssp.checking.vocabulary import (
     array_names,
@@ -107,7 +108,9 @@ class _Check:
         space, symbols = vocabulary(process, question.at_least(), groups)
         has_sizes = formula.free_symbols - set(space.domains)
         if question.variables or has_sizes or needs_writing_out(formula):
-            verdict = SizedCheck(process, question, formula, space, symbols).verdict(self._up_to)
+            verdict = SizedCheck(Trials(process, question, formula, space, symbols)).verdict(
+                self._up_to
+            )
         elif side.decimal_places is not None and not space.domains and not opaque_labels(process):
             asked = question.at({})
             return compare_rounded(formula, side.decimal_places, lambda n: asked.of(process, n))

@@ -129,7 +129,7 @@ class GibbsFormulas(Formulas):
         old = n - k * self.model.discount - mass
         return total(
             "j",
-            0,
+            int(payoff(sympy.Integer(born)) == 0),
             m - taken,
             lambda j: (
                 payoff(j + born)

@@ -22,7 +22,7 @@ from exact_mssp.solving.solver import Model
 SignOf = Callable[[sympy.Expr], int | None]
 
 # The share of the limit on work that the search for a proof may take.
-_SHARE_OF_LIMIT = 0.4
+_SHARE_OF_LIMIT = 0.3
 # Every argument gets a short try first. A composition's nested sums seldom repay a longer one.
 _FIRST_EFFORT, _FULL_EFFORT = 10_000, 120_000
 

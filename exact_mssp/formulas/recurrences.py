@@ -159,27 +159,20 @@ class Recurrences:
     def species_variance(self) -> Iterator[Argument]:
         variance, n, measure = self._of("sizes"), b + 1, self._measure
         mean, next_mean = measure.species_mean([n]), measure.species_mean([n + 1])
+        lemma = [mean - measure.species_moment(n, 1)]
         if (slope := self._slope(n)) is not None:
             new = self._new(n, 0) + slope * mean
+            lemma = [At.of(mean, {b: 0}) - 1, next_mean - mean - new]
+            step = variance(n + 1) - (1 + 2 * slope) * variance(n) - new * (1 - new)
             yield Argument(
                 "it obeys Var K(n+1) = (1 + 2b) Var K(n) + p (1 - p), where a new species has a "
                 "chance with slope b in k and mean p, and is 0 at n = 1",
-                [
-                    At.of(mean, {b: 0}) - 1,
-                    next_mean - mean - new,
-                    variance(1),
-                    variance(n + 1) - (1 + 2 * slope) * variance(n) - new * (1 - new),
-                ],
+                [variance(1), step, *lemma],
             )
-        else:
-            yield Argument(
-                "with the squared mean it is the sum over k of k^2 P(n,k), by induction on n "
-                "from n = 1",
-                [
-                    mean - measure.species_moment(n, 1),
-                    variance(n) + mean**2 - measure.species_moment(n, 2),
-                ],
-            )
+        yield Argument(
+            "with the squared mean it is the sum over k of k^2 P(n,k), by induction from n = 1",
+            [variance(n) + mean**2 - measure.species_moment(n, 2), *lemma],
+        )
 
     def _backward(
         self, value: Callable[..., Expr], at_zero: Callable[..., Expr], step: Any, *state: Expr

@@ -8,7 +8,7 @@ import sympy
 
 from exact_mssp.arithmetic.symbolic import Exact
 from exact_mssp.proofs.algebra import NoProofError
-from exact_mssp.proofs.forms import At, Form, Kernels, kernel_product
+from exact_mssp.proofs.forms import NO_KERNELS, At, Form, Kernels, kernel_product
 from exact_mssp.proofs.normal_form import normal_form
 from exact_mssp.proofs.regions import Change, Range, Region, UndeterminedError
 from exact_mssp.proofs.sums import index_at_depth, step_ratio
@@ -120,6 +120,8 @@ class Prover:
         return sympy.Add(*parts, evaluate=False)
 
     def _shapes(self, term: Term) -> set[Kernels]:
+        if term.body.has(sympy.Sum):  # Inner sums compare only once they are in one range.
+            return {NO_KERNELS}
         inside = self.region.formal().within(Range(_INDEX, self.region.algebra.zero, None))
         try:
             return set(normal_form(term.outside * term.body, inside).terms)

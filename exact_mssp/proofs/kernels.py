@@ -67,10 +67,12 @@ def gamma(argument: Exact, region: Region, exponent: int = 1) -> Form:
 
 
 def _is_reflected(argument: Exact, region: Region) -> bool:
-    """Of x and 1 - x, the one with a leading minus in its parameters is written by the other."""
+    """Of x and 1 - x, the one with a leading minus is written by the other."""
     parts = region.parts(argument)
-    if parts.rest == 0 or not parts.has_whole_slopes or region.has_counters(parts.rest):
+    if parts.is_whole or not parts.has_whole_slopes or region.has_counters(parts.rest):
         return False
+    if parts.rest == 0:
+        return bool(parts.slopes[min(parts.slopes, key=sympy.default_sort_key)] < 0)
     return bool(region.algebra.factors(parts.rest)[0] < 0)
 
 

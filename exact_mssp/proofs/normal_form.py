@@ -63,6 +63,8 @@ class _Normaliser:
         varying = {*self._values, *self._region.counters, *self._region.unknown}
         if expression.free_symbols & varying or expression.has(sympy.nan, sympy.zoo):
             raise NoProofError
+        if expression is sympy.pi:
+            return Form.of_kernel(sympy.sqrt(sympy.pi), 2)
         if expression is sympy.EulerGamma:
             return Form.of(-1) * kernels.polygamma(0, fmpq(1), self._region)
         return Form.of_kernel(expression, exponent)

@@ -138,9 +138,12 @@ class Region:
         raise min(obstacles, key=lambda obstacle: isinstance(obstacle, NoProofError))
 
     def _require_one_sign(self, polynomial: Exact) -> None:
-        _, constant, rest = self.parts(polynomial)
+        slopes, constant, rest = self.parts(polynomial)
         if rest == 0:
-            if self.is_zero(polynomial):
+            # Its coefficients are whole and have no common factor, so 2j - 1 is never 0.
+            if math.gcd(*(int(slope.p) for slope in slopes.values())) == 1 and self.is_zero(
+                polynomial
+            ):
                 raise NoProofError
             return
         symbols = self.algebra.symbols(polynomial)
