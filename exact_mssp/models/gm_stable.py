@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import sympy
-from flint import arb, arb_poly, ctx
+from flint import acb, arb, arb_poly, ctx
 
 from exact_mssp.arithmetic.enclosure import Known, enclose
 from exact_mssp.arithmetic.field import Field, T, remembered
@@ -83,14 +83,35 @@ class StableIntegral(Special):
     for_quadrature = formula
 
     def enclose(self, known: Known) -> arb:
+        sigma, z, _, *shapes = (enclose(argument, known) for argument in self.args)
+        if not sigma > 0 or sigma > 1 or z < 0 or z > 1:
+            return arb.nan()
+        return self._series(sigma, z, int(self.args[2]), shapes)
+
+    @classmethod
+    def on_complex_balls(cls, sigma: acb, z: acb, species: acb, *rest: Any) -> acb:
+        """Off the real line only a bound: |w^sigma - w^(Re sigma)| <= |Im sigma| / Re sigma."""
+        shapes, count = rest[:-1], int(species.unique_fmpz())
+        if not all(x.real > 0 for x in (sigma, 1 - sigma, *shapes)):
+            return acb(arb.nan())
+        if all(x.imag.is_zero() for x in (sigma, z, *shapes)):
+            return acb(cls._series(sigma.real, z.real, count, [shape.real for shape in shapes]))
+        twist = (len(shapes) * sigma.imag / sigma.real).abs_upper()
+        # On the real line S - 1 is between 0 and J - 1.
+        below = 1 + z.real.lower().min(0) * len(shapes) - abs(z) * twist
+        if not below > 0:
+            return acb(arb.nan())
+        least = [shape.real.lower() for shape in shapes]
+        dirichlet = math.prod(shape.gamma() for shape in least) / arb(sum(least)).gamma()
+        bound = arb(0, (dirichlet / below**count).abs_upper())
+        return acb(bound, bound)
+
+    @staticmethod
+    def _series(sigma: arb, z: arb, species: int, shapes: list[arb]) -> arb:
         """Expand in S = sum w_j^sigma about the middle of its range, [1, J^(1 - sigma)].
 
         The moments of S are sums of Dirichlet integrals, and the series converges geometrically.
         """
-        sigma, z, _, *shapes = (enclose(argument, known) for argument in self.args)
-        if not sigma > 0 or sigma > 1 or z < 0 or z > 1:
-            return arb.nan()
-        species = int(self.args[2])
         radius = (len(shapes) ** (1 - sigma) - 1) / 2
         middle = 1 + z * radius
         ratio = (z * radius / middle).abs_upper()

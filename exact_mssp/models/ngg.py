@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import sympy
-from flint import arb, ctx
+from flint import acb, arb, ctx
 
 from exact_mssp.arithmetic.enclosure import Known, enclose
 from exact_mssp.arithmetic.field import Field, T
+from exact_mssp.arithmetic.log_concave import enclose_log_concave
 from exact_mssp.arithmetic.safe_expressions import Quadrature, Special
 from exact_mssp.components.component import parameter
 from exact_mssp.components.parameters import OPEN_UNIT, POSITIVE
@@ -66,12 +67,32 @@ class NGGWeight(Special):
         front = sigma ** (species - 1) / sympy.factorial(size - 1)
         return front * Quadrature(integrand, (x, 0, sympy.oo))
 
+    @staticmethod
+    def on_complex_balls(size: acb, species: acb, sigma: acb, beta: acb, analytic: bool) -> acb:
+        """Off the real line only a bound, from |1 - e^-z| <= (1 - e^-Re z) |z| / Re z."""
+        n, k = (int(count.unique_fmpz()) for count in (size, species))
+        if not (sigma.real > 0 and beta.real > 0):
+            return acb(arb.nan())
+        if sigma.imag.is_zero() and beta.imag.is_zero():
+            return acb(_by_quadrature(n, k, sigma.real, beta.real))
+        s, b = sigma.real.lower(), beta.real.lower()
+        slant = 1 + (sigma.imag.abs_upper() / s) ** 2
+        growth = slant**n * (abs(sigma) / s) ** (k - 1) * (abs(beta) / b) ** k
+        bound = arb(0, (growth * _by_quadrature(n, k, s, b)).abs_upper())
+        return acb(bound, bound)
+
     def enclose(self, known: Known) -> arb:
         """The sum cancels badly, so it serves only small samples, or very many digits."""
         size, species = map(int, self.args[:2])
-        if size > max(_LARGEST_SUMMED, ctx.prec // 10):
-            return enclose(self.for_quadrature(), known)
         sigma, beta = (enclose(argument, known) for argument in self.args[2:])
+        is_large = size > max(_LARGEST_SUMMED, ctx.prec // 10)
+        # The sum is also slow for a sigma that is a ball, as it is in a fit.
+        if is_large or self.args[2].free_symbols:
+            value = _by_quadrature(size, species, sigma, beta)
+            if value.is_finite():
+                return value
+        if is_large:
+            return enclose(self.for_quadrature(), known)
         total = arb(0)
         for i in range(size):
             # Exact orders matter: Arb is slow on a ball around an integer.
@@ -81,3 +102,20 @@ class NGGWeight(Special):
         return (
             total * beta.exp() * beta**species * sigma ** (species - 1) / math.factorial(size - 1)
         )
+
+
+def _by_quadrature(size: int, species: int, sigma: arb, beta: arb) -> arb:
+    """With t = sigma log(1 + u), in which the integrand's logarithm is concave."""
+
+    def log(t: Any) -> Any:
+        share = -(-t / sigma).expm1()
+        return species * t - beta * t.expm1() + (size - 1) * share.log()
+
+    def slope(t: Any) -> Any:
+        rest = (-t / sigma).exp()
+        return species - beta * t.exp() + (size - 1) * rest / (sigma * -(-t / sigma).expm1())
+
+    if not (sigma > 0 and beta > 0):
+        return arb.nan()
+    front = beta**species * sigma ** (species - 1) / arb(size).gamma()
+    return front * enclose_log_concave(log, slope)
