@@ -184,12 +184,12 @@ def prediction(baselines, counts):
         "Arb program",
         balls,
     )
-    report(
-        "HDP outlook, whole survey",
-        measure(lambda: hdp.outlook(counts)),
-        "Arb program, one pEPPF",
-        balls,
-    )
+    outlook = measure(lambda: hdp.outlook(counts))
+    report("HDP outlook, whole survey", outlook, "Arb program, one pEPPF", balls)
+    fit = measure(lambda: em.process("HDP").fit(counts))
+    report("HDP fit, whole survey", fit, "our HDP outlook", outlook)
+    further = measure(lambda: hdp.new_species(counts, [5000] * len(counts), digits=15))
+    report("HDP new species, 5,000 more at each site", further, "our HDP outlook", outlook)
     tenfold = [[10 * n for n in row] for row in counts]
     report("HDP outlook, ten times the counts", measure(lambda: hdp.outlook(tenfold)))
     for label, process in [("Independent PY", em.Independent(model("PY"))), ("+DP", model("+DP"))]:

@@ -15,9 +15,11 @@ from exact_mssp.errors import (
     InputError,
     LimitError,
     MSSPError,
+    NoMaximumError,
     PrecisionError,
 )
 from exact_mssp.files.count_table import read_count_table
+from exact_mssp.fitting.fit import Fit
 from exact_mssp.loading import load_folder
 from exact_mssp.models.additive import Additive
 from exact_mssp.models.catalogue import CATALOGUE, process
@@ -43,6 +45,7 @@ from exact_mssp.models.vec_fdp import VecFDP
 from exact_mssp.notation.parser import parse_formula
 from exact_mssp.notation.printing import to_latex, to_text
 from exact_mssp.notation.sheet import Sheet
+from exact_mssp.quantities.further import DiscoveryCurve, NewSpecies
 from exact_mssp.quantities.law import Law, PartitionClass
 from exact_mssp.quantities.posterior import Posterior
 from exact_mssp.quantities.prediction import Outlook, Predictive

@@ -34,6 +34,10 @@ class FormulaError(InputError):
         return f"{problem}, at character {position + 1}: {' '.join(excerpt.split())}"
 
 
+class NoMaximumError(InputError):
+    """A fit found no single maximum: the likelihood keeps rising, or is level along a ridge."""
+
+
 class LimitError(MSSPError, ValueError):
     """The work asked for is past the limit."""
 

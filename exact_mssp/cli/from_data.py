@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import exact_mssp as em
 from exact_mssp.cli import options
 from exact_mssp.cli.options import flag, option
 from exact_mssp.cli.output import Report, notify
 from exact_mssp.cli.table_options import Table, with_table
+from exact_mssp.errors import unknown_name
 
 _CURVE_POINTS = 40
 
@@ -17,26 +18,42 @@ _CURVE_POINTS = 40
 def predict(
     process: options.Process,
     table: Table,
+    more: Annotated[
+        str | None, option("100,0,...", "A further sample at each site: its expected new species.")
+    ] = None,
     digits: options.Digits = 15,
 ) -> Report:
     """From counts of species by site: the log likelihood, and where a new species is likeliest."""
     if process.is_one_measure and len(table.sites) > 1:
         notify('note: all sites share one measure; for one each, write "Independent(DP(alpha))"')
-    outlook = process.outlook(table.counts, digits=15 if digits is None else digits)
+    further = None if more is None else options.integers(more, "--more")
+    if further is not None and len(further) != len(table.sites):
+        raise em.InputError(
+            f"--more lists {len(further)} size(s), but needs one for each site: "
+            + ", ".join(table.sites)
+        )
+    digits = 15 if digits is None else digits
+    outlook = process.outlook(table.counts, digits=digits)
     if outlook.note:
         notify(f"note: {outlook.note}")
-    rows = [
-        (site, sum(counts), sum(map(bool, counts)), new)
-        for site, counts, new in zip(table.sites, table.counts, outlook.new)
-    ]
+    columns = {
+        "site": table.sites,
+        "observations": [sum(counts) for counts in table.counts],
+        "species": [sum(map(bool, counts)) for counts in table.counts],
+        "probability new": outlook.new,
+    }
     notes = [
         ("species in all", len(table.species)),
         ("log marginal likelihood", outlook.log_likelihood),
         ("best site", " or ".join(table.sites[group - 1] for group in outlook.best)),
     ]
+    if further is not None:
+        expected = process.new_species(table.counts, further, digits=digits)
+        columns |= {"more": further, "new species at site": expected.by_group}
+        notes.append(("new species", expected.total))
     if outlook.note:
         notes.append(("note", outlook.note))
-    return Report(em.Sheet(("site", "observations", "species", "probability new"), rows, notes))
+    return Report(em.Sheet(tuple(columns), [*zip(*columns.values())], notes))
 
 
 @with_table
@@ -44,30 +61,45 @@ def discovery(
     process: options.Process,
     table: Table,
     more: Annotated[str, option("M,M,...", "Sizes of the further sample; or 0:M for a curve.")],
-    frequency: Annotated[int, option("L", "Estimate the species seen exactly L times.")] = 1,
+    at: Annotated[str | None, option("SITE", "Where it is taken; by default the best.")] = None,
+    frequency: Annotated[int | None, option("L", "Also those seen exactly L times.")] = None,
     threshold: Annotated[int | None, option("T", "Also those seen at most T times.")] = None,
     plot: options.Plot = None,
     digits: options.Digits = 15,
 ) -> Report:
-    """What a further sample will show, under a DP or PY: species, rare ones, and discovery."""
-    if len(table.sites) > 1:
-        notify(f"note: {len(table.sites)} sites are pooled")
-    blocks, sizes = [*map(sum, zip(*table.counts))], _sizes(more)
-
-    def curve(estimate: Any, *arguments: int) -> list[Any]:
-        return [estimate(process, blocks, *arguments, m, digits=digits) for m in sizes]
-
-    curves = {
-        "species": curve(em.ewens.overall_variety),
-        f"seen {frequency} time(s)": curve(em.ewens.expected_frequency_count, frequency),
-        "probability new": curve(em.ewens.discovery_probability),
+    """What a further sample will show: species, rare ones, and the chance of a discovery."""
+    counts, sizes, group = table.counts, _sizes(more), _site_number(process, table, at)
+    notes = [("observations", sum(map(sum, counts))), ("species seen", len(table.species))]
+    if process.is_one_measure:
+        if len(table.sites) > 1:
+            notify(f"note: {len(table.sites)} sites are pooled")
+        counts, group = [[*map(sum, zip(*counts))]], 1
+        frequency = 1 if frequency is None else frequency
+    else:
+        notes.append(("sampled at", table.sites[group - 1]))
+    curve = process.discovery_curve(
+        counts, sizes, group, frequency=frequency, threshold=threshold, digits=digits
+    )
+    every = {
+        "species": curve.species,
+        f"seen {frequency} time(s)": curve.with_frequency,
+        "probability new": curve.new,
+        f"seen at most {threshold} time(s)": curve.rare,
     }
-    if threshold is not None:
-        curves[f"seen at most {threshold} time(s)"] = curve(em.ewens.rare_variety, threshold)
+    curves = {name: values for name, values in every.items() if values}
+    if curve.note:
+        notes.append(("note", curve.note))
     if plot:
         em.plots.save(em.plots.estimates(sizes, curves), plot)
-    notes = [("observations", sum(blocks)), ("species seen", len(blocks))]
     return Report(em.Sheet(("more", *curves), [*zip(sizes, *curves.values())], notes))
+
+
+def _site_number(process: em.Process, table: Table, name: str | None) -> int:
+    if name is None:
+        return 1 if process.is_one_measure else process.outlook(table.counts).best[0]
+    if name not in table.sites:
+        raise unknown_name("site", name, table.sites)
+    return table.sites.index(name) + 1
 
 
 def _sizes(text: str) -> list[int]:

@@ -11,7 +11,16 @@ from typing import Annotated, Any
 import typer
 
 import exact_mssp
-from exact_mssp.cli import computing, from_data, options, plot, testing, verifying, writing_tables
+from exact_mssp.cli import (
+    computing,
+    fitting,
+    from_data,
+    options,
+    plot,
+    testing,
+    verifying,
+    writing_tables,
+)
 from exact_mssp.cli.options import Limit, Memory, OutputFormat
 from exact_mssp.cli.output import ProgressBar, Report, notify
 from exact_mssp.errors import CrossCheckError, MSSPError, PrecisionError
@@ -106,7 +115,7 @@ def _register(group: typer.Typer, command: Any) -> None:
     group.command(name, context_settings={"ignore_unknown_options": name == "verify"})(run)
 
 
-for _job in (writing_tables, computing, from_data, verifying, testing):
+for _job in (writing_tables, computing, fitting, from_data, verifying, testing):
     for _command in _job.COMMANDS:
         _register(app, _command)
 for _command in plot.COMMANDS:

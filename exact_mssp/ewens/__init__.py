@@ -1,7 +1,8 @@
 """The Ewens sampling formula and its relatives, after Favaro and James (2016), Statist. Sci. 31.
 
 `process` is a `DP` or a `PY`; its discount is written s here and its concentration t. `blocks` are
-the sizes of the k species in a sample of n, and `more` is the size m of a further sample.
+the sizes of the k species in a sample of n, and `more` is the size m of a further sample. The means
+for a further sample take any one measure, such as `Gnedin` or `DM`, with or without priors.
 """
 
 from exact_mssp.ewens.asymptotics import limit_moment, poisson_limit

@@ -1,18 +1,23 @@
-"""What a further sample will show, given the species seen so far."""
+"""What a further sample will show, given the species seen so far.
+
+The means take any one measure, with or without priors. The formulas shown are those of a PY.
+"""
 
 import functools
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import sympy
 
-from exact_mssp.arithmetic.field import Field, T
+from exact_mssp.arithmetic.field import T
 from exact_mssp.budget import capped
-from exact_mssp.ewens.inputs import discount_and_concentration, evaluate_formula, read_blocks
+from exact_mssp.errors import InputError
+from exact_mssp.ewens.inputs import discount_and_concentration, read_blocks
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import Sizes, read_count
+from exact_mssp.quantities.further import FurtherSample, evaluate_further
 from exact_mssp.quantities.species import CountLaw
 from exact_mssp.solving.solver import Solver
 
@@ -34,24 +39,21 @@ def _read_sample(blocks: Any, more: int) -> _Sample:
     return _Sample(Counter(sizes), sum(sizes), len(sizes), more)
 
 
-def _frequency_count(
-    sample: _Sample, frequency: int, s: sympy.Expr, t: sympy.Expr, field: Field[T]
-) -> T:
-    rising, more, total = field.rising, sample.more, t + sample.size
-
-    def grows(gain: int, weight: T, rest: sympy.Expr) -> T:
-        choices = rising(more - gain + 1, gain) / rising(1, gain)
-        return choices * weight * rising(rest, more - gain)
-
-    terms = [
-        count * grows(frequency - i, rising(i - s, frequency - i), total - i + s)
-        for i, count in sample.frequency_counts.items()
-        if 0 <= frequency - i <= more
-    ]
-    if frequency <= more:
-        new = field.number(t + sample.species * s) * rising(1 - s, frequency - 1)
-        terms.append(grows(frequency, new, total + s))
-    return field.sum(terms) / rising(total, more)
+def _estimate(
+    process: Process,
+    blocks: Any,
+    more: int,
+    digits: int | None,
+    value: Callable[[FurtherSample[Any]], Any],
+) -> sympy.Expr:
+    if not (isinstance(process, Process) and process.is_one_measure):
+        raise InputError(
+            f"these estimates are for one measure, such as a DP or a PY, not for {process!r}; "
+            "see discovery_curve"
+        )
+    sample = _read_sample(blocks, more)
+    counts = [[*sample.frequency_counts.elements()]]
+    return evaluate_further(process, digits, counts, sample.more, 1, value)
 
 
 def expected_frequency_count(
@@ -65,8 +67,8 @@ def expected_frequency_count(
     >>> em.ewens.expected_frequency_count(em.PY(discount="1/2", concentration=1), [2, 1], 1, 2)
     27/16
     """
-    sample, frequency = _read_sample(blocks, more), read_count(frequency, "frequency", 1)
-    return evaluate_formula(process, functools.partial(_frequency_count, sample, frequency), digits)
+    times = read_count(frequency, "frequency", 1)
+    return _estimate(process, blocks, more, digits, lambda sample: sample.frequency_mean(times))
 
 
 def rare_variety(
@@ -77,15 +79,8 @@ def rare_variety(
     >>> em.ewens.rare_variety(em.PY(discount="1/2", concentration=1), [2, 1], 2, 2)
     47/20
     """
-    sample, threshold = _read_sample(blocks, more), read_count(threshold, "threshold", 1)
-    if threshold >= sample.size + sample.more:
-        return overall_variety(process, blocks, more, digits=digits)
-
-    def formula(s: sympy.Expr, t: sympy.Expr, field: Field[T]) -> T:
-        field.require(10 * threshold, sample.size + sample.more, "the sum over the frequencies")
-        return field.sum(_frequency_count(sample, i + 1, s, t, field) for i in range(threshold))
-
-    return evaluate_formula(process, formula, digits)
+    most = read_count(threshold, "threshold", 1)
+    return _estimate(process, blocks, more, digits, lambda sample: sample.rare_mean(most))
 
 
 def overall_variety(
@@ -98,16 +93,7 @@ def overall_variety(
     >>> em.ewens.overall_variety(em.DP(1), [2, 1], 2)
     49/20
     """
-    sample = _read_sample(blocks, more)
-
-    def formula(s: sympy.Expr, t: sympy.Expr, field: Field[T]) -> T:
-        total, seen = t + sample.size, sample.species
-        if s == 0:
-            return seen + field.number(t) * field.harmonic(field.number(total), sample.more)
-        growth = field.rising(total + s, sample.more) / field.rising(total, sample.more)
-        return seen + field.number(seen + t / s) * (growth - 1)
-
-    return evaluate_formula(process, formula, digits)
+    return _estimate(process, blocks, more, digits, lambda sample: sample.species_mean())
 
 
 def discovery_probability(
@@ -120,19 +106,8 @@ def discovery_probability(
     >>> em.ewens.discovery_probability(em.PY(discount="1/2", concentration=1), [2, 1], 2)
     33/80
     """
-    sample, frequency = _read_sample(blocks, more), read_count(frequency, "frequency")
-
-    def formula(s: sympy.Expr, t: sympy.Expr, field: Field[T]) -> T:
-        total = t + sample.size
-        if not sample.size:
-            return field.zero if frequency else field.one
-        if frequency:
-            share = field.number((frequency - s) / (total + sample.more))
-            return share * _frequency_count(sample, frequency, s, t, field)
-        decay = field.rising(total + s, sample.more) / field.rising(total + 1, sample.more)
-        return field.number((t + sample.species * s) / total) * decay
-
-    return evaluate_formula(process, formula, digits)
+    times = read_count(frequency, "frequency")
+    return _estimate(process, blocks, more, digits, lambda sample: sample.discovery(times, 0))
 
 
 def frequency_count_law(

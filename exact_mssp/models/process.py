@@ -21,12 +21,14 @@ from exact_mssp.components.prior_domains import under_priors
 from exact_mssp.components.priors import Prior
 from exact_mssp.components.substitution import Substitution, governing_name
 from exact_mssp.errors import InputError
+from exact_mssp.fitting.fit import Fit, fit
 from exact_mssp.frozen import FrozenDict
 from exact_mssp.notation.printing import escape_latex, to_latex
 from exact_mssp.partitions.counts import Columns, Sizes, read_counts, read_sizes
 from exact_mssp.partitions.labels import Labels
 from exact_mssp.quantities import augmentation, law, posterior, prediction, sampling, species, ties
 from exact_mssp.quantities.expectation import Expectation
+from exact_mssp.quantities.further import DiscoveryCurve, NewSpecies, discovery_curve, new_species
 from exact_mssp.quantities.named import ask
 from exact_mssp.quantities.open_question import OpenQuestion, derived_formula
 from exact_mssp.solving.solver import Model, Solver
@@ -197,6 +199,48 @@ class Process(Model):
         [2]
         """
         return prediction.outlook(self, counts, digits)
+
+    def fit(self, counts: Any, *, digits: int = 15) -> Fit:
+        """The values of the open parameters that maximise the pEPPF of these counts, eq. (4).
+
+        The digits are those of a proved local maximum, the highest found from several starts. If
+        the likelihood keeps rising, or has a ridge, that is a `NoMaximumError`.
+
+        >>> em.process("DP").fit([2, 1], digits=6).values  # The square root of 2.
+        {'alpha': 1.41421}
+        """
+        return fit(self, counts, digits)
+
+    def new_species(self, counts: Any, more: Any, *, digits: int | None = None) -> NewSpecies:
+        """The expected number of new species in `more[j]` further draws from each group j.
+
+        It is the sum over those draws of P(new), by the predictive rule (Prop. 10).
+
+        >>> em.DP(1).new_species([[2, 0], [0, 1]], [1, 1])
+        NewSpecies(total=9/20, by_group=[1/4, 1/4], note='')
+        """
+        return new_species(self, counts, more, digits)
+
+    def discovery_curve(
+        self,
+        counts: Any,
+        more: Any,
+        group: int = 1,
+        *,
+        frequency: int | None = None,
+        threshold: int | None = None,
+        digits: int | None = None,
+    ) -> DiscoveryCurve:
+        """For each m in `more`, what is expected after m further draws from one group.
+
+        It gives the species in all, and P(the draw after those is new), by Prop. 10. On request
+        it adds the species seen `frequency` times, and those seen at most `threshold` times.
+
+        >>> curve = em.DP(1).discovery_curve([2, 1], [0, 1, 2])
+        >>> curve.species, curve.new
+        ([2, 9/4, 49/20], [1/4, 1/5, 1/6])
+        """
+        return discovery_curve(self, counts, more, group, frequency, threshold, digits)
 
     def augmented_peppf(self, counts: Any, latent: Any, *, digits: int | None = None) -> sympy.Expr:
         """The joint probability of a set partition and one latent state, eqs. (6) to (8).

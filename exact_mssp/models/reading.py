@@ -46,6 +46,18 @@ def read_model_line(line: str) -> Process:
     return read_model(words[0], words[1:])
 
 
+def split_models(words: Iterable[str]) -> list[list[str]]:
+    """Several models in a row, each as its own word followed by its name=value pairs."""
+    models: list[list[str]] = []
+    for word in words:
+        if not _ASSIGNMENT.fullmatch(word):
+            models.append([])
+        elif not models:
+            raise InputError(f"expected a model before {word!r}")
+        models[-1].append(word)
+    return models
+
+
 def read_assignments(assignments: Iterable[str]) -> dict[str, str]:
     values = {}
     for assignment in assignments:

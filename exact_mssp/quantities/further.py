@@ -1,13 +1,16 @@
 """What a further sample will show, given the counts so far."""
 
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, Generic
 
 import sympy
 
 from exact_mssp.arithmetic.field import T
 from exact_mssp.errors import InputError
+from exact_mssp.frozen import Value
 from exact_mssp.partitions.counts import (
     Columns,
     Sizes,
@@ -17,8 +20,9 @@ from exact_mssp.partitions.counts import (
     read_sizes,
     unit_column,
 )
+from exact_mssp.progress import track
 from exact_mssp.quantities.named import quantity
-from exact_mssp.quantities.prediction import as_model_reads, probability_so_far
+from exact_mssp.quantities.prediction import as_model_reads, probability_so_far, reading_note
 from exact_mssp.solving.evaluation import Read, evaluate
 from exact_mssp.solving.solver import Model, Solver, Task
 
@@ -31,7 +35,11 @@ class FurtherSample(ABC, Generic[T]):
     ) -> None:
         self.model, self.sizes, self.solver = model, sizes, solver
         self.columns, self.more = columns, more
-        self.so_far = probability_so_far(model, columns, sizes, solver)
+
+    @functools.cached_property
+    def so_far(self) -> T:
+        """The probability of the counts; an error if that is 0."""
+        return probability_so_far(self.model, self.columns, self.sizes, self.solver)
 
     @abstractmethod
     def new_species_mean(self) -> T:
@@ -45,8 +53,38 @@ class FurtherSample(ABC, Generic[T]):
     def discovery(self, frequency: int, group: int) -> T:
         """The chance that the group's next draw after it has been seen so many times."""
 
+    def species_mean(self) -> T:
+        """The expected number of species in both samples together."""
+        return len(self.columns) + self.new_species_mean()
 
-def _evaluate(
+    def rare_mean(self, threshold: int) -> T:
+        """The expected number of species seen at most so many times."""
+        field, size = self.solver.field, sum(self.sizes) + sum(self.more)
+        if threshold >= size:
+            return self.species_mean()
+        field.require(10 * threshold, size, "the sum over the frequencies")
+        return field.sum(self.frequency_mean(times + 1) for times in range(threshold))
+
+
+def further_sample(
+    model: Model, columns: Columns, sizes: Sizes, more: Sizes, solver: Solver[T]
+) -> FurtherSample[T]:
+    return solver.solve(Task.FURTHER_SAMPLE, model, sizes)(as_model_reads(model, columns), more)
+
+
+def _read_more(more: Any, group: int, groups: int) -> Sizes:
+    """One size for each group. A single size is that of `group`."""
+    further = read_sizes(more)
+    if read_group(group) >= groups:
+        raise InputError(f"group is {group}, but counts has {groups} row(s)")
+    if len(further) == 1:
+        return unit_column(read_group(group), groups, further[0])
+    if len(further) != groups:
+        raise InputError(f"more lists {len(further)} sizes, but counts has {groups} row(s)")
+    return further
+
+
+def evaluate_further(
     model: Model,
     digits: int | None,
     counts: Any,
@@ -54,17 +92,11 @@ def _evaluate(
     group: int,
     value: Callable[[FurtherSample[Any]], Any],
 ) -> sympy.Expr:
-    (columns, sizes), further = read_partition(counts), read_sizes(more)
-    if read_group(group) >= len(sizes):
-        raise InputError(f"group is {group}, but counts has {len(sizes)} row(s)")
-    if len(further) == 1:
-        further = unit_column(read_group(group), len(sizes), further[0])
-    if len(further) != len(sizes):
-        raise InputError(f"more lists {len(further)} sizes, but counts has {len(sizes)} row(s)")
+    columns, sizes = read_partition(counts)
+    further = _read_more(more, group, len(sizes))
 
     def compute(solver: Solver[T], read: Read) -> sympy.Expr:
-        after = solver.solve(Task.FURTHER_SAMPLE, model, sizes)
-        return read(value(after(as_model_reads(model, columns), further)))
+        return read(value(further_sample(model, columns, sizes, further, solver)))
 
     return evaluate(model, len(sizes), compute, digits, "the further sample")
 
@@ -74,7 +106,9 @@ def new_species_mean(
     model: Model, digits: int | None, counts: Any, more: Any, group: int
 ) -> sympy.Expr:
     """The expected number of new species in a further sample."""
-    return _evaluate(model, digits, counts, more, group, lambda sample: sample.new_species_mean())
+    return evaluate_further(
+        model, digits, counts, more, group, lambda sample: sample.new_species_mean()
+    )
 
 
 @quantity("counts", "more", "group", "frequency")
@@ -83,7 +117,7 @@ def frequency_mean(
 ) -> sympy.Expr:
     """The expected number of species seen `frequency` times, after a further sample."""
     times = read_count(frequency, "frequency", 1)
-    return _evaluate(model, digits, counts, more, group, lambda s: s.frequency_mean(times))
+    return evaluate_further(model, digits, counts, more, group, lambda s: s.frequency_mean(times))
 
 
 @quantity("counts", "more", "group", "frequency")
@@ -92,4 +126,84 @@ def discovery(
 ) -> sympy.Expr:
     """The chance that the draw after a further sample is new, or was seen `frequency` times."""
     times, index = read_count(frequency, "frequency"), read_group(group)
-    return _evaluate(model, digits, counts, more, group, lambda s: s.discovery(times, index))
+    return evaluate_further(model, digits, counts, more, group, lambda s: s.discovery(times, index))
+
+
+@dataclass(frozen=True)
+class NewSpecies(Value):
+    """The expected number of species that no group has shown yet: in all, and in each group.
+
+    One that turns up in two groups counts in both, but once in the `total`. `note` says so if the
+    groups were read apart.
+    """
+
+    total: sympy.Expr
+    by_group: list[sympy.Expr]
+    note: str = ""
+
+
+def new_species(model: Model, counts: Any, more: Any, digits: int | None) -> NewSpecies:
+    (columns, sizes), further = read_partition(counts), read_sizes(more)
+    if len(further) != len(sizes):
+        raise InputError(
+            f"more lists {len(further)} size(s), but needs one for each of {len(sizes)} group(s)"
+        )
+
+    def compute(solver: Solver[T], read: Read) -> NewSpecies:
+        @functools.cache
+        def mean(more: Sizes) -> sympy.Expr:
+            return read(further_sample(model, columns, sizes, more, solver).new_species_mean())
+
+        # What one group will show does not depend on whether the others are sampled too.
+        alone = [unit_column(j, len(sizes), size) for j, size in enumerate(further)]
+        return NewSpecies(mean(further), [*map(mean, alone)], reading_note(model, sizes))
+
+    return evaluate(model, len(sizes), compute, digits, "the further sample")
+
+
+@dataclass(frozen=True)
+class DiscoveryCurve(Value):
+    """For each size in `more`: the expected `species` in all, and the chance of a `new` one next.
+
+    `with_frequency` and `rare` are the expected numbers seen exactly, and at most, so many times.
+    They are empty unless asked for. `note` says so if the groups were read apart.
+    """
+
+    more: list[int]
+    species: list[sympy.Expr]
+    new: list[sympy.Expr]
+    with_frequency: list[sympy.Expr]
+    rare: list[sympy.Expr]
+    note: str = ""
+
+
+def discovery_curve(
+    model: Model,
+    counts: Any,
+    more: Any,
+    group: int,
+    frequency: int | None,
+    threshold: int | None,
+    digits: int | None,
+) -> DiscoveryCurve:
+    (columns, sizes), points = read_partition(counts), read_sizes(more)
+    further = [_read_more(size, group, len(sizes)) for size in points]
+    times = 0 if frequency is None else read_count(frequency, "frequency", 1)
+    most = 0 if threshold is None else read_count(threshold, "threshold", 1)
+
+    def compute(solver: Solver[T], read: Read) -> DiscoveryCurve:
+        samples = [further_sample(model, columns, sizes, more, solver) for more in further]
+
+        def along(value: Callable[[FurtherSample[T]], T]) -> list[sympy.Expr]:
+            return [read(value(sample)) for sample in track(samples, "sizes", len(samples))]
+
+        return DiscoveryCurve(
+            list(points),
+            along(lambda sample: sample.species_mean()),
+            along(lambda sample: sample.discovery(0, read_group(group))),
+            along(lambda sample: sample.frequency_mean(times)) if times else [],
+            along(lambda sample: sample.rare_mean(most)) if most else [],
+            reading_note(model, sizes),
+        )
+
+    return evaluate(model, len(sizes), compute, digits, "the discovery curve")

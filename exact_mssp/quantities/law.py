@@ -26,6 +26,7 @@ from exact_mssp.partitions.counts import (
 from exact_mssp.partitions.labels import Labels, bell, label_columns, set_partitions
 from exact_mssp.progress import track
 from exact_mssp.quantities.named import quantity
+from exact_mssp.quantities.statistics import Condition, Outcomes, Statistic
 from exact_mssp.solving.evaluation import Read, evaluate, groups_including
 from exact_mssp.solving.solver import Model, Solver
 
@@ -51,6 +52,8 @@ class Law(Displayed):
     # A probability is turned into SymPy only when it is read, which can cost more than finding it.
     _classes: Sequence[tuple[Columns, int, Any]]
     _total: Callable[[], sympy.Expr]
+    _model: Model | None
+    _digits: int | None
     _read: Read = sympy.S
     _before_reading: Callable[[], None] | None = None
 
@@ -72,7 +75,9 @@ class Law(Displayed):
 
     def __reduce__(self) -> tuple[Any, ...]:
         entries = [(tuple(zip(*c.counts)), c.multiplicity, c.probability) for c in self]
-        return _finished_law, (self.sizes, entries, self.total())
+        # A Python function in the model might not pickle.
+        model = None if self._model is None or self._model.calls_user_code else self._model
+        return _finished_law, (self.sizes, entries, self.total(), model, self._digits)
 
     def total(self) -> sympy.Expr:
         """The sum of multiplicity x probability over all classes.
@@ -81,6 +86,38 @@ class Law(Displayed):
         1
         """
         return self._total()
+
+    def distribution(
+        self, statistic: Statistic, given: Condition | None = None
+    ) -> dict[Any, sympy.Expr]:
+        """{value: probability} of a function of the count matrix: eq. (4) summed over its classes.
+
+        `given=(other, value)` conditions on the value of another such function. Neither may depend
+        on the order of the columns.
+
+        >>> em.DP(1).law([3]).distribution(lambda counts: max(counts[0]))
+        {1: 1/6, 2: 1/2, 3: 1/3}
+        """
+        return self._summary(statistic, given, Outcomes.distribution)
+
+    def mean(self, statistic: Statistic, given: Condition | None = None) -> sympy.Expr:
+        """The mean of `distribution`. Here is that of the largest count, given two species.
+
+        >>> em.process("DP").law([4]).mean(lambda c: max(c[0]), given=(lambda c: len(c[0]), 2))
+        30/11
+        """
+        return self._summary(statistic, given, Outcomes.mean)
+
+    def _summary(self, statistic: Statistic, given: Condition | None, summarise: Any) -> Any:
+        """From the model, since this law's own entries may be rounded."""
+        if (model := self._model) is None:
+            raise InputError("this law was pickled without its model; ask the process for it again")
+
+        def compute(solver: Solver[T], read: Read) -> Any:
+            entries = class_probabilities(model, self.sizes, solver)
+            return summarise(Outcomes(entries, self.sizes, statistic, given, solver.field), read)
+
+        return evaluate(model, len(self.sizes), compute, self._digits, "the law of the statistic")
 
     def partitions(self) -> Iterator[tuple[Labels, sympy.Expr]]:
         """Every set partition as (labels, probability), lazily.
@@ -110,8 +147,14 @@ class Law(Displayed):
         return f"<Law of {len(self)} classes at sizes {list(self.sizes)}>"
 
 
-def _finished_law(sizes: Sizes, entries: list[tuple[Columns, int, Any]], total: sympy.Expr) -> Law:
-    return Law(sizes, entries, lambda: total)
+def _finished_law(
+    sizes: Sizes,
+    entries: list[tuple[Columns, int, Any]],
+    total: sympy.Expr,
+    model: Model | None,
+    digits: int | None,
+) -> Law:
+    return Law(sizes, entries, lambda: total, model, digits)
 
 
 def class_probabilities(
@@ -150,9 +193,10 @@ def law(model: Model, sizes: Sizes, digits: int | None) -> Law:
 
         if digits is not None:
             # A ball that is too wide must show now, while the precision can still be raised.
-            return _finished_law(sizes, [(c, count, read(p)) for c, count, p in entries], total())
+            rounded = [(columns, count, read(p)) for columns, count, p in entries]
+            return _finished_law(sizes, rounded, total(), model, digits)
         if not isinstance(field, Symbolic):
-            return Law(sizes, entries, lambda: later(total), read)
+            return Law(sizes, entries, lambda: later(total), model, None, read)
 
         def require_all() -> None:
             steps = sum(field.readout_steps(number) for _, _, number in entries)
@@ -162,6 +206,8 @@ def law(model: Model, sizes: Sizes, digits: int | None) -> Law:
             sizes,
             entries,
             lambda: later(total),
+            model,
+            None,
             lambda number: later(lambda: read(number)),
             lambda: later(require_all),
         )

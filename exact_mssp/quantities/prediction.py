@@ -57,7 +57,7 @@ class Predictive(Displayed):
 
     @property
     def note(self) -> str:
-        return _note(self.model, self.sizes)
+        return reading_note(self.model, self.sizes)
 
     @functools.cached_property
     def new(self) -> sympy.Expr:
@@ -105,7 +105,7 @@ def _work(sizes: Sizes) -> str:
     return f"the prediction at sizes {sizes_text(sizes)}"
 
 
-def _note(model: Model, sizes: Sizes) -> str:
+def reading_note(model: Model, sizes: Sizes) -> str:
     return READ_APART if model.has_independent_groups and len(sizes) > 1 else ""
 
 
@@ -173,6 +173,8 @@ def outlook(model: Model, counts: Any, digits: int) -> Outlook:
         likelihood, chances = _next_draws(model, columns, sizes, draws, solver)
         new = [*map(read, chances)]
         best = [group for group, chance in enumerate(new, 1) if chance == max(new)]
-        return Outlook(solver.field.rounded_log(likelihood, digits), new, best, _note(model, sizes))
+        return Outlook(
+            solver.field.rounded_log(likelihood, digits), new, best, reading_note(model, sizes)
+        )
 
     return evaluate(model, len(sizes), compute, digits, _work(sizes))

@@ -1,12 +1,13 @@
-"""A further sample: for any model by every way it can fall, and for Gibbs type by its species."""
+"""A further sample: for any model by every way it can fall, and otherwise from its parts."""
 
 import functools
-import math
 from collections import Counter
 from collections.abc import Callable
+from typing import Any
 
 from exact_mssp.arithmetic.field import T
-from exact_mssp.models.measure import GibbsType
+from exact_mssp.models.independent import Independent
+from exact_mssp.models.process import Marginal
 from exact_mssp.partitions.classes import class_count
 from exact_mssp.partitions.counts import (
     Columns,
@@ -14,18 +15,18 @@ from exact_mssp.partitions.counts import (
     add,
     canonical,
     pooled,
+    row_blocks,
     unit_column,
     with_observation,
 )
 from exact_mssp.partitions.labels import observation_groups
-from exact_mssp.quantities.further import FurtherSample
-from exact_mssp.routes.gibbs_numbers import gibbs_numbers
+from exact_mssp.quantities.further import FurtherSample, further_sample
 from exact_mssp.solving.solver import Model, Solver, Task, route
 
 After = Callable[[Columns, Sizes], FurtherSample[T]]
 
 
-class _EveryOutcome(FurtherSample[T]):
+class EveryOutcome(FurtherSample[T]):
     def new_species_mean(self) -> T:
         return self._mean(self._outcomes(), lambda columns: len(columns) - len(self.columns))
 
@@ -65,60 +66,53 @@ class _EveryOutcome(FurtherSample[T]):
         return self.solver.field.sum(terms) / self.so_far
 
 
-class _BySpecies(FurtherSample[T]):
-    """Only V(n, k) ties the blocks together, so the sum over outcomes is one over their species."""
-
+class _GroupByGroup(FurtherSample[T]):
     def new_species_mean(self) -> T:
-        return self._sum(sum(self.more), 0, lambda n, k: (k - len(self.columns)) * self._v(n, k))
+        return self.solver.field.sum(group.new_species_mean() for group in self._groups())
 
     def frequency_mean(self, frequency: int) -> T:
-        return self._blocks_of_size(frequency, self._v)
+        return self.solver.field.sum(group.frequency_mean(frequency) for group in self._groups())
 
     def discovery(self, frequency: int, group: int) -> T:
-        if not frequency:
-            return self._sum(sum(self.more), 0, lambda n, k: self._v(n + 1, k + 1))
-        joins = self.solver.field.number(frequency - self.model.discount)
-        return joins * self._blocks_of_size(frequency, lambda n, k: self._v(n + 1, k))
+        return self._groups()[group].discovery(frequency, 0)
 
-    def _v(self, size: int, species: int) -> T:
-        return gibbs_numbers(self.model, self.solver).weight(size, species)
+    def _groups(self) -> list[FurtherSample[T]]:
+        def alone(j: int) -> FurtherSample[T]:
+            columns = tuple((count,) for count in row_blocks(self.columns, j))
+            measure, size, more = self.model.groups[j], self.sizes[j], self.more[j]
+            return further_sample(measure, columns, (size,), (more,), self.solver)
 
-    def _blocks_of_size(self, frequency: int, weight: Callable[[int, int], T]) -> T:
-        """One block takes just the draws that it needs, and the other draws fall anywhere else."""
-        field, more, sigma = self.solver.field, sum(self.more), self.model.discount
-        terms = [
-            count
-            * math.comb(more, gain)
-            * field.rising(size - sigma, gain)
-            * self._sum(more - gain, field.number(size - sigma), weight)
-            for size, count in Counter(pooled(self.columns)).items()
-            if 0 <= (gain := frequency - size) <= more
-        ]
-        if frequency <= more:
-            others = self._sum(more - frequency, 0, lambda n, k: weight(n, k + 1))
-            terms.append(
-                math.comb(more, frequency) * field.rising(1 - sigma, frequency - 1) * others
-            )
-        return field.sum(terms)
+        return [alone(j) for j in range(len(self.sizes))]
 
-    def _sum(self, draws: int, left_out: T | int, weight: Callable[[int, int], T]) -> T:
-        """Over the number j of species that the draws add, by non-central Stirling numbers."""
-        field, size, seen = self.solver.field, sum(self.sizes), len(self.columns)
-        final_size, sigma = size + sum(self.more), field.number(self.model.discount)
-        field.require(draws**2 / 2, final_size, f"a further sample of {draws}")
-        row = [field.one]
-        for drawn in range(draws):
-            same = [w * (size + drawn - (seen + j) * sigma - left_out) for j, w in enumerate(row)]
-            row = [old + new for old, new in zip([*same, field.zero], [field.zero, *row])]
-        total = field.sum(ways * weight(final_size, seen + j) for j, ways in enumerate(row))
-        return total / self._v(size, seen)
+
+class _OverPriors(FurtherSample[T]):
+    """A posterior mean: E[pEPPF x the value given the parameters] / E[pEPPF]."""
+
+    def new_species_mean(self) -> T:
+        return self._mean(lambda given: given.new_species_mean())
+
+    def frequency_mean(self, frequency: int) -> T:
+        return self._mean(lambda given: given.frequency_mean(frequency))
+
+    def discovery(self, frequency: int, group: int) -> T:
+        return self._mean(lambda given: given.discovery(frequency, group))
+
+    def _mean(self, value: Callable[[FurtherSample[Any]], Any]) -> T:
+        in_symbols, expectation = self.model.in_symbols(self.solver.field)
+        given = further_sample(self.model.process, self.columns, self.sizes, self.more, in_symbols)
+        return self.solver.field.number(expectation(given.so_far * value(given))) / self.so_far
 
 
 @route(Task.FURTHER_SAMPLE, Model)
 def further_by_outcomes(model: Model, sizes: Sizes, solver: Solver[T]) -> After[T]:
-    return functools.partial(_EveryOutcome, model, sizes, solver)
+    return functools.partial(EveryOutcome, model, sizes, solver)
 
 
-@route(Task.FURTHER_SAMPLE, GibbsType)
-def further_by_species(model: GibbsType, sizes: Sizes, solver: Solver[T]) -> After[T]:
-    return functools.partial(_BySpecies, model, sizes, solver)
+@route(Task.FURTHER_SAMPLE, Independent)
+def further_by_groups(model: Independent, sizes: Sizes, solver: Solver[T]) -> After[T]:
+    return functools.partial(_GroupByGroup, model, sizes, solver)
+
+
+@route(Task.FURTHER_SAMPLE, Marginal)
+def further_over_priors(model: Marginal, sizes: Sizes, solver: Solver[T]) -> After[T]:
+    return functools.partial(_OverPriors, model, sizes, solver)

@@ -34,6 +34,11 @@ def by_definition(model: Model, sizes: Sizes, solver: Solver[T]) -> Peppf[T]:
     return lambda columns: model.probability(columns, sizes, solver)
 
 
+@route(Task.LIKELIHOOD, Model)
+def afresh_at_each_value(model: Model, sizes: Sizes, solver: Solver[T]) -> Peppf[T]:
+    return solver.peppf_at(model, sizes)
+
+
 @route(Task.SPECIES_COUNT, Model)
 def species_by_classes(model: Model, sizes: Sizes, solver: Solver[T]) -> Polynomial[T]:
     law, field = statistic_law(model, sizes, len, solver), solver.field

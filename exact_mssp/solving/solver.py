@@ -53,6 +53,7 @@ class Task(Enum):
     """What a route can compute. The methods of `Solver` give the type of each answer."""
 
     PEPPF = "the pEPPF"
+    LIKELIHOOD = "the pEPPF of one table, at many values of the parameters"
     SPECIES_COUNT = "the law of the number of species"
     JOINT_SPECIES_COUNT = "the law of the shared species"
     SPECIES_MEAN = "the mean number of species"

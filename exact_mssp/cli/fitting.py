@@ -1,0 +1,114 @@
+"""The command that fits models to a count table, and compares them."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import shlex
+from typing import Annotated, Any
+
+import exact_mssp as em
+from exact_mssp.cli import options
+from exact_mssp.cli.output import Report, notify
+from exact_mssp.cli.table_options import Table, with_table
+
+_APART = "read apart"
+_NOT_COMPARABLE = (
+    "sites that are read apart are other data, in which no species is shared; "
+    "do not compare those log likelihoods with the rest"
+)
+
+
+@with_table
+def fit(
+    words: Annotated[
+        list[str],
+        options.word("MODEL [NAME=VALUE]...", "A model and its fixed values; or several."),
+    ],
+    table: Table,
+    digits: options.Digits = 15,
+) -> Report:
+    """The parameters that maximise the likelihood of a count table; several models are compared."""
+    from exact_mssp.models.reading import split_models
+
+    models = [(line, em.read_model(line[0], line[1:])) for line in split_models(words)]
+    if len(models) > 1:
+        return _comparison(models, table, digits)
+    ((line, process),) = models
+    found = process.fit(table, digits=digits)
+    if found.note:
+        notify(f"note: {found.note}")
+    facts = _facts(line, process, table, found)
+    notes = [
+        (name, value)
+        for name, value in facts.items()
+        if value != "" and name not in ("model", "values")
+    ]
+    sheet = em.Sheet(("parameter", "value"), [*found.values.items()], notes)
+    return Report(sheet, special={"json": _json(_as_text(facts))})
+
+
+def _comparison(models: list[tuple[list[str], em.Process]], table: Table, digits: Any) -> Report:
+    """The highest likelihood first, among those of the same data."""
+    fitted, failed = [], []
+    for line, process in models:
+        try:
+            fitted.append(_facts(line, process, table, process.fit(table, digits=digits)))
+        except (em.NoMaximumError, em.PrecisionError, em.LimitError) as error:
+            failed.append(_facts(line, process, table, None) | {"note": str(error)})
+        except em.InputError as error:
+            raise em.InputError(f"{shlex.join(line)}: {error}") from None
+    if not fitted:
+        raise em.InputError("; ".join(f"{facts['model']}: {facts['note']}" for facts in failed))
+    fitted.sort(key=lambda facts: (facts["sites"] == _APART, -facts["log likelihood"]))
+    every = fitted + failed
+    notes = [(f"note on {facts['model']}", facts["note"]) for facts in every if facts["note"]]
+    content: dict[str, Any] = {"rows": [*map(_as_text, every)]}
+    if len({facts["sites"] == _APART for facts in fitted}) > 1:
+        notes.append(("warning", _NOT_COMPARABLE))
+        content["warning"] = _NOT_COMPARABLE
+    header = ("model", "sites", "parameters", "log likelihood", "process")
+    rows = [[facts[name] for name in header] for facts in every]
+    return Report(em.Sheet(header, rows, notes), special={"json": _json(content)})
+
+
+def _facts(
+    line: list[str], process: em.Process, table: Table, found: em.Fit | None
+) -> dict[str, Any]:
+    sites = "pooled" if process.is_one_measure else "by site"
+    if len(table.sites) == 1:
+        sites = "one"
+    elif process.has_independent_groups:
+        sites = _APART
+    return {
+        "model": " ".join(line),
+        "sites": sites,
+        "parameters": len(process.symbols(len(table.sites))),
+        "values": found.values if found else {},
+        "log likelihood": found.log_likelihood if found else "",
+        "process": _to_paste(line, found) if found else "",
+        "note": found.note if found else "",
+    }
+
+
+def _to_paste(line: list[str], found: em.Fit) -> str:
+    """The fitted process as another command takes it: in the user's own words, if they serve."""
+    pairs = [*line[1:], *(f"{name}={em.to_text(value)}" for name, value in found.values.items())]
+    with contextlib.suppress(em.InputError):
+        if em.read_model(line[0], pairs) == found.process:
+            return shlex.join([line[0], *pairs])
+    return shlex.quote(repr(found.process))
+
+
+def _as_text(fact: Any) -> Any:
+    """For JSON, whose readers would round a number."""
+    if isinstance(fact, dict):
+        return {name.replace(" ", "_"): _as_text(value) for name, value in fact.items()}
+    return fact if isinstance(fact, (str, int)) else em.to_text(fact)
+
+
+def _json(content: dict[str, Any]) -> str:
+    return json.dumps(content, indent=1, ensure_ascii=False)
+
+
+COMMANDS = [fit]

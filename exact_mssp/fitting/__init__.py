@@ -1,0 +1,1 @@
+"""Maximum likelihood: a search in floating point, and then a proof in balls."""

@@ -1,0 +1,75 @@
+"""Coordinates in which the open parameters range over the whole real line.
+
+An end of a domain that is left out lies at infinity. At an end that is included the map folds
+back on itself, so a maximum on the boundary is an ordinary maximum, at a fold.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import sympy
+
+from exact_mssp.components.parameters import REAL, Domain, Parameter, free_symbols
+
+U = sympy.Dummy("u")
+
+
+@dataclass(frozen=True)
+class Coordinate:
+    symbol: sympy.Symbol
+    domain: Domain
+
+    @property
+    def formula(self) -> sympy.Expr:
+        """The parameter in terms of U, and of any parameter that its domain depends on."""
+        domain, grows = self.domain, sympy.exp(U)
+        lower, upper = domain.lower, domain.upper
+        if lower.is_infinite and upper.is_infinite:
+            return grows - 1 / grows
+        if domain.includes_lower and domain.includes_upper:
+            return lower + (upper - lower) * sympy.sin(sympy.pi * U / 2) ** 2
+        distance = grows + 1 / grows - 2 if self._has_fold else grows
+        near, far = (upper, lower) if domain.includes_upper or lower.is_infinite else (lower, upper)
+        if far.is_infinite:
+            return near + sympy.sign(far) * distance
+        return near + (far - near) * distance / (1 + distance)
+
+    @property
+    def _has_fold(self) -> bool:
+        return self.domain.includes_lower or self.domain.includes_upper
+
+    def nearest_fold(self, u: float) -> int | None:
+        """The nearest point about which the formula is symmetric."""
+        if self.domain.includes_lower and self.domain.includes_upper:
+            return round(u)
+        return 0 if self._has_fold else None
+
+    def start(self, share: float) -> float:
+        """A point of the range where parameters usually lie, for a share between 0 and 1."""
+        if self.domain.includes_lower and self.domain.includes_upper:
+            return 0.1 + 0.8 * share
+        if self._has_fold:
+            return 0.2 + 2 * share
+        return -2 + share * (6 if self.domain.upper.is_infinite else 4)
+
+
+def coordinates(parameters: Sequence[Parameter]) -> list[Coordinate]:
+    """One for each symbol, after those that its domain depends on."""
+    found = [Coordinate(x, _domain(x, parameters)) for x in free_symbols(parameters)]
+    return sorted(found, key=lambda coordinate: bool(coordinate.domain.lower.free_symbols))
+
+
+def _domain(symbol: sympy.Symbol, parameters: Sequence[Parameter]) -> Domain:
+    """The narrowest that is stated for the symbol itself. The likelihood checks all others."""
+
+    def typical(end: sympy.Expr) -> sympy.Expr:
+        return end.xreplace(dict.fromkeys(end.free_symbols, sympy.S.Half))
+
+    stated = [p.domain for p in parameters if p.value == symbol]
+    domains = [d for d in stated if symbol not in d.lower.free_symbols] or [REAL]
+    below = max(domains, key=lambda d: (typical(d.lower), not d.includes_lower))
+    above = min(domains, key=lambda d: (typical(d.upper), d.includes_upper))
+    is_integer = any(domain.integer for domain in domains)
+    return replace(
+        below, upper=above.upper, includes_upper=above.includes_upper, integer=is_integer
+    )

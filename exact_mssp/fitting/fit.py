@@ -1,0 +1,155 @@
+"""The fitted process, or the reason that there is none."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+from flint import arb
+
+from exact_mssp.arithmetic.enclosure import enclose
+from exact_mssp.arithmetic.rounding import TooWideError, read_digits, refine, rounded
+from exact_mssp.budget import within_budget
+from exact_mssp.errors import InputError, MSSPError, NoMaximumError, PrecisionError
+from exact_mssp.fitting.coordinates import U
+from exact_mssp.fitting.likelihood import Likelihood, Point
+from exact_mssp.fitting.proof import Maximum, curvature, proved_maximum
+from exact_mssp.fitting.search import LARGEST_INTEGER, Search, neighbours
+from exact_mssp.frozen import Value
+from exact_mssp.notation.printing import to_text
+from exact_mssp.partitions.counts import read_partition
+from exact_mssp.quantities.prediction import as_model_reads, reading_note
+from exact_mssp.solving.evaluation import check_groups
+
+# A search that ends this near to an end of a domain, with no maximum there, was running off.
+_NEAR = 1e-4
+_FLAT = 1e-5
+
+
+@dataclass(frozen=True)
+class Fit(Value):
+    """The `values` that maximise the likelihood, its logarithm there, and the `process` with them.
+
+    `boundary` names the parameters that are at an end of their domain. `note` says so, and says
+    if the groups were read apart.
+    """
+
+    values: Mapping[str, sympy.Expr]
+    log_likelihood: sympy.Float
+    process: Any
+    boundary: tuple[str, ...] = ()
+    note: str = ""
+
+
+def fit(model: Any, counts: Any, digits: int) -> Fit:
+    (columns, sizes), digits = read_partition(counts), read_digits(digits)
+    check_groups(model, len(sizes))
+    if not columns:
+        raise InputError("there are no observations to fit the model to")
+    likelihood = Likelihood(model, as_model_reads(model, columns), sizes, digits)
+
+    def compute() -> Fit:
+        search = Search(likelihood)
+        point = search.highest()
+        if max(point.integers, default=0) >= LARGEST_INTEGER:
+            raise _why_not(likelihood, point)
+        rivals = [search.climb(other).point for other in neighbours(point)]
+        try:
+            return refine(lambda: _proved(likelihood, point, rivals), max(digits, 15), doublings=4)
+        except PrecisionError as error:
+            raise _why_not(likelihood, point, str(error)) from None
+
+    return within_budget("the fit", compute)
+
+
+def _proved(likelihood: Likelihood, point: Point, rivals: list[Point]) -> Fit:
+    if (maximum := proved_maximum(likelihood, point)) is None:
+        raise PrecisionError("the likelihood is not concave where the search ended")
+    at_least = set()
+    for rival in rivals:
+        (moved,) = (c for c, a, b in zip(likelihood.integers, point[0], rival[0]) if a != b)
+        if likelihood.log(rival) is None:
+            at_least.add(moved.symbol)
+        elif (other := proved_maximum(likelihood, rival)) is None:
+            raise PrecisionError(f"there is no maximum to compare at the next {moved.symbol}")
+        elif other.log_likelihood.overlaps(maximum.log_likelihood):
+            raise NoMaximumError(
+                f"there is no single maximum: two values of {moved.symbol} fit equally well; "
+                "give it a value"
+            )
+        elif not other.log_likelihood < maximum.log_likelihood:
+            raise PrecisionError(f"the likelihood is higher at the next {moved.symbol}")
+    return _read_out(likelihood, maximum, at_least)
+
+
+def _read_out(likelihood: Likelihood, maximum: Maximum, boundary: set[sympy.Symbol]) -> Fit:
+    model, point, digits = likelihood.model, maximum.point, likelihood.digits
+    balls = likelihood.values(Point(point.integers, [*map(arb, point.reals)]))
+    found = {c.symbol: sympy.Integer(n) for c, n in zip(likelihood.integers, point.integers)}
+    for coordinate, u in zip(likelihood.reals, point.reals):
+        if isinstance(u, int):
+            found[coordinate.symbol] = coordinate.formula.subs(U, u)
+            boundary.add(coordinate.symbol)
+        else:
+            found[coordinate.symbol] = rounded(balls[coordinate.symbol], digits)
+    symbols = model.symbols(len(likelihood.sizes))
+    values = {symbol.name: found[symbol] for symbol in symbols}
+    ends = tuple(symbol.name for symbol in symbols if symbol in boundary)
+    at_ends = ", ".join(f"{name} = {values[name]}" for name in ends)
+    notes = [reading_note(model, likelihood.sizes)]
+    if ends:
+        notes.insert(0, f"the maximum is on the boundary, at {at_ends}")
+    try:
+        process = model.with_parameters({name: to_text(value) for name, value in values.items()})
+    except InputError as error:
+        raise InputError(f"rounded to {digits} digit(s), {error}; ask for more digits") from None
+    log_likelihood = rounded(maximum.log_likelihood, digits)
+    return Fit(values, log_likelihood, process, ends, "; ".join(filter(None, notes)))
+
+
+def _why_not(likelihood: Likelihood, point: Point, reason: str = "") -> MSSPError:
+    point = Point(point.integers, [*map(arb, point.reals)])
+    columns, cause = likelihood.columns, ""
+    if len(columns) == 1:
+        cause = "only one species was seen, so "
+    elif len(columns) == sum(likelihood.sizes):
+        cause = "every species was seen just once, so "
+    if limits := refine(lambda: _limits(likelihood, point), 15):
+        return NoMaximumError(
+            f"no maximum was found: {cause}the likelihood keeps rising as {' and '.join(limits)}"
+        )
+    if ridge := refine(lambda: _ridge(likelihood, point), 15, doublings=4):
+        return NoMaximumError(
+            f"there is no single maximum: {cause}the likelihood is level along a ridge in "
+            f"{', '.join(ridge)}; give {'it' if len(ridge) == 1 else 'some of them'} a value"
+        )
+    return PrecisionError(f"a maximum could not be proved: {reason}")
+
+
+def _limits(likelihood: Likelihood, point: Point) -> list[str]:
+    """Each parameter that is close to an end which its domain leaves out."""
+    values, limits = likelihood.values(point), []
+    for coordinate in (*likelihood.integers, *likelihood.reals):
+        domain, value = coordinate.domain, values[coordinate.symbol]
+        ends = [(domain.lower, domain.includes_lower), (domain.upper, domain.includes_upper)]
+        for end in (end for end, is_included in ends if not is_included):
+            if not end.is_infinite:
+                if abs(value - enclose(end, dict(values))) < _NEAR:
+                    limits.append(f"{coordinate.symbol} tends to {to_text(end)}")
+            elif value * int(sympy.sign(end)) > 1 / _NEAR:
+                limits.append(f"{coordinate.symbol} tends to {'minus ' * bool(end < 0)}infinity")
+    return limits
+
+
+def _ridge(likelihood: Likelihood, point: Point) -> list[str]:
+    """The parameters that move in the directions in which the likelihood hardly bends."""
+    import numpy
+
+    if not point.reals:
+        return []
+    matrix = numpy.array(curvature(likelihood.jet(point), len(point.reals)), dtype=float)
+    if not numpy.isfinite(matrix).all():
+        raise TooWideError
+    bends, directions = numpy.linalg.eigh(matrix)
+    level = directions[:, abs(bends) < _FLAT * max(1, *bends)]
+    return [c.symbol.name for c, moves in zip(likelihood.reals, level) if any(abs(moves) > 0.01)]

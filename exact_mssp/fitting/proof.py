@@ -1,0 +1,92 @@
+"""Proves that a small ball holds exactly one maximum.
+
+If the Hessian is below -c I throughout a ball of radius r, and the gradient at its centre is
+shorter than c r / 2, then the function is strictly concave there, and is lower on the whole
+sphere than at the centre. So it has one maximum in the ball, and that is inside.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from flint import arb, arb_mat, ctx
+
+from exact_mssp.arithmetic.jets import Jet
+from exact_mssp.arithmetic.rounding import TooWideError
+from exact_mssp.fitting.coordinates import Coordinate
+from exact_mssp.fitting.likelihood import Likelihood, Point
+
+# Newton's method doubles the correct digits at each step, so this many reach any precision.
+_MOST_STEPS = 16
+_LONGEST_STEP = 0.25
+_SPARE_BITS = 44
+
+
+class Maximum(NamedTuple):
+    """Balls around the coordinates and the log likelihood. A coordinate at a fold is an int."""
+
+    point: Point
+    log_likelihood: arb
+
+
+def proved_maximum(likelihood: Likelihood, start: Point) -> Maximum | None:
+    """The maximum near `start`, or None if there is no sign of a single one."""
+    centre, count = [*map(arb, start.reals)], len(start.reals)
+    tolerance = arb(2) ** (_SPARE_BITS - ctx.prec)
+    for _ in range(_MOST_STEPS):
+        folds = [_fold_at(c, u) for c, u in zip(likelihood.reals, centre)]
+        centre = [u if fold is None else arb(fold) for u, fold in zip(centre, folds)]
+        jet = likelihood.jet(Point(start.integers, centre))
+        if not count:
+            return Maximum(start, jet.value)
+        if not _is_positive_definite(bend := curvature(jet, count)):
+            return None
+        gradient = arb_mat([[jet.derivative(i)] for i in range(count)])
+        inverse = arb_mat(bend).mid().inv(nonstop=True)
+        step = (inverse * gradient).entries()
+        if _length([x.mid() for x in step]) < tolerance + _length([x.rad() for x in step]):
+            break
+        if not _length(step) < _LONGEST_STEP:
+            return None
+        centre = [(u + change).mid() for u, change in zip(centre, step)]
+    else:
+        return None
+
+    # The trace of the inverse is at least its largest eigenvalue.
+    least = (1 / (2 * inverse.trace())).mid()
+    slope = _length(gradient.entries())
+    radius = (3 * slope / least + tolerance).upper()
+    box = [u + arb(0, radius) for u in centre]
+    throughout = curvature(likelihood.jet(Point(start.integers, box)), count)
+    if not (least > 0 and _is_positive_definite(throughout, least)):
+        raise TooWideError
+    # The mirror image of the maximum in a fold is a maximum too, so the two are the same.
+    reals = [u if fold is None else fold for u, fold in zip(box, folds)]
+    return Maximum(Point(start.integers, reals), jet.value + arb(0, (slope * radius).upper()))
+
+
+def curvature(jet: Jet, count: int) -> list[list[arb]]:
+    """Minus the Hessian."""
+    return [[-jet.derivative(i, j) for j in range(count)] for i in range(count)]
+
+
+def _fold_at(coordinate: Coordinate, u: arb) -> int | None:
+    fold = coordinate.nearest_fold(float(u))
+    return fold if fold is not None and abs(u - fold) < 1e-12 else None
+
+
+def _length(vector: Sequence[arb]) -> arb:
+    """An upper bound."""
+    return sum((x.abs_upper() for x in vector), arb(0)).upper()
+
+
+def _is_positive_definite(matrix: Sequence[Sequence[arb]], margin: arb | int = 0) -> bool:
+    """Whether matrix - margin I certainly is: all pivots of Gaussian elimination are positive."""
+    rows = [[x - margin * (i == j) for j, x in enumerate(row)] for i, row in enumerate(matrix)]
+    while rows:
+        (pivot, *top), *others = rows
+        if not pivot > 0:
+            return False
+        rows = [
+            [x - first * above / pivot for x, above in zip(rest, top)] for first, *rest in others
+        ]
+    return True

@@ -1,0 +1,100 @@
+"""Looks for the highest point, from several starts. Nothing here is trusted for a digit."""
+
+import itertools
+import math
+import random
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from flint import arb
+
+from exact_mssp.arithmetic.rounding import refine
+from exact_mssp.errors import InputError, PrecisionError
+from exact_mssp.fitting.likelihood import Likelihood, Point
+
+_POINTS_TRIED, _STARTS = 12, 3
+# Coordinates are logarithms, so a parameter is followed from about 1e-13 to 1e13.
+_FARTHEST, _STAGE = 30, 1
+_TOLERANCES = {"ftol": 1e-14, "gtol": 1e-7}
+LARGEST_INTEGER = 10**7
+_IMPOSSIBLE = -math.inf
+
+
+class Summit(NamedTuple):
+    height: float
+    point: Point
+
+
+class Search:
+    def __init__(self, likelihood: Likelihood) -> None:
+        self._likelihood, self._level = likelihood, arb(0)
+
+    def highest(self) -> Point:
+        tried = sorted(Summit(self._height(point), point) for point in self._spread())
+        starts = [point for height, point in tried[-_STARTS:] if height > _IMPOSSIBLE]
+        if not starts:
+            raise InputError(
+                "these counts have probability 0 under the model, at every value tried"
+            )
+        # Heights are measured from here, which leaves a float's digits for their differences.
+        self._level = arb(tried[-1].height)
+        return self._over_integers(max(map(self.climb, starts))).point
+
+    def _spread(self) -> list[Point]:
+        """A Latin hypercube, the same at every call. Integers allow for every species seen."""
+        likelihood, shuffler = self._likelihood, random.Random(0)
+        integers = (len(likelihood.columns),) * len(likelihood.integers)
+        shares = [(i + 0.5) / _POINTS_TRIED for i in range(_POINTS_TRIED)]
+        axes = [[*map(c.start, shuffler.sample(shares, len(shares)))] for c in likelihood.reals]
+        return [Point(integers, reals) for reals in zip(*axes)] or [Point(integers, ())]
+
+    def _height(self, point: Point) -> float:
+        def attempt() -> float:
+            log = self._likelihood.log(point)
+            return _IMPOSSIBLE if log is None else float(log - self._level)
+
+        try:
+            # The precision of a proof of 15 digits, so that both can use the same products.
+            return refine(attempt, 15, doublings=4)
+        except PrecisionError:
+            return _IMPOSSIBLE
+
+    def climb(self, start: Point) -> Summit:
+        """The top of the hill that `start` is on, with the integers held fixed."""
+        from scipy.optimize import minimize  # It takes half a second to load.
+
+        summit = Summit(self._height(start), start)
+        # A line search can step back from a modest cliff, but not from an endless one.
+        cliff = summit.height - 10
+
+        def depth(reals: Sequence[float]) -> float:
+            height = self._height(Point(start.integers, tuple(map(float, reals))))
+            return -height if height > _IMPOSSIBLE else -cliff
+
+        while summit.height > _IMPOSSIBLE and (reals := summit.point.reals):
+            # In short stages, since a wild step may land where the likelihood is slow to compute.
+            bounds = [(u - _STAGE, u + _STAGE) for u in reals]
+            found = minimize(depth, reals, method="L-BFGS-B", bounds=bounds, options=_TOLERANCES)
+            point = Point(start.integers, tuple(map(float, found.x)))
+            summit = Summit(self._height(point), point)
+            if max(abs(found.x - reals)) < 0.99 * _STAGE or max(abs(found.x)) > _FARTHEST:
+                break
+        return summit
+
+    def _over_integers(self, best: Summit) -> Summit:
+        """Move one integer at a time, in strides that double after a gain and halve otherwise."""
+        stride = 1
+        while stride and max(best.point.integers, default=math.inf) < LARGEST_INTEGER:
+            summits = (self.climb(point) for point in neighbours(best.point, stride))
+            higher = next((summit for summit in summits if summit.height > best.height), None)
+            best, stride = (higher, 2 * stride) if higher else (best, stride // 2)
+        return best
+
+
+def neighbours(point: Point, stride: int = 1) -> list[Point]:
+    """The points that differ from this one in one integer."""
+    moves = itertools.product((stride, -stride), range(len(point.integers)))
+    return [
+        Point(tuple(n + move * (i == moved) for i, n in enumerate(point.integers)), point.reals)
+        for move, moved in moves
+    ]

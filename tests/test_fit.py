@@ -1,0 +1,168 @@
+"""Fits, against maxima that are found without the package's search or its derivatives."""
+
+import json
+import pickle
+import shlex
+from pathlib import Path
+
+import mpmath
+import pytest
+import sympy
+from flint import arb, ctx
+
+import exact_mssp as em
+from exact_mssp.arithmetic.balls import Balls
+from exact_mssp.arithmetic.jets import Jet, Jets
+from exact_mssp.fitting.likelihood import Likelihood, Point
+from exact_mssp.fitting.proof import proved_maximum
+from exact_mssp.partitions.counts import canonical, read_partition
+from exact_mssp.solving.solver import Solver, Task
+
+TABLE = shlex.quote(str(Path(__file__).parents[1] / "examples/counts.csv"))
+LONG_TAIL = [9, 3, 2, 1, 1, 1, 1, 1, 1]
+POOLED = [19, 15, 8, 2, 7, 3, 1, 1]
+TWO_SITES = [[5, 1, 1, 0], [4, 0, 0, 2]]
+
+
+def test_every_digit_is_right():
+    fit = em.process("DP").fit([2, 1], digits=60)
+    assert str(fit.values["alpha"]) == str(sympy.sqrt(2).evalf(60))
+    assert str(fit.log_likelihood) == str(sympy.log(3 - 2 * sympy.sqrt(2)).evalf(60))
+    assert pickle.loads(pickle.dumps(fit)) == fit
+
+
+@pytest.mark.parametrize(
+    ("process", "counts"),
+    [
+        (em.process("PY"), LONG_TAIL),
+        (em.process("GN"), LONG_TAIL),
+        (em.process("HDP"), TWO_SITES),
+        (em.process("HGN", gamma="1/2"), TWO_SITES),
+        (em.DP("2*a + 1"), LONG_TAIL),
+    ],
+)
+def test_the_values_solve_the_likelihood_equations(process, counts):
+    fit, symbols = process.fit(counts, digits=20), process.symbols()
+    peppf = sympy.lambdify(symbols, process.peppf(counts), "mpmath")
+
+    def score(*point):
+        orders = [[int(x == y) for y in symbols] for x in symbols]
+        return [mpmath.diff(peppf, point, order) / peppf(*point) for order in orders]
+
+    start = [float(fit.values[x.name]) for x in symbols]
+    with mpmath.workdps(40):
+        root = mpmath.findroot(score, start, solver="mdnewton")
+    assert [*map(str, fit.values.values())] == [str(sympy.Float(x, 20)) for x in root]
+    assert fit.process.outlook(counts, digits=20).log_likelihood == fit.log_likelihood
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("GM-DP", {"c": "3/2", "z": "1/3"}),
+        ("Vec-FDP", {"Lambda": 2, "gamma_1": "1/2", "gamma_2": "1/3"}),
+        ("GM-sigma", {"sigma": "2/5", "z": "1/3"}),
+        ("NGG", {"sigma": "2/5", "beta": 2}),
+        ("+DP", {"alpha_0": 1, "alpha_1": 2, "alpha_2": 3, "epsilon_1": "1/2", "epsilon_2": "1/3"}),
+    ],
+)
+def test_derivatives_agree_with_differences_of_the_peppf(name, values):
+    counts, step = [[2, 1], [1, 0]], sympy.Rational(1, 10**8)
+    values = {name: sympy.Rational(value) for name, value in values.items()}
+    first, second, *_ = values
+
+    def moved(a, b):
+        point = values | {first: values[first] + a * step, second: values[second] + b * step}
+        return em.process(name, **point).peppf(counts, digits=35)
+
+    with ctx.workprec(120):
+        balls = enumerate((sympy.Symbol(n), arb(x.p) / x.q) for n, x in values.items())
+        field = Jets(15, {symbol: Jet.variable(i, x) for i, (symbol, x) in balls})
+        jet = Solver(field).peppf(em.process(name), *read_partition(counts))
+    expected = {
+        (0,): (moved(1, 0) - moved(-1, 0)) / (2 * step),
+        (1, 1): (moved(0, 1) + moved(0, -1) - 2 * moved(0, 0)) / step**2,
+        (0, 1): (moved(1, 1) + moved(-1, -1) - moved(1, -1) - moved(-1, 1)) / (4 * step**2),
+    }
+    for variables, value in expected.items():
+        assert float(jet.derivative(*variables)) == pytest.approx(float(value), rel=1e-10)
+
+
+def test_dropping_unlikely_tables_keeps_the_value_in_the_ball():
+    process = em.process("HDP", alpha=3, alpha_0=5)
+    columns, sizes = read_partition([[300, 100, 2, 0], [150, 1, 90, 1]])
+    with ctx.workprec(120):
+        solver = Solver(Balls(15))
+        short = solver.solve(Task.LIKELIHOOD, process, sizes)(canonical(columns))
+        assert short.overlaps(solver.peppf(process, columns, sizes))
+        assert short.rel_accuracy_bits() > 90
+
+
+def test_an_integer_parameter_is_the_best_of_its_kind():
+    fit = em.process("DM").fit(POOLED)
+    profile = {M: em.process("DM", M=M).fit(POOLED).log_likelihood for M in range(8, 14)}
+    assert fit.values["M"] == max(profile, key=profile.get) == 9
+    assert fit.log_likelihood == profile[9]
+    assert em.process("DM", rho=5).fit(POOLED).boundary == ("M",)
+
+
+def test_a_maximum_on_the_boundary_is_exact_and_is_named():
+    fit = em.process("PY").fit(POOLED)
+    assert fit.values == {"sigma": 0, **em.process("DP").fit(POOLED).values}
+    assert fit.note == "the maximum is on the boundary, at sigma = 0"
+    shared = em.process("+DP", alpha_0=1, alpha_j=1).fit([[3, 2], [2, 3]])
+    assert shared.values == {"epsilon_1": 1, "epsilon_2": 1}
+
+
+@pytest.mark.parametrize(
+    ("process", "counts", "message"),
+    [
+        (em.process("DP"), [1, 1, 1], "just once.*alpha tends to infinity"),
+        (em.process("DP"), [5], "only one species.*alpha tends to 0"),
+        (em.process("DM"), LONG_TAIL, "M tends to infinity"),
+        (em.DP("a*b"), [2, 1], "ridge in a, b"),
+        (em.process("DP"), [1], "ridge in alpha"),
+        (em.process("DM", M=2), [2, 1, 1], "probability 0"),
+        (em.process("DP"), [[]], "no observations"),
+    ],
+)
+def test_it_says_why_there_is_no_fit(process, counts, message):
+    with pytest.raises(em.InputError, match=message):
+        process.fit(counts)
+
+
+def test_the_proof_does_not_take_an_optimisers_word():
+    rising = Likelihood(em.process("DP"), *read_partition([1, 1, 1]), 15)
+    with ctx.workprec(120):
+        assert proved_maximum(rising, Point((), [25.0])) is None
+
+
+def test_the_weight_of_a_large_ngg_sample_agrees_with_its_sum():
+    with mpmath.workdps(100):
+        terms = (
+            mpmath.binomial(59, i) * (-1) ** i * 2 ** (2 * i) * mpmath.gammainc(60 - 2 * i, 2)
+            for i in range(60)
+        )
+        expected = mpmath.exp(2) / 2**59 / mpmath.factorial(59) * mpmath.fsum(terms)
+        expected = sympy.Float(expected, 20)
+    assert str(em.NGG(sigma="1/2", beta=2).eppf([1] * 60, digits=20)) == str(expected)
+
+
+@pytest.mark.parametrize("model", ["HDP", "PY sigma=1/4", "'Independent(DP(a_j))'", "DP alpha=b"])
+def test_the_fitted_process_can_be_pasted(run, model):
+    fit = json.loads(run(f"fit {model} --data {TABLE} --format json").stdout)
+    assert all(isinstance(value, str) for value in fit["values"].values())
+    outlook = json.loads(run(f"predict {fit['process']} --data {TABLE} --format json").stdout)
+    assert outlook["log_marginal_likelihood"] == fit["log_likelihood"]
+    assert "probability new" in run(f"discovery {fit['process']} --data {TABLE} --more 9").stdout
+
+
+def test_a_comparison_warns_of_different_data(run):
+    def compare(models):
+        return json.loads(run(f"fit {models} --data {TABLE} --format json").stdout)
+
+    same, mixed = compare("DP HDP 'DP(a*b)'"), compare("'Independent(DP(a))' DP")
+    assert [row["model"] for row in same["rows"]] == ["HDP", "DP", "DP(a*b)"]
+    assert "ridge" in same["rows"][2]["note"]
+    assert "warning" not in same
+    assert "do not compare" in mixed["warning"]
