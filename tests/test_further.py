@@ -82,6 +82,15 @@ def test_a_large_hdp_sample_adds_up_its_chances_of_discovery():
     assert abs(curve.species[2] - curve.species[1] - curve.new[1]) < 1e-23
 
 
+def test_quadrature_over_a_gamma_prior_agrees_with_the_exact_integrals():
+    process = em.process("DP", alpha=em.Gamma("3/4", 2))
+    exact = process.discovery_curve([3, 2, 1], [0, 3], frequency=2, threshold=3)
+    found = process.discovery_curve([3, 2, 1], [0, 3], frequency=2, threshold=3, digits=12)
+    for name in ("species", "new", "with_frequency", "rare"):
+        expected = [*map(float, getattr(exact, name))]
+        assert [*map(float, getattr(found, name))] == pytest.approx(expected, rel=1e-11)
+
+
 def test_the_ewens_estimates_take_any_one_measure():
     for process in (STEPPED["GN"], STEPPED["DM"], STEPPED["prior"]):
         expected = sum(p * len(rows[0]) for rows, p in stepped(process, [[2, 1]], [1, 1]))

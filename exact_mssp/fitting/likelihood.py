@@ -12,7 +12,7 @@ from exact_mssp.arithmetic.jets import Jet, Jets, terms_of, value_of
 from exact_mssp.arithmetic.rounding import TooWideError
 from exact_mssp.fitting.coordinates import U, coordinates
 from exact_mssp.partitions.counts import Columns, Sizes, canonical
-from exact_mssp.solving.solver import Model, Solver, Task
+from exact_mssp.solving.solver import Solver, Task
 
 
 class Point(NamedTuple):
@@ -23,7 +23,7 @@ class Point(NamedTuple):
 
 
 class Likelihood:
-    def __init__(self, model: Model, columns: Columns, sizes: Sizes, digits: int) -> None:
+    def __init__(self, model: Any, columns: Columns, sizes: Sizes, digits: int) -> None:
         self.model, self.columns, self.sizes, self.digits = model, canonical(columns), sizes, digits
         self._parameters = list(dict.fromkeys(model.parameters(len(sizes))))
         every = coordinates(self._parameters)

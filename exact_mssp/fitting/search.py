@@ -15,6 +15,7 @@ from exact_mssp.fitting.likelihood import Likelihood, Point
 _POINTS_TRIED, _STARTS = 12, 3
 # Coordinates are logarithms, so a parameter is followed from about 1e-13 to 1e13.
 _FARTHEST, _STAGE = 30, 1
+_LEAST_GAIN = 1e-9
 _TOLERANCES = {"ftol": 1e-14, "gtol": 1e-7}
 LARGEST_INTEGER = 10**7
 _IMPOSSIBLE = -math.inf
@@ -76,8 +77,9 @@ class Search:
             bounds = [(u - _STAGE, u + _STAGE) for u in reals]
             found = minimize(depth, reals, method="L-BFGS-B", bounds=bounds, options=_TOLERANCES)
             point = Point(start.integers, tuple(map(float, found.x)))
-            summit = Summit(self._height(point), point)
-            if max(abs(found.x - reals)) < 0.99 * _STAGE or max(abs(found.x)) > _FARTHEST:
+            before, summit = summit, Summit(self._height(point), point)
+            # The optimiser may stall in a narrow valley, so only a stage with no gain is the last.
+            if summit.height - before.height < _LEAST_GAIN or max(abs(found.x)) > _FARTHEST:
                 break
         return summit
 

@@ -118,4 +118,4 @@ def _by_quadrature(size: int, species: int, sigma: arb, beta: arb) -> arb:
     if not (sigma > 0 and beta > 0):
         return arb.nan()
     front = beta**species * sigma ** (species - 1) / arb(size).gamma()
-    return front * enclose_log_concave(log, slope)
+    return front * enclose_log_concave(log, slope, is_half_line=True)

@@ -235,5 +235,5 @@ def eppf(model: Model, digits: int | None, counts: Any, group: int) -> sympy.Exp
     index = read_group(group)
     groups = groups_including(model, index)
     return peppf(
-        model, digits, as_rows([unit_column(index, groups, n) for (n,) in columns], groups)
+        model, digits, as_rows(tuple(unit_column(index, groups, n) for (n,) in columns), groups)
     )
