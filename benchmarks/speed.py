@@ -165,6 +165,16 @@ def simulated_survey():
     return as_matrix(sites)
 
 
+def unlike_sites():
+    """As `simulated_survey`, but each site has weights of its own, so that a fit has a maximum."""
+    rng, weights = random.Random(1), [1 / (10 + rank) ** 1.3 for rank in range(800)]
+    scale, sites = 100 / sum(weights), []
+    for size in (21457, 16291, 2860, 1080):
+        own = [rng.gammavariate(scale * weight, 1) for weight in weights]
+        sites.append(Counter(rng.choices(range(800), own, k=size)))
+    return as_matrix(sites)
+
+
 def as_matrix(sites):
     return [[site[species] for species in sorted(set().union(*sites))] for site in sites]
 
@@ -186,8 +196,6 @@ def prediction(baselines, counts):
     )
     outlook = measure(lambda: hdp.outlook(counts))
     report("HDP outlook, whole survey", outlook, "Arb program, one pEPPF", balls)
-    fit = measure(lambda: em.process("HDP").fit(counts))
-    report("HDP fit, whole survey", fit, "our HDP outlook", outlook)
     further = measure(lambda: hdp.new_species(counts, [5000] * len(counts), digits=15))
     report("HDP new species, 5,000 more at each site", further, "our HDP outlook", outlook)
     tenfold = [[10 * n for n in row] for row in counts]
@@ -208,6 +216,12 @@ def prediction(baselines, counts):
         )
 
 
+def fitting(counts):
+    outlook = measure(lambda: em.process("HDP", alpha=50, alpha_0=150).outlook(counts))
+    fit = measure(lambda: em.process("HDP").fit(counts))
+    report("HDP fit, whole survey", fit, "our HDP outlook", outlook)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--baselines", default=Path(__file__).with_name("baselines.py"))
@@ -226,6 +240,7 @@ def main():
         baselines,
         em.read_count_table(arguments.data).counts if arguments.data else simulated_survey(),
     )
+    fitting(em.read_count_table(arguments.data).counts if arguments.data else unlike_sites())
 
 
 if __name__ == "__main__":
