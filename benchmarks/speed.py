@@ -165,6 +165,16 @@ def simulated_survey():
     return as_matrix(sites)
 
 
+def unlike_sites():
+    """As `simulated_survey`, but each site has weights of its own, so that a fit has a maximum."""
+    rng, weights = random.Random(1), [1 / (10 + rank) ** 1.3 for rank in range(800)]
+    scale, sites = 100 / sum(weights), []
+    for size in (21457, 16291, 2860, 1080):
+        own = [rng.gammavariate(scale * weight, 1) for weight in weights]
+        sites.append(Counter(rng.choices(range(800), own, k=size)))
+    return as_matrix(sites)
+
+
 def as_matrix(sites):
     return [[site[species] for species in sorted(set().union(*sites))] for site in sites]
 
@@ -184,12 +194,10 @@ def prediction(baselines, counts):
         "Arb program",
         balls,
     )
-    report(
-        "HDP outlook, whole survey",
-        measure(lambda: hdp.outlook(counts)),
-        "Arb program, one pEPPF",
-        balls,
-    )
+    outlook = measure(lambda: hdp.outlook(counts))
+    report("HDP outlook, whole survey", outlook, "Arb program, one pEPPF", balls)
+    further = measure(lambda: hdp.new_species(counts, [5000] * len(counts), digits=15))
+    report("HDP new species, 5,000 more at each site", further, "our HDP outlook", outlook)
     tenfold = [[10 * n for n in row] for row in counts]
     report("HDP outlook, ten times the counts", measure(lambda: hdp.outlook(tenfold)))
     for label, process in [("Independent PY", em.Independent(model("PY"))), ("+DP", model("+DP"))]:
@@ -206,6 +214,12 @@ def prediction(baselines, counts):
             f"{name} outlook, 4 sites of {size}",
             measure(lambda n=name, s=sample: model(n).outlook(s)),
         )
+
+
+def fitting(counts):
+    outlook = measure(lambda: em.process("HDP", alpha=50, alpha_0=150).outlook(counts))
+    fit = measure(lambda: em.process("HDP").fit(counts))
+    report("HDP fit, whole survey", fit, "our HDP outlook", outlook)
 
 
 def main():
@@ -226,6 +240,7 @@ def main():
         baselines,
         em.read_count_table(arguments.data).counts if arguments.data else simulated_survey(),
     )
+    fitting(em.read_count_table(arguments.data).counts if arguments.data else unlike_sites())
 
 
 if __name__ == "__main__":
