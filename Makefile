@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: table pdf test lint generated bench reach study mutants
+.PHONY: table pdf test lint generated bench reach study mutants section6
 
 table: $(VENV)/has-package
 	$(BIN)/exact-mssp table
@@ -26,14 +26,21 @@ generated: pdf $(VENV)/has-plot
 	$(BIN)/exact-mssp plot figure1
 	pdftoppm -r 110 -png -singlefile tables/table4-standalone.pdf docs/table4
 
-bench: $(VENV)/has-package
+bench: $(VENV)/has-mcmc
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/sampling.py
 
 reach: $(VENV)/has-package
 	$(BIN)/python benchmarks/reach.py
 
 study: $(VENV)/has-package
 	$(BIN)/python benchmarks/audit_study.py
+
+# TREES is the path of the tree counts of Condit et al. (2002). Without it, only the Zipf half runs.
+section6: $(VENV)/has-mcmc $(VENV)/has-plot
+	$(BIN)/exact-mssp section6 $(if $(TREES),--data "$(TREES)")
+	mv tables/runs-*.json exact_mssp/claims/
+	$(BIN)/exact-mssp claims --out tables
 
 mutants: $(VENV)/has-test
 	EVERY_MUTANT=1 $(BIN)/python -m pytest -n auto tests/test_mutants_in_n.py

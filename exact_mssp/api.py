@@ -18,9 +18,12 @@ from exact_mssp.errors import (
     NoMaximumError,
     PrecisionError,
 )
+from exact_mssp.experiment.bandit import Experiment, bandit
 from exact_mssp.files.count_table import read_count_table
 from exact_mssp.fitting.fit import Fit
 from exact_mssp.loading import load_folder
+from exact_mssp.mcmc.draws import Draws
+from exact_mssp.mcmc.estimate import Estimate
 from exact_mssp.models.additive import Additive
 from exact_mssp.models.catalogue import CATALOGUE, process
 from exact_mssp.models.common_atoms import CommonAtoms

@@ -39,14 +39,14 @@ _CURVE_POINTS = 60
 _CORRELATIONS = [sympy.Rational(quarters, 4) for quarters in range(5)]
 
 
-def _figure(panels: int = 1, share_y: bool = True) -> tuple[Figure, Any]:
+def new_figure(panels: int = 1, share_y: bool = True) -> tuple[Figure, Any]:
     try:
         from matplotlib.figure import Figure
     except ImportError:
         raise InputError("plots need Matplotlib: pip install matplotlib") from None
     figure = Figure(figsize=(3.2 * panels + 2, 3.4), layout="constrained")
     # Without pyplot, a notebook has no other way to show the figure.
-    figure.__dict__["_repr_png_"] = lambda: _rendered(figure, "png", dpi=110)
+    figure.__dict__["_repr_png_"] = lambda: rendered(figure, "png", dpi=110)
     axes = figure.subplots(1, panels, sharey=share_y, squeeze=False)[0]
     for panel in axes:
         panel.spines[["top", "right"]].set_visible(False)
@@ -60,7 +60,7 @@ def file_format(path: str | Path) -> str:
     return ending
 
 
-def _rendered(figure: Figure, ending: str, dpi: int = 200) -> bytes:
+def rendered(figure: Figure, ending: str, dpi: int = 200) -> bytes:
     import matplotlib
 
     output = io.BytesIO()
@@ -74,7 +74,7 @@ def save(figure: Figure, path: str | Path) -> None:
 
     >>> em.plots.save(em.plots.species_count(em.DP(1), 5), tmp_path / "species.svg")
     """
-    write_whole(Path(path), _rendered(figure, file_format(path)))
+    write_whole(Path(path), rendered(figure, file_format(path)))
 
 
 def species_count(process: Process, sizes: Any) -> Figure:
@@ -83,7 +83,7 @@ def species_count(process: Process, sizes: Any) -> Figure:
     >>> len(em.plots.species_count(em.DP(1), 3).axes[0].patches)
     3
     """
-    figure, (axes,) = _figure()
+    figure, (axes,) = new_figure()
     law = {k: float(p) for k, p in process.species_count(sizes, digits=_DIGITS).items()}
     visible = [k for k, p in law.items() if p > 1e-4 * max(law.values())]
     counts = range(min(visible), max(visible) + 1)
@@ -104,7 +104,7 @@ def correlation(process: Process, parameter: str, lower: Any, upper: Any) -> Fig
     >>> float(line.get_ydata()[-1])
     0.25
     """
-    figure, (axes,) = _figure()
+    figure, (axes,) = new_figure()
     lower = read_number("the lower end", lower)
     upper = read_number("the upper end", upper, Domain(lower))
     names = parameter, f"{parameter.removesuffix('_j')}_1"
@@ -156,7 +156,7 @@ def figure1(size: int = 100) -> Figure:
     >>> [panel.get_title() for panel in em.plots.figure1(2).axes]
     ['HDP', 'NDP', '+DP']
     """
-    figure, panels = _figure(3)
+    figure, panels = new_figure(3)
     draws = sorted({round(read_count(size, "size", 1) ** (step / 12)) for step in range(13)})
     for level in track(_CORRELATIONS, "correlations", len(_CORRELATIONS)):
         for axes, (name, model) in zip(panels, figure1_models(level).items()):
@@ -179,7 +179,7 @@ def audit(outcome: Audit) -> Figure:
     >>> em.plots.audit(outcome).axes[0].get_ylabel()
     'observed'
     """
-    figure, (axes,) = _figure()
+    figure, (axes,) = new_figure()
     axes.axline((0, 0), slope=1, color="0.7", linewidth=1, zorder=0)
     styles = [(False, "within tolerance", ".", "tab:blue"), (True, "off", "x", "tab:red")]
     for is_off, label, marker, colour in styles:
@@ -200,7 +200,7 @@ def estimates(more: Sequence[int], curves: Mapping[str, Sequence[Any]]) -> Figur
     >>> len(em.plots.estimates([0, 10], {"species": [3, 4]}).axes)
     1
     """
-    figure, panels = _figure(len(curves), share_y=False)
+    figure, panels = new_figure(len(curves), share_y=False)
     for axes, (name, values) in zip(panels, curves.items()):
         axes.plot(more, [*map(float, values)], marker="o" if len(more) < 15 else "")
         axes.set(title=name, xlabel="further draws $m$")

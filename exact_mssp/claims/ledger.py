@@ -14,6 +14,7 @@ from exact_mssp.claims import (
     supplement,
 )
 from exact_mssp.claims.claim import Claim
+from exact_mssp.claims.findings import STANDARD_ERRORS, findings
 from exact_mssp.notation.printing import (
     escape_latex,
     escape_markdown,
@@ -38,6 +39,8 @@ _INTRODUCTION = [
     "Proved means an exact identity in full generality. Holds means true in the cases listed, "
     "which is not a proof. The few corrections are offered as an erratum to version 1 of the first "
     "paper; none affects Table 4, and later versions were not checked.",
+    "The rows for Section 6 are statistical findings from recorded runs, and not proofs. A "
+    f"difference counts if it is over {STANDARD_ERRORS} standard errors.",
 ]
 _HEADER = ("Source", "Statement", "Verdict", "Grounds")
 _WIDTHS = (0.11, 0.4, 0.08, 0.33)
@@ -73,6 +76,7 @@ class Ledger:
         for claim, verdict, is_erratum in self.entries:
             grounds = f"{claim.statement} {verdict.summary()}" if is_erratum else verdict.summary()
             rows.append((claim.source, verdict.status, grounds))
+        rows += [("Section 6", x.outcome, f"{x.statement} In {x.grounds}") for x in findings()]
         return Sheet(("source", "verdict", "grounds"), rows)
 
     def _lines(self, escape: Callable[[str], str]) -> list[list[str]]:
@@ -84,6 +88,10 @@ class Ledger:
             lines.append(
                 [source, claim.statement + assumed, verdict.status, escape(verdict.summary())]
             )
+        lines += [
+            ["Section 6", escape(x.statement), x.outcome, escape(f"In {x.grounds}")]
+            for x in findings()
+        ]
         return lines
 
     def files(self) -> dict[str, str]:

@@ -97,7 +97,7 @@ def sample(
     process: options.Process,
     sizes: options.Sizes,
     draws: Annotated[int, option("N", "How many draws; 1 by default.")] = 1,
-    seed: Annotated[int | None, option("N", "The same seed gives the same draws.")] = None,
+    seed: options.Seed = None,
 ) -> Report:
     """Exact draws of the partition: a row of species labels for each."""
     groups = options.integers(sizes, "--sizes")

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import exact_mssp as em
 from exact_mssp.cli import options
 from exact_mssp.cli.options import flag, option
-from exact_mssp.cli.output import Report, notify
+from exact_mssp.cli.output import Report, notify, with_estimates
 from exact_mssp.cli.table_options import Table, with_table
 from exact_mssp.errors import unknown_name
+from exact_mssp.files.writing import write_whole
 
 _CURVE_POINTS = 40
 
@@ -21,39 +23,57 @@ def predict(
     more: Annotated[
         str | None, option("100,0,...", "A further sample at each site: its expected new species.")
     ] = None,
-    digits: options.Digits = 15,
+    digits: options.Digits = None,
+    seed: options.Seed = None,
+    standard_error: Annotated[
+        float, option("E", "The most for a chance that is sampled; 0.001 by default.")
+    ] = 0.001,
+    parameters: Annotated[
+        bool, flag("--parameters", "Sample, and add each parameter's mean and 95% interval.")
+    ] = False,
+    draws: Annotated[Path | None, option("FILE", "Sample, and save the draws as CSV.")] = None,
 ) -> Report:
     """From counts of species by site: the log likelihood, and where a new species is likeliest."""
+    from exact_mssp.quantities import sampled
+
     if process.is_one_measure and len(table.sites) > 1:
         notify('note: all sites share one measure; for one each, write "Independent(DP(alpha))"')
-    further = None if more is None else options.integers(more, "--more")
+    further, counts = None if more is None else options.integers(more, "--more"), table.counts
     if further is not None and len(further) != len(table.sites):
         raise em.InputError(
             f"--more lists {len(further)} size(s), but needs one for each site: "
             + ", ".join(table.sites)
         )
-    digits = 15 if digits is None else digits
-    outlook = process.outlook(table.counts, digits=digits)
+    if digits is not None and (parameters or draws):
+        raise em.InputError("--parameters and --draws are sampled, so they have no --digits")
+    sampling = sampled.Sampling(seed, standard_error)
+    outlook, expected, posterior = sampled.whole_prediction(
+        process, counts, further, digits, sampling, must_sample=parameters or draws is not None
+    )
     if outlook.note:
         notify(f"note: {outlook.note}")
     columns = {
         "site": table.sites,
-        "observations": [sum(counts) for counts in table.counts],
-        "species": [sum(map(bool, counts)) for counts in table.counts],
+        "observations": [sum(row) for row in counts],
+        "species": [sum(map(bool, row)) for row in counts],
         "probability new": outlook.new,
     }
-    notes = [
-        ("species in all", len(table.species)),
-        ("log marginal likelihood", outlook.log_likelihood),
-        ("best site", " or ".join(table.sites[group - 1] for group in outlook.best)),
-    ]
-    if further is not None:
-        expected = process.new_species(table.counts, further, digits=digits)
+    notes: list[tuple[str, Any]] = [("species in all", len(table.species))]
+    if outlook.log_likelihood is not None:
+        notes.append(("log marginal likelihood", outlook.log_likelihood))
+    notes.append(("best site", " or ".join(table.sites[group - 1] for group in outlook.best)))
+    if expected is not None:
         columns |= {"more": further, "new species at site": expected.by_group}
         notes.append(("new species", expected.total))
+    if posterior is not None:
+        for name, (mean, lower, upper) in posterior.parameters.items():
+            notes.append((f"{name} mean", mean))
+            notes += [(f"{name} lower", lower), (f"{name} upper", upper)] * parameters
+        if draws is not None:
+            write_whole(draws, posterior.draw_sheet().render("csv"))
     if outlook.note:
         notes.append(("note", outlook.note))
-    return Report(em.Sheet(tuple(columns), [*zip(*columns.values())], notes))
+    return with_estimates(em.Sheet(tuple(columns), [*zip(*columns.values())], notes))
 
 
 @with_table
@@ -96,7 +116,7 @@ def discovery(
 
 def _site_number(process: em.Process, table: Table, name: str | None) -> int:
     if name is None:
-        return 1 if process.is_one_measure else process.outlook(table.counts).best[0]
+        return 1 if process.is_one_measure else process.outlook(table.counts, digits=15).best[0]
     if name not in table.sites:
         raise unknown_name("site", name, table.sites)
     return table.sites.index(name) + 1

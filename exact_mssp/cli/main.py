@@ -13,6 +13,7 @@ import typer
 import exact_mssp
 from exact_mssp.cli import (
     computing,
+    experiment,
     fitting,
     from_data,
     options,
@@ -115,7 +116,7 @@ def _register(group: typer.Typer, command: Any) -> None:
     group.command(name, context_settings={"ignore_unknown_options": name == "verify"})(run)
 
 
-for _job in (writing_tables, computing, fitting, from_data, verifying, testing):
+for _job in (writing_tables, computing, fitting, from_data, experiment, verifying, testing):
     for _command in _job.COMMANDS:
         _register(app, _command)
 for _command in plot.COMMANDS:

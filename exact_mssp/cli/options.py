@@ -45,6 +45,7 @@ Format = Annotated[
     OutputFormat, typer.Option("--format", case_sensitive=False, help="The output format.")
 ]
 Digits = Annotated[int | None, option("N", "Give decimals with N correct digits.")]
+Seed = Annotated[int | None, option("N", "The same seed gives the same draws.")]
 Limit = Annotated[float | None, option("STEPS", "Microseconds of work; 1e8 by default.")]
 Memory = Annotated[float | None, option("GB", "The limit on memory; 2 by default.")]
 Sizes = Annotated[str, option("3,2", "The number of observations in each group.")]

@@ -38,6 +38,29 @@ def one_value(name: str, value: Any) -> Report:
     return Report(em.Sheet([name], [[value]]), special=special)
 
 
+def with_estimates(sheet: Sheet) -> Report:
+    """For people an estimate has its ±. For programs its standard error is a field of its own."""
+
+    def apart(named: Iterable[tuple[str, Any]], sampled: list[str]) -> list[tuple[str, Any]]:
+        fields = []
+        for name, value in named:
+            if name not in sampled:
+                fields.append((name, value))
+                continue
+            error = "standard error" if name == in_rows[0] else f"{name} standard error"
+            fields += zip((name, error), value.shown() if value != "" else ("", ""))
+        return fields
+
+    columns = zip(sheet.header, zip(*sheet.rows))
+    in_rows = [name for name, cells in columns if any(isinstance(x, em.Estimate) for x in cells)]
+    if not in_rows:
+        return Report(sheet)
+    rows = [dict(apart(zip(sheet.header, row), in_rows)) for row in sheet.rows]
+    in_notes = [name for name, value in sheet.notes if isinstance(value, em.Estimate)]
+    plain = em.Sheet([*rows[0]], [[*row.values()] for row in rows], apart(sheet.notes, in_notes))
+    return Report(sheet, special={x: plain.render(x).removesuffix("\n") for x in ("json", "csv")})
+
+
 def notify(message: str) -> None:
     print(message, file=sys.stderr)
 

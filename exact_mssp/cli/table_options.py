@@ -54,7 +54,7 @@ def read_table(
     return table
 
 
-def with_table(command: Callable[..., Any]) -> Callable[..., Any]:
+def with_table(command: Callable[..., Any], is_optional: bool = False) -> Callable[..., Any]:
     """Give a command the options of `read_table` in place of its argument `table`."""
     table_options = inspect.signature(read_table, eval_str=True).parameters
     signature = inspect.signature(command, eval_str=True)
@@ -62,9 +62,14 @@ def with_table(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(command)
     def run(**arguments: Any) -> Any:
-        table = read_table(**{name: arguments.pop(name) for name in table_options})
-        return command(table=table, **arguments)
+        given = {name: arguments.pop(name) for name in table_options}
+        return command(table=None if given["data"] is None else read_table(**given), **arguments)
 
-    parameters = [*table_options.values(), *(p for p in own if p.name != "table")]
+    data, *others = table_options.values()
+    data = data.replace(default=None) if is_optional else data
+    parameters = [data, *others, *(p for p in own if p.name != "table")]
     run.__dict__["__signature__"] = signature.replace(parameters=parameters)
     return run
+
+
+with_optional_table = functools.partial(with_table, is_optional=True)

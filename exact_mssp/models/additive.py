@@ -12,6 +12,7 @@ from exact_mssp.components.component import parameter_per_group
 from exact_mssp.components.parameters import PROBABILITY
 from exact_mssp.components.per_group import Each
 from exact_mssp.errors import InputError
+from exact_mssp.mcmc.parts import Parts, Sharing
 from exact_mssp.models.independent import Independent
 from exact_mssp.models.process import Process, measure_per_group, one_measure
 from exact_mssp.partitions.classes import combinations
@@ -71,6 +72,10 @@ class Additive(Process, Augmented):
             for group, size in enumerate(sizes)
         )
         return choices * solver.peppf(self.own, own, own_sizes) * solver.eppf(self.shared, shared)
+
+    def sampled_parts(self, groups: int) -> Parts | None:
+        models = [*(self.groups[j] for j in range(groups)), self.shared]
+        return Parts.of(Sharing.ADDITIVE, models, [self.weights[j] for j in range(groups)])
 
 
 def _possible_sources(columns: Columns) -> list[Sources]:

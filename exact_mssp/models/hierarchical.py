@@ -10,6 +10,7 @@ from typing import Any
 from exact_mssp.arithmetic.field import T
 from exact_mssp.components.per_group import Each
 from exact_mssp.errors import InputError
+from exact_mssp.mcmc.parts import Parts, Sharing
 from exact_mssp.models.independent import Independent
 from exact_mssp.models.process import Process, measure_per_group, one_measure
 from exact_mssp.partitions.classes import block_partitions, combinations
@@ -64,3 +65,6 @@ class Hierarchical(Process, Augmented):
             blocks = tuple(sorted(itertools.chain(*row), reverse=True))
             value = value * solver.eppf(self.groups[group], blocks)
         return value
+
+    def sampled_parts(self, groups: int) -> Parts | None:
+        return Parts.of(Sharing.HIERARCHY, [*(self.groups[j] for j in range(groups)), self.base])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from exact_mssp.arithmetic.field import T
 from exact_mssp.components.per_group import Each
+from exact_mssp.mcmc.parts import Parts, Sharing
 from exact_mssp.models.process import Process, measure_per_group
 from exact_mssp.partitions.counts import Columns, Sizes, row_blocks
 from exact_mssp.solving.solver import Solver
@@ -30,3 +31,6 @@ class Independent(Process):
                 return solver.field.zero
         rows = (solver.eppf(self.groups[j], row_blocks(columns, j)) for j in range(len(sizes)))
         return solver.field.product(rows)
+
+    def sampled_parts(self, groups: int) -> Parts | None:
+        return Parts.of(Sharing.NONE, [self.groups[j] for j in range(groups)])

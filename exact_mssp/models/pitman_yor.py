@@ -7,6 +7,7 @@ import sympy
 from exact_mssp.arithmetic.field import Field, T
 from exact_mssp.components.component import parameter
 from exact_mssp.components.parameters import DISCOUNT, POSITIVE, Domain, Parameter
+from exact_mssp.mcmc.parts import Parts, Sharing
 from exact_mssp.models.measure import GibbsType
 
 
@@ -34,6 +35,9 @@ class PY(GibbsType):
     def gibbs_weight(self, n: int, k: int, field: Field[T]) -> T:
         return pitman_yor_weight(self.discount, self.concentration, n, k, field)
 
+    def sampled_parts(self, groups: int) -> Parts:
+        return Parts(Sharing.ONE_MEASURE, [(self.discount, self.concentration)])
+
 
 @dataclass(frozen=True)
 class DP(GibbsType):
@@ -53,6 +57,9 @@ class DP(GibbsType):
 
     def gibbs_weight(self, n: int, k: int, field: Field[T]) -> T:
         return pitman_yor_weight(self.discount, self.concentration, n, k, field)
+
+    def sampled_parts(self, groups: int) -> Parts:
+        return Parts(Sharing.ONE_MEASURE, [(self.discount, self.concentration)])
 
 
 def pitman_yor_weight(sigma: sympy.Expr, alpha: sympy.Expr, n: int, k: int, field: Field[T]) -> T:

@@ -23,14 +23,26 @@ from exact_mssp.components.substitution import Substitution, governing_name
 from exact_mssp.errors import InputError
 from exact_mssp.fitting.fit import Fit, fit
 from exact_mssp.frozen import FrozenDict
+from exact_mssp.mcmc.draws import STANDARD_ERROR, Draws
+from exact_mssp.mcmc.parts import Parts
 from exact_mssp.notation.printing import escape_latex, to_latex
 from exact_mssp.partitions.counts import Columns, Sizes, read_counts, read_sizes
 from exact_mssp.partitions.labels import Labels
-from exact_mssp.quantities import augmentation, law, posterior, prediction, sampling, species, ties
+from exact_mssp.quantities import (
+    augmentation,
+    law,
+    posterior,
+    prediction,
+    sampled,
+    sampling,
+    species,
+    ties,
+)
 from exact_mssp.quantities.expectation import Expectation
-from exact_mssp.quantities.further import DiscoveryCurve, NewSpecies, discovery_curve, new_species
+from exact_mssp.quantities.further import DiscoveryCurve, NewSpecies, discovery_curve
 from exact_mssp.quantities.named import ask
 from exact_mssp.quantities.open_question import OpenQuestion, derived_formula
+from exact_mssp.quantities.sampled import Sampling
 from exact_mssp.solving.solver import Model, Solver
 
 OfProcess = Callable[["Process"], sympy.Expr]
@@ -192,13 +204,40 @@ class Process(Model):
         """
         return prediction.next_draw(self, counts, group, digits)
 
-    def outlook(self, counts: Any, *, digits: int = 15) -> prediction.Outlook:
+    def outlook(
+        self,
+        counts: Any,
+        *,
+        digits: int | None = None,
+        seed: int | None = None,
+        standard_error: float = STANDARD_ERROR,
+    ) -> prediction.Outlook:
         """log pEPPF, each group's P(next draw is new), and the best group to sample (Section 6).
+
+        Values have 15 correct digits. If those are out of reach and no `digits` are asked for, the
+        chances are estimated by `posterior_draws`.
 
         >>> em.process("HDP", alpha=1, alpha_0=1).outlook([[3], [1]], digits=4).best
         [2]
         """
-        return prediction.outlook(self, counts, digits)
+        sampling = Sampling(seed, standard_error)
+        return sampled.whole_prediction(self, counts, None, digits, sampling).outlook
+
+    def posterior_draws(
+        self,
+        counts: Any,
+        more: Any = None,
+        *,
+        seed: int | None = None,
+        standard_error: float = STANDARD_ERROR,
+    ) -> Draws:
+        """Gibbs draws of the parameters and predictions, by the augmented pEPPF (Section S.3).
+
+        >>> draws = em.process("DP", alpha=em.Gamma(1, 1)).posterior_draws([2, 1], seed=1)
+        >>> round(draws.new[0].value, 1), list(draws.parameters)
+        (0.3, ['alpha'])
+        """
+        return sampled.posterior_draws(self, counts, more, Sampling(seed, standard_error))
 
     def fit(self, counts: Any, *, digits: int = 15) -> Fit:
         """The values of the open parameters that maximise the pEPPF of these counts, eq. (4).
@@ -211,15 +250,24 @@ class Process(Model):
         """
         return fit(self, counts, digits)
 
-    def new_species(self, counts: Any, more: Any, *, digits: int | None = None) -> NewSpecies:
+    def new_species(
+        self,
+        counts: Any,
+        more: Any,
+        *,
+        digits: int | None = None,
+        seed: int | None = None,
+        standard_error: float = STANDARD_ERROR,
+    ) -> NewSpecies:
         """The expected number of new species in `more[j]` further draws from each group j.
 
-        It is the sum over those draws of P(new), by the predictive rule (Prop. 10).
+        It is the sum over those draws of P(new), by the predictive rule (Prop. 10). Without
+        `digits` it is exact if that is cheap, and otherwise as for `outlook`.
 
         >>> em.DP(1).new_species([[2, 0], [0, 1]], [1, 1])
         NewSpecies(total=9/20, by_group=[1/4, 1/4], note='')
         """
-        return new_species(self, counts, more, digits)
+        return sampled.new_species(self, counts, more, digits, Sampling(seed, standard_error))
 
     def discovery_curve(
         self,
@@ -407,6 +455,12 @@ class Marginal(Process):
                 x for p in dict.fromkeys(given) for x in under_priors(p, self.prior_of)
             ]
         return list(known[groups])
+
+    def sampled_parts(self, groups: int) -> Parts | None:
+        if (parts := self.process.sampled_parts(groups)) is None:
+            return None
+        own = {s: prior for s in self.process.symbols(groups) if (prior := self.prior_of(s))}
+        return parts._replace(priors={**parts.priors, **own})
 
     def substituted(self, substitution: Substitution) -> Marginal:
         return self.rebuilt(substitution.sparing(self.priors))

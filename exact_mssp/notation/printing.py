@@ -22,6 +22,7 @@ _LATEX_ESCAPES = {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
+    "±": r"$\pm$",
     # After a line break, LaTeX would take these for its optional arguments.
     "[": "{[}",
     "*": "{*}",

@@ -11,6 +11,7 @@ import sympy
 from exact_mssp.arithmetic.field import T
 from exact_mssp.errors import InputError
 from exact_mssp.frozen import Value
+from exact_mssp.mcmc.estimate import Estimate
 from exact_mssp.partitions.counts import (
     Columns,
     Sizes,
@@ -137,17 +138,22 @@ class NewSpecies(Value):
     groups were read apart.
     """
 
-    total: sympy.Expr
-    by_group: list[sympy.Expr]
+    total: sympy.Expr | Estimate
+    by_group: list[sympy.Expr | Estimate]
     note: str = ""
 
 
-def new_species(model: Model, counts: Any, more: Any, digits: int | None) -> NewSpecies:
-    (columns, sizes), further = read_partition(counts), read_sizes(more)
-    if len(further) != len(sizes):
+def read_more_of_each(more: Any, groups: int) -> Sizes:
+    if len(further := read_sizes(more)) != groups:
         raise InputError(
-            f"more lists {len(further)} size(s), but needs one for each of {len(sizes)} group(s)"
+            f"more lists {len(further)} size(s), but needs one for each of {groups} group(s)"
         )
+    return further
+
+
+def new_species(model: Model, counts: Any, more: Any, digits: int | None) -> NewSpecies:
+    columns, sizes = read_partition(counts)
+    further = read_more_of_each(more, len(sizes))
 
     def compute(solver: Solver[T], read: Read) -> NewSpecies:
         @functools.cache

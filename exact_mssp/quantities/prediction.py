@@ -10,6 +10,7 @@ import sympy
 from exact_mssp.arithmetic.field import T
 from exact_mssp.errors import InputError
 from exact_mssp.frozen import FrozenList, Value
+from exact_mssp.mcmc.estimate import Estimate
 from exact_mssp.notation.sheet import Displayed, Sheet
 from exact_mssp.partitions.counts import (
     Column,
@@ -152,11 +153,12 @@ class Outlook(Value):
     """The log marginal likelihood of the counts, and each group's chance of a new species.
 
     `best` lists the groups, from 1, whose chance is the largest to the digits given. `note` says
-    so if the groups were read apart.
+    so if the groups were read apart. Where the chances are sampled, each is an `Estimate`, `best`
+    has those within three standard errors of the largest, and there is no likelihood.
     """
 
-    log_likelihood: sympy.Float
-    new: list[sympy.Float]
+    log_likelihood: sympy.Float | None
+    new: list[sympy.Float | Estimate]
     best: list[int]
     note: str = ""
 

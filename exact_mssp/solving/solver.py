@@ -13,6 +13,7 @@ from exact_mssp.arithmetic.random_source import RandomSource
 from exact_mssp.budget import capped
 from exact_mssp.components.component import Component
 from exact_mssp.loading import load_folder
+from exact_mssp.mcmc.parts import Parts
 from exact_mssp.partitions.counts import Blocks, Columns, Sizes, canonical, sizes_text
 
 Peppf = Callable[[Columns], T]
@@ -39,6 +40,10 @@ class Model(Component, ABC):
     def has_independent_groups(self) -> bool:
         """Whether it is built so that no species can be in two groups."""
         return False
+
+    def sampled_parts(self, groups: int) -> Parts | None:
+        """The model as a sampler of its posterior sees it; None if there is no sampler."""
+        return None
 
 
 class TwoGroupCounts(NamedTuple):

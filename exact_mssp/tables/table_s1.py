@@ -1,10 +1,8 @@
 """Table S.1: the prior means and variances of the ties, under the priors of Section S.3."""
 
-from typing import Any
-
 import sympy
 
-from exact_mssp.components.priors import Beta, Gamma, Mixture, Uniform
+from exact_mssp.experiment.strategies import PRIORS
 from exact_mssp.models import catalogue
 from exact_mssp.models.independent import Independent
 from exact_mssp.models.process import Process
@@ -19,31 +17,6 @@ _NOTES = [
     "figures printed there, which are means of 2,000 draws.",
     "The printed +DP and +PY rows do not follow from those priors; see the ledger of claims.",
 ]
-
-
-def _weights(at_each_end: str, inside: str) -> Mixture:
-    return Mixture([(at_each_end, 0), (at_each_end, 1), (inside, Uniform(0, 1))])
-
-
-PRIORS: dict[str, dict[str, Any]] = {
-    "DP": {"alpha": Gamma("3/4", 1)},
-    "PY": {"sigma": Beta(1, 3), "alpha": Gamma("1/5", 1)},
-    "+DP": {"epsilon": _weights("0.15", "0.7"), "alpha_0": Gamma("1/2", 2), "alpha": Gamma(6, 2)},
-    "+PY": {
-        "epsilon": _weights("0.1", "0.8"),
-        "sigma_0": Beta(1, 3),
-        "sigma": Beta(1, 2),
-        "alpha_0": Gamma("1/4", 4),
-        "alpha": Gamma(2, 2),
-    },
-    "HDP": {"alpha_0": Gamma(1, "1/3"), "alpha": Gamma(1, "1/2")},
-    "HPY": {
-        "sigma_0": Beta(1, 2),
-        "sigma": Beta(1, 2),
-        "alpha_0": Gamma(1, 1),
-        "alpha": Gamma(1, 1),
-    },
-}
 
 
 def tie_moments(name: str, digits: int = _DIGITS) -> list[sympy.Expr]:

@@ -1,0 +1,73 @@
+"""The comparisons of the paper's Section 6. They are statistical findings, and not proofs.
+
+Each is a set of paired differences, from the runs that `make section6` records beside this file.
+"""
+
+import json
+from collections.abc import Iterator
+from importlib import resources
+from typing import NamedTuple
+
+import numpy as np
+
+from exact_mssp.experiment.bandit import mean_over_runs
+from exact_mssp.mcmc.estimate import Estimate
+
+STANDARD_ERRORS = 3
+
+
+class Comparison(NamedTuple):
+    """Each pair is a strategy, another, and whether the first is said to be "better" or "no worse"
+    or "no better".
+    """
+
+    statement: str
+    scenario: str
+    pairs: list[tuple[str, str, str]]
+
+
+_BORROWERS = [("+DP", "DP"), ("+PY", "PY"), ("HDP", "DP"), ("HPY", "PY")]
+COMPARISONS = [
+    Comparison(
+        "On the trees, each Pitman-Yor strategy beats its Dirichlet counterpart.",
+        "trees",
+        [("PY", "DP", "better"), ("+PY", "+DP", "better"), ("HPY", "HDP", "better")],
+    ),
+    Comparison(
+        "On the trees, borrowing across sites helps, except for +DP.",
+        "trees",
+        [(own, other, "no better" if own == "+DP" else "better") for own, other in _BORROWERS],
+    ),
+    Comparison(
+        "In the Zipf scenario, borrowing does no harm.",
+        "zipf",
+        [(own, other, "no worse") for own, other in _BORROWERS],
+    ),
+]
+
+
+class Finding(NamedTuple):
+    statement: str
+    outcome: str
+    grounds: str
+
+
+def _is_as_said(difference: Estimate, said: str) -> bool:
+    margin = STANDARD_ERRORS * difference.standard_error
+    if said == "no worse":
+        return difference.value >= -margin
+    return (difference.value > margin) == (said == "better")
+
+
+def findings() -> Iterator[Finding]:
+    for statement, scenario, pairs in COMPARISONS:
+        record = json.loads((resources.files(__package__) / f"runs-{scenario}.json").read_bytes())
+        rates = {name: np.array(found) / record["steps"] for name, found in record["found"].items()}
+        gaps = [(a, b, said, mean_over_runs(rates[a] - rates[b])) for a, b, said in pairs]
+        failed = [own for own, _, said, gap in gaps if not _is_as_said(gap, said)]
+        listed = "; ".join(f"{own} less {other}: {gap}" for own, other, _, gap in gaps)
+        yield Finding(
+            statement,
+            f"not found for {', '.join(failed)}" if failed else "found",
+            f"new species per step, over {len(rates['DP'])} paired runs. {listed}",
+        )

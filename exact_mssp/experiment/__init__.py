@@ -1,0 +1,1 @@
+"""The species-discovery experiment of the mSSP paper's Section 6."""

@@ -1,0 +1,45 @@
+"""The sites that are sampled: a table of counts, or the paper's simulated Zipf scenario."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exact_mssp.mcmc.estimate import Floats
+
+ZIPF_EXPONENTS = (1.3,) * 4 + (2.0,) * 4
+_ZIPF_SPECIES, _ZIPF_SUPPORT = 3000, 2500
+
+
+@dataclass(frozen=True)
+class Population:
+    """`weights[site, species]` are individuals if it `is_finite`, and otherwise chances."""
+
+    weights: Floats
+    is_finite: bool
+
+    @classmethod
+    def zipf(cls, random: np.random.Generator) -> "Population":
+        """At each site, 2,500 of 3,000 species in a random order have chances as rank^-s."""
+        weights = np.zeros((len(ZIPF_EXPONENTS), _ZIPF_SPECIES))
+        for site, exponent in zip(weights, ZIPF_EXPONENTS):
+            ranked = random.permutation(_ZIPF_SPECIES)[:_ZIPF_SUPPORT]
+            site[ranked] = np.arange(1, _ZIPF_SUPPORT + 1) ** -exponent
+        return cls(weights / weights.sum(axis=1, keepdims=True), is_finite=False)
+
+    def queues(self, length: int, random: np.random.Generator) -> list[NDArray[np.int64]]:
+        """Each site's species in the order that draws would meet them; fewer if it runs out."""
+        if not self.is_finite:
+            return [random.choice(len(site), length, p=site) for site in self.weights]
+        queues = []
+        for site in self.weights:
+            individuals = random.choice(
+                int(site.sum()), min(length, int(site.sum())), replace=False
+            )
+            queues.append(np.searchsorted(site.cumsum(), individuals, side="right"))
+        return queues
+
+    def ties(self) -> Floats:
+        """The chance that a draw from one site and a draw from another are one species."""
+        shares = self.weights / self.weights.sum(axis=1, keepdims=True)
+        return shares @ shares.T

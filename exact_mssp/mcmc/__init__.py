@@ -1,0 +1,1 @@
+"""Gibbs samplers of the posterior, for counts too large for any exact route."""

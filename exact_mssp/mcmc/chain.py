@@ -1,0 +1,173 @@
+"""One Markov chain: a model and counts as arrays, and a state to start from."""
+
+import functools
+import importlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import sympy
+
+from exact_mssp.components.priors import Beta, Gamma, PointMass, Prior, Uniform
+from exact_mssp.errors import InputError
+from exact_mssp.mcmc.estimate import Floats
+from exact_mssp.mcmc.parts import Parts, Sharing
+from exact_mssp.notation.printing import to_text
+from exact_mssp.partitions.counts import Columns, Sizes
+
+# A chain starts at a share of the way from one extreme of the latent state to the other.
+STARTS = (0.0, 1.0, 0.3, 0.7)
+
+
+@functools.cache
+def loops() -> Any:
+    """Numba is slow to import, so that waits until a chain runs."""
+    try:
+        return importlib.import_module("exact_mssp.mcmc.compiled")
+    except ModuleNotFoundError:
+        raise InputError("sampling needs Numba: pip install 'exact_mssp[mcmc]'") from None
+
+
+def _piece(share: sympy.Expr, prior: Prior) -> list[Any]:
+    if isinstance(prior, PointMass):
+        return [share, loops().POINT, prior.value, 0]
+    if isinstance(prior, Gamma):
+        return [share, loops().GAMMA, prior.shape, prior.rate]
+    if isinstance(prior, Beta):
+        return [share, loops().BETA, prior.a, prior.b]
+    if isinstance(prior, Uniform):
+        return [share, loops().UNIFORM, prior.lower, prior.upper]
+    raise InputError(f"there is no sampler for the prior {prior!r}")
+
+
+def _linear(parameter: sympy.Expr, variables: list[sympy.Symbol]) -> tuple[Any, Any, int]:
+    """Its offset, its slope, and the number of its variable or -1."""
+    if not parameter.free_symbols:
+        return parameter, 0, -1
+    symbol, *others = parameter.free_symbols
+    if others or parameter.diff(symbol).free_symbols:
+        raise InputError(
+            f"a parameter is {to_text(parameter)}, but for sampling it must be linear in one prior"
+        )
+    return parameter.subs(symbol, 0), parameter.diff(symbol), variables.index(symbol)
+
+
+def model_arrays(parts: Parts) -> Any:
+    variables, mixtures = list(parts.priors), [prior.pieces() for prior in parts.priors.values()]
+    linear = np.array([_linear(each, variables) for each in parts.parameters], dtype=float)
+    offset, slope, variable = (column.reshape(-1, 3).copy() for column in linear.T)
+    pieces = np.zeros((len(variables), max(map(len, mixtures), default=1), 4))
+    for own, mixture in zip(pieces, mixtures):
+        own[: len(mixture)] = [_piece(*piece) for piece in mixture]
+    sharing = Sharing.NONE if parts.sharing is Sharing.ONE_MEASURE else parts.sharing
+    groups = len(parts.measures) - (sharing is not Sharing.NONE)
+    is_weight = ~np.isin(np.arange(len(variables)), variable[:, : loops().WEIGHT])
+    numbers = variable.astype(np.int64)
+    return loops().Model(int(sharing), groups, offset, slope, numbers, pieces, is_weight)
+
+
+def cell_arrays(columns: Columns) -> Any:
+    found = [
+        (group, species, count, count == sum(column))
+        for species, column in enumerate(columns)
+        for group, count in enumerate(column)
+        if count
+    ]
+    group, species, count, is_private = np.array(found, dtype=np.int64).reshape(-1, 4).T.copy()
+    return loops().Cells(group, species, count, np.cumsum(count) - count, is_private.astype(bool))
+
+
+class Chain:
+    """At `start` 0 each cell has one table, and every species is shared if it can be.
+
+    At 1 a cell has many tables, and every species is its group's own if it can be.
+    """
+
+    def __init__(self, model: Any, cells: Any, start: float, random: np.random.Generator) -> None:
+        self.model, self.cells, self._random = model, cells, random
+        tables = np.ceil(cells.count ** (0.8 * start)).astype(np.int64)
+        position = np.arange(cells.count.sum()) - np.repeat(cells.start, cells.count)
+        count, opened = np.repeat(cells.count, cells.count), np.repeat(tables, cells.count)
+        size = np.where(position < opened, (count - position + opened - 1) // opened, 0)
+        is_own = cells.is_private & (random.random(len(tables)) < start)
+        piece, coordinate = self._starting_variables()
+        self.state = loops().State(
+            position % opened, size, count - 1 - position, tables, is_own, piece, coordinate
+        )
+        self._never_share: list[int] = []
+        self._make_possible()
+
+    def _starting_variables(self) -> tuple[Any, Floats]:
+        """In a density if there is one, which rules no latent state out; else off 0."""
+        pieces = self.model.pieces
+        rank = np.where(pieces[:, :, 1] == loops().POINT, pieces[:, :, 2] != 0, 2) * pieces[
+            :, :, 0
+        ].astype(bool)
+        piece = np.argmax(rank, axis=1).astype(np.int64)
+        return piece, self._random.uniform(-2, 2, len(pieces))
+
+    def _make_possible(self) -> None:
+        """A weight of 0 or 1 settles where its group's species come from."""
+        model, cells, state = self.model, self.cells, self.state
+        if model.sharing != Sharing.ADDITIVE:
+            state.is_own[:] = True
+            return
+        for group in range(model.groups):
+            members = cells.group == group
+            weights = self._possible_weights(group)
+            if weights == {0}:
+                self._never_share.append(group)
+            if weights <= {0, 1}:
+                state.is_own[members] = weights == {0}
+        self._check_sharing()
+
+    def _check_sharing(self) -> None:
+        if (
+            self._never_share
+            and not self.cells.is_private[np.isin(self.cells.group, self._never_share)].all()
+        ):
+            raise InputError(
+                "these counts have probability 0 under the model, so nothing follows them"
+            )
+
+    def _possible_weights(self, group: int) -> set[float]:
+        """A density counts as one weight, somewhere inside its range."""
+        model, place = self.model, (group, loops().WEIGHT)
+        if (variable := model.variable[place]) < 0:
+            return {model.offset[place]}
+        values = (loops().value_at(piece, 0.0) for piece in model.pieces[variable] if piece[0])
+        return {model.offset[place] + model.slope[place] * value for value in values}
+
+    def observe(self, group: int, species: int) -> None:
+        """One more observation. The state stays near the posterior, so few sweeps will mend it."""
+        cells, state, alike = self.cells, self.state, self.cells.species == species
+        if not (found := np.flatnonzero(alike & (cells.group == group))).size:
+            is_private = not alike.any()
+            added = group, species, 1, len(state.seat), is_private
+            self.cells = cells = loops().Cells(*map(np.append, cells, added))
+            is_own = self.model.sharing != Sharing.ADDITIVE
+            longer = map(np.append, state, (0, 1, 0, 1, is_own))
+            self.state = state = loops().State(*longer, state.piece, state.coordinate)
+            if not is_private and not is_own:
+                cells.is_private[:-1][alike] = state.is_own[:-1][alike] = False
+                self._check_sharing()
+            return
+        start, count = cells.start[found[0]], cells.count[found[0]]
+        cells.count[found[0]] += 1
+        cells.start[found[0] + 1 :] += 1
+        if self.model.sharing == Sharing.HIERARCHY:
+            state.size[start + state.seat[start]] += 1
+            self.state = state._replace(
+                seat=_inserted(state.seat, start, state.seat[start]),
+                size=_inserted(state.size, start + count, 0),
+                spare=_inserted(state.spare, start, count),
+            )
+
+    def run(self, sweeps: int, further: Sequence[Sizes] = ()) -> Floats:
+        samples = np.array(further, dtype=np.int64).reshape(-1, self.model.groups)
+        seed = int(self._random.integers(2**32))
+        return loops().run(self.model, self.cells, self.state, samples, sweeps, seed)
+
+
+def _inserted(array: Any, place: int, value: int) -> Any:
+    return np.concatenate((array[:place], [value], array[place:]))

@@ -1,0 +1,498 @@
+"""The inner loops, compiled by Numba. They sample the augmented pEPPFs of eqs. (6) and (8).
+
+Measure j serves group j. The last is the base or the shared measure, if there is one.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+
+NONE, HIERARCHY, ADDITIVE = 0, 1, 2
+POINT, GAMMA, BETA, UNIFORM = 0, 1, 2, 3
+DISCOUNT, CONCENTRATION, WEIGHT = 0, 1, 2
+
+_SLICE_WIDTH, _SLICE_STEPS = 2.0, 40
+_WEIGHT_SPREAD, _LEAPS_PER_SWEEP = 2.5, 0.25
+
+# Without checks for division by 0, the compiler drops most of its counting of references.
+compiled = njit(cache=True, error_model="numpy")
+
+
+class Model(NamedTuple):
+    """Parameter [measure, role] is offset + slope x the value of its variable, if it has one.
+
+    Piece [variable, i] of a prior has a share, a kind and two numbers. A variable `is_weight` if it
+    is nothing else.
+    """
+
+    sharing: int
+    groups: int
+    offset: Any
+    slope: Any
+    variable: Any
+    pieces: Any
+    is_weight: Any
+
+
+class Cells(NamedTuple):
+    """One group's observations of one species are a cell. They take the places from `start` on."""
+
+    group: Any
+    species: Any
+    count: Any
+    start: Any
+    is_private: Any
+
+
+class State(NamedTuple):
+    """For each place, `seat` has its table, `size` that of the table so numbered, and `spare` a
+    table that is not in use. Tables are numbered within their cell.
+
+    A cell `is_own` if it comes from its group's own measure. A variable is at a `coordinate` on the
+    whole real line, within a `piece` of its prior.
+    """
+
+    seat: Any
+    size: Any
+    spare: Any
+    tables: Any
+    is_own: Any
+    piece: Any
+    coordinate: Any
+
+
+class Totals(NamedTuple):
+    """For each measure: its draws, its blocks, and its `distinct` block `sizes` with `repeats`."""
+
+    draws: Any
+    blocks: Any
+    distinct: Any
+    sizes: Any
+    repeats: Any
+    histogram: Any
+    by_species: Any
+    borrowed: Any
+
+
+@compiled
+def value_at(piece: Any, coordinate: float) -> float:
+    kind, first, second = piece[1], piece[2], piece[3]
+    if kind == POINT:
+        return first
+    if kind == GAMMA:
+        return math.exp(coordinate)
+    share = 1 / (1 + math.exp(-coordinate))
+    return share if kind == BETA else first + (second - first) * share
+
+
+@compiled
+def log_prior(piece: Any, coordinate: float) -> float:
+    """The density of the coordinate, so with the Jacobian of the logarithm or of the logit."""
+    kind, first, second = piece[1], piece[2], piece[3]
+    if abs(coordinate) > 700:
+        return -math.inf
+    if kind == GAMMA:
+        return first * coordinate - second * math.exp(coordinate)
+    if kind == UNIFORM:
+        first = second = 1.0
+    return first * coordinate - (first + second) * math.log1p(math.exp(coordinate))
+
+
+@compiled
+def log_gamma_draw(shape: float) -> float:
+    """By way of shape + 1, since a draw of a small shape may round to 0."""
+    return math.log(np.random.gamma(shape + 1)) + math.log(1 - np.random.random()) / shape
+
+
+@compiled
+def draw_from_prior(pieces: Any) -> tuple[int, float]:
+    number, left = 0, np.random.random() - pieces[0, 0]
+    while left >= 0 and number + 1 < len(pieces) and pieces[number + 1, 0] > 0:
+        number += 1
+        left -= pieces[number, 0]
+    kind, first, second = pieces[number, 1], pieces[number, 2], pieces[number, 3]
+    if kind == POINT:
+        return number, 0.0
+    if kind == GAMMA:
+        return number, log_gamma_draw(first) - math.log(second)
+    if kind == UNIFORM:
+        first = second = 1.0
+    return number, log_gamma_draw(first) - log_gamma_draw(second)
+
+
+@compiled
+def assign(model: Model, parameters: Any, variable: int, value: float) -> None:
+    offset, slope, variables = model.offset, model.slope, model.variable
+    for measure in range(len(parameters)):
+        for role in range(3):
+            if variables[measure, role] == variable:
+                parameters[measure, role] = offset[measure, role] + slope[measure, role] * value
+
+
+@compiled
+def log_progression(start: float, step: float, count: int) -> float:
+    """The logarithm of start (start + step) ..., with `count` factors."""
+    if count <= 0:
+        return 0.0
+    if step * count < 1e-5 * start:  # The Gammas would cancel.
+        return count * math.log(start + step * (count - 1) / 2)
+    ratio = start / step
+    return count * math.log(step) + math.lgamma(ratio + count) - math.lgamma(ratio)
+
+
+@compiled
+def log_power(base: float, exponent: int) -> float:
+    if exponent == 0:
+        return 0.0
+    return exponent * math.log(base) if base > 0 else -math.inf
+
+
+@compiled
+def log_likelihood(model: Model, parameters: Any, totals: Totals, variable: int) -> float:
+    """The factors of the augmented pEPPF that depend on a variable."""
+    variables, sizes, repeats, total = model.variable, totals.sizes, totals.repeats, 0.0
+    for measure in range(len(parameters)):
+        sigma, alpha = parameters[measure, DISCOUNT], parameters[measure, CONCENTRATION]
+        draws, blocks = totals.draws[measure], totals.blocks[measure]
+        if sigma >= 1 or alpha + sigma <= 0:  # Only rounding leads here.
+            return -math.inf
+        has_discount = variables[measure, DISCOUNT] == variable
+        if has_discount or variables[measure, CONCENTRATION] == variable:
+            total += log_progression(alpha + sigma, sigma, blocks - 1)
+            total -= log_progression(alpha + 1, 1.0, draws - 1)
+        if has_discount:
+            total -= blocks * math.lgamma(1 - sigma)
+            for i in range(totals.distinct[measure]):
+                total += repeats[measure, i] * math.lgamma(sizes[measure, i] - sigma)
+        if variables[measure, WEIGHT] == variable:
+            weight = parameters[measure, WEIGHT]
+            total += log_power(weight, totals.borrowed[measure]) + log_power(1 - weight, draws)
+    return total
+
+
+@compiled
+def log_posterior(
+    model: Model, parameters: Any, totals: Totals, variable: int, piece: Any, coordinate: float
+) -> float:
+    prior = log_prior(piece, coordinate)
+    if prior == -math.inf:
+        return prior
+    assign(model, parameters, variable, value_at(piece, coordinate))
+    return prior + log_likelihood(model, parameters, totals, variable)
+
+
+@compiled
+def slide(model: Model, state: State, parameters: Any, totals: Totals, variable: int) -> None:
+    """Slice sampling within a piece of the prior (Neal, Ann. Statist. 31, 2003)."""
+    piece, now = model.pieces[variable, state.piece[variable]], state.coordinate[variable]
+    if piece[1] == POINT:
+        return
+    level = log_posterior(model, parameters, totals, variable, piece, now) - np.random.exponential()
+    low = now - _SLICE_WIDTH * np.random.random()
+    high, downward = low + _SLICE_WIDTH, int(_SLICE_STEPS * np.random.random())
+    for _ in range(downward):
+        if log_posterior(model, parameters, totals, variable, piece, low) <= level:
+            break
+        low -= _SLICE_WIDTH
+    for _ in range(_SLICE_STEPS - 1 - downward):
+        if log_posterior(model, parameters, totals, variable, piece, high) <= level:
+            break
+        high += _SLICE_WIDTH
+    while True:
+        tried = low + (high - low) * np.random.random()
+        density = log_posterior(model, parameters, totals, variable, piece, tried)
+        if density >= level or tried == now:
+            state.coordinate[variable] = tried
+            return
+        if tried < now:
+            low = tried
+        else:
+            high = tried
+
+
+@compiled
+def jump(model: Model, state: State, parameters: Any, totals: Totals, variable: int) -> None:
+    """A Metropolis step between the pieces of a mixture, proposed from the prior."""
+    pieces, before = model.pieces[variable], log_likelihood(model, parameters, totals, variable)
+    number, coordinate = draw_from_prior(pieces)
+    assign(model, parameters, variable, value_at(pieces[number], coordinate))
+    after = log_likelihood(model, parameters, totals, variable)
+    if after > -math.inf and after >= before - np.random.exponential():
+        state.piece[variable], state.coordinate[variable] = number, coordinate
+    kept = value_at(pieces[state.piece[variable]], state.coordinate[variable])
+    assign(model, parameters, variable, kept)
+
+
+@compiled
+def add_block(totals: Totals, measure: int, size: int) -> None:
+    totals.draws[measure] += size
+    totals.blocks[measure] += 1
+    if totals.histogram[measure, size] == 0:
+        totals.sizes[measure, totals.distinct[measure]] = size
+        totals.distinct[measure] += 1
+    totals.histogram[measure, size] += 1
+
+
+@compiled
+def count_blocks(model: Model, cells: Cells, state: State, totals: Totals) -> None:
+    size, by_species, histogram = state.size, totals.by_species, totals.histogram
+    for array in (totals.draws, totals.blocks, totals.distinct, totals.borrowed, by_species):
+        array[:] = 0
+    for cell in range(len(cells.count)):
+        group, species, count = cells.group[cell], cells.species[cell], cells.count[cell]
+        if model.sharing == HIERARCHY:
+            by_species[species] += state.tables[cell]
+            for place in range(cells.start[cell], cells.start[cell] + count):
+                if size[place]:
+                    add_block(totals, group, size[place])
+        elif state.is_own[cell]:
+            add_block(totals, group, count)
+        else:
+            by_species[species] += count
+            totals.borrowed[group] += count
+    for block in by_species:
+        if block:
+            add_block(totals, model.groups, block)
+    for measure in range(len(totals.draws)):
+        for i in range(totals.distinct[measure]):
+            totals.repeats[measure, i] = histogram[measure, totals.sizes[measure, i]]
+            histogram[measure, totals.sizes[measure, i]] = 0
+
+
+@compiled
+def reseat(model: Model, cells: Cells, state: State, parameters: Any, totals: Totals) -> None:
+    """Each observation in turn joins a table of its cell, or opens one."""
+    seat, size, spare, base = state.seat, state.size, state.spare, model.groups
+    base_sigma, base_alpha = parameters[base, DISCOUNT], parameters[base, CONCENTRATION]
+    for cell in range(len(cells.count)):
+        count, start = cells.count[cell], cells.start[cell]
+        if count == 1:
+            continue
+        group, species, tables = cells.group[cell], cells.species[cell], state.tables[cell]
+        sigma, alpha = parameters[group, DISCOUNT], parameters[group, CONCENTRATION]
+        in_group, in_all = totals.blocks[group] - tables, totals.draws[base] - tables
+        of_species = totals.by_species[species] - tables
+        for place in range(start, start + count):
+            size[start + seat[place]] -= 1
+            if size[start + seat[place]] == 0:
+                spare[start + count - tables] = seat[place]
+                tables -= 1
+            served = (of_species + tables - base_sigma) / (base_alpha + in_all + tables)
+            opens = (alpha + sigma * (in_group + tables)) * served
+            if np.random.random() * (opens + count - 1 - sigma * tables) < opens:
+                tables += 1
+                table = spare[start + count - tables]
+            else:
+                # Another observation's table, thinned so that its chance is as size - sigma.
+                while True:
+                    point = np.random.random() * (count - 1)
+                    other = start + int(point)
+                    table = seat[other + (other >= place)]
+                    if (point - int(point)) * size[start + table] >= sigma:
+                        break
+            seat[place] = table
+            size[start + table] += 1
+        state.tables[cell], totals.by_species[species] = tables, of_species + tables
+        totals.blocks[group], totals.draws[base] = in_group + tables, in_all + tables
+
+
+@compiled
+def chance_new(parameters: Any, measure: int, draws: int, blocks: int) -> float:
+    sigma, alpha = parameters[measure, DISCOUNT], parameters[measure, CONCENTRATION]
+    return (alpha + sigma * blocks) / (alpha + draws) if draws else 1.0
+
+
+@compiled
+def log_new_block(parameters: Any, totals: Totals, measure: int, size: int) -> float:
+    """The chance that a measure's next draws, so many, are all of one new species."""
+    sigma, alpha = parameters[measure, DISCOUNT], parameters[measure, CONCENTRATION]
+    draws = totals.draws[measure]
+    first = math.log(chance_new(parameters, measure, draws, totals.blocks[measure]))
+    others = log_progression(1 - sigma, 1.0, size - 1)
+    return first + others - log_progression(alpha + draws + 1, 1.0, size - 1)
+
+
+@compiled
+def choose_sources(
+    model: Model, cells: Cells, state: State, parameters: Any, totals: Totals
+) -> None:
+    """A species seen in one group only comes from that group's measure, or from the shared one."""
+    shared = model.groups
+    for cell in range(len(cells.count)):
+        if not cells.is_private[cell]:
+            continue
+        group, count = cells.group[cell], cells.count[cell]
+        source, weight = group if state.is_own[cell] else shared, parameters[group, WEIGHT]
+        totals.draws[source] -= count
+        totals.blocks[source] -= 1
+        own = log_power(1 - weight, count) + log_new_block(parameters, totals, group, count)
+        other = log_power(weight, count) + log_new_block(parameters, totals, shared, count)
+        state.is_own[cell] = own - other > np.random.logistic()
+        source = group if state.is_own[cell] else shared
+        totals.draws[source] += count
+        totals.blocks[source] += 1
+
+
+@compiled
+def deal_sources(
+    model: Model,
+    cells: Cells,
+    parameters: Any,
+    totals: Totals,
+    variable: int,
+    is_own: Any,
+    anew: bool,
+) -> float:
+    """Add the private species of the groups that have this weight one by one, each from a source
+    that is drawn `anew` or kept. The result is the importance weight of those sources.
+    """
+    shared, variables, total = model.groups, model.variable, 0.0
+    for cell in range(len(cells.count)):
+        group, count = cells.group[cell], cells.count[cell]
+        if variables[group, WEIGHT] != variable:
+            continue
+        weight = parameters[group, WEIGHT]
+        other = log_power(weight, count)
+        if not cells.is_private[cell]:
+            total += other
+            continue
+        own = log_power(1 - weight, count) + log_new_block(parameters, totals, group, count)
+        other += log_new_block(parameters, totals, shared, count)
+        total += np.logaddexp(own, other)
+        if anew:
+            is_own[cell] = own - other > np.random.logistic()
+        totals.draws[group if is_own[cell] else shared] += count
+        totals.blocks[group if is_own[cell] else shared] += 1
+    return total
+
+
+@compiled
+def take_out(model: Model, cells: Cells, totals: Totals, variable: int, is_own: Any) -> None:
+    for cell in range(len(cells.count)):
+        if cells.is_private[cell] and model.variable[cells.group[cell], WEIGHT] == variable:
+            source = cells.group[cell] if is_own[cell] else model.groups
+            totals.draws[source] -= cells.count[cell]
+            totals.blocks[source] -= 1
+
+
+@compiled
+def log_prior_over_proposal(piece: Any, coordinate: float) -> float:
+    """A weight is proposed as its prior picks a piece, and then widely on the logit scale."""
+    if piece[1] == POINT:
+        return 0.0
+    first, second = (1.0, 1.0) if piece[1] == UNIFORM else (piece[2], piece[3])
+    scale = math.lgamma(first + second) - math.lgamma(first) - math.lgamma(second)
+    spread = abs(coordinate) / _WEIGHT_SPREAD
+    proposal = -spread - 2 * math.log1p(math.exp(-spread)) - math.log(_WEIGHT_SPREAD)
+    return log_prior(piece, coordinate) + scale - proposal
+
+
+@compiled
+def leap(
+    model: Model, cells: Cells, state: State, parameters: Any, totals: Totals, variable: int
+) -> None:
+    """A Metropolis step for a weight and its sources together.
+
+    A weight of 0 or 1 fixes every source, so no step in one of them alone can leave it quickly.
+    """
+    pieces, is_own = model.pieces[variable], state.is_own.copy()
+    take_out(model, cells, totals, variable, is_own)
+    before = deal_sources(model, cells, parameters, totals, variable, is_own, False)
+    before += log_prior_over_proposal(pieces[state.piece[variable]], state.coordinate[variable])
+    number, coordinate = draw_from_prior(pieces)[0], _WEIGHT_SPREAD * np.random.logistic()
+    assign(model, parameters, variable, value_at(pieces[number], coordinate))
+    take_out(model, cells, totals, variable, is_own)
+    after = deal_sources(model, cells, parameters, totals, variable, is_own, True)
+    after += log_prior_over_proposal(pieces[number], coordinate)
+    if after > -math.inf and after >= before - np.random.exponential():
+        state.piece[variable], state.coordinate[variable] = number, coordinate
+        state.is_own[:] = is_own
+    kept = value_at(pieces[state.piece[variable]], state.coordinate[variable])
+    assign(model, parameters, variable, kept)
+    count_blocks(model, cells, state, totals)
+
+
+@compiled
+def next_is_new(model: Model, parameters: Any, draws: Any, blocks: Any, group: int) -> float:
+    own, last = chance_new(parameters, group, draws[group], blocks[group]), model.groups
+    if model.sharing == NONE:
+        return own
+    common, weight = (
+        chance_new(parameters, last, draws[last], blocks[last]),
+        parameters[group, WEIGHT],
+    )
+    return own * common if model.sharing == HIERARCHY else weight * common + (1 - weight) * own
+
+
+@compiled
+def new_species(model: Model, parameters: Any, totals: Totals, more: Any) -> float:
+    """The chances of a new species, summed along one further sample that is played out."""
+    draws, blocks, total, last = totals.draws.copy(), totals.blocks.copy(), 0.0, model.groups
+    for group in range(model.groups):
+        for _ in range(more[group]):
+            total += next_is_new(model, parameters, draws, blocks, group)
+            measure = last if np.random.random() < parameters[group, WEIGHT] else group
+            while True:
+                chance = chance_new(parameters, measure, draws[measure], blocks[measure])
+                is_new = np.random.random() < chance
+                draws[measure] += 1
+                blocks[measure] += is_new
+                if model.sharing != HIERARCHY or measure == last or not is_new:
+                    break
+                measure = last  # A new table draws its species from the base.
+    return total
+
+
+@compiled
+def empty_totals(model: Model, cells: Cells) -> Totals:
+    measures, observations = len(model.offset), cells.count.sum()
+    by_measure = np.zeros((4, measures), np.int64)
+    # Distinct sizes 1, 2, ..., d take at least d^2 / 2 observations.
+    by_size = np.zeros((2, measures, int(math.sqrt(2 * observations)) + 1), np.int64)
+    return Totals(
+        by_measure[0],
+        by_measure[1],
+        by_measure[2],
+        by_size[0],
+        by_size[1],
+        np.zeros((measures, observations + 1), np.int64),
+        np.zeros(len(cells.count), np.int64),
+        by_measure[3],
+    )
+
+
+@compiled
+def run(model: Model, cells: Cells, state: State, further: Any, sweeps: int, seed: int) -> Any:
+    """A row for each sweep: each group's chance of a new species, the new species in each of the
+    `further` samples, and the value of each variable.
+    """
+    np.random.seed(seed)
+    groups, variables = model.groups, len(state.piece)
+    parameters, totals = model.offset.copy(), empty_totals(model, cells)
+    for variable in range(variables):
+        piece = model.pieces[variable, state.piece[variable]]
+        assign(model, parameters, variable, value_at(piece, state.coordinate[variable]))
+    count_blocks(model, cells, state, totals)
+    rows = np.empty((sweeps, groups + len(further) + variables))
+    for row in rows:
+        for variable in range(variables):
+            if model.pieces[variable, 0, 0] < 1:
+                jump(model, state, parameters, totals, variable)
+            if model.is_weight[variable] and np.random.random() < _LEAPS_PER_SWEEP:
+                leap(model, cells, state, parameters, totals, variable)
+            slide(model, state, parameters, totals, variable)
+            piece = model.pieces[variable, state.piece[variable]]
+            row[groups + len(further) + variable] = value_at(piece, state.coordinate[variable])
+        if model.sharing == HIERARCHY:
+            reseat(model, cells, state, parameters, totals)
+        elif model.sharing == ADDITIVE:
+            choose_sources(model, cells, state, parameters, totals)
+        if model.sharing != NONE:
+            count_blocks(model, cells, state, totals)
+        for group in range(groups):
+            row[group] = next_is_new(model, parameters, totals.draws, totals.blocks, group)
+        for number in range(len(further)):
+            row[groups + number] = new_species(model, parameters, totals, further[number])
+    return rows

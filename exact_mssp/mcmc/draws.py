@@ -1,0 +1,140 @@
+"""Runs chains from distant starts, until they agree and their standard errors are small enough."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from exact_mssp.budget import current_limits, require
+from exact_mssp.errors import PrecisionError
+from exact_mssp.mcmc.chain import STARTS, Chain, cell_arrays, model_arrays
+from exact_mssp.mcmc.estimate import (
+    Estimate,
+    Floats,
+    disagreement,
+    effective_draws,
+    mean_of,
+    quantile_of,
+)
+from exact_mssp.mcmc.parts import Parts, Sharing
+from exact_mssp.notation.sheet import Displayed, Sheet
+from exact_mssp.partitions.counts import Columns, Sizes
+from exact_mssp.progress import track
+
+STANDARD_ERROR = 0.001
+
+_FIRST_SWEEPS, _MOST_KEPT = 250, 20_000
+_MOST_DISAGREEMENT, _FEWEST_EFFECTIVE_DRAWS = 1.02, 400
+_INTERVAL = (0.025, 0.975)
+# Work is estimated, and not timed, so that a seed gives the same result on any machine.
+_STEPS_PER_OBSERVATION, _STEPS_PER_CELL, _STEPS_PER_VARIABLE = 0.025, 0.1, 3
+_STEPS_PER_CALL = 2e5
+
+
+class ParameterEstimate(NamedTuple):
+    """The posterior mean, and the ends of the central 95% interval."""
+
+    mean: Estimate
+    lower: Estimate
+    upper: Estimate
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Draws(Displayed):
+    """The posterior given some counts. `values[chain, draw, column]` follows `columns`.
+
+    `new` has each group's chance of a new species, `further` the expected new species of each
+    further sample, and `parameters` a `ParameterEstimate` for each name that has a prior.
+    """
+
+    columns: list[str]
+    values: Floats
+    new: list[Estimate]
+    further: list[Estimate]
+    parameters: dict[str, ParameterEstimate]
+
+    @property
+    def best(self) -> list[int]:
+        """The groups, from 1, whose chance is within three standard errors of the largest."""
+        top = max(range(len(self.new)), key=lambda group: self.new[group].value)
+        gaps = (mean_of(self.values[..., top] - self.values[..., j]) for j in range(len(self.new)))
+        return [j for j, gap in enumerate(gaps, 1) if gap.value <= 3 * gap.standard_error]
+
+    def sheet(self) -> Sheet:
+        rows = [(name, *each) for name, each in self.parameters.items()]
+        return Sheet(("parameter", "mean", "2.5%", "97.5%"), rows)
+
+    def draw_sheet(self) -> Sheet:
+        """A row for each draw."""
+        rows = [(c, *row) for c, chain in enumerate(self.values.tolist(), 1) for row in chain]
+        return Sheet(("chain", *self.columns), rows)
+
+    def __repr__(self) -> str:
+        return f"<Draws: {len(self.values)} chains of {self.values.shape[1]}; new = {self.new}>"
+
+
+def sample_posterior(
+    parts: Parts, columns: Columns, further: Sequence[Sizes], seed: int | None, error: float
+) -> Draws:
+    """Each round is twice as long as the last, and only the last is kept.
+
+    `error` is the largest standard error of a chance, and of new species for each further draw.
+    """
+    model, observations = model_arrays(parts), sum(map(sum, columns))
+    draws = observations * (parts.sharing is Sharing.HIERARCHY) + sum(map(sum, further))
+    sweep_steps = 1 + _STEPS_PER_OBSERVATION * draws + _STEPS_PER_VARIABLE * len(parts.priors)
+    memory = 8.0 * (len(parts.measures) + 8 * len(STARTS)) * observations
+    require(3 * _FIRST_SWEEPS * len(STARTS) * sweep_steps, "sampling the posterior", memory=memory)
+    cells, streams = cell_arrays(columns), np.random.SeedSequence(seed).spawn(len(STARTS))
+    sweep_steps += _STEPS_PER_CELL * len(cells.count)
+    chains = [Chain(model, cells, x, np.random.default_rng(s)) for x, s in zip(STARTS, streams)]
+    names = [
+        *(f"new_{j}" for j in range(1, model.groups + 1)),
+        *(f"new_species_{i}" if i else "new_species" for i in range(len(further))),
+        *(symbol.name for symbol in parts.priors),
+    ]
+    predictions, sweeps = model.groups + len(further), _FIRST_SWEEPS
+    targets = [error] * model.groups + [error * sum(more) for more in further]
+    for chain in chains:
+        chain.run(sweeps, further)
+    while True:
+        sweeps *= 2
+        values = np.array(
+            [_thinned(each, sweeps, further, sweep_steps) for each in track(chains, "chains", 4)]
+        )
+        by_column = np.moveaxis(values, -1, 0)
+        if not (trouble := _trouble(names, by_column, targets)):
+            break
+        if 4 * sweeps * len(chains) * sweep_steps > current_limits().steps:
+            advice = "For more, raise --limit, or em.work_limit(steps)."
+            raise PrecisionError(f"after {sweeps:,} sweeps, {trouble}. {advice}")
+    means = [*map(mean_of, by_column)]
+    parameters = {
+        names[i]: ParameterEstimate(means[i], *(quantile_of(by_column[i], p) for p in _INTERVAL))
+        for i in range(predictions, len(names))
+    }
+    return Draws(
+        names, values, means[: model.groups], means[model.groups : predictions], parameters
+    )
+
+
+def _thinned(chain: Chain, sweeps: int, further: Sequence[Sizes], sweep_steps: float) -> Floats:
+    """Compiled code cannot be interrupted, so it runs in short calls."""
+    gap = -(-sweeps // _MOST_KEPT)
+    length = gap * max(int(_STEPS_PER_CALL / sweep_steps / gap), 1)
+    calls = (min(length, sweeps - done) for done in range(0, sweeps, length))
+    return np.concatenate([chain.run(each, further)[::gap] for each in calls])
+
+
+def _trouble(names: list[str], by_column: Floats, targets: list[float]) -> str:
+    """Why the draws are not yet good enough, if they are not."""
+    for name, chains, target in itertools.zip_longest(names, by_column, targets, fillvalue=np.inf):
+        if not disagreement(chains) <= _MOST_DISAGREEMENT:
+            return f"the chains disagree on {name}"
+        if effective_draws(chains) < _FEWEST_EFFECTIVE_DRAWS:
+            return f"the chains have too few effective draws of {name}"
+        if mean_of(chains).standard_error > target:
+            return f"the standard error of {name} is over {target:g}"
+    return ""

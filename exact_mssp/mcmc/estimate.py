@@ -1,0 +1,80 @@
+"""Monte Carlo estimates, and their standard errors from several chains."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exact_mssp.frozen import Value
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, repr=False)
+class Estimate(Value):
+    """A Monte Carlo estimate. It is no number, so that it cannot pass for one with correct digits.
+
+    >>> em.Estimate(0.355712, 0.00118)
+    0.3557 ± 0.0012
+    """
+
+    value: float
+    standard_error: float
+
+    def shown(self) -> tuple[str, str]:
+        """The error to two digits, and the value to the same place."""
+        if self.standard_error == 0:
+            return f"{self.value:.10g}", "0"
+        places = max(1 - math.floor(math.log10(self.standard_error)), 0)
+        return f"{self.value:.{places}f}", f"{self.standard_error:.{places}f}"
+
+    def __repr__(self) -> str:
+        return " ± ".join(self.shown())
+
+
+def _halves(chains: Floats) -> Floats:
+    """A chain that is still drifting then disagrees with itself."""
+    half = chains.shape[1] // 2
+    return np.concatenate([chains[:, :half], chains[:, half : 2 * half]])
+
+
+def is_constant(chains: Floats) -> bool:
+    return bool(np.ptp(chains) <= 1e-12 * np.abs(chains).max())
+
+
+def disagreement(chains: Floats) -> float:
+    """Split R-hat, for one row per chain: 1 if they agree (Gelman and Rubin, 1992)."""
+    if is_constant(chains):
+        return 1.0
+    halves = _halves(chains)
+    within, between = halves.var(axis=1).mean(), halves.mean(axis=1).var(ddof=1)
+    return math.sqrt(1 + between / within) if within else math.inf
+
+
+def effective_draws(chains: Floats) -> float:
+    """By Geyer's initial monotone sequence, over all chains (Vehtari et al., 2021, Section 3.2)."""
+    if is_constant(chains):
+        return float(chains.size)
+    halves = _halves(chains)
+    length, means = halves.shape[1], halves.mean(axis=1, keepdims=True)
+    spectrum = np.abs(np.fft.rfft(halves - means, 2 * length)) ** 2
+    covariances = np.fft.irfft(spectrum)[:, :length].mean(axis=0) / length
+    between = means.var(ddof=1)
+    correlations = (covariances + between) / (covariances[0] + between)
+    pairs = correlations[: length - length % 2].reshape(-1, 2).sum(axis=1)
+    time = 2 * np.maximum(np.minimum.accumulate(pairs), 0).sum() - 1
+    return float(halves.size / max(time, 1))
+
+
+def mean_of(chains: Floats) -> Estimate:
+    error = 0 if is_constant(chains) else chains.std() / math.sqrt(effective_draws(chains))
+    return Estimate(float(chains.mean()), float(error))
+
+
+def quantile_of(chains: Floats, share: float) -> Estimate:
+    """Its error is that of the share of draws below it, carried over to the quantile."""
+    value = float(np.quantile(chains, share))
+    error = math.sqrt(share * (1 - share) / effective_draws((chains <= value).astype(float)))
+    low, high = np.quantile(chains, np.clip([share - error, share + error], 0, 1))
+    return Estimate(value, float(high - low) / 2)
