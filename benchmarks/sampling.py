@@ -32,9 +32,7 @@ def sample_of(size):
 
 def main():
     compiled(sample_of(30), 1, 0)  # Compiling is paid once, and is not timed.
-    print(
-        "| HPY, 4 sites of | Microseconds a sweep | Effective draws a second | Plain Python | Times |"
-    )
+    print("| Size of a site | Microseconds a sweep | Effective draws a second | Plain | Times |")
     print("| --- " * 5 + "|")
     for size, sweeps in [(30, 20_000), (300, 10_000)]:
         ours, seconds = timed(compiled, sample_of(size), sweeps)

@@ -72,7 +72,7 @@ class Ledger:
         return [entry for entry in self.entries if entry.verdict.status != entry.claim.recorded]
 
     def sheet(self) -> Sheet:
-        rows = []
+        rows: list[tuple[str, str, str]] = []
         for claim, verdict, is_erratum in self.entries:
             grounds = f"{claim.statement} {verdict.summary()}" if is_erratum else verdict.summary()
             rows.append((claim.source, verdict.status, grounds))

@@ -7,7 +7,7 @@ import numpy as np
 
 from exact_mssp.experiment.populations import Population
 from exact_mssp.mcmc.chain import Chain, cell_arrays, model_arrays
-from exact_mssp.mcmc.estimate import Floats
+from exact_mssp.mcmc.estimate import Estimate, Floats
 from exact_mssp.mcmc.parts import Sharing
 from exact_mssp.models.process import Process
 
@@ -44,7 +44,7 @@ class _Survey:
         self._totals = self._unseen.copy()
         self.counts: dict[int, list[int]] = {}
         for site in np.repeat(np.arange(len(queues)), initial):
-            self.draw(site)
+            self.draw(int(site))
 
     def draw(self, site: int) -> tuple[int, bool]:
         species = int(self._queues[site][self._taken[site]])
@@ -84,7 +84,7 @@ class _Forecaster:
             return rows[_DISCARDED:, : self._sites].mean(axis=0)
         counts = [*zip(*self._survey.counts.values())]
         outlook = self._process.outlook(counts, seed=int(self._random.integers(2**32)))
-        return np.array([float(getattr(chance, "value", chance)) for chance in outlook.new])
+        return np.array([x.value if isinstance(x, Estimate) else float(x) for x in outlook.new])
 
     def observe(self, site: int, species: int) -> None:
         if self._chain is not None:

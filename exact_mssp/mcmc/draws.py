@@ -1,6 +1,5 @@
 """Runs chains from distant starts, until they agree and their standard errors are small enough."""
 
-import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -97,6 +96,7 @@ def sample_posterior(
     ]
     predictions, sweeps = model.groups + len(further), _FIRST_SWEEPS
     targets = [error] * model.groups + [error * sum(more) for more in further]
+    targets += [np.inf] * len(parts.priors)
     for chain in chains:
         chain.run(sweeps, further)
     while True:
@@ -130,7 +130,7 @@ def _thinned(chain: Chain, sweeps: int, further: Sequence[Sizes], sweep_steps: f
 
 def _trouble(names: list[str], by_column: Floats, targets: list[float]) -> str:
     """Why the draws are not yet good enough, if they are not."""
-    for name, chains, target in itertools.zip_longest(names, by_column, targets, fillvalue=np.inf):
+    for name, chains, target in zip(names, by_column, targets):
         if not disagreement(chains) <= _MOST_DISAGREEMENT:
             return f"the chains disagree on {name}"
         if effective_draws(chains) < _FEWEST_EFFECTIVE_DRAWS:

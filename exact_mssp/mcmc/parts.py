@@ -31,7 +31,7 @@ class Parts(NamedTuple):
         cls, sharing: Sharing, models: Sequence[Any], weights: Sequence[sympy.Expr] = ()
     ) -> Parts | None:
         """None unless each of the models is one DP or PY."""
-        measures, priors = [], {}
+        measures, priors = [], dict[sympy.Symbol, Prior]()
         for number, model in enumerate(models, 1):
             part = model.sampled_parts(1)
             if part is None or part.sharing is not Sharing.ONE_MEASURE:
