@@ -274,24 +274,29 @@ def reseat(model: Model, cells: Cells, state: State, parameters: Any, totals: To
         sigma, alpha = parameters[group, DISCOUNT], parameters[group, CONCENTRATION]
         in_group, in_all = totals.blocks[group] - tables, totals.draws[base] - tables
         of_species = totals.by_species[species] - tables
+        known, opens, stretch = 0, 0.0, 0.0
         for place in range(start, start + count):
             size[start + seat[place]] -= 1
             if size[start + seat[place]] == 0:
                 spare[start + count - tables] = seat[place]
                 tables -= 1
-            served = (of_species + tables - base_sigma) / (base_alpha + in_all + tables)
-            opens = (alpha + sigma * (in_group + tables)) * served
-            if np.random.random() * (opens + count - 1 - sigma * tables) < opens:
+            if tables != known:
+                served = (of_species + tables - base_sigma) / (base_alpha + in_all + tables)
+                opens, known = (alpha + sigma * (in_group + tables)) * served, tables
+                stretch = (count - 1) / (count - 1 - sigma * tables)
+            point = np.random.random() * (opens + count - 1 - sigma * tables) - opens
+            if point < 0:
                 tables += 1
                 table = spare[start + count - tables]
             else:
                 # Another observation's table, thinned so that its chance is as size - sigma.
+                point *= stretch
                 while True:
-                    point = np.random.random() * (count - 1)
-                    other = start + int(point)
+                    other = start + min(int(point), count - 2)
                     table = seat[other + (other >= place)]
                     if (point - int(point)) * size[start + table] >= sigma:
                         break
+                    point = np.random.random() * (count - 1)
             seat[place] = table
             size[start + table] += 1
         state.tables[cell], totals.by_species[species] = tables, of_species + tables

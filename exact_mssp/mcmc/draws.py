@@ -1,6 +1,7 @@
 """Runs chains from distant starts, until they agree and their standard errors are small enough."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -24,11 +25,11 @@ from exact_mssp.progress import track
 
 STANDARD_ERROR = 0.001
 
-_FIRST_SWEEPS, _MOST_KEPT = 250, 20_000
-_MOST_DISAGREEMENT, _FEWEST_EFFECTIVE_DRAWS = 1.02, 400
+_FIRST_SWEEPS, _MOST_KEPT, _GROWTH, _WARM_UP = 1000, 20_000, 1.4, 0.2
+_MOST_DISAGREEMENT, _FEWEST_EFFECTIVE_DRAWS = 1.02, 300
 _INTERVAL = (0.025, 0.975)
 # Work is estimated, and not timed, so that a seed gives the same result on any machine.
-_STEPS_PER_OBSERVATION, _STEPS_PER_CELL, _STEPS_PER_VARIABLE = 0.025, 0.1, 3
+_STEPS_PER_OBSERVATION, _STEPS_PER_CELL, _STEPS_PER_VARIABLE = 0.02, 0.1, 3
 _STEPS_PER_CALL = 2e5
 
 
@@ -77,15 +78,12 @@ class Draws(Displayed):
 def sample_posterior(
     parts: Parts, columns: Columns, further: Sequence[Sizes], seed: int | None, error: float
 ) -> Draws:
-    """Each round is twice as long as the last, and only the last is kept.
-
-    `error` is the largest standard error of a chance, and of new species for each further draw.
-    """
+    """`error` is the largest standard error of a chance, and of new species for each draw."""
     model, observations = model_arrays(parts), sum(map(sum, columns))
     draws = observations * (parts.sharing is Sharing.HIERARCHY) + sum(map(sum, further))
     sweep_steps = 1 + _STEPS_PER_OBSERVATION * draws + _STEPS_PER_VARIABLE * len(parts.priors)
     memory = 8.0 * (len(parts.measures) + 8 * len(STARTS)) * observations
-    require(3 * _FIRST_SWEEPS * len(STARTS) * sweep_steps, "sampling the posterior", memory=memory)
+    require(_FIRST_SWEEPS * len(STARTS) * sweep_steps, "sampling the posterior", memory=memory)
     cells, streams = cell_arrays(columns), np.random.SeedSequence(seed).spawn(len(STARTS))
     sweep_steps += _STEPS_PER_CELL * len(cells.count)
     chains = [Chain(model, cells, x, np.random.default_rng(s)) for x, s in zip(STARTS, streams)]
@@ -94,20 +92,14 @@ def sample_posterior(
         *(f"new_species_{i}" if i else "new_species" for i in range(len(further))),
         *(symbol.name for symbol in parts.priors),
     ]
-    predictions, sweeps = model.groups + len(further), _FIRST_SWEEPS
+    predictions = model.groups + len(further)
     targets = [error] * model.groups + [error * sum(more) for more in further]
     targets += [np.inf] * len(parts.priors)
-    for chain in chains:
-        chain.run(sweeps, further)
-    while True:
-        sweeps *= 2
-        values = np.array(
-            [_thinned(each, sweeps, further, sweep_steps) for each in track(chains, "chains", 4)]
-        )
+    for sweeps, values in track(_rounds(chains, further, sweep_steps), "rounds of sampling"):
         by_column = np.moveaxis(values, -1, 0)
         if not (trouble := _trouble(names, by_column, targets)):
             break
-        if 4 * sweeps * len(chains) * sweep_steps > current_limits().steps:
+        if _GROWTH * sweeps * len(chains) * sweep_steps > current_limits().steps:
             advice = "For more, raise --limit, or em.work_limit(steps)."
             raise PrecisionError(f"after {sweeps:,} sweeps, {trouble}. {advice}")
     means = [*map(mean_of, by_column)]
@@ -120,12 +112,21 @@ def sample_posterior(
     )
 
 
-def _thinned(chain: Chain, sweeps: int, further: Sequence[Sizes], sweep_steps: float) -> Floats:
-    """Compiled code cannot be interrupted, so it runs in short calls."""
-    gap = -(-sweeps // _MOST_KEPT)
-    length = gap * max(int(_STEPS_PER_CALL / sweep_steps / gap), 1)
-    calls = (min(length, sweeps - done) for done in range(0, sweeps, length))
-    return np.concatenate([chain.run(each, further)[::gap] for each in calls])
+def _rounds(
+    chains: list[Chain], further: Sequence[Sizes], sweep_steps: float
+) -> Iterator[tuple[int, Floats]]:
+    """The sweeps so far, and the draws after the warm-up, thinned if they are many."""
+    kept, gap, wanted = [np.array([chain.run(1, further) for chain in chains])], 1, _FIRST_SWEEPS
+    while True:
+        # Compiled code cannot be interrupted, so it runs in short calls.
+        while (missing := wanted - sum(part.shape[1] for part in kept)) > 0:
+            sweeps = gap * min(missing, math.ceil(_STEPS_PER_CALL / sweep_steps / gap))
+            kept.append(np.array([chain.run(sweeps, further)[::gap] for chain in chains]))
+        values = np.concatenate(kept, axis=1)
+        yield gap * wanted, values[:, int(_WARM_UP * wanted) :]
+        if wanted > _MOST_KEPT:
+            values, gap = values[:, ::2], 2 * gap
+        kept, wanted = [values], int(_GROWTH * values.shape[1])
 
 
 def _trouble(names: list[str], by_column: Floats, targets: list[float]) -> str:
