@@ -34,7 +34,7 @@ class SizedCheck:
         self._counted = [
             s for s in space.domains if space.is_whole(s) and s in counted_symbols(formula)
         ]
-        numbers = {abs(int(n)) for n in formula.atoms(sympy.Integer)}
+        numbers = {abs(n) for x in formula.atoms(sympy.Rational) for n in (x.p, x.q)}
         self._marked = {number for number in numbers if 2 < number <= _LARGEST_MARKED}
         self._passed, self._undefined = trials.passed, trials.undefined
 
@@ -96,7 +96,9 @@ class SizedCheck:
         return replace(lowest, reason=f"in each of {len(self._passed)} cases, {lowest.reason}")
 
     def _partly_undefined(self) -> Verdict:
-        reason = f"right in {len(self._passed)} cases, but it has no value in another"
+        right = sum(map(bool, self._passed))
+        reason = f"right in {right} cases, but it has no value in another"
+        reason = reason if right else "it has no value in some cases"
         return replace(self._undefined[0], status="undecided", reason=reason)
 
     def _scope(self) -> str:

@@ -16,6 +16,7 @@ from exact_mssp.arithmetic.special import Hypergeometric
 from exact_mssp.arithmetic.symbolic import Symbolic
 from exact_mssp.checking.identity import are_identical
 from exact_mssp.checking.recognition import with_known_functions
+from exact_mssp.checking.series import DivergenceError, Series
 from exact_mssp.checking.space import Point, Space, opaque_values
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.errors import LimitError, PrecisionError
@@ -130,10 +131,10 @@ def value_at(expression: sympy.Expr, point: Point) -> sympy.Expr:
 
 
 def _is_finite(factor: sympy.Expr) -> bool:
-    """SymPy takes 0 times a divergent integral for 0."""
+    """SymPy takes 0 times a divergent integral or series for 0."""
     try:
         with ctx.workprec(64):
-            is_open = bool(factor.free_symbols) or not factor.has(sympy.Integral)
+            is_open = bool(factor.free_symbols) or not factor.has(sympy.Integral, Series)
             return is_open or enclose(factor).is_finite()
     except PrecisionError:
         return False
@@ -158,7 +159,10 @@ class _Search:
                     return refutation
             except (PrecisionError, LimitError) as error:
                 self._failures.append(str(error))
-                if isinstance(error, NoIntegralError) and not self._expected.has(sympy.Integral):
+                is_own = isinstance(error, NoIntegralError) and not self._expected.has(
+                    sympy.Integral
+                )
+                if is_own or isinstance(error, DivergenceError):
                     wanted = value_at(self._expected, point)
                     self._undefined.append(self._refutation(point, sympy.nan, wanted, 20))
         return None
@@ -247,6 +251,7 @@ def _near_breaks(formula: sympy.Expr, space: Space) -> Iterator[Point]:
     parts = [power.base for power in formula.atoms(sympy.Pow) if not power.exp.is_Integer]
     parts += [f.args[0] for f in formula.atoms(sympy.Abs, sympy.sign, sympy.Heaviside)]
     parts += [c.args[0] - c.args[1] for c in formula.atoms(sympy.Rel, sympy.Max, sympy.Min)]
+    parts += [edge for series in formula.atoms(Series) for edge in series.edges()]
     starts = [*space.small_points(2), *space.extreme_points(0)] if parts else []
     tried: list[Point] = []
     for part, symbol, start in itertools.product(sorted(parts, key=str), space.domains, starts):

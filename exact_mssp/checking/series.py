@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 import sympy
-from flint import fmpq
+from flint import arb, fmpq
 
+from exact_mssp.arithmetic.enclosure import Known, enclose
 from exact_mssp.arithmetic.special import Hypergeometric
 from exact_mssp.arithmetic.symbolic import Exact, Symbolic
 from exact_mssp.errors import PrecisionError
@@ -15,9 +16,50 @@ Shifts = list[sympy.Expr]
 _MOST_TERMS_APART = 1000
 
 
-def infinite_sum(term: Term, first: int, field: Symbolic) -> sympy.Expr:
+class DivergenceError(PrecisionError):
+    """A series has no sum at this point."""
+
+
+class Series(Hypergeometric):
+    """A pFq that was written as a sum, and so is not continued past where that converges."""
+
+    @classmethod
+    def eval(cls, *arguments: sympy.Expr) -> None:
+        """Divergence is left to `enclose`: a nan would be excused as an isolated 0/0."""
+
+    def diverges(self, known: Known) -> bool:
+        upper, lower, (argument,) = self._parts()
+        if any(a.is_Integer and a <= 0 for a in upper):
+            return False
+        if any(b.is_Integer and b <= 0 for b in lower):
+            return True
+        if len(upper) <= len(lower):
+            return False
+        # On the unit circle the terms fall as j to the power -1 - excess.
+        excess = sympy.Add(*lower) - sympy.Add(*upper)
+        margin = {1: excess, -1: excess + 1}.get(argument, 1 - abs(argument))
+        if margin.is_Rational:
+            return bool(margin <= 0)
+        if (ball := enclose(margin, known)).contains(0):
+            raise PrecisionError("the series could not be shown to converge")
+        return bool(ball < 0)
+
+    def enclose(self, known: Known) -> arb:
+        if self.diverges(known):
+            raise DivergenceError("a series diverges")
+        return super().enclose(known)
+
+    def edges(self) -> list[sympy.Expr]:
+        """Formulas in the parameters that are 0 where it may cease to converge."""
+        upper, lower, (argument,) = self._parts()
+        if len(upper) <= len(lower):
+            return []
+        excess = sympy.Add(*lower) - sympy.Add(*upper)
+        return [excess, excess + 1] if argument in (1, -1) else [argument - 1, argument + 1]
+
+
+def infinite_sum(term: Term, index: sympy.Dummy, first: int, field: Symbolic) -> sympy.Expr:
     """Terms whose ratio is z (j + a)(j + a') ... / ((j + b)(j + b') ...) make a pFq."""
-    index = sympy.Dummy("j")
     if (general := term(field.number(index))) == 0:
         return sympy.S.Zero
     ratio = field.to_sympy(term(field.number(index) + 1) / general)
@@ -32,18 +74,20 @@ def infinite_sum(term: Term, first: int, field: Symbolic) -> sympy.Expr:
         if common in lower:
             upper.remove(common)
             lower.remove(common)
+    series = Series(len(upper), *upper, *lower, argument)
     if len(upper) > len(lower) + 1 or (len(upper) > len(lower) and _is_past_one(argument)):
         return sympy.nan
-    return sympy.Add(*early, leading * Hypergeometric.of(upper, lower, argument))
+    if all(each.is_Rational for each in series.args) and series.diverges({}):
+        return sympy.nan
+    return sympy.Add(*early, leading * series)
 
 
 def _is_past_one(argument: sympy.Expr) -> bool:
     return bool(argument.is_number and abs(argument) > 1)
 
 
-def infinite_product(factor: Term, first: int, field: Symbolic) -> sympy.Expr:
+def infinite_product(factor: Term, index: sympy.Dummy, first: int, field: Symbolic) -> sympy.Expr:
     """Rational factors that tend to 1 fast enough make a ratio of Gammas."""
-    index = sympy.Dummy("j")
     limit, above, below = _linear_factors(field.to_sympy(factor(field.number(index))), index)
     if limit != 1 or len(above) != len(below) or sympy.cancel(sum(above) - sum(below)) != 0:
         raise PrecisionError("the infinite product could not be shown to converge")

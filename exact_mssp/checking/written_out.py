@@ -128,6 +128,11 @@ class Writer:
         return rows[n][k]
 
     @memoized
+    def general(self, index: sympy.Symbol) -> sympy.Dummy:
+        """One symbol for a series' index in all cases, since each new one slows the field."""
+        return sympy.Dummy(index.name)
+
+    @memoized
     def _triangle(self, discount: Any) -> list[list[Exact]]:
         return [[fmpq(1)]]
 
@@ -236,7 +241,8 @@ class _Scope:
 
         if last is sympy.oo:
             closed = infinite_sum if operator is sympy.Sum else infinite_product
-            return self.value(closed(term, self._whole(first), self._field))
+            general = self._writer.general(index)
+            return self.value(closed(term, general, self._whole(first), self._field))
         indices = range(self._whole(first), self._whole(last) + 1)
         require(STEPS_PER_PART * (indices.stop - indices.start), "writing the formula out")
         combine = self._field.sum if operator is sympy.Sum else self._field.product
