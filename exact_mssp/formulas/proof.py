@@ -49,7 +49,8 @@ class Proof:
         whole = {p.value for p in self._model.parameters(2) if p.domain.integer}
         counted = sorted(whole & counted_symbols(formula), key=str)
         is_measure = isinstance(formulas_of(self._model), GibbsFormulas)
-        efforts = (_FIRST_EFFORT, _FULL_EFFORT) if is_measure else (_FIRST_EFFORT,)
+        is_one_sum = sum(len(total.limits) for total in formula.atoms(sympy.Sum)) == 1
+        efforts = (_FIRST_EFFORT, _FULL_EFFORT) if is_measure or is_one_sum else (_FIRST_EFFORT,)
         for effort, argument in ((e, each) for e in efforts for each in self._arguments(formula)):
             own = {symbol: sympy.Dummy() for symbol in counted}
             algebra = Algebra(effort)
