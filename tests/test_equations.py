@@ -104,7 +104,7 @@ def test_a_middle_side_that_may_be_a_call_is_not_taken_for_a_product():
 def test_a_middle_side_that_is_no_formula_is_reported():
     equation = read(r"\rho = \mathrm{Corr}(X,Y) = 1 - \Pr(X \ne Y) = c")
     assert [side.number for side in equation.sides] == [4]
-    assert [(number, text) for number, text, _ in equation.unread] == [(3, r"1 - \Pr(X \ne Y)")]
+    assert [(side.number, side.text) for side in equation.unread] == [(3, r"1 - \Pr(X \ne Y)")]
 
 
 @pytest.mark.parametrize(

@@ -158,3 +158,37 @@ def test_a_million_observations_need_no_law(run):
     # Here E K = 2 Gamma(n + 1/2) / (Gamma(1/2) Gamma(n)), which is 2 sqrt(n / pi) (1 - 1/(8n) ...).
     assert abs(mean - 2 * sympy.sqrt(10**6 / sympy.pi) * (1 - sympy.Rational(1, 8 * 10**6))) < 1e-8
     assert "12.747794" in run("species DP alpha=1 --sizes 1e6 --variance --digits 8").stdout
+
+
+@pytest.mark.parametrize(
+    ("quantity", "label"),
+    [
+        ("species_mean", "E[K_{n+1}]"),
+        ("species_mean", "E[K_{2n}]"),
+        ("species_mean", "E[K_{10}]"),
+        ("species_mean", r"\mathbb{E}[K_n^2]"),
+        ("species_mean", "E[K_n/n]"),
+        ("species_mean", r"\mathrm{Var}(K_n)"),
+        ("species_variance", "E[K_n]"),
+        ("species_count", r"P(K_n\le k)"),
+        ("species_count", "P(K_n=k+1)"),
+        ("species_count", r"P\{K_n=1\}"),
+        ("gibbs_weight", "V_{n+1,k}"),
+        ("eppf", r"p(n_1+1,\ldots,n_k)"),
+        ("new_species_mean", r"E[K_{n+m}\mid K_n=k]"),
+        ("predictive", r"P(X_n\text{ is new}\mid X_1,\ldots,X_{n-1})"),
+    ],
+)
+def test_a_label_of_something_else_is_refused(quantity, label):
+    model = em.process("DP")
+    right = em.to_latex(model.formula(quantity))
+    for equation in (f"{label} = {right}", f"{right} = {label}"):
+        with pytest.raises(em.InputError, match=f"is not {quantity}"):
+            em.verify(model, quantity, equation)
+
+
+def test_a_notation_does_not_merge_two_names():
+    model, pitman = em.process("PY"), r"\frac{\theta+k\alpha}{\theta+n}"
+    with pytest.raises(em.InputError, match="both theta and alpha"):
+        em.verify(model, "predictive", pitman, notation={"theta": "alpha"})
+    assert em.verify(model, "predictive", pitman, notation={"theta": "alpha", "alpha": "sigma"})

@@ -12,11 +12,13 @@ from sympy.core.function import AppliedUndef
 from exact_mssp.budget import within_budget
 from exact_mssp.checking.all_sizes import SizedCheck
 from exact_mssp.checking.comparison import compare, compare_rounded
+from exact_mssp.checking.left_side import check_label
 from exact_mssp.checking.sized_cases import MOST_GROUPS
 from exact_mssp.checking.trials import Trials
 from exact_mssp.checking.verdict import Verdict, weakest
 from exact_mssp.checking.vocabulary import (
     array_names,
+    check_one_name_each,
     read_formula,
     renames_array,
     size_names,
@@ -91,7 +93,11 @@ class _Check:
         if isinstance(formula, (float, Decimal)) and Decimal(str(formula)).is_finite():
             formula = f"{Decimal(str(formula)):f}"
         if isinstance(formula, str):
-            return read_equation(formula, symbols, arrays, where)
+            equation = read_equation(formula, symbols, arrays, where)
+            check_one_name_each(equation.names, scalars)
+            if equation.label:
+                check_label(equation.label, question)
+            return equation
         if where:
             raise InputError("where-clauses go with a formula that is text")
         return Equation([Side(1, "", read_formula(formula, symbols), None)], [])

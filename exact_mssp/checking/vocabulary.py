@@ -1,12 +1,13 @@
 """The names that a formula may use: the model's parameters, the sizes, and a user's own."""
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import sympy
 
 from exact_mssp.checking.space import Space
-from exact_mssp.errors import InputError, unknown_name
+from exact_mssp.errors import FormulaError, InputError, unknown_name
 from exact_mssp.models.process import Process
 from exact_mssp.notation import functions
 from exact_mssp.notation.equation import read_name
@@ -89,6 +90,19 @@ def with_notation(symbols: Symbols, notation: Mapping[str, Any]) -> Symbols:
         if not family or target in symbols:
             own[name] = read_formula(meaning, symbols)
     return symbols | own
+
+
+def check_one_name_each(used: Collection[str], notation: Mapping[str, Any]) -> None:
+    """With theta for alpha, an alpha beside it is something else: in Pitman's papers, sigma."""
+    meanings = {_name(given): str(meaning).strip() for given, meaning in notation.items()}
+    for name, meaning in meanings.items():
+        with contextlib.suppress(FormulaError):
+            meaning = read_name(meaning)
+        if name in used and meaning in used and meaning not in meanings:
+            raise InputError(
+                f"the formula has both {name} and {meaning}, which the notation makes one; "
+                f"map {meaning} too, to what it means there"
+            )
 
 
 def read_formula(formula: Any, symbols: Symbols) -> sympy.Expr:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import sympy
@@ -13,7 +13,7 @@ from exact_mssp.errors import FormulaError
 from exact_mssp.notation.builder import read_passage
 from exact_mssp.notation.chain import Link, split_chain
 from exact_mssp.notation.display import displayed, outermost, trimmed, word_pattern
-from exact_mssp.notation.labels import is_label
+from exact_mssp.notation.labels import Label, read_label
 from exact_mssp.notation.passage import Passage
 from exact_mssp.notation.tokens import Name, tokenize
 from exact_mssp.notation.vocabulary import Vocabulary
@@ -42,10 +42,15 @@ class Unread(NamedTuple):
 
 @dataclass(frozen=True)
 class Equation:
-    """The sides that are formulas, and those that could not be read. A mere name is in neither."""
+    """The sides that are formulas, and those that could not be read. A mere name is in neither.
+
+    `label` is the name that stands first, or else last. `names` are the symbols that were used.
+    """
 
     sides: list[Side]
     unread: list[Unread]
+    label: Label | None = None
+    names: set[str] = field(default_factory=set)
 
 
 def read_equation(
@@ -94,6 +99,7 @@ def read_name(text: str) -> str:
 
 def _read_sides(links: list[Link], vocabulary: Vocabulary) -> Equation:
     sides, unread = list[Side](), list[Unread]()
+    label = None
     for number, (passage, is_rounded) in enumerate(links, start=1):
         is_left, is_last = number == 1 and len(links) > 1, number == len(links)
         places = _decimal_places(passage)
@@ -101,7 +107,7 @@ def _read_sides(links: list[Link], vocabulary: Vocabulary) -> Equation:
             raise passage.error(
                 "only an equality can be checked, or a rounded decimal such as 0.33"
             )
-        if is_left and is_label(passage, vocabulary):
+        if is_left and (label := read_label(passage, vocabulary)):
             continue
         text = passage.source[passage.start : passage.stop]
         try:
@@ -111,7 +117,8 @@ def _read_sides(links: list[Link], vocabulary: Vocabulary) -> Equation:
                 raise _with_preface(error, _NAME_ONLY) from None
             # Last, a name is a label only if the formula stands first; else it may be a slip.
             may_be_label = not is_last or (bool(sides) and sides[0].number == 1)
-            if may_be_label and is_label(passage, vocabulary):
+            if may_be_label and (own := read_label(passage, vocabulary)):
+                label = own if is_last else label
                 continue
             if is_last:
                 raise
@@ -124,14 +131,14 @@ def _read_sides(links: list[Link], vocabulary: Vocabulary) -> Equation:
             sides.append(Side(number, text, value, places))
     if len(links) > 1 and sides[0].number == 1:
         _check_left_side(links[0].passage, sides, vocabulary)
-    return Equation(sides, unread)
+    return Equation(sides, unread, label, vocabulary.used_names)
 
 
 def _may_be_a_call(side: Passage, vocabulary: Vocabulary) -> bool:
     """K(n) reads as a product if K and n are both symbols."""
     first, *rest = tokenize(side, vocabulary.names())
     is_factor = vocabulary.value(first) is not None and not vocabulary.masses(first)
-    return is_factor and bool(rest) and is_label(side, vocabulary)
+    return is_factor and bool(rest) and read_label(side, vocabulary) is not None
 
 
 def _with_preface(error: FormulaError, preface: str) -> FormulaError:

@@ -3,6 +3,7 @@ r"""Recognises a side that only names a quantity, such as V_{n,k} or \mathbb{E}[
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from exact_mssp.errors import FormulaError
 from exact_mssp.notation.names import DECORATIONS, GREEK, spelled_out
@@ -22,24 +23,48 @@ _LABEL = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _SPLIT_WORD = re.compile(r"^\\mathbb\{([CV])\}\\mathrm\{(ar|ov|orr?)\}")
-_BARE_EXPECTATION = re.compile(r"(?:\\(?:mathbb|mathrm)\{E\}|E(?=K))[A-Z](?:_\{[\w,]+\}|_\w)?")
-_OPERATORS = {"E", "P", "Pr", "Prob", "Var", "var", "Cov", "cov", "Cor", "cor", "Corr", "corr"}
+_BARE_EXPECTATION = re.compile(r"(\\(?:mathbb|mathrm)\{E\}|E(?=K))([A-Z](?:_\{[\w,]+\}|_\w)?)")
+_OPERATORS = {
+    "E": "E",
+    **dict.fromkeys(["P", "Pr", "Prob"], "P"),
+    **dict.fromkeys(["Var", "var"], "Var"),
+    **dict.fromkeys(["Cov", "cov"], "Cov"),
+    **dict.fromkeys(["Cor", "cor", "Corr", "corr"], "Cor"),
+}
 _ARITHMETIC = re.compile(r"[-+−*/^!]|\\frac|\\cdot(?!s)")
 
 
-def is_label(side: Passage, vocabulary: Vocabulary) -> bool:
-    """Whether it is one name, with perhaps indices and one bracket of arguments."""
+class Label(NamedTuple):
+    """`name` has its indices and `arguments` their bracket. `operator` is E, P, Var, Cov or Cor."""
+
+    source: str
+    name: str
+    arguments: str
+    operator: str | None
+
+
+def read_label(side: Passage, vocabulary: Vocabulary) -> Label | None:
+    """None unless it is one name, with perhaps indices and one bracket of arguments."""
     try:
         text = as_printed(side, ()).text if side.is_latex else side.text
     except FormulaError:
-        return False
+        return None
+    source = " ".join(side.source[side.start : side.stop].split())
     text = _SPLIT_WORD.sub(r"\\mathrm{\1\2}", "".join(text.split()))
-    if _BARE_EXPECTATION.fullmatch(text):
-        return True
+    if bare := _BARE_EXPECTATION.fullmatch(text):
+        return Label(source, bare[1], bare[2], "E")
     label = _LABEL.fullmatch(text)
     if not label or not _is_one_bracket(label["arguments"] or ""):
-        return False
-    word = spelled_out(label["upright"] or label["word"])
+        return None
+    word, arguments = spelled_out(label["upright"] or label["word"]), label["arguments"] or ""
+    if not _is_name(word, label, side, vocabulary):
+        return None
+    # A bare P or E is a letter like any other.
+    operator = _OPERATORS.get(word) if arguments else None
+    return Label(source, text.removesuffix(arguments), arguments, operator)
+
+
+def _is_name(word: str, label: re.Match[str], side: Passage, vocabulary: Vocabulary) -> bool:
     if word in FUNCTIONS:
         return False
     if word in _OPERATORS or (label["upright"] and not vocabulary.has_family(word)):

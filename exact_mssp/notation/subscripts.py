@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _MARGIN = r"\\(?:bullet|cdot|centerdot)(?![a-zA-Z])|[.·•∙⋅]"
 _LETTER = r"(?:\\mathrm\{\w+\}|\\[a-zA-Z]+|[^\W\d_])(?:\s*(?:'|\^\{\s*\\prime\s*\}))*"
 _ONE_INDEX = re.compile(rf"\s*({_MARGIN}|[0-9]+|{_LETTER})\s*")
+_COEFFICIENT = re.compile(r"^\s*[0-9]+\s*(?=[a-zA-Z])")
 _SIDE_BY_SIDE = re.compile(r"(?<![\\a-zA-Z])[a-zA-Z0-9]\s*[a-zA-Z](?![a-zA-Z])")
 
 
@@ -88,6 +89,7 @@ def read_name(builder: Builder, name: Name) -> sympy.Expr | None:
             if definition.name == name and not definition.arguments:
                 return builder.expand(definition, {}, name)
         if (value := vocabulary.value(name)) is not None:
+            vocabulary.used_names.add(name.value)
             return value
     if not name.subscript:
         return None
@@ -108,7 +110,8 @@ def _indexed(builder: Builder, name: Name, must_be_entry: bool) -> sympy.Expr | 
     if vocabulary.arrays is not None and name.base in vocabulary.arrays:
         return Entry(vocabulary.arrays[name.base], *read_indices(builder, name))
     if is_harmonic(builder, name):
-        return builder.apply(name, special_functions.harmonic, *_whole_indices(builder, name))
+        size = builder.read_subscript(name.subscript, name)
+        return builder.apply(name, special_functions.harmonic, size)
     is_kronecker = name.base == "delta" and count == 2 and not vocabulary.has_family("delta")
     if is_kronecker and vocabulary.symbols is not None:
         return Indicator(sympy.Eq(*_whole_indices(builder, name)))
@@ -138,4 +141,6 @@ def is_harmonic(builder: Builder, name: Name) -> bool:
         return False
     if vocabulary.symbols is None and (name.subscript.isdigit() or "mathrm" in name.subscript):
         return False
-    return len(split_indices(name.subscript)) == 1
+    # H has one index, so 2n is a product.
+    indices = split_indices(_COEFFICIENT.sub("", name.subscript))
+    return len(indices) == 1

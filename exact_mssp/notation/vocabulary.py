@@ -34,6 +34,7 @@ class Vocabulary:
     ranges: dict[str, Passage] = field(default_factory=dict)
     # What reading has met so far.
     used_clauses: set[Passage] = field(default_factory=set)
+    used_names: set[str] = field(default_factory=set)
     set_letter: str | None = None
     expansions: int = 0
 
