@@ -1,4 +1,4 @@
-"""For each kind of work, the largest size that the default limit admits, and what it then costs.
+"""For each kind of work, the largest size that a tenth of the default limit admits, and its cost.
 
 Sizes are tried from the smallest up, until one is refused or stopped. It prints Markdown.
 """
@@ -12,6 +12,7 @@ from speed import as_matrix, measure, model
 
 import exact_mssp as em
 
+STEPS = 1e7
 SIZES = [*range(1, 17), *(lead * 10**power for power in range(1, 5) for lead in (2, 3, 5, 7, 10))]
 
 
@@ -60,10 +61,11 @@ def main(wanted=""):
         for name in (name for name in names if wanted in f"{work} {name}"):
             size, seconds, memory, refusal = reach(work, name)
             print(
-                f"| {work} | {name} | {size:,} | {seconds:.0f} | {memory:.0f} | {refusal:.1f} |",
+                f"| {work} | {name} | {size:,} | {seconds:.1f} | {memory:.0f} | {refusal:.1f} |",
                 flush=True,
             )
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    with em.work_limit(STEPS):
+        main(*sys.argv[1:])

@@ -127,12 +127,10 @@ def laws(baselines):
         "direct SymPy, left as raw sums",
         measure(lambda: in_sympy((4, 4), *symbols), 3),
     )
-    total = measure(lambda: em.process("HPY").law((6, 6)).total(), 3)
-    report("HPY total in symbols, 6,6", total, "direct SymPy, factored, 4,4", factored)
-    return flint
+    report("HPY total in symbols, 6,6", measure(lambda: em.process("HPY").law((6, 6)).total(), 3))
 
 
-def species_counts(flint):
+def species_counts():
     cases = [(name, [200, 200], None) for name in ("HDP", "HPY", "NDP")] + [
         ("+PY", [100, 100], None)
     ]
@@ -142,7 +140,7 @@ def species_counts(flint):
             kind = f"{shown} digits" if shown else "exact"
             label = f"{name} species, {','.join(map(str, scaled))}, {kind}"
             ours = measure(lambda n=name, s=scaled, d=shown: model(n).species_count(s, digits=d))
-            report(label, ours, *(["FLINT program, 10,10", flint] if scale == 1 else []))
+            report(label, ours)
 
 
 def under_a_prior(baselines):
@@ -199,7 +197,7 @@ def prediction(baselines, counts):
     further = measure(lambda: hdp.new_species(counts, [5000] * len(counts), digits=15))
     report("HDP new species, 5,000 more at each site", further, "our HDP outlook", outlook)
     tenfold = [[10 * n for n in row] for row in counts]
-    report("HDP outlook, ten times the counts", measure(lambda: hdp.outlook(tenfold)))
+    report("HDP outlook, ten times the counts", measure(lambda: hdp.outlook(tenfold, digits=15)))
     for label, process in [("Independent PY", em.Independent(model("PY"))), ("+DP", model("+DP"))]:
         report(f"{label} outlook, whole survey", measure(lambda p=process: p.outlook(counts)))
         report(
@@ -212,7 +210,7 @@ def prediction(baselines, counts):
         )
         report(
             f"{name} outlook, 4 sites of {size}",
-            measure(lambda n=name, s=sample: model(n).outlook(s)),
+            measure(lambda n=name, s=sample: model(n).outlook(s, digits=15)),
         )
 
 
@@ -234,7 +232,8 @@ def main():
         + "|",
         flush=True,
     )
-    species_counts(laws(baselines))
+    laws(baselines)
+    species_counts()
     under_a_prior(baselines)
     prediction(
         baselines,

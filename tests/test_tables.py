@@ -9,7 +9,7 @@ import pytest
 import exact_mssp as em
 from exact_mssp.claims import ledger
 from exact_mssp.claims.claim import on_cases
-from exact_mssp.tables import published
+from exact_mssp.tables import latex, published
 
 TABLES = Path(__file__).parents[1] / "tables"
 COLUMNS = published.PublishedRow._fields
@@ -87,11 +87,13 @@ def test_the_documents_and_fragments_compile(run, needs):
     shutil.copytree(TABLES, ".", dirs_exist_ok=True)
     Path("law.tex").write_text(run("law HDP --sizes 2,1 --format latex").stdout)
     Path("paper.tex").write_text(
-        r"\documentclass{article}\usepackage{amsmath,array,booktabs,graphicx,longtable}\begin{document}"
-        r"\begin{table}\centering\input{table4}\end{table} \input{tableS1} \input{formulas}"
+        r"\documentclass{article}\usepackage{amsmath,booktabs,graphicx}\begin{document}"
+        r"\begin{table}\centering\input{table4}\end{table} \input{tableS1}"
+        r"\par\input{table5} \par\input{table6}"
         r"\par\noindent\input{law}\end{document}"
     )
-    for name in ("table4-standalone.tex", "claims-standalone.tex", "paper.tex"):
+    Path("wide.tex").write_text(latex.article("Formulas", [r"\input{formulas}"]))
+    for name in ("table4-standalone.tex", "claims-standalone.tex", "paper.tex", "wide.tex"):
         _compile(name)
 
 

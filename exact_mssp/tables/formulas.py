@@ -1,5 +1,6 @@
 """The formulas in n of the four classical measures. Each is proved as it is printed."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from exact_mssp.checking.verify import verify
@@ -37,7 +38,7 @@ LINES = [
 ]
 
 _HEADER = ("Measure", "Quantity", "Formula")
-_WIDTHS = (0.08, 0.2, 0.66)
+_WIDTHS = (0.08, 0.26, 0.62)
 _CHECKED_UP_TO = 4
 _NOTES = [
     "After $n$ observations there are $k$ species, of sizes $n_1, \\ldots, n_k$. Each formula is "
@@ -59,6 +60,12 @@ def proved_formula(measure: str, line: Line) -> str:
     return printed
 
 
+def _across(columns: int, text: str) -> str:
+    width = round(sum(_WIDTHS[-columns:]) + 0.01 * columns, 2)
+    kind = rf"{'@{}' * (columns == 3)}>{{\raggedright\arraybackslash}}p{{{width}\linewidth}}@{{}}"
+    return rf"\multicolumn{{{columns}}}{{{kind}}}{{{text}}}"
+
+
 def files() -> dict[str, str]:
     pairs = [(measure, line) for measure in MEASURES for line in LINES]
     rows = [
@@ -66,7 +73,14 @@ def files() -> dict[str, str]:
         for measure, line in track(pairs, "formulas", len(pairs))
     ]
     table = markdown_table([*map(escape_markdown, _HEADER)], rows)
-    fragment = latex.long_table(_WIDTHS, [*map(escape_latex, _HEADER)], rows)
+    printed: list[Sequence[str]] = []
+    for measure, label, formula in rows:
+        if label == LINES[-1].label:  # It needs the whole line.
+            printed.append([measure, _across(2, label)])
+            printed.append([_across(3, formula)])
+        else:
+            printed.append([measure, label, formula])
+    fragment = latex.long_table(_WIDTHS, [*map(escape_latex, _HEADER)], printed)
     return {
         "formulas.tex": fragment + "\n\n".join(_NOTES) + "\n",
         "formulas.md": with_markdown_math("\n\n".join(["# Formulas in n", *_NOTES, table])) + "\n",
