@@ -193,7 +193,7 @@ def prediction(baselines, counts):
         balls,
     )
     outlook = measure(lambda: hdp.outlook(counts))
-    report("HDP outlook, whole survey", outlook, "Arb program, one pEPPF", balls)
+    report("HDP outlook, whole survey", outlook)
     further = measure(lambda: hdp.new_species(counts, [5000] * len(counts), digits=15))
     report("HDP new species, 5,000 more at each site", further, "our HDP outlook", outlook)
     tenfold = [[10 * n for n in row] for row in counts]

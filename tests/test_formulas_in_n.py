@@ -90,8 +90,9 @@ def test_a_decimal_is_a_rounded_value(sizes, decimal, status):
     ("process", "quantity", "formula", "arguments", "words"),
     [
         (em.DP("n"), "species_mean", "n", {}, "n is a parameter of the model"),
-        (em.DP(1), "species_count", "1", {"sizes": "n", "count": "n"}, "stands for two things"),
+        (em.DP(1), "discovery", "1", {"more": "k"}, "stands for two things"),
         (em.DP(1), "species_mean", "n", {"sizes": "2n"}, "whole numbers or names"),
+        (em.DP(1), "species_mean", r"\mu_n = E[K_n^2] = H_n", {}, "is not species_mean"),
         (em.DP(1), "species_mean", "k", {}, "unknown symbol 'k'"),
         (em.process("HDP"), "peppf", r"\prod_{i=1}^k n_i", {}, "the size of a group"),
         (em.process("HDP"), "gibbs_weight", "1", {}, "of Gibbs type"),

@@ -128,6 +128,8 @@ class Cases:
         ):
             return
         free = {x: _between(*ranges[key], marked) for key, x in given.items() if x.is_Symbol}
+        for symbol in set(free) & set(values):  # A count may be named as a size is: P(K_n = n).
+            free[symbol] = [values[symbol]]
         if question.is_about_all_counts and counts:
             values = {SIZE: size, SPECIES: len(counts[0])} | values
         for chosen in itertools.product(*free.values()):

@@ -101,7 +101,8 @@ class Proof:
         if question.is_about_counts and (question.sizes or len(question.more) > 1):
             return False
         given = [*question.sizes, *question.more, question.arguments.get("count", SPECIES)]
-        return len(question.sizes) < 2 and all(size.is_Symbol for size in given)
+        are_free = len(set(given)) == len(given) and all(size.is_Symbol for size in given)
+        return len(question.sizes) < 2 and are_free
 
     def _general_question(self) -> OpenQuestion:
         question = self._question

@@ -44,7 +44,7 @@ class Unread(NamedTuple):
 class Equation:
     """The sides that are formulas, and those that could not be read. A mere name is in neither.
 
-    `label` is the name that stands first, or else last. `names` are the symbols that were used.
+    `label` is the name that says most about the quantity. `names` are the symbols that were used.
     """
 
     sides: list[Side]
@@ -118,7 +118,8 @@ def _read_sides(links: list[Link], vocabulary: Vocabulary) -> Equation:
             # Last, a name is a label only if the formula stands first; else it may be a slip.
             may_be_label = not is_last or (bool(sides) and sides[0].number == 1)
             if may_be_label and (own := read_label(passage, vocabulary)):
-                label = own if is_last else label
+                says_more = own.operator and not (label and label.operator)
+                label = own if is_last or says_more else label
                 continue
             if is_last:
                 raise

@@ -71,8 +71,8 @@ class OpenQuestion:
                 f"{clashes[0]} is a parameter of the model, so it cannot also be a size; "
                 "give one of them another name"
             )
-        singles = [self.arguments.get(key) for key in _SINGLES]
-        roles = [{*self.sizes}, {*self.more}, *({each} for each in singles)]
+        count, *others = (self.arguments.get(key) for key in _SINGLES)
+        roles = [{*self.sizes, count}, {*self.more}, *({each} for each in others)]
         if self.is_about_all_counts:
             roles[0] |= {SIZE, SPECIES, GROUPS}
         for symbol in self.variables:
