@@ -39,11 +39,15 @@ from exact_mssp.models.measure import Gibbs
 from exact_mssp.models.nested import Nested
 from exact_mssp.models.ngg import NGG
 from exact_mssp.models.nrmi import NRMI
+from exact_mssp.models.one_group import OneGroup
 from exact_mssp.models.pitman_yor import DP, PY
 from exact_mssp.models.process import Marginal, Process
 from exact_mssp.models.reading import read_model
+from exact_mssp.models.shared_dirichlet import SharedDirichlet
+from exact_mssp.models.splits import BetaSplit, MomentSplit, ThinnedSplit
 from exact_mssp.models.ssp import SSP
-from exact_mssp.models.tree import BetaSplit, MomentSplit, TreeStickBreaking
+from exact_mssp.models.sticks import Sticks
+from exact_mssp.models.tree import TreeStickBreaking
 from exact_mssp.models.vec_fdp import VecFDP
 from exact_mssp.notation.parser import parse_formula
 from exact_mssp.notation.printing import to_latex, to_text

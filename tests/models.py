@@ -31,6 +31,8 @@ STORIED = [
     "HHDP",
     "nCAM",
     "semi-HDP",
+    "fiSAN",
+    "thinned-DDP",
 ]
 OUTCOMES = [
     (F(1, 3), [[F(1, 2), F(1, 3)], [F(0), F(1)], [F(1, 5), F(1, 5)]]),
@@ -72,6 +74,20 @@ COMPOSED = {
             lambda _: stories.gnedin(value("gamma")),
             stories.hierarchical(lambda _: _dp("a"), _dp("b")),
         ),
+    ),
+    "hospitals in regions": (
+        em.Hierarchical(
+            em.DP("a"), base=em.Hierarchical(em.DP("b_j"), base=em.DP("c")), parents=[2, 1, 2]
+        ),
+        stories.with_parents(
+            lambda _: _dp("a"),
+            stories.hierarchical(lambda j: _dp(f"b_{j + 1}"), _dp("c")),
+            [2, 1, 2],
+        ),
+    ),
+    "one group of several": (
+        em.Nested(em.OneGroup(em.Independent(em.DP("b_j")), 2), em.Sticks(_split)),
+        stories.nested(_dp("b_2"), stories.beta_sticks(value("a"), value("b"))),
     ),
     "unlike groups": (
         em.Hierarchical(

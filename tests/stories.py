@@ -6,6 +6,7 @@ A function with the name of a class, given its arguments, is that class's story.
 """
 
 import itertools
+import math
 from collections import defaultdict
 
 
@@ -93,6 +94,33 @@ def hierarchical(story_of, base):
     return story
 
 
+def with_parents(story_of, base, parents):
+    def story(groups, choose):
+        seats = independent(story_of)(groups, choose)
+        tables = list(dict.fromkeys(seats))
+        dishes = dict(zip(tables, base([parents[group] - 1 for group, _ in tables], choose)))
+        return [dishes[seat] for seat in seats]
+
+    return story
+
+
+def one_group(story, number):
+    return lambda groups, choose: story([number - 1] * len(groups), choose)
+
+
+def shared_dirichlet(rho, categories):
+    def story(groups, choose):
+        atoms = []
+        for group in groups:
+            own = [atom for atom, other in zip(atoms, groups) if other == group]
+            used = len(set(atoms))
+            unused = (categories - used) * rho
+            atoms.append(choose([own.count(atom) + rho for atom in range(used)] + [unused]))
+        return atoms
+
+    return story
+
+
 def nested(selector, inner):
     def story(groups, choose):
         picks = selector([0] * (max(groups, default=0) + 1), choose)
@@ -131,12 +159,34 @@ def _urn_chance(groups, outcomes, a, b):
 
 
 def common_atoms(beta):
+    return sticks(lambda groups, stops: _urn_chance(groups, stops, 1, beta))
+
+
+def thinned(alpha, keep_of):
+    def chance(groups, stops):
+        total, present = 0, sorted(set(groups))
+        for keeps in itertools.product([True, False], repeat=len(present)):
+            kept = set(itertools.compress(present, keeps))
+            if all(group in kept for group in itertools.compress(groups, stops)):
+                urn = [stop for group, stop in zip(groups, stops) if group in kept]
+                share = math.prod(keep_of(j) if j in kept else 1 - keep_of(j) for j in present)
+                total += share * _urn_chance([0] * len(urn), urn, 1, alpha)
+        return total
+
+    return sticks(chance)
+
+
+def beta_sticks(a, b):
+    return sticks(lambda groups, stops: _urn_chance(groups, stops, a, b))
+
+
+def sticks(chance):
     def story(groups, choose):
         species, waiting = [None] * len(groups), list(range(len(groups)))
         while waiting:
             # Sticks at which nobody stops change nothing, so look at the next where someone does.
             patterns = list(itertools.product([True, False], repeat=len(waiting)))[:-1]
-            chances = [_urn_chance([groups[i] for i in waiting], p, 1, beta) for p in patterns]
+            chances = [chance([groups[i] for i in waiting], p) for p in patterns]
             pattern = patterns[choose(chances)]
             for i in itertools.compress(waiting, pattern):
                 species[i] = len(waiting)
@@ -196,6 +246,10 @@ def named(name, value):
         return nested(
             dirichlet(value("alpha")), hierarchical(lambda _: dirichlet(value("beta")), base)
         )
+    if name == "fiSAN":
+        return nested(dirichlet(value("alpha")), shared_dirichlet(value("rho"), value("M")))
+    if name == "thinned-DDP":
+        return thinned(value("alpha"), lambda j: value(f"pi_{j + 1}"))
     if name == "nCAM":
         return nested(dirichlet(value("alpha")), common_atoms(value("beta")))
     kind, family = name[0], name[1:]

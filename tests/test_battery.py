@@ -241,6 +241,15 @@ def _pitman_yor(sigma, excess):
     return process, stories.pitman_yor(sigma, excess - sigma)
 
 
+def _one_measure(pair):
+    process, story = pair
+    return (
+        (em.OneGroup(process, 2), stories.one_group(story, 2))
+        if process.lists_unlike_groups
+        else pair
+    )
+
+
 def _compose(parts):
     def hierarchical(one, other, base):
         groups = em.Hierarchical([one[0], other[0], one[0]], base=base[0])
@@ -250,11 +259,12 @@ def _compose(parts):
         process = em.Additive(own[0], shared=shared[0], weights=weights)
         return process, stories.additive(lambda _: own[1], shared[1], weights.__getitem__)
 
+    one = parts.map(_one_measure)
     return st.one_of(
-        st.builds(hierarchical, parts, parts, parts),
-        st.builds(additive, parts, parts, st.lists(unit, min_size=3, max_size=3)),
-        st.builds(lambda s, i: (em.Nested(s[0], i[0]), stories.nested(s[1], i[1])), parts, parts),
-        st.builds(lambda p: (em.Independent(p[0]), stories.independent(lambda _: p[1])), parts),
+        st.builds(hierarchical, one, one, one),
+        st.builds(additive, one, one, st.lists(unit, min_size=3, max_size=3)),
+        st.builds(lambda s, i: (em.Nested(s[0], i[0]), stories.nested(s[1], i[1])), one, parts),
+        st.builds(lambda p: (em.Independent(p[0]), stories.independent(lambda _: p[1])), one),
         st.builds(
             lambda p, k: (em.Improper(p[0], diffuse=k), stories.improper(p[1], k)), parts, unit
         ),

@@ -148,6 +148,16 @@ class Component:
     def treats_groups_alike(self) -> bool:
         return all(value.treats_groups_alike for value in self._arguments_about_groups())
 
+    @property
+    def lists_unlike_groups(self) -> bool:
+        """Whether it shows that some groups' measures differ in law."""
+        for value in self._arguments_about_groups():
+            entries = value.some_entries() if isinstance(value, PerGroup) else [value]
+            inner = (x.lists_unlike_groups for x in entries if isinstance(x, Component))
+            if len(set(entries)) > 1 or any(inner):
+                return True
+        return False
+
     def substituted(self: Same, substitution: Substitution) -> Same:
         return self.rebuilt(substitution)
 

@@ -89,6 +89,10 @@ class PerGroup(Value, Generic[Item]):
         count = 1 if self.treats_groups_alike else self.group_count or groups
         return [self[j] for j in range(count)]
 
+    def some_entries(self) -> list[Item]:
+        """All that are listed, and two of the others."""
+        return self.distinct(max(self.listed, default=0) + 2)
+
     def changed(self, change: Callable[[Any], Any], only: int | None = None) -> PerGroup[Item]:
         """With every entry changed, or `only` that of one group."""
         usual, numbers = self.usual, set(self.listed)

@@ -85,6 +85,11 @@ class IndependentFormulas(_OfGroups):
 class HierarchicalFormulas(_OfGroups):
     """Sums over the numbers of tables, which the base takes as its observations."""
 
+    def __init__(self, model: Hierarchical) -> None:
+        super().__init__(model)
+        if model.parents:
+            raise InputError("there is no formula in n for a hierarchy with parents")
+
     def _seating(self, number: int) -> GibbsFormulas:
         if not isinstance(formulas := self.group(number), GibbsFormulas):
             raise InputError("for a formula of the pEPPF, each group must be DP, PY, DM or Gnedin")

@@ -18,7 +18,10 @@ from exact_mssp.models.nested import Nested
 from exact_mssp.models.ngg import NGG
 from exact_mssp.models.pitman_yor import DP, PY
 from exact_mssp.models.process import Process
+from exact_mssp.models.shared_dirichlet import SharedDirichlet
+from exact_mssp.models.splits import BetaSplit, ThinnedSplit
 from exact_mssp.models.ssp import SSP
+from exact_mssp.models.sticks import Sticks
 from exact_mssp.models.vec_fdp import VecFDP
 
 # A family makes its measure from the subscript of its parameters' names.
@@ -102,6 +105,14 @@ CATALOGUE = {
     "nCAM": Entry("nested common atoms", Nested(DP("alpha"), CommonAtoms("beta"))),
     "semi-HDP": Entry(
         "semi-hierarchical Dirichlet", _hidden_hierarchical(Improper(DP("beta_0"), diffuse="kappa"))
+    ),
+    "fiSAN": Entry(
+        "finite-infinite shared atoms nested",
+        Nested(DP("alpha"), SharedDirichlet(concentration="rho", categories="M")),
+    ),
+    "LNP": Entry("latent nested", Nested(DP("alpha"), GMDirichlet(c="c", z="z"))),
+    "thinned-DDP": Entry(
+        "thinned dependent Dirichlet", Sticks(ThinnedSplit(BetaSplit(1, "alpha"), keep="pi_j"))
     ),
     "Vec-FDP": Entry("vector of finite Dirichlet", VecFDP(rate="Lambda", concentrations="gamma_j")),
 }

@@ -64,6 +64,10 @@ class FiniteWeights(Process):
     def group_count(self) -> int:
         return len(self.outcomes[0][1])
 
+    @property
+    def lists_unlike_groups(self) -> bool:
+        return any(len(set(map(tuple, rows))) > 1 for _, rows in self.outcomes)
+
     @remembered
     def in_numbers(self, field: Field[T]) -> list[tuple[T, list[list[T]]]]:
         """The outcomes, with the diffuse mass as the last entry of each row."""

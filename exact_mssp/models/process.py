@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -58,6 +59,26 @@ class Process(Model):
 
     # The values that `with_parameters` gave, so that a formula may still use their names.
     assigned: Mapping[str, sympy.Expr] = FrozenDict()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name, measure in self.single_measures():
+            if measure.lists_unlike_groups:
+                raise InputError(
+                    f"{name} must be one measure, but {measure!r} lists different ones. Say which, "
+                    "as in OneGroup(process, 1); or for a hierarchy's base, give parents="
+                )
+
+    def single_measures(self) -> list[tuple[str, Process]]:
+        """The arguments, by name, that each stand for one measure."""
+        found = []
+        for field in dataclasses.fields(self):
+            if field.metadata.get("is_one_measure"):
+                found.append((field.name, getattr(self, field.name)))
+            elif field.metadata.get("is_measure_per_group"):
+                entries = getattr(self, field.name).some_entries()
+                found += [(f"an entry of {field.name}", entry) for entry in entries]
+        return found
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"assigned": self.assigned}
@@ -409,12 +430,12 @@ def part() -> Any:
 
 
 def one_measure() -> Any:
-    """A field for one measure; a process with several stands for its first group's."""
+    """A field for one measure; a process whose groups are alike stands for any one's."""
     return argument(read_process, is_one_measure=True)
 
 
 def measure_per_group() -> Any:
-    return argument(functools.partial(PerGroup.read, read=read_process))
+    return argument(functools.partial(PerGroup.read, read=read_process), is_measure_per_group=True)
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,12 @@ def read_count(value: Any, name: str, least: int = 0) -> int:
     return int(value)
 
 
+def read_numbered(value: Any, name: str) -> int:
+    """The number of a group, from 1. In a model that is read from text, it comes as digits."""
+    is_text = isinstance(value, str) and value.isdecimal()
+    return read_count(int(value) if is_text else value, name, 1)
+
+
 def is_list(value: Any) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, (str, bytes, Mapping, set))
 

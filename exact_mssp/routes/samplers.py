@@ -81,8 +81,13 @@ def franchise(
     model: Hierarchical, sizes: Sizes, solver: Solver[T], source: RandomSource
 ) -> Species:
     tables = relabel(solver.draw(model.seating, sizes, source))
-    species = solver.draw(model.base, (max(tables, default=0),), source)
-    return [species[table - 1] for table in tables]
+    groups = dict(zip(tables, observation_groups(sizes)))
+    parents = model.parents or [1] * len(sizes)
+    received = model.by_parent([[*groups.values()].count(j) for j in range(len(sizes))])
+    # The base draws group after group, so its tables are put in that order.
+    in_order = sorted(groups, key=lambda table: parents[groups[table]])
+    species = dict(zip(in_order, solver.draw(model.base, received, source)))
+    return [species[table] for table in tables]
 
 
 @story(Nested)

@@ -38,7 +38,12 @@ def by_convolution(model: Independent, sizes: Sizes, solver: Solver[T]) -> Polyn
     )
 
 
-@route(Task.SPECIES_COUNT, Hierarchical, operations=lambda *sizes: 2 * sum(sizes) ** 2)
+@route(
+    Task.SPECIES_COUNT,
+    Hierarchical,
+    when=lambda model, _: not model.parents,
+    operations=lambda *sizes: 2 * sum(sizes) ** 2,
+)
 def by_number_of_tables(model: Hierarchical, sizes: Sizes, solver: Solver[T]) -> Polynomial[T]:
     solver.species_count(model.base, (sum(sizes),))  # The largest first, so a refusal is prompt.
     tables = enumerate(solver.species_count(model.seating, sizes).coeffs())

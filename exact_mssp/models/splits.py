@@ -1,0 +1,136 @@
+"""The laws by which the groups split a mass in two, at a node of a tree or at a stick."""
+
+import itertools
+from abc import ABC, abstractmethod
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import sympy
+
+from exact_mssp.arithmetic.field import Field, T, remembered
+from exact_mssp.components.component import Component, argument, parameter_per_group
+from exact_mssp.components.parameters import POSITIVE, PROBABILITY, Domain
+from exact_mssp.components.per_group import Each
+from exact_mssp.components.user_function import read_function
+from exact_mssp.errors import InputError
+from exact_mssp.partitions.classes import columns_within, ways
+from exact_mssp.partitions.counts import Sizes, add, unit_column
+
+
+class Split(Component, ABC):
+    """The joint law of the shares V_j that the groups send to the left at one node."""
+
+    @abstractmethod
+    def moment(self, left: Sizes, right: Sizes, field: Field[T]) -> T:
+        """E[prod V_j^left_j (1 - V_j)^right_j]."""
+
+    def next_left(self, left: Sizes, right: Sizes, group: int, field: Field[T]) -> T:
+        """The chance that a group's next observation goes left."""
+        more = add(left, unit_column(group, len(left)))
+        return self.moment(more, right, field) / self.moment(left, right, field)
+
+
+@dataclass(frozen=True)
+class BetaSplit(Split):
+    """V_j ~ Beta(a, b): independent across groups, or with `shared` one V for all.
+
+    Independent splits may have a list of a's or b's, one for each group.
+
+    >>> em.TreeStickBreaking(em.BetaSplit(1, 1, shared=True)).tie_across()
+    2/3
+    """
+
+    a: Each[sympy.Expr] = parameter_per_group(POSITIVE)
+    b: Each[sympy.Expr] = parameter_per_group(POSITIVE)
+    _: KW_ONLY
+    shared: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.shared, bool):
+            raise InputError(f"shared is {self.shared!r}, but must be True or False")
+        if self.shared and not self.treats_groups_alike:
+            raise InputError("a shared split has one a and one b, not one for each group")
+
+    def _urns(self, left: Sizes, right: Sizes) -> list[tuple[sympy.Expr, sympy.Expr, int, int]]:
+        counts = [(sum(left), sum(right))] if self.shared else zip(left, right)
+        return [(self.a[j], self.b[j], m, n) for j, (m, n) in enumerate(counts)]
+
+    def moment(self, left: Sizes, right: Sizes, field: Field[T]) -> T:
+        return field.product(
+            field.rising(a, m) * field.rising(b, n) / field.rising(a + b, m + n)
+            for a, b, m, n in self._urns(left, right)
+        )
+
+    def next_left(self, left: Sizes, right: Sizes, group: int, field: Field[T]) -> T:
+        a, b, m, n = self._urns(left, right)[0 if self.shared else group]
+        return (field.number(a) + m) / (field.number(a + b) + m + n)
+
+
+def _probes(groups: int) -> list[tuple[list[int]]]:
+    return [([order] * groups,) for order in (1, 2)]
+
+
+@dataclass(frozen=True)
+class MomentSplit(Split):
+    """Any split, by its mixed moments: `moments([p_1, ..., p_J])` is E[prod V_j^p_j].
+
+    Trailing groups with no observations may be left out of the list.
+
+    >>> from fractions import Fraction
+    >>> halves = em.MomentSplit(lambda powers: Fraction(1, 2) ** sum(powers))
+    >>> em.TreeStickBreaking(halves).tie_within()
+    1/2
+    """
+
+    moments: Any = argument(lambda given, name: read_function(given, name, PROBABILITY, _probes))
+
+    treats_groups_alike = False
+
+    @remembered
+    def moment(self, left: Sizes, right: Sizes, field: Field[T]) -> T:
+        return field.sum(
+            (-1) ** sum(extra)
+            * ways(right, extra)
+            * field.number(self.moments.value(list(add(left, extra))))
+            for extra in columns_within(right)
+        )
+
+
+def read_split(split: Any, name: str) -> Split:
+    if not isinstance(split, Split):
+        raise InputError(f"{name} is {split!r}, but must be a split, such as BetaSplit(1, 1)")
+    return split
+
+
+@dataclass(frozen=True)
+class ThinnedSplit(Split):
+    """One draw V from `split`, which group j keeps with chance keep_j and otherwise sets to 0.
+
+    >>> em.Sticks(em.ThinnedSplit(em.BetaSplit(1, 1), keep="1/2")).correlation()
+    2/5
+    """
+
+    split: Split = argument(read_split, is_one_measure=True)
+    _: KW_ONLY
+    keep: Each[sympy.Expr] = parameter_per_group(Domain(sympy.S.Zero, sympy.S.One, False, True))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.split.lists_unlike_groups:
+            raise InputError(f"there is one draw for all groups, but {self.split!r} lists several")
+
+    @remembered
+    def moment(self, left: Sizes, right: Sizes, field: Field[T]) -> T:
+        """A group that sends anything left has kept the draw. Each of the others may have."""
+        options = []
+        for group, (sent, passed) in enumerate(zip(left, right)):
+            keep = field.number(self.keep[group])
+            options.append([(keep, passed)] if sent else [(keep, passed), (1 - keep, 0)])
+        passing = {0: field.one}
+        for own in options:
+            pairs = itertools.product(passing.items(), own)
+            passing = field.collect((n + more, p * chance) for (n, p), (chance, more) in pairs)
+        return field.sum(
+            p * self.split.moment((sum(left),), (n,), field) for n, p in passing.items()
+        )

@@ -1,0 +1,41 @@
+"""Stick-breaking on common atoms: the groups break their sticks over one sequence of atoms."""
+
+from dataclasses import dataclass
+
+from exact_mssp.arithmetic.field import T, remembered
+from exact_mssp.components.component import argument
+from exact_mssp.errors import InputError
+from exact_mssp.models.process import Process
+from exact_mssp.models.splits import Split, read_split
+from exact_mssp.partitions.counts import Columns, Sizes, subtract
+from exact_mssp.solving.solver import Solver
+
+
+@dataclass(frozen=True)
+class Sticks(Process):
+    """Atom h has weight V_jh prod_(i<h) (1 - V_ji), for independent splits of one law (Example 7).
+
+    With row sums r left, a stick takes column t with chance w(t) = E prod V_j^t_j (1 - V_j)^(r_j -
+    t_j). So p(columns) = sum over d of w(column d) p(the others) / (1 - w(0)).
+
+    >>> em.Sticks(em.BetaSplit(1, "alpha", shared=True)).tie_across()
+    1/(alpha + 1)
+    """
+
+    split: Split = argument(read_split)
+
+    def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
+        return stick_breaking(self.split, columns, sizes, solver)
+
+
+@remembered
+def stick_breaking(split: Split, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
+    field, terms = solver.field, []
+    for d, column in enumerate(columns):
+        others, left = columns[:d] + columns[d + 1 :], subtract(sizes, column)
+        rest = stick_breaking(split, others, left, solver) if others else field.one
+        terms.append(split.moment(column, left, field) * rest)
+    taking = 1 - split.moment((0,) * len(sizes), sizes, field)
+    if field.is_zero(taking):
+        raise InputError("a group's share of every stick is 0, so its weights do not total 1")
+    return field.sum(terms) / taking
