@@ -69,6 +69,58 @@ def test_the_papers_models_give_the_check_values(name):
         assert abs(own.value - value) < 4 * own.standard_error + 0.0003
 
 
+RARE = em.Mixture([("99999/100000", "1/100000"), ("1/100000", 1000)])
+HALVES = em.Mixture([("1/2", 0), ("1/2", 1)])
+REMOTE = {
+    "a vague Gamma": (em.process("DP", alpha=em.Gamma("1/1000", "1/1000")), [[1]], 0.001),
+    "a discount that rounds to 1": (
+        em.process("PY", alpha=0, sigma=em.Beta("1/100", "1/100")),
+        [[1, 1, 1]],
+        0.001,
+    ),
+    "a rare piece that the data favour": (em.process("DP", alpha=RARE), [[1, 1]], 0.01),
+    "a rare piece that is never met": (em.process("DP", alpha=RARE), [[1]], 0.01),
+    "a rare weight": (
+        em.process("+DP", alpha=1, alpha_0=5, epsilon=em.Mixture([("1/50", 1), ("49/50", 0)])),
+        [[1, 1, 0], [0, 0, 1]],
+        0.005,
+    ),
+    "a vague weight": (
+        em.process("+DP", alpha=1, alpha_0=5, epsilon=em.Beta("1/100", "1/100")),
+        [[1, 1, 0], [0, 0, 1]],
+        0.01,
+    ),
+    "rare sources": (
+        em.process("+DP", alpha=1, alpha_0=1, epsilon=HALVES),
+        [[3, 2, 0, 0], [0, 0, 4, 1]],
+        0.01,
+    ),
+    "rare seatings": (em.process("HDP", alpha=10**6, alpha_0=1), COUNTS, 0.01),
+}
+
+
+@pytest.mark.parametrize(("process", "counts", "error"), REMOTE.values(), ids=REMOTE)
+def test_remote_states_are_reached_or_allowed_for(process, counts, error):
+    found = process.posterior_draws(counts, seed=1, standard_error=error).new
+    assert max(map(distance, found, process.outlook(counts, digits=12).new)) < 4
+
+
+def test_modes_that_no_chain_crosses_are_an_error():
+    process = em.process("HDP", alpha=em.Mixture([("1/2", "1/1000"), ("1/2", 1000)]), alpha_0=1)
+    with em.work_limit(3e5), pytest.raises(em.PrecisionError, match="the chains disagree"):
+        process.posterior_draws([[20, 10], [15, 12]], seed=1)
+
+
+def test_what_has_nothing_random_has_no_error():
+    assert em.DP(1).posterior_draws([2, 1]).new == [em.Estimate(0.25, 0)]
+
+
+@pytest.mark.parametrize("options", [{"seed": -1}, {"standard_error": 0}, {"standard_error": "a"}])
+def test_bad_options_are_refused_even_where_nothing_is_sampled(options):
+    with pytest.raises(em.InputError):
+        em.DP(1).outlook(COUNTS, **options)
+
+
 def test_the_chains_cross_between_the_point_masses_as_often_as_they_should():
     process = WITHIN_REACH["additive, nothing shared"][0]
     found = process.posterior_draws(APART, seed=2)
@@ -187,6 +239,8 @@ def test_the_command_gives_standard_errors_and_saves_the_draws(run):
         (em.process("GN", gamma="1/2"), "there is no sampler"),
         (em.process("HDP"), "every parameter needs a value"),
         (em.DP("a^2").with_parameters(a=em.Gamma(1, 1)), "linear in one prior"),
+        (em.process("HDP", alpha=10**400, alpha_0=1), "between 1e-100 and 1e100"),
+        (em.process("HPY", **ADDITIVE | {"sigma": "1 - 1/10^20"}), "discounts of at most"),
         (em.process("+PY", epsilon=0, **ADDITIVE), "probability 0"),
     ],
 )

@@ -2,7 +2,7 @@
 
 import functools
 import importlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,12 @@ from exact_mssp.partitions.counts import Columns, Sizes
 
 # A chain starts at a share of the way from one extreme of the latent state to the other.
 STARTS = (0.0, 1.0, 0.3, 0.7)
+# The data may favour a piece that the prior hardly ever picks, so then all are proposed alike.
+SMALL_SHARE = 0.1
+# Squares and products of the model's numbers must still fit in a float.
+_MOST_ORDERS = 100
+# Seating an observation can take 1 / (1 - discount) tries, in a loop that cannot be interrupted.
+_LARGEST_DISCOUNT = 1 - 1e-6
 
 
 @functools.cache
@@ -52,15 +58,30 @@ def _linear(parameter: sympy.Expr, variables: list[sympy.Symbol]) -> tuple[Any, 
     return parameter.subs(symbol, 0), parameter.diff(symbol), variables.index(symbol)
 
 
+def _floats(rows: Sequence[Sequence[Any]]) -> Floats:
+    for number in (abs(x) for row in rows for x in row if x != 0):
+        if number > 10**_MOST_ORDERS or number * 10**_MOST_ORDERS < 1:
+            raise InputError(
+                f"sampling needs the model's numbers between 1e-{_MOST_ORDERS} and "
+                f"1e{_MOST_ORDERS} in size, or 0"
+            )
+    return np.array(rows, dtype=float)
+
+
 def model_arrays(parts: Parts) -> Any:
     variables, mixtures = list(parts.priors), [prior.pieces() for prior in parts.priors.values()]
-    linear = np.array([_linear(each, variables) for each in parts.parameters], dtype=float)
+    linear = _floats([_linear(each, variables) for each in parts.parameters])
     offset, slope, variable = (column.reshape(-1, 3).copy() for column in linear.T)
-    pieces = np.zeros((len(variables), max(map(len, mixtures), default=1), 4))
+    pieces = np.zeros((len(variables), max(map(len, mixtures), default=1), 5))
     for own, mixture in zip(pieces, mixtures):
-        own[: len(mixture)] = [_piece(*piece) for piece in mixture]
+        used = own[: len(mixture)]
+        used[:, :4] = _floats([_piece(*piece) for piece in mixture])
+        used[:, 4] = used[:, 0] if used[:, 0].min() >= SMALL_SHARE else 1 / len(mixture)
     sharing = Sharing.NONE if parts.sharing is Sharing.ONE_MEASURE else parts.sharing
     groups = len(parts.measures) - (sharing is not Sharing.NONE)
+    fixed = offset[:groups, loops().DISCOUNT][variable[:groups, loops().DISCOUNT] < 0]
+    if sharing is Sharing.HIERARCHY and (fixed > _LARGEST_DISCOUNT).any():
+        raise InputError(f"sampling a hierarchy needs discounts of at most {_LARGEST_DISCOUNT}")
     is_weight = ~np.isin(np.arange(len(variables)), variable[:, : loops().WEIGHT])
     numbers = variable.astype(np.int64)
     return loops().Model(int(sharing), groups, offset, slope, numbers, pieces, is_weight)
@@ -137,6 +158,16 @@ class Chain:
             return {model.offset[place]}
         values = (loops().value_at(piece, 0.0) for piece in model.pieces[variable] if piece[0])
         return {model.offset[place] + model.slope[place] * value for value in values}
+
+    def settle(self, chosen: Mapping[int, int], sweeps: int) -> None:
+        """Hold some variables in the chosen pieces, until the latent state suits them."""
+        model, pieces = self.model, self.model.pieces.copy()
+        for variable, number in chosen.items():
+            # A first piece with the whole share means no mixture, so there is no jump.
+            pieces[variable, 0, 0], self.state.piece[variable] = 1, number
+        self.model = model._replace(pieces=pieces)
+        self.run(sweeps)
+        self.model = model
 
     def observe(self, group: int, species: int) -> None:
         """One more observation. The state stays near the posterior, so few sweeps will mend it."""

@@ -15,6 +15,10 @@ DISCOUNT, CONCENTRATION, WEIGHT = 0, 1, 2
 
 _SLICE_WIDTH, _SLICE_STEPS = 2.0, 40
 _WEIGHT_SPREAD, _LEAPS_PER_SWEEP = 2.5, 0.25
+# Past these a float cannot follow a variable, which then stays at the last value that it can hold.
+_FARTHEST, _ROUNDING = 700.0, 2.0**-52
+# A prior with a smaller shape spreads its coordinate farther than a slice steps.
+SMALL_SHAPE = 0.1
 
 # Without checks for division by 0, the compiler drops most of its counting of references.
 compiled = njit(cache=True, error_model="numpy")
@@ -23,8 +27,8 @@ compiled = njit(cache=True, error_model="numpy")
 class Model(NamedTuple):
     """Parameter [measure, role] is offset + slope x the value of its variable, if it has one.
 
-    Piece [variable, i] of a prior has a share, a kind and two numbers. A variable `is_weight` if it
-    is nothing else.
+    Piece [variable, i] of a prior has a share, a kind, two numbers, and its share of the proposals.
+    A variable `is_weight` if it is nothing else.
     """
 
     sharing: int
@@ -81,6 +85,7 @@ def value_at(piece: Any, coordinate: float) -> float:
     kind, first, second = piece[1], piece[2], piece[3]
     if kind == POINT:
         return first
+    coordinate = max(coordinate, -_FARTHEST)
     if kind == GAMMA:
         return math.exp(coordinate)
     share = 1 / (1 + math.exp(-coordinate))
@@ -91,12 +96,12 @@ def value_at(piece: Any, coordinate: float) -> float:
 def log_prior(piece: Any, coordinate: float) -> float:
     """The density of the coordinate, so with the Jacobian of the logarithm or of the logit."""
     kind, first, second = piece[1], piece[2], piece[3]
-    if abs(coordinate) > 700:
-        return -math.inf
-    if kind == GAMMA:
-        return first * coordinate - second * math.exp(coordinate)
     if kind == UNIFORM:
         first = second = 1.0
+    if coordinate > _FARTHEST:
+        return -math.inf if kind == GAMMA else -second * coordinate
+    if kind == GAMMA:
+        return first * coordinate - second * math.exp(coordinate)
     return first * coordinate - (first + second) * math.log1p(math.exp(coordinate))
 
 
@@ -107,11 +112,24 @@ def log_gamma_draw(shape: float) -> float:
 
 
 @compiled
-def draw_from_prior(pieces: Any) -> tuple[int, float]:
-    number, left = 0, np.random.random() - pieces[0, 0]
+def smallest_shape(piece: Any) -> float:
+    if piece[1] == GAMMA:
+        return piece[2]
+    return min(piece[2], piece[3]) if piece[1] == BETA else 1.0
+
+
+@compiled
+def log_share_over_proposal(piece: Any) -> float:
+    return math.log(piece[0] / piece[4])
+
+
+@compiled
+def propose(pieces: Any) -> tuple[int, float]:
+    """A piece by its share of the proposals, and a coordinate from that piece."""
+    number, left = 0, np.random.random() - pieces[0, 4]
     while left >= 0 and number + 1 < len(pieces) and pieces[number + 1, 0] > 0:
         number += 1
-        left -= pieces[number, 0]
+        left -= pieces[number, 4]
     kind, first, second = pieces[number, 1], pieces[number, 2], pieces[number, 3]
     if kind == POINT:
         return number, 0.0
@@ -129,6 +147,10 @@ def assign(model: Model, parameters: Any, variable: int, value: float) -> None:
         for role in range(3):
             if variables[measure, role] == variable:
                 parameters[measure, role] = offset[measure, role] + slope[measure, role] * value
+        # Rounding can reach an end that the domain leaves out, where a prior may have much mass.
+        sigma = parameters[measure, DISCOUNT] = min(parameters[measure, DISCOUNT], 1 - _ROUNDING)
+        if parameters[measure, CONCENTRATION] + sigma <= 0:
+            parameters[measure, CONCENTRATION] = max(sigma * _ROUNDING, 1e-305) - sigma
 
 
 @compiled
@@ -156,8 +178,6 @@ def log_likelihood(model: Model, parameters: Any, totals: Totals, variable: int)
     for measure in range(len(parameters)):
         sigma, alpha = parameters[measure, DISCOUNT], parameters[measure, CONCENTRATION]
         draws, blocks = totals.draws[measure], totals.blocks[measure]
-        if sigma >= 1 or alpha + sigma <= 0:  # Only rounding leads here.
-            return -math.inf
         has_discount = variables[measure, DISCOUNT] == variable
         if has_discount or variables[measure, CONCENTRATION] == variable:
             total += log_progression(alpha + sigma, sigma, blocks - 1)
@@ -213,12 +233,30 @@ def slide(model: Model, state: State, parameters: Any, totals: Totals, variable:
 
 
 @compiled
+def roam(model: Model, state: State, parameters: Any, totals: Totals, variable: int) -> None:
+    """A Metropolis step for a prior with a small shape, across orders of magnitude."""
+    piece, now = model.pieces[variable, state.piece[variable]], state.coordinate[variable]
+    orders = math.log(50 / smallest_shape(piece))
+    if math.log1p(abs(now)) > orders:  # No proposal could lead back.
+        return
+    order = orders * (2 * np.random.random() - 1)
+    tried = math.copysign(math.expm1(abs(order)), order)
+    before = log_posterior(model, parameters, totals, variable, piece, now) + math.log1p(abs(now))
+    after = log_posterior(model, parameters, totals, variable, piece, tried) + abs(order)
+    if after > -math.inf and after >= before - np.random.exponential():
+        state.coordinate[variable] = tried
+    assign(model, parameters, variable, value_at(piece, state.coordinate[variable]))
+
+
+@compiled
 def jump(model: Model, state: State, parameters: Any, totals: Totals, variable: int) -> None:
-    """A Metropolis step between the pieces of a mixture, proposed from the prior."""
+    """A Metropolis step between the pieces of a mixture."""
     pieces, before = model.pieces[variable], log_likelihood(model, parameters, totals, variable)
-    number, coordinate = draw_from_prior(pieces)
+    before += log_share_over_proposal(pieces[state.piece[variable]])
+    number, coordinate = propose(pieces)
     assign(model, parameters, variable, value_at(pieces[number], coordinate))
     after = log_likelihood(model, parameters, totals, variable)
+    after += log_share_over_proposal(pieces[number])
     if after > -math.inf and after >= before - np.random.exponential():
         state.piece[variable], state.coordinate[variable] = number, coordinate
     kept = value_at(pieces[state.piece[variable]], state.coordinate[variable])
@@ -384,14 +422,17 @@ def take_out(model: Model, cells: Cells, totals: Totals, variable: int, is_own: 
 
 @compiled
 def log_prior_over_proposal(piece: Any, coordinate: float) -> float:
-    """A weight is proposed as its prior picks a piece, and then widely on the logit scale."""
-    if piece[1] == POINT:
-        return 0.0
+    """A weight is proposed by picking a piece, and then widely on the logit scale.
+
+    A piece with a small shape is wider still, so it serves as its own proposal.
+    """
+    if piece[1] == POINT or smallest_shape(piece) < SMALL_SHAPE:
+        return log_share_over_proposal(piece)
     first, second = (1.0, 1.0) if piece[1] == UNIFORM else (piece[2], piece[3])
     scale = math.lgamma(first + second) - math.lgamma(first) - math.lgamma(second)
     spread = abs(coordinate) / _WEIGHT_SPREAD
     proposal = -spread - 2 * math.log1p(math.exp(-spread)) - math.log(_WEIGHT_SPREAD)
-    return log_prior(piece, coordinate) + scale - proposal
+    return log_prior(piece, coordinate) + scale - proposal + log_share_over_proposal(piece)
 
 
 @compiled
@@ -406,7 +447,9 @@ def leap(
     take_out(model, cells, totals, variable, is_own)
     before = deal_sources(model, cells, parameters, totals, variable, is_own, False)
     before += log_prior_over_proposal(pieces[state.piece[variable]], state.coordinate[variable])
-    number, coordinate = draw_from_prior(pieces)[0], _WEIGHT_SPREAD * np.random.logistic()
+    number, coordinate = propose(pieces)
+    if smallest_shape(pieces[number]) >= SMALL_SHAPE:
+        coordinate = _WEIGHT_SPREAD * np.random.logistic()
     assign(model, parameters, variable, value_at(pieces[number], coordinate))
     take_out(model, cells, totals, variable, is_own)
     after = deal_sources(model, cells, parameters, totals, variable, is_own, True)
@@ -487,6 +530,8 @@ def run(model: Model, cells: Cells, state: State, further: Any, sweeps: int, see
                 jump(model, state, parameters, totals, variable)
             if model.is_weight[variable] and np.random.random() < _LEAPS_PER_SWEEP:
                 leap(model, cells, state, parameters, totals, variable)
+            if smallest_shape(model.pieces[variable, state.piece[variable]]) < SMALL_SHAPE:
+                roam(model, state, parameters, totals, variable)
             slide(model, state, parameters, totals, variable)
             piece = model.pieces[variable, state.piece[variable]]
             row[groups + len(further) + variable] = value_at(piece, state.coordinate[variable])

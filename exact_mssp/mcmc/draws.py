@@ -9,7 +9,7 @@ import numpy as np
 
 from exact_mssp.budget import current_limits, require
 from exact_mssp.errors import PrecisionError
-from exact_mssp.mcmc.chain import STARTS, Chain, cell_arrays, model_arrays
+from exact_mssp.mcmc.chain import Chain, cell_arrays, model_arrays
 from exact_mssp.mcmc.estimate import (
     Estimate,
     Floats,
@@ -19,6 +19,8 @@ from exact_mssp.mcmc.estimate import (
     quantile_of,
 )
 from exact_mssp.mcmc.parts import Parts, Sharing
+from exact_mssp.mcmc.rare_states import RareStates
+from exact_mssp.mcmc.starts import chain_count, distant_chains
 from exact_mssp.notation.sheet import Displayed, Sheet
 from exact_mssp.partitions.counts import Columns, Sizes
 from exact_mssp.progress import track
@@ -82,11 +84,12 @@ def sample_posterior(
     model, observations = model_arrays(parts), sum(map(sum, columns))
     draws = observations * (parts.sharing is Sharing.HIERARCHY) + sum(map(sum, further))
     sweep_steps = 1 + _STEPS_PER_OBSERVATION * draws + _STEPS_PER_VARIABLE * len(parts.priors)
-    memory = 8.0 * (len(parts.measures) + 8 * len(STARTS)) * observations
-    require(_FIRST_SWEEPS * len(STARTS) * sweep_steps, "sampling the posterior", memory=memory)
-    cells, streams = cell_arrays(columns), np.random.SeedSequence(seed).spawn(len(STARTS))
+    memory = 8.0 * (len(parts.measures) + 8 * chain_count(model)) * observations
+    steps = _FIRST_SWEEPS * chain_count(model) * sweep_steps
+    require(steps, "sampling the posterior", memory=memory)
+    cells = cell_arrays(columns)
     sweep_steps += _STEPS_PER_CELL * len(cells.count)
-    chains = [Chain(model, cells, x, np.random.default_rng(s)) for x, s in zip(STARTS, streams)]
+    chains, rare = distant_chains(model, cells, seed), RareStates(model, cells, further)
     names = [
         *(f"new_{j}" for j in range(1, model.groups + 1)),
         *(f"new_species_{i}" if i else "new_species" for i in range(len(further))),
@@ -97,12 +100,12 @@ def sample_posterior(
     targets += [np.inf] * len(parts.priors)
     for sweeps, values in track(_rounds(chains, further, sweep_steps), "rounds of sampling"):
         by_column = np.moveaxis(values, -1, 0)
-        if not (trouble := _trouble(names, by_column, targets)):
+        means = rare.means(by_column)
+        if not (trouble := _trouble(names, by_column, means, targets)):
             break
         if _GROWTH * sweeps * len(chains) * sweep_steps > current_limits().steps:
             advice = "For more, raise --limit, or em.work_limit(steps)."
             raise PrecisionError(f"after {sweeps:,} sweeps, {trouble}. {advice}")
-    means = [*map(mean_of, by_column)]
     parameters = {
         names[i]: ParameterEstimate(means[i], *(quantile_of(by_column[i], p) for p in _INTERVAL))
         for i in range(predictions, len(names))
@@ -129,13 +132,15 @@ def _rounds(
         kept, wanted = [values], int(_GROWTH * values.shape[1])
 
 
-def _trouble(names: list[str], by_column: Floats, targets: list[float]) -> str:
+def _trouble(
+    names: list[str], by_column: Floats, means: list[Estimate], targets: list[float]
+) -> str:
     """Why the draws are not yet good enough, if they are not."""
-    for name, chains, target in zip(names, by_column, targets):
+    for name, chains, mean, target in zip(names, by_column, means, targets):
         if not disagreement(chains) <= _MOST_DISAGREEMENT:
             return f"the chains disagree on {name}"
         if effective_draws(chains) < _FEWEST_EFFECTIVE_DRAWS:
             return f"the chains have too few effective draws of {name}"
-        if mean_of(chains).standard_error > target:
+        if mean.standard_error > target:
             return f"the standard error of {name} is over {target:g}"
     return ""

@@ -10,6 +10,10 @@ from exact_mssp.frozen import Value
 
 Floats = NDArray[np.float64]
 
+_MOST_PLACES = 15
+# Smaller spreads underflow when they are squared.
+_TINY = 1e-150
+
 
 @dataclass(frozen=True, repr=False)
 class Estimate(Value):
@@ -27,6 +31,10 @@ class Estimate(Value):
         if self.standard_error == 0:
             return f"{self.value:.10g}", "0"
         places = max(1 - math.floor(math.log10(self.standard_error)), 0)
+        if places > _MOST_PLACES:
+            size = max(abs(self.value), self.standard_error)
+            digits = places + math.floor(math.log10(size))
+            return f"{self.value:.{digits}e}", f"{self.standard_error:.1e}"
         return f"{self.value:.{places}f}", f"{self.standard_error:.{places}f}"
 
     def __repr__(self) -> str:
@@ -40,7 +48,7 @@ def _halves(chains: Floats) -> Floats:
 
 
 def is_constant(chains: Floats) -> bool:
-    return bool(np.ptp(chains) <= 1e-12 * np.abs(chains).max())
+    return bool(np.ptp(chains) <= max(1e-12 * np.abs(chains).max(), _TINY))
 
 
 def disagreement(chains: Floats) -> float:
@@ -77,4 +85,6 @@ def quantile_of(chains: Floats, share: float) -> Estimate:
     value = float(np.quantile(chains, share))
     error = math.sqrt(share * (1 - share) / effective_draws((chains <= value).astype(float)))
     low, high = np.quantile(chains, np.clip([share - error, share + error], 0, 1))
+    if 0 < abs(value) < _TINY:  # The draws may have stopped at the smallest float.
+        return Estimate(0.0, _TINY)
     return Estimate(value, float(high - low) / 2)

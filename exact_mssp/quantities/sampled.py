@@ -2,6 +2,8 @@
 
 import contextlib
 from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Real
 from typing import Any, NamedTuple, TypeVar
 
 from exact_mssp.budget import current_limits, work_limit
@@ -21,9 +23,20 @@ _SHARE_FOR_INTEGRALS = 0.03
 _SHARE_FOR_FRACTIONS = 0.01
 
 
-class Sampling(NamedTuple):
+@dataclass(frozen=True)
+class Sampling:
+    """Checked at once, so that a mistake shows even where the answer turns out to be exact."""
+
     seed: int | None = None
     standard_error: float = STANDARD_ERROR
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.standard_error, Real) and self.standard_error > 0):
+            raise InputError(
+                f"the standard error is {self.standard_error!r}, but must be a positive number"
+            )
+        if self.seed is not None:
+            read_count(self.seed, "the seed")
 
 
 def posterior_draws(model: Model, counts: Any, more: Any, sampling: Sampling) -> Draws:
@@ -35,8 +48,6 @@ def posterior_draws(model: Model, counts: Any, more: Any, sampling: Sampling) ->
             f"there is no sampler for {model!r}; there is for DP and PY, and for independent, "
             "hierarchical and additive models of them"
         )
-    if not sampling.standard_error > 0:
-        raise InputError(f"the standard error is {sampling.standard_error}, but must be positive")
     seed = None if sampling.seed is None else read_count(sampling.seed, "the seed")
     samples = []
     if more is not None:
@@ -44,7 +55,7 @@ def posterior_draws(model: Model, counts: Any, more: Any, sampling: Sampling) ->
         samples = [every, *(unit_column(j, len(sizes), size) for j, size in enumerate(every))]
     if parts.sharing is Sharing.ONE_MEASURE:
         columns, samples = tuple((n,) for n in pooled(columns)), [(sum(x),) for x in samples]
-    return sample_posterior(parts, columns, samples, seed, sampling.standard_error)
+    return sample_posterior(parts, columns, samples, seed, float(sampling.standard_error))
 
 
 def _exact_or_sampled(
