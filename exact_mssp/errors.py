@@ -35,7 +35,7 @@ class FormulaError(InputError):
 
 
 class NoMaximumError(InputError):
-    """A fit found no single maximum: the likelihood keeps rising, or is level along a ridge."""
+    """A fit found no single maximum: the likelihood is 0, keeps rising, or has a level ridge."""
 
 
 class LimitError(MSSPError, ValueError):

@@ -166,3 +166,10 @@ def test_a_comparison_warns_of_different_data(run):
     assert "ridge" in same["rows"][2]["note"]
     assert "warning" not in same
     assert "do not compare" in mixed["warning"]
+
+
+def test_a_model_that_cannot_be_fitted_leaves_the_comparison_standing(run):
+    Path("t.csv").write_text("species,A\nx,3\ny,1\nz,1\n")
+    output = run("fit DP DM M=2 --data t.csv --digits 3").stdout
+    assert "DP alpha=" in output
+    assert "note on DM M=2: these counts have probability 0" in output

@@ -102,7 +102,9 @@ def _read_out(likelihood: Likelihood, maximum: Maximum, boundary: set[sympy.Symb
     try:
         process = model.with_parameters({name: to_text(value) for name, value in values.items()})
     except InputError as error:
-        raise InputError(f"rounded to {digits} digit(s), {error}; ask for more digits") from None
+        raise PrecisionError(
+            f"rounded to {digits} digit(s), {error}; ask for more digits"
+        ) from None
     log_likelihood = rounded(maximum.log_likelihood, digits)
     return Fit(values, log_likelihood, process, ends, "; ".join(filter(None, notes)))
 

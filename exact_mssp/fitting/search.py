@@ -9,7 +9,7 @@ from typing import NamedTuple
 from flint import arb
 
 from exact_mssp.arithmetic.rounding import refine
-from exact_mssp.errors import InputError, PrecisionError
+from exact_mssp.errors import NoMaximumError, PrecisionError
 from exact_mssp.fitting.likelihood import Likelihood, Point
 
 _POINTS_TRIED, _STARTS = 12, 3
@@ -34,7 +34,7 @@ class Search:
         tried = sorted(Summit(self._height(point), point) for point in self._spread())
         starts = [point for height, point in tried[-_STARTS:] if height > _IMPOSSIBLE]
         if not starts:
-            raise InputError(
+            raise NoMaximumError(
                 "these counts have probability 0 under the model, at every value tried"
             )
         # Heights are measured from here, which leaves a float's digits for their differences.
