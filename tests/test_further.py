@@ -3,6 +3,7 @@
 import json
 import pickle
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 import sympy
@@ -156,3 +157,10 @@ def test_the_number_of_species_is_sufficient_for_a_dp():
 def test_a_bad_statistic_is_named(statistic, given, message):
     with pytest.raises(em.InputError, match=message):
         em.DP(1).law([3]).mean(statistic, given)
+
+
+def test_the_discovery_command_is_plain_about_its_start_and_its_range(run):
+    Path("t.csv").write_text("species,A,B\nx,3,1\ny,1,0\n")
+    command = "discovery 'Independent(DP(1))' --data t.csv --more"
+    assert "species seen, read apart: 3" in run(f"{command} 0").stdout
+    assert "smaller end first" in run(f"{command} 5:1", 2).stderr

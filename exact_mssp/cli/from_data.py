@@ -90,6 +90,9 @@ def discovery(
     """What a further sample will show: species, rare ones, and the chance of a discovery."""
     counts, sizes, group = table.counts, _sizes(more), _site_number(process, table, at)
     notes = [("observations", sum(map(sum, counts))), ("species seen", len(table.species))]
+    if process.has_independent_groups and len(table.sites) > 1:
+        # The curve starts from this number.
+        notes.append(("species seen, read apart", sum(n > 0 for row in counts for n in row)))
     if process.is_one_measure:
         if len(table.sites) > 1:
             notify(f"note: {len(table.sites)} sites are pooled")
@@ -124,12 +127,14 @@ def _site_number(process: em.Process, table: Table, name: str | None) -> int:
 
 def _sizes(text: str) -> list[int]:
     sizes = options.integers(text.replace(":", ","), "--more")
-    if not sizes or (":" in text and len(sizes) != 2):
+    if not sizes or (":" in text and (len(sizes) != 2 or "," in text)):
         raise em.InputError(
             f"--more is {text!r}, but must be a list such as 10,100 or a range such as 0:100"
         )
     if ":" not in text:
         return sizes
+    if sizes[0] > sizes[1]:
+        raise em.InputError(f"--more is {text!r}, but a range must have its smaller end first")
     return sorted(
         {sizes[0] + (sizes[1] - sizes[0]) * i // _CURVE_POINTS for i in range(_CURVE_POINTS + 1)}
     )
