@@ -52,7 +52,7 @@ def test_the_result_depends_on_neither_the_workers_nor_the_other_strategies():
 
 def test_strategies_meet_the_same_draws():
     experiment = em.bandit([[4, 3, 2, 1, 1]], ["Uniform", "Oracle"], initial=1, steps=5, seed=1)
-    assert experiment.difference("Oracle", "Uniform") == em.Estimate(0, 0)
+    assert (experiment.found["Oracle"] == experiment.found["Uniform"]).all()
     assert experiment.rate("Oracle").standard_error > 0
 
 
@@ -81,3 +81,19 @@ def test_the_command(run):
 )
 def test_a_finding_needs_three_standard_errors(value, said, is_found):
     assert findings._is_as_said(em.Estimate(value, 1), said) == is_found
+
+
+def test_runs_that_agree_by_chance_still_have_an_error():
+    played = em.bandit([[1, 1, 0], [0, 0, 9]], ["Oracle"], initial=1, steps=1, runs=4, seed=1)
+    assert played.rate("Oracle") == em.Estimate(1, 0.25)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--strategies HDP --add 'HDP: DP alpha=1'", "a strategy already"),
+        ("--sites north", "needs --data"),
+    ],
+)
+def test_no_option_is_silently_dropped(run, options, words):
+    assert words in run(f"bandit --zipf --steps 1 --runs 2 --workers 1 {options}", 2).stderr

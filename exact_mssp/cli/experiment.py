@@ -46,9 +46,12 @@ def bandit(
     if zipf == (table is not None):
         raise em.InputError("give either --data or --zipf")
     named = PAPER_STRATEGIES if strategies is None else _names(strategies)
+    added = options.labelled_models(add, "--add")
+    if taken := [name for name in named if name in added]:
+        raise em.InputError(f"{taken[0]!r} is a strategy already; give --add another label")
     experiment = em.bandit(
         "zipf" if zipf else table,
-        {name: name for name in named} | options.labelled_models(add, "--add"),
+        {name: name for name in named} | added,
         initial=initial,
         steps=steps,
         runs=runs,

@@ -63,7 +63,12 @@ def with_table(command: Callable[..., Any], is_optional: bool = False) -> Callab
     @functools.wraps(command)
     def run(**arguments: Any) -> Any:
         given = {name: arguments.pop(name) for name in table_options}
-        return command(table=None if given["data"] is None else read_table(**given), **arguments)
+        if given["data"] is not None:
+            return command(table=read_table(**given), **arguments)
+        for name, value in given.items():
+            if value not in (table_options[name].default, []) and name != "data":
+                raise em.InputError(f"--{name.replace('_', '-')} is for a table, so needs --data")
+        return command(table=None, **arguments)
 
     data, *others = table_options.values()
     data = data.replace(default=None) if is_optional else data

@@ -16,7 +16,7 @@ from exact_mssp.errors import InputError
 from exact_mssp.experiment.populations import ZIPF_EXPONENTS, Population
 from exact_mssp.experiment.runs import ORACLE, UNIFORM, Outcome, Protocol, Strategy, run
 from exact_mssp.experiment.strategies import PRIORS, paper_model
-from exact_mssp.mcmc.estimate import Estimate, Floats
+from exact_mssp.mcmc.estimate import Estimate, Floats, is_constant
 from exact_mssp.models.process import Process
 from exact_mssp.models.reading import read_model_line
 from exact_mssp.notation.sheet import Displayed, Sheet
@@ -46,17 +46,24 @@ class Experiment(Displayed):
 
     def rate(self, strategy: str) -> Estimate:
         """The mean number of discoveries for each step."""
-        return mean_over_runs(self.rates(strategy))
+        return self._mean(self.rates(strategy))
 
     def difference(self, strategy: str, other: str) -> Estimate:
         """Of the two rates, paired run by run."""
-        return mean_over_runs(self.rates(strategy) - self.rates(other))
+        return self._mean(self.rates(strategy) - self.rates(other))
+
+    def _mean(self, by_run: Floats) -> Estimate:
+        """Runs can agree by chance. The error is then what one more discovery would change."""
+        if not is_constant(by_run):
+            return mean_over_runs(by_run)
+        return Estimate(float(by_run.mean()), 1 / next(iter(self.found.values())).size)
 
     def sheet(self) -> Sheet:
         first, rows = next(iter(self.found)), []
         for name, errors in self.errors.items():
             gain = "" if name == first else self.difference(name, first)
-            error = mean_over_runs(errors) if np.isfinite(errors).all() else ""
+            mean = self._mean if errors.any() else mean_over_runs  # The oracle's is exactly 0.
+            error = mean(errors) if np.isfinite(errors).all() else ""
             rows.append((name, self.rate(name), gain, error))
         header = ("strategy", "discoveries per step", "gain over first", "rmse")
         return Sheet(header, rows, [*zip(("runs", "steps"), self.found[first].shape)])
@@ -109,7 +116,7 @@ def bandit(
     chances are the mean of so many `sweeps` of its chain. `workers=None` uses every processor.
 
     >>> em.bandit([[1, 1, 0], [0, 0, 9]], ["Oracle"], initial=1, steps=1, seed=1).rate("Oracle")
-    1 ± 0
+    1.000 ± 0.050
     """
     initial, steps = read_count(initial, "initial", 1), read_count(steps, "steps", 1)
     runs, sweeps = read_count(runs, "runs", 2), read_count(sweeps, "sweeps", 1)
