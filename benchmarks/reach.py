@@ -29,7 +29,7 @@ WORK = {
     "species, two groups": lambda p, n: p.species_count([n, n]),
     "species, two groups, 15 digits": lambda p, n: p.species_count([n, n], digits=15),
     "shared species, two groups": lambda p, n: p.shared_count([n, n]),
-    "prediction, four sites": lambda p, n: p.outlook(survey(n)),
+    "prediction, four sites, 15 digits": lambda p, n: p.outlook(survey(n), digits=15),
 }
 CASES = [
     ("law, two groups", ["HPY", "+PY", "nCAM", "HPY in symbols", "+PY in symbols"]),
@@ -37,7 +37,7 @@ CASES = [
     ("species, two groups", ["PY", "HPY", "+PY", "nCAM"]),
     ("species, two groups, 15 digits", ["PY", "HPY", "+PY", "NGG"]),
     ("shared species, two groups", ["HPY", "+PY"]),
-    ("prediction, four sites", ["HDP", "HPY", "NDP", "+PY", "HHDP", "nCAM"]),
+    ("prediction, four sites, 15 digits", ["HDP", "HPY", "NDP", "+PY", "HHDP", "nCAM"]),
 ]
 
 

@@ -126,7 +126,7 @@ def test_bad_input_names_its_cause(call, message):
         lambda: numeric(HDP).species_count([10**6] * 2, digits=5),
         lambda: numeric(em.process("+PY")).species_count([1000, 1000], digits=15),
         lambda: numeric(HDP).shared_count([200, 200]),
-        lambda: numeric(em.process("HPY")).outlook([[500, 500]] * 4),
+        lambda: numeric(em.process("HPY")).outlook([[500, 500]] * 4, digits=15),
         lambda: em.DP(1).peppf([[10**9]]),
         lambda: em.DP(1).sample(10, draws=10**9),
         lambda: em.DP(1).moment([[40, 40, 40]], ["1/4"] * 3),
