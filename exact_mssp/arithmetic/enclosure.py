@@ -11,7 +11,7 @@ from exact_mssp.arithmetic.functions import FUNCTIONS, integer_power
 from exact_mssp.arithmetic.growth import Constant
 from exact_mssp.arithmetic.quadrature import enclose_integral
 from exact_mssp.arithmetic.rounding import read_digits, refine, rounded
-from exact_mssp.budget import within_budget
+from exact_mssp.budget import Limits, current_limits, within_budget
 from exact_mssp.errors import InputError, PrecisionError
 
 Known = dict[Any, arb]
@@ -43,6 +43,8 @@ def _enclose_compound(expression: sympy.Expr, known: Known) -> arb:
     if hasattr(expression, "enclose"):  # One of this package's own functions.
         return expression.enclose(known)
     if isinstance(expression, sympy.Integral):
+        if not expression.free_symbols:
+            return _constant_integral(expression, ctx.prec, current_limits())
         symbols = {symbol: enclose(symbol, known) for symbol in expression.free_symbols}
         return enclose_integral(expression, constant_at(symbols))
     if expression.func in FUNCTIONS:
@@ -56,6 +58,13 @@ def _enclose_compound(expression: sympy.Expr, known: Known) -> arb:
     if expression.is_Symbol or isinstance(expression, AppliedUndef):
         raise InputError(f"a number is needed, but {expression} has no value")
     raise PrecisionError(f"there is no safe way to evaluate {expression.func.__name__} to digits")
+
+
+# The cells of a table share their integrals. With the limits in the key, what is refused does not
+# depend on what was asked before.
+@functools.lru_cache(maxsize=256)
+def _constant_integral(integral: sympy.Integral, _bits: int, _limits: Limits) -> arb:
+    return enclose_integral(integral, constant_at({}))
 
 
 _CONSTANTS = {sympy.pi: arb.pi, sympy.E: arb.const_e, sympy.EulerGamma: arb.const_euler}

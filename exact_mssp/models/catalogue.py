@@ -110,7 +110,6 @@ CATALOGUE = {
         "finite-infinite shared atoms nested",
         Nested(DP("alpha"), SharedDirichlet(concentration="rho", categories="M")),
     ),
-    "LNP": Entry("latent nested", Nested(DP("alpha"), GMDirichlet(c="c", z="z"))),
     "thinned-DDP": Entry(
         "thinned dependent Dirichlet", Sticks(ThinnedSplit(BetaSplit(1, "alpha"), keep="pi_j"))
     ),
