@@ -7,7 +7,7 @@ from exact_mssp.checking.manuscript import verify_table
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.checking.verify import verify
 from exact_mssp.components.component import constructions
-from exact_mssp.components.likelihoods import BetaBernoulli, NormalInverseGamma
+from exact_mssp.components.likelihoods import BetaBernoulli, NormalInverseGamma, NormalKnownVariance
 from exact_mssp.components.priors import Beta, Gamma, Mixture, PointMass, Uniform
 from exact_mssp.errors import (
     CrossCheckError,

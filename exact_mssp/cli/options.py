@@ -60,7 +60,14 @@ Pdf = Annotated[bool, flag("--pdf", "Also compile the standalone document.")]
 Where = Annotated[list[str] | None, option("'a = c+2'", "A definition, or the range of an index.")]
 Notation = Annotated[list[str] | None, option("theta=alpha", "Your name for a parameter.")]
 Observations = Annotated[str, option('"0,1,1;1,0"', "The data, with ; between groups.")]
-Likelihood = Annotated[str, option("TEXT", '"BetaBernoulli(1, 1)" or "NormalInverseGamma(...)".')]
+Likelihood = Annotated[
+    str,
+    option(
+        "TEXT",
+        '"BetaBernoulli(1, 1)", "NormalKnownVariance(variance=1, mean=0, prior_variance=1)" '
+        'or "NormalInverseGamma(...)".',
+    ),
+]
 Species = Annotated[str, option("D", "A column, numbered from 1, or new.")]
 Count = Annotated[str, option("K", "A number of species.")]
 More = Annotated[str, option("M", "The size of a further sample, or one for each group.")]

@@ -1,4 +1,4 @@
-"""Marginal likelihoods of the observations in one block, for two conjugate models."""
+"""Marginal likelihoods of the observations in one block, for three conjugate models."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -53,3 +53,30 @@ class NormalInverseGamma(Component):
         gammas = sympy.gamma(self.shape + half) / sympy.gamma(self.shape)
         rates = self.rate**self.shape / rate ** (self.shape + half)
         return gammas * rates * sympy.sqrt(self.kappa / kappa) / (2 * sympy.pi) ** half
+
+
+@dataclass(frozen=True, kw_only=True)
+class NormalKnownVariance(Component):
+    """x ~ N(mu, variance), with mu ~ N(mean, prior_variance), the conjugate prior.
+
+    With v = variance, t = prior_variance and c = x - mean, the marginal of n observations is
+    sqrt(v / (v + n t)) / (2 pi v)^(n/2) x exp(-(sum c^2 - t (sum c)^2 / (v + n t)) / (2 v)).
+
+    >>> em.NormalKnownVariance(variance=1, mean=0, prior_variance=1)([2])
+    exp(-1)/(2*sqrt(pi))
+    """
+
+    variance: sympy.Expr = constant(POSITIVE, default=1)
+    mean: sympy.Expr = constant(REAL, default=0)
+    prior_variance: sympy.Expr = constant(POSITIVE, default=1)
+
+    def __call__(self, values: Sequence[Any]) -> sympy.Expr:
+        centred = [read_number("an observation", value) - self.mean for value in values]
+        spread = self.variance + len(centred) * self.prior_variance
+        squares = sum(x**2 for x in centred) - self.prior_variance * sum(centred) ** 2 / spread
+        scale = (2 * sympy.pi * self.variance) ** sympy.Rational(len(centred), 2)
+        shrinkage = sympy.sqrt(self.variance / spread)
+        return shrinkage * sympy.exp(-squares / (2 * self.variance)) / scale
+
+
+LIKELIHOODS = (BetaBernoulli, NormalKnownVariance, NormalInverseGamma)

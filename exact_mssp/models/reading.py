@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from exact_mssp.components.component import Component, constructions
-from exact_mssp.components.likelihoods import BetaBernoulli, NormalInverseGamma
+from exact_mssp.components.likelihoods import LIKELIHOODS
 from exact_mssp.components.priors import Prior
 from exact_mssp.errors import InputError, unknown_name
 from exact_mssp.loading import load_folder
@@ -81,10 +81,9 @@ def read_values(assignments: Iterable[str]) -> dict[str, Any]:
 
 def read_likelihood(text: str) -> Likelihood:
     likelihood = _read_construction(text)
-    if not isinstance(likelihood, (BetaBernoulli, NormalInverseGamma)):
-        raise InputError(
-            f"the likelihood is {text!r}, but must be BetaBernoulli or NormalInverseGamma(...)"
-        )
+    if not isinstance(likelihood, LIKELIHOODS):
+        known = ", ".join(f"{kind.__name__}(...)" for kind in LIKELIHOODS)
+        raise InputError(f"the likelihood is {text!r}, but must be one of {known}")
     return likelihood
 
 
