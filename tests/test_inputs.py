@@ -95,7 +95,6 @@ def test_a_name_without_a_subscript_sets_every_group_but_not_the_shared_measure(
         (lambda: HDP.peppf([[1, 2], [1]]), "equally long"),
         (lambda: HDP.peppf([[1, -2]]), "a count is -2"),
         (lambda: HDP.peppf([[1.5]]), "whole number"),
-        (lambda: HDP.peppf([[1, 0], [1, 0]]), "column 2"),
         (lambda: HDP.tie_within(0), "numbered from 1"),
         (lambda: HDP.tie_across(1, 1), "must differ"),
         (lambda: HDP.tie_within(digits=5), "missing: alpha, alpha_0"),

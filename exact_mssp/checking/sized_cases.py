@@ -8,13 +8,14 @@ from typing import NamedTuple
 import sympy
 from flint import fmpq
 
+from exact_mssp.checking.empty_columns import runs_over_seen_species, species_names
 from exact_mssp.checking.written_out import Array
 from exact_mssp.errors import InputError
 from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.process import Process
 from exact_mssp.notation.terms import ALL, Entry
 from exact_mssp.partitions.classes import classes
-from exact_mssp.partitions.counts import Sizes, as_rows, read_group
+from exact_mssp.partitions.counts import Sizes, as_rows, read_group, seen_columns
 from exact_mssp.quantities.named import Question
 from exact_mssp.quantities.open_question import GROUPS, SIZE, SPECIES, OpenQuestion, Rows
 
@@ -136,7 +137,32 @@ class Cases:
             own = values | dict(zip(free, chosen))
             names = {name: int(x.xreplace(own)) for name, x in question.meanings.items()}
             names = {GROUPS: len(sizes)} | names | own
-            yield Case(question.at(own, counts), own, names, counts, self._array(sizes, counts))
+            array = self._array(sizes, counts)
+            if counts and runs_over_seen_species(self.formula, question, self.is_one_group):
+                array, names = self._without_empty_columns(sizes, counts, names)
+            yield Case(question.at(own, counts), own, names, counts, array)
+
+    def _without_empty_columns(
+        self, sizes: Sizes, counts: Rows, names: Values
+    ) -> tuple[Array, Values]:
+        """The entries and names for a formula whose species are those seen, from 1 to k."""
+        columns = tuple(zip(*counts))
+        array = self._array(sizes, as_rows(seen_columns(columns), len(sizes)))
+        if (species := self.question.arguments.get("species", "new")) == "new":
+            return array, names
+        position = int(species.xreplace(names))
+        if any(columns[position - 1]):
+            number = len(seen_columns(columns[:position]))
+        else:  # It is none of the k, so it is given a place that no sum reaches.
+            number = 0
+            places: list[tuple[int, ...]] = [(j, 0) for j in range(1, len(sizes) + 1)]
+            if self.is_one_group:
+                places.append((0,))
+            views = {indices: dict(view) for indices, view in array.views.items()}
+            for place in places:
+                views[len(place)][place] = fmpq(0)
+            array = Array(views)
+        return array, names | dict.fromkeys(species_names(self.question), number)
 
     def _array(self, sizes: Sizes, counts: Rows | None) -> Array:
         line = counts[0] if counts and self.is_one_group else sizes

@@ -10,7 +10,7 @@ import sympy
 from exact_mssp.arithmetic.field import Field, T
 from exact_mssp.budget import require
 from exact_mssp.components.parameters import NON_NEGATIVE, Parameter
-from exact_mssp.ewens.inputs import discount_and_concentration, evaluate_formula, read_blocks
+from exact_mssp.ewens.inputs import discount_and_concentration, evaluate_formula
 from exact_mssp.models.pitman_yor import pitman_yor_weight
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.classes import multiplicity
@@ -50,7 +50,8 @@ def sampling_formula(
 def _read_ordered(process: Process, blocks: Any) -> Blocks:
     concentration = discount_and_concentration(process)[1]
     Parameter("the concentration of an ordered partition", concentration, NON_NEGATIVE)
-    return read_blocks(blocks)
+    # A new block goes between two others, so an empty one would make the places ambiguous.
+    return read_counts(blocks, "block size", least=1)
 
 
 def _ordered(blocks: Blocks, s: sympy.Expr, t: sympy.Expr, field: Field[T]) -> T:

@@ -15,7 +15,8 @@ from exact_mssp.solving.solver import Solver
 
 
 def read_blocks(blocks: Any) -> Blocks:
-    return read_counts(blocks, "block size", least=1)
+    """The sizes of the blocks, without the zeros that emptied clusters leave."""
+    return tuple(size for size in read_counts(blocks, "block size") if size)
 
 
 def discount_and_concentration(process: Process) -> tuple[sympy.Expr, sympy.Expr]:

@@ -188,7 +188,10 @@ class GibbsFormulas(Formulas):
         if name == "predictive":
             if arguments["species"] == "new":
                 return self.new(n, k)
-            return self.seen(n, k, Entry("n", arguments["species"]))
+            size = Entry("n", arguments["species"])
+            if question.counts and 0 in question.counts[0]:
+                return Indicator(size >= 1) * self.seen(n, k, size)
+            return self.seen(n, k, size)
         if name == "new_species_mean":
             return self.new_species_mean(n, k, m)
         frequency = arguments["frequency"]
@@ -204,7 +207,8 @@ class GibbsFormulas(Formulas):
         if question.counts is None:
             old = total("i", 1, k, lambda i: parts(Entry("n", i))[1])
         else:
-            old = sympy.Add(*(parts(sympy.Integer(size))[1] for size in question.counts[0]))
+            blocks = (size for size in question.counts[0] if size)
+            old = sympy.Add(*(parts(sympy.Integer(size))[1] for size in blocks))
         return parts(sympy.S.One)[0] + old
 
 

@@ -16,7 +16,7 @@ from exact_mssp.mcmc.parts import Parts, Sharing
 from exact_mssp.models.independent import Independent
 from exact_mssp.models.process import Process, measure_per_group, one_measure
 from exact_mssp.partitions.classes import combinations
-from exact_mssp.partitions.counts import Columns, Sizes, pooled, read_counts, row_sums
+from exact_mssp.partitions.counts import Columns, Sizes, pooled, read_counts, row_sums, seen_columns
 from exact_mssp.quantities.augmentation import Augmented
 from exact_mssp.solving.solver import Solver
 
@@ -65,7 +65,7 @@ class Additive(Process, Augmented):
         self, columns: Columns, sizes: Sizes, latent: Sources, solver: Solver[T]
     ) -> T:
         own = tuple(column for column, source in zip(columns, latent) if source)
-        shared = pooled(column for column, source in zip(columns, latent) if not source)
+        shared = pooled(seen_columns(c for c, source in zip(columns, latent) if not source))
         own_sizes = row_sums(own, len(sizes))
         choices = solver.field.product(
             self.source_probability(group, size, own_sizes[group], solver.field)

@@ -26,6 +26,7 @@ from exact_mssp.partitions.counts import (
     read_counts,
     read_numbered,
     row_sums,
+    seen_columns,
 )
 from exact_mssp.quantities.augmentation import Augmented
 from exact_mssp.solving.solver import Solver
@@ -124,7 +125,7 @@ class Hierarchical(Process, Augmented):
     def joint_probability(
         self, columns: Columns, sizes: Sizes, latent: Tables, solver: Solver[T]
     ) -> T:
-        served = tuple(self.by_parent([*map(len, cells)]) for cells in zip(*latent))
+        served = seen_columns(self.by_parent([*map(len, cells)]) for cells in zip(*latent))
         value = solver.peppf(self.base, served, row_sums(served, self._base_groups))
         for group, row in enumerate(latent):
             blocks = tuple(sorted(itertools.chain(*row), reverse=True))

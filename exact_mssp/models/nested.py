@@ -8,7 +8,7 @@ from typing import Any
 from exact_mssp.arithmetic.field import T
 from exact_mssp.errors import InputError
 from exact_mssp.models.process import Process, one_measure, part
-from exact_mssp.partitions.counts import Column, Columns, Sizes, is_list
+from exact_mssp.partitions.counts import Column, Columns, Sizes, is_list, seen_columns
 from exact_mssp.partitions.labels import Labels, clusterings, relabel
 from exact_mssp.quantities.augmentation import Augmented
 from exact_mssp.solving.solver import Solver
@@ -44,7 +44,7 @@ class Nested(Process, Augmented):
     def joint_probability(
         self, columns: Columns, sizes: Sizes, latent: Labels, solver: Solver[T]
     ) -> T:
-        by_cluster = tuple(merged(column, latent) for column in columns)
+        by_cluster = tuple(merged(column, latent) for column in seen_columns(columns))
         inner = solver.peppf(self.inner, by_cluster, merged(sizes, latent))
         return self.clustering_probability(latent, solver) * inner
 

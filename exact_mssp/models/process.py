@@ -97,7 +97,7 @@ class Process(Model):
         >>> em.DP(2).eppf([2, 1])
         1/6
         """
-        row = read_counts(blocks, "block size", least=1)
+        row = read_counts(blocks, "block size")
         return ask("eppf", counts=[row], group=group).of(self, digits)
 
     def law(self, sizes: Any, *, digits: int | None = None) -> law.Law:

@@ -72,12 +72,14 @@ def read_matrix(counts: Any) -> tuple[Columns, Sizes]:
 
 
 def read_partition(counts: Any) -> tuple[Columns, Sizes]:
-    """As `read_matrix`, for a matrix in which every column is a species that was seen."""
+    """As `read_matrix`, without the columns of zeros, which are no blocks of the partition."""
     columns, sizes = read_matrix(counts)
-    for number, column in enumerate(columns, 1):
-        if not any(column):
-            raise InputError(f"column {number} of counts is all zeros, but a species must be seen")
-    return columns, sizes
+    return seen_columns(columns), sizes
+
+
+def seen_columns(columns: Iterable[Column]) -> Columns:
+    """Those with an observation. A sampler keeps a column of zeros for a cluster it has emptied."""
+    return tuple(column for column in columns if any(column))
 
 
 def canonical(columns: Iterable[Column]) -> Columns:

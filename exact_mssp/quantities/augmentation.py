@@ -8,13 +8,16 @@ import sympy
 
 from exact_mssp.arithmetic.field import T
 from exact_mssp.errors import InputError
-from exact_mssp.partitions.counts import Columns, Sizes, read_partition
+from exact_mssp.partitions.counts import Columns, Sizes, read_matrix
 from exact_mssp.solving.evaluation import Read, evaluate
 from exact_mssp.solving.solver import Model, Solver
 
 
 class Augmented(Model):
-    """A model whose pEPPF is defined as a sum over latent states."""
+    """A model whose pEPPF is defined as a sum over latent states.
+
+    A latent state may have an entry for each column, so its methods are given columns of zeros too.
+    """
 
     @abstractmethod
     def latent_states(self, columns: Columns, sizes: Sizes) -> Iterator[tuple[Any, int]]:
@@ -52,7 +55,7 @@ def _augmented(model: Model) -> Augmented:
 
 
 def augmented_law(model: Model, counts: Any, digits: int | None) -> list[LatentClass]:
-    (columns, sizes), augmented = read_partition(counts), _augmented(model)
+    (columns, sizes), augmented = read_matrix(counts), _augmented(model)
 
     def compute(solver: Solver[T], read: Read) -> list[LatentClass]:
         return [
@@ -64,7 +67,7 @@ def augmented_law(model: Model, counts: Any, digits: int | None) -> list[LatentC
 
 
 def augmented_peppf(model: Model, counts: Any, latent: Any, digits: int | None) -> sympy.Expr:
-    (columns, sizes), augmented = read_partition(counts), _augmented(model)
+    (columns, sizes), augmented = read_matrix(counts), _augmented(model)
     state = augmented.read_latent(latent, columns, sizes)
 
     def compute(solver: Solver[T], read: Read) -> sympy.Expr:

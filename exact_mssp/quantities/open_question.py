@@ -14,7 +14,7 @@ from exact_mssp.components.parameters import Parameter
 from exact_mssp.errors import InputError
 from exact_mssp.loading import load_folder
 from exact_mssp.notation.equation import read_name
-from exact_mssp.partitions.counts import as_rows, is_list, read_count, read_matrix
+from exact_mssp.partitions.counts import as_rows, is_list, read_count, read_matrix, seen_columns
 from exact_mssp.quantities.named import QUANTITIES, Question, ask, quantity_name
 from exact_mssp.solving.solver import Model
 
@@ -122,7 +122,7 @@ class OpenQuestion:
         if self.sizes:
             found |= {SIZE: sympy.Add(*self.sizes), GROUPS: sympy.Integer(len(self.sizes))}
         if self.counts is not None:
-            found[SPECIES] = sympy.Integer(len(self.counts[0]))
+            found[SPECIES] = sympy.Integer(len(seen_columns(zip(*self.counts))))
         if self.more:
             found[MORE] = sympy.Add(*self.more)
         for symbol, key in zip((SPECIES, FREQUENCY, BLOCK), _SINGLES):

@@ -19,7 +19,9 @@ from exact_mssp.partitions.counts import (
     add,
     read_count,
     read_group,
+    read_matrix,
     read_partition,
+    seen_columns,
     sizes_text,
     unit_column,
     with_observation,
@@ -39,7 +41,8 @@ READ_APART = (
 class Predictive(Displayed):
     """The law of a group's next draw: `new`, and `seen` with one entry for each column.
 
-    `note` says so if the groups were read apart.
+    A column of zeros keeps its place, and has chance 0. `note` says so if the groups were read
+    apart.
     """
 
     model: Model
@@ -88,7 +91,7 @@ class Predictive(Displayed):
 
 
 def next_draw(model: Model, counts: Any, group: int, digits: int | None) -> Predictive:
-    return Predictive(model, *read_partition(counts), read_group(group) + 1, digits)
+    return Predictive(model, *read_matrix(counts), read_group(group) + 1, digits)
 
 
 @quantity("counts", "group", "species")
@@ -133,10 +136,12 @@ def _next_draws(
 ) -> tuple[T, list[T]]:
     """The pEPPF, and the chance of each (group, column or None for new) as a ratio of pEPPFs."""
     groups, is_apart = len(sizes), model.has_independent_groups
-    columns = as_model_reads(model, columns)
+    columns = as_model_reads(model, seen_columns(columns))
     before = probability_so_far(model, columns, sizes, solver)
 
     def chance(group: int, column: Column | None) -> T:
+        if column is not None and not any(column):
+            return solver.field.zero
         if is_apart and column:
             if not column[group]:
                 return solver.field.zero
