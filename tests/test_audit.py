@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import multivariate_normal
 
 import exact_mssp as em
 from exact_mssp.files.draws import read_draws
@@ -167,6 +168,74 @@ def test_the_command(run):
     run(f"audit {command} draws.csv --burn-in 1900", 3)
     data = '--observations "0,1;1,0" --likelihood "BetaBernoulli(0.1, 0.1)"'
     run(f"audit {command} draws.csv {data}", 1)
+
+
+TRACE = FRAME.add_prefix("z").assign(loglik=-1.5)
+TRACE.insert(0, "alpha", np.random.default_rng(1).gamma(1, size=len(TRACE)))
+TRACE.insert(0, "iteration", range(10, 10 * len(TRACE) + 1, 10))
+
+
+@pytest.mark.parametrize(
+    ("content", "columns"),
+    [
+        (TRACE.to_csv(index=False), "3:6"),
+        (TRACE.to_csv(index=False, header=False, sep=" "), "3-6"),
+        (TRACE.to_csv(sep=";", decimal=","), "Z0:z3"),
+        (TRACE.to_csv(index_label=False), "z0,z1,6:7"),
+        (TRACE.assign(loglik=None).to_csv(index=False), "z0:z3"),
+        (TRACE[["alpha"]].join(FRAME).to_csv(index=False), "2:"),
+    ],
+)
+def test_labels_are_picked_from_a_trace(content, columns, tmp_path):
+    (tmp_path / "trace.csv").write_text(content)
+    assert [*map(tuple, read_draws(tmp_path / "trace.csv", 4, columns=columns))] == DRAWS
+
+
+def test_a_trace_in_python():
+    expected = audit(DRAWS, HDP, [2, 2])
+    assert audit(TRACE, HDP, [2, 2], columns="z0:z3") == expected
+    assert audit(TRACE.to_numpy(), HDP, [2, 2], columns=range(3, 7)) == expected
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("", "choose them with --columns"),
+        ("--columns 2:5", "column 2 (alpha) holds numbers that are not whole"),
+        ("--columns 1,4:6", "column 1 (iteration) holds a count of the draws"),
+        ("--columns 3:7", "makes 5, but the sizes total 4"),
+        ("--columns 0:3", "no column 0"),
+        ("--columns 6:3", "backwards"),
+        ("--columns 3,3,4,5", "twice"),
+        ("--columns z0:z4", "z4"),
+    ],
+)
+def test_wrong_columns_give_no_verdict(option, message, run):
+    TRACE.to_csv("trace.csv", index=False)
+    command = f"audit HDP alpha=1 alpha_0=1 --sizes 2,2 --draws trace.csv {option}"
+    assert message in run(command, 2).stderr
+
+
+def test_the_draws_that_it_asks_for_halve_the_visible_error():
+    first = audit(DRAWS, HDP, [2, 2])
+    second = audit(HDP.sample([2, 2], first.draws_for_half, seed=2), HDP, [2, 2])
+    assert second.sensitivity == pytest.approx(first.sensitivity / 2, rel=0.25)
+    assert "half as large: 8000" in repr(first)
+    assert audit(DRAWS, em.DP(5), [2, 2]).draws_for_half is None
+
+
+def test_a_normal_likelihood_with_known_variance(run):
+    likelihood = em.NormalKnownVariance(variance="1/2", mean=1, prior_variance=3)
+    data = [0.2, -1, 2.5]
+    joint = multivariate_normal(np.ones(3), np.eye(3) / 2 + 3)
+    assert float(likelihood(data)) == pytest.approx(joint.pdf(data), rel=1e-12)
+
+    labels, chances = zip(*em.DP(1).posterior([data], likelihood, digits=15).partitions())
+    draws = random.Random(1).choices(labels, [*map(float, chances)], k=2000)
+    pd.DataFrame(draws).to_csv("draws.csv")
+    command = "audit DP alpha=1 --draws draws.csv --observations 0.2,-1,2.5 --likelihood"
+    run(f"{command} '{likelihood!r}'")
+    run(f"{command} 'NormalKnownVariance(variance=2, mean=1, prior_variance=3)'", 1)
 
 
 def test_memory_does_not_grow_with_the_file(tmp_path):

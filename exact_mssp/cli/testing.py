@@ -7,7 +7,7 @@ import exact_mssp as em
 from exact_mssp.cli import options
 from exact_mssp.cli.from_data import read_posterior
 from exact_mssp.cli.options import flag, option, word
-from exact_mssp.cli.output import Report
+from exact_mssp.cli.output import Report, notify
 from exact_mssp.files.writing import write_whole
 
 
@@ -72,6 +72,10 @@ def audit(
     sizes: options.Sizes = "",
     observations: options.Observations = "",
     likelihood: options.Likelihood = "",
+    columns: Annotated[
+        str | None,
+        option("3:7", "The columns that hold the labels, by number from 1 or by heading: z1:z5."),
+    ] = None,
     burn_in: Annotated[int, option("N", "Leave out the first N draws.")] = 0,
     level: Annotated[float, option("X", "The chance of a false alarm; 0.001 by default.")] = 0.001,
     header: Annotated[
@@ -88,7 +92,7 @@ def audit(
         em.plots.file_format(plot)
     groups = options.integers(sizes, "--sizes")
     posterior = read_posterior(process, observations, likelihood, 15) if observations else None
-    rows = read_draws(draws, sum(posterior.sizes if posterior else groups), header)
+    rows = read_draws(draws, sum(posterior.sizes if posterior else groups), header, columns, notify)
     outcome = em.testing.audit(
         rows, posterior or process, groups or None, level=level, burn_in=burn_in
     )

@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from pathlib import Path
 
 from exact_mssp.errors import InputError
@@ -15,27 +15,43 @@ from exact_mssp.files.delimited import (
     read_decimal,
     read_rows,
 )
+from exact_mssp.files.traces import check_are_labels, column_text, label_indices
+
+Pick = Callable[[Row], list[str]]
 
 # Labels recur, so a little of the file shows its encoding, and memory stays small.
 _SAMPLE_BYTES = 2**16
 
 
-def read_draws(path: Path, size: int, header: bool | None = None) -> Iterator[list[Hashable]]:
-    """The labels of `size` observations in each draw, without any header or column of row names."""
+def read_draws(
+    path: Path,
+    size: int,
+    header: bool | None = None,
+    columns: str | None = None,
+    notify: Callable[[str], None] | None = None,
+) -> Iterator[list[Hashable]]:
+    """The labels of `size` observations in each draw, without any header or column of row names.
+
+    In a trace that holds more than labels, `columns` picks them, and `notify` is told which.
+    """
     rows = read_rows(path, sample_bytes=_SAMPLE_BYTES)
     preview = list(itertools.islice(rows, PREVIEW_LINES))
     if not preview:
         raise InputError(f"{path} has no draws")
-    if _has_header(preview) if header is None else header:
+    if header is None:
+        header = _has_header(preview) or (columns is not None and _names_a_parameter(preview))
+    if header:
         heading, preview = preview[0].cells, preview[1:]
     else:
         heading = []
-    skipped = _row_name_columns(path, preview, heading, size)
-    are_numbers = sum(not all(map(is_number, row.cells[skipped:])) for row in preview) <= 1
-    for line, cells in itertools.chain(preview, rows):
-        if len(cells) != size + skipped:
-            raise InputError(f"{path}: line {line} has {len(cells) - skipped} labels, not {size}")
-        labels = [*map(_label, cells[skipped:])]
+    if columns is None:
+        pick = _all_labels(path, preview, heading, size)
+    else:
+        pick = _chosen_labels(path, preview, heading, size, columns, notify)
+    are_numbers = sum(not all(map(is_number, pick(row))) for row in preview) <= 1
+    for row in itertools.chain(preview, rows):
+        line, cells = row
+        labels = [*map(_label, pick(row))]
         if None in labels:
             raise InputError(f"{path}: line {line} has a missing label")
         # A second header, or a spreadsheet's error, would pass for species of its own.
@@ -45,6 +61,50 @@ def read_draws(path: Path, size: int, header: bool | None = None) -> Iterator[li
         if cells == heading and not are_numbers:
             raise InputError(f"{path}: line {line} repeats the header")
         yield labels
+
+
+def _all_labels(path: Path, preview: list[Row], heading: list[str], size: int) -> Pick:
+    skipped = _row_name_columns(path, preview, heading, size)
+
+    def pick(row: Row) -> list[str]:
+        if (count := len(row.cells) - skipped) != size:
+            raise InputError(f"{path}: line {row.line} has {count} labels, not {size}")
+        return row.cells[skipped:]
+
+    return pick
+
+
+def _chosen_labels(
+    path: Path,
+    preview: list[Row],
+    heading: list[str],
+    size: int,
+    columns: str,
+    notify: Callable[[str], None] | None,
+) -> Pick:
+    widths = [len(row.cells) for row in preview] or [len(heading)]
+    row_names_have_no_heading = bool(heading) and set(widths) == {len(heading) + 1}
+    if row_names_have_no_heading:
+        heading = ["", *heading]
+    width = len(heading) or max(widths)
+    try:
+        indices = label_indices(columns, heading, width, size)
+        check_are_labels(indices, heading, [row.cells for row in preview])
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    if notify and heading:
+        first, last = (column_text(indices[end], heading) for end in (0, -1))
+        notify(f"note: the labels are read from {first} to {last}")
+
+    # Empty cells at the end of a row are not read, and may be parameters that were not saved.
+    least = max(indices) + 1
+
+    def pick(row: Row) -> list[str]:
+        if not least <= len(row.cells) <= width:
+            raise InputError(f"{path}: line {row.line} has {len(row.cells)} cells, not {width}")
+        return [row.cells[index] for index in indices]
+
+    return pick
 
 
 @functools.lru_cache(maxsize=4096)
@@ -73,6 +133,14 @@ def _has_header(preview: list[Row]) -> bool:
     return later.isdisjoint(first)
 
 
+def _names_a_parameter(preview: list[Row]) -> bool:
+    """Whether a word stands over a column of numbers, as in the header alpha,0,1,2."""
+    return any(
+        below and not is_number(top) and top.lower() not in MISSING and all(map(is_number, below))
+        for top, *below in zip(*(row.cells for row in preview))
+    )
+
+
 def _row_name_columns(path: Path, preview: list[Row], heading: list[str], size: int) -> int:
     width = len(preview[0].cells) if preview else size
     names = [row.cells[0] for row in preview]
@@ -92,4 +160,5 @@ def _row_name_columns(path: Path, preview: list[Row], heading: list[str], size: 
             f"it needs a row for each draw, and {size} columns"
         )
     labels = width - bool(heading and is_headed_as_names)
-    raise InputError(f"{path} has {labels} labels in a row, but the sizes total {size}")
+    advice = "; if it holds more than labels, choose them with --columns" if labels > size else ""
+    raise InputError(f"{path} has {labels} labels in a row, but the sizes total {size}{advice}")

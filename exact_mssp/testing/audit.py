@@ -19,6 +19,7 @@ import sympy
 
 from exact_mssp.checking.verdict import Status, Verdict
 from exact_mssp.errors import InputError
+from exact_mssp.files.traces import labels_of_trace
 from exact_mssp.frozen import Value
 from exact_mssp.models.process import Process
 from exact_mssp.notation.sheet import Displayed, Sheet
@@ -52,6 +53,7 @@ class Audit(Value, Displayed):
     """`status` is agrees, refuted or undecided. `findings` come largest discrepancy first.
 
     An error of `sensitivity` in any one probability would have been seen about 19 times in 20.
+    If it agrees, `draws_for_half` draws of the same sampler would show an error half as large.
     """
 
     status: Status
@@ -61,6 +63,7 @@ class Audit(Value, Displayed):
     sensitivity: float = 1.0
     threshold: float = math.inf
     findings: list[Finding] = field(default_factory=list)
+    draws_for_half: int | None = None
 
     @property
     def verdict(self) -> Verdict:
@@ -80,6 +83,8 @@ class Audit(Value, Displayed):
         if self.findings:
             notes["effective draws"] = self.effective_draws
             notes["smallest visible error"] = sympy.Float(self.sensitivity, 2)
+        if self.draws_for_half is not None:
+            notes["draws to see an error half as large"] = self.draws_for_half
         header = ("statistic", "observed", "exact", "difference", "score", "result")
         return Sheet(header, rows, list(notes.items()))
 
@@ -94,19 +99,24 @@ def audit(
     *,
     level: float = LEVEL,
     burn_in: int = 0,
+    columns: Any = None,
 ) -> Audit:
     """Test draws of cluster labels, independent or from MCMC, against a process or a posterior.
 
     A draw has an arbitrary label for each observation, group after group, and the draws are in
     the order made. `level` is the chance of a false alarm that the test allows for, by a normal
-    approximation.
+    approximation. If the rows hold parameters too, `columns` says where the labels are: "3:7",
+    "z1:z5" for a DataFrame, or a list. Columns are numbered from 1, and both ends are included.
 
     >>> em.testing.audit(em.DP(2).sample(4, 5000, seed=1), em.DP(1), sizes=[4]).status
     'refuted'
     """
     if not 1e-12 <= level <= 0.5:
         raise InputError(f"level is {level}, but must be between 1e-12 and 0.5")
-    return audit_statistics(draws, Statistics(target, sizes), level, read_count(burn_in, "burn_in"))
+    statistics = Statistics(target, sizes)
+    if columns is not None:
+        draws = labels_of_trace(draws, columns, sum(statistics.sizes))
+    return audit_statistics(draws, statistics, level, read_count(burn_in, "burn_in"))
 
 
 def audit_statistics(
@@ -216,8 +226,11 @@ def _judge(statistics: Statistics, blocks: _Blocks, level: float) -> Audit:
     slowest = times[(observed * (1 - observed) > 0.05) | (times == pooled_time)].max(
         initial=pooled_time
     )
-    sensitivity = min(1.0, (threshold + 1.645) / 2 * math.sqrt(slowest / draws))
-    return Audit(status, reason, draws, int(effective), sensitivity, threshold, findings)
+    visible = (threshold + 1.645) / 2 * math.sqrt(slowest / draws)
+    sensitivity = min(1.0, visible)
+    # The visible error falls as the square root of the number of draws.
+    for_half = round(draws * (2 * visible / sensitivity) ** 2) if status == "agrees" else None
+    return Audit(status, reason, draws, int(effective), sensitivity, threshold, findings, for_half)
 
 
 def _scores(observed: Values, exact: Values, worth: Values, rare: Values) -> Values:

@@ -1,0 +1,118 @@
+"""Picks the columns of cluster labels from a trace, which holds a sampler's parameters too."""
+
+import itertools
+import numbers
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from exact_mssp.errors import InputError, unknown_name
+from exact_mssp.files.delimited import PREVIEW_LINES, names_rows, read_decimal
+
+# In fewer rows, labels could count up by chance.
+_ROWS_THAT_SHOW_A_COUNTER = 20
+
+
+def label_indices(columns: Any, heading: Sequence[str], width: int, size: int) -> list[int]:
+    """The indices, from 0, of the columns that a user numbers from 1 or names by their headings.
+
+    >>> label_indices("2:3,z3", ["alpha", "z1", "z2", "z3"], 4, 3)
+    [1, 2, 3]
+    """
+    if isinstance(columns, str):
+        # A comma in brackets belongs to a heading, as in z[1,2].
+        entries = re.split(r",(?![^\[\]]*\])", columns)
+    elif isinstance(columns, Iterable):
+        entries = [str(entry) for entry in columns]
+    else:
+        raise InputError(f"columns is {columns!r}, but must be a range such as '3:7', or a list")
+    indices = [index for entry in entries for index in _range(entry.strip(), heading, width)]
+    if len(set(indices)) < len(indices):
+        raise InputError(f"columns is {columns!r}, which has a column twice")
+    if len(indices) != size:
+        raise InputError(
+            f"columns is {columns!r}, which makes {len(indices)}, but the sizes total {size}; "
+            "both ends of a range are included"
+        )
+    return indices
+
+
+def _range(entry: str, heading: Sequence[str], width: int) -> range:
+    is_one_heading = bool(entry) and entry in heading
+    if not is_one_heading and re.fullmatch(r"\d+\s*-\s*\d+", entry):
+        entry = entry.replace("-", ":")
+    if is_one_heading or ":" not in entry:
+        first = last = _index(entry, heading, width)
+    else:
+        start, _, end = (part.strip() for part in entry.partition(":"))
+        first = _index(start, heading, width) if start else 0
+        last = _index(end, heading, width) if end else width - 1
+    if first > last:
+        raise InputError(f"the columns {entry} run backwards; put the earlier one first")
+    return range(first, last + 1)
+
+
+def _index(name: str, heading: Sequence[str], width: int) -> int:
+    if name.isdecimal():
+        if not 1 <= int(name) <= width:
+            raise InputError(f"there is no column {name}: they are numbered from 1 to {width}")
+        return int(name) - 1
+    if not heading:
+        raise InputError(f"there is no header to find {name!r} in; give the columns by number")
+    found = [index for index, own in enumerate(heading) if own == name]
+    found = found or [index for index, own in enumerate(heading) if own.lower() == name.lower()]
+    if not name or not found:
+        raise unknown_name("column", name, [own for own in heading if own])
+    if len(found) > 1:
+        raise InputError(f"{len(found)} columns are headed {name!r}; give the columns by number")
+    return found[0]
+
+
+def column_text(index: int, heading: Sequence[str]) -> str:
+    return f"column {index + 1}" + (f" ({heading[index]})" if heading and heading[index] else "")
+
+
+def check_are_labels(indices: list[int], heading: Sequence[str], rows: list[list[str]]) -> None:
+    """A range that is off by one takes in a counter or a parameter, which refutes any sampler."""
+    whole_rows = [row for row in rows if len(row) > max(indices)]
+    kinds = {index: _kind([row[index] for row in whole_rows]) for index in indices}
+    if heading and 0 in kinds and names_rows(heading[0]) and heading[0].lower() != "x":
+        kinds[0] = "the names of the rows"
+    odd = [index for index, kind in kinds.items() if kind]
+    # If all are alike, they are labels after all: a sampler may save each observation's atom.
+    if odd and len(set(kinds.values())) > 1:
+        index = odd[0] if None in kinds.values() else indices[0]
+        raise InputError(
+            f"{column_text(index, heading)} holds {kinds[index]}, and not labels as the others do; "
+            "columns are numbered from 1, and one of row names counts"
+        )
+
+
+def _kind(cells: list[str]) -> str | None:
+    """What a column holds, unless it looks like labels."""
+    values = [value for cell in cells if (value := read_decimal(cell)) is not None]
+    if any(value != value.to_integral_value() for value in values):
+        return "numbers that are not whole"
+    steps = {after - before for before, after in itertools.pairwise(values)}
+    if len(values) >= _ROWS_THAT_SHOW_A_COUNTER and len(steps) == 1 and min(steps) > 0:
+        return "a count of the draws"
+    return None
+
+
+def labels_of_trace(trace: Any, columns: Any, size: int) -> Iterator[list[Any]]:
+    """The chosen columns of a DataFrame, an array or any rows."""
+    heading = [str(name) for name in getattr(trace, "columns", [])]
+    if isinstance(trace, (str, numbers.Number)) or not isinstance(trace, Iterable):
+        raise InputError(f"the draws must be rows of labels, not a {type(trace).__name__}")
+    given = trace.itertuples(index=False, name=None) if hasattr(trace, "itertuples") else trace
+    rows = (list(row) if isinstance(row, Iterable) else [row] for row in given)
+    preview = list(itertools.islice(rows, PREVIEW_LINES))
+    if not preview:
+        return
+    width = len(preview[0])
+    indices = label_indices(columns, heading, width, size)
+    check_are_labels(indices, heading, [[str(cell) for cell in row] for row in preview])
+    for number, row in enumerate(itertools.chain(preview, rows), 1):
+        if len(row) != width:
+            raise InputError(f"draw {number} has {len(row)} entries, but the first has {width}")
+        yield [row[index] for index in indices]
