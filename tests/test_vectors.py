@@ -17,16 +17,19 @@ import pytest
 
 import exact_mssp as em
 
-SCHEMA = json.loads(
-    importlib.resources.files("exact_mssp.testing").joinpath("vectors-1.schema.json").read_text()
-)
+DATA = Path(__file__).parent / "data"
 
 
-@pytest.mark.parametrize("model", ["HPY", "+DM", "NGG", "Nested(DP(a), CommonAtoms(2))"])
+def schema(content):
+    folder = importlib.resources.files("exact_mssp.testing")
+    return json.loads(folder.joinpath(content["schema"]).read_text())
+
+
+@pytest.mark.parametrize("model", ["HDP", "Nested(DP(1), CommonAtoms(2))", "Gnedin(1/3)"])
 def test_vectors_follow_the_schema_and_compare_with_themselves(model, tmp_path):
     vectors = em.testing.vectors(model)
     content = json.loads(vectors.json())
-    jsonschema.validate(content, SCHEMA)
+    jsonschema.validate(content, schema(content))
     assert len({case["id"] for case in content["cases"]}) == content["case_count"]
     frame = pd.read_csv(io.StringIO(vectors.csv()))
     frame.assign(value=frame.expected, log_value=frame.expected_log).to_csv(tmp_path / "r.csv")
@@ -37,7 +40,8 @@ def test_vectors_follow_the_schema_and_compare_with_themselves(model, tmp_path):
 def test_doubles_are_correctly_rounded_and_the_hard_cases_are_there():
     cases = em.testing.vectors("HDM").cases + em.testing.vectors("DP").cases
     for case in cases:
-        exact = Fraction(int(case["exact"]["numerator"]), int(case["exact"]["denominator"]))
+        given = case["exact"]
+        exact = Fraction(given.get("decimal") or "{numerator}/{denominator}".format(**given))
         with mpmath.workdps(100):
             log = mpmath.log(mpmath.mpf(exact.numerator) / exact.denominator)
         assert (float(case["double"]), float(case["log"])) == (float(exact), float(log))
@@ -57,7 +61,61 @@ def test_doubles_are_correctly_rounded_and_the_hard_cases_are_there():
 
 
 def test_a_stored_file_of_version_1_still_opens():
-    assert em.testing.compare(Path(__file__).parent / "data/results-version-1.csv")
+    assert em.testing.compare(DATA / "results-version-1.csv")
+
+
+def test_version_1_is_still_written_as_release_0_1_0_wrote_it(run):
+    for ending in ("json", "csv"):
+        written = run(f"vectors PY --format-version 1 --format {ending}").stdout
+        assert written == (DATA / f"vectors-version-1.{ending}").read_text()
+    assert "has no discovery" in run("vectors --format-version 1 --quantities discovery", 2).stderr
+
+
+def test_stored_vectors_of_version_1_take_results(tmp_path):
+    content = json.loads((DATA / "vectors-version-1.json").read_text())
+    jsonschema.validate(content, schema(content))
+    content["cases"] = [case | {"value": float(case["double"])} for case in content["cases"]]
+    content["cases"][4]["value"] = 0.123
+    (tmp_path / "r.json").write_text(json.dumps(content))
+    frame = pd.read_csv(DATA / "vectors-version-1.csv")
+    # In version 1 this name was free for the results.
+    frame.assign(frequency=[case["value"] for case in content["cases"]]).to_csv(tmp_path / "r.csv")
+    for name in ("r.json", "r.csv"):
+        comparison = em.testing.compare(tmp_path / name)
+        assert comparison.checked == content["case_count"] == 90
+        assert [result.id for result, _ in comparison.mismatches] == ["PY-typical-005"]
+
+
+def test_cases_keep_their_ids_in_version_2():
+    now = {case["id"]: case for case in em.testing.vectors("PY", quantities=["peppf"]).cases}
+    stored = json.loads((DATA / "vectors-version-1.json").read_text())["cases"]
+    assert all(now[case["id"]] == case for case in stored if case["quantity"] == "peppf")
+
+
+def test_values_that_are_not_fractions_stay_short(tmp_path):
+    values, quantities = ["sigma=1/2", "beta=2"], ["gibbs_weight", "tie_within", "frequency_mean"]
+    vectors = em.testing.vectors("NGG", values, quantities=quantities)
+    content = json.loads(vectors.json())
+    jsonschema.validate(content, schema(content))
+    assert max(map(len, vectors.csv().splitlines())) < 1000
+    assert [3000] in [case.get("sizes") for case in vectors.cases]
+    frame = pd.read_csv(io.StringIO(vectors.csv()))
+    frame.assign(log_value=frame.expected_log).to_csv(tmp_path / "r.csv")
+    assert em.testing.compare(tmp_path / "r.csv")
+
+
+@pytest.mark.parametrize(
+    ("model", "largest"),
+    [
+        ("DP(2)", 3000),
+        ("Independent(DP(2))", 3000),
+        ("Hierarchical(DP(1), base=DP(2))", 200),
+        ("SharedDirichlet(categories=3, concentration=1)", 5),
+    ],
+)
+def test_large_sizes_go_as_far_as_the_routes_reach(model, largest):
+    cases = em.testing.vectors(model, quantities=["species_mean"]).cases
+    assert max(sum(case["sizes"]) for case in cases) == largest
 
 
 def results(tmp_path, model, function, quantities=("peppf",), column="value"):
@@ -68,6 +126,8 @@ def results(tmp_path, model, function, quantities=("peppf",), column="value"):
             key[6:]: Fraction(x) for key, x in row.items() if key.startswith("param_") and x
         }
         case = {key: json.loads(row[key]) for key in ("counts", "sizes", "count") if row[key]}
+        if "counts" in case:
+            case["counts"] = [*zip(*filter(any, zip(*case["counts"])))]
         try:
             row[column] = float(function({**row, **case}, **parameters))
         except (ArithmeticError, ValueError):
@@ -140,6 +200,7 @@ def test_an_eppf_wrong_for_a_single_block(tmp_path):
     comparison = results(tmp_path, "PY", faulty)
     assert comparison.mismatches[0].result.case.arguments == {"counts": [[1]]}
     assert comparison.explanation is None
+    assert comparison.pattern == "the mismatches are exactly the cases with one block"
 
 
 def test_a_multinomial_right_only_at_rho_1(tmp_path):
@@ -184,7 +245,9 @@ def test_stirling_numbers_that_overflow(tmp_path):
 
 
 def test_no_cell_can_be_mistaken_by_a_spreadsheet():
-    for row in csv.DictReader(io.StringIO(em.testing.vectors("+DM", ["epsilon=1/3"]).csv())):
+    for row in csv.DictReader(
+        io.StringIO(em.testing.vectors("+DM", ["epsilon=1/3", "M=3", "M_0=2"]).csv())
+    ):
         for column, cell in row.items():
             is_number = column.startswith(("param_", "expected")) or re.fullmatch(r"\d{1,3}", cell)
             assert is_number or re.fullmatch(r"|[A-Za-z'\[].*|\(\d+\)/\(\d+\)", cell), (
@@ -225,9 +288,9 @@ def test_results_survive_other_programs(tmp_path, save):
         ("id,model,quantity\na,DP(1),tie_within\n", 2, "add a column"),
         ("id,model,quantity,u,v\na,DP(1),tie_within,1,1\n", 2, "--column"),
         (
-            "id,model,quantity,format_version,value\na,DP(1),tie_within,2,0.5\n",
+            "id,model,quantity,format_version,value\na,DP(1),tie_within,3,0.5\n",
             2,
-            "format version is 2",
+            "format version is 3",
         ),
         ("id,model,quantity,value\na,DP,tie_within,0.5\n", 2, "line 2"),
         ("id,model,quantity,value\na,DP(1),tie_within,0.5\nb,DP(2),tie_within,\n", 1, "missing"),

@@ -19,18 +19,25 @@ def vectors(
         Path | None, option("FILE", "A .json or .csv file; by default, standard output.")
     ] = None,
     quantities: Annotated[
-        str | None, option("NAMES", "Of peppf, predictive, tie_within, tie_across, species_count.")
+        str | None, option("NAMES", "Only these, such as peppf,predictive,species_mean.")
     ] = None,
     output_format: Annotated[
         str | None, option("json|csv", "By default, the ending of --out, or json.", "--format")
     ] = None,
+    format_version: Annotated[
+        int, option("1|2", "2 by default; 1 is for a program written for release 0.1.0.")
+    ] = 2,
 ) -> None:
     """Test vectors for another implementation."""
     chosen = (output_format or (out.suffix.lstrip(".") if out else "json")).lower()
     if chosen not in ("json", "csv"):
         raise em.InputError(f"vectors are written as json or csv, not as {chosen!r}")
-    selection = {"quantities": options.items(quantities)} if quantities else {}
-    vectors = em.testing.vectors(model, values or [], **selection)
+    vectors = em.testing.vectors(
+        model,
+        values or [],
+        quantities=options.items(quantities or ""),
+        format_version=format_version,
+    )
     content = vectors.json() if chosen == "json" else vectors.csv()
     if out is None:
         print(content, end="")
@@ -41,7 +48,7 @@ def vectors(
 
 def compare(
     path: Annotated[
-        Path, word("RESULTS.csv", "A CSV from vectors, with a column value or log_value added.")
+        Path, word("RESULTS.csv", "A file from vectors, with value or log_value added.")
     ],
     *,
     column: Annotated[str | None, option("NAME", "The column of results.")] = None,

@@ -16,6 +16,7 @@ from exact_mssp.models.pitman_yor import PY, pitman_yor_weight
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.classes import multiplicity
 from exact_mssp.partitions.counts import read_partition
+from exact_mssp.testing.case_values import case_value
 from exact_mssp.testing.vector_cases import Case
 
 
@@ -39,7 +40,7 @@ def _replacing(
             return part
         return replace(part) if isinstance(part, kind) else part.rebuilt(change)
 
-    return lambda process, case: case.value(change(process))
+    return lambda process, case: case_value(case, change(process))
 
 
 def _scaled_mass(power: int) -> Callable[[Process, Case], sympy.Expr]:
@@ -54,14 +55,14 @@ def _whole_class(process: Process, case: Case) -> sympy.Expr:
     count = (
         multiplicity(read_partition(case.arguments["counts"])[0]) if case.quantity == "peppf" else 1
     )
-    return count * case.value(process)
+    return count * case_value(case, process)
 
 
 def _transposed(process: Process, case: Case) -> sympy.Expr:
     if "counts" not in case.arguments:
-        return case.value(process)
+        return case_value(case, process)
     counts = [*zip(*(row for row in case.arguments["counts"] if any(row)))]
-    return Case(case.quantity, {**case.arguments, "counts": counts}, case.why).value(process)
+    return case_value(Case(case.quantity, {**case.arguments, "counts": counts}, case.why), process)
 
 
 CONFUSIONS: dict[str, Callable[[Process, Case], sympy.Expr]] = {

@@ -1,4 +1,4 @@
-"""Reads a vector CSV to which another program has added its results."""
+"""Reads a file of vectors to which another program has added its results."""
 
 import functools
 import json
@@ -8,12 +8,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from exact_mssp.errors import InputError, unknown_name
-from exact_mssp.files.delimited import MISSING, is_number, names_rows, read_rows
+from exact_mssp.files.delimited import MISSING, Row, is_number, names_rows, read_rows
 from exact_mssp.models.process import Process
 from exact_mssp.models.reading import read_model
 from exact_mssp.quantities.named import ask, quantity_name
-from exact_mssp.testing.vector_cases import QUANTITIES, Case
-from exact_mssp.testing.vector_files import ARGUMENTS, COLUMNS, FORMAT_VERSION, PARAMETER_PREFIX
+from exact_mssp.testing.vector_cases import FURTHER, QUANTITIES, Case
+from exact_mssp.testing.vector_files import (
+    ARGUMENTS,
+    FORMAT_VERSION,
+    PARAMETER_PREFIX,
+    QUANTITIES_BY_VERSION,
+    columns,
+)
 
 _NEEDED = ("id", "model", "quantity")
 _SAYS_LOG = re.compile(r"(^|[^a-z])(log|ln)|log$")
@@ -24,6 +30,7 @@ class Result(NamedTuple):
 
     line: int
     id: str
+    model: str
     process: Process
     case: Case
     text: str
@@ -32,7 +39,7 @@ class Result(NamedTuple):
 
 
 def read_results(path: Path, column: str | None, log: bool | None) -> list[Result]:
-    rows = list(read_rows(path))
+    rows = _rows_of_json(path) if path.suffix.lower() == ".json" else list(read_rows(path))
     if len(rows) < 2:
         raise InputError(f"{path} has no cases")
     header = [cell.lower() for cell in rows[0].cells]
@@ -46,10 +53,9 @@ def read_results(path: Path, column: str | None, log: bool | None) -> list[Resul
         header = ["", *header]
     if repeated := [name for name in header if header.count(name) > 1 and name]:
         raise InputError(f"{path} has two columns named {repeated[0]!r}")
-    columns = _result_columns(header, column)
-    read_process = functools.cache(
-        lambda model, values: read_model(model.removeprefix("'"), values.split())
-    )
+    own = _own_columns(header, rows)
+    result_columns = _result_columns([name for name in header if name not in own], column)
+    read_process = functools.cache(lambda model, values: read_model(model, values.split()))
     results = []
     for line, cells in rows[1:]:
         if len(cells) > len(header):
@@ -58,28 +64,63 @@ def read_results(path: Path, column: str | None, log: bool | None) -> list[Resul
         given = {name: cell for name, cell in named.items() if cell.lower() not in MISSING}
         if "model" not in given:
             raise InputError(f"{path}: line {line} names no model, so it is not a case")
+        model = given["model"].removeprefix("'")
         try:
-            process, case = read_process(given["model"], given.get("parameters", "")), _case(given)
+            process = read_process(model, given.get("parameters", ""))
+            case = _case({name: cell for name, cell in given.items() if name in own})
         except InputError as error:
             raise InputError(f"{path}: line {line}: {error}") from None
-        for name in columns:
+        for name in result_columns:
             text, is_log = named.get(name, ""), bool(_SAYS_LOG.search(name)) if log is None else log
             results.append(
-                Result(line, named.get("id", ""), process, case, text, _number(text), is_log)
+                Result(line, named.get("id", ""), model, process, case, text, _number(text), is_log)
             )
     return results
 
 
-def _ids_are_shifted(rows: list[Any], header: list[str]) -> bool:
+def _rows_of_json(path: Path) -> list[Row]:
+    """The cases as a CSV file would have them. A case's number stands for its line."""
+    try:
+        content = json.loads(path.read_bytes())
+        cases = [_cells(case, content["format_version"]) for case in content["cases"]]
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} cannot be read as JSON: {error}") from None
+    except (KeyError, TypeError, AttributeError):
+        raise InputError(
+            f"{path} must be the JSON from `vectors`, with its format_version and its cases"
+        ) from None
+    header = [*dict.fromkeys(name for case in cases for name in case)]
+    rows = [header, *([case.get(name, "") for name in header] for case in cases)]
+    return [Row(number, cells) for number, cells in enumerate(rows)]
+
+
+def _cells(case: dict[str, Any], version: Any) -> dict[str, str]:
+    values = case.get("parameters") or {}
+    parameters = " ".join(f"{name}={value}".replace(" ", "") for name, value in values.items())
+    cells = case | {"parameters": parameters, "format_version": version}
+    return {
+        name: cell if isinstance(cell, str) else json.dumps(cell)
+        for name, cell in cells.items()
+        if name not in ("double", "log")
+    }
+
+
+def _ids_are_shifted(rows: list[Row], header: list[str]) -> bool:
     return rows[1].cells[header.index("quantity") :][1:2] in [[name] for name in QUANTITIES]
 
 
-def _result_columns(header: list[str], column: str | None) -> list[str]:
-    added = [
-        n
-        for n in header
-        if n not in COLUMNS and not n.startswith(PARAMETER_PREFIX) and not names_rows(n)
-    ]
+def _own_columns(header: list[str], rows: list[Row]) -> list[str]:
+    """In a file of version 1, a column named `more` or `frequency` is the user's."""
+    for row in rows[1:]:
+        named = dict(zip(header, row.cells))
+        is_further = named.get("quantity", "").lower() in FURTHER
+        if is_further or _number(named.get("format_version", "1")) > 1:
+            return columns(FORMAT_VERSION)
+    return columns(1)
+
+
+def _result_columns(others: list[str], column: str | None) -> list[str]:
+    added = [n for n in others if not n.startswith(PARAMETER_PREFIX) and not names_rows(n)]
     if column is not None:
         if column.lower() not in added:
             raise unknown_name("column of results", column, added)
@@ -97,9 +138,9 @@ def _result_columns(header: list[str], column: str | None) -> list[str]:
 
 
 def _case(given: dict[str, str]) -> Case:
-    if _number(version := given.get("format_version", "1")) != FORMAT_VERSION:
+    if _number(version := given.get("format_version", "1")) not in QUANTITIES_BY_VERSION:
         raise InputError(
-            f"the format version is {version}; this release reads version {FORMAT_VERSION}"
+            f"the format version is {version}; this release reads 1 to {FORMAT_VERSION}"
         )
     arguments = {name: _argument(name, given[name]) for name in ARGUMENTS if name in given}
     case = Case(quantity_name(given.get("quantity", "")), arguments, given.get("why", ""))

@@ -13,9 +13,10 @@ from exact_mssp.errors import InputError, MSSPError
 from exact_mssp.frozen import Value
 from exact_mssp.notation.sheet import Displayed, Sheet
 from exact_mssp.progress import track
+from exact_mssp.testing.case_values import case_value, is_at_scale, nearest_double, nearest_log
 from exact_mssp.testing.confusions import CONFUSIONS
+from exact_mssp.testing.patterns import common_pattern
 from exact_mssp.testing.result_files import Result, read_results
-from exact_mssp.testing.vector_files import nearest_double, nearest_log
 
 RELATIVE = 1e-9
 # Below the smallest normal double, relative accuracy cannot be asked for.
@@ -39,6 +40,13 @@ class _Tolerance(NamedTuple):
         is_close = abs(number - expected) <= self.relative + _LOG_ROUNDING * abs(expected)
         return number == expected or (math.isfinite(expected) and is_close)
 
+    def passes(self, result: Result, value: sympy.Expr) -> bool:
+        """A variance of 0 is a difference of two moments, so it may keep their rounding error."""
+        if result.case.quantity == "species_variance" and value == 0:
+            size = math.exp(min(result.number, 0)) if result.is_log else abs(result.number)
+            return size <= self.relative + self.absolute
+        return self.accepts(result.number, value, result.is_log)
+
 
 class Mismatch(NamedTuple):
     result: Result
@@ -58,13 +66,17 @@ class Mismatch(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Comparison(Value, Displayed):
-    """`mismatches` come smallest case first. `explanation` is a confusion that accounts for all."""
+    """`mismatches` come smallest case first. `explanation` is a confusion that accounts for all.
+
+    `pattern` says what the mismatches have in common, such as one block, or sigma = 0.
+    """
 
     checked: int
     mismatches: list[Mismatch]
     explanation: str | None
     relative: float
     absolute: float
+    pattern: str | None = None
 
     def __bool__(self) -> bool:
         return not self.mismatches
@@ -79,6 +91,8 @@ class Comparison(Value, Displayed):
             ("mismatches", len(self.mismatches)),
         ]
         notes.append(("tolerance", f"relative {tolerance}"))
+        if self.pattern:
+            notes.append(("pattern", self.pattern))
         if self.explanation:
             notes.append(("likely cause", self.explanation))
         header = ("line", "id", "case", "found", "expected", "error", "why")
@@ -96,7 +110,7 @@ def compare(
     relative: float = RELATIVE,
     absolute: float = ABSOLUTE,
 ) -> Comparison:
-    r"""Check the column `value` or `log_value` that a program added to a CSV of vectors.
+    r"""Check the column `value` or `log_value` that a program added to a file of vectors.
 
     The exact values are computed afresh, so digits that the file has lost do not matter.
 
@@ -107,17 +121,24 @@ def compare(
     if not (0 <= relative < 1 and 0 <= absolute < 1):
         raise InputError(f"the tolerances are {relative} and {absolute}, but must be in [0, 1)")
     tolerance, results = _Tolerance(relative, absolute), read_results(Path(path), column, log)
-    mismatches = []
+    mismatches, zero_lines = [], set()
     for result in track(results, "cases", len(results)):
         try:
-            exact = result.case.value(result.process)
-            if not tolerance.accepts(result.number, exact, result.is_log):
+            exact = case_value(result.case, result.process)
+            if not tolerance.passes(result, exact):
                 mismatches.append(Mismatch(result, exact))
+            elif _is_zero(result, tolerance):
+                zero_lines.add(result.line)
         except InputError as error:
             raise InputError(f"{path}: line {result.line}: {error}") from None
     mismatches.sort(key=lambda mismatch: mismatch.result.case.size)
     explanation = _explanation(mismatches, tolerance) if mismatches else None
-    return Comparison(len(results), mismatches, explanation, relative, absolute)
+    pattern = common_pattern(results, {result.line for result, _ in mismatches}, zero_lines)
+    return Comparison(len(results), mismatches, explanation, relative, absolute, pattern)
+
+
+def _is_zero(result: Result, tolerance: _Tolerance) -> bool:
+    return result.number == -math.inf if result.is_log else abs(result.number) <= tolerance.absolute
 
 
 def _explanation(mismatches: list[Mismatch], tolerance: _Tolerance) -> str | None:
@@ -127,8 +148,10 @@ def _explanation(mismatches: list[Mismatch], tolerance: _Tolerance) -> str | Non
         if mismatches[0].result.is_log:
             return "values stand where logarithms belong"
         return "logarithms stand where values belong"
+    # A confused model has no fast routes, so it is not taken to the largest cases.
+    moderate = [mismatch for mismatch in mismatches if not is_at_scale(mismatch.result.case)]
     for explanation, confused in CONFUSIONS.items():
-        if _explains(confused, mismatches, tolerance):
+        if _explains(confused, moderate, tolerance):
             return explanation
     rough = tolerance._replace(relative=_FEW_DIGITS)
     if all(rough.accepts(r.number, exact, r.is_log) for r, exact in mismatches):

@@ -1,26 +1,21 @@
 """Chooses the cases of a vector file: the inputs on which implementations have gone wrong."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import sympy
-from sympy import Rational
-
-from exact_mssp.checking.space import Point, Space
-from exact_mssp.errors import InputError
 from exact_mssp.frozen import Value
+from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.process import Process
-from exact_mssp.quantities.named import ask
+from exact_mssp.partitions.counts import read_matrix, read_sizes
 
-QUANTITIES = ("peppf", "predictive", "tie_within", "tie_across", "species_count")
+QUANTITIES_OF_VERSION_1 = ("peppf", "predictive", "tie_within", "tie_across", "species_count")
+MOMENTS = ("species_mean", "species_variance")
+FURTHER = ("new_species_mean", "discovery", "frequency_mean")
+QUANTITIES = (*QUANTITIES_OF_VERSION_1, *MOMENTS, "gibbs_weight", *FURTHER)
 
-# Dyadic, so that a double holds each exactly; and all different, so that a swap shows.
-_SHARES = [
-    Rational(share) for share in ["3/8", "5/8", "3/16", "11/16", "7/16", "13/16", "5/16", "9/16"]
-]
-_STEPS = [Rational(step) for step in ["5/2", "7/4", "3/4", "13/4", "9/8", "11/2", "5/8", "15/4"]]
-_NEAR, _FAR = Rational(1, 1024), Rational(1024)
+Rows = list[list[int]]
 
 _MATRICES = {
     "one observation": [[1], [0]],
@@ -46,6 +41,55 @@ _LARGE_SIZES = {
     "sizes whose factorial overflows a double": ([180, 0], [1, 2, 90, 180]),
 }
 
+# The cases below came with version 2.
+_SMALLEST_SIZES = {
+    "one observation": [1, 0],
+    "one observation in the second group": [0, 1],
+    "two observations": [2, 0],
+    "one observation in each group": [1, 1],
+}
+_FEW_BLOCKS = {
+    "one observation in the second group": [[0], [1]],
+    "a tie within a group": [[2], [0]],
+    "two singletons": [[1, 0], [0, 1]],
+    "one block": [[2], [1]],
+}
+_EMPTIED = {
+    "an emptied cluster": [[2, 0, 0], [0, 0, 1]],
+    "emptied clusters at both ends": [[0, 1, 1, 0], [0, 1, 0, 0]],
+}
+_SMALL_FURTHER_SAMPLES = {
+    "one observation and no further draw": ([[1], [0]], [0, 0]),
+    "one observation and one further draw": ([[1], [0]], [1, 0]),
+    "a small further sample": ([[1, 0], [0, 1]], [1, 1]),
+    "an emptied cluster": ([[2, 0, 0], [0, 0, 1]], [0, 1]),
+}
+_SIZES_OF_MOMENTS = {
+    "a small sample": [3, 2],
+    "sizes past 64-bit Stirling numbers": [26, 4],
+    "hundreds of observations": [120, 80],
+    "a thousand observations": [600, 400],
+    "thousands of observations": [2000, 1000],
+}
+# V(n, k) is near 1 / n!, so past 170 most values underflow and only a logarithm tests them.
+_WEIGHTS = {
+    "a small sample": (5, [1, 2, 3, 5]),
+    "a weight that a double still holds": (150, [1, 2, 20, 150]),
+    "hundreds of observations": (200, [2, 20, 150]),
+    "thousands of observations": (3000, [2, 100, 3000]),
+}
+_LARGE_FURTHER_SAMPLES = {
+    "a survey of hundreds": (
+        [[60, 30, 15, 8, 4, 2, 1, 0, 0, 0], [40, 20, 10, 0, 5, 0, 0, 3, 1, 1]],
+        [200, 100],
+    ),
+    "a survey of two species": ([[199, 0], [0, 1]], [600, 400]),
+    "a survey of thousands": (
+        [[700, 300, 150, 40, 6, 2, 1, 1, *[0] * 7], [*[0] * 8, 500, 200, 90, 6, 2, 1, 1]],
+        [2000, 1000],
+    ),
+}
+
 
 @dataclass(frozen=True)
 class Case(Value):
@@ -55,69 +99,49 @@ class Case(Value):
     arguments: dict[str, Any]
     why: str
 
-    def value(self, process: Process) -> sympy.Expr:
-        return ask(self.quantity, **self.arguments).of(process)
+    @property
+    def observations(self) -> int:
+        """Without a further sample. A tie is of two."""
+        if "counts" in self.arguments:
+            return sum(read_matrix(self.arguments["counts"])[1])
+        return sum(read_sizes(self.arguments.get("sizes", 2)))
+
+    @property
+    def more(self) -> int:
+        return sum(read_sizes(self.arguments.get("more", 0)))
 
     @property
     def size(self) -> int:
-        if "counts" in self.arguments:
-            return sum(map(sum, self.arguments["counts"]))
-        return sum(self.arguments.get("sizes", [2]))
+        return self.observations + self.more
 
 
-def settings(process: Process, groups: int) -> dict[str, tuple[str, Point]]:
-    """For the symbols left in a model, sets of values by name, each with its reason."""
-    space = Space(process.parameters(groups))
-    if not space.domains:
-        return {"given": ("the parameters given", {})}
-
-    def point(value: Any) -> Point:
-        return space.resolved({s: value(i, s, d) for i, (s, d) in enumerate(space.domains.items())})
-
-    def typical(index: int, symbol: sympy.Symbol, _: Any) -> sympy.Expr:
-        step = Rational(2 - index // 2 % 2) if space.is_whole(symbol) else _STEPS[index % 8]
-        return space.at(symbol, _SHARES[index % 8], step)
-
-    def low(index: int, symbol: sympy.Symbol, domain: Any) -> sympy.Expr:
-        return space.at(symbol, _NEAR, sympy.S.One if space.is_whole(symbol) else _NEAR)
-
-    def on_bound(index: int, symbol: sympy.Symbol, domain: Any) -> sympy.Expr:
-        if domain.includes_upper and index % 2:
-            return domain.upper
-        return domain.lower if domain.includes_lower else typical(index, symbol, domain)
-
-    def negative(index: int, symbol: sympy.Symbol, domain: Any) -> sympy.Expr:
-        return domain.lower / 2 if domain.lower.free_symbols else typical(index, symbol, domain)
-
-    candidates = {
-        "typical": ("parameters away from 1", point(typical)),
-        "low": ("parameters near their lower bounds", point(low)),
-        "high": (
-            "parameters large or near their upper bounds",
-            point(lambda _, s, d: space.at(s, 1 - _NEAR, _FAR)),
-        ),
-        "bound": ("parameters on their bounds", point(on_bound)),
-        "negative": ("a negative concentration", point(negative)),
-    }
-    chosen: dict[str, tuple[str, Point]] = {}
-    for name, (why, values) in candidates.items():
-        if space.admits(values) and all(values != other for _, other in chosen.values()):
-            chosen[name] = why, values
-    if not chosen:
-        raise InputError("no standard values fit this model's parameters; give each a value")
-    return chosen
-
-
-def cases(process: Process, groups: int, include_large: bool) -> Iterator[Case]:
-    """Each case once, fitted to the number of groups."""
+def cases(process: Process, groups: int, include_large: bool, version: int) -> Iterator[Case]:
+    """Each case once, fitted to the number of groups. New ones come last, so no id moves."""
+    every = _cases_of_version_1(process, groups, include_large)
+    if version > 1:
+        every = itertools.chain(
+            every,
+            _smallest(groups),
+            _emptied_clusters(groups),
+            _moments(groups),
+            _weights() if isinstance(process, GibbsType) else (),
+            _further_samples(groups),
+        )
     seen = []
-    for case in _all_cases(process, groups, include_large):
+    for case in every:
         if (case.quantity, case.arguments) not in seen:
             seen.append((case.quantity, case.arguments))
             yield case
 
 
-def _all_cases(process: Process, groups: int, include_large: bool) -> Iterator[Case]:
+def is_in_short_list(case: Case) -> bool:
+    """A few cases of each quantity, for the many edges of a model with several measures."""
+    reasons = ("unequal groups", "a small sample", "a small further sample", "two singletons")
+    is_of_a_pair = case.size == 2 and "counts" not in case.arguments
+    return case.why in reasons or is_of_a_pair
+
+
+def _cases_of_version_1(process: Process, groups: int, include_large: bool) -> Iterator[Case]:
     matrices = _MATRICES | (_LARGE_MATRICES if include_large else {})
     for why, rows in matrices.items():
         if groups == 1 and ("group" in why or "shared" in why) and "within" not in why:
@@ -139,12 +163,63 @@ def _all_cases(process: Process, groups: int, include_large: bool) -> Iterator[C
     for why, (sizes, counts_of_species) in (
         whole_law | (_LARGE_SIZES if include_large else {})
     ).items():
-        fitted = [sum(row) for row in _fitted([[size] for size in sizes], groups)]
+        fitted = _fitted_sizes(sizes, groups)
         for count in counts_of_species:
             yield Case("species_count", {"sizes": fitted, "count": count}, why)
 
 
-def _fitted(rows: list[list[int]], groups: int) -> list[list[int]]:
+def _smallest(groups: int) -> Iterator[Case]:
+    """Where loops are empty, and formulas have a 0/0."""
+    for why, sizes in _SMALLEST_SIZES.items():
+        fitted = _fitted_sizes(sizes, groups)
+        for count in range(1, sum(sizes) + 1):
+            yield Case("species_count", {"sizes": fitted, "count": count}, why)
+        for quantity in MOMENTS:
+            yield Case(quantity, {"sizes": fitted}, why)
+    for why, rows in _FEW_BLOCKS.items():
+        yield from _next_draws(_fitted(rows, groups), [1, "new"], why)
+
+
+def _emptied_clusters(groups: int) -> Iterator[Case]:
+    for why, rows in _EMPTIED.items():
+        every_species = [*range(1, len(rows[0]) + 1), "new"]
+        yield from _next_draws(_fitted(rows, groups), every_species, why)
+
+
+def _next_draws(counts: Rows, species: list[Any], why: str) -> Iterator[Case]:
+    yield Case("peppf", {"counts": counts}, why)
+    for each in species:
+        yield Case("predictive", {"counts": counts, "group": 1, "species": each}, why)
+
+
+def _moments(groups: int) -> Iterator[Case]:
+    for why, sizes in _SIZES_OF_MOMENTS.items():
+        for quantity in MOMENTS:
+            yield Case(quantity, {"sizes": _fitted_sizes(sizes, groups)}, why)
+
+
+def _weights() -> Iterator[Case]:
+    smallest = {"one observation": (1, [1]), "two observations": (2, [1, 2])}
+    for why, (size, counts_of_species) in (smallest | _WEIGHTS).items():
+        for count in counts_of_species:
+            yield Case("gibbs_weight", {"sizes": [size], "count": count}, why)
+
+
+def _further_samples(groups: int) -> Iterator[Case]:
+    for why, (rows, more) in (_SMALL_FURTHER_SAMPLES | _LARGE_FURTHER_SAMPLES).items():
+        sample = {"counts": _fitted(rows, groups), "more": _fitted_sizes(more, groups)}
+        yield Case("new_species_mean", sample, why)
+        for frequency in (0, 1):
+            yield Case("discovery", sample | {"group": 1, "frequency": frequency}, why)
+        for frequency in (1, 2):
+            yield Case("frequency_mean", sample | {"frequency": frequency}, why)
+
+
+def _fitted_sizes(sizes: list[int], groups: int) -> list[int]:
+    return [size for (size,) in _fitted([[size] for size in sizes], groups)]
+
+
+def _fitted(rows: Rows, groups: int) -> Rows:
     """Pooled into one row, or padded with empty groups."""
     if groups == 1:
         return [[*map(sum, zip(*rows))]]

@@ -1,0 +1,68 @@
+"""The right value of a case, and the doubles nearest to it."""
+
+import sympy
+
+from exact_mssp.arithmetic.enclosure import to_digits
+from exact_mssp.models.measure import GibbsType
+from exact_mssp.models.process import Process
+from exact_mssp.quantities.named import ask
+from exact_mssp.testing.vector_cases import QUANTITIES_OF_VERSION_1, Case
+
+DIGITS = 25
+_SMALLEST_AT_SCALE = 100
+# Past this size a fraction has thousands of digits, which many programs refuse to read.
+_LARGEST_FRACTION = 500
+
+
+def case_value(case: Case, process: Process) -> sympy.Expr:
+    """Exact, or where that would be long, a decimal with `DIGITS` correct digits."""
+    question = ask(case.quantity, **case.arguments)
+    if _is_short(case, process):
+        return question.of(process)
+    value = question.of(process, DIGITS)
+    return sympy.S.Zero if value.is_zero else value
+
+
+def _is_short(case: Case, process: Process) -> bool:
+    """A variance in special functions would not fit in the cell of a spreadsheet."""
+    if case.quantity in QUANTITIES_OF_VERSION_1:
+        return True
+    is_product = isinstance(process, GibbsType) and case.size <= _LARGEST_FRACTION
+    return has_fractions(process) and (is_product or not is_at_scale(case))
+
+
+def is_at_scale(case: Case) -> bool:
+    """Whether it is a moment, a weight or a further sample, of a hundred observations or more."""
+    return case.quantity not in QUANTITIES_OF_VERSION_1 and case.size >= _SMALLEST_AT_SCALE
+
+
+def has_fractions(process: Process) -> bool:
+    """Values that are not fractions cost far more than their size shows."""
+    others = (process.group_count or 2) - 1
+    # Independent groups never share a species, so a tie within one is looked at too.
+    return all(process.peppf([[2], *[[n]] * others]).is_Rational for n in (2, 0))
+
+
+def nearest_double(value: sympy.Expr) -> float:
+    """Correctly rounded: the doubles nearest to both ends of an enclosure are the same."""
+    if value.is_Float:
+        return float(str(value))
+    if value.is_Rational:
+        return float(value.p / value.q)
+    for digits in (25, 60, 200):
+        decimal = sympy.Rational(to_digits(value, digits))
+        low, high = (
+            nearest_double(decimal * (1 + sign * sympy.Rational(10) ** (2 - digits)))
+            for sign in (-1, 1)
+        )
+        if low == high:
+            break
+    return low
+
+
+def nearest_log(value: sympy.Expr) -> float:
+    if value.is_Float:
+        value = sympy.Rational(str(value))
+    if value in (0, 1):
+        return 0.0 if value == 1 else float("-inf")
+    return nearest_double(sympy.log(value, evaluate=False))

@@ -1,0 +1,133 @@
+"""Which cases a model reaches cheaply.
+
+That is read from the model's routes, and never from a clock, so one command always gives one file.
+"""
+
+import math
+
+import sympy
+
+from exact_mssp.budget import RefusedError, refusing_past
+from exact_mssp.models.independent import Independent
+from exact_mssp.models.measure import GibbsType
+from exact_mssp.models.process import Marginal, Process
+from exact_mssp.partitions.counts import Sizes
+from exact_mssp.solving.solver import Model, Route, Task, routes_for
+from exact_mssp.testing.case_values import case_value, has_fractions, is_at_scale
+from exact_mssp.testing.vector_cases import FURTHER, MOMENTS, Case
+
+_LARGEST_SMALL_CASE = 9
+# A large case is left out if its size alone shows that it takes more than this many steps.
+_STEPS_FOR_A_LARGE_CASE = 5e6
+_LARGEST_SPECIAL_CASE = 32
+# For a value that is summed from a law: its size, and the operations that the law may take.
+_LARGEST_SUMMED, _OPERATIONS_FOR_A_LAW = 500, 5e5
+
+
+def is_small(case: Case) -> bool:
+    return case.size <= _LARGEST_SMALL_CASE
+
+
+def value_within_reach(case: Case, process: Process, include_large: bool) -> sympy.Expr | None:
+    """None for a case that has no value, or that is too large for this model.
+
+    Without `include_large`, only closed forms are taken to large sizes.
+    """
+    is_reached = (
+        is_small(case)
+        or _has_closed_forms(process)
+        or (include_large and _has_route(case, process))
+    )
+    if not is_reached or _follows_impossible_counts(case, process):
+        return None
+    if is_small(case) or is_at_scale(case):
+        return case_value(case, process)
+    if _is_too_special(case, process):
+        return None
+    try:
+        with refusing_past(_STEPS_FOR_A_LARGE_CASE):
+            return case_value(case, process)
+    except RefusedError:
+        return None
+
+
+def _follows_impossible_counts(case: Case, process: Process) -> bool:
+    if case.quantity not in ("predictive", *FURTHER):
+        return False
+    if is_small(case):
+        return bool(process.peppf(case.arguments["counts"]) == 0)
+    if isinstance(process, Marginal):  # Its integral is costly, and a DP makes any counts possible.
+        return False
+    return bool(process.peppf(case.arguments["counts"], digits=3).is_zero)
+
+
+def _has_closed_forms(process: Process) -> bool:
+    """Whether moments and further samples need no law, as for DP, PY, DM and Gnedin."""
+    sizes = (2,) * (process.group_count or 2)
+    tasks = Task.SPECIES_MEAN, Task.SPECIES_VARIANCE, Task.FURTHER_SAMPLE
+    return all(
+        not isinstance(part, Marginal) and _own_route(task, part, sizes)
+        for part in _models_in(process)
+        for task in tasks
+    )
+
+
+def _has_route(case: Case, process: Process) -> bool:
+    """Whether there is a way to a large case that does not list every outcome."""
+    if case.quantity in FURTHER:
+        return _reaches_further_sample(case, process)
+    if case.quantity in ("peppf", "gibbs_weight"):
+        return True
+    sizes = tuple(case.arguments["sizes"])
+    laws = [_own_route(Task.SPECIES_COUNT, part, sizes) for part in _models_in(process)]
+    if case.quantity not in MOMENTS or not is_at_scale(case):
+        return all(laws)
+    # A construction asks its parts for laws of many sizes, so their costs multiply.
+    operations = math.prod(law.operations(*sizes) for law in laws if law and law.operations)
+    is_short = case.size <= _LARGEST_SUMMED and operations <= _OPERATIONS_FOR_A_LAW
+    return all(laws) and is_short and _has_few_integrals(process, sizes)
+
+
+def _has_few_integrals(process: Process, sizes: Sizes) -> bool:
+    """Whether the law of the number of species takes at most one integral for each count."""
+    if isinstance(process, Independent):
+        return all(_has_few_integrals(process.groups[j], (n,)) for j, n in enumerate(sizes))
+    if isinstance(process, Marginal):
+        return _is_made_for(Task.SPECIES_COUNT, process, sizes)
+    has_priors = any(isinstance(part, Marginal) for part in _models_in(process))
+    return isinstance(process, GibbsType) or (has_fractions(process) and not has_priors)
+
+
+def _reaches_further_sample(case: Case, process: Process) -> bool:
+    sizes = tuple(map(sum, case.arguments["counts"]))
+    if isinstance(process, Independent):
+        return all(_reaches_further_sample(case, process.groups[j]) for j in range(len(sizes)))
+    if case.arguments.get("frequency") and not (process.is_one_measure and has_fractions(process)):
+        return False
+    is_fast = isinstance(process, GibbsType) or _is_made_for(Task.FURTHER_SAMPLE, process, sizes)
+    return is_fast and case.size <= _LARGEST_SUMMED
+
+
+def _is_too_special(case: Case, process: Process) -> bool:
+    if has_fractions(process):
+        return False
+    if case.quantity != "peppf":
+        return not (process.is_one_measure and case.size <= _LARGEST_SPECIAL_CASE)
+    is_simple = len(case.arguments["counts"][0]) <= 2 and not process.parts()
+    return not (is_simple or case.size <= _LARGEST_SPECIAL_CASE)
+
+
+def _models_in(process: Process) -> set[Model]:
+    return {part for part in process.all_parts() if isinstance(part, Model)}
+
+
+def _own_route(task: Task, model: Model, sizes: Sizes) -> Route | None:
+    """The route that would be taken, unless it is the general one."""
+    chosen = routes_for(task, model, sizes[:1] if model.is_one_measure else sizes)[0]
+    return None if chosen.kind is Model else chosen
+
+
+def _is_made_for(task: Task, model: Model, sizes: Sizes) -> bool:
+    """Whether the route is for certain parts or priors, such as a DP with a Gamma prior."""
+    chosen = _own_route(task, model, sizes)
+    return chosen is not None and chosen.when is not None
