@@ -7,6 +7,7 @@ import json
 import math
 import re
 from collections import Counter
+from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
@@ -116,6 +117,20 @@ def test_values_that_are_not_fractions_stay_short(tmp_path):
 def test_large_sizes_go_as_far_as_the_routes_reach(model, largest):
     cases = em.testing.vectors(model, quantities=["species_mean"]).cases
     assert max(sum(case["sizes"]) for case in cases) == largest
+
+
+@dataclass(frozen=True)
+class _TwoGroupsOnly(em.Process):
+    def probability(self, columns, sizes, solver):
+        if sum(map(bool, sizes)) > 2:
+            raise em.LimitError("it is computed for two groups at a time")
+        return solver.peppf(em.DP(1), columns, sizes)
+
+
+def test_a_model_that_refuses_three_groups_has_no_such_case(monkeypatch):
+    monkeypatch.setitem(em.CATALOGUE, "two", em.CATALOGUE["DP"]._replace(process=_TwoGroupsOnly()))
+    cases = em.testing.vectors("two", quantities=["peppf"]).cases
+    assert {len(case["counts"]) for case in cases} == {2}
 
 
 def results(tmp_path, model, function, quantities=("peppf",), column="value"):

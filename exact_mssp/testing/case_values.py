@@ -2,11 +2,14 @@
 
 import sympy
 
-from exact_mssp.arithmetic.enclosure import to_digits
+from exact_mssp.arithmetic.enclosure import Known, to_digits
 from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.process import Process
 from exact_mssp.quantities.named import ask
 from exact_mssp.testing.vector_cases import QUANTITIES_OF_VERSION_1, Case
+
+# The balls found so far, at each precision, so that cases share their integrals.
+Enclosures = dict[int, Known]
 
 DIGITS = 25
 _SMALLEST_AT_SCALE = 100
@@ -25,7 +28,7 @@ def case_value(case: Case, process: Process) -> sympy.Expr:
 
 def _is_short(case: Case, process: Process) -> bool:
     """A variance in special functions would not fit in the cell of a spreadsheet."""
-    if case.quantity in QUANTITIES_OF_VERSION_1:
+    if case.quantity in QUANTITIES_OF_VERSION_1 or case.size <= 2:
         return True
     is_product = isinstance(process, GibbsType) and case.size <= _LARGEST_FRACTION
     return has_fractions(process) and (is_product or not is_at_scale(case))
@@ -43,14 +46,14 @@ def has_fractions(process: Process) -> bool:
     return all(process.peppf([[2], *[[n]] * others]).is_Rational for n in (2, 0))
 
 
-def nearest_double(value: sympy.Expr) -> float:
+def nearest_double(value: sympy.Expr, known: Enclosures | None = None) -> float:
     """Correctly rounded: the doubles nearest to both ends of an enclosure are the same."""
     if value.is_Float:
         return float(str(value))
     if value.is_Rational:
         return float(value.p / value.q)
     for digits in (25, 60, 200):
-        decimal = sympy.Rational(to_digits(value, digits))
+        decimal = sympy.Rational(to_digits(value, digits, known))
         low, high = (
             nearest_double(decimal * (1 + sign * sympy.Rational(10) ** (2 - digits)))
             for sign in (-1, 1)
@@ -60,9 +63,9 @@ def nearest_double(value: sympy.Expr) -> float:
     return low
 
 
-def nearest_log(value: sympy.Expr) -> float:
+def nearest_log(value: sympy.Expr, known: Enclosures | None = None) -> float:
     if value.is_Float:
         value = sympy.Rational(str(value))
     if value in (0, 1):
         return 0.0 if value == 1 else float("-inf")
-    return nearest_double(sympy.log(value, evaluate=False))
+    return nearest_double(sympy.log(value, evaluate=False), known)

@@ -3,11 +3,16 @@
 That is read from the model's routes, and never from a clock, so one command always gives one file.
 """
 
+import contextlib
 import math
+from collections import Counter
+from contextlib import AbstractContextManager
 
 import sympy
 
-from exact_mssp.budget import RefusedError, refusing_past
+from exact_mssp.arithmetic.safe_expressions import Special
+from exact_mssp.budget import RefusedError, refusing_past, work_limit
+from exact_mssp.errors import LimitError
 from exact_mssp.models.independent import Independent
 from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.process import Marginal, Process
@@ -16,7 +21,7 @@ from exact_mssp.solving.solver import Model, Route, Task, routes_for
 from exact_mssp.testing.case_values import case_value, has_fractions, is_at_scale
 from exact_mssp.testing.vector_cases import FURTHER, MOMENTS, Case
 
-_LARGEST_SMALL_CASE = 9
+_LARGEST_SMALL_CASE, _STEPS_FOR_A_SMALL_CASE = 9, 2e5
 # A large case is left out if its size alone shows that it takes more than this many steps.
 _STEPS_FOR_A_LARGE_CASE = 5e6
 _LARGEST_SPECIAL_CASE = 32
@@ -28,11 +33,20 @@ def is_small(case: Case) -> bool:
     return case.size <= _LARGEST_SMALL_CASE
 
 
+def limit_on_integrals(case: Case, include_large: bool) -> AbstractContextManager[None]:
+    """Extreme parameters can make a small case costly. Its integral says so before it starts."""
+    if include_large or not is_small(case):
+        return contextlib.nullcontext()
+    return refusing_past(_STEPS_FOR_A_SMALL_CASE)
+
+
 def value_within_reach(case: Case, process: Process, include_large: bool) -> sympy.Expr | None:
     """None for a case that has no value, or that is too large for this model.
 
     Without `include_large`, only closed forms are taken to large sizes.
     """
+    if _is_too_costly(case, process, include_large):
+        return None
     is_reached = (
         is_small(case)
         or _has_closed_forms(process)
@@ -49,6 +63,47 @@ def value_within_reach(case: Case, process: Process, include_large: bool) -> sym
             return case_value(case, process)
     except RefusedError:
         return None
+
+
+def _is_too_costly(case: Case, process: Process, include_large: bool) -> bool:
+    """Whether the model rules out a case of several groups, however small it is."""
+    sizes = _sizes_with_every_draw(case)
+    groups = sum(size > 0 for size in sizes.values())
+    if groups > 1 and _has_nested_integrals(process):
+        return not (include_large and sizes.total() == 2 and case.quantity not in MOMENTS)
+    return groups > 2 and not _takes_three_groups(process)
+
+
+def _sizes_with_every_draw(case: Case) -> Counter[int]:
+    """For each group, its observations, its further sample, and the draw that is predicted."""
+    given = case.arguments
+    observed = [*map(sum, given["counts"])] if "counts" in given else given.get("sizes", [])
+    sizes = Counter(dict(enumerate(observed, 1)))
+    sizes.update(dict(enumerate(given.get("more", []), 1)))
+    sizes.update(given.get("groups", []))
+    if "group" in given:
+        sizes[given["group"]] += 1
+    return sizes
+
+
+def _has_nested_integrals(process: Process) -> bool:
+    """An integral of integrals takes seconds, even for two observations."""
+    for function in process.tie_across().atoms(Special):
+        with contextlib.suppress(NotImplementedError):  # It is not written in other functions.
+            integrals = function.formula().atoms(sympy.Integral)
+            if any(integral.function.has(sympy.Integral) for integral in integrals):
+                return True
+    return False
+
+
+def _takes_three_groups(process: Process) -> bool:
+    others = [[0]] * ((process.group_count or 3) - 3)
+    try:
+        with work_limit(math.inf):  # Then a refusal is the model's own, and not the clock's.
+            process.peppf([[1], [1], [1], *others])
+    except LimitError:
+        return False
+    return True
 
 
 def _follows_impossible_counts(case: Case, process: Process) -> bool:

@@ -13,7 +13,13 @@ from exact_mssp.errors import InputError, MSSPError
 from exact_mssp.frozen import Value
 from exact_mssp.notation.sheet import Displayed, Sheet
 from exact_mssp.progress import track
-from exact_mssp.testing.case_values import case_value, is_at_scale, nearest_double, nearest_log
+from exact_mssp.testing.case_values import (
+    Enclosures,
+    case_value,
+    is_at_scale,
+    nearest_double,
+    nearest_log,
+)
 from exact_mssp.testing.confusions import CONFUSIONS
 from exact_mssp.testing.patterns import common_pattern
 from exact_mssp.testing.result_files import Result, read_results
@@ -29,14 +35,15 @@ _FEW_DIGITS = 1e-4
 class _Tolerance(NamedTuple):
     relative: float
     absolute: float
+    known: Enclosures
 
     def accepts(self, number: float, value: sympy.Expr, is_log: bool) -> bool:
         if not is_log:
-            expected = nearest_double(value)
+            expected = nearest_double(value, self.known)
             return abs(number - expected) <= self.relative * abs(expected) + self.absolute
-        if not sympy.N(value, 15).is_nonnegative:
+        if math.copysign(1, nearest_double(value, self.known)) < 0:
             return math.isnan(number)
-        expected = nearest_log(value)
+        expected = nearest_log(value, self.known)
         is_close = abs(number - expected) <= self.relative + _LOG_ROUNDING * abs(expected)
         return number == expected or (math.isfinite(expected) and is_close)
 
@@ -120,7 +127,7 @@ def compare(
     """
     if not (0 <= relative < 1 and 0 <= absolute < 1):
         raise InputError(f"the tolerances are {relative} and {absolute}, but must be in [0, 1)")
-    tolerance, results = _Tolerance(relative, absolute), read_results(Path(path), column, log)
+    tolerance, results = _Tolerance(relative, absolute, {}), read_results(Path(path), column, log)
     mismatches, zero_lines = [], set()
     for result in track(results, "cases", len(results)):
         try:

@@ -13,6 +13,7 @@ import sympy
 from flint import fmpz
 
 from exact_mssp.arithmetic.enclosure import to_digits
+from exact_mssp.budget import RefusedError
 from exact_mssp.checking.functions import default_groups
 from exact_mssp.errors import InputError, unknown_name
 from exact_mssp.frozen import Value
@@ -24,8 +25,8 @@ from exact_mssp.notation.sheet import csv_cell
 from exact_mssp.progress import track
 from exact_mssp.quantities import named
 from exact_mssp.testing import vector_cases
-from exact_mssp.testing.case_values import DIGITS, nearest_double, nearest_log
-from exact_mssp.testing.reach import value_within_reach
+from exact_mssp.testing.case_values import DIGITS, Enclosures, nearest_double, nearest_log
+from exact_mssp.testing.reach import limit_on_integrals, value_within_reach
 from exact_mssp.testing.vector_cases import QUANTITIES, QUANTITIES_OF_VERSION_1, is_in_short_list
 from exact_mssp.testing.vector_settings import settings
 
@@ -185,13 +186,19 @@ def _cases(
     for index, setting in enumerate(settings(process, process.group_count or 3, version > 1)):
         point, include_large = setting.point, index == 0
         numeric = process.with_parameters({symbol.name: value for symbol, value in point.items()})
+        known: Enclosures = {}
         is_short = setting.is_edge and groups > 1
         for number, case in enumerate(
             vector_cases.cases(numeric, groups, include_large, version), 1
         ):
             if case.quantity not in quantities or (is_short and not is_in_short_list(case)):
                 continue
-            if (value := value_within_reach(case, numeric, include_large)) is None:
+            try:
+                with limit_on_integrals(case, include_large):
+                    if (value := value_within_reach(case, numeric, include_large)) is None:
+                        continue
+                    written = _written(value, known)
+            except RefusedError:
                 continue
             used = process.symbols(max(groups, len(case.arguments.get("counts", []))))
             is_impossible = value == 0 and case.quantity in (*QUANTITIES_OF_VERSION_1, "discovery")
@@ -203,15 +210,21 @@ def _cases(
                 "quantity": case.quantity,
                 **case.arguments,
                 "why": f"{why} and a probability of 0" if is_impossible else why,
-                "exact": _exact(value),
-                "double": repr(nearest_double(value)),
-                "log": repr(nearest_log(value)),
+                **written,
             }
 
 
-def _exact(value: sympy.Expr) -> dict[str, str]:
+def _written(value: sympy.Expr, known: Enclosures) -> dict[str, Any]:
+    return {
+        "exact": _exact(value, known),
+        "double": repr(nearest_double(value, known)),
+        "log": repr(nearest_log(value, known)),
+    }
+
+
+def _exact(value: sympy.Expr, known: Enclosures) -> dict[str, str]:
     if value.is_Rational:
         return {"numerator": str(fmpz(value.p)), "denominator": str(fmpz(value.q))}
     if value.is_Float:
         return {"decimal": str(value)}
-    return {"expression": to_text(value), "decimal": str(to_digits(value, 25))}
+    return {"expression": to_text(value), "decimal": str(to_digits(value, DIGITS, known))}
