@@ -7,8 +7,17 @@ from exact_mssp.checking.manuscript import verify_table
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.checking.verify import verify
 from exact_mssp.components.component import constructions
+from exact_mssp.components.discrete_priors import Geometric, NegativeBinomial, Poisson
 from exact_mssp.components.likelihoods import BetaBernoulli, NormalInverseGamma
-from exact_mssp.components.priors import Beta, Gamma, Mixture, PointMass, Uniform
+from exact_mssp.components.priors import (
+    Beta,
+    Exponential,
+    Gamma,
+    LogNormal,
+    Mixture,
+    PointMass,
+    Uniform,
+)
 from exact_mssp.errors import (
     CrossCheckError,
     FormulaError,
@@ -27,7 +36,10 @@ from exact_mssp.mcmc.estimate import Estimate
 from exact_mssp.models.additive import Additive
 from exact_mssp.models.catalogue import CATALOGUE, process
 from exact_mssp.models.common_atoms import CommonAtoms
+from exact_mssp.models.compound_gamma import CompoundGamma
+from exact_mssp.models.compound_stable import CompoundStable
 from exact_mssp.models.dirichlet_multinomial import DM
+from exact_mssp.models.finite_mixture import MFM
 from exact_mssp.models.finite_weights import FiniteWeights
 from exact_mssp.models.gm_dirichlet import GMDirichlet
 from exact_mssp.models.gm_stable import GMStable
@@ -35,6 +47,7 @@ from exact_mssp.models.gnedin import Gnedin
 from exact_mssp.models.hierarchical import Hierarchical
 from exact_mssp.models.improper import Improper
 from exact_mssp.models.independent import Independent
+from exact_mssp.models.logit_normal import LogitNormalSplit
 from exact_mssp.models.measure import Gibbs
 from exact_mssp.models.nested import Nested
 from exact_mssp.models.ngg import NGG

@@ -8,10 +8,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import sympy
 
 from exact_mssp.components.parameters import Domain, read_number
 from exact_mssp.errors import InputError
+from exact_mssp.ewens.survival import SurvivalPredictive
 from exact_mssp.files.writing import write_whole
 from exact_mssp.models import catalogue
 from exact_mssp.models.additive import Additive
@@ -206,4 +208,27 @@ def estimates(more: Sequence[int], curves: Mapping[str, Sequence[Any]]) -> Figur
         axes.set(title=name, xlabel="further draws $m$")
         if len(more) > 2 and max(more) > 100 * sorted(more)[1]:
             axes.set_xscale("log" if min(more) else "symlog")
+    return figure
+
+
+def survival(prediction: SurvivalPredictive) -> Figure:
+    """The predictive survival curve, beside that of Kaplan and Meier.
+
+    >>> figure = em.plots.survival(em.ewens.survival_predictive(em.DP(1), [1, 1, 2]))
+    >>> [line.get_label() for line in figure.axes[0].lines]
+    ['predictive', 'Kaplan–Meier']
+    """
+    figure, (axes,) = new_figure()
+    times = [read_number("a time", time) for time in prediction.atoms]
+    end, curve = 1.3 * float(max(times, default=2)), []
+    for start, stop, _, rate in prediction.intervals:
+        height = float(read_number("the survival", prediction.survival(start)))
+        inside = np.linspace(float(start), min(float(stop), end), _CURVE_POINTS // 3)
+        curve += zip(inside, height * np.exp(-float(rate) * (inside - inside[0])))
+    axes.plot(*zip(*curve), label="predictive")
+    steps = [float(prediction.kaplan_meier(time)) for time in (0, *times)]
+    corners = [0, *map(float, times), end]
+    axes.step(corners, [*steps, steps[-1]], "--", where="post", label="Kaplan–Meier")
+    axes.set(xlabel="time", ylabel="survival", xlim=(0, end), ylim=(-0.02, 1.02))
+    axes.legend(frameon=False)
     return figure

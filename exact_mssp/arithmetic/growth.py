@@ -28,6 +28,22 @@ class Share(sympy.Function):
     """Some function of its argument, with values in [0, 1]."""
 
 
+@functools.lru_cache(maxsize=256)
+def majorant(formula: sympy.Expr, variables: tuple[sympy.Symbol, ...]) -> sympy.Expr:
+    """With each special function as an unknown share of a simpler one that bounds it."""
+    bounded = formula.replace(
+        lambda part: hasattr(part, "majorant") and part.has(*variables),
+        lambda part: Share(part) * part.majorant(),
+    )
+    # Exponentials that offset each other have no bound apart.
+    exponential, rest = sympy.sift(sympy.Mul.make_args(bounded), _is_exponential, binary=True)
+    return sympy.Mul(*rest) * sympy.exp(sympy.Add(*(factor.exp for factor in exponential)))
+
+
+def _is_exponential(factor: sympy.Expr) -> bool:
+    return isinstance(factor, sympy.exp)
+
+
 class Bound(NamedTuple):
     size: arb
     powers: tuple[fmpq, ...]
@@ -216,11 +232,27 @@ class Corner:
         factor, logarithm = exponent.as_independent(sympy.log, as_Add=False)
         if isinstance(logarithm, sympy.log):
             return self._power(logarithm.args[0], factor)
+        if (bell := self._below_tangent(exponent)) is not None:
+            return bell
         whole = self.growth(exponent)
         is_one_trend = whole.low and any(whole.low.powers) and len(self._ends) == 1
         if len(terms) > 1 and not whole.range() and not is_one_trend:
             return functools.reduce(Growth.times, map(self._exp, terms))
         return self._exp_of(whole)
+
+    def _below_tangent(self, exponent: sympy.Expr) -> Growth | None:
+        """exp of a concave quadratic in log y, as in a log-normal density."""
+        used = [y for y in self._ends if exponent.has(y)]
+        if len(used) != 1 or not exponent.has(sympy.log(used[0])):
+            return None
+        (y,), log = used, sympy.Dummy()
+        quadratic = exponent.xreplace({sympy.log(y): log})
+        if quadratic.has(y) or not quadratic.diff(log, 2).is_negative:
+            return None
+        at_end = {log: self._ends[y].log()}
+        top, slope = (self._constant(each, at_end) for each in (quadratic, quadratic.diff(log)))
+        powers = tuple(-_as_fraction(slope) if each == y else fmpq(0) for each in self._ends)
+        return Growth(1, None, Bound(top.exp().upper(), powers))
 
     def _exp_of(self, exponent: Growth) -> Growth:
         if ends := exponent.range():

@@ -13,7 +13,7 @@ from typing import Any
 import sympy
 from flint import acb, arb, ctx
 
-from exact_mssp.arithmetic.growth import Constant, Corner, Share
+from exact_mssp.arithmetic.growth import Constant, Corner, majorant
 from exact_mssp.arithmetic.integrands import compile_integrand
 from exact_mssp.budget import calling_back, require
 from exact_mssp.errors import PrecisionError
@@ -87,7 +87,7 @@ class _Piece:
         self, formula: sympy.Expr, ends: dict[Any, sympy.Expr], constant: Constant
     ) -> None:
         self.ends = {y: constant(end) for y, end in ends.items()}
-        self._constant, self._majorant = constant, _majorant(formula, tuple(ends))
+        self._constant, self._majorant = constant, majorant(formula, tuple(ends))
         self._formula = formula * sympy.Mul(*ends)
         self._precision = ctx.prec
         self._compiled = functools.cache(self._compile)
@@ -152,22 +152,6 @@ def _arb_integral(function: Callable[[acb, bool], acb], upper: float, **options:
     """From 0, with the largest error first."""
     options |= {"a": 0, "b": upper, "depth_limit": 10**6, "use_heap": True}
     return calling_back(functools.partial(acb.integral, **options), function, idle=acb(0))
-
-
-@functools.lru_cache(maxsize=256)
-def _majorant(formula: sympy.Expr, variables: tuple[sympy.Symbol, ...]) -> sympy.Expr:
-    """With each special function as an unknown share of a simpler one that bounds it."""
-    bounded = formula.replace(
-        lambda part: hasattr(part, "majorant") and part.has(*variables),
-        lambda part: Share(part) * part.majorant(),
-    )
-    # Exponentials that offset each other have no bound apart.
-    exponential, rest = sympy.sift(sympy.Mul.make_args(bounded), _is_exponential, binary=True)
-    return sympy.Mul(*rest) * sympy.exp(sympy.Add(*(factor.exp for factor in exponential)))
-
-
-def _is_exponential(factor: sympy.Expr) -> bool:
-    return isinstance(factor, sympy.exp)
 
 
 @functools.lru_cache(maxsize=256)

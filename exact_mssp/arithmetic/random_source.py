@@ -26,6 +26,10 @@ class RandomSource:
         middle = 2 * self._random.getrandbits(_UNIFORM_BITS) + 1
         return arb(middle, 1) / 2 ** (_UNIFORM_BITS + 1)
 
+    def normal(self) -> arb:
+        """A standard normal variable, by the method of Box and Muller."""
+        return (-2 * self.uniform().log()).sqrt() * (2 * self.uniform()).cos_pi()
+
     def gamma(self, shape: arb) -> arb:
         """A Gamma(shape, 1) variable: exponentials, and Johnk's method for the fractional part."""
         if (whole := shape.floor().unique_fmpz()) is None:

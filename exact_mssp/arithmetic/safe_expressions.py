@@ -63,6 +63,15 @@ class _Enclosed:
         return rf"\left({text}\right)" + (f"^{{{exp}}}" if exp else "")
 
 
+class Costly:
+    """A value that takes long to evaluate."""
+
+    def _eval_is_extended_positive(self) -> None:
+        """Left unknown, or SymPy would evaluate it each time that it builds a product."""
+
+    _eval_is_extended_negative = _eval_is_zero = _eval_is_extended_positive
+
+
 class Special(_Enclosed, sympy.Function):
     """A function that SymPy lacks, or evaluates wrongly. A float argument is read as a decimal.
 
@@ -192,7 +201,7 @@ def _exact_code(total: sympy.Expr, printer: Any, function: str) -> str:
     return f"{code}({', '.join(map(printer._print, symbols))})"
 
 
-class Quadrature(sympy.Integral):
+class Quadrature(Costly, sympy.Integral):
     """A definite integral that `sympy.N` evaluates with a rigorous bound."""
 
     def _eval_evalf(self, prec: int) -> sympy.Float | None:
@@ -210,11 +219,6 @@ class Quadrature(sympy.Integral):
         """With Gamma in capitals, since gamma(3/4) would be read back as a product."""
         integrand = self.function.replace(sympy.gamma, sympy.Function("Gamma"))
         return str(printer._print(sympy.Integral(integrand, *self.limits)))
-
-    def _eval_is_extended_positive(self) -> None:
-        """Left unknown, or SymPy would integrate each time that it builds a product."""
-
-    _eval_is_extended_negative = _eval_is_zero = _eval_is_extended_positive
 
     def doit(self, **hints: Any) -> sympy.Expr:
         return self

@@ -3,6 +3,7 @@
 import sympy
 
 from exact_mssp.arithmetic.safe_expressions import Special, unguarded
+from exact_mssp.arithmetic.special import Hypergeometric
 
 
 def with_known_functions(formula: sympy.Expr, expected: sympy.Expr) -> sympy.Expr:
@@ -15,9 +16,16 @@ def with_known_functions(formula: sympy.Expr, expected: sympy.Expr) -> sympy.Exp
         if hasattr(function, "for_quadrature"):
             known.append((function.formula(), function))
     replacements = {}
+    if known:  # Beside an integral, a series too must be alike for the quadrature to be spared.
+        written = {
+            x.formula(): x
+            for x in expected.atoms(Special)
+            if type(x).formula is not Special.formula
+        }
+        replacements = {x: own for x, own in written.items() if isinstance(x, Hypergeometric)}
     for integral in formula.atoms(sympy.Integral):
-        for written, function in known:
-            if (ratio := _constant_ratio(integral, written)) is not None:
+        for spelled, function in known:
+            if (ratio := _constant_ratio(integral, spelled)) is not None:
                 replacements[integral] = ratio * function
     return formula.xreplace(replacements)
 

@@ -73,6 +73,37 @@ def _transitions() -> em.Verdict:
     return on_cases(f"every step from n up to {_LARGEST}, in theta", cases)
 
 
+def _averaged_masses() -> Iterator[Case]:
+    """Given their order, the gaps between times are exponential, at the rate of any death."""
+    for s, t in [(0, theta), (Rational(1, 2), 1), (Rational(1, 3), Rational(5, 2))]:
+        process = em.PY(discount=s, concentration=t)
+        for d in _compositions():
+            gaps = sympy.symbols(f"gap:{len(d)}", positive=True)
+            at_risk = reversed([*itertools.accumulate(d)])
+            rates = {gap: _death_rate(s, t, r) for gap, r in zip(gaps, at_risk)}
+            ends = zip(itertools.accumulate(gaps), reversed(d))
+            found = em.ewens.survival_predictive(process, [x for x, n in ends for _ in range(n)])
+            true = em.ewens.ordered_transitions(process, d)
+            masses = [*found.atoms.values()][::-1] + [x.mass for x in found.intervals][::-1]
+            for mass, chance in zip(masses, [*true.join, *true.new], strict=True):
+                yield (s, t, d), _over_gaps(mass, rates), chance
+
+
+def _death_rate(s: sympy.Expr, t: sympy.Expr, at_risk: int) -> sympy.Expr:
+    """The integral of 1 - (1 - u)^r against the Levy density, over that of u."""
+    return at_risk * rf(t + 1, at_risk - 1) / rf(t + 2 - s, at_risk - 1)
+
+
+def _over_gaps(mass: sympy.Expr, rates: dict[sympy.Symbol, sympy.Expr]) -> sympy.Expr:
+    """The mean of a sum of exponentials: E exp(-h gap) is rate / (rate + h)."""
+    total = sympy.S.Zero
+    for term in sympy.Add.make_args(sympy.expand_mul(mass)):
+        slopes = {gap: sympy.cancel(term.diff(gap) / term) for gap in rates}
+        shares = (rates[gap] / (rates[gap] - slopes[gap]) for gap in rates)
+        total += term.xreplace(dict.fromkeys(rates, 0)) * prod(shares)
+    return total
+
+
 def _limit_moments() -> Iterator[Case]:
     blocks, n, k, far = [2, 1], 3, 2, 10**60
     for s, t, times in itertools.product([Rational(1, 2), Rational(3, 4)], [0, 2], [1, 3]):
@@ -103,6 +134,15 @@ CLAIMS = [
         "The transition probabilities $p_j$ and $q_j$ generate that ordered partition.",
         "As for (2.1).",
         _transitions,
+    ),
+    Claim(
+        "Favaro and James, Section 2, prediction",
+        "The predictive masses $p_j^*$ at the survival times, and $q_j^*$ between them, average "
+        "to $p_j$ and $q_j$ over the times, given their order.",
+        "As for (2.1), with $\\Lambda_0(s)=s$; and its Pitman-Yor version.",
+        lambda: on_cases(
+            f"n up to {_LARGEST}, in theta and for two Pitman-Yor processes", _averaged_masses()
+        ),
     ),
     Claim(
         "Favaro and James (3.1)",

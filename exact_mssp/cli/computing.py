@@ -9,12 +9,12 @@ from exact_mssp.cli.output import Report, one_value
 
 
 def list_() -> Report:
-    """List the catalogue, with each process's parameters and construction."""
+    """List the catalogue, with each process's parameters, source and construction."""
     rows = [
-        (name, description, " ".join(map(str, process.symbols())), repr(process))
-        for name, (description, process) in em.CATALOGUE.items()
+        (name, description, " ".join(map(str, process.symbols())), source, repr(process))
+        for name, (description, process, source) in em.CATALOGUE.items()
     ]
-    return Report(em.Sheet(("name", "process", "parameters", "construction"), rows))
+    return Report(em.Sheet(("name", "process", "parameters", "source", "construction"), rows))
 
 
 def ties(

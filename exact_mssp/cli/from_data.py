@@ -165,4 +165,17 @@ def posterior(
     return Report(matrix if co_clustering else posterior.sheet())
 
 
-COMMANDS = [predict, discovery, posterior]
+def survival(
+    process: options.Process,
+    times: Annotated[str, option("1,1,2.5", "The survival times; equal ones are ties.")],
+    digits: options.Digits = None,
+    plot: options.Plot = None,
+) -> Report:
+    """The law of the next survival time, under a spatial neutral-to-the-right DP or PY."""
+    prediction = em.ewens.survival_predictive(process, options.items(times), digits=digits)
+    if plot:
+        em.plots.save(em.plots.survival(prediction), plot)
+    return Report(prediction.sheet())
+
+
+COMMANDS = [survival, predict, discovery, posterior]

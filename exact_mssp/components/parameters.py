@@ -67,6 +67,7 @@ _ZERO, _ONE = sympy.S.Zero, sympy.S.One
 REAL = Domain()
 NON_NEGATIVE = Domain(_ZERO, includes_lower=True)
 POSITIVE = Domain(_ZERO)
+WHOLE = Domain(_ZERO, includes_lower=True, integer=True)
 POSITIVE_INTEGER = Domain(_ONE, includes_lower=True, integer=True)
 PROBABILITY = Domain(_ZERO, _ONE, includes_lower=True, includes_upper=True)
 OPEN_UNIT = Domain(_ZERO, _ONE)

@@ -6,10 +6,13 @@ from collections.abc import Callable
 import sympy
 
 from exact_mssp.arithmetic.signs import Box, is_shown_positive
+from exact_mssp.components.discrete_priors import Discrete
 from exact_mssp.components.parameters import Parameter
-from exact_mssp.components.priors import Density, Prior
+from exact_mssp.components.priors import Distribution, Prior
 from exact_mssp.errors import InputError
 from exact_mssp.notation.printing import to_text
+
+_WHOLE_VALUES_TRIED = 50
 
 
 def under_priors(
@@ -37,26 +40,31 @@ def under_priors(
 def _is_valid_throughout(parameter: Parameter, priors: dict[sympy.Symbol, Prior]) -> bool:
     for pieces in itertools.product(*(prior.pieces() for prior in priors.values())):
         chosen = {symbol: piece for symbol, (_, piece) in zip(priors, pieces)}
-        box = {x: (p.lower, p.upper) for x, p in chosen.items() if isinstance(p, Density)}
+        box = {x: (p.lower, p.upper) for x, p in chosen.items() if isinstance(p, Distribution)}
         varying = parameter.at({x: p.extremes()[0] for x, p in chosen.items() if x not in box})
-        if not _is_valid_on(varying, box):
-            _look_for_a_breach(varying, box)
+        whole = [x for x, piece in chosen.items() if isinstance(piece, Discrete)]
+        for x in whole:  # A proof for the box says nothing of single points, which have mass here.
+            for step in range(_WHOLE_VALUES_TRIED):
+                varying.at({x: box[x][0] + step})
+        if not _is_valid_on(varying, box, whole):
+            _look_for_a_breach(varying, box, whole)
             return False
     return True
 
 
-def _is_valid_on(parameter: Parameter, box: Box) -> bool:
+def _is_valid_on(parameter: Parameter, box: Box, whole: list[sympy.Symbol]) -> bool:
     value, domain = parameter.value, parameter.domain
-    if domain.integer and value.free_symbols:
+    counted = {x: int(box[x][0]) + sympy.Dummy(integer=True, nonnegative=True) for x in whole}
+    if domain.integer and not value.xreplace(counted).is_integer:
         return False
     return all(is_shown_positive(gap, box) for gap, _ in domain.gaps(value) if gap.free_symbols)
 
 
-def _look_for_a_breach(parameter: Parameter, box: Box) -> None:
+def _look_for_a_breach(parameter: Parameter, box: Box, whole: list[sympy.Symbol]) -> None:
     """It raises if it finds one, which allows the plainer message."""
     for share in (sympy.Rational(i, 41) for i in range(1, 41)):
         point = {
             x: lower + share * (upper - lower) if upper.is_finite else lower + share / (1 - share)
             for x, (lower, upper) in box.items()
         }
-        parameter.at(point)
+        parameter.at(point | {x: sympy.floor(point[x]) for x in whole})

@@ -5,13 +5,14 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import sympy
 from flint import arb
 
 from exact_mssp.arithmetic.enclosure import enclose
 from exact_mssp.arithmetic.random_source import RandomSource
+from exact_mssp.arithmetic.safe_expressions import Quadrature
 from exact_mssp.arithmetic.special import LargeGamma, LargePower
 from exact_mssp.components.component import Component, argument, constant
 from exact_mssp.components.parameters import (
@@ -33,7 +34,7 @@ class Prior(Component, ABC):
     """A distribution for one parameter. Priors of different parameters are independent."""
 
     def pieces(self) -> list[tuple[sympy.Expr, Prior]]:
-        """The prior as a mixture of point masses and densities, with their weights."""
+        """The prior as a mixture of point masses and distributions, with their weights."""
         return [(sympy.S.One, self)]
 
     @abstractmethod
@@ -45,15 +46,26 @@ class Prior(Component, ABC):
         """A ball around an exact draw."""
 
 
-class Density(Prior):
+class Distribution(Prior):
+    """A prior with infinitely many values, from `lower` to `upper`."""
+
     lower: sympy.Expr
     upper: sympy.Expr
 
     @abstractmethod
-    def density(self, x: sympy.Symbol) -> sympy.Expr: ...
+    def moment(self, order: int) -> sympy.Expr: ...
 
     @abstractmethod
-    def moment(self, order: int) -> sympy.Expr: ...
+    def mean_of(self, function: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
+        """The integral or the sum that gives the mean of a function of x."""
+
+
+class Density(Distribution):
+    @abstractmethod
+    def density(self, x: sympy.Symbol) -> sympy.Expr: ...
+
+    def mean_of(self, function: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
+        return Quadrature(function * self.density(x), (x, self.lower, self.upper))
 
     def extremes(self) -> list[sympy.Expr]:
         if self.upper.is_infinite:
@@ -85,6 +97,41 @@ class Gamma(Density):
 
     def draw(self, source: RandomSource) -> arb:
         return source.gamma(enclose(self.shape)) / enclose(self.rate)
+
+
+@dataclass(frozen=True)
+class Exponential(Gamma):
+    """Density rate exp(-rate x), which is Gamma(1, rate).
+
+    >>> em.process("DP", alpha=em.Exponential(1)).tie_within(digits=6)
+    0.596347
+    """
+
+    shape: ClassVar[sympy.Expr] = sympy.S.One  # type: ignore[misc]
+
+
+@dataclass(frozen=True)
+class LogNormal(Density):
+    """exp(mu + sigma Z) for a standard normal Z, so sigma is a standard deviation.
+
+    >>> em.process("DP", alpha=em.LogNormal(0, 1)).tie_within(digits=6)
+    0.500000
+    """
+
+    mu: sympy.Expr = constant(REAL)
+    sigma: sympy.Expr = constant(POSITIVE)
+
+    lower, upper = sympy.S.Zero, sympy.oo
+
+    def density(self, x: sympy.Symbol) -> sympy.Expr:
+        bell = sympy.exp(-((sympy.log(x) - self.mu) ** 2) / (2 * self.sigma**2))
+        return bell / (x * self.sigma * sympy.sqrt(2 * sympy.pi))
+
+    def moment(self, order: int) -> sympy.Expr:
+        return sympy.exp(order * self.mu + (order * self.sigma) ** 2 / 2)
+
+    def draw(self, source: RandomSource) -> arb:
+        return (enclose(self.mu) + enclose(self.sigma) * source.normal()).exp()
 
 
 @dataclass(frozen=True)

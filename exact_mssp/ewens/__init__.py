@@ -13,6 +13,7 @@ from exact_mssp.ewens.formulas import (
     sampling_formula,
 )
 from exact_mssp.ewens.levy import decrement, regenerative_probability
+from exact_mssp.ewens.survival import survival_predictive
 from exact_mssp.ewens.variety import (
     discovery_probability,
     expected_frequency_count,
@@ -35,4 +36,5 @@ __all__ = [
     "rare_variety",
     "regenerative_probability",
     "sampling_formula",
+    "survival_predictive",
 ]

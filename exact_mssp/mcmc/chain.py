@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import sympy
 
-from exact_mssp.components.priors import Beta, Gamma, PointMass, Prior, Uniform
+from exact_mssp.components.priors import Beta, Gamma, LogNormal, PointMass, Prior, Uniform
 from exact_mssp.errors import InputError
 from exact_mssp.mcmc.estimate import Floats
 from exact_mssp.mcmc.parts import Parts, Sharing
@@ -39,6 +39,8 @@ def _piece(share: sympy.Expr, prior: Prior) -> list[Any]:
         return [share, loops().POINT, prior.value, 0]
     if isinstance(prior, Gamma):
         return [share, loops().GAMMA, prior.shape, prior.rate]
+    if isinstance(prior, LogNormal):
+        return [share, loops().LOG_NORMAL, prior.mu, prior.sigma]
     if isinstance(prior, Beta):
         return [share, loops().BETA, prior.a, prior.b]
     if isinstance(prior, Uniform):

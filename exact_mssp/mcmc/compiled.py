@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 
 NONE, HIERARCHY, ADDITIVE = 0, 1, 2
-POINT, GAMMA, BETA, UNIFORM = 0, 1, 2, 3
+POINT, GAMMA, BETA, UNIFORM, LOG_NORMAL = 0, 1, 2, 3, 4
 DISCOUNT, CONCENTRATION, WEIGHT = 0, 1, 2
 
 _SLICE_WIDTH, _SLICE_STEPS = 2.0, 40
@@ -86,7 +86,7 @@ def value_at(piece: Any, coordinate: float) -> float:
     if kind == POINT:
         return first
     coordinate = max(coordinate, -_FARTHEST)
-    if kind == GAMMA:
+    if kind in (GAMMA, LOG_NORMAL):
         return math.exp(coordinate)
     share = 1 / (1 + math.exp(-coordinate))
     return share if kind == BETA else first + (second - first) * share
@@ -96,6 +96,8 @@ def value_at(piece: Any, coordinate: float) -> float:
 def log_prior(piece: Any, coordinate: float) -> float:
     """The density of the coordinate, so with the Jacobian of the logarithm or of the logit."""
     kind, first, second = piece[1], piece[2], piece[3]
+    if kind == LOG_NORMAL:
+        return -math.inf if coordinate > _FARTHEST else -(((coordinate - first) / second) ** 2) / 2
     if kind == UNIFORM:
         first = second = 1.0
     if coordinate > _FARTHEST:
@@ -115,6 +117,8 @@ def log_gamma_draw(shape: float) -> float:
 def smallest_shape(piece: Any) -> float:
     if piece[1] == GAMMA:
         return piece[2]
+    if piece[1] == LOG_NORMAL:  # A Gamma of this shape spreads its logarithm about as widely.
+        return 1 / piece[3]
     return min(piece[2], piece[3]) if piece[1] == BETA else 1.0
 
 
@@ -133,6 +137,8 @@ def propose(pieces: Any) -> tuple[int, float]:
     kind, first, second = pieces[number, 1], pieces[number, 2], pieces[number, 3]
     if kind == POINT:
         return number, 0.0
+    if kind == LOG_NORMAL:
+        return number, np.random.normal(first, second)
     if kind == GAMMA:
         return number, log_gamma_draw(first) - math.log(second)
     if kind == UNIFORM:

@@ -72,6 +72,8 @@ def _reach(piece: Floats) -> float:
     kind, first, second = map(float, piece[1:4])
     if kind == loops().GAMMA:
         return (first + 1) / second
+    if kind == loops().LOG_NORMAL:
+        return math.exp(min(first + second, 700))
     return 1.0 if kind == loops().BETA else max(abs(first), abs(second))
 
 

@@ -7,7 +7,10 @@ from exact_mssp.components.assignment import settable_names, with_own_parameters
 from exact_mssp.errors import InputError, unknown_name
 from exact_mssp.models.additive import Additive
 from exact_mssp.models.common_atoms import CommonAtoms
+from exact_mssp.models.compound_gamma import CompoundGamma
+from exact_mssp.models.compound_stable import CompoundStable
 from exact_mssp.models.dirichlet_multinomial import DM
+from exact_mssp.models.finite_mixture import MFM
 from exact_mssp.models.gm_dirichlet import GMDirichlet
 from exact_mssp.models.gm_stable import GMStable
 from exact_mssp.models.gnedin import Gnedin
@@ -31,6 +34,7 @@ Family = Callable[[str], Process]
 class Entry(NamedTuple):
     description: str
     process: Process
+    source: str = ""
 
 
 def _dp(subscript: str) -> Process:
@@ -70,50 +74,116 @@ def _hidden_hierarchical(base: Process) -> Process:
 
 
 CATALOGUE = {
-    "DP": Entry("Dirichlet", _dp("")),
-    "PY": Entry("Pitman-Yor", _py("")),
-    "DM": Entry("Dirichlet-multinomial", _dm("")),
-    "GN": Entry("Gnedin", _gn("")),
-    "NGG": Entry("normalised generalised gamma", _ngg("")),
-    "HDP": Entry("hierarchical Dirichlet", _hierarchical(_dp)),
-    "HPY": Entry("hierarchical Pitman-Yor", _hierarchical(_py)),
-    "HDM": Entry("hierarchical Dirichlet-multinomial", _hierarchical(_dm)),
-    "HGN": Entry("hierarchical Gnedin", _hierarchical(_gn)),
-    "HNGG": Entry("hierarchical NGG", _hierarchical(_ngg)),
-    "HSSP": Entry("hierarchical, opaque EPPFs", Hierarchical(SSP("1"), base=SSP("0"))),
-    "NDP": Entry("nested Dirichlet", _nested(DP("alpha"), DP("beta"))),
+    "DP": Entry("Dirichlet", _dp(""), "Ferguson (1973)"),
+    "PY": Entry("Pitman-Yor", _py(""), "Pitman and Yor (1997)"),
+    "DM": Entry("Dirichlet-multinomial", _dm(""), "Richardson and Green (1997)"),
+    "GN": Entry("Gnedin", _gn(""), "Gnedin (2010)"),
+    "NGG": Entry("normalised generalised gamma", _ngg(""), "Lijoi, Mena and Prünster (2007)"),
+    "MFM": Entry(
+        "mixture of finite mixtures",
+        MFM(concentration="rho", rate="Lambda"),
+        "Miller and Harrison (2018)",
+    ),
+    "HDP": Entry("hierarchical Dirichlet", _hierarchical(_dp), "Teh et al. (2006)"),
+    "HPY": Entry(
+        "hierarchical Pitman-Yor",
+        _hierarchical(_py),
+        "Camerlenghi, Lijoi, Orbanz and Prünster (2019)",
+    ),
+    "HDM": Entry(
+        "hierarchical Dirichlet-multinomial", _hierarchical(_dm), "Bassetti et al. (2020)"
+    ),
+    "HGN": Entry("hierarchical Gnedin", _hierarchical(_gn), "Bassetti et al. (2020)"),
+    "HNGG": Entry(
+        "hierarchical NGG", _hierarchical(_ngg), "Camerlenghi, Lijoi, Orbanz and Prünster (2019)"
+    ),
+    "HSSP": Entry(
+        "hierarchical, opaque EPPFs",
+        Hierarchical(SSP("1"), base=SSP("0")),
+        "Bassetti et al. (2020)",
+    ),
+    "NDP": Entry("nested Dirichlet", _nested(DP("alpha"), DP("beta")), "Rodríguez et al. (2008)"),
     "NPY": Entry(
         "nested Pitman-Yor",
         _nested(
             PY(discount="sigma_alpha", concentration="alpha"),
             PY(discount="sigma_beta", concentration="beta"),
         ),
+        "Franzolini et al. (2025), Example 2",
     ),
-    "NDM": Entry("nested Dirichlet-multinomial", _nested(_dm("_alpha"), _dm("_beta"))),
-    "NGN": Entry("nested Gnedin", _nested(_gn("_alpha"), _gn("_beta"))),
-    "NSSP": Entry("nested, opaque EPPFs", _nested(SSP("0"), SSP("1"))),
-    "+DP": Entry("additive Dirichlet", _additive(_dp)),
-    "+PY": Entry("additive Pitman-Yor", _additive(_py)),
-    "+DM": Entry("additive Dirichlet-multinomial", _additive(_dm)),
-    "+GN": Entry("additive Gnedin", _additive(_gn)),
+    "NDM": Entry(
+        "nested Dirichlet-multinomial",
+        _nested(_dm("_alpha"), _dm("_beta")),
+        "Franzolini et al. (2025), Example 2",
+    ),
+    "NGN": Entry(
+        "nested Gnedin", _nested(_gn("_alpha"), _gn("_beta")), "Franzolini et al. (2025), Example 2"
+    ),
+    "NSSP": Entry(
+        "nested, opaque EPPFs", _nested(SSP("0"), SSP("1")), "Franzolini et al. (2025), Example 2"
+    ),
+    "+DP": Entry("additive Dirichlet", _additive(_dp), "Müller et al. (2004)"),
+    "+PY": Entry("additive Pitman-Yor", _additive(_py), "Franzolini et al. (2025), Example 3"),
+    "+DM": Entry(
+        "additive Dirichlet-multinomial", _additive(_dm), "Franzolini et al. (2025), Example 3"
+    ),
+    "+GN": Entry("additive Gnedin", _additive(_gn), "Franzolini et al. (2025), Example 3"),
     "+SSP": Entry(
-        "additive, opaque EPPFs", Additive(SSP("1"), shared=SSP("0"), weights="epsilon_j")
+        "additive, opaque EPPFs",
+        Additive(SSP("1"), shared=SSP("0"), weights="epsilon_j"),
+        "Franzolini et al. (2025), Example 3",
     ),
-    "GM-DP": Entry("Griffiths-Milne Dirichlet", GMDirichlet(c="c", z="z")),
-    "GM-sigma": Entry("Griffiths-Milne stable", GMStable(sigma="sigma", z="z")),
-    "HHDP": Entry("hidden hierarchical Dirichlet", _hidden_hierarchical(DP("beta_0"))),
-    "nCAM": Entry("nested common atoms", Nested(DP("alpha"), CommonAtoms("beta"))),
+    "GM-DP": Entry(
+        "Griffiths-Milne Dirichlet", GMDirichlet(c="c", z="z"), "Lijoi, Nipoti and Prünster (2014)"
+    ),
+    "GM-sigma": Entry(
+        "Griffiths-Milne stable",
+        GMStable(sigma="sigma", z="z"),
+        "Lijoi, Nipoti and Prünster (2014)",
+    ),
+    "NCoRM-gamma": Entry(
+        "normalised compound, gamma marginals",
+        CompoundGamma(c="c", phi="phi"),
+        "Griffin and Leisen (2017)",
+    ),
+    "NCoRM-stable": Entry(
+        "normalised compound, stable marginals",
+        CompoundStable(sigma="sigma", phi="phi"),
+        "Griffin and Leisen (2017)",
+    ),
+    "LNP": Entry(
+        "latent nested",
+        Nested(DP("alpha"), GMDirichlet(c="c", z="z")),
+        "Camerlenghi, Dunson et al. (2019)",
+    ),
+    "HHDP": Entry(
+        "hidden hierarchical Dirichlet",
+        _hidden_hierarchical(DP("beta_0")),
+        "Lijoi, Prünster and Rebaudo (2023)",
+    ),
+    "nCAM": Entry(
+        "nested common atoms", Nested(DP("alpha"), CommonAtoms("beta")), "Denti et al. (2023)"
+    ),
     "semi-HDP": Entry(
-        "semi-hierarchical Dirichlet", _hidden_hierarchical(Improper(DP("beta_0"), diffuse="kappa"))
+        "semi-hierarchical Dirichlet",
+        _hidden_hierarchical(Improper(DP("beta_0"), diffuse="kappa")),
+        "Beraha et al. (2021)",
     ),
     "fiSAN": Entry(
         "finite-infinite shared atoms nested",
         Nested(DP("alpha"), SharedDirichlet(concentration="rho", categories="M")),
+        "D'Angelo and Denti (2024)",
     ),
     "thinned-DDP": Entry(
-        "thinned dependent Dirichlet", Sticks(ThinnedSplit(BetaSplit(1, "alpha"), keep="pi_j"))
+        "thinned dependent Dirichlet",
+        Sticks(ThinnedSplit(BetaSplit(1, "alpha"), keep="pi_j")),
+        "D'Angelo et al., arXiv:2506.18223",
     ),
-    "Vec-FDP": Entry("vector of finite Dirichlet", VecFDP(rate="Lambda", concentrations="gamma_j")),
+    "Vec-FDP": Entry(
+        "vector of finite Dirichlet",
+        VecFDP(rate="Lambda", concentrations="gamma_j"),
+        "Colombi et al. (2024)",
+    ),
 }
 
 

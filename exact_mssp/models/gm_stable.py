@@ -9,7 +9,7 @@ from flint import acb, arb, arb_poly, ctx
 
 from exact_mssp.arithmetic.enclosure import Known, enclose
 from exact_mssp.arithmetic.field import Field, T, remembered
-from exact_mssp.arithmetic.safe_expressions import Quadrature, Special
+from exact_mssp.arithmetic.safe_expressions import Costly, Quadrature, Special
 from exact_mssp.budget import require
 from exact_mssp.components.component import parameter
 from exact_mssp.components.parameters import OPEN_UNIT, PROBABILITY
@@ -53,7 +53,7 @@ class GMStable(Process):
         return field.number(StableIntegral(self.sigma, self.z, species, *exponents))
 
 
-class StableIntegral(Special):
+class StableIntegral(Costly, Special):
     """The integral above, with arguments (sigma, z, D, a_1, ..., a_J)."""
 
     @classmethod

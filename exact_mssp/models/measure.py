@@ -12,7 +12,7 @@ from exact_mssp.components.component import argument, parameter
 from exact_mssp.components.parameters import NON_NEGATIVE, Domain
 from exact_mssp.components.user_function import read_function
 from exact_mssp.errors import InputError
-from exact_mssp.models.process import Process
+from exact_mssp.models.process import Marginal, Process
 from exact_mssp.partitions.counts import Blocks, Columns, Sizes, pooled, read_count, read_sizes
 from exact_mssp.quantities.named import quantity
 from exact_mssp.solving.evaluation import Read, evaluate
@@ -54,14 +54,19 @@ class GibbsType(Measure):
 @quantity("sizes", "count")
 def gibbs_weight(model: Model, digits: int | None, sizes: Any, count: int) -> sympy.Expr:
     """V(n, k) of a Gibbs-type measure, whose EPPF is V(n, k) prod (1 - discount)_(n_i - 1)."""
-    if not isinstance(model, GibbsType):
+    given = model.process if isinstance(model, Marginal) else model
+    # A mixture of Gibbs-type measures with one discount is of Gibbs type too.
+    if not isinstance(given, GibbsType) or not given.discount.free_symbols <= {*model.symbols()}:
         raise InputError(f"V(n, k) is for a measure of Gibbs type, such as PY, not for {model!r}")
     n, k = sum(read_sizes(sizes)), read_count(count, "count", 1)
     if k > n:
         raise InputError(f"count is {k}, but V(n, k) needs k to be at most the size, {n}")
 
     def compute(solver: Solver[T], read: Read) -> sympy.Expr:
-        return read(model.gibbs_weight(n, k, solver.field))
+        if given is model:
+            return read(given.gibbs_weight(n, k, solver.field))
+        one_large = solver.eppf(model, (n - k + 1, *[1] * (k - 1)))
+        return read(one_large / solver.field.rising(1 - given.discount, n - k))
 
     return evaluate(model, 1, compute, digits, f"V({n}, {k})")
 

@@ -11,7 +11,7 @@ from flint import acb, arb, ctx
 from exact_mssp.arithmetic.enclosure import Known, enclose
 from exact_mssp.arithmetic.field import Field, T
 from exact_mssp.arithmetic.log_concave import enclose_log_concave
-from exact_mssp.arithmetic.safe_expressions import Quadrature, Special
+from exact_mssp.arithmetic.safe_expressions import Costly, Quadrature, Special
 from exact_mssp.components.component import parameter
 from exact_mssp.components.parameters import OPEN_UNIT, POSITIVE
 from exact_mssp.models.measure import GibbsType
@@ -42,7 +42,7 @@ class NGG(GibbsType):
         return field.number(NGGWeight(n, k, self.sigma, self.beta))
 
 
-class NGGWeight(Special):
+class NGGWeight(Costly, Special):
     """V(n, k), with arguments (n, k, sigma, beta)."""
 
     @classmethod

@@ -16,6 +16,7 @@ from exact_mssp.arithmetic.safe_expressions import guarded
 from exact_mssp.budget import within_budget
 from exact_mssp.components.assignment import groups_named, read_assignment, with_own_parameters
 from exact_mssp.components.component import argument
+from exact_mssp.components.discrete_priors import Discrete
 from exact_mssp.components.parameters import Parameter
 from exact_mssp.components.per_group import PerGroup
 from exact_mssp.components.prior_domains import under_priors
@@ -456,7 +457,8 @@ class Marginal(Process):
 
     def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
         given, expectation = self.in_symbols(solver.field)
-        return solver.field.number(expectation(given.peppf(self.process, columns, sizes)))
+        conditional = given.peppf(self.process, columns, sizes)
+        return solver.field.number(expectation(conditional, is_probability=True))
 
     def expectation(self) -> Expectation:
         return Expectation(self.prior_of, len(self.process.symbols()))
@@ -481,6 +483,9 @@ class Marginal(Process):
         if (parts := self.process.sampled_parts(groups)) is None:
             return None
         own = {s: prior for s in self.process.symbols(groups) if (prior := self.prior_of(s))}
+        pieces = (piece for prior in own.values() for _, piece in prior.pieces())
+        if any(isinstance(piece, Discrete) for piece in pieces):
+            return None
         return parts._replace(priors={**parts.priors, **own})
 
     def substituted(self, substitution: Substitution) -> Marginal:

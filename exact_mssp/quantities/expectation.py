@@ -1,7 +1,7 @@
 """Expectations of exact values over independent priors.
 
 Polynomials need only moments. A denominator in one variable is split into partial fractions, so a
-few one-dimensional integrals serve a whole law, and its total stays an identity. Whatever does not
+few single integrals or sums serve a whole law, and its total stays an identity. Whatever does not
 separate is integrated as it stands.
 """
 
@@ -13,10 +13,10 @@ from flint import fmpq_poly
 
 from exact_mssp.arithmetic.rational_function import RationalFunction, by_power
 from exact_mssp.arithmetic.rationals import from_fmpq
-from exact_mssp.arithmetic.safe_expressions import Quadrature
 from exact_mssp.arithmetic.symbolic import Exact, Symbolic
 from exact_mssp.budget import require
-from exact_mssp.components.priors import Density, PointMass, Prior
+from exact_mssp.components.discrete_priors import Discrete
+from exact_mssp.components.priors import Distribution, PointMass, Prior
 
 Denominator = list[tuple[fmpq_poly, int]]
 
@@ -29,20 +29,27 @@ class Expectation:
     def __init__(self, prior_of: Callable[[sympy.Symbol], Prior | None], symbols: int) -> None:
         self.field = Symbolic(symbols)
         self._prior_of, self._ring = prior_of, self.field.ring
-        self._fractions: dict[tuple[sympy.Symbol, Density, int, str], Exact] = {}
+        self._fractions: dict[tuple[sympy.Symbol, Distribution, int, str], Exact] = {}
 
-    def __call__(self, number: Exact) -> sympy.Expr:
+    def __call__(self, number: Exact, is_probability: bool = False) -> sympy.Expr:
         symbols = sympy.Tuple(*self._ring.generators).free_symbols
-        for symbol in sorted(symbols, key=str):
+        # Sums come last, since a sum of integrals is easier to bound than an integral of a sum.
+        for symbol in sorted(symbols, key=lambda x: (self._is_summed(x), str(x))):
             if prior := self._prior_of(symbol):
                 element = self._ring.element(number).factored()
                 number = self.field.sum(
-                    self.field.number(weight) * self._over(element, symbol, piece)
+                    self.field.number(weight) * self._over(element, symbol, piece, is_probability)
                     for weight, piece in prior.pieces()
                 )
         return self.field.to_sympy(number)
 
-    def _over(self, element: RationalFunction, x: sympy.Symbol, prior: Prior) -> Exact:
+    def _is_summed(self, x: sympy.Symbol) -> bool:
+        prior = self._prior_of(x)
+        return prior is not None and any(isinstance(piece, Discrete) for _, piece in prior.pieces())
+
+    def _over(
+        self, element: RationalFunction, x: sympy.Symbol, prior: Prior, is_probability: bool
+    ) -> Exact:
         ring, field = self._ring, self.field
         involved = [i for i, generator in enumerate(ring.generators) if x in generator.free_symbols]
         powers = {
@@ -56,8 +63,10 @@ class Expectation:
         constant = element / varying
         if isinstance(prior, PointMass):
             return constant * field.number(field.to_sympy(varying).subs(x, prior.value))
-        assert isinstance(prior, Density)
+        assert isinstance(prior, Distribution)
         denominator = self._denominator(powers, x, involved, prior)
+        if denominator is None and is_probability and isinstance(prior, Discrete):
+            return field.number(prior.mean_of_probability(field.to_sympy(element), x))
         if denominator is None:
             return constant * self._integral(field.to_sympy(varying), x, prior)
 
@@ -68,7 +77,7 @@ class Expectation:
         )
 
     def _denominator(
-        self, powers: dict[int, int], x: sympy.Symbol, involved: list[int], prior: Density
+        self, powers: dict[int, int], x: sympy.Symbol, involved: list[int], prior: Distribution
     ) -> Denominator | None:
         """The factors below the line, if in x alone and plainly positive on the support."""
         generators, found = self._ring.generators, []
@@ -79,7 +88,8 @@ class Expectation:
                 return None
             if exponent < 0:
                 terms = {monomial[used[0]]: c for monomial, c in factor.terms()}
-                if prior.lower < 0 or 0 not in terms or min(terms.values()) < 0:
+                may_vanish = prior.lower < 0 or (prior.lower == 0 and 0 not in terms)
+                if may_vanish or min(terms.values()) < 0:
                     return None
                 found.append(
                     (fmpq_poly([terms.get(k, 0) for k in range(max(terms) + 1)]), -exponent)
@@ -87,7 +97,7 @@ class Expectation:
         return found
 
     def _fraction(
-        self, order: int, denominator: Denominator, x: sympy.Symbol, prior: Density
+        self, order: int, denominator: Denominator, x: sympy.Symbol, prior: Distribution
     ) -> Exact:
         """E[x^order / denominator]."""
         key = x, prior, order, str(denominator)
@@ -104,8 +114,8 @@ class Expectation:
             self._fractions[key] = self.field.sum(terms)
         return self._fractions[key]
 
-    def _integral(self, function: sympy.Expr, x: sympy.Symbol, prior: Density) -> Exact:
-        integral = Quadrature(function * prior.density(x), (x, prior.lower, prior.upper))
+    def _integral(self, function: sympy.Expr, x: sympy.Symbol, prior: Distribution) -> Exact:
+        integral = prior.mean_of(function, x)
         dimensions = _dimensions(integral)
         require(_STEPS_PER_DIMENSION**dimensions, f"an integral over {dimensions} entangled priors")
         return self.field.number(integral)

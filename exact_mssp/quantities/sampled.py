@@ -46,7 +46,7 @@ def posterior_draws(model: Model, counts: Any, more: Any, sampling: Sampling) ->
     if (parts := model.sampled_parts(len(sizes))) is None:
         raise InputError(
             f"there is no sampler for {model!r}; there is for DP and PY, and for independent, "
-            "hierarchical and additive models of them"
+            "hierarchical and additive models of them, under priors that are not discrete"
         )
     seed = None if sampling.seed is None else read_count(sampling.seed, "the seed")
     samples = []

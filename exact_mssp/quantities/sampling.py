@@ -14,8 +14,8 @@ from exact_mssp.progress import track
 from exact_mssp.solving.evaluation import check_groups, require_numeric
 from exact_mssp.solving.solver import Model, Solver, Task
 
-# Enough that a choice between irrational probabilities is all but never left undecided.
-_DIGITS = 25
+# A choice that these leave undecided is made again with more; integrals are cheaper with few.
+_DIGITS = 6
 
 
 def sample(model: Model, sizes: Sizes, draws: int, seed: int | None) -> list[Labels]:

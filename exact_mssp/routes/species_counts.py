@@ -5,10 +5,11 @@ import math
 from typing import Any
 
 import sympy
-from flint import fmpz_poly
+from flint import arb, arb_poly, fmpz_poly
 
+from exact_mssp.arithmetic.balls import Balls
 from exact_mssp.arithmetic.field import Polynomial, T, balanced_product
-from exact_mssp.arithmetic.safe_expressions import Quadrature
+from exact_mssp.components.discrete_priors import Discrete
 from exact_mssp.components.priors import Density
 from exact_mssp.models.additive import Additive
 from exact_mssp.models.hierarchical import Hierarchical
@@ -97,7 +98,26 @@ def by_diffuse_observations(model: Improper, sizes: Sizes, solver: Solver[T]) ->
 def by_prior_means(model: Marginal, sizes: Sizes, solver: Solver[T]) -> Polynomial[T]:
     given, expectation = model.in_symbols(solver.field)
     terms = given.species_count(model.process, sizes).coeffs()
-    return solver.field.polynomial([solver.field.number(expectation(term)) for term in terms])
+    means = (expectation(term, is_probability=True) for term in terms)
+    return solver.field.polynomial([*map(solver.field.number, means)])
+
+
+def _has_one_discrete_prior(model: Marginal, sizes: Sizes) -> bool:
+    priors = [*map(model.prior_of, model.process.symbols(len(sizes)))]
+    return any(sizes) and len(priors) == 1 and isinstance(priors[0], Discrete)
+
+
+@route(Task.SPECIES_COUNT, Marginal, when=_has_one_discrete_prior)
+def by_each_value(model: Any, sizes: Sizes, solver: Solver[Any]) -> Polynomial[Any]:
+    """For digits, a mixture of numerical laws. The prior's tail bounds what is left out."""
+    if not isinstance(solver.field, Balls):
+        return by_prior_means(model, sizes, solver)
+    (symbol,), total = model.process.symbols(len(sizes)), arb_poly()
+    for value, mass, rest in model.prior_of(symbol).masses():
+        total += mass * Solver(Balls(1, {symbol: arb(value)})).species_count(model.process, sizes)
+        if not rest > 0:
+            break
+    return total + arb_poly([0, *[arb(0, rest.abs_upper())] * sum(sizes)])
 
 
 def _is_dirichlet_with_a_density(model: Marginal, sizes: Sizes) -> bool:
@@ -117,7 +137,7 @@ def by_partial_fractions(model: Any, sizes: Sizes, solver: Solver[T]) -> Polynom
     prior = model.prior_of(alpha)
     terms = []
     for i in range(1, size):
-        mean = Quadrature(prior.density(alpha) / (alpha + i), (alpha, prior.lower, prior.upper))
+        mean = prior.mean_of(1 / (alpha + i), alpha)
         spacing = (-1) ** (i - 1) * math.factorial(i - 1) * math.factorial(size - 1 - i)
         terms.append(field.number(mean) / spacing)
     stirling = balanced_product([fmpz_poly([i, 1]) for i in range(size)]).coeffs()

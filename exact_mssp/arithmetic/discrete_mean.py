@@ -1,0 +1,91 @@
+"""The mean of a formula over a law on the whole numbers, with a bound on the tail of the sum."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import sympy
+from flint import arb, ctx, fmpz_poly
+
+from exact_mssp.arithmetic.enclosure import Known, constant_at, enclose
+from exact_mssp.arithmetic.growth import Corner, majorant
+from exact_mssp.arithmetic.safe_expressions import Costly, Special
+from exact_mssp.errors import PrecisionError
+
+
+def panjer(a: arb, b: arb) -> Iterator[arb]:
+    """P(N = j) for j = 0, 1, ..., where each is (a + b j) / (j + 1) times the one before."""
+    mass = (-a).exp() if b.is_zero() else (1 - b) ** (a / b)
+    for j in itertools.count():
+        yield mass
+        mass *= (a + b * j) / (j + 1)
+
+
+class DiscreteMean(Costly, Special):
+    """E f(start + N), where N has the law `panjer(a, b)` and 0 <= b < 1.
+
+    That is Poisson(a) if b = 0, and otherwise negative binomial. The arguments are (f, bound,
+    start, a, b), where `bound` is a function at least as large as |f|.
+    """
+
+    @classmethod
+    def of(cls, f: sympy.Expr, bound: sympy.Expr, x: sympy.Symbol, *law: Any) -> sympy.Expr:
+        # Its assumption keeps the index apart from any parameter of the same name.
+        index = sympy.Symbol(x.name, integer=True)
+        return cls(*(sympy.Lambda(index, each.xreplace({x: index})) for each in (f, bound)), *law)
+
+    def formula(self) -> sympy.Expr:
+        function, _, start, a, b = self.args
+        (x,) = function.variables
+        if b == 0:
+            weight = sympy.exp(-a) * a ** (x - start)
+        else:
+            weight = (1 - b) ** (a / b) * b ** (x - start) * sympy.rf(a / b, x - start)
+        term = function.expr * weight / sympy.factorial(x - start)
+        return sympy.Sum(term, (x, start, sympy.oo))
+
+    def enclose(self, known: Known) -> arb:
+        start, (a, b) = int(self.args[2]), (enclose(each, known) for each in self.args[3:])
+        symbols = {symbol: enclose(symbol, known) for symbol in self.free_symbols}
+        value_at = self._values(symbols)
+        total, last, next_look = arb(0), arb(0), 8
+        unit, negligible = arb(2) ** -ctx.prec, arb(2) ** (-16 * ctx.prec)
+        for j, weight in enumerate(panjer(a, b)):
+            ratio = (a + b * j) / (j + 1)
+            is_negligible = weight < negligible
+            if (
+                j >= next_look
+                and ratio < 1
+                and (is_negligible or abs(last) < total.abs_upper() * unit)
+            ):
+                tail = weight * self._tail_factor(start + j, ratio.max(b), symbols)
+                if tail < total.abs_upper() * unit or is_negligible:
+                    if tail.is_finite():
+                        return total + arb(0, tail.abs_upper())
+                    raise PrecisionError("no bound was found for the tail of a sum over a prior")
+                next_look = j + j // 8 + 1
+            total += (last := weight * value_at(start + j))
+            if not total.is_finite():
+                break
+        return arb.nan()
+
+    def _values(self, symbols: Known) -> Callable[[int], arb]:
+        function = self.args[0]
+        if function.has(Special, sympy.Integral):  # These do best with exact arguments.
+            return lambda x: enclose(function(x), dict(symbols))
+        (index,) = function.variables
+        if not symbols and function.expr.is_rational_function():
+            parts = [sympy.Poly(part, index) for part in function.expr.as_numer_denom()]
+            if all(part.domain.is_ZZ for part in parts):
+                above, below = (fmpz_poly([*map(int, part.all_coeffs()[::-1])]) for part in parts)
+                return lambda x: arb(above(x)) / below(x)
+        return lambda x: enclose(function.expr, symbols | {index: arb(x)})
+
+    def _tail_factor(self, first: int, ratio: arb, symbols: Known) -> arb:
+        """From `first` on, |f(x)| <= size x (x / first)^power, so the terms fall geometrically."""
+        y = sympy.Dummy("y", positive=True)
+        corner = Corner({y: 1 / arb(first)}, constant_at(symbols))
+        if (high := corner.growth(majorant(self.args[1](1 / y), (y,))).high) is None:
+            return arb.pos_inf()
+        ratio *= (1 + 1 / arb(first)) ** max(high.powers[0], 0)
+        return high.size / (1 - ratio) if ratio < 1 else arb.pos_inf()

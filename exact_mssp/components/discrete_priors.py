@@ -1,0 +1,112 @@
+"""Priors on the whole numbers from some least one on."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import sympy
+from flint import arb
+from sympy.functions.combinatorial.numbers import stirling
+
+from exact_mssp.arithmetic.discrete_mean import DiscreteMean, panjer
+from exact_mssp.arithmetic.enclosure import enclose
+from exact_mssp.arithmetic.random_source import RandomSource, is_less
+from exact_mssp.components.component import constant
+from exact_mssp.components.parameters import OPEN_UNIT, POSITIVE, WHOLE
+from exact_mssp.components.priors import Distribution
+
+_FAR = 1000
+
+
+class Discrete(Distribution):
+    """start + N, where P(N = j + 1) / P(N = j) = (a + b j) / (j + 1) (Panjer, 1981)."""
+
+    start: sympy.Expr
+    upper = sympy.oo
+
+    @abstractmethod
+    def recursion(self) -> tuple[sympy.Expr, sympy.Expr]:
+        """a and b."""
+
+    @property
+    def lower(self) -> sympy.Expr:
+        return self.start
+
+    def extremes(self) -> list[sympy.Expr]:
+        return [self.start, self.start + _FAR]
+
+    def moment(self, order: int) -> sympy.Expr:
+        """From the factorial moments of N, each of which is (a + b j) / (1 - b) times the last."""
+        a, b = self.recursion()
+        falling = [sympy.prod((a + b * j) / (1 - b) for j in range(k)) for k in range(order + 1)]
+        return sympy.Add(
+            *(
+                sympy.binomial(order, i) * self.start ** (order - i) * stirling(i, k) * falling[k]
+                for i in range(order + 1)
+                for k in range(i + 1)
+            )
+        )
+
+    def mean_of(self, function: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
+        return DiscreteMean.of(function, function, x, self.start, *self.recursion())
+
+    def mean_of_probability(self, function: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
+        """Whatever the function is like, the prior's own tail bounds what a sum leaves out."""
+        return DiscreteMean.of(function, sympy.S.One, x, self.start, *self.recursion())
+
+    def draw(self, source: RandomSource) -> arb:
+        uniform = source.uniform()
+        return next(arb(value) for value, _, rest in self.masses() if is_less(rest, uniform))
+
+    def masses(self) -> Iterator[tuple[int, arb, arb]]:
+        """Each value, with its probability and that of all larger ones."""
+        rest = arb(1)
+        for value, mass in enumerate(panjer(*map(enclose, self.recursion())), int(self.start)):
+            yield value, mass, (rest := rest - mass)
+
+
+@dataclass(frozen=True)
+class Poisson(Discrete):
+    """P(start + j) = exp(-rate) rate^j / j!. The law is shifted to `start`, not cut off there.
+
+    >>> em.process("DM", rho=1, M=em.Poisson(2, start=1)).tie_within(digits=8)  # (1 + e^-2) / 2
+    0.56766764
+    """
+
+    rate: sympy.Expr = constant(POSITIVE)
+    start: sympy.Expr = constant(WHOLE, default=0)
+
+    def recursion(self) -> tuple[sympy.Expr, sympy.Expr]:
+        return self.rate, sympy.S.Zero
+
+
+@dataclass(frozen=True)
+class Geometric(Discrete):
+    """P(start + j) = p (1 - p)^j, so by default the mean is 1 / p.
+
+    >>> em.process("DP", alpha=em.Geometric("1/2")).tie_within(digits=8)  # 2 log 2 - 1
+    0.38629436
+    """
+
+    p: sympy.Expr = constant(OPEN_UNIT)
+    start: sympy.Expr = constant(WHOLE, default=1)
+
+    def recursion(self) -> tuple[sympy.Expr, sympy.Expr]:
+        return 1 - self.p, 1 - self.p
+
+
+@dataclass(frozen=True)
+class NegativeBinomial(Discrete):
+    """P(start + j) = (size)_j / j! p^size (1 - p)^j, as R's dnbinom has it.
+
+    >>> model = em.process("DP", alpha=em.NegativeBinomial(3, "1/4", start=1))
+    >>> model.prior_mean(lambda given: given.concentration)
+    10
+    """
+
+    size: sympy.Expr = constant(POSITIVE)
+    p: sympy.Expr = constant(OPEN_UNIT)
+    start: sympy.Expr = constant(WHOLE, default=0)
+
+    def recursion(self) -> tuple[sympy.Expr, sympy.Expr]:
+        return self.size * (1 - self.p), 1 - self.p
