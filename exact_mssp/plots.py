@@ -220,7 +220,7 @@ def survival(prediction: SurvivalPredictive) -> Figure:
     """
     figure, (axes,) = new_figure()
     times = [read_number("a time", time) for time in prediction.atoms]
-    end, curve = 1.3 * float(max(times, default=2)), []
+    end, curve = 1.3 * float(max(times, default=2)), list[Any]()
     for start, stop, _, rate in prediction.intervals:
         height = float(read_number("the survival", prediction.survival(start)))
         inside = np.linspace(float(start), min(float(stop), end), _CURVE_POINTS // 3)

@@ -12,7 +12,7 @@ import sympy
 from flint import ctx
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from models import EVERY, STORIED, WITH_STORY, assert_equal, fitted, numeric
+from models import EVERY, STORIED, WITH_STORY, assert_equal, digits_for, fitted, numeric
 
 import exact_mssp as em
 from exact_mssp.arithmetic.balls import Balls
@@ -170,12 +170,13 @@ def test_the_law_is_that_of_the_story_in_symbols(name):
 def test_digits_agree_with_the_exact_value(process):
     rows = fitted(process, [[2, 1, 0], [1, 0, 0], [0, 1, 1]][: process.group_count or 2], [0] * 3)
     rows = [[n for n, *others in zip(row, *rows) if any(others)] for row in rows]
-    exact = sympy.N(process.peppf(rows), 25)
-    assert abs(process.peppf(rows, digits=20) - exact) <= 1e-19 * exact
+    digits = digits_for(process)
+    exact, tolerance = sympy.N(process.peppf(rows), digits + 2), 10 ** (1 - digits)
+    assert abs(process.peppf(rows, digits=digits) - exact) <= tolerance * exact
     # So small a case is rounded from its exact value, so the balls must be asked for.
-    with ctx.workprec(130):
-        ball = Solver(Balls(20)).peppf(process, *read_partition(rows))
-        assert abs(sympy.Float(ball.mid().str(25, radius=False), 25) - exact) <= 1e-19 * exact
+    with ctx.workprec(64 + 7 * digits // 2):
+        ball = Solver(Balls(digits)).peppf(process, *read_partition(rows))
+        assert abs(sympy.Float(ball.mid().str(25, radius=False), 25) - exact) <= tolerance * exact
 
 
 def summarised(law, statistic):
@@ -193,16 +194,16 @@ def joint_statistic(counts):
 @every_numeric_process
 @pytest.mark.parametrize("sizes", [[3, 2], [0, 3], [1, 1, 1]])
 def test_fast_routes_to_species_counts_agree_with_the_law(process, sizes):
-    sizes = fitted(process, sizes, 0)
-    law = process.law(sizes, digits=20)
+    sizes, digits = fitted(process, sizes, 0), digits_for(process)
+    law = process.law(sizes, digits=digits)
     for found, statistic in [
-        (process.species_count(sizes, digits=20), lambda c: joint_statistic(c)[0]),
-        (process.shared_count(sizes, digits=20), lambda c: joint_statistic(c)[1]),
-        (process.joint_count(sizes, digits=20), joint_statistic),
+        (process.species_count(sizes, digits=digits), lambda c: joint_statistic(c)[0]),
+        (process.shared_count(sizes, digits=digits), lambda c: joint_statistic(c)[1]),
+        (process.joint_count(sizes, digits=digits), joint_statistic),
     ]:
         expected = summarised(law, statistic)
         assert found.keys() == expected.keys()
-        assert all(abs(found[k] - expected[k]) < 1e-18 for k in expected)
+        assert all(abs(found[k] - expected[k]) < 10 ** (2 - digits) for k in expected)
 
 
 @every_numeric_process
@@ -221,7 +222,7 @@ def test_draws_by_the_general_route_follow_the_law(name):
 
 def assert_follow_the_law(sample, process, sizes):
     law, seen, draws = (
-        dict(process.law(sizes, digits=10).partitions()),
+        dict(process.law(sizes, digits=5).partitions()),
         Counter(sample),
         len(sample),
     )

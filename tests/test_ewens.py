@@ -125,3 +125,18 @@ def test_balls_agree_with_exact_arithmetic(process):
 def test_bad_input(call, message):
     with pytest.raises(em.InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("process", [em.DP("theta"), em.PY(discount="1/2", concentration=0)])
+def test_the_law_of_the_next_survival_time_totals_one(process):
+    found = em.ewens.survival_predictive(process, [3, "1/2", 0.5, 1, 3, 3])
+    assert [*found.atoms] == [sympy.S.Half, 1, 3]
+    masses = [*found.atoms.values(), *(interval.mass for interval in found.intervals)]
+    assert abs(sympy.N(sum(masses).subs("theta", 2), 25) - 1) < 1e-20
+    later = found.atoms[3] + found.intervals[2].mass + found.intervals[3].mass
+    assert abs(sympy.N((found.survival(1) / later).subs("theta", 2), 25) - 1) < 1e-20
+
+
+def test_survival_from_the_command_line(run):
+    assert "0.477688" in run("survival DP alpha=1 --times 1 --digits 6 --plot s.svg").stdout
+    assert "must satisfy a time > 0" in run("survival DP alpha=1 --times 1,0", 2).stderr

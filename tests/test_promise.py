@@ -8,6 +8,7 @@ from sympy import Rational
 
 import exact_mssp as em
 from exact_mssp.cli import computing
+from exact_mssp.models.compound import Compound
 
 
 @pytest.mark.parametrize(
@@ -181,6 +182,10 @@ QUESTIONS = [
 def test_whatever_is_printed_is_accepted_by_verify(name):
     process = em.process(name)
     for quantity, arguments, value in QUESTIONS:
+        if isinstance(process, Compound) and len(arguments.get("counts", ())) > 2:
+            with pytest.raises(em.LimitError, match="two at a time"):
+                value(process)
+            continue
         for show in (em.to_text, em.to_latex):
             verdict = em.verify(process, quantity, show(value(process)), **arguments)
             assert verdict, (quantity, show.__name__, verdict)
@@ -207,3 +212,8 @@ def test_a_long_sum_stays_right_under_lambdify(modules):
     value = em.process("PY", alpha=1).species_count([60])[30]
     function = sympy.lambdify("sigma", value, modules)
     assert float(function(0.9)) == pytest.approx(0.00875698934736088, rel=1e-13)
+
+
+def test_a_power_of_an_integral_prints_in_brackets():
+    square = em.parse_formula(r"\int_0^1 x^a dx") ** 2
+    assert em.parse_formula(em.to_latex(square)) == square

@@ -79,12 +79,19 @@ class Special(_Enclosed, sympy.Function):
     else `on_complex_balls` and `majorant`.
     """
 
+    # For a function whose cost rises steeply, the digits that a check or a test vector asks of it.
+    easy_digits: int | None = None
+
     def __new__(cls, *arguments: Any, **options: Any) -> Any:
         return super().__new__(cls, *map(_as_decimals, arguments), **options)
 
     @classmethod
     def _should_evalf(cls, arg: sympy.Expr) -> int:
         return -1
+
+
+def easy_digits(expression: sympy.Expr, wanted: int) -> int:
+    return min([wanted, *filter(None, (x.easy_digits for x in expression.atoms(Special)))])
 
 
 def guarded(total: sympy.Expr, positive: Collection[sympy.Expr] = ()) -> sympy.Expr:

@@ -50,3 +50,8 @@ def trapezoid_rule(growth: Callable[[arb], arb], strip: float, bits: float) -> R
 def logistic_growth(power: arb | int) -> Callable[[arb], arb]:
     """For a product of `power` factors 1 / (1 + c e^x) with c > 0, at heights below pi."""
     return lambda height: (height / 2).cos() ** -power
+
+
+def gamma_growth(shape: int) -> Callable[[arb], arb]:
+    """For the density of the logarithm of a Gamma variable, at heights below pi / 2."""
+    return lambda height: height.cos() ** -shape

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import sympy
 
+from exact_mssp.arithmetic.safe_expressions import easy_digits
 from exact_mssp.budget import RefusedError, current_limits, refusing_past, within_budget, work_limit
 from exact_mssp.checking.identity import proved_sign
 from exact_mssp.checking.sized_cases import Case
@@ -76,8 +77,10 @@ class SizedCheck:
         if not lowest:
             return lowest
         if lowest.status == "agrees":
+            truths = (each.expected for each in self._passed if each.expected is not None)
+            digits = easy_digits(sympy.Tuple(*truths), DIGITS)
             return Verdict(
-                "agrees", f"equal to {DIGITS} digits at sample points, in all {checked} {small}"
+                "agrees", f"equal to {digits} digits at sample points, in all {checked} {small}"
             )
         return Verdict("holds", f"an identity in all {checked} {small}; no proof for all was found")
 

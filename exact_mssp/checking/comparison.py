@@ -11,7 +11,7 @@ from flint import arb, ctx
 
 from exact_mssp.arithmetic.enclosure import enclose, to_digits
 from exact_mssp.arithmetic.quadrature import NoIntegralError
-from exact_mssp.arithmetic.safe_expressions import Special, unguarded
+from exact_mssp.arithmetic.safe_expressions import Special, easy_digits, unguarded
 from exact_mssp.arithmetic.special import Hypergeometric
 from exact_mssp.arithmetic.symbolic import Symbolic
 from exact_mssp.checking.identity import are_identical
@@ -85,7 +85,7 @@ def _compare(
     formula: sympy.Expr, truth: sympy.Expr, space: Space, grid: Sequence[Point], digits: int
 ) -> Verdict:
     if is_transcendental(formula) or is_transcendental(truth):
-        search = _Search(formula, truth, digits)
+        search = _Search(formula, truth, easy_digits(truth, digits))
         points = grid or [
             *space.small_points(6),
             *space.extreme_points(4),
@@ -178,7 +178,9 @@ class _Search:
             return self._refutation(point, found, wanted, 20)
         agreeing = _agreeing_digits(found, wanted, self._digits)
         if agreeing is not None:
-            return self._refutation(point, found, wanted, max(20, agreeing + 5))
+            return self._refutation(
+                point, found, wanted, max(easy_digits(wanted, 20), agreeing + 5)
+            )
         self.agreed += 1
         return None
 
@@ -221,7 +223,7 @@ def _agreeing_digits(found: sympy.Expr, wanted: sympy.Expr, digits: int) -> int 
     if (found - wanted).is_Rational and not is_transcendental(found):
         return 0
     # A rough look settles most wrong formulas at little cost.
-    for bits in (64, *(int(3.4 * digits + 40) << doubling for doubling in range(4))):
+    for bits in (64, *(max(int(3.4 * digits + 40), 108) << doubling for doubling in range(4))):
         with ctx.workprec(bits):
             known: dict[sympy.Expr, arb] = {}
             try:

@@ -11,7 +11,12 @@ from flint import arb, arb_mat
 from exact_mssp.arithmetic.enclosure import Known, enclose
 from exact_mssp.arithmetic.field import memoized
 from exact_mssp.arithmetic.safe_expressions import Quadrature
-from exact_mssp.arithmetic.trapezoid import logistic_growth, trapezoid_rule, wanted_bits
+from exact_mssp.arithmetic.trapezoid import (
+    gamma_growth,
+    logistic_growth,
+    trapezoid_rule,
+    wanted_bits,
+)
 from exact_mssp.budget import capped, require
 from exact_mssp.components.component import parameter
 from exact_mssp.components.parameters import POSITIVE
@@ -46,6 +51,8 @@ class CompoundGamma(Compound):
 
 
 class CompoundGammaIntegral(CompoundIntegral):
+    easy_digits = 10
+
     def formula(self) -> sympy.Expr:
         c, phi = self.args[:2]
         u, v, z = (fresh_symbol(name, self.args) for name in "uvz")
@@ -92,7 +99,7 @@ class _Grid:
         depth = wanted_bits() * math.log(2) - float(rarest.log())
         self._left_out, self._scale, self._axes = arb(0), arb(1), []
         for n in sizes:
-            rule = trapezoid_rule(lambda y, n=n: y.cos() ** -n, math.pi / 2, wanted_bits())
+            rule = trapezoid_rule(gamma_growth(n), math.pi / 2, wanted_bits())
             height = c.rising(n) / arb(n).gamma()
             below, above = ((depth + float(height.log())) / float(rate) for rate in (n, c))
             self._axes.append((rule.nodes(-below, above), rule.step))

@@ -44,7 +44,7 @@ class TermPrinter(LatexPrinter):
     def parenthesize(
         self, item: Any, level: int, is_neg: bool = False, strict: bool = False
     ) -> str:
-        if isinstance(item, BIG_OPERATORS):
+        if isinstance(item, (*BIG_OPERATORS, sympy.Integral)):
             return _bracketed(self._print(item))
         return str(super().parenthesize(item, level, is_neg, strict))
 
