@@ -25,10 +25,12 @@ from exact_mssp.errors import (
     LimitError,
     MSSPError,
     NoMaximumError,
+    NoSolutionError,
     PrecisionError,
 )
 from exact_mssp.experiment.bandit import Experiment, bandit
 from exact_mssp.files.count_table import read_count_table
+from exact_mssp.fitting.calibration import Calibration
 from exact_mssp.fitting.fit import Fit
 from exact_mssp.loading import load_folder
 from exact_mssp.mcmc.draws import Draws
@@ -65,6 +67,7 @@ from exact_mssp.models.vec_fdp import VecFDP
 from exact_mssp.notation.parser import parse_formula
 from exact_mssp.notation.printing import to_latex, to_text
 from exact_mssp.notation.sheet import Sheet
+from exact_mssp.quantities.as_function import as_function
 from exact_mssp.quantities.further import DiscoveryCurve, NewSpecies
 from exact_mssp.quantities.law import Law, PartitionClass
 from exact_mssp.quantities.posterior import Posterior

@@ -38,6 +38,10 @@ class NoMaximumError(InputError):
     """A fit found no single maximum: the likelihood is 0, keeps rising, or has a level ridge."""
 
 
+class NoSolutionError(InputError):
+    """No parameters were found that give the targets of a calibration."""
+
+
 class LimitError(MSSPError, ValueError):
     """The work asked for is past the limit."""
 

@@ -1,10 +1,13 @@
-"""Plots, as Matplotlib figures. Matplotlib comes with the extra `plot`."""
+"""Plots, as Matplotlib figures. Matplotlib comes with the extra `plot`.
+
+Each draws on `ax` if that is given. In place of one model, a list or a dict by label overlays them.
+"""
 
 from __future__ import annotations
 
 import io
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,15 +23,17 @@ from exact_mssp.models.additive import Additive
 from exact_mssp.models.dirichlet_multinomial import DM
 from exact_mssp.models.independent import Independent
 from exact_mssp.models.pitman_yor import DP
-from exact_mssp.models.process import Process
+from exact_mssp.models.process import Process, read_process
 from exact_mssp.notation.printing import to_latex
-from exact_mssp.partitions.counts import read_count, read_sizes, sizes_text
+from exact_mssp.partitions.counts import is_list, read_count, read_sizes, sizes_text
 from exact_mssp.progress import track
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from exact_mssp.testing.audit import Audit
+
+Models = Process | Sequence[Process] | Mapping[str, Process]
 
 # For each format, the metadata to leave out so that equal plots give equal files.
 _FORMATS: dict[str, dict[str, None]] = {
@@ -41,7 +46,13 @@ _CURVE_POINTS = 60
 _CORRELATIONS = [sympy.Rational(quarters, 4) for quarters in range(5)]
 
 
-def new_figure(panels: int = 1, share_y: bool = True) -> tuple[Figure, Any]:
+def new_figure(panels: int = 1, share_y: bool = True, ax: Any = None) -> tuple[Figure, Any]:
+    """With a list of its panels. If the user gave Axes, those are the panels."""
+    if ax is not None:
+        given = list(np.ravel(ax))
+        if len(given) != panels or not all(hasattr(each, "plot") for each in given):
+            raise InputError(f"ax must be {panels} Matplotlib Axes, but is {ax!r}")
+        return given[0].figure, given
     try:
         from matplotlib.figure import Figure
     except ImportError:
@@ -79,25 +90,52 @@ def save(figure: Figure, path: str | Path) -> None:
     write_whole(Path(path), rendered(figure, file_format(path)))
 
 
-def species_count(process: Process, sizes: Any) -> Figure:
+def _labelled(given: Any, name: Callable[[Any], str] = repr) -> dict[str, Any]:
+    if isinstance(given, Mapping):
+        entries = {str(label): each for label, each in given.items()}
+    else:
+        entries = {name(each): each for each in (given if is_list(given) else [given])}
+    if not entries:
+        raise InputError("there is no model to plot")
+    return entries
+
+
+def _add_legend(axes: Any) -> None:
+    if len(axes.get_legend_handles_labels()[1]) > 1:
+        axes.legend(frameon=False)
+
+
+def species_count(process: Models, sizes: Any, *, ax: Any = None) -> Figure:
     """The law of the number of species, over the range where it can be seen.
 
     >>> len(em.plots.species_count(em.DP(1), 3).axes[0].patches)
     3
+    >>> len(em.plots.species_count({"few": em.DP(1), "many": em.DP(5)}, 20).axes[0].lines)
+    2
     """
-    figure, (axes,) = new_figure()
-    law = {k: float(p) for k, p in process.species_count(sizes, digits=_DIGITS).items()}
-    visible = [k for k, p in law.items() if p > 1e-4 * max(law.values())]
-    counts = range(min(visible), max(visible) + 1)
-    axes.bar(counts, [law.get(k, 0) for k in counts], width=0.8 if len(counts) < 60 else 1)
+    figure, (axes,) = new_figure(ax=ax)
+    models = _labelled(process)
+    for label, model in models.items():
+        law = read_process(model, label).species_count(sizes, digits=_DIGITS)
+        least = max(law.values()) / 10_000
+        visible = [k for k, p in law.items() if p > least]
+        counts = range(min(visible), max(visible) + 1)
+        chances, is_long = [float(law[k]) for k in counts], len(counts) >= 60
+        if len(models) > 1 or ax is not None:  # Bars would hide one another.
+            axes.plot(counts, chances, marker="" if is_long else "o", markersize=4, label=label)
+        else:
+            axes.bar(counts, chances, width=1 if is_long else 0.8)
     axes.xaxis.get_major_locator().set_params(integer=True)
     axes.set(
         xlabel=f"number of species, at sizes {sizes_text(read_sizes(sizes))}", ylabel="probability"
     )
+    _add_legend(axes)
     return figure
 
 
-def correlation(process: Process, parameter: str, lower: Any, upper: Any) -> Figure:
+def correlation(
+    process: Models, parameter: str, lower: Any, upper: Any, *, ax: Any = None
+) -> Figure:
     """The correlation as one parameter runs from `lower` to `upper`; all others need values.
 
     An end that the parameter can only approach is left out.
@@ -106,9 +144,18 @@ def correlation(process: Process, parameter: str, lower: Any, upper: Any) -> Fig
     >>> float(line.get_ydata()[-1])
     0.25
     """
-    figure, (axes,) = new_figure()
+    figure, (axes,) = new_figure(ax=ax)
     lower = read_number("the lower end", lower)
     upper = read_number("the upper end", upper, Domain(lower))
+    for label, model in _labelled(process).items():
+        _draw_correlation(axes, label, read_process(model, label), parameter, lower, upper)
+    _add_legend(axes)
+    return figure
+
+
+def _draw_correlation(
+    axes: Any, label: str, process: Process, parameter: str, lower: sympy.Expr, upper: sympy.Expr
+) -> None:
     names = parameter, f"{parameter.removesuffix('_j')}_1"
     symbols = [symbol for symbol in process.symbols() if symbol.name in names]
     domains = [p.domain for p in process.parameters(2) if p.value in symbols]
@@ -127,12 +174,11 @@ def correlation(process: Process, parameter: str, lower: Any, upper: Any) -> Fig
         float(process.with_parameters({parameter: v}).correlation(digits=_DIGITS))
         for v in track(values, "points", len(values))
     ]
-    axes.plot([*map(float, values)], curve, "o" if is_whole else "-")
+    axes.plot([*map(float, values)], curve, "o" if is_whole else "-", label=label)
     name = f"${to_latex(sympy.Symbol(parameter))}$"
     axes.set(
         xlabel=name, ylabel="correlation", ylim=(0, 1.02), xscale="log" if is_wide else "linear"
     )
-    return figure
 
 
 def figure1_models(correlation: sympy.Expr) -> dict[str, Process]:
@@ -149,39 +195,40 @@ def figure1_models(correlation: sympy.Expr) -> dict[str, Process]:
     return dict(zip(names, (hierarchical, nested, additive)))
 
 
-def figure1(size: int = 100) -> Figure:
+def figure1(size: int = 10_000, *, ax: Any = None) -> Figure:
     """Figure 1 of the mSSP paper: P(a group's first draw is new | n draws from another).
 
     That is E K(n, 1) - E K(n, 0). The parameters are those of the authors' script for the
-    figure (github.com/GiovanniRebaudo/MSSP), which simulates up to n = 10,000.
+    figure (github.com/GiovanniRebaudo/MSSP), which simulates.
 
     >>> [panel.get_title() for panel in em.plots.figure1(2).axes]
     ['HDP', 'NDP', '+DP']
     """
-    figure, panels = new_figure(3)
+    figure, panels = new_figure(3, ax=ax)
     draws = sorted({round(read_count(size, "size", 1) ** (step / 12)) for step in range(13)})
     for level in track(_CORRELATIONS, "correlations", len(_CORRELATIONS)):
         for axes, (name, model) in zip(panels, figure1_models(level).items()):
             before, after = (
-                [float(model.species_count([n, first], digits=_DIGITS).mean()) for n in draws]
+                [float(model.species_mean([n, first], digits=2 * _DIGITS)) for n in draws]
                 for first in (0, 1)
             )
             axes.plot(draws, [*map(operator.sub, after, before)], label=f"{float(level):g}")
             axes.set(title=name, xlabel="draws $n$ from the other group", xscale="log")
     panels[0].set(ylabel="P(first draw is a new species)", ylim=(0, 1.03))
     handles = panels[0].get_lines()
-    figure.legend(handles=handles, title="correlation", loc="outside right center", frameon=False)
+    place = "outside right center" if ax is None else "center right"
+    figure.legend(handles=handles, title="correlation", loc=place, frameon=False)
     return figure
 
 
-def audit(outcome: Audit) -> Figure:
+def audit(outcome: Audit, *, ax: Any = None) -> Figure:
     """Each statistic of an audit, observed against exact.
 
     >>> outcome = em.testing.audit(em.DP(1).sample(3, 500, seed=1), em.DP(1), [3])
     >>> em.plots.audit(outcome).axes[0].get_ylabel()
     'observed'
     """
-    figure, (axes,) = new_figure()
+    figure, (axes,) = new_figure(ax=ax)
     axes.axline((0, 0), slope=1, color="0.7", linewidth=1, zorder=0)
     styles = [(False, "within tolerance", ".", "tab:blue"), (True, "off", "x", "tab:red")]
     for is_off, label, marker, colour in styles:
@@ -196,13 +243,15 @@ def audit(outcome: Audit) -> Figure:
     return figure
 
 
-def estimates(more: Sequence[int], curves: Mapping[str, Sequence[Any]]) -> Figure:
+def estimates(
+    more: Sequence[int], curves: Mapping[str, Sequence[Any]], *, ax: Any = None
+) -> Figure:
     """Estimates against the size of a further sample, one panel for each.
 
     >>> len(em.plots.estimates([0, 10], {"species": [3, 4]}).axes)
     1
     """
-    figure, panels = new_figure(len(curves), share_y=False)
+    figure, panels = new_figure(len(curves), share_y=False, ax=ax)
     for axes, (name, values) in zip(panels, curves.items()):
         axes.plot(more, [*map(float, values)], marker="o" if len(more) < 15 else "")
         axes.set(title=name, xlabel="further draws $m$")
@@ -211,24 +260,28 @@ def estimates(more: Sequence[int], curves: Mapping[str, Sequence[Any]]) -> Figur
     return figure
 
 
-def survival(prediction: SurvivalPredictive) -> Figure:
+def survival(prediction: Any, *, ax: Any = None) -> Figure:
     """The predictive survival curve, beside that of Kaplan and Meier.
 
     >>> figure = em.plots.survival(em.ewens.survival_predictive(em.DP(1), [1, 1, 2]))
     >>> [line.get_label() for line in figure.axes[0].lines]
-    ['predictive', 'Kaplan–Meier']
+    ['DP(1)', 'Kaplan–Meier']
     """
-    figure, (axes,) = new_figure()
-    times = [read_number("a time", time) for time in prediction.atoms]
-    end, curve = 1.3 * float(max(times, default=2)), list[Any]()
-    for start, stop, _, rate in prediction.intervals:
-        height = float(read_number("the survival", prediction.survival(start)))
-        inside = np.linspace(float(start), min(float(stop), end), _CURVE_POINTS // 3)
-        curve += zip(inside, height * np.exp(-float(rate) * (inside - inside[0])))
-    axes.plot(*zip(*curve), label="predictive")
-    steps = [float(prediction.kaplan_meier(time)) for time in (0, *times)]
-    corners = [0, *map(float, times), end]
-    axes.step(corners, [*steps, steps[-1]], "--", where="post", label="Kaplan–Meier")
+    figure, (axes,) = new_figure(ax=ax)
+    predictions: dict[str, SurvivalPredictive] = _labelled(prediction, lambda x: repr(x.process))
+    last = max(max(each.atoms, default=2) for each in predictions.values())
+    end, empirical = 1.3 * float(read_number("a time", last)), set()
+    for label, each in predictions.items():
+        curve: list[Any] = []
+        for start, stop, _, rate in each.intervals:
+            height = float(read_number("the survival", each.survival(start)))
+            inside = np.linspace(float(start), min(float(stop), end), _CURVE_POINTS // 3)
+            curve += zip(inside, height * np.exp(-float(rate) * (inside - inside[0])))
+        axes.plot(*zip(*curve), label=label)
+        empirical.add(tuple((float(t), float(each.kaplan_meier(t))) for t in (0, *each.atoms)))
+    for steps in sorted(empirical):
+        times, heights = zip(*steps, (end, steps[-1][1]))
+        axes.step(times, heights, "--", where="post", color="0.4", label="Kaplan–Meier")
     axes.set(xlabel="time", ylabel="survival", xlim=(0, end), ylim=(-0.02, 1.02))
-    axes.legend(frameon=False)
+    _add_legend(axes)
     return figure

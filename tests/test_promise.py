@@ -90,7 +90,7 @@ def test_a_levy_density_must_be_positive_everywhere():
     "setting", ["alpha~HalfNormal(2)", "alpha=HalfNormal(2)", "alpha~2", "alpha=dexp(2)"]
 )
 def test_an_unknown_prior_is_an_error_that_lists_the_priors(setting, run):
-    assert "Beta, Gamma, Mixture" in run(f'ties DP "{setting}"', 2).stderr
+    assert "Beta, Exponential, Gamma" in run(f'ties DP "{setting}"', 2).stderr
 
 
 def test_a_prior_written_as_text_is_no_formula():

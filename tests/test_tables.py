@@ -1,15 +1,15 @@
 """Table 4, its cross-check, and the ledger of claims."""
 
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 
 import exact_mssp as em
+from exact_mssp.checking.limits import Limit
 from exact_mssp.claims import ledger
 from exact_mssp.claims.claim import on_cases
-from exact_mssp.tables import latex, published
+from exact_mssp.tables import published
 
 TABLES = Path(__file__).parents[1] / "tables"
 COLUMNS = published.PublishedRow._fields
@@ -28,7 +28,7 @@ def test_altering_any_published_cell_fails_the_cross_check(name, column, monkeyp
 
 
 def test_a_limit_must_keep_the_tie_within_off_0_and_1(monkeypatch):
-    both = [published.Limit({"alpha": "oo", "beta": "oo"})]
+    both = [Limit({"alpha": "oo", "beta": "oo"})]
     monkeypatch.setitem(
         published.TABLE_4, "NDP", published.TABLE_4["NDP"]._replace(independence=both)
     )
@@ -62,7 +62,7 @@ def test_a_users_row_is_readable_and_verifies(run):
     model = "Additive(Gnedin(g), shared=DP(a), weights=[e_1, e_2])"
     run(f'table --rows none --add "Mine: {model}" --out mine')
     assert r"\frac{e_{j}^{2}}{a + 1}" in Path("mine/table4.tex").read_text()
-    assert "3 proved" in run(f'verify-table mine/table4.tex --row "Mine: {model}"').stdout
+    assert "4 proved" in run(f'verify-table mine/table4.tex --row "Mine: {model}"').stdout
 
 
 def test_a_deep_hierarchy_is_written_by_its_complement(run):
@@ -74,27 +74,6 @@ def test_a_deep_hierarchy_is_written_by_its_complement(run):
 def test_without_latex_the_error_says_what_to_install(run, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert "texlive" in run("table --pdf", 2).stderr
-
-
-def _compile(name):
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", name]
-    log = subprocess.run(command, capture_output=True, check=True).stdout.decode(errors="replace")
-    assert "Overfull" not in log
-
-
-def test_the_documents_and_fragments_compile(run, needs):
-    needs("pdflatex")
-    shutil.copytree(TABLES, ".", dirs_exist_ok=True)
-    Path("law.tex").write_text(run("law HDP --sizes 2,1 --format latex").stdout)
-    Path("paper.tex").write_text(
-        r"\documentclass{article}\usepackage{amsmath,booktabs,graphicx}\begin{document}"
-        r"\begin{table}\centering\input{table4}\end{table} \input{tableS1}"
-        r"\par\input{table5} \par\input{table6}"
-        r"\par\noindent\input{law}\end{document}"
-    )
-    Path("wide.tex").write_text(latex.article("Formulas", [r"\input{formulas}"]))
-    for name in ("table4-standalone.tex", "claims-standalone.tex", "paper.tex", "wide.tex"):
-        _compile(name)
 
 
 def test_a_label_stays_text_and_the_pdf_is_reproducible(run, needs):

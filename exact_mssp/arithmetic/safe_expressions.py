@@ -10,6 +10,7 @@ from sympy.core.function import AppliedUndef
 from sympy.printing.pretty.stringpict import prettyForm
 
 from exact_mssp.arithmetic.enclosure import Known, enclose
+from exact_mssp.arithmetic.float_functions import call_in_code, stored_mpmath_function
 from exact_mssp.arithmetic.rounding import TooWideError, refine
 from exact_mssp.budget import within_budget
 
@@ -37,7 +38,19 @@ def _as_decimals(value: Any) -> sympy.Expr:
     return value.xreplace({x: sympy.Rational(str(x)) for x in value.atoms(sympy.Float)})
 
 
-class _Enclosed:
+class _Lambdified:
+    """Under `lambdify` it is evaluated in balls, so that only its own value is rounded."""
+
+    def _pythoncode(self, printer: Any) -> str:
+        return call_in_code(unguarded(self), printer)
+
+    _lambdacode = _numpycode = _pythoncode
+
+    def _mpmathcode(self, printer: Any) -> str:
+        return call_in_code(unguarded(self), printer, stored_mpmath_function)
+
+
+class _Enclosed(_Lambdified):
     """An expression that knows a ball around its value."""
 
     def enclose(self, known: Known) -> arb:
@@ -166,19 +179,6 @@ class CancellingSum(_Enclosed, sympy.Expr):
 
     _rcode = _julia = _ccode
 
-    def _pythoncode(self, printer: Any) -> str:
-        return _exact_code(self.args[0], printer, "(lambda {names}: float({total}))")
-
-    _lambdacode = _pythoncode
-
-    def _numpycode(self, printer: Any) -> str:
-        vectorize = printer._module_format("numpy.vectorize")
-        return _exact_code(self.args[0], printer, vectorize + "(lambda {names}: float({total}))")
-
-    def _mpmathcode(self, printer: Any) -> str:
-        convert = printer._module_format("mpmath.mpmathify")
-        return _exact_code(self.args[0], printer, f"(lambda {{names}}: {convert}({{total}}))")
-
     def _eval_derivative(self, symbol: sympy.Expr) -> sympy.Expr:
         return CancellingSum(self.args[0].diff(symbol))
 
@@ -191,24 +191,7 @@ class CancellingSum(_Enclosed, sympy.Expr):
     _eval_expand_basic = _eval_simplify = doit
 
 
-def _exact_code(total: sympy.Expr, printer: Any, function: str) -> str:
-    """Python for `lambdify` that sums in fractions, so that only the total is rounded."""
-    symbols = sorted(total.free_symbols, key=str)
-    polynomial = total.as_poly(*symbols) if symbols else None
-    if polynomial is None or polynomial.domain not in (sympy.ZZ, sympy.QQ):
-        return f"({printer._print(total)})"
-    fraction = printer._module_format("fractions.Fraction")
-    names = [f"x{index}" for index in range(len(symbols))]
-    terms = [
-        f"{fraction}({coefficient.p}, {coefficient.q})"
-        + "".join(f"*{fraction}(str({x}))**{n}" for x, n in zip(names, powers) if n)
-        for powers, coefficient in polynomial.terms()
-    ]
-    code = function.format(names=", ".join(names), total=f"sum([{', '.join(terms)}])")
-    return f"{code}({', '.join(map(printer._print, symbols))})"
-
-
-class Quadrature(Costly, sympy.Integral):
+class Quadrature(_Lambdified, Costly, sympy.Integral):
     """A definite integral that `sympy.N` evaluates with a rigorous bound."""
 
     def _eval_evalf(self, prec: int) -> sympy.Float | None:

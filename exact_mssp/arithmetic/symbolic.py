@@ -1,6 +1,7 @@
 """Exact arithmetic in symbols, and the way back to a readable SymPy expression."""
 
 import math
+import operator
 from collections.abc import Collection, Iterable, Sequence
 from typing import TypeAlias
 
@@ -96,8 +97,24 @@ class Symbolic(Field[Exact]):
         typical = [fmpq(1000) if g in self._integers else fmpq(1, 3) for g in generators]
         typical += [self.zero] * (factor.context().nvars() - len(generators))
         sign = -1 if factor(*typical) < 0 else 1
-        expression = sympy.Add(*(self._term(m, c) for m, c in (factor * sign).terms()))
-        return sign, guarded(expression, self._positive)
+        return sign, guarded(sympy.Add(*self._terms(factor * sign)), self._positive)
+
+    def _terms(self, polynomial: fmpq_mpoly) -> list[sympy.Expr]:
+        """Terms with the same special values are gathered, so that each is written once."""
+        is_special = [not x.is_Symbol and bool(x.free_symbols) for x in self.ring.generators]
+        if not any(degree > 0 and x for degree, x in zip(polynomial.degrees(), is_special)):
+            return [self._term(exponents, c) for exponents, c in polynomial.terms()]
+        is_special += [False] * (polynomial.context().nvars() - len(is_special))
+        gathered: dict[tuple[int, ...], dict[tuple[int, ...], fmpq]] = {}
+        for exponents, coefficient in polynomial.terms():
+            special = tuple(power * x for power, x in zip(exponents, is_special))
+            plain = tuple(map(operator.sub, exponents, special))
+            gathered.setdefault(special, {})[plain] = coefficient
+        return [
+            self._term(special, self.one)
+            * self.to_sympy(RationalFunction(self.ring, polynomial.context().from_dict(terms), {}))
+            for special, terms in gathered.items()
+        ]
 
     def _term(self, exponents: tuple[int, ...], coefficient: fmpq) -> sympy.Expr:
         if exponents not in self._monomials:
@@ -110,7 +127,7 @@ class Symbolic(Field[Exact]):
         return from_fmpq(coefficient) * monomial
 
 
-def readable(expression: sympy.Expr) -> sympy.Expr:
+def readable(expression: sympy.Expr, integers: Collection[sympy.Expr] = ()) -> sympy.Expr:
     """In lowest terms and factored."""
-    field = Symbolic()
+    field = Symbolic(integers=integers)
     return field.to_sympy(field.number(expression))

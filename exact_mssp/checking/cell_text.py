@@ -21,14 +21,14 @@ _FINAL_DETACHED = re.compile(rf"{_DETACHED}$")
 _LAYOUT = re.compile(
     r"\\footnotemark(?:\[\d+\])?|\\rule(?:\[[^\]]*\])?\{[^{}]*\}\{[^{}]*\}"
     r"|\\(?:tiny|scriptsize|footnotesize|small|normalsize|[lL]arge"
-    r"|centering|strut|xspace|bfseries)\b"
+    r"|centering|raggedright|strut|xspace|bfseries)\b"
 )
 # For each command, how many arguments it takes, and what stands for it given the last one.
 _WRAPPERS = {
     **dict.fromkeys(("tnote", "footnote", "label", "cellcolor", "color"), (1, "")),
     **dict.fromkeys(("cite", "citep", "citet"), (1, "")),
     **dict.fromkeys(("makecell", "mbox", "shortstack", "thead"), (1, "{%s}")),
-    **dict.fromkeys(("scalebox", "textcolor"), (2, "{%s}")),
+    **dict.fromkeys(("scalebox", "textcolor", "parbox"), (2, "{%s}")),
     **dict.fromkeys(("multirow", "resizebox"), (3, "{%s}")),
     "textsuperscript": (1, "$^{%s}$"),
 }
@@ -60,7 +60,7 @@ def _without_layout(text: str) -> str:
     return text
 
 
-def _bare(text: str) -> str:
+def bare(text: str) -> str:
     """Without layout, and without a final star or dagger."""
     return _FINAL_SIGN.sub("", _without_layout(text)).strip("~ \n")
 
@@ -81,7 +81,7 @@ def _are_letters(mark: str) -> bool:
 
 def words(text: str, marks: Collection[str] = ()) -> str:
     """A label or a heading as plain words. A command that prints something is kept as its name."""
-    text = _bare(text)
+    text = bare(text)
     raised = _FINAL_DETACHED.search(text)
     if raised and (_are_letters(_mark(raised)) or _mark(raised) in marks):
         text = text[: raised.start()]
@@ -99,7 +99,7 @@ def key(label: str) -> str:
 
 def is_blank(text: str) -> bool:
     nothing = r"(?:[\s$~{}—–-]|\\text(?:e[mn]dash)?|n/?a)*"
-    return re.fullmatch(nothing, _bare(text).lower()) is not None
+    return re.fullmatch(nothing, bare(text).lower()) is not None
 
 
 def formula(text: str, names: Collection[str], notes: str) -> str:
@@ -110,7 +110,7 @@ def formula(text: str, names: Collection[str], notes: str) -> str:
             raise InputError(f"the notes define {name}, which looks like a footnote mark")
     text = _without_layout(text)
     if not _FINAL_STARRED_NAME.search(text):
-        text = _without_footnote_mark(_bare(text), names, note_marks(notes))
+        text = _without_footnote_mark(bare(text), names, note_marks(notes))
     _refuse_prose(text)
     pieces = re.sub(r"(?<!\\)\$", " ", text)
     return f"${pieces}$"
@@ -151,7 +151,11 @@ def _refuse_prose(text: str) -> None:
 def definitions(notes: str) -> Iterator[tuple[str, str]]:
     """Each `name = formula` in the mathematics of a table's notes."""
     for match in _MATH.finditer(notes):
-        math = re.sub(r"\\displaystyle|\\q?quad", " ", match[1])
+        math = re.sub(
+            r"\\displaystyle|\\q?quad|\\allowbreak",
+            " ",
+            re.sub(r"(?<=\d)\\allowbreak (?=\d)", "", match[1]),
+        )
         for statement in re.split(r",(?=[^,=()]*=)", math):
             name, equals, body = statement.replace(":=", "=").partition("=")
             if (

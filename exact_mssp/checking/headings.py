@@ -9,6 +9,11 @@ _FILLER = re.compile(
     r"|prior|exact|formula|dependence|measures?|[().,:\[\]]"
 )
 _CORRELATION = ("cor", "corr", "correlation", "correlations")
+_LIMITS = {
+    **dict.fromkeys(("ind", "indep", "independent", "independence"), "independence"),
+    **dict.fromkeys(("exch", "exchang", "exchangeable", "exchangeability"), "exchangeability"),
+}
+_ABOUT_LIMITS = ("limit", "limits", "limiting", "case", "for", "full", "fully", "if", "when")
 _TIE, _ACROSS = ("tie", "ties"), ("across", "between")
 # The correlation's own symbol or arguments, as in "Correlation rho" and "Corr(P_j(A), P_k(A))".
 _MEASURE = r"(?:tilde ?)?[pg]_\w(?:\(a\))?"
@@ -24,8 +29,15 @@ def _terms(heading: str) -> list[str]:
     return [term for term in re.findall(r"[a-z]+|\S", heading) if not _FILLER.fullmatch(term)]
 
 
+def limit_in(heading: str) -> str | None:
+    terms = [term for term in _terms(heading.lower()) if term not in _ABOUT_LIMITS]
+    return _LIMITS.get(" ".join(terms))
+
+
 def quantity_in(heading: str) -> str | None:
     heading = re.sub(r"(?<=[a-z])-(?=group|sample|population)", " ", heading.lower())
+    if (limit := limit_in(heading)) is not None:
+        return limit
     terms = _terms(_CORRELATION_NOTATION.sub("", heading))
     others = [term for term in terms if term not in _CORRELATION]
     if others != terms:
@@ -37,7 +49,7 @@ def quantity_in(heading: str) -> str | None:
 
 
 def mentions_quantity(heading: str) -> bool:
-    return any(
+    return limit_in(heading) is not None or any(
         term in (*_CORRELATION, *_TIE, *_ACROSS, "within") for term in _terms(heading.lower())
     )
 

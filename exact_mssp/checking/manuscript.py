@@ -1,4 +1,4 @@
-"""Checks every formula in a manuscript's table of correlations and ties."""
+"""Checks every cell in a manuscript's table of correlations, ties and their limits."""
 
 import contextlib
 import re
@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 from exact_mssp.arithmetic.enclosure import to_digits
 from exact_mssp.checking import cell_text
 from exact_mssp.checking.comparison import compare
+from exact_mssp.checking.limit_text import read_limits
+from exact_mssp.checking.limits import LIMIT_COLUMNS, Limits
 from exact_mssp.checking.matching import Match, Matcher, Skipped
 from exact_mssp.checking.verdict import Verdict, weakest
 from exact_mssp.checking.vocabulary import Symbols, vocabulary, with_notation
@@ -23,6 +25,10 @@ from exact_mssp.notation.parser import parse_formula
 from exact_mssp.notation.sheet import Displayed, Sheet
 from exact_mssp.progress import track
 from exact_mssp.quantities.named import ask
+
+_PLAIN_NAME = r"\\?[A-Za-z]+(_\w|_\{\w+\})?"
+# Definitions that refer to themselves stop here.
+_DEEPEST_DEFINITION, _LONGEST = 6, 100_000
 
 
 class CellVerdict(NamedTuple):
@@ -52,7 +58,7 @@ class TableVerdict(Value, Displayed):
 
     def sheet(self) -> Sheet:
         rows: list[tuple[Any, ...]] = [
-            (line, row, column, v.status, v.summary(), v.expected if v.status == "refuted" else "")
+            (line, row, column, v.status, v.summary(), _right_formula(v))
             for line, row, column, v in self.cells
         ]
         rows += [
@@ -80,6 +86,11 @@ class TableVerdict(Value, Displayed):
         return "\n".join(
             [*lines, ", ".join(f"{count} {status}" for status, count in self._tally())]
         )
+
+
+def _right_formula(verdict: Verdict) -> Any:
+    is_known = verdict.status == "refuted" and verdict.expected is not None
+    return verdict.expected if is_known else ""
 
 
 def verify_table(
@@ -147,10 +158,13 @@ def _notations(processes: list[Process], notation: Mapping[str, Any]) -> list[di
 def _check(item: Match, process: Process, notation: Mapping[str, Any]) -> Verdict:
     if item.cell.doubt:
         return Verdict("undecided", f"not checked: {item.cell.doubt}")
-    quantity = ask(item.quantity)
+    is_limit = item.quantity in LIMIT_COLUMNS
+    quantity = ask("correlation" if is_limit else item.quantity)
     space, symbols = vocabulary(process, quantity)
     try:
         symbols = with_notation(symbols, notation)
+        if is_limit:
+            return Limits(process, item.quantity, symbols).check(read_limits(item.cell.text))
         text = cell_text.formula(item.cell.text, symbols, item.tabular.notes)
         text, symbols = _with_definitions(text, symbols, item)
         formula, expected = parse_formula(text, symbols), quantity.of(process)
@@ -165,15 +179,25 @@ def _check(item: Match, process: Process, notation: Mapping[str, Any]) -> Verdic
 
 def _with_definitions(text: str, symbols: Symbols, item: Match) -> tuple[str, Symbols]:
     """Apply what the table's notes define: names such as a, and calls such as G(c, z)."""
-    symbols = dict(symbols)
-    definitions = list(cell_text.definitions(item.tabular.notes))
-    for name, body in definitions:
-        if len({"".join(text.split()) for other, text in definitions if other == name}) > 1:
-            continue  # Which of its definitions a cell means is not known.
-        if re.fullmatch(r"\\?[A-Za-z]+(_\w|_\{\w+\})?", name):
+    symbols, given = dict(symbols), list(cell_text.definitions(item.tabular.notes))
+    # Where a name has two definitions, it is not known which one a cell means.
+    spellings = Counter(name for name, _ in {(x, "".join(body.split())) for x, body in given})
+    definitions = {name: body for name, body in given if spellings[name] == 1}
+    calls = {x: body for x, body in definitions.items() if not re.fullmatch(_PLAIN_NAME, x)}
+
+    def written_out(formula: str) -> str:
+        for _ in range(min(len(calls), _DEEPEST_DEFINITION)):
+            for name, body in calls.items():
+                pattern = r"(?<![A-Za-z\\])" + r"\s*".join(map(re.escape, name))
+                formula = rf"\left({body}\right)".join(re.split(pattern, formula))[:_LONGEST]
+        return formula
+
+    # One definition may use another that comes after it.
+    pending = [name for name in definitions if name not in calls]
+    for _ in range(_DEEPEST_DEFINITION):
+        for name in list(pending):
             with contextlib.suppress(InputError):
-                symbols.setdefault(str(parse_formula(name)), parse_formula(f"${body}$", symbols))
-        else:
-            pattern = r"(?<![A-Za-z\\])" + r"\s*".join(map(re.escape, name))
-            text = f"({body})".join(re.split(pattern, text))
-    return text, symbols
+                value = parse_formula(f"${written_out(definitions[name])}$", symbols)
+                symbols.setdefault(str(parse_formula(name)), value)
+                pending.remove(name)
+    return written_out(text), symbols

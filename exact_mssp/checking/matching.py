@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from exact_mssp.checking import cell_text, headings
+from exact_mssp.checking.limit_text import states_limits
+from exact_mssp.checking.limits import LIMIT_COLUMNS
 from exact_mssp.errors import InputError
 from exact_mssp.files.latex.tabular import Cell, Tabular
 from exact_mssp.models import catalogue
@@ -80,7 +82,10 @@ class Matcher:
 
     def __init__(self, rows: Mapping[str, Process], columns: Mapping[str, str]) -> None:
         self._rows = {cell_text.key(label): process for label, process in rows.items()}
-        self._columns = {cell_text.key(str(k)): quantity_name(q) for k, q in columns.items()}
+        self._columns = {
+            cell_text.key(str(key)): headings.limit_in(name) or quantity_name(name)
+            for key, name in columns.items()
+        }
         self.unused = {*self._rows, *self._columns}
 
     def _process(self, label: str) -> Process | None:
@@ -143,7 +148,10 @@ class Matcher:
                 key in self._columns and not key.isdecimal()
             ):
                 return True
-        has_values = _has_values(row)
+        limits = (
+            x for x in row[1:] if self._quantity(context, x.cell.columns.start) in LIMIT_COLUMNS
+        )
+        has_values = _has_values(row) or any(states_limits(text.cell.text) for text in limits)
         if context.has_body:
             return not row[0].words and not has_values and any(text.words for text in row)
         return not row[0].words or not has_values or not context.above
@@ -164,6 +172,8 @@ class Matcher:
                     reason = "the column names no quantity"
                 elif cell_text.is_blank(cell.text):
                     reason = "the cell is empty"
+                elif quantity in LIMIT_COLUMNS and not states_limits(cell.text):
+                    reason = "the cell states no limit"
                 elif qualifier:
                     reason = f"the row is qualified by {qualifier!r}"
                 else:

@@ -1,4 +1,4 @@
-"""The command that fits models to a count table, and compares them."""
+"""Commands that find parameters: from a count table, or from target values."""
 
 from __future__ import annotations
 
@@ -21,10 +21,7 @@ _NOT_COMPARABLE = (
 
 @with_table
 def fit(
-    words: Annotated[
-        list[str],
-        options.word("MODEL [NAME=VALUE]...", "A model and its fixed values; or several."),
-    ],
+    words: options.Models,
     table: Table,
     digits: options.Digits = 15,
 ) -> Report:
@@ -111,4 +108,30 @@ def _json(content: dict[str, Any]) -> str:
     return json.dumps(content, indent=1, ensure_ascii=False)
 
 
-COMMANDS = [fit]
+Target = Annotated[str | None, options.option("VALUE", "A target.")]
+
+
+def calibrate(
+    process: options.Process,
+    tie_within: Target = None,
+    tie_across: Target = None,
+    correlation: Target = None,
+    species_mean: Target = None,
+    shared_mean: Target = None,
+    sizes: options.Sizes = "",
+    digits: options.Digits = 15,
+) -> Report:
+    """The parameters that give a target tie, correlation or mean number of species."""
+    given = {
+        "tie_within": tie_within,
+        "tie_across": tie_across,
+        "correlation": correlation,
+        "species_mean": species_mean,
+        "shared_mean": shared_mean,
+    }
+    targets = {name: value for name, value in given.items() if value is not None}
+    groups = options.integers(sizes, "--sizes") if sizes else None
+    return Report(process.calibrate(sizes=groups, digits=digits, **targets).sheet())
+
+
+COMMANDS = [fit, calibrate]

@@ -77,6 +77,7 @@ def _register(group: typer.Typer, command: Any) -> None:
         ]
     if reports:
         parameters.append(options.keyword("output_format", options.Format, OutputFormat.text))
+        parameters.append(options.keyword("width", options.Width))
     parameters += [options.keyword("limit", Limit), options.keyword("memory", Memory)]
 
     def perform(arguments: dict[str, Any]) -> None:
@@ -86,9 +87,9 @@ def _register(group: typer.Typer, command: Any) -> None:
             )
         if not reports:
             return command(**arguments)
-        output_format = arguments.pop("output_format").value
+        output_format, width = arguments.pop("output_format").value, arguments.pop("width")
         report = command(**arguments)
-        sys.stdout.write(report.render(output_format))
+        sys.stdout.write(report.render(output_format, width))
         raise typer.Exit(report.status)
 
     @functools.wraps(command)

@@ -38,6 +38,7 @@ def word(metavar: str, text: str) -> Any:
 
 
 Model = Annotated[str, word("MODEL", 'A catalogue name, or a construction such as "DP(a)".')]
+Models = Annotated[list[str], word("MODEL [NAME=VALUE]...", "A model and its values; or several.")]
 Values = Annotated[list[str] | None, word("[NAME=VALUE]...", "Values or priors for parameters.")]
 # Naming the class here would import SymPy, and slow --help.
 Process = Any
@@ -46,6 +47,7 @@ Format = Annotated[
 ]
 Digits = Annotated[int | None, option("N", "Give decimals with N correct digits.")]
 Seed = Annotated[int | None, option("N", "The same seed gives the same draws.")]
+Width = Annotated[str | None, option("12cm", "The line that LaTeX must fit; 17cm by default.")]
 Limit = Annotated[float | None, option("STEPS", "Microseconds of work; 1e8 by default.")]
 Memory = Annotated[float | None, option("GB", "The limit on memory; 2 by default.")]
 Sizes = Annotated[str, option("3,2", "The number of observations in each group.")]

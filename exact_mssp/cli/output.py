@@ -26,10 +26,12 @@ class Report(NamedTuple):
     status: int = 0
     special: Mapping[str, str] = {}
 
-    def render(self, output_format: str) -> str:
+    def render(self, output_format: str, width: str | None = None) -> str:
+        if width is not None and output_format != "latex":
+            raise em.InputError("--width goes with --format latex")
         if output_format in self.special:
             return f"{self.special[output_format]}\n"
-        return self.sheet.render(output_format)
+        return self.sheet.render(output_format) if width is None else self.sheet.latex(width)
 
 
 def one_value(name: str, value: Any) -> Report:

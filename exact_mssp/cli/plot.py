@@ -18,13 +18,19 @@ def _write(out: Path, draw: Callable[[], Any]) -> None:
     print(f"wrote {out}")
 
 
-def _species(process: options.Process, sizes: options.Sizes, out: _Out) -> None:
+def _models(words: list[str]) -> dict[str, em.Process]:
+    from exact_mssp.models.reading import split_models
+
+    return {" ".join(line): em.read_model(line[0], line[1:]) for line in split_models(words)}
+
+
+def _species(words: options.Models, sizes: options.Sizes, out: _Out) -> None:
     """The law of the number of species."""
-    _write(out, lambda: em.plots.species_count(process, options.integers(sizes, "--sizes")))
+    _write(out, lambda: em.plots.species_count(_models(words), options.integers(sizes, "--sizes")))
 
 
 def _correlation(
-    process: options.Process,
+    words: options.Models,
     vary: Annotated[
         str, typer.Option(metavar="NAME=LOWER:UPPER", help="The parameter, and its range.")
     ],
@@ -34,7 +40,7 @@ def _correlation(
     name, _, ends = vary.partition("=")
     if ends.count(":") != 1:
         raise em.InputError(f"--vary is {vary!r}, but must be as in alpha=1/10:5")
-    _write(out, lambda: em.plots.correlation(process, name.strip(), *ends.split(":")))
+    _write(out, lambda: em.plots.correlation(_models(words), name.strip(), *ends.split(":")))
 
 
 def _figure1(out: _Out = Path("tables/figure1.pdf")) -> None:

@@ -7,7 +7,7 @@ import typer
 
 import exact_mssp as em
 from exact_mssp.cli import options
-from exact_mssp.cli.options import OutputFormat, option
+from exact_mssp.cli.options import OutputFormat, flag, option
 from exact_mssp.cli.output import Report, notify, write_or_check
 
 
@@ -23,6 +23,8 @@ def table(
         option("NAMES", "Of correlation, tie_across, tie_within, independence, exchangeability."),
     ] = None,
     add: Annotated[list[str] | None, option('"LABEL: MODEL"', "A row for your own model.")] = None,
+    latex_labels: Annotated[bool, flag("--latex-labels", "The labels of --add are LaTeX.")] = False,
+    width: options.Width = None,
     digits: options.Digits = None,
     output_format: Annotated[
         OutputFormat | None,
@@ -31,10 +33,13 @@ def table(
 ) -> None:
     """Regenerate Table 4, cross-checked; unless it is customised, also Table S.1 and formulas."""
     from exact_mssp.models.reading import read_values
+    from exact_mssp.notation.page.panels import LINE, read_width
     from exact_mssp.tables import formulas, latex, table_s1
 
     if output_format and (pdf or check):
         raise em.InputError("--format prints the table, so it goes with neither --pdf nor --check")
+    line = LINE if width is None else width
+    read_width(line)
     if pdf:
         latex.require_latex()
     table = em.table4(
@@ -43,15 +48,18 @@ def table(
         models=options.labelled_models(add, "--add"),
         values=read_values(values or []),
         digits=digits,
+        latex_labels=latex_labels,
     )
     if output_format in (OutputFormat.latex, OutputFormat.markdown):
-        print(table.latex() if output_format == OutputFormat.latex else table.markdown(), end="")
+        print(
+            table.latex(line) if output_format == OutputFormat.latex else table.markdown(), end=""
+        )
     elif output_format:
         print(table.sheet().render(output_format.value), end="")
     else:
-        is_customised = any([values, rows, columns, add, digits])
+        is_customised = any([values, rows, columns, add, digits, width])
         others = {} if is_customised else table_s1.files() | formulas.files()
-        write_or_check(out, table.files() | others, check, pdf)
+        write_or_check(out, table.files(line) | others, check, pdf)
 
 
 def claims(

@@ -199,6 +199,8 @@ def _changed(value: Any, change: Callable[[Any], Any]) -> Any:
         return change(value)
     if isinstance(value, PerGroup):
         return value.changed(change)
+    if isinstance(value, dict):
+        return {key: _changed(item, change) for key, item in value.items()}
     return [_changed(item, change) for item in value] if isinstance(value, (list, tuple)) else value
 
 

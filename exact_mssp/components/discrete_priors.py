@@ -11,7 +11,7 @@ from sympy.functions.combinatorial.numbers import stirling
 from exact_mssp.arithmetic.discrete_mean import DiscreteMean, panjer
 from exact_mssp.arithmetic.enclosure import enclose
 from exact_mssp.arithmetic.random_source import RandomSource, is_less
-from exact_mssp.components.component import constant
+from exact_mssp.components.component import constant, parameter
 from exact_mssp.components.parameters import OPEN_UNIT, POSITIVE, WHOLE
 from exact_mssp.components.priors import Distribution
 
@@ -73,7 +73,7 @@ class Poisson(Discrete):
     0.56766764
     """
 
-    rate: sympy.Expr = constant(POSITIVE)
+    rate: sympy.Expr = parameter(POSITIVE)
     start: sympy.Expr = constant(WHOLE, default=0)
 
     def recursion(self) -> tuple[sympy.Expr, sympy.Expr]:
@@ -88,7 +88,7 @@ class Geometric(Discrete):
     0.38629436
     """
 
-    p: sympy.Expr = constant(OPEN_UNIT)
+    p: sympy.Expr = parameter(OPEN_UNIT)
     start: sympy.Expr = constant(WHOLE, default=1)
 
     def recursion(self) -> tuple[sympy.Expr, sympy.Expr]:
@@ -104,8 +104,8 @@ class NegativeBinomial(Discrete):
     10
     """
 
-    size: sympy.Expr = constant(POSITIVE)
-    p: sympy.Expr = constant(OPEN_UNIT)
+    size: sympy.Expr = parameter(POSITIVE)
+    p: sympy.Expr = parameter(OPEN_UNIT)
     start: sympy.Expr = constant(WHOLE, default=0)
 
     def recursion(self) -> tuple[sympy.Expr, sympy.Expr]:

@@ -107,6 +107,10 @@ def free_symbols(parameters: Iterable[Parameter]) -> list[sympy.Symbol]:
     return list(dict.fromkeys(in_order))
 
 
+def whole_values(parameters: Iterable[Parameter]) -> set[sympy.Expr]:
+    return {parameter.value for parameter in parameters if parameter.domain.integer}
+
+
 def read_number(name: str, value: Any, domain: Domain = REAL) -> sympy.Expr:
     """A value that may not have symbols."""
     number = Parameter.read(name, value, domain).value

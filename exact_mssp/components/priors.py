@@ -14,7 +14,7 @@ from exact_mssp.arithmetic.enclosure import enclose
 from exact_mssp.arithmetic.random_source import RandomSource
 from exact_mssp.arithmetic.safe_expressions import Quadrature
 from exact_mssp.arithmetic.special import LargeGamma, LargePower
-from exact_mssp.components.component import Component, argument, constant
+from exact_mssp.components.component import Component, argument, constant, parameter
 from exact_mssp.components.parameters import (
     POSITIVE,
     PROBABILITY,
@@ -82,8 +82,8 @@ class Gamma(Density):
     0.596347
     """
 
-    shape: sympy.Expr = constant(POSITIVE)
-    rate: sympy.Expr = constant(POSITIVE)
+    shape: sympy.Expr = parameter(POSITIVE)
+    rate: sympy.Expr = parameter(POSITIVE)
 
     lower, upper = sympy.S.Zero, sympy.oo
 
@@ -118,8 +118,8 @@ class LogNormal(Density):
     0.500000
     """
 
-    mu: sympy.Expr = constant(REAL)
-    sigma: sympy.Expr = constant(POSITIVE)
+    mu: sympy.Expr = parameter(REAL)
+    sigma: sympy.Expr = parameter(POSITIVE)
 
     lower, upper = sympy.S.Zero, sympy.oo
 
@@ -142,8 +142,8 @@ class Beta(Density):
     3/8
     """
 
-    a: sympy.Expr = constant(POSITIVE)
-    b: sympy.Expr = constant(POSITIVE)
+    a: sympy.Expr = parameter(POSITIVE)
+    b: sympy.Expr = parameter(POSITIVE)
 
     lower, upper = sympy.S.Zero, sympy.S.One
 

@@ -36,7 +36,7 @@ class SurvivalPredictive(Displayed):
 
     atoms: Mapping[sympy.Expr, sympy.Expr]
     intervals: Sequence[Interval]
-    _process: Process
+    process: Process
     _deaths: Mapping[sympy.Expr, int]
     _digits: int | None
 
@@ -47,7 +47,7 @@ class SurvivalPredictive(Displayed):
         exp(-1/3)/3
         """
         time = Parameter.read("the time", time, NON_NEGATIVE).value
-        stretches = _stretches(self._process, self._deaths)
+        stretches = _stretches(self.process, self._deaths)
         last = next(x for x in reversed(stretches) if _order(x.start, time) <= 0)
         return last.value(last.front, time, self._digits)
 
@@ -64,7 +64,7 @@ class SurvivalPredictive(Displayed):
     def sheet(self) -> Sheet:
         rows: list[tuple[Any, ...]] = []
         for start, end, mass, rate in self.intervals:
-            rows.append((start, "infinity" if end is sympy.oo else end, mass, rate))
+            rows.append((start, end, mass, rate))
             rows += [(end, end, self.atoms[end], "")] if end in self.atoms else []
         return Sheet(("from", "to", "mass", "hazard"), rows)
 

@@ -4,11 +4,14 @@ An end of a domain that is left out lies at infinity. At an end that is included
 back on itself, so a maximum on the boundary is an ordinary maximum, at a fold.
 """
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import sympy
 
+from exact_mssp.arithmetic.balls import Balls
 from exact_mssp.components.parameters import REAL, Domain, Parameter, free_symbols
 
 U = sympy.Dummy("u")
@@ -19,7 +22,7 @@ class Coordinate:
     symbol: sympy.Symbol
     domain: Domain
 
-    @property
+    @functools.cached_property
     def formula(self) -> sympy.Expr:
         """The parameter in terms of U, and of any parameter that its domain depends on."""
         domain, grows = self.domain, sympy.exp(U)
@@ -57,6 +60,21 @@ def coordinates(parameters: Sequence[Parameter]) -> list[Coordinate]:
     """One for each symbol, after those that its domain depends on."""
     found = [Coordinate(x, _domain(x, parameters)) for x in free_symbols(parameters)]
     return sorted(found, key=lambda coordinate: bool(coordinate.domain.lower.free_symbols))
+
+
+def values_at(
+    every: Sequence[Coordinate], point: Sequence[Any], kind: Any, known: dict[sympy.Symbol, Any]
+) -> dict[sympy.Symbol, Any]:
+    """`known`, and the parameters at these coordinates, as numbers of this kind of field."""
+    values = dict(known)
+    for coordinate, u in zip(every, point):
+        values[coordinate.symbol] = kind(1, values | {U: u}).number(coordinate.formula)
+    return values
+
+
+def is_outside(parameter: Parameter, field: Balls) -> bool:
+    gaps = parameter.domain.gaps(parameter.value)
+    return any(field.number(g) < 0 if closed else field.number(g) <= 0 for g, closed in gaps)
 
 
 def _domain(symbol: sympy.Symbol, parameters: Sequence[Parameter]) -> Domain:

@@ -10,7 +10,7 @@ from exact_mssp.arithmetic.balls import Balls
 from exact_mssp.arithmetic.field import Field
 from exact_mssp.arithmetic.jets import Jet, Jets, terms_of, value_of
 from exact_mssp.arithmetic.rounding import TooWideError
-from exact_mssp.fitting.coordinates import U, coordinates
+from exact_mssp.fitting.coordinates import coordinates, is_outside, values_at
 from exact_mssp.partitions.counts import Columns, Sizes, canonical
 from exact_mssp.solving.solver import Solver, Task
 
@@ -29,19 +29,16 @@ class Likelihood:
         every = coordinates(self._parameters)
         self.integers = [c for c in every if c.domain.integer]
         self.reals = [c for c in every if not c.domain.integer]
-        self._formulas = {c.symbol: c.formula for c in self.reals}
 
     def values(self, point: Point, kind: Any = Balls) -> dict[sympy.Symbol, Any]:
         """The parameters themselves."""
         values = {c.symbol: arb(n) for c, n in zip(self.integers, point.integers)}
-        for (symbol, formula), u in zip(self._formulas.items(), point.reals):
-            values[symbol] = kind(self.digits, values | {U: u}).number(formula)
-        return values
+        return values_at(self.reals, point.reals, kind, values)
 
     def log(self, point: Point) -> arb | None:
         """None if the point is outside the model's domain, or gives the table probability 0."""
         field = Balls(self.digits, self.values(Point(point.integers, [*map(arb, point.reals)])))
-        if any(self._is_outside(parameter, field) for parameter in self._parameters):
+        if any(is_outside(parameter, field) for parameter in self._parameters):
             return None
         probability = self._probability(field)
         if probability.is_zero():
@@ -61,8 +58,3 @@ class Likelihood:
 
     def _probability(self, field: Field[Any]) -> Any:
         return Solver(field).solve(Task.LIKELIHOOD, self.model, self.sizes)(self.columns)
-
-    @staticmethod
-    def _is_outside(parameter: Any, field: Balls) -> bool:
-        gaps = parameter.domain.gaps(parameter.value)
-        return any(field.number(g) < 0 if closed else field.number(g) <= 0 for g, closed in gaps)

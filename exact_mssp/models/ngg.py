@@ -85,6 +85,8 @@ class NGGWeight(Costly, Special):
         """The sum cancels badly, so it serves only small samples, or very many digits."""
         size, species = map(int, self.args[:2])
         sigma, beta = (enclose(argument, known) for argument in self.args[2:])
+        if sigma > 1 or sigma < 0 or beta < 0:
+            return arb.nan()
         is_large = size > max(_LARGEST_SUMMED, ctx.prec // 10)
         # The sum is also slow for a sigma that is a ball, as it is in a fit.
         if is_large or self.args[2].free_symbols:

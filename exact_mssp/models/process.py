@@ -23,6 +23,7 @@ from exact_mssp.components.prior_domains import under_priors
 from exact_mssp.components.priors import Prior
 from exact_mssp.components.substitution import Substitution, governing_name
 from exact_mssp.errors import InputError
+from exact_mssp.fitting.calibration import Calibration, calibrate
 from exact_mssp.fitting.fit import Fit, fit
 from exact_mssp.frozen import FrozenDict
 from exact_mssp.mcmc.draws import STANDARD_ERROR, Draws
@@ -272,6 +273,19 @@ class Process(Model):
         """
         return fit(self, counts, digits)
 
+    def calibrate(self, *, sizes: Any = None, digits: int = 15, **targets: Any) -> Calibration:
+        """The open parameters at which quantities have target values, as in Section S.3.
+
+        Targets are `tie_within`, `tie_across`, `correlation`, and with `sizes`, `species_mean` and
+        `shared_mean`. There must be as many as there are parameters that they depend on.
+
+        >>> em.process("HDP").calibrate(tie_within="1/2", correlation="1/2").values
+        {'alpha': 2, 'alpha_0': 3}
+        >>> em.process("DP").calibrate(species_mean=5, sizes=50, digits=6).values
+        {'alpha': 1.18640}
+        """
+        return calibrate(self, targets, sizes, digits)
+
     def new_species(
         self,
         counts: Any,
@@ -364,6 +378,10 @@ class Process(Model):
         given = {str(name): value for name, value in {**(values or {}), **named}.items()}
         if not given:
             return self
+        in_priors = {s.name for x in given.values() if isinstance(x, Prior) for s in x.symbols()}
+        if later := {n: x for n, x in given.items() if n in in_priors and not isinstance(x, Prior)}:
+            first = {name: value for name, value in given.items() if name not in later}
+            return self.with_parameters(first).with_parameters(later)
         process = with_own_parameters(self, given)
         fixed, priors = read_assignment(process, given)
         substitution, groups = (
@@ -452,6 +470,16 @@ class Marginal(Process):
     process: Process = part()
     priors: Mapping[str, Prior] = argument(lambda priors, _: dict(priors))
 
+    def conditions(self) -> list[Parameter]:
+        for name, prior in self.priors.items():
+            for symbol in prior.symbols():
+                if self.prior_of(symbol) or symbol.name.endswith("_j"):
+                    raise InputError(
+                        f"{name} ~ {prior} depends on {symbol}, but priors are independent, and "
+                        "alike for all groups"
+                    )
+        return []
+
     def prior_of(self, symbol: sympy.Symbol) -> Prior | None:
         return self.priors.get(governing_name(symbol.name, self.priors) or "")
 
@@ -476,7 +504,7 @@ class Marginal(Process):
             given = self.process.parameters(groups)
             known[groups] = [
                 x for p in dict.fromkeys(given) for x in under_priors(p, self.prior_of)
-            ]
+            ] + [p for prior in self.priors.values() for p in prior.parameters(groups)]
         return list(known[groups])
 
     def sampled_parts(self, groups: int) -> Parts | None:
@@ -484,7 +512,7 @@ class Marginal(Process):
             return None
         own = {s: prior for s in self.process.symbols(groups) if (prior := self.prior_of(s))}
         pieces = (piece for prior in own.values() for _, piece in prior.pieces())
-        if any(isinstance(piece, Discrete) for piece in pieces):
+        if any(isinstance(piece, Discrete) or piece.symbols() for piece in pieces):
             return None
         return parts._replace(priors={**parts.priors, **own})
 

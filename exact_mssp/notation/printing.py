@@ -37,7 +37,17 @@ def to_text(expression: sympy.Expr) -> str:
     >>> em.to_text(em.process("GM-DP").tie_within())
     '1/(c + 1)'
     """
-    return str(_TextPrinter({"full_prec": True}).doprint(with_printable_indices(expression)))
+    return str(_TextPrinter({"full_prec": True}).doprint(_printable(expression)))
+
+
+def _printable(expression: sympy.Expr) -> sympy.Expr:
+    """SymPy multiplies a number into a bracket, and so writes (M + 1)/2 as M/2 + 1/2."""
+    if isinstance(expression, sympy.Add) and expression.free_symbols:
+        fractions = [term for term in expression.args if not term.as_coeff_Mul()[0].is_Integer]
+        if len(fractions) > 1 and expression.is_polynomial() and not expression.has(sympy.Float):
+            content, rest = expression.primitive()
+            return sympy.Mul(content, rest, evaluate=False)
+    return with_printable_indices(expression)
 
 
 def to_latex(expression: sympy.Expr) -> str:
@@ -50,7 +60,7 @@ def to_latex(expression: sympy.Expr) -> str:
     if isinstance(expression, sympy.Basic):
         names = (atom.name for atom in expression.atoms(sympy.Symbol, Entry))
         printer.letters = frozenset(name.partition("_")[0] for name in names)
-    return _PSI_AS_FACTOR.sub(r"\1 \\cdot ", printer.doprint(with_printable_indices(expression)))
+    return _PSI_AS_FACTOR.sub(r"\1 \\cdot ", printer.doprint(_printable(expression)))
 
 
 def escape_latex(text: str) -> str:

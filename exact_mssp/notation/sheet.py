@@ -13,6 +13,9 @@ import sympy
 
 from exact_mssp.errors import unknown_name
 from exact_mssp.frozen import Value
+from exact_mssp.notation.frames import data_frame
+from exact_mssp.notation.headings import field_name, latex_heading
+from exact_mssp.notation.page.panels import LINE, Cell, Formula, Line, Panel, laid_out
 from exact_mssp.notation.printing import (
     escape_latex,
     escape_markdown,
@@ -39,12 +42,20 @@ class Sheet(Value):
             "text": self._text,
             "json": self._json,
             "csv": self._csv,
-            "latex": self._latex,
+            "latex": self.latex,
             "markdown": self._markdown,
         }
         if output_format not in writers:
             raise unknown_name("format", str(output_format), writers)
         return writers[output_format]()
+
+    def to_pandas(self, exact: bool = False) -> Any:
+        """A DataFrame, with the notes in its `attrs`. Numbers become floats, unless `exact`.
+
+        >>> em.DP(1).species_count(2).sheet().to_pandas().to_dict("list")
+        {'count': [1, 2], 'probability': [0.5, 0.5]}
+        """
+        return data_frame([*map(field_name, self.header)], self.rows, self.notes, exact)
 
     def _text(self) -> str:
         lines = [list(self.header), *([*map(_plain, row)] for row in self.rows)]
@@ -59,8 +70,8 @@ class Sheet(Value):
             # A JSON reader would round a larger integer, and any fraction.
             return cell if isinstance(cell, int) and abs(cell) < 2**53 else _plain(cell)
 
-        keys = [name.replace(" ", "_") for name in self.header]
-        content = {name.replace(" ", "_"): field(value) for name, value in self.notes}
+        keys = [*map(field_name, self.header)]
+        content = {field_name(name): field(value) for name, value in self.notes}
         content["rows"] = [dict(zip(keys, map(field, row))) for row in self.rows]
         return json.dumps(content, indent=1, ensure_ascii=False) + "\n"
 
@@ -74,18 +85,22 @@ class Sheet(Value):
         csv.writer(output, lineterminator="\n").writerows(map(csv_cell, line) for line in lines)
         return output.getvalue()
 
-    def _latex(self) -> str:
-        def line(cells: Sequence[Any]) -> str:
-            return " & ".join(map(_latex_cell, cells)) + r" \\"
-
-        width = len(self.header)
-        notes = [
-            rf"\multicolumn{{{width}}}{{l}}{{{escape_latex(name)}: {_latex_cell(value)}}} \\"
-            for name, value in self.notes
+    def latex(self, width: Any = LINE) -> str:
+        """Booktabs tables that fit a line of this width, such as "12cm"."""
+        are_names = [name in ("quantity", "parameter") for name in self.header]
+        lines = [
+            Line(
+                [
+                    latex_heading(x) if is_name else _latex_cell(x)
+                    for x, is_name in zip(row, are_names)
+                ]
+            )
+            for row in self.rows
         ]
-        opening = [rf"\begin{{tabular}}{{{'l' * width}}}", r"\toprule", line(self.header)]
-        body = [r"\midrule", *(line(row) + r" \addlinespace[2pt]" for row in self.rows)]
-        return "\n".join([*opening, *body, r"\bottomrule", *notes, r"\end{tabular}"]) + "\n"
+        header = [*map(latex_heading, self.header)]
+        panels = [Panel("l" * len(header), header, lines)] if lines or not self.notes else []
+        notes = [Line([latex_heading(name), _latex_cell(value)]) for name, value in self.notes]
+        return laid_out(panels + [Panel("ll", ["", ""], notes)] * bool(notes), width)
 
     def _markdown(self) -> str:
         lines = [[*map(_markdown_cell, row)] for row in (self.header, *self.rows)]
@@ -103,10 +118,11 @@ def csv_cell(cell: Any) -> str:
     return f"'{cell}" if is_risky else _plain(cell)
 
 
-def _latex_cell(cell: Any) -> str:
-    if isinstance(cell, sympy.Expr):
-        return rf"$\displaystyle {to_latex(cell)}$" if not cell.is_Number else f"${to_latex(cell)}$"
-    return escape_latex(str(cell))
+def _latex_cell(cell: Any) -> Cell:
+    if isinstance(cell, sympy.Expr) or (isinstance(cell, int) and abs(cell) > 10**12):
+        return Formula(to_latex(sympy.S(cell)))
+    # A long list of counts or labels can then wrap.
+    return escape_latex(re.sub(r"(?<=\d[,;])(?=\d)", " ", str(cell)))
 
 
 def _markdown_cell(cell: Any) -> str:
@@ -121,6 +137,10 @@ class Displayed(ABC):
     @abstractmethod
     def sheet(self) -> Sheet:
         """The result as a table, whose `render` gives text, json, csv, latex or markdown."""
+
+    def to_pandas(self, exact: bool = False) -> Any:
+        """The table as a DataFrame. Numbers become floats, unless `exact`."""
+        return self.sheet().to_pandas(exact)
 
     def _repr_markdown_(self) -> str:
         sheet = self.sheet()

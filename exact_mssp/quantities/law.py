@@ -137,6 +137,16 @@ class Law(Displayed):
         rows = [(matrix_text(c.counts), c.multiplicity, c.probability) for c in self]
         return Sheet(("counts", "multiplicity", "probability"), rows, [("total", self.total())])
 
+    def to_pandas(self, exact: bool = False) -> Any:
+        """A row for each class, with its number of species and the chance of the whole class.
+
+        >>> em.DP(1).law(3).to_pandas().groupby("species")["class_probability"].sum()[2].item()
+        0.5
+        """
+        header = ("counts", "species", "multiplicity", "probability", "class probability")
+        rows = [(matrix_text(counts), len(counts[0]), n, p, n * p) for counts, n, p in self]
+        return Sheet(header, rows).to_pandas(exact)
+
     def partition_sheet(self) -> Sheet:
         """The table of `partitions`."""
         require(100 * bell(sum(self.sizes)), "listing every set partition")

@@ -26,18 +26,17 @@ class Quantity:
     arguments: tuple[str, ...]
     compute: Callable[..., sympy.Expr]
     meaning: str
-    heading: str = ""
 
 
 QUANTITIES: dict[str, Quantity] = {}
 
 
-def quantity(*arguments: str, heading: str = "") -> Callable[[Function], Function]:
+def quantity(*arguments: str) -> Callable[[Function], Function]:
     """Record a function as a quantity. The first line of its docstring is the meaning."""
 
     def record(compute: Function) -> Function:
         name, meaning = compute.__name__, (compute.__doc__ or "").partition("\n")[0]
-        QUANTITIES[name] = Quantity(name, arguments, compute, meaning, heading)
+        QUANTITIES[name] = Quantity(name, arguments, compute, meaning)
         return compute
 
     return record

@@ -208,16 +208,21 @@ def shared_variance(model: Model, digits: int | None, sizes: Any) -> sympy.Expr:
 
 @quantity("sizes")
 def shared_mean(model: Model, digits: int | None, sizes: Any) -> sympy.Expr:
-    """By inclusion and exclusion over the sets of groups, which needs no joint law."""
+    """The expected number of species that are seen in every group."""
     sizes = read_sizes(sizes)
 
     def compute(solver: Solver[T], read: Read) -> sympy.Expr:
-        if not all(sizes):
-            return read(solver.field.zero)
-        terms = []
-        for part in combinations([(size, 0) for size in sizes], "the sets of groups"):
-            sign = -1 if (len(part) - part.count(0)) % 2 == 0 else 1
-            terms.append(sign * solver.solve(Task.SPECIES_MEAN, model, part))
-        return read(solver.field.sum(terms))
+        return read(mean_shared(model, sizes, solver))
 
     return evaluate(model, len(sizes), compute, digits, "the expected number of shared species")
+
+
+def mean_shared(model: Model, sizes: Sizes, solver: Solver[T]) -> T:
+    """By inclusion and exclusion over the sets of groups, which needs no joint law."""
+    if not all(sizes):
+        return solver.field.zero
+    terms = []
+    for part in combinations([(size, 0) for size in sizes], "the sets of groups"):
+        sign = -1 if (len(part) - part.count(0)) % 2 == 0 else 1
+        terms.append(sign * solver.solve(Task.SPECIES_MEAN, model, part))
+    return solver.field.sum(terms)

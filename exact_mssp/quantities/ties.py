@@ -6,8 +6,11 @@ import sympy
 
 from exact_mssp.arithmetic.enclosure import in_digits
 from exact_mssp.arithmetic.field import T
-from exact_mssp.arithmetic.safe_expressions import Special
+from exact_mssp.arithmetic.safe_expressions import Special, unguarded
+from exact_mssp.arithmetic.signs import is_shown_positive
+from exact_mssp.arithmetic.symbolic import readable
 from exact_mssp.arithmetic.unexpanded import Unexpanded
+from exact_mssp.components.parameters import Parameter, whole_values
 from exact_mssp.errors import InputError
 from exact_mssp.partitions.counts import Column, add, read_group, unit_column
 from exact_mssp.quantities.named import quantity
@@ -48,13 +51,13 @@ def tie(model: Model, first: int, second: int, digits: int | None) -> sympy.Expr
     return _shortest_tie(model, pair, _factored_tie(model, pair, digits))
 
 
-@quantity("group", heading="P(ties within)")
+@quantity("group")
 def tie_within(model: Model, digits: int | None, group: int) -> sympy.Expr:
     """The chance that two observations of the group are one species."""
     return tie(model, group, group, digits)
 
 
-@quantity("groups", heading="P(ties across)")
+@quantity("groups")
 def tie_across(model: Model, digits: int | None, groups: Sequence[int]) -> sympy.Expr:
     """The chance that one observation from each of the two groups are one species."""
     first, second = groups
@@ -63,7 +66,7 @@ def tie_across(model: Model, digits: int | None, groups: Sequence[int]) -> sympy
     return tie(model, first, second, digits)
 
 
-@quantity("groups", heading="Correlation")
+@quantity("groups")
 def correlation(model: Model, digits: int | None, groups: Sequence[int]) -> sympy.Expr:
     """The correlation of the two groups' measures of a set."""
     first, second = groups
@@ -74,6 +77,35 @@ def correlation(model: Model, digits: int | None, groups: Sequence[int]) -> symp
     if one == 0 or other == 0:
         raise InputError("the correlation is undefined: a group has no ties, so no variance")
     shaped = [_shortest_tie(model, pair, value) for pair, value in zip(pairs, factored)]
+    parameters = model.parameters(len(pairs[0]))
+    counts = whole_values(parameters)
     if one == other:
-        return in_digits(_shorter(across / one, shaped[0] / shaped[1]), digits)
-    return in_digits(shaped[0] / sympy.sqrt(shaped[1] * shaped[2]), digits)
+        return in_digits(_shorter(readable(across / one, counts), shaped[0] / shaped[1]), digits)
+    as_defined = shaped[0] / sympy.sqrt(shaped[1] * shaped[2])
+    if not as_defined.free_symbols:
+        return in_digits(as_defined, digits)
+    square = readable(across**2 / (one * other), counts)
+    return _shorter(_root(square, across, parameters), as_defined)
+
+
+def _root(square: sympy.Expr, across: sympy.Expr, parameters: list[Parameter]) -> sympy.Expr:
+    """Its square root, with the squares of positive factors taken out."""
+    box = {
+        p.value: (p.domain.lower, p.domain.upper)
+        for p in parameters
+        if p.value.is_Symbol and p.domain.lower.is_Rational
+    }
+
+    def is_positive(base: sympy.Expr) -> bool:
+        is_plain = base.free_symbols <= set(box) and not base.has(Special, sympy.Integral)
+        return is_plain and is_shown_positive(unguarded(base), box)
+
+    powers = {base: sympy.S(power) for base, power in square.as_powers_dict().items()}
+    outside = {x: power / 2 for x, power in powers.items() if power.is_even and is_positive(x)}
+    # The other factors of the tie across have a product that is not negative.
+    others = {x: power for x, power in across.as_powers_dict().items() if not is_positive(x)}
+    if all(powers.get(x) == 2 * power for x, power in others.items()):
+        outside |= others
+    front = sympy.Mul(*(base**power for base, power in outside.items()))
+    above, below = sympy.fraction(square / front**2)
+    return front / sympy.sqrt(below) if above == 1 else front * sympy.sqrt(above / below)

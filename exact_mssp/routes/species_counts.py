@@ -104,7 +104,12 @@ def by_prior_means(model: Marginal, sizes: Sizes, solver: Solver[T]) -> Polynomi
 
 def _has_one_discrete_prior(model: Marginal, sizes: Sizes) -> bool:
     priors = [*map(model.prior_of, model.process.symbols(len(sizes)))]
-    return any(sizes) and len(priors) == 1 and isinstance(priors[0], Discrete)
+    return (
+        any(sizes)
+        and len(priors) == 1
+        and isinstance(priors[0], Discrete)
+        and not priors[0].symbols()
+    )
 
 
 @route(Task.SPECIES_COUNT, Marginal, when=_has_one_discrete_prior)

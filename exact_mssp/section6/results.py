@@ -9,7 +9,7 @@ from exact_mssp.experiment.bandit import PAPER_STRATEGIES, Experiment, bandit, m
 from exact_mssp.experiment.populations import Population
 from exact_mssp.experiment.runs import ORACLE, UNIFORM
 from exact_mssp.files.count_table import CountTable
-from exact_mssp.notation.printing import escape_latex, escape_markdown, markdown_table
+from exact_mssp.notation.printing import escape_markdown, markdown_table
 from exact_mssp.plots import rendered
 from exact_mssp.section6 import figures
 from exact_mssp.tables import latex
@@ -63,11 +63,8 @@ def _table(
         f"{title}: means of {len(experiment.found[UNIFORM])} runs, with their standard errors. "
         "The printed figures, from arXiv:2503.24004v1, are means of 20 runs."
     ]
-    head, *body = (latex.row([*map(escape_latex, line)]) for line in (header, *lines))
     table = markdown_table([*map(escape_markdown, header)], lines)
     return {
-        f"{name}.tex": latex.fragment(
-            "l" + "r" * (len(header) - 1), [head, r"\midrule", *body], notes
-        ),
+        f"{name}.tex": latex.plain_table(header, lines, notes),
         f"{name}.md": "\n\n".join([f"# {title}", table, *notes]) + "\n",
     }

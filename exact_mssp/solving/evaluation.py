@@ -13,7 +13,7 @@ from exact_mssp.arithmetic.rationals import NotRationalError, Rationals
 from exact_mssp.arithmetic.rounding import read_digits, refine
 from exact_mssp.arithmetic.symbolic import Symbolic
 from exact_mssp.budget import Limits, current_limits, require, within_budget, work_limit
-from exact_mssp.components.parameters import free_symbols
+from exact_mssp.components.parameters import free_symbols, whole_values
 from exact_mssp.errors import InputError, LimitError, PrecisionError
 from exact_mssp.solving.solver import Model, Solver
 
@@ -107,8 +107,7 @@ def _rational_solver(model: Model, groups: int, _: Limits) -> Solver[Any]:
 @functools.lru_cache(maxsize=4)
 def _symbolic_solver(model: Model, groups: int, _: Limits) -> Solver[Any]:
     parameters = model.parameters(groups)
-    integers = {parameter.value for parameter in parameters if parameter.domain.integer}
     positive = {
         parameter.value for parameter in parameters if parameter.domain.lower.is_nonnegative
     }
-    return Solver(Symbolic(len(free_symbols(parameters)), integers, positive))
+    return Solver(Symbolic(len(free_symbols(parameters)), whole_values(parameters), positive))

@@ -1,13 +1,16 @@
 """Lays Table 4 out as LaTeX and as Markdown, with its notes and the record of its checks."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy
 
+from exact_mssp.checking.limits import LIMIT_COLUMNS
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.frozen import Value
+from exact_mssp.notation.headings import HEADINGS
+from exact_mssp.notation.page.panels import LINE, Formula, Line, Panel
 from exact_mssp.notation.printing import (
     escape_latex,
     escape_markdown,
@@ -16,16 +19,11 @@ from exact_mssp.notation.printing import (
     with_markdown_math,
 )
 from exact_mssp.notation.sheet import Displayed, Sheet
-from exact_mssp.quantities.named import QUANTITIES
 from exact_mssp.tables import latex
 from exact_mssp.tables.crosscheck import FORMULA_COLUMNS
 from exact_mssp.tables.published import DEFINITIONS
 
-HEADINGS = {
-    **{name: QUANTITIES[name].heading for name in FORMULA_COLUMNS},
-    "independence": "Independence",
-    "exchangeability": "Exchangeability",
-}
+COLUMNS = (*FORMULA_COLUMNS, *LIMIT_COLUMNS)
 _SOURCE = (
     "Franzolini, Lijoi, Prünster and Rebaudo, Multivariate Species Sampling Models, "
     "arXiv:2503.24004v1"
@@ -52,7 +50,7 @@ _NOTES = {
     ),
     "GM-sigma": (
         r"\ddagger",
-        f"{_definitions('GM-sigma')}. The two limits are not in the published table.",
+        f"{_definitions('GM-sigma')}.",
     ),
 }
 _LIMITS_NOTE = (
@@ -76,10 +74,21 @@ class Row(Value):
     label: str
     cells: list[Cell]
     is_published: bool
+    has_latex_label: bool = False
 
     @property
-    def note(self) -> tuple[str, str] | None:
+    def _footnote(self) -> tuple[str, str] | None:
         return _NOTES.get(self.label) if any(cell.is_published for cell in self.cells) else None
+
+    @property
+    def note(self) -> str:
+        return "${{}}^{{{}}}$ {}".format(*self._footnote) if self._footnote else ""
+
+    @property
+    def limits_note(self) -> str:
+        if self.is_published and self.label == "GM-sigma":
+            return r"The limits of GM-$\sigma$ are not in the published table."
+        return "" if all(cell.lines for cell in self.cells) else "A dash: no limit was found."
 
     @property
     def family(self) -> str:
@@ -88,9 +97,15 @@ class Row(Value):
             return "own"
         return "composed" if self.label in ("HHDP", "nCAM") else self.label[0]
 
+    def name(self, escape: Callable[[str], str]) -> str:
+        if self.has_latex_label:
+            return self.label
+        is_ours = self.label == "GM-sigma" and self.is_published
+        return escape("GM-σ" if is_ours else self.label)
+
     def heading(self, escape: Callable[[str], str]) -> str:
-        label = escape(self.label.replace("sigma", "σ") if self.is_published else self.label)
-        return f"{label} ${{}}^{{{self.note[0]}}}$" if self.note else label
+        mark = f" ${{}}^{{{self._footnote[0]}}}$" if self._footnote else ""
+        return self.name(escape) + mark
 
 
 @dataclass(frozen=True)
@@ -104,38 +119,56 @@ class Table(Value, Displayed):
     def _header(self) -> list[str]:
         return ["Process", *(HEADINGS[column] for column in self.columns)]
 
-    def _notes(self) -> list[str]:
-        marked = dict.fromkeys(row.note for row in self.rows if row.note)
-        notes = [f"${{}}^{{{mark}}}$ {text}" for mark, text in marked]
-        if {"independence", "exchangeability"} & set(self.columns):
-            notes.insert(0, _LIMITS_NOTE)
+    def _settings_note(self) -> list[str]:
         fixed = [
             f"${to_latex(sympy.Symbol(name))} {value}$" for name, value in self.settings.items()
         ]
-        return [*notes, f"Fixed parameters: {', '.join(fixed)}."] if fixed else notes
+        return [f"Fixed parameters: {', '.join(fixed)}."] if fixed else []
 
     def sheet(self) -> Sheet:
         return Sheet(
             self._header(), [(r.label, *(cell.value for cell in r.cells)) for r in self.rows]
         )
 
-    def latex(self) -> str:
-        r"""A booktabs fragment to \input."""
-        body = []
+    def latex(self, width: Any = LINE) -> str:
+        r"""A booktabs fragment to \input, which fits a line of this width."""
+        panels = [
+            self._panel(FORMULA_COLUMNS, self._settings_note()),
+            self._panel(LIMIT_COLUMNS, [_LIMITS_NOTE]),
+        ]
+        return latex.fragment([panel for panel in panels if panel], width)
+
+    def _panel(self, columns: Collection[str], notes: list[str]) -> Panel | None:
+        chosen = [index for index, column in enumerate(self.columns) if column in columns]
+        has_formulas, lines = columns is FORMULA_COLUMNS, []
         for row, previous in zip(self.rows, [None, *self.rows]):
-            body.append(
-                r"\addlinespace[5pt]" if previous and previous.family == row.family else r"\midrule"
-            )
-            body.append(latex.row([row.heading(escape_latex), *map(_latex_cell, row.cells)]))
-        return latex.fragment(
-            "l" + "c" * len(self.columns), [latex.row(self._header()), *body], self._notes()
-        )
+            cells = [row.cells[index] for index in chosen]
+            if has_formulas:
+                entries = [Formula(cell.lines[0]) for cell in cells]
+                printed = Line([row.heading(escape_latex), *entries], note=row.note)
+            else:
+                printed = Line(
+                    [row.name(escape_latex), *map(_latex_cell, cells)], note=row.limits_note
+                )
+            is_first = previous is None or previous.family != row.family
+            lines.append(replace(printed, starts_group=is_first))
+        if not any(row.cells[index].lines for row in self.rows for index in chosen) and (
+            len(chosen) < len(self.columns)
+        ):
+            return None
+        header = ["Process", *(HEADINGS[self.columns[index]] for index in chosen)]
+        return Panel("l" + "c" * len(chosen), header, lines, notes)
 
     def markdown(self) -> str:
         """A table that GitHub renders."""
         lines = [[row.heading(escape_markdown), *map(_latex_cell, row.cells)] for row in self.rows]
-        text = "\n\n".join([markdown_table(self._header(), lines), *self._notes()]) + "\n"
-        return with_markdown_math(text)
+        notes = [row.note for row in self.rows]
+        if set(LIMIT_COLUMNS) & set(self.columns):
+            notes = [_LIMITS_NOTE, *notes, *(row.limits_note for row in self.rows)]
+        notes = [*dict.fromkeys(filter(None, notes)), *self._settings_note()]
+        return with_markdown_math(
+            "\n\n".join([markdown_table(self._header(), lines), *notes]) + "\n"
+        )
 
     def record(self) -> str:
         """How each cell was checked."""
@@ -149,11 +182,11 @@ class Table(Value, Displayed):
             source=_SOURCE, table=markdown_table(["Row", "Column", "Verdict", "Grounds"], lines)
         )
 
-    def files(self) -> dict[str, str]:
+    def files(self, width: Any = LINE) -> dict[str, str]:
         """The content of each generated file, by name."""
         return {
-            "table4.tex": self.latex(),
-            "table4-standalone.tex": latex.standalone(self.latex()),
+            "table4.tex": self.latex(width),
+            "table4-standalone.tex": latex.standalone(self.latex(width), width),
             "table4.md": f"# Table 4\n\nAfter {_SOURCE}.\n\n{self.markdown()}",
             "table4-checks.md": self.record(),
         }
@@ -179,8 +212,7 @@ In the GM rows the two sides are evaluated by different methods. The derived sid
 geometrically convergent series, with a bound on its tail. The published side sums the 3F2 series
 itself, or integrates the footnote's integral by quadrature.
 
-A limit cell gives the limits of the correlation and of the tie within, which is proved to lie
-strictly between 0 and 1 inside the domain of the other parameters.
+A limit cell gives the limits of the correlation and of the tie within, which stays off 0 and 1.
 
 {table}
 """

@@ -7,12 +7,7 @@ c for sigma in GM-sigma; the notes here use the processes' own parameters.
 
 from typing import NamedTuple
 
-
-class Limit(NamedTuple):
-    """Parameters that together tend to these values, or with `reached` take them."""
-
-    values: dict[str, str]
-    reached: bool = False
+from exact_mssp.checking.limits import Limit
 
 
 class PublishedRow(NamedTuple):

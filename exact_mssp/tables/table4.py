@@ -4,20 +4,20 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from exact_mssp.arithmetic.rounding import read_digits
+from exact_mssp.checking.limits import LIMIT_COLUMNS, Limits
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.components.priors import Prior
 from exact_mssp.errors import CrossCheckError, InputError, unknown_name
 from exact_mssp.models import catalogue
 from exact_mssp.models.catalogue import assign_where_known
 from exact_mssp.models.process import Process, read_process
-from exact_mssp.notation.parser import parse_formula
-from exact_mssp.notation.printing import escape_latex, to_latex, to_text
+from exact_mssp.notation.printing import escape_latex, to_latex
 from exact_mssp.notation.values import read_value
 from exact_mssp.progress import track
 from exact_mssp.tables import published
-from exact_mssp.tables.crosscheck import FORMULA_COLUMNS, LIMIT_COLUMNS, check_formula, check_limits
+from exact_mssp.tables.crosscheck import check_formula
 from exact_mssp.tables.derived import derived_formula
-from exact_mssp.tables.layout import HEADINGS, Cell, Row, Table
+from exact_mssp.tables.layout import COLUMNS, Cell, Row, Table
 
 
 def table4(
@@ -27,17 +27,19 @@ def table4(
     models: Mapping[str, Process] | None = None,
     values: Mapping[str, Any] | None = None,
     digits: int | None = None,
+    latex_labels: bool = False,
 ) -> Table:
     """Table 4 of arXiv:2503.24004v1, each cell checked against the pEPPF.
 
     `rows` are catalogue names, `models` adds labelled rows of your own, and `values` fixes
-    parameters in every row that has them. A published cell that fails raises `CrossCheckError`.
+    parameters in every row that has them. Labels are text, unless `latex_labels`. A published cell
+    that fails raises `CrossCheckError`.
 
     >>> print(em.table4(["NDP"], ["correlation"], values={"alpha": 2}).sheet().render("text"))
     Process  Correlation
     NDP      1/3
     """
-    chosen = [_column_name(column) for column in columns or HEADINGS]
+    chosen = [_column_name(column) for column in columns or COLUMNS]
     digits = None if digits is None else read_digits(digits)
     names = [*map(catalogue.catalogue_name, published.TABLE_4 if rows is None else rows)]
     entries = [(name, catalogue.process(name), name in published.TABLE_4) for name in names]
@@ -47,15 +49,20 @@ def table4(
     fixed = assign_where_known([(label, process) for label, process, _ in entries], values or {})
     built = []
     for (label, _, is_published), process in track(zip(entries, fixed), "rows", len(fixed)):
-        cells = [_cell(label, process, column, is_published, digits) for column in chosen]
-        built.append(Row(label, cells, is_published))
+        cells = [
+            _limit_cell(label, process, column, is_published)
+            if column in LIMIT_COLUMNS
+            else _formula_cell(label, process, column, is_published, digits)
+            for column in chosen
+        ]
+        built.append(Row(label, cells, is_published, latex_labels and label in (models or {})))
     return Table(chosen, built, {name: _value_latex(v) for name, v in (values or {}).items()})
 
 
 def _column_name(name: str) -> str:
     spelled = name.strip().lower().replace("-", "_")
-    if spelled not in HEADINGS:
-        raise unknown_name("column", name, HEADINGS)
+    if spelled not in COLUMNS:
+        raise unknown_name("column", name, COLUMNS)
     return spelled
 
 
@@ -65,42 +72,36 @@ def _value_latex(value: Any) -> str:
     return f"= {to_latex(read_value(value, 'a value'))}"
 
 
-def _cell(
+def _formula_cell(
     label: str, process: Process, column: str, is_published: bool, digits: int | None
 ) -> Cell:
     verdict = None
     if is_published:
         content = getattr(published.TABLE_4[label], column)
-        check = check_formula if column in FORMULA_COLUMNS else check_limits
-        verdict = _passed(check(label, column, content), label, column)
-        if column in LIMIT_COLUMNS:
-            return Cell(
-                [*map(_limit_latex, content)] or [r"\text{None}"], _limit_text(content), verdict
-            )
+        verdict = _passed(check_formula(label, column, content), label, column)
         if not process.assigned and process == catalogue.CATALOGUE[label].process:
             return Cell([content], verdict.expected, verdict, is_published=True)
-    if column in LIMIT_COLUMNS:
-        return Cell([], "", None)
     value = derived_formula(process, column, digits)
     return Cell([to_latex(value)], value, verdict)
+
+
+def _limit_cell(label: str, process: Process, column: str, is_published: bool) -> Cell:
+    """A published row has its limits whatever is fixed. Others have those that are found."""
+    if not is_published and 0 in (process.tie_within(1), process.tie_within(2)):
+        return Cell([], "", None)
+    limits = Limits(catalogue.process(label) if is_published else process, column)
+    found = getattr(published.TABLE_4[label], column) if is_published else limits.find()
+    verdict = limits.check(found)
+    if not verdict and not is_published:
+        return Cell([], "", None)
+    return Cell(
+        [limit.latex() for limit in found] or [r"\text{None}"],
+        " or ".join(limit.text() for limit in found) or "None",
+        _passed(verdict, label, column),
+    )
 
 
 def _passed(verdict: Verdict, name: str, column: str) -> Verdict:
     if not verdict:
         raise CrossCheckError(f"Table 4, row {name}, column {column}: {verdict.summary()}")
     return verdict
-
-
-def _limit_latex(limit: published.Limit) -> str:
-    names = [to_latex(parse_formula(name)) for name in limit.values]
-    values = [value.replace("oo", r"\infty") for value in limit.values.values()]
-    left, right = (f"({','.join(x)})" if len(x) > 1 else x[0] for x in (names, values))
-    return f"{left} = {right}" if limit.reached else rf"{left} \to {right}"
-
-
-def _limit_text(limits: list[published.Limit]) -> str:
-    def clause(name: str, value: str, limit: published.Limit) -> str:
-        return f"{to_text(parse_formula(name))} {'=' if limit.reached else '->'} {value}"
-
-    options = (" and ".join(clause(*pair, x) for pair in x.values.items()) for x in limits)
-    return " or ".join(options) or "None"

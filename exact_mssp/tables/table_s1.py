@@ -6,7 +6,7 @@ from exact_mssp.experiment.strategies import PRIORS
 from exact_mssp.models import catalogue
 from exact_mssp.models.independent import Independent
 from exact_mssp.models.process import Process
-from exact_mssp.notation.printing import escape_latex, escape_markdown, markdown_table
+from exact_mssp.notation.printing import escape_markdown, markdown_table
 from exact_mssp.tables import latex
 from exact_mssp.tables.published import TABLE_S1
 
@@ -39,9 +39,8 @@ def files() -> dict[str, str]:
             f"{0 if x.is_zero else x} ({shown})" for x, shown in zip(tie_moments(name), printed)
         ]
         lines.append([f"Independent {name}" if name in ("DP", "PY") else name, *cells])
-    header, *body = (latex.row([*map(escape_latex, line)]) for line in (_HEADER, *lines))
     table = markdown_table([*map(escape_markdown, _HEADER)], lines)
     return {
-        "tableS1.tex": latex.fragment("lrrrr", [header, r"\midrule", *body], _NOTES),
+        "tableS1.tex": latex.plain_table(_HEADER, lines, _NOTES),
         "tableS1.md": "\n\n".join(["# Ties under the priors", table, *_NOTES]) + "\n",
     }

@@ -26,6 +26,7 @@ _RULES = re.compile(
       | \\end(?:first)?head | \\end(?:last)?foot )*""",
     re.VERBOSE,
 )
+_END_OF_SECTION = re.compile(r"\\end((?:first)?head|(?:last)?foot)")
 _INSERTED_BY_COLUMN = re.compile(r"[<>@!]\s*(?=\{)")
 _PRINTS_NOTHING = re.compile(
     r"\\(?:hspace\*?|extracolsep|columncolor|color|rule)(?:\[[^\]]*\])?(?:\{[^{}]*\})+"
@@ -35,6 +36,9 @@ _PRINTS_NOTHING = re.compile(
     r"|\\[,;:! ]|[\s$~{}]"
 )
 _END_OF_NOTES = re.compile(r"\\end\{\w*table\*?\}|\\begin\{tabular|\\section")
+_BLOCK_OF_NOTES = re.compile(
+    r"\s*\\nopagebreak\s*\\begin\{flushleft\}.*?\\end\{flushleft\}", re.DOTALL
+)
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S", re.DOTALL)
 _LONGEST_NOTES = 3000
 
@@ -49,7 +53,10 @@ class Cell(NamedTuple):
 
 
 class Tabular(NamedTuple):
-    """`notes` is the text that follows the tabular, up to the end of its table."""
+    """`notes` is the text that follows the tabular, up to the end of its table.
+
+    A longtable has its notes in rows that run across it, so those come first.
+    """
 
     line: int
     rows: list[list[Cell]]
@@ -87,6 +94,10 @@ def _doubt_about_columns(description: str) -> str:
     return ""
 
 
+def _is_printed_row(row: list[Cell]) -> bool:
+    return any(cell.text for cell in row) and not row[0].text.startswith(r"\caption")
+
+
 class Manuscript:
     """A file with its macros expanded. `unread` has a token for each file that it lacks."""
 
@@ -104,7 +115,9 @@ class Manuscript:
                 columns, position = argument(self._text, position)
             doubt = self._doubt(begin.start(), position) or _doubt_about_columns(columns)
             rows, position = self._rows(position, doubt)
-            yield Tabular(self._line(begin.start()), rows, self._notes(position))
+            across = [row[0].text for row in rows if len(row) == 1 and "long" in begin[1]]
+            notes = "\n".join([*across, self._notes(position)])
+            yield Tabular(self._line(begin.start()), rows, notes)
 
     def _index(self, position: int) -> int:
         return min(bisect.bisect(self._starts, position), len(self._tokens)) - 1
@@ -121,6 +134,8 @@ class Manuscript:
     def _notes(self, start: int) -> str:
         """What is in doubt becomes ?, so that no definition with it can be read."""
         end = start + len(_END_OF_NOTES.split(self._text[start : start + _LONGEST_NOTES])[0])
+        if block := _BLOCK_OF_NOTES.match(self._text, start):
+            end = block.end()
         tokens = self._between(start, end)
         if end == start + _LONGEST_NOTES:
             tokens = tokens[:-1]
@@ -130,6 +145,8 @@ class Manuscript:
     def _rows(self, start: int, doubt: str) -> tuple[list[list[Cell]], int]:
         rows: list[list[Cell]] = [[]]
         depth, first_line, shifted = 0, self._line(start), ""
+        # A longtable starts with its heads and feet, each closed by a mark of its own.
+        sections: dict[str, list[list[Cell]]] = {}
         for token in _STRUCTURE.finditer(self._text, start):
             mark = token[0]
             if mark == "{" or mark.startswith(r"\begin"):
@@ -140,6 +157,9 @@ class Manuscript:
                 raise InputError(f"the brace on line {self._line(token.start())} closes nothing")
             ends_row = mark.startswith((r"\\", r"\tabularnewline"))
             if depth < 0 or (depth == 0 and (ends_row or mark == "&")):
+                rules = _RULES.match(self._text, start, token.start())
+                for name in _END_OF_SECTION.findall(rules[0] if rules else ""):
+                    sections[name], rows = rows, [[]]
                 row = rows[-1]
                 cell = self._cell(start, token.start(), row[-1].columns.stop if row else 0)
                 row.append(cell._replace(doubt=doubt or cell.doubt or shifted))
@@ -149,7 +169,9 @@ class Manuscript:
                 if ends_row:
                     rows.append([])
             if depth < 0:
-                return [row for row in rows if any(cell.text for cell in row)], start
+                head = sections.get("firsthead", sections.get("head", []))
+                foot = sections.get("lastfoot", sections.get("foot", []))
+                return [*filter(_is_printed_row, [*head, *rows, *foot])], start
         raise InputError(f"the tabular on line {first_line} never ends")
 
     def _cell(self, start: int, end: int, column: int) -> Cell:

@@ -1,0 +1,214 @@
+"""The limits of the parameters in which groups become independent, or exchangeable.
+
+As in Table 4, the correlation must tend to 0 or to 1 while the tie within stays off 0 and 1.
+"""
+
+import contextlib
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import sympy
+from sympy.core.function import AppliedUndef
+
+from exact_mssp.arithmetic.enclosure import to_digits
+from exact_mssp.arithmetic.safe_expressions import Special, unguarded
+from exact_mssp.arithmetic.symbolic import readable
+from exact_mssp.checking.comparison import compare, value_at
+from exact_mssp.checking.identity import proved_sign
+from exact_mssp.checking.space import Point, opaque_values
+from exact_mssp.checking.verdict import Verdict, weakest
+from exact_mssp.checking.vocabulary import Symbols, vocabulary
+from exact_mssp.components.parameters import PROBABILITY
+from exact_mssp.components.substitution import group_number, with_subscript
+from exact_mssp.errors import InputError, MSSPError
+from exact_mssp.models.process import Process
+from exact_mssp.notation.parser import parse_formula
+from exact_mssp.notation.printing import to_latex, to_text
+from exact_mssp.quantities.named import ask
+
+# The correlation that each column is about.
+LIMIT_COLUMNS = {"independence": sympy.S.Zero, "exchangeability": sympy.S.One}
+
+_MOST_TOGETHER, _MOST_TRIED = 3, 600
+_MARGINS = [sympy.Rational(1, n) for n in (2, 4, 10, 100)]
+
+
+class Limit(NamedTuple):
+    """Parameters that together tend to these values, or with `reached` take them.
+
+    Both are written as in a formula, with "oo" for infinity. With no values, it holds always.
+    """
+
+    values: Mapping[str, str]
+    reached: bool = False
+
+    def latex(self) -> str:
+        if not self.values:
+            return r"\text{Always}"
+        sides = ([to_latex(_read(x)) for x in side] for side in zip(*self.values.items()))
+        left, right = (f"({','.join(x)})" if len(x) > 1 else x[0] for x in sides)
+        return f"{left} = {right}" if self.reached else rf"{left} \to {right}"
+
+    def text(self) -> str:
+        relation = "=" if self.reached else "->"
+        clauses = (f"{to_text(_read(x))} {relation} {y}" for x, y in self.values.items())
+        return " and ".join(clauses) or "Always"
+
+
+def _read(text: str, symbols: Symbols | None = None) -> sympy.Expr:
+    return sympy.oo if text == "oo" else parse_formula(text, symbols)
+
+
+class Limits:
+    """Those of one process, for one column. `symbols` may add a user's own names."""
+
+    def __init__(self, process: Process, column: str, symbols: Symbols | None = None) -> None:
+        self._space, own = vocabulary(process, ask("correlation"))
+        self._symbols, self._correlation = symbols or own, LIMIT_COLUMNS[column]
+        ties = process.tie_across(), process.tie_within(1), process.tie_within(2)
+        if 0 in ties[1:]:
+            raise InputError("the correlation is undefined: a group has no ties, so no variance")
+        self._ties = [unguarded(readable(tie)) for tie in ties]
+
+    def check(self, limits: Sequence[Limit]) -> Verdict:
+        """That each is such a limit; or for an empty list, that there is none."""
+        if not limits:
+            return self._check_none()
+        verdicts = [self._check_one(self._target(limit)) for limit in limits]
+        verdict = weakest(verdicts)
+        return (
+            replace(verdict, reason="; ".join(v.reason for v in verdicts)) if verdict else verdict
+        )
+
+    def find(self) -> list[Limit]:
+        """Those that take the fewest parameters to ends of their domains."""
+        ends = list(self._ends())
+        for count in range(_MOST_TOGETHER + 1):
+            found = []
+            for chosen in itertools.islice(itertools.combinations(ends, count), _MOST_TRIED):
+                values = {name: value for end in chosen for name, value in end.values.items()}
+                limit = Limit(values, all(end.reached for end in chosen))
+                with contextlib.suppress(InputError):
+                    if len(values) == count and self._is_exact(self._target(limit)):
+                        found.append(limit)
+            if found:
+                return found
+        return []
+
+    def _ends(self) -> Iterator[Limit]:
+        """A parameter that each group has goes to its end in both groups."""
+        domains = {to_text(x): PROBABILITY for x in sympy.ordered(self._opaque())}
+        for symbol, domain in self._space.domains.items():
+            base = symbol.name.rpartition("_")[0]
+            is_of_groups = group_number(symbol.name) and self._is_of_both(base)
+            name = base if base not in self._symbols else f"{base}_j"
+            domains.setdefault(name if is_of_groups else symbol.name, domain)
+        for name, domain in domains.items():
+            yield Limit({name: to_text(domain.upper)}, domain.includes_upper)
+            if domain.lower.free_symbols and not any(
+                x.name.endswith("_1") for x in domain.lower.free_symbols
+            ):
+                yield Limit({name: to_text(domain.lower)})
+            elif domain.lower.is_Rational:
+                yield Limit({name: to_text(domain.lower)}, domain.includes_lower)
+
+    def _opaque(self) -> set[sympy.Expr]:
+        return sympy.Tuple(*self._ties).atoms(AppliedUndef)
+
+    def _is_of_both(self, base: str) -> bool:
+        return f"{base}_j" in self._symbols and f"{base}_k" in self._symbols
+
+    def _target(self, limit: Limit) -> Point:
+        target: Point = {}
+        named = {to_text(_read(name)): name for name in limit.values}
+        for plain, name in named.items():
+            base = plain.removesuffix("_j")
+            is_general = plain not in self._symbols or (plain != base and f"{base}_k" not in named)
+            both = self._is_of_both(base) and is_general
+            for each in [f"{base}_j", f"{base}_k"] if both else [name]:
+                parameter = self._symbols.get(each) or parse_formula(each, self._symbols)
+                if parameter not in self._space.domains and parameter not in self._opaque():
+                    raise InputError(f"{plain} is not one of the model's open parameters")
+                target[parameter] = _read(limit.values[name], self._symbols)
+        if any(value.has(*target) for value in target.values()):
+            raise InputError("one parameter of the limit tends to another")
+        return target
+
+    def _at(self, target: Point) -> list[sympy.Expr] | None:
+        """The ties' joint limits, which by continuity are their values there; None if unknown."""
+        ends = [x for x, v in target.items() if self._space.domains.get(x, PROBABILITY).excludes(v)]
+        for function in sympy.Tuple(*self._ties).atoms(Special, sympy.Integral):
+            if function.free_symbols & set(ends):  # It need not be continuous there.
+                return None
+        # A parameter of each group approaches its end with one value for both.
+        paths: dict[tuple[str, sympy.Expr], sympy.Dummy] = {}
+        along = {}
+        for parameter, end in target.items():
+            name = str(parameter)
+            family = with_subscript(name, "j") if group_number(name) else name
+            t = paths.setdefault((family, end), sympy.Dummy())
+            along[parameter] = 1 / t if end == sympy.oo else t
+        at = {t: sympy.S.Zero if end == sympy.oo else end for (_, end), t in paths.items()}
+        values = [unguarded(readable(tie.xreplace(along))).xreplace(at) for tie in self._ties]
+        if sympy.Tuple(*values).has(sympy.nan, sympy.zoo):
+            return None
+        return [*map(readable, values)]
+
+    def _is_inside(self, tie: sympy.Expr) -> bool:
+        """Whether it is off 0 and 1, for all values of the other parameters or for typical ones."""
+        if tie in (0, 1) or (sign := proved_sign(tie * (1 - tie), self._space)) is not None:
+            return tie not in (0, 1) and sign == 1
+        point = next(self._space.small_points(1)) | opaque_values(tie, 1)
+        with contextlib.suppress(MSSPError):
+            return bool(0 < to_digits(value_at(tie, point), 6) < 1)
+        return False
+
+    def _is_exact(self, target: Point) -> bool:
+        if (ties := self._at(target)) is None:
+            return False
+        across, one, other = ties
+        gap = readable(across**2 - self._correlation * one * other)
+        return gap == 0 and self._is_inside(one) and self._is_inside(other)
+
+    def _check_one(self, target: Point) -> Verdict:
+        for parameter, value in target.items():
+            domain = self._space.domains.get(parameter, PROBABILITY)
+            closed = replace(domain, includes_lower=True, includes_upper=True)
+            if closed.excludes(value) and value != domain.upper:
+                condition = domain.condition(to_text(parameter))
+                return Verdict("refuted", f"it cannot tend to {to_text(value)}, as {condition}")
+        if (ties := self._at(target)) is None:
+            return Verdict("undecided", "the ties were not shown to have a joint limit there")
+        across, *within = ties
+        witness = {to_text(symbol): value for symbol, value in target.items()}
+        for tie in within:
+            if tie in (0, 1):
+                reason = "the tie within must stay off 0 and 1"
+                return Verdict("refuted", reason, None, witness, tie)
+        if self._is_exact(target):
+            reason = f"correlation {self._correlation}, tie within {to_text(within[0])}"
+            return Verdict("proved", reason)
+        verdict = compare(across / sympy.sqrt(sympy.Mul(*within)), self._correlation, self._space)
+        if verdict.status != "refuted":
+            return Verdict("undecided", f"the correlation was not shown to be {self._correlation}")
+        reason = f"the correlation does not tend to {self._correlation}"
+        return replace(
+            verdict, reason=reason, expected=None, witness=(verdict.witness or {}) | witness
+        )
+
+    def _check_none(self) -> Verdict:
+        """There is none if the correlation keeps its distance."""
+        across, one, other = self._ties
+        side, word = (1, "above") if self._correlation == 0 else (-1, "below")
+        for margin in _MARGINS:
+            bound = abs(self._correlation - margin)
+            gap = across / one - bound if one == other else across**2 / (one * other) - bound**2
+            if proved_sign(gap, self._space) == side:
+                return Verdict("proved", f"the correlation is always {word} {bound}")
+        if found := self.find():
+            return Verdict("refuted", f"there is such a limit: {found[0].text()}")
+        return Verdict(
+            "undecided", f"nothing shows that the correlation stays off {self._correlation}"
+        )

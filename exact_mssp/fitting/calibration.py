@@ -1,0 +1,118 @@
+"""The parameters that give target values, or the reason that there are none."""
+
+import contextlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import sympy
+from flint import arb
+
+from exact_mssp.arithmetic.rounding import read_digits, refine, rounded
+from exact_mssp.budget import current_limits, within_budget, work_limit
+from exact_mssp.errors import InputError, MSSPError, NoSolutionError, PrecisionError
+from exact_mssp.fitting.roots import proved_root, reach, rough_roots
+from exact_mssp.fitting.targets import Targets
+from exact_mssp.frozen import Value
+from exact_mssp.notation.printing import to_text
+from exact_mssp.notation.sheet import Displayed, Sheet
+
+Values = Mapping[str, sympy.Expr]
+
+_LARGEST_DENOMINATOR = 10_000
+_SHARE_FOR_FRACTIONS = 0.01
+
+
+@dataclass(frozen=True)
+class Calibration(Value, Displayed):
+    """The `values` that meet the targets, and the `process` with them.
+
+    A value is exact, or right in every digit. `others` has any further solutions that were found.
+    """
+
+    values: Values
+    process: Any
+    others: Sequence[Values] = ()
+
+    def sheet(self) -> Sheet:
+        return Sheet([*self.values], [[*each.values()] for each in (self.values, *self.others)])
+
+
+def calibrate(model: Any, given: Mapping[str, Any], sizes: Any, digits: int) -> Calibration:
+    targets, digits = Targets(model, given, sizes), read_digits(digits)
+    names = [coordinate.symbol.name for coordinate in targets.coordinates]
+    if whole := [c.symbol.name for c in targets.coordinates if c.domain.integer]:
+        raise InputError(f"{whole[0]} is a whole number, so cannot be solved for; give it a value")
+    if len(names) != len(given):
+        advice = "give some a value, or add targets" if len(names) > len(given) else "drop a target"
+        raise InputError(
+            f"there are {len(given)} target(s), which depend on {len(names)} open parameter(s)"
+            f"{': ' * bool(names)}{', '.join(names)}; {advice if names else 'leave one open'}"
+        )
+    first, *others = within_budget("the calibration", lambda: _solutions(targets, digits))
+    try:
+        process = model.with_parameters({name: to_text(value) for name, value in first.items()})
+    except InputError as error:
+        raise PrecisionError(f"rounded to {digits} digit(s), {error}; ask for more") from None
+    return Calibration(first, process, others)
+
+
+def _solutions(targets: Targets, digits: int) -> list[Values]:
+    found: list[Values] = []
+    tried: list[list[float]] = []
+    for root in rough_roots(targets):
+        rough = [*map(float, targets.parameters([*map(arb, root)]).values())]
+        if any(
+            all(abs(x - y) <= 1e-6 * abs(x) + 1e-9 for x, y in zip(rough, old)) for old in tried
+        ):
+            continue
+        tried.append(rough)
+        values = _as_fractions(targets, rough) or _to_digits(targets, root, digits)
+        if values and values not in found:
+            found.append(values)
+    if not found:
+        raise _why_not(targets)
+    return sorted(found, key=lambda values: [*values.values()])
+
+
+def _as_fractions(targets: Targets, rough: list[float]) -> Values | None:
+    """The simple fractions nearby, if they meet the targets exactly."""
+    fractions = [Fraction(x).limit_denominator(_LARGEST_DENOMINATOR) for x in rough]
+    if any(abs(x - y) > 1e-8 * max(abs(x), 1) for x, y in zip(rough, fractions)):
+        return None
+    values = {c.symbol.name: sympy.S(x) for c, x in zip(targets.coordinates, fractions)}
+    with contextlib.suppress(MSSPError), work_limit(current_limits().steps * _SHARE_FOR_FRACTIONS):
+        process = targets.model.with_parameters(values)
+        if [question.of(process) for question in targets.questions()] == targets.wanted:
+            return values
+    return None
+
+
+def _to_digits(targets: Targets, root: list[float], digits: int) -> Values | None:
+    def attempt() -> Values | None:
+        if (box := proved_root(targets, root)) is None:
+            return None
+        return {x.name: rounded(ball, digits) for x, ball in targets.parameters(box).items()}
+
+    with contextlib.suppress(PrecisionError):
+        return refine(attempt, digits + 2, doublings=4)
+    return None
+
+
+def _why_not(targets: Targets) -> MSSPError:
+    """The first target that is out of reach: alone, or else with those before it met."""
+    count = len(targets.names)
+    cases = [(i, ()) for i in range(count)] + [(i, range(i)) for i in range(1, count)]
+    for index, held in cases:
+        ends = reach(targets, index, held)
+        wanted, margin = float(targets.wanted[index]), 1e-5 * (ends[1] - ends[0]) if ends else 0
+        if ends and not ends[0] + margin < wanted < ends[1] - margin:
+            low, high = (f"{round(end, 4) + 0:g}" for end in ends)
+            met = " and ".join(f"{targets.names[i]} = {to_text(targets.wanted[i])}" for i in held)
+            return NoSolutionError(
+                f"no parameters were found with {targets.names[index]} = "
+                f"{to_text(targets.wanted[index])}: {f'with {met}, ' * bool(met)}it can reach "
+                f"values between about {low} and {high}"
+            )
+    return PrecisionError("no single solution could be proved; the targets may not determine one")

@@ -1,0 +1,114 @@
+"""Finds points that meet the targets: a search in floating point, and then a proof in balls."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from flint import arb, arb_mat, ctx
+
+from exact_mssp.arithmetic.enclosure import enclose
+from exact_mssp.arithmetic.jets import Jet, Jets, terms_of
+from exact_mssp.arithmetic.rounding import TooWideError
+from exact_mssp.fitting.targets import Targets
+
+_FARTHEST, _FAR_OFF, _MET = 32, 1e3, 1e-9
+_SHARES = (0.5, 0.05, 0.95)
+_MOST_STARTS, _MOST_STEPS, _SPARE_BITS = 9, 12, 64
+
+
+def _starts(targets: Targets) -> Iterator[list[float]]:
+    shares = itertools.product(_SHARES, repeat=len(targets.coordinates))
+    for each in itertools.islice(sorted(shares, key=lambda x: len(set(x))), _MOST_STARTS):
+        yield [coordinate.start(share) for coordinate, share in zip(targets.coordinates, each)]
+
+
+def _misses(targets: Targets, point: Sequence[float]) -> Any:
+    """As log ratios, so that a tiny target is met to as many digits as any other."""
+    found, wanted = np.array(targets.floats(point)), np.array(targets.wanted, dtype=float)
+    with np.errstate(all="ignore"):
+        misses = np.where(wanted > 0, np.log(found / wanted), found - wanted)
+    return np.nan_to_num(misses, nan=_FAR_OFF, posinf=_FAR_OFF, neginf=-_FAR_OFF)
+
+
+def rough_roots(targets: Targets) -> Iterator[list[float]]:
+    from scipy.optimize import least_squares
+
+    for start in _starts(targets):
+        found = np.errstate(all="ignore")(least_squares)(
+            lambda point: _misses(targets, point),
+            start,
+            bounds=(-_FARTHEST, _FARTHEST),
+            xtol=1e-13,
+            ftol=1e-12,
+            gtol=1e-15,
+            max_nfev=60,
+        )
+        if max(abs(found.fun)) < _MET:
+            yield list(found.x)
+
+
+def reach(targets: Targets, index: int, held: Sequence[int]) -> tuple[float, float] | None:
+    """The least and the greatest value found for one target, while others are met."""
+    from scipy.optimize import minimize
+
+    def others(point: Sequence[float]) -> Any:
+        return _misses(targets, point)[list(held)]
+
+    def height(point: Sequence[float], sign: int) -> float:
+        return float(np.nan_to_num(sign * targets.floats(point)[index], nan=_FAR_OFF**3))
+
+    found = []
+    for start, sign in itertools.product(itertools.islice(_starts(targets), 3), (1, -1)):
+        end = minimize(
+            height,
+            start,
+            args=(sign,),
+            method="SLSQP",
+            bounds=[(-0.6 * _FARTHEST, 0.6 * _FARTHEST)] * len(start),
+            constraints=[{"type": "eq", "fun": others}] if held else [],
+            options={"ftol": 1e-11, "maxiter": 50, "eps": 1e-6},
+        ).x
+        value = targets.floats(end)[index]
+        if np.isfinite(value) and all(abs(others(end)) < 1e-5):
+            found.append(value)
+    return (min(found), max(found)) if found else None
+
+
+def proved_root(targets: Targets, start: Sequence[float]) -> list[arb] | None:
+    """A box that holds a root, or None if Newton's method does not settle on one."""
+
+    def misses(point: Sequence[arb]) -> arb_mat:
+        return arb_mat([[x - enclose(y)] for x, y in zip(targets.values(point), targets.wanted)])
+
+    centre, count = [*map(arb, start)], len(start)
+    radius, step = arb(2) ** (_SPARE_BITS - ctx.prec), arb(2) ** ((_SPARE_BITS - ctx.prec) // 2)
+    for _ in range(_MOST_STEPS):
+        here = misses(centre)
+        moved = ([u + step * (i == j) for j, u in enumerate(centre)] for i in range(count))
+        slopes = arb_mat([((misses(point) - here) / step).entries() for point in moved]).transpose()
+        inverse = slopes.mid().inv(nonstop=True).mid()
+        change = (inverse * here).entries()
+        if not all(abs(x.mid()) < 1 for x in change):
+            return None
+        if all(abs(x.mid()) < radius / 8 + x.rad() for x in change):
+            break
+        centre = [(u - x).mid() for u, x in zip(centre, change)]
+    else:
+        return None
+
+    box = [u + arb(0, radius) for u in centre]
+    if count == 1:  # A change of sign needs no derivative, which some functions lack.
+        below, above = (misses([centre[0] + shift])[0, 0] for shift in (-radius, radius))
+        is_proved = (below < 0 and above > 0) or (below > 0 and above < 0)
+    else:  # Krawczyk's test: Newton's step maps the box into itself.
+        jets = targets.values([Jet.variable(i, u) for i, u in enumerate(box)], Jets)
+        slopes = arb_mat([[Jet(terms_of(x)).derivative(i) for i in range(count)] for x in jets])
+        spread = arb_mat([[arb(0, radius)]] * count)
+        is_proved = all(
+            abs(x) < radius
+            for x in ((inverse**0 - inverse * slopes) * spread - inverse * here).entries()
+        )
+    if not is_proved:
+        raise TooWideError
+    return box

@@ -1,0 +1,125 @@
+"""How much room LaTeX gives to mathematics and to text, in ems of Computer Modern.
+
+The figures are rounded up, so that an estimate is a little over the truth.
+"""
+
+import functools
+import re
+from typing import NamedTuple
+
+from exact_mssp.notation.page.mathematics import Kind, Node, read_mathematics
+
+DISPLAY, TEXT, SCRIPT, SMALLEST = range(4)
+# The small fonts are wider for their size.
+_SCALES = (1, 1, 0.82, 0.7)
+
+
+def _each(tokens: str, width: float) -> dict[str, float]:
+    return dict.fromkeys(tokens.split(), width)
+
+
+_SYMBOLS = {
+    **_each(r". ! | \prime ' \! \,", 0.28),
+    **_each(r"( ) [ ] i l t \epsilon", 0.41),
+    **_each(r", ; b c e", 0.47),
+    **_each(r"0 1 2 3 4 5 6 7 8 9 / \{ \}", 0.5),
+    **_each(r"a d g j o p q r s v y z \rho \theta", 0.53),
+    **_each(r"f h k n u x \beta \gamma \sigma \phi \kappa \pi \lambda", 0.62),
+    **_each(r"m w \Lambda \Gamma", 0.88),
+    **_each(r"M W \infty \quad", 1.09),
+    **_each(r"\exp \log \ldots \cdots \qquad", 2),
+    **_each(r"\limits \displaystyle \allowbreak", 0),
+}
+_OPERATORS = _each(r"+ - \cdot \times", 1.23) | _each(r"= < > \le \ge \leq \geq \sim", 1.34)
+_OPERATORS |= _each(r"\to \rightarrow", 1.56)
+_LARGE = {r"\sum": 1.65, r"\prod": 1.45, r"\int": 1.2}
+_LETTERS = {
+    **dict.fromkeys("il.,:;!'|[]", 0.28),
+    **dict.fromkeys(" fjtrs()-I", 0.4),
+    **dict.fromkeys("acegoz0123456789/*", 0.5),
+    **dict.fromkeys("bdhknpquvxyS", 0.56),
+    **dict.fromkeys("EPFLTBCRZ", 0.74),
+    **dict.fromkeys("mM%", 0.92),
+    **dict.fromkeys("W—", 1.03),
+}
+
+
+class Size(NamedTuple):
+    width: float
+    height: float = 1
+
+
+@functools.lru_cache(maxsize=8192)
+def formula_size(latex: str) -> Size:
+    """In display style."""
+    return _size(read_mathematics(latex), DISPLAY)
+
+
+def text_width(latex: str) -> float:
+    """Of text, in which mathematics stands between dollars."""
+    pieces = re.split(r"(?<!\\)\$", latex)
+    words = re.sub(r"(?<!\\)[{}]", "", "".join(pieces[::2]))
+    letters = re.findall(r"\\[A-Za-z]+|\\.|.", words)
+    mathematics = sum(_size(read_mathematics(piece), TEXT).width for piece in pieces[1::2])
+    return mathematics + sum(_LETTERS.get(letter, 0.8) for letter in letters)
+
+
+def _size(node: Node, style: int) -> Size:
+    if node.kind is Kind.LIST:
+        return _list_size(node, style)
+    if node.kind is Kind.TOKEN:
+        return _token_size(node.text, style)
+    if node.kind is Kind.COMMAND:
+        return _command_size(node, style)
+    width, height = _size(node.children[0], style)
+    if node.kind is Kind.BRACES:
+        return Size(width, height)
+    each = 0.39 if height <= 1 else min(0.3 + 0.2 * height, 0.88)
+    return Size(width + 2 * each * _SCALES[style], height)
+
+
+def _token_size(token: str, style: int) -> Size:
+    if token in _LARGE:
+        return Size(_LARGE[token], 2.3) if style == DISPLAY else Size(1.25, 1.2)
+    if token in _OPERATORS:
+        return Size(_OPERATORS[token] if style <= TEXT else 0.9 * _SCALES[style])
+    usual = 0.92 if token.lstrip("\\")[:1].isupper() else 0.68
+    return Size(_SYMBOLS.get(token, usual) * _SCALES[style])
+
+
+def _command_size(node: Node, style: int) -> Size:
+    command = node.opening.strip()
+    if command in (r"\text", r"\mathrm", r"\operatorname"):
+        return Size(text_width(node.children[0].text) * _SCALES[style])
+    if len(node.children) == 2:
+        inner = TEXT if command == r"\dfrac" else min(style + 1, SMALLEST)
+        above, below = (_size(child, inner) for child in node.children)
+        margins = 1.5 if command == r"\binom" else 0.24
+        height = (above.height + below.height) * (1 if inner == TEXT else 0.65) + 0.35
+        return Size(max(above.width, below.width) + margins, height)
+    if command in ("^", "_"):
+        width, height = _size(node.children[0], SCRIPT if style <= TEXT else SMALLEST)
+        return Size(width + 0.05, 0.7 * height + 0.45)
+    width, height = _size(node.children[0], style)
+    return Size(width + 1, height + 0.25) if command == r"\sqrt" else Size(width, height)
+
+
+def _list_size(node: Node, style: int) -> Size:
+    width, height, scripts, large = 0.0, 1.0, 0.0, 0.0
+    children = node.visible
+    for child, before in zip(children, [None, *children]):
+        own = _size(child, style)
+        if child.opening.strip() in ("^", "_"):
+            # The two scripts of a symbol stand over one another, and those of a sum around it.
+            width += max(own.width - max(scripts, large), 0)
+            scripts, height = max(scripts, own.width), max(height, 3.2 if large else own.height)
+            continue
+        if child.text != r"\limits":
+            is_stacked = child.text in (r"\sum", r"\prod") and style == DISPLAY
+            scripts, large = 0, own.width - 0.2 if is_stacked else 0
+        # A bracket that can grow has a thin space beside it.
+        is_spaced = before and Kind.BRACKETS in (child.kind, before.kind) and style <= TEXT
+        if before and is_spaced and not {child.text, before.text} & set(_OPERATORS):
+            width += 0.17
+        width, height = width + own.width, max(height, own.height)
+    return Size(width, height)

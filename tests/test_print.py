@@ -1,0 +1,165 @@
+"""Tables fit a portrait page as they are, and still say the same."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import exact_mssp as em
+from exact_mssp.notation.page.sizes import formula_size
+from exact_mssp.tables import latex, published
+
+TABLES = Path(__file__).parents[1] / "tables"
+DEEP = "Nested(PY(discount=s, concentration=a), Additive(Gnedin(g_j), shared=DP(b), weights=e_j))"
+OWN = {"LNP": "LNP", "Deep": DEEP, "Gamma scores": "NCoRM-gamma"}
+
+
+def compile_cleanly(body, points=10, width="17cm"):
+    Path("page.tex").write_text(
+        rf"\documentclass[{points}pt]{{article}}\usepackage{{amsmath,booktabs}}"
+        rf"\setlength{{\textwidth}}{{{width}}}\begin{{document}}{body}\end{{document}}"
+    )
+    return compiled("page.tex")
+
+
+def compiled(name):
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", name]
+    log = subprocess.run(command, capture_output=True, check=True).stdout.decode(errors="replace")
+    assert "Overfull" not in log
+    assert "too large" not in log
+    return log
+
+
+@pytest.fixture
+def pdflatex(needs, run):
+    needs("pdflatex")
+    shutil.copytree(TABLES, ".", dirs_exist_ok=True)
+
+
+@pytest.mark.parametrize("points", [10, 11, 12])
+def test_the_papers_tables_fit_a_portrait_article(points, pdflatex):
+    names = ["table4", "tableS1", "table5", "table6"]
+    compile_cleanly(r"\par".join(rf"\input{{{name}}}" for name in names), points)
+    assert not re.search("resizebox|scalebox|scriptsize|tiny", Path("table4.tex").read_text())
+
+
+def test_the_documents_compile(pdflatex):
+    Path("wide.tex").write_text(latex.article("Formulas", [r"\input{formulas}"]))
+    for name in ("table4-standalone.tex", "claims-standalone.tex", "wide.tex"):
+        compiled(name)
+
+
+def test_a_table_with_the_latent_nested_process_fits_in_a_float(pdflatex, run):
+    run("table --rows HDP,HPY,NDP,+DP,GM-DP,HHDP,nCAM --add 'Latent nested: LNP' --out own")
+    compile_cleanly(r"\begin{table}\centering\input{own/table4}\caption{Ties.}\end{table}")
+    assert r"(\alpha,z) \to (\infty,1)" in Path("own/table4.tex").read_text()
+
+
+@pytest.mark.parametrize("width", ["17cm", "8cm"])
+def test_own_rows_fit_any_line_and_read_back(width, pdflatex):
+    models = {label: em.read_model(model) for label, model in OWN.items()}
+    Path("own.tex").write_text(em.table4(["HDM", "+DM"], models=models).latex(width))
+    compile_cleanly(r"\input{own}", 12, width)
+    outcome = em.verify_table("own.tex", rows=models)
+    assert outcome
+    assert len(outcome.cells) >= 3 * 5 + 2 * 3
+
+
+def test_long_and_wide_results_fit(pdflatex, run):
+    commands = [
+        "law HPY --sizes 2,2",
+        "law DP alpha=1 --sizes 14",
+        "species DP alpha=1/3 --sizes 70",
+        "sample DP alpha=1 --sizes 20,20 --draws 2 --seed 1",
+        "ties +PY",
+        "list",
+    ]
+    body = "\n\n".join(run(f"{command} --format latex").stdout for command in commands)
+    compile_cleanly(body, 12)
+    assert "P(ties across)" in body
+    assert "tie" + r"\_" not in body
+    compile_cleanly(run("ties +PY --format latex --width 3in").stdout, width="3in")
+    assert "from 5cm" in run("ties DP --format latex --width wide", 2).stderr
+
+
+def test_estimated_widths_are_a_little_over_the_truth(pdflatex):
+    formulas = [cell for row in published.TABLE_4.values() for cell in row[:3]]
+    formulas += [em.to_latex(em.process(name).tie_across()) for name in em.CATALOGUE]
+    measured = (
+        rf"\setbox0=\hbox{{$\displaystyle {x}$}}\typeout{{wide \the\wd0}}" for x in formulas
+    )
+    widths = re.findall(r"wide ([\d.]+)pt", compile_cleanly("\n".join(measured) + "."))
+    for formula, width in zip(formulas, widths, strict=True):
+        assert float(width) / 10 <= formula_size(formula).width < float(width) / 8 + 0.5, formula
+
+
+def test_a_label_is_latex_on_request(run):
+    command = r"table --rows none --add '$\mathrm{X}_0$: NDP' --format latex"
+    assert r"$\mathrm{X}_0$ &" in run(f"{command} --latex-labels").stdout
+    assert r"$\mathrm{X}_0$" not in run(command).stdout
+
+
+@pytest.mark.parametrize(
+    ("model", "correlation"),
+    [
+        ("DM rho=1", "1"),
+        (
+            "HDP alpha_j=alpha_j",
+            "sqrt((alpha_1 + 1)*(alpha_2 + 1)/((alpha_0 + alpha_1 + 1)*(alpha_0 + alpha_2 + 1)))",
+        ),
+        ("NDM rho_alpha=1", "2/(M_alpha + 1)"),
+    ],
+)
+def test_correlations_are_in_lowest_terms(model, correlation, run):
+    assert f"correlation,{correlation}\n" in run(f"ties {model} --format csv").stdout
+
+
+def test_a_special_function_is_written_once():
+    assert em.to_text(em.process("LNP").tie_across()).count("3F2") == 1
+    assert em.to_text(em.parse_formula("(M + 1)/2")) == "(M + 1)/2"
+
+
+@pytest.mark.parametrize("name", [name for name in published.TABLE_4 if name != "NPY"])
+def test_the_limits_found_for_an_added_row_include_the_published_ones(name):
+    columns = ["independence", "exchangeability"]
+    known, added = em.table4([name], columns, models={"Added": em.process(name)}).rows
+    for printed, found in zip(known.cells, added.cells):
+        alike = [
+            {x.replace("->", "=") for x in cell.value.split(" or ")} for cell in (printed, found)
+        ]
+        assert alike[0] <= alike[1]
+
+
+@pytest.mark.parametrize(
+    ("row", "independence", "status"),
+    [
+        ("HDP", r"$\alpha_0 \rightarrow +\infty$", "proved"),
+        ("HDP", r"$\alpha \to \infty$", "refuted"),
+        ("HDP", r"$\alpha_0 \to -1$", "refuted"),
+        ("HDP", "None", "refuted"),
+        ("HDP", r"$\alpha/\alpha_0 \to 0$", "undecided"),
+        ("HDP", r"$(\alpha, \alpha_0) \to (\infty, \infty)$", "refuted"),
+        ("nCAM", "None", "proved"),
+        ("NPY", r"$\alpha\to\infty$ or $\sigma_\alpha\uparrow 1$", "proved"),
+        ("NPY", r"$\alpha\to\infty \text{ or } \sigma_\beta\to 1$", "refuted"),
+        ("HHDP", r"$\alpha, \beta_0 \to \infty$", "proved"),
+        ("HHDP", r"$\alpha\to\infty$ and $\beta_0\to\infty$", "proved"),
+        ("HHDP", r"$\alpha\to\infty$", "refuted"),
+        ("+DP", r"$\epsilon_j = \epsilon_k = 0$", "proved"),
+        ("+DP", r"$\varepsilon \to 0^+$", "proved"),
+        ("GM-DP", r"$c \to 0$", "undecided"),
+    ],
+)
+def test_a_manuscripts_limits_get_verdicts(row, independence, status, tmp_path):
+    (tmp_path / "rows.tex").write_text(rf"{row} & {independence} \\")
+    (tmp_path / "paper.tex").write_text(
+        r"""\begin{longtable}{lc} \caption{Limits.}\label{limits}\\ \toprule
+        Process & Indep. \\ \midrule \endfirsthead
+        \multicolumn{2}{l}{Continued} \\ Process & Indep. \\ \endhead
+        \multicolumn{2}{r}{Continued on the next page} \\ \endfoot \bottomrule \endlastfoot
+        \input{rows} \end{longtable}"""
+    )
+    (cell,) = em.verify_table(tmp_path / "paper.tex").cells
+    assert cell.verdict.status == status
