@@ -130,6 +130,12 @@ class Hypergeometric(Special):
                 raise PrecisionError("a hypergeometric series at 1 needs rational parameters")
             return _series_at_one([*map(to_fmpq, upper)], [*map(to_fmpq, lower), fmpq(1)])
         above, below = ([enclose(p, known) for p in part] for part in (upper, lower))
+        if (len(upper), len(lower)) == (2, 1):
+            # Arb must be told of the logarithmic cases, which balls cannot show.
+            (a, b), (c,) = upper, lower
+            gaps = {"ab": a - b, "ac": a - c, "bc": b - c, "abc": a + b - c}
+            whole = {name: gap.is_Integer for name, gap in gaps.items()}
+            return enclose(argument, known).hypgeom_2f1(*above, *below, **whole)
         return enclose(argument, known).hypgeom(above, below)
 
     def on_complex_balls(self, split: acb, *rest: Any) -> acb:

@@ -105,7 +105,8 @@ def _why_not(targets: Targets) -> MSSPError:
     count = len(targets.names)
     cases = [(i, ()) for i in range(count)] + [(i, range(i)) for i in range(1, count)]
     for index, held in cases:
-        ends = reach(targets, index, held)
+        if (ends := reach(targets, index, held)) is None and not held and targets.failure:
+            return targets.failure
         wanted, margin = float(targets.wanted[index]), 1e-5 * (ends[1] - ends[0]) if ends else 0
         if ends and not ends[0] + margin < wanted < ends[1] - margin:
             low, high = (f"{round(end, 4) + 0:g}" for end in ends)

@@ -39,6 +39,7 @@ class Targets:
                 "sizes go with the targets species_mean and shared_mean, which need them"
             )
         self.model, self.names = model, list(given)
+        self.failure: MSSPError | None = None
         self.wanted = [read_number(name, value) for name, value in given.items()]
         self._sizes = () if sizes is None else read_sizes(sizes)
         self._formulas = {name: ask(name).of(model) for name in given if name in OF_PAIRS}
@@ -86,7 +87,8 @@ class Targets:
             try:
                 with work_limit(allowed), ctx.workprec(bits):
                     balls = within_budget("a target", lambda: self.values([*map(arb, point)]))
-            except MSSPError:
+            except MSSPError as error:
+                self.failure = error
                 break
             if all(ball.rel_accuracy_bits() > 36 or ball.rad() < 1e-100 for ball in balls):
                 return [*map(float, balls)]
