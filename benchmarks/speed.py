@@ -57,7 +57,7 @@ def model(name):
 
 
 def read_out(process, sizes):
-    return {tuple(zip(*entry.counts)): entry.probability for entry in process.law(sizes)}
+    return {counts: probability for counts, _, probability in process.law(sizes)}
 
 
 def measure(work, repeats=1):
@@ -95,7 +95,7 @@ def report(work, ours, against="", theirs=None):
 def laws(baselines):
     exact, fast = ([kind(value) for value in HPY.values()] for kind in (sympy.Rational, fmpq))
     in_sympy, in_flint = baselines["sympy_hpy_law"], baselines["flint_hpy_law"]
-    small = read_out(model("HPY"), (4, 3))
+    small = {tuple(zip(*rows)): p for rows, p in read_out(model("HPY"), (4, 3)).items()}
     assert small == in_sympy((4, 3), *exact)
     assert small == {c: sympy.Rational(str(p)) for c, p in in_flint((4, 3), *fast).items()}
 

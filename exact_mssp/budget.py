@@ -5,6 +5,7 @@ interrupts it as Ctrl-C would. So the mathematics, SymPy's and a user's included
 """
 
 import ctypes
+import gc
 import math
 import os
 import threading
@@ -96,6 +97,18 @@ def require(steps: float, work: str, advice: str = "", memory: float = 0) -> Non
         raise limits.on_steps(work, f"about {steps:.1e}" if steps < 1e99 else "over 1e+99", advice)
     if memory > 1e9 * limits.gigabytes:
         raise limits.on_memory(work)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """While very many lasting objects are made, Python would look through them again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def capped(count: float) -> float:

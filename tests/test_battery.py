@@ -78,9 +78,11 @@ def answers(route, model, sizes):
         answer = further_answers(answer, model, sizes)
     elif route.task in (Task.PEPPF, Task.LIKELIHOOD):
         answer = {columns: answer(columns) for columns, _ in classes(sizes)}
+    elif route.task is Task.LAW:
+        answer = {(i, columns, count): p for i, (columns, count, p) in enumerate(answer())}
     elif route.task is Task.SPECIES_COUNT:
         answer = dict(enumerate(answer.coeffs()))
-    elif route.task is not Task.JOINT_SPECIES_COUNT:
+    elif route.task not in (Task.JOINT_SPECIES_COUNT, Task.SHARED_COUNT):
         answer = {(n, k): answer(n, k) for n in (1, 2, 5) for k in (1, 2) if k <= n}
     return {outcome: field.to_sympy(p) for outcome, p in answer.items() if not field.is_zero(p)}
 
@@ -101,9 +103,12 @@ def route_cases(process):
     for model in dict.fromkeys(part for part in process.all_parts() if isinstance(part, Model)):
         for sizes in [(3, 2), (0, 3), (4,), (2, 1, 1)]:
             if len(sizes) <= (model.group_count or 3):
-                yield from ((task, model, sizes) for task in (Task.PEPPF, Task.SPECIES_COUNT))
+                yield from (
+                    (task, model, sizes) for task in (Task.PEPPF, Task.LAW, Task.SPECIES_COUNT)
+                )
                 if len(sizes) == 2:
                     yield Task.JOINT_SPECIES_COUNT, model, sizes
+                    yield Task.SHARED_COUNT, model, sizes
         tasks = (Task.LIKELIHOOD, Task.SPECIES_MEAN, Task.SPECIES_VARIANCE, Task.FURTHER_SAMPLE)
         yield from ((task, model, (2, 1)) for task in tasks)
         yield Task.FURTHER_SAMPLE, model, (0,)

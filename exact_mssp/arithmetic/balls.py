@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 import sympy
-from flint import arb, arb_poly, ctx
+from flint import arb, arb_mat, arb_poly, ctx
 
 from exact_mssp.arithmetic.enclosure import enclose
-from exact_mssp.arithmetic.field import Field
+from exact_mssp.arithmetic.field import Field, Vector
 from exact_mssp.arithmetic.functions import integer_power
 from exact_mssp.arithmetic.rounding import rounded
 
@@ -41,6 +41,13 @@ class Balls(Field[arb]):
 
     def polynomial(self, coefficients: Sequence[arb]) -> arb_poly:
         return arb_poly(list(coefficients))
+
+    def dots(self, rows: Sequence[Vector[arb]], columns: Sequence[Vector[arb]]) -> list[list[arb]]:
+        left, right = (arb_mat([[*each.entries] for each in side]) for side in (rows, columns))
+        return [
+            [column.scale * total * row.scale for column, total in zip(columns, totals)]
+            for row, totals in zip(rows, (left * right.transpose()).tolist())
+        ]
 
     def power(self, base: arb, exponent: int) -> arb:
         return integer_power(base, exponent)

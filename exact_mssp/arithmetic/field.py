@@ -101,6 +101,10 @@ class Field(ABC, Generic[T]):
         """The dot product, with missing entries of the shorter vector taken as 0."""
         return left.scale * right.scale * sum(map(operator.mul, left.entries, right.entries))
 
+    def dots(self, rows: Sequence[Vector[T]], columns: Sequence[Vector[T]]) -> list[list[T]]:
+        """The dot product of each row with each column. All have one length."""
+        return [[self.dot(row, column) for column in columns] for row in rows]
+
     def sum(self, numbers: Iterable[T]) -> T:
         return sum(numbers, self.zero)
 

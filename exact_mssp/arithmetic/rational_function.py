@@ -13,6 +13,7 @@ import sympy
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 
 Powers = dict[int, int]
+_WORTH_REMEMBERING = 20
 _CONSTANTS = (int, fmpz, fmpq)
 
 
@@ -28,6 +29,7 @@ class Ring:
         self._context = fmpq_mpoly_ctx.get(("x", 8), "lex")
         self._factors: list[fmpq_mpoly] = []
         self._factor_numbers: dict[str, int] = {}
+        self._factorised: dict[Any, list[tuple[fmpq_mpoly, tuple[fmpq, Powers]]]] = {}
         self._expansions: dict[frozenset[tuple[int, int]], fmpq_mpoly] = {}
 
     def generator(self, value: sympy.Expr) -> RationalFunction:
@@ -58,6 +60,25 @@ class Ring:
             self._factors.append(irreducible)  # First, so that an interruption does no harm.
             self._factor_numbers[key] = len(self._factors) - 1
         return self._factor_numbers[key]
+
+    def factors_of(self, polynomial: fmpq_mpoly) -> tuple[fmpq, Powers]:
+        """A constant, and the powers of irreducible factors.
+
+        Numerators in a law often differ by a constant alone, so long ones are remembered.
+        """
+        if len(polynomial) < _WORTH_REMEMBERING:
+            return self._factorise(polynomial)
+        leading = polynomial.leading_coefficient()
+        monic = self.lift(polynomial) / leading
+        alike = self._factorised.setdefault((len(monic), monic.coefficient(len(monic) - 1)), [])
+        found = next((known for other, known in alike if self.lift(other) == monic), None)
+        if found is None:
+            alike.append((monic, found := self._factorise(monic)))
+        return found[0] * leading, found[1]
+
+    def _factorise(self, polynomial: fmpq_mpoly) -> tuple[fmpq, Powers]:
+        constant, factors = polynomial.factor()
+        return constant, {self.factor_number(factor): int(power) for factor, power in factors}
 
     def expand(self, powers: Powers) -> fmpq_mpoly:
         """Multiply out non-negative powers of factors."""
@@ -108,8 +129,7 @@ class RationalFunction:
         """The same value in lowest terms, with only a constant left as the polynomial."""
         if self.polynomial.is_constant():
             return self if self != 0 else self.ring.element(0)
-        constant, factors = self.polynomial.factor()
-        powers = {self.ring.factor_number(factor): int(exponent) for factor, exponent in factors}
+        constant, powers = self.ring.factors_of(self.polynomial)
         rest = self.ring.element(constant).polynomial
         return RationalFunction(self.ring, rest, _add_powers(self.powers, powers))
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 import sympy
-from flint import fmpq, fmpq_poly, fmpz
+from flint import fmpq, fmpq_poly, fmpz, fmpz_mat
 from sympy.printing.pretty.stringpict import prettyForm
 
 from exact_mssp.arithmetic.field import Field, Vector
@@ -37,8 +37,9 @@ class _LongRational(sympy.Rational):
 
 
 def from_fmpq(number: fmpq) -> sympy.Rational:
-    kind = _LongRational if number.height_bits() > _LONGEST_PRINTED_BITS else sympy.Rational
-    return kind.from_coprime_ints(int(number.p), int(number.q))
+    above, below = int(number.p), int(number.q)
+    is_long = max(above.bit_length(), below.bit_length()) > _LONGEST_PRINTED_BITS
+    return (_LongRational if is_long else sympy.Rational).from_coprime_ints(above, below)
 
 
 class Rationals(Field[fmpq]):
@@ -70,3 +71,13 @@ class Rationals(Field[fmpq]):
 
     def coefficient_vector(self, polynomial: fmpq_poly) -> Vector[fmpq]:
         return Vector(polynomial.numer().coeffs(), fmpq(1, polynomial.denom()))
+
+    def dots(
+        self, rows: Sequence[Vector[fmpq]], columns: Sequence[Vector[fmpq]]
+    ) -> list[list[fmpq]]:
+        left, right = (fmpz_mat([each.entries for each in side]) for side in (rows, columns))
+        sums = (left * right.transpose()).tolist()
+        return [
+            [column.scale * total * row.scale for column, total in zip(columns, totals)]
+            for row, totals in zip(rows, sums)
+        ]

@@ -1,6 +1,6 @@
 """SymPy objects that `sympy.N` and `float` evaluate through balls, so to correct digits only."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import mpmath
@@ -113,14 +113,23 @@ def guarded(total: sympy.Expr, positive: Collection[sympy.Expr] = ()) -> sympy.E
         return total
     coefficients, rests = zip(*(term.as_coeff_Mul() for term in total.args))
     factors = {factor.as_base_exp() for rest in rests for factor in sympy.Mul.make_args(rest)}
-    has_one_sign = len({coefficient.p > 0 for coefficient in coefficients}) == 1
+    is_safe = cannot_cancel([(c.p, c.q) for c in coefficients], factors, positive)
+    is_special = any(base.has(Special, sympy.Integral, sympy.gamma) for base, _ in factors)
+    return total if is_safe and not (is_special and total.free_symbols) else CancellingSum(total)
+
+
+def cannot_cancel(
+    coefficients: Sequence[tuple[Any, Any]],
+    factors: Collection[tuple[sympy.Expr, sympy.Expr]],
+    positive: Collection[sympy.Expr],
+) -> bool:
+    """For a sum with the fractions (p, q) as coefficients, and each (base, power) in a term."""
+    has_one_sign = len({p > 0 for p, _ in coefficients}) == 1
     if has_one_sign and all(base in positive or base == 1 for base, _ in factors):
-        return total
-    is_small = sum(max(abs(c.p), c.q) for c in coefficients) <= _HARMLESS_SIZE and all(
+        return True
+    return sum(max(abs(p), q) for p, q in coefficients) <= _HARMLESS_SIZE and all(
         power.is_Rational and power <= _HARMLESS_POWER for _, power in factors
     )
-    is_special = any(base.has(Special, sympy.Integral, sympy.gamma) for base, _ in factors)
-    return total if is_small and not (is_special and total.free_symbols) else CancellingSum(total)
 
 
 class CancellingSum(_Enclosed, sympy.Expr):

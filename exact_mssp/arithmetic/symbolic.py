@@ -9,13 +9,15 @@ import sympy
 from flint import fmpq, fmpq_mpoly
 
 from exact_mssp.arithmetic.field import Field, Vector
+from exact_mssp.arithmetic.long_sums import LongSums
 from exact_mssp.arithmetic.rational_function import RationalFunction, Ring
 from exact_mssp.arithmetic.rationals import Rationals, from_fmpq, to_fmpq
-from exact_mssp.arithmetic.safe_expressions import CancellingSum, guarded
+from exact_mssp.arithmetic.safe_expressions import CancellingSum, cannot_cancel, guarded
 from exact_mssp.budget import capped, require
 
 # SymPy takes this long to build one term of a polynomial.
-_STEPS_PER_TERM = 150
+_STEPS_PER_TERM = 20
+_LONG, _HUGE_BITS = 8, 10_000
 # A constant stays a FLINT fraction, which is far quicker.
 Exact: TypeAlias = RationalFunction | fmpq
 
@@ -40,6 +42,7 @@ class Symbolic(Field[Exact]):
         self.ring = Ring()
         self._symbols, self._integers, self._positive = symbols, integers, positive
         self._factors: dict[int, tuple[int, sympy.Expr]] = {}
+        self._long_sums = LongSums(self.ring.generators)
         self._monomials: dict[tuple[int, ...], sympy.Expr] = {}
 
     def number(self, value: sympy.Expr) -> Exact:
@@ -74,7 +77,10 @@ class Symbolic(Field[Exact]):
         return Vector(entries, RationalFunction(self.ring, self.ring.expand({}), powers))
 
     def readout_steps(self, number: Exact) -> float:
-        return _STEPS_PER_TERM * len(self.ring.element(number).polynomial)
+        return _STEPS_PER_TERM * self.terms(number)
+
+    def terms(self, number: Exact) -> int:
+        return len(self.ring.element(number).polynomial)
 
     def to_sympy(self, number: Exact) -> sympy.Expr:
         require(self.readout_steps(number), "writing out the result", self.advice)
@@ -97,7 +103,13 @@ class Symbolic(Field[Exact]):
         typical = [fmpq(1000) if g in self._integers else fmpq(1, 3) for g in generators]
         typical += [self.zero] * (factor.context().nvars() - len(generators))
         sign = -1 if factor(*typical) < 0 else 1
-        return sign, guarded(sympy.Add(*self._terms(factor * sign)), self._positive)
+        polynomial, used = factor * sign, [x for x, n in zip(generators, factor.degrees()) if n > 0]
+        if len(factor) < _LONG or not all(map(_is_plain_symbol, used)) or _has_huge_term(factor):
+            return sign, guarded(sympy.Add(*self._terms(polynomial)), self._positive)
+        total, coefficients = self._long_sums.total(polynomial.terms()), polynomial.coeffs()
+        powers = {(x, sympy.Integer(n)) for x, n in zip(generators, factor.degrees()) if n > 0}
+        is_safe = cannot_cancel([(c.p, c.q) for c in coefficients], powers, self._positive)
+        return sign, total if is_safe else CancellingSum(total)
 
     def _terms(self, polynomial: fmpq_mpoly) -> list[sympy.Expr]:
         """Terms with the same special values are gathered, so that each is written once."""
@@ -125,6 +137,15 @@ class Symbolic(Field[Exact]):
         if monomial.is_Mul and not monomial.args[0].is_Number and coefficient != 1:
             return sympy.Mul(from_fmpq(coefficient), *monomial.args, evaluate=False)
         return from_fmpq(coefficient) * monomial
+
+
+def _is_plain_symbol(generator: sympy.Expr) -> bool:
+    """With no assumptions, which would count in SymPy's order."""
+    return type(generator) is sympy.Symbol and len(generator.assumptions0) == 1
+
+
+def _has_huge_term(polynomial: fmpq_mpoly) -> bool:
+    return any(coefficient.height_bits() > _HUGE_BITS for coefficient in polynomial.coeffs())
 
 
 def readable(expression: sympy.Expr, integers: Collection[sympy.Expr] = ()) -> sympy.Expr:

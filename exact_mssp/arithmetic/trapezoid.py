@@ -52,6 +52,6 @@ def logistic_growth(power: arb | int) -> Callable[[arb], arb]:
     return lambda height: (height / 2).cos() ** -power
 
 
-def gamma_growth(shape: int) -> Callable[[arb], arb]:
+def gamma_growth(shape: arb | int) -> Callable[[arb], arb]:
     """For the density of the logarithm of a Gamma variable, at heights below pi / 2."""
     return lambda height: height.cos() ** -shape

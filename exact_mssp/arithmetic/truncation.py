@@ -1,45 +1,91 @@
-"""Which terms of a long product of polynomials can be dropped, and a bound on their sum."""
+"""A weighted sum of the coefficients of a long product of polynomials, whose terms are positive.
+
+Tilted by y^e, the coefficients c_e are a narrow bell. So each partial product keeps a window of
+them, and carries a bound on the value at y of what it has dropped.
+"""
 
 import bisect
+import math
+import operator
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from flint import arb, arb_poly, ctx
 
-# Similar problems get the same length, so that they share their products.
-_GRAIN = 512
+_SHORTEST_TRIMMED = 48
+# Similar problems get the same tilt and depth, so that they share their products.
+_TILTS_PER_DOUBLING, _BITS_GRAIN = 32, 32
 
 
-def truncation(factors: Sequence[arb_poly], weights: Sequence[arb]) -> tuple[int, arb]:
-    """For the sum of w_e c_e, where c_e >= 0 are the product's coefficients: how many of the
-    highest terms to keep, and a ball that contains the sum of the others.
+class Tilt(NamedTuple):
+    """y is 2^(steps / 32). A term is dropped if its share of the value at y is below 2^-bits."""
 
-    For any y > 0, c_e <= product(y) / y^e (Chernoff's bound). It is sharp at the saddle point,
-    where y = w_e / w_(e-1) and e is the mean degree under c_e y^e.
-    """
-    if not all(weight > 0 for weight in weights):
-        return len(weights), arb(0)
+    steps: int
+    bits: int
+
+    @property
+    def y(self) -> arb:
+        return arb(2) ** (arb(self.steps) / _TILTS_PER_DOUBLING)
+
+
+class Window(NamedTuple):
+    """x^start x terms, of a product whose value at y is `total`, of which `lost` is left out."""
+
+    start: int
+    terms: arb_poly
+    total: arb
+    lost: arb
+
+
+def saddle_tilt(factors: Sequence[arb_poly], weights: Sequence[arb]) -> tuple[Tilt, arb]:
+    """The y at which the mean degree e has y = w_e / w_(e-1), and a bound on all w_e / y^e."""
     slopes = [factor.derivative() for factor in factors]
 
-    def tilt(degree: int) -> arb:
+    def ratio(degree: int) -> arb:
         return (weights[degree] / weights[degree - 1]).mid()
 
     def is_past_saddle(degree: int) -> bool:
-        y = tilt(degree)
-        return bool(
-            y * sum(slope(y) / factor(y) for slope, factor in zip(slopes, factors)) < degree
-        )
+        y = ratio(degree)
+        return bool(y * sum(s(y) / f(y) for s, f in zip(slopes, factors)) < degree)
 
-    saddle = bisect.bisect(range(len(weights)), False, 1, len(weights) - 1, key=is_past_saddle)
-    y = tilt(saddle)
-    negligible = weights[saddle] / y**saddle / arb(2) ** (ctx.prec + 20)
-    bounds, scale = [arb(0)], arb(1)
+    degrees = range(1, len(weights), math.isqrt(len(weights)) // 4 + 1)
+    saddle = degrees[bisect.bisect(degrees, False, hi=len(degrees) - 1, key=is_past_saddle)]
+    steps = round(float(ratio(saddle).log_base(2)) * _TILTS_PER_DOUBLING)
+    y, scale, largest = Tilt(steps, 0).y, arb(1), arb(0)
     for weight in weights:
-        if not (bound := bounds[-1] + weight * scale) < negligible:
-            break
-        bounds.append(bound)
-        scale /= y
-    kept = min(-((len(bounds) - 1 - len(weights)) // _GRAIN) * _GRAIN, len(weights))
-    dropped = bounds[len(weights) - kept]
-    for factor in factors:
-        dropped *= factor(y)
-    return kept, arb(0, dropped.abs_upper())
+        largest, scale = largest.max(weight / scale), scale * y
+    spare = float((largest * y**saddle / weights[saddle]).log_base(2))
+    return Tilt(steps, _BITS_GRAIN * math.ceil((ctx.prec + spare) / _BITS_GRAIN)), largest
+
+
+def window_of(factor: arb_poly, tilt: Tilt) -> Window:
+    return _trimmed(Window(0, factor, factor(tilt.y), arb(0)), tilt)
+
+
+def window_product(left: Window, right: Window, tilt: Tilt) -> Window:
+    lost = left.lost * right.total + right.lost * left.total
+    terms, total = left.terms * right.terms, left.total * right.total
+    return _trimmed(Window(left.start + right.start, terms, total, lost), tilt)
+
+
+def weighted_sum(window: Window, weights: Sequence[arb], largest: arb) -> arb:
+    kept = sum(map(operator.mul, window.terms.coeffs(), weights[window.start :]))
+    return kept + arb(0, (window.lost * largest).abs_upper())
+
+
+def _trimmed(window: Window, tilt: Tilt) -> Window:
+    start, terms, total, lost = window
+    if (length := terms.length()) < _SHORTEST_TRIMMED:
+        return window
+    y = tilt.y
+    mass = terms(y)
+    middle, least = int(float(y * terms.derivative()(y) / mass)), mass / arb(2) ** tilt.bits
+
+    def matters(degree: int) -> bool:
+        return not terms[degree] * y**degree < least
+
+    first = bisect.bisect(range(middle), False, key=matters)
+    end = bisect.bisect(range(length), False, lo=middle + 1, key=lambda e: not matters(e))
+    dropped = terms.truncate(first)(y) + terms.right_shift(end)(y) * y**end
+    kept = terms.truncate(end).right_shift(first)
+    return Window(start + first, kept, total, lost + dropped * y**start)

@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import sympy
+from flint import fmpz
 
 from exact_mssp.arithmetic.field import Field, T, remembered
 from exact_mssp.components.component import parameter_per_group
@@ -14,6 +15,7 @@ from exact_mssp.components.per_group import Each
 from exact_mssp.errors import InputError
 from exact_mssp.mcmc.parts import Parts, Sharing
 from exact_mssp.models.independent import Independent
+from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.process import Process, measure_per_group, one_measure
 from exact_mssp.partitions.classes import combinations
 from exact_mssp.partitions.counts import Columns, Sizes, pooled, read_counts, row_sums, seen_columns
@@ -45,11 +47,25 @@ class Additive(Process, Augmented):
         """The groups' own measures."""
         return Independent(self.groups)
 
+    @property
+    def is_short_sum(self) -> bool:
+        return all(
+            isinstance(part, GibbsType) for part in (*self.groups.some_entries(), self.shared)
+        )
+
     @remembered
     def source_probability(self, group: int, size: int, own: int, field: Field[T]) -> T:
         """The chance that `own` given observations use the group's measure, and the rest do not."""
         weight = field.number(self.weights[group])
         return field.power(weight, size - own) * field.power(1 - weight, own)
+
+    def own_observations(self, group: int, size: int, field: Field[T]) -> list[T]:
+        """The binomial law of how many of a group's observations use its own measure."""
+        law, ways = [], fmpz(1)
+        for own in range(size + 1):
+            law.append(self.source_probability(group, size, own, field) * ways)
+            ways = ways * (size - own) // (own + 1)
+        return law
 
     def latent_states(self, columns: Columns, sizes: Sizes) -> Iterator[tuple[Sources, int]]:
         every = combinations(_possible_sources(columns), "the sources of the species")

@@ -5,7 +5,7 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from flint import fmpz
 
@@ -22,7 +22,7 @@ from exact_mssp.partitions.counts import (
 
 Item = TypeVar("Item")
 
-_STEPS_PER_CLASS, _BYTES_PER_CLASS = 15, 250
+_STEPS_PER_CLASS, _BYTES_PER_CLASS = 5, 250
 _STEPS_PER_COMBINATION = 20
 
 
@@ -41,38 +41,80 @@ def columns_within(sizes: Sizes) -> Iterator[Column]:
     return itertools.product(*(range(size, -1, -1) for size in sizes))
 
 
-def classes(sizes: Sizes) -> list[tuple[Columns, int]]:
+Class = tuple[Columns, int]
+
+
+class Head(NamedTuple):
+    """The columns with which some classes start, the ways to choose them, and what they leave."""
+
+    columns: Columns
+    ways: int
+    left: Sizes
+
+
+class ValuedClasses(Generic[Item]):
+    """Each class with its multiplicity and a value. The classes are put together only when read."""
+
+    def __init__(
+        self, heads: list[Head], tails: dict[Sizes, list[Class]], values: dict[Columns, list[Item]]
+    ) -> None:
+        self._heads, self._tails, self._values = heads, tails, values
+
+    def __len__(self) -> int:
+        return sum(map(len, self._values.values()))
+
+    def __iter__(self) -> Iterator[tuple[Columns, int, Item]]:
+        for head, count, left in self._heads:
+            for (tail, more), value in zip(self._tails[left], self._values[head]):
+                yield head + tail, count * more, value
+
+
+def classes(sizes: Sizes) -> list[Class]:
     """Every class with its multiplicity, in descending order.
 
     A class holds prod(n_j!) / (prod(n_jd!) prod(m_c!)) set partitions; m_c counts equal columns.
     """
+    heads, tails = heads_and_tails(sizes)
+    return [
+        (head + tail, count * more) for head, count, left in heads for tail, more in tails[left]
+    ]
+
+
+def heads_and_tails(sizes: Sizes) -> tuple[list[Head], dict[Sizes, list[Class]]]:
+    """Each class, in order, is a head followed by one of the tails for what that leaves.
+
+    A head's columns have two or more from the first group. There are far fewer heads than classes.
+    """
     require_classes(sizes)
-    found: list[tuple[Columns, int]] = []
+    lead = next((j for j, size in enumerate(sizes) if size), 0)
 
     @functools.cache
-    def choices(left: Sizes) -> list[tuple[Column, Sizes | None, int]]:
+    def choices(left: Sizes, in_head: bool) -> list[tuple[Column, Sizes, int]]:
         # The largest column must draw on the first group that has observations left.
-        first = next(j for j, size in enumerate(left) if size)
+        first = next((j for j, size in enumerate(left) if size), 0)
         return [
-            (column, subtract(left, column) if column != left else None, ways(left, column))
+            (column, subtract(left, column), ways(left, column))
             for column in columns_within(left)
-            if column[first]
+            if column[first] and (column[lead] > 1) == in_head
         ]
 
-    def extend(head: Columns, left: Sizes, last: Column, repeats: int, count: int) -> None:
-        for column, rest, selections in choices(left):
-            if column <= last:
-                equal = repeats + 1 if column == last else 1
-                total = count * selections // equal
-                if rest is None:
-                    found.append(((*head, column), total))
-                else:
-                    extend((*head, column), rest, column, equal, total)
+    def starts(left: Sizes, in_head: bool) -> list[Head]:
+        found = []
 
-    if not any(sizes):
-        return [((), 1)]
-    extend((), sizes, sizes, 0, 1)
-    return found
+        def extend(columns: Columns, left: Sizes, last: Column, repeats: int, count: int) -> None:
+            for column, rest, selections in choices(left, in_head):
+                if column <= last:
+                    equal = repeats + 1 if column == last else 1
+                    extend((*columns, column), rest, column, equal, count * selections // equal)
+            if in_head or not any(left):
+                found.append(Head(columns, count, left))
+
+        extend((), left, left, 0, 1)
+        return found
+
+    heads = starts(sizes, in_head=True)
+    rests = dict.fromkeys(head.left for head in heads)
+    return heads, {left: [tail[:2] for tail in starts(left, in_head=False)] for left in rests}
 
 
 def require_classes(sizes: Sizes) -> None:

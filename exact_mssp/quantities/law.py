@@ -1,17 +1,19 @@
 """The law of the whole partition of a sample."""
 
-from collections.abc import Callable, Iterator, Sequence
+import itertools
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import sympy
 
-from exact_mssp.arithmetic.field import T
+from exact_mssp.arithmetic.field import Field, T
 from exact_mssp.arithmetic.symbolic import Symbolic
-from exact_mssp.budget import current_limits, require, within_budget, work_limit
+from exact_mssp.arithmetic.unexpanded import Unexpanded
+from exact_mssp.budget import collector_paused, current_limits, require, within_budget, work_limit
 from exact_mssp.errors import InputError
 from exact_mssp.notation.sheet import Displayed, Sheet
-from exact_mssp.partitions.classes import class_count, classes
+from exact_mssp.partitions.classes import ValuedClasses, class_count
 from exact_mssp.partitions.counts import (
     Columns,
     Sizes,
@@ -28,7 +30,13 @@ from exact_mssp.progress import track
 from exact_mssp.quantities.named import quantity
 from exact_mssp.quantities.statistics import Condition, Outcomes, Statistic
 from exact_mssp.solving.evaluation import Read, evaluate, groups_including
-from exact_mssp.solving.solver import Model, Solver
+from exact_mssp.solving.solver import Model, Solver, Task
+
+_READ_AT_ONCE = 5000
+# Past this many terms, a probability that is a short sum of products is left as that.
+_MOST_TERMS_EXPANDED = 200
+
+Entries = ValuedClasses[T] | list[tuple[Columns, int, T]]
 
 
 class PartitionClass(NamedTuple):
@@ -50,7 +58,7 @@ class Law(Displayed):
 
     sizes: Sizes
     # A probability is turned into SymPy only when it is read, which can cost more than finding it.
-    _classes: Sequence[tuple[Columns, int, Any]]
+    _classes: Entries[Any]
     _total: Callable[[], sympy.Expr]
     _model: Model | None
     _digits: int | None
@@ -64,8 +72,16 @@ class Law(Displayed):
         groups, read = len(self.sizes), self._read
         if self._before_reading:
             self._before_reading()
-        for columns, count, number in track(self._classes, "probabilities", len(self)):
-            yield PartitionClass(as_rows(columns, groups), count, read(number))
+        # Formulas can take long to write out, so they are not read ahead.
+        step = 1 if self._before_reading else _READ_AT_ONCE
+        entries, starts = iter(self._classes), range(0, len(self), step)
+        for _ in track(starts, "probabilities", len(starts)):
+            with collector_paused():
+                batch = [
+                    PartitionClass(as_rows(columns, groups), count, read(number))
+                    for columns, count, number in itertools.islice(entries, step)
+                ]
+            yield from batch
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Law) and self.sizes == other.sizes and [*self] == [*other]
@@ -167,18 +183,13 @@ def _finished_law(
     return Law(sizes, entries, lambda: total, model, digits)
 
 
-def class_probabilities(
-    model: Model, sizes: Sizes, solver: Solver[T]
-) -> list[tuple[Columns, int, T]]:
+def class_probabilities(model: Model, sizes: Sizes, solver: Solver[T]) -> Entries[T]:
     """Every class, with its multiplicity and the probability of one of its partitions."""
     if not any(sizes):
         return [((), 1, solver.field.one)]
     solver.field.require(class_count(sizes), sum(sizes), f"the law at sizes {sizes_text(sizes)}")
-    found, probability = classes(sizes), solver.peppf_at(model, sizes)
-    return [
-        (columns, count, probability(columns))
-        for columns, count in track(found, "classes", len(found))
-    ]
+    with collector_paused():
+        return solver.solve(Task.LAW, model, sizes)()
 
 
 def statistic_law(
@@ -186,6 +197,11 @@ def statistic_law(
 ) -> dict[Any, T]:
     entries = class_probabilities(model, sizes, solver)
     return solver.field.collect((statistic(columns), count * p) for columns, count, p in entries)
+
+
+def _is_better_unexpanded(model: Model, number: Any, field: Field[Any]) -> bool:
+    is_long = isinstance(field, Symbolic) and field.terms(number) > _MOST_TERMS_EXPANDED
+    return is_long and model.is_short_sum and bool(model.symbols())
 
 
 def law(model: Model, sizes: Sizes, digits: int | None) -> Law:
@@ -208,17 +224,25 @@ def law(model: Model, sizes: Sizes, digits: int | None) -> Law:
         if not isinstance(field, Symbolic):
             return Law(sizes, entries, lambda: later(total), model, None, read)
 
+        shapes = Solver(Unexpanded())
+        unread = [(columns, count, (columns, p)) for columns, count, p in entries]
+
+        def formula(columns: Columns, number: T) -> sympy.Expr:
+            is_shaped = _is_better_unexpanded(model, number, field)
+            return shapes.peppf(model, columns, sizes) if is_shaped else read(number)
+
         def require_all() -> None:
-            steps = sum(field.readout_steps(number) for _, _, number in entries)
+            expanded = (p for _, _, p in entries if not _is_better_unexpanded(model, p, field))
+            steps = sum(map(field.readout_steps, expanded))
             require(steps, "writing out every probability of this law")
 
         return Law(
             sizes,
-            entries,
+            unread,
             lambda: later(total),
             model,
             None,
-            lambda number: later(lambda: read(number)),
+            lambda entry: later(lambda: formula(*entry)),
             lambda: later(require_all),
         )
 
@@ -231,7 +255,10 @@ def peppf(model: Model, digits: int | None, counts: Any) -> sympy.Expr:
     columns, sizes = read_partition(counts)
 
     def compute(solver: Solver[T], read: Read) -> sympy.Expr:
-        return read(solver.peppf(model, columns, sizes))
+        number = solver.peppf(model, columns, sizes)
+        if _is_better_unexpanded(model, number, solver.field):
+            return Solver(Unexpanded()).peppf(model, columns, sizes)
+        return read(number)
 
     return evaluate(model, len(sizes), compute, digits, f"the pEPPF at sizes {sizes_text(sizes)}")
 

@@ -142,8 +142,7 @@ def species_outcomes(model: Model, sizes: Sizes, solver: Solver[T]) -> dict[int,
 def shared_outcomes(model: Model, sizes: Sizes, solver: Solver[T]) -> dict[int, T]:
     if not all(sizes):
         return {0: solver.field.one}
-    joint = joint_outcomes(model, sizes, solver)
-    return solver.field.collect((counts.shared, p) for counts, p in joint.items())
+    return solver.solve(Task.SHARED_COUNT, model, sizes)
 
 
 def joint_outcomes(model: Model, sizes: Sizes, solver: Solver[T]) -> dict[SpeciesCounts, T]:

@@ -2,7 +2,7 @@
 
 import contextlib
 import numbers
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any, Generic
 
 import sympy
@@ -23,7 +23,7 @@ class Outcomes(Generic[T]):
 
     def __init__(
         self,
-        classes: Sequence[tuple[Columns, int, T]],
+        classes: Iterable[tuple[Columns, int, T]],
         sizes: Sizes,
         statistic: Statistic,
         given: Condition | None,

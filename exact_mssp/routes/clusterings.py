@@ -1,10 +1,13 @@
 """Eq. (7) for nested processes, summed over only those clusterings that can matter."""
 
 import functools
+import operator
+from collections import Counter
 from collections.abc import Iterator
 
 from exact_mssp.arithmetic.field import Polynomial, T
 from exact_mssp.models.nested import Nested, merged
+from exact_mssp.partitions.classes import classes
 from exact_mssp.partitions.counts import Columns, Sizes, canonical, pooled
 from exact_mssp.partitions.labels import Labels, clusterings, relabel
 from exact_mssp.solving.solver import Peppf, Solver, Task, first_group_eppf, route
@@ -60,9 +63,18 @@ def by_linked_groups(model: Nested, sizes: Sizes, solver: Solver[T]) -> Peppf[T]
 
 @route(Task.SPECIES_COUNT, Nested)
 def by_cluster_sizes(model: Nested, sizes: Sizes, solver: Solver[T]) -> Polynomial[T]:
-    is_alike, outcomes = model.inner.treats_groups_alike, []
-    for p, clusters in _clusterings(model, _units(model, (), sizes), solver):
-        totals = merged(sizes, clusters)
-        outcomes.append((tuple(sorted(totals)) if is_alike else totals, p))
+    if not model.inner.treats_groups_alike:
+        every = _clusterings(model, _units(model, (), sizes), solver)
+        outcomes = [(merged(sizes, clusters), p) for p, clusters in every]
+    else:
+        # Groups of one size can change places, so their clusterings fall into classes.
+        repeats = Counter(filter(None, sizes)) or {0: 1}
+        outcomes = [
+            (
+                tuple(sorted(sum(map(operator.mul, repeats, column)) for column in columns)),
+                count * solver.eppf(model.selector, pooled(columns)),
+            )
+            for columns, count in classes(tuple(repeats.values()))
+        ]
     law = solver.field.collect(outcomes).items()
     return solver.field.mixture((p, solver.species_count(model.inner, totals)) for totals, p in law)

@@ -84,14 +84,14 @@ def _evidence(model: Marginal, n: int, k: int, field: Any) -> arb:
     return _integral(model, n, k, field, lambda _: 1, 1)
 
 
-def _is_dirichlet_with_gamma(model: Marginal, sizes: Sizes) -> bool:
+def is_dirichlet_with_gamma(model: Marginal, sizes: Sizes) -> bool:
     if not (any(sizes) and isinstance(model.process, DP)):
         return False
     alpha = model.process.concentration
     return alpha.is_Symbol and isinstance(model.prior_of(alpha), Gamma)
 
 
-@route(Task.FURTHER_SAMPLE, Marginal, when=_is_dirichlet_with_gamma)
+@route(Task.FURTHER_SAMPLE, Marginal, when=is_dirichlet_with_gamma)
 def further_by_quadrature(model: Marginal, sizes: Sizes, solver: Solver[Any]) -> After[Any]:
     def after(columns: Columns, more: Sizes) -> FurtherSample[Any]:
         # With one species, the lower tail can be too long to cut.

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from exact_mssp.arithmetic.field import Polynomial, T
 from exact_mssp.arithmetic.random_source import RandomSource
 from exact_mssp.models.measure import GibbsType, Measure
+from exact_mssp.partitions.classes import ValuedClasses, heads_and_tails
 from exact_mssp.partitions.counts import (
     Columns,
     Sizes,
@@ -16,7 +17,9 @@ from exact_mssp.partitions.counts import (
     with_observation,
 )
 from exact_mssp.partitions.labels import observation_groups
+from exact_mssp.progress import track
 from exact_mssp.quantities.law import statistic_law
+from exact_mssp.quantities.species import joint_outcomes
 from exact_mssp.solving.solver import (
     Model,
     Peppf,
@@ -24,6 +27,7 @@ from exact_mssp.solving.solver import (
     Solver,
     Task,
     TwoGroupCounts,
+    WholeLaw,
     first_group_eppf,
     route,
 )
@@ -32,6 +36,19 @@ from exact_mssp.solving.solver import (
 @route(Task.PEPPF, Model)
 def by_definition(model: Model, sizes: Sizes, solver: Solver[T]) -> Peppf[T]:
     return lambda columns: model.probability(columns, sizes, solver)
+
+
+@route(Task.LAW, Model)
+def class_by_class(model: Model, sizes: Sizes, solver: Solver[T]) -> WholeLaw[T]:
+    def law() -> ValuedClasses[T]:
+        (heads, tails), probability = heads_and_tails(sizes), solver.peppf_at(model, sizes)
+        values = {
+            head: [probability(head + tail) for tail, _ in tails[left]]
+            for head, _, left in track(heads, "classes", len(heads))
+        }
+        return ValuedClasses(heads, tails, values)
+
+    return law
 
 
 @route(Task.LIKELIHOOD, Model)
@@ -52,6 +69,12 @@ def joint_by_classes(model: Model, sizes: Sizes, solver: Solver[T]) -> dict[TwoG
         return TwoGroupCounts(len(columns) - first - second, first, second)
 
     return statistic_law(model, sizes, statistic, solver)
+
+
+@route(Task.SHARED_COUNT, Model)
+def shared_from_joint(model: Model, sizes: Sizes, solver: Solver[T]) -> dict[int, T]:
+    joint = joint_outcomes(model, sizes, solver)
+    return solver.field.collect((counts.shared, p) for counts, p in joint.items())
 
 
 @route(Task.SAMPLER, Model)

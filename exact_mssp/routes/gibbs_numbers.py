@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Generic
 
-from exact_mssp.arithmetic.field import T, memoized, remembered, rising_factorial
+from exact_mssp.arithmetic.field import T, balanced_product, memoized, remembered, rising_factorial
 from exact_mssp.components.per_group import PerGroup
 from exact_mssp.models.dirichlet_multinomial import DM
 from exact_mssp.models.gnedin import Gnedin
@@ -15,6 +15,7 @@ from exact_mssp.solving.solver import Solver, Task, route
 
 # Long Stirling rows fill memory, so past this size only some are kept, to restart from.
 _ALL_ROWS_KEPT, _ROWS_BETWEEN_KEPT = 500, 16
+_LONGEST_BY_RECURRENCE = 40
 
 
 class GibbsNumbers(Generic[T]):
@@ -22,6 +23,7 @@ class GibbsNumbers(Generic[T]):
         self.field, self.discount = solver.field, solver.field.number(model.discount)
         self.formula: Callable[[int, int], T] = solver.solve(Task.GIBBS_WEIGHT, model)
         self._block_weights = rising_factorial(1 - model.discount, 1, self.field)
+        self._listed_weights: list[T] = []
         self._stirling_rows = {0: [self.field.one]}
         # For a Dirichlet process V(n, k) = rate^k scale(n), which spares constructions a variable.
         self.is_dirichlet, self.rate = False, self.field.one
@@ -42,9 +44,17 @@ class GibbsNumbers(Generic[T]):
     def block_weight(self, size: int) -> T:
         return self._block_weights(size - 1)
 
+    def block_weights(self, largest: int) -> list[T]:
+        """Those of the sizes from 1 to `largest`."""
+        known = self._listed_weights
+        known += map(self._block_weights, range(len(known), largest))
+        return known[:largest]
+
     def stirling(self, size: int) -> list[T]:
         """For each k, the sum of the block weights over the set partitions into k blocks."""
         rows, zero = self._stirling_rows, self.field.zero
+        if size not in rows and self.is_dirichlet and size > _LONGEST_BY_RECURRENCE:
+            rows[size] = self._coefficients_of_rising(size)
         if size not in rows:
             self.field.require(size**2 / 2, size, f"the Stirling numbers of {size} observations")
             start = max(n for n in rows if n < size)
@@ -57,6 +67,20 @@ class GibbsNumbers(Generic[T]):
             if start > _ALL_ROWS_KEPT and start % _ROWS_BETWEEN_KEPT:
                 del rows[start]
         return rows[size]
+
+    def _coefficients_of_rising(self, size: int) -> list[T]:
+        """At discount 0 a row is x (x + 1) ... (x + size - 1), which multiplies out by halves."""
+        field, rows = self.field, self._stirling_rows
+        work = f"the Stirling numbers of {size} observations"
+        field.require(field.product_operations(min(size, 10**18), is_packed=False), size, work)
+        start = max(n for n in rows if n < size)
+        factors = [field.polynomial([field.one * n, field.one]) for n in range(start, size)]
+        earlier = (
+            rows.pop(start)
+            if start > _ALL_ROWS_KEPT and start % _ROWS_BETWEEN_KEPT
+            else rows[start]
+        )
+        return (field.polynomial(earlier) * balanced_product(factors)).coeffs()
 
 
 @remembered

@@ -1,12 +1,23 @@
 """The mean and variance of the number of species, without its law where that can be."""
 
-import sympy
+import functools
+import math
+from collections import Counter
+from typing import Any
 
-from exact_mssp.arithmetic.field import Field, T
+import sympy
+from flint import arb, ctx
+
+from exact_mssp.arithmetic.balls import Balls
+from exact_mssp.arithmetic.field import Field, Polynomial, T
+from exact_mssp.models.additive import Additive
 from exact_mssp.models.dirichlet_multinomial import DM
 from exact_mssp.models.gnedin import Gnedin
+from exact_mssp.models.hierarchical import Hierarchical
 from exact_mssp.models.independent import Independent
+from exact_mssp.models.nested import Nested
 from exact_mssp.models.pitman_yor import DP, PY
+from exact_mssp.partitions.classes import block_partitions
 from exact_mssp.partitions.counts import Sizes
 from exact_mssp.solving.solver import Model, Solver, Task, route
 
@@ -34,10 +45,13 @@ def _has_two(_: Model, sizes: Sizes) -> bool:
     return sum(sizes) > 1
 
 
+_plain_ratio = functools.lru_cache(maxsize=64)(lambda above, below: sympy.cancel(above / below))
+
+
 def _rising_moment(order: int, model: DP | PY | DM, size: int, field: Field[T]) -> T:
     """E (K + t/s)_order, as that rising factorial is a martingale once it is scaled."""
     s, t = model.discount, model.total_concentration
-    if (first := sympy.cancel(t / s + 1)) == 0:
+    if (first := _plain_ratio(t + s, s)) == 0:
         return field.zero
     growth = field.rising(t + 1 + order * s, size - 1) / field.rising(t + 1, size - 1)
     return field.rising(first, order) * growth
@@ -89,3 +103,57 @@ def sum_of_means(model: Independent, sizes: Sizes, solver: Solver[T]) -> T:
 @route(Task.SPECIES_VARIANCE, Independent)
 def sum_of_variances(model: Independent, sizes: Sizes, solver: Solver[T]) -> T:
     return _total_over_groups(Task.SPECIES_VARIANCE, model, sizes, solver)
+
+
+def _mean_at_random_size(measure: Model, sizes: Polynomial[Any], solver: Solver[Any]) -> Any:
+    """For a number of draws with this law. With digits, the unlikeliest only widen the ball."""
+    field, terms = solver.field, []
+    for size, chance in enumerate(sizes.coeffs()):
+        if isinstance(field, Balls) and chance * size < arb(2) ** -ctx.prec:
+            terms.append(arb(0, (chance * size).abs_upper()))
+        elif size and not field.is_zero(chance):
+            terms.append(chance * solver.solve(Task.SPECIES_MEAN, measure, (size,)))
+    return field.sum(terms)
+
+
+@route(Task.SPECIES_MEAN, Hierarchical, when=lambda model, _: not model.parents)
+def mean_by_tables(model: Hierarchical, sizes: Sizes, solver: Solver[T]) -> T:
+    return _mean_at_random_size(model.base, solver.species_count(model.seating, sizes), solver)
+
+
+@route(Task.SPECIES_MEAN, Additive, operations=lambda *sizes: 100 * sum(sizes))
+def mean_by_sources(model: Additive, sizes: Sizes, solver: Solver[T]) -> T:
+    field, means = solver.field, []
+    shared = field.polynomial([field.one])
+    for group, size in enumerate(sizes):
+        own = model.own_observations(group, size, field)
+        means.append(_mean_at_random_size(model.groups[group], field.polynomial(own), solver))
+        shared = shared * field.polynomial(own[::-1])
+    return field.sum([*means, _mean_at_random_size(model.shared, shared, solver)])
+
+
+def _has_independent_clusters(model: Nested, sizes: Sizes) -> bool:
+    return isinstance(model.inner, Independent) and model.inner.treats_groups_alike
+
+
+@route(Task.SPECIES_MEAN, Nested, when=_has_independent_clusters)
+def mean_by_clusters(model: Any, sizes: Sizes, solver: Solver[T]) -> T:
+    """The sum, over the sets of groups, of P(the set is a cluster) x its mean."""
+    field, sizes = solver.field, tuple(filter(None, sizes))
+    clusters = field.collect(
+        (members, count * solver.eppf(model.selector, blocks))
+        for blocks, count in block_partitions(len(sizes))
+        for members in blocks
+    )
+    sets = Counter({(0, 0): 1})
+    for size in sizes:
+        sets += Counter({(members + 1, n + size): count for (members, n), count in sets.items()})
+    by_total = field.collect(
+        (total, clusters[members] * count / math.comb(len(sizes), members))
+        for (members, total), count in sets.items()
+        if members
+    )
+    measure = model.inner.groups[0]
+    return field.sum(
+        p * solver.solve(Task.SPECIES_MEAN, measure, (n,)) for n, p in by_total.items()
+    )

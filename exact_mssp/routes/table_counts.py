@@ -7,11 +7,10 @@ by giving each a stride; Dirichlet groups share a variable, as their V splits ov
 """
 
 import functools
+import itertools
 import operator
 from collections.abc import Sequence
 from typing import Any, Generic
-
-from flint import arb_poly
 
 from exact_mssp.arithmetic.balls import Balls
 from exact_mssp.arithmetic.field import (
@@ -22,12 +21,20 @@ from exact_mssp.arithmetic.field import (
     memoized,
     remembered,
 )
-from exact_mssp.arithmetic.truncation import truncation
+from exact_mssp.arithmetic.truncation import (
+    Tilt,
+    Window,
+    saddle_tilt,
+    weighted_sum,
+    window_of,
+    window_product,
+)
 from exact_mssp.models.hierarchical import Hierarchical
-from exact_mssp.partitions.classes import capped_product
-from exact_mssp.partitions.counts import Column, Columns, Sizes
+from exact_mssp.partitions.classes import ValuedClasses, capped_product, heads_and_tails
+from exact_mssp.partitions.counts import Column, Columns, Sizes, subtract
+from exact_mssp.progress import track
 from exact_mssp.routes.gibbs_numbers import are_gibbs_type, gibbs_numbers
-from exact_mssp.solving.solver import Peppf, Solver, Task, route
+from exact_mssp.solving.solver import Peppf, Solver, Task, WholeLaw, route
 
 # How many values of the excess each variable has room for.
 Extents = tuple[int, ...]
@@ -45,6 +52,16 @@ def by_table_counts(model: Hierarchical, sizes: Sizes, solver: Solver[T]) -> Pep
     return functools.partial(_table_sum(model, len(sizes), solver).probability, sizes=sizes)
 
 
+def _has_one_packing(model: Hierarchical, sizes: Sizes) -> bool:
+    is_small = capped_product(sizes) <= _SHARED_PACKING and sum(sizes) <= _SHARED_PACKING
+    return is_small and are_gibbs_type(model.groups, sizes, model.base)
+
+
+@route(Task.LAW, Hierarchical, when=_has_one_packing)
+def by_heads_and_tails(model: Hierarchical, sizes: Sizes, solver: Solver[T]) -> WholeLaw[T]:
+    return functools.partial(_table_sum(model, len(sizes), solver).law, sizes)
+
+
 class _TableSum(Generic[T]):
     def __init__(self, model: Hierarchical, groups: int, solver: Solver[T]) -> None:
         self._field, self._base = solver.field, gibbs_numbers(model.base, solver)
@@ -56,8 +73,8 @@ class _TableSum(Generic[T]):
         self._shared_weights = functools.cache(self._weights)
         self._part = functools.cache(self._product)
 
-    def probability(self, columns: Columns, sizes: Sizes) -> T:
-        # A column with no count above 1 has no excess: it is a constant.
+    def _core_and_constant(self, columns: Columns) -> tuple[Columns, T]:
+        """A column with no count above 1 has no excess: it is a constant."""
         core, constant = [], self._field.one
         for column in columns:
             factor = self._constant(column)
@@ -65,34 +82,82 @@ class _TableSum(Generic[T]):
                 core.append(column)
             else:
                 constant = constant * factor
+        return tuple(core), constant
+
+    def probability(self, columns: Columns, sizes: Sizes) -> T:
+        core, constant = self._core_and_constant(columns)
         extents = self._shared_extents(sizes)
         if not extents:
-            return constant * self._large_sum(tuple(core), columns, sizes)
+            return constant * self._large_sum(core, columns, sizes)
         weights = self._shared_weights(sizes, len(columns), extents)
-        return constant * self._field.dot(self._shared_terms(tuple(core), extents), weights)
+        return constant * self._field.dot(self._shared_terms(core, extents), weights)
 
     def _large_sum(self, core: Columns, columns: Columns, sizes: Sizes) -> T:
         field, extents = self._field, self._tight_extents(columns, sizes)
         is_packed = sum(extent > 1 for extent in extents) > 1
         operations = field.product_operations(capped_product(extents), is_packed)
         field.require(operations + max(map(max, columns)) ** 2, sum(sizes), "the sum over tables")
+        for group, count in sorted({(j, c[j]) for c in core for j in self._dirichlet}):
+            self._cell(group, count)  # In ascending order, each is built on the one before.
         weights = self._weights(sizes, len(columns), extents)
-        if not isinstance(field, Balls) or self._others or extents[0] <= _SHARED_PACKING:
+        is_long = isinstance(field, Balls) and not self._others and extents[0] > _SHARED_PACKING
+        if not is_long or not all(weight > 0 for weight in weights.entries):
             return field.dot(field.coefficient_vector(self._part(core, extents)), weights)
-        # With real data, seatings with very many tables have a negligible share.
-        kept, dropped = truncation([self._column(c, extents) for c in core], weights.entries)
-        terms = self._highest_terms(core, extents, kept).coeffs()
-        total = sum(map(operator.mul, reversed(terms), reversed(weights.entries)))
-        return weights.scale * (total + dropped)
+        # With real data, only a narrow range of the numbers of tables has any weight.
+        tilt, largest = saddle_tilt([self._column(c, ()) for c in core], weights.entries)
+        return weights.scale * weighted_sum(self._window(core, tilt), weights.entries, largest)
 
     @memoized
-    def _highest_terms(self, core: Columns, extents: Extents, kept: int) -> arb_poly:
+    def _window(self, core: Columns, tilt: Tilt) -> Window:
         if len(core) == 1:
-            product: arb_poly = self._column(core[0], extents)
-        else:
-            halves = core[: len(core) // 2], core[len(core) // 2 :]
-            product = operator.mul(*(self._highest_terms(half, extents, kept) for half in halves))
-        return product.right_shift(max(0, product.length() - kept))
+            return window_of(self._column(core[0], ()), tilt)
+        halves = core[: len(core) // 2], core[len(core) // 2 :]
+        return window_product(*(self._window(half, tilt) for half in halves), tilt)
+
+    def law(self, sizes: Sizes) -> ValuedClasses[T]:
+        """Heads that leave the same sizes take the same tails, so their sums are one product of
+        matrices: the heads' terms, times the weights that each tail leaves for those terms.
+        """
+        extents, (heads, tails) = self._shared_extents(sizes), heads_and_tails(sizes)
+        alike: dict[tuple[Sizes, int], list[Columns]] = {}
+        for head in heads:
+            alike.setdefault((head.left, len(head.columns)), []).append(head.columns)
+        through = functools.cache(functools.partial(self._weights_through, sizes))
+        apart = functools.cache(self._core_and_constant)
+
+        values: dict[Columns, list[T]] = {}
+        for (left, species), batch in track(alike.items(), "classes", len(alike)):
+            places = self._places(subtract(sizes, left), extents)
+            rows = [self._picked(self._terms(head, extents), places) for head in batch]
+            columns = []
+            for tail, _ in tails[left]:
+                core, constant = apart(tail)
+                weights = through(core, species + len(tail))
+                columns.append(
+                    Vector([weights.entries[i] for i in places], weights.scale * constant)
+                )
+            values.update(zip(batch, self._field.dots(rows, columns)))
+        return ValuedClasses(heads, tails, values)
+
+    def _places(self, used: Sizes, extents: Extents) -> list[int]:
+        """Of the terms that columns with these row sums can have."""
+        axes = [[1] * extent for extent in self._extents([max(size - 1, 0) for size in used])]
+        marks: list[Any] = _packed(axes, [1] * sum(extents), extents, 0)
+        return [place for place, mark in enumerate(marks) if mark]
+
+    @staticmethod
+    def _picked(vector: Vector[T], places: list[int]) -> Vector[Any]:
+        entries = [*vector.entries, *[0] * (places[-1] + 1 - len(vector.entries))]
+        return Vector([entries[place] for place in places], vector.scale)
+
+    def _weights_through(self, sizes: Sizes, core: Columns, species: int) -> Vector[Any]:
+        """For each term of the other columns, its weight once it is multiplied by this core."""
+        field, extents = self._field, self._shared_extents(sizes)
+        weights = self._shared_weights(sizes, species, extents)
+        backward = field.polynomial(weights.entries[::-1]) * self._part(core, extents)
+        found, length = field.coefficient_vector(backward), len(weights.entries)
+        entries = [*found.entries[:length], *[0] * (length - len(found.entries))]
+        return Vector(entries[::-1], found.scale * weights.scale)
 
     def _extents(self, excesses: Sequence[int]) -> Extents:
         dirichlet = sum(excesses[j] for j in self._dirichlet)
@@ -113,12 +178,14 @@ class _TableSum(Generic[T]):
         rates = [self._groups[j].rate for j in self._dirichlet if column[j]]
         return self._base.block_weight(sum(column)) * self._field.product(rates)
 
+    @memoized
     def _cell(self, group: int, count: int) -> list[T]:
         """The weight of seating `count` observations, by excess."""
         numbers = self._groups[group]
         row = numbers.stirling(count)
         if numbers.is_dirichlet:
-            row = [value * numbers.rate**tables for tables, value in enumerate(row)]
+            rates = itertools.accumulate(itertools.repeat(numbers.rate), operator.mul, initial=1)
+            row = [*map(operator.mul, row, rates)]
         return row[:0:-1] or row
 
     @memoized
@@ -127,7 +194,7 @@ class _TableSum(Generic[T]):
         cells = [self._cell(j, column[j]) for j in self._dirichlet] or [[self._field.one]]
         axes = [balanced_product([*map(polynomial, cells)]).coeffs()]
         axes += [self._cell(j, column[j]) for j in self._others]
-        by_total = [self._base.block_weight(tables) for tables in range(1, size + 1)][::-1]
+        by_total = self._base.block_weights(size)[::-1]
         return polynomial(_packed(axes, by_total, extents, self._field.zero))
 
     def _product(self, core: Columns, extents: Extents) -> Polynomial[T]:
@@ -164,6 +231,8 @@ def _packed(
     axes: Sequence[Sequence[T]], by_total: Sequence[T], extents: Extents, zero: Any
 ) -> list[T]:
     """The numbers by_total[e_1 + e_2 + ...] axes[0][e_1] axes[1][e_2] ..., each at its stride."""
+    if len(axes) == 1:
+        return [*map(operator.mul, axes[0], by_total)]
     cells, stride = [(e, e, value) for e, value in enumerate(axes[0])], extents[0]
     for axis, extent in zip(axes[1:], extents[1:]):
         cells = [

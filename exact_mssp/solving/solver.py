@@ -14,9 +14,12 @@ from exact_mssp.budget import capped
 from exact_mssp.components.component import Component
 from exact_mssp.loading import load_folder
 from exact_mssp.mcmc.parts import Parts
+from exact_mssp.partitions.classes import ValuedClasses
 from exact_mssp.partitions.counts import Blocks, Columns, Sizes, canonical, sizes_text
 
 Peppf = Callable[[Columns], T]
+# It gives each class with its multiplicity and its pEPPF. It is a function, so that it is not kept.
+WholeLaw = Callable[[], ValuedClasses[T]]
 # It gives a species for each observation, group after group.
 Sampler = Callable[[RandomSource], Sequence[Hashable]]
 
@@ -41,6 +44,11 @@ class Model(Component, ABC):
         """Whether it is built so that no species can be in two groups."""
         return False
 
+    @property
+    def is_short_sum(self) -> bool:
+        """Whether a pEPPF is a few products, which are far shorter if not multiplied out."""
+        return False
+
     def sampled_parts(self, groups: int) -> Parts | None:
         """The model as a sampler of its posterior sees it; None if there is no sampler."""
         return None
@@ -58,9 +66,11 @@ class Task(Enum):
     """What a route can compute. The methods of `Solver` give the type of each answer."""
 
     PEPPF = "the pEPPF"
+    LAW = "the pEPPF of every class"
     LIKELIHOOD = "the pEPPF of one table, at many values of the parameters"
     SPECIES_COUNT = "the law of the number of species"
-    JOINT_SPECIES_COUNT = "the law of the shared species"
+    SHARED_COUNT = "the law of the shared species"
+    JOINT_SPECIES_COUNT = "the joint law of the numbers of species"
     SPECIES_MEAN = "the mean number of species"
     SPECIES_VARIANCE = "the variance of the number of species"
     FURTHER_SAMPLE = "what a further sample shows"
@@ -104,12 +114,14 @@ def route(
 
 def routes_for(task: Task, model: Model, sizes: Sizes) -> list[Route]:
     """The routes that apply, from the one that is chosen down to the most general."""
-    return [r for r in _ranked(task, type(model)) if r.when is None or r.when(model, sizes)]
-
-
-def _ranked(task: Task, kind: type[Model]) -> list[Route]:
-    """The narrower the kind of model the better, and then those with a condition."""
     load_folder("routes")
+    ranked = _ranked(task, type(model), len(ROUTES))
+    return [r for r in ranked if r.when is None or r.when(model, sizes)]
+
+
+@functools.cache
+def _ranked(task: Task, kind: type[Model], _routes_so_far: int) -> list[Route]:
+    """The narrower the kind of model the better, and then those with a condition."""
     fitting = [r for r in ROUTES if r.task is task and r.kind in kind.__mro__]
     return sorted(fitting, key=lambda r: (kind.__mro__.index(r.kind), r.when is None))
 

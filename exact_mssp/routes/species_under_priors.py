@@ -1,0 +1,133 @@
+"""The law of the number of species, when parameters have priors."""
+
+import itertools
+import math
+import operator
+from collections.abc import Iterable
+from typing import Any
+
+import sympy
+from flint import arb, arb_poly, ctx, fmpz_poly
+
+from exact_mssp.arithmetic.balls import Balls
+from exact_mssp.arithmetic.field import Polynomial, T, balanced_product
+from exact_mssp.arithmetic.trapezoid import gamma_growth, trapezoid_rule
+from exact_mssp.components.discrete_priors import Discrete
+from exact_mssp.components.priors import Density
+from exact_mssp.models.pitman_yor import DP
+from exact_mssp.models.process import Marginal
+from exact_mssp.partitions.counts import Sizes
+from exact_mssp.routes.further_gamma_prior import is_dirichlet_with_gamma
+from exact_mssp.routes.gibbs_numbers import gibbs_numbers
+from exact_mssp.solving.solver import Solver, Task, route
+
+# The number of nodes grows as the square of the precision.
+_MOST_BITS_BY_NODES = 500
+
+
+@route(Task.SPECIES_COUNT, Marginal)
+def by_prior_means(model: Marginal, sizes: Sizes, solver: Solver[T]) -> Polynomial[T]:
+    given, expectation = model.in_symbols(solver.field)
+    terms = given.species_count(model.process, sizes).coeffs()
+    means = (expectation(term, is_probability=True) for term in terms)
+    return solver.field.polynomial([*map(solver.field.number, means)])
+
+
+def _has_one_discrete_prior(model: Marginal, sizes: Sizes) -> bool:
+    priors = [*map(model.prior_of, model.process.symbols(len(sizes)))]
+    return (
+        any(sizes)
+        and len(priors) == 1
+        and isinstance(priors[0], Discrete)
+        and not priors[0].symbols()
+    )
+
+
+@route(Task.SPECIES_COUNT, Marginal, when=_has_one_discrete_prior)
+def by_each_value(model: Any, sizes: Sizes, solver: Solver[Any]) -> Polynomial[Any]:
+    """For digits, a mixture of numerical laws. The prior's tail bounds what is left out."""
+    if not isinstance(solver.field, Balls):
+        return by_prior_means(model, sizes, solver)
+    (symbol,), total = model.process.symbols(len(sizes)), arb_poly()
+    for value, mass, rest in model.prior_of(symbol).masses():
+        total += mass * Solver(Balls(1, {symbol: arb(value)})).species_count(model.process, sizes)
+        if not rest > 0:
+            break
+    return total + arb_poly([0, *[arb(0, rest.abs_upper())] * sum(sizes)])
+
+
+@route(Task.SPECIES_COUNT, Marginal, when=is_dirichlet_with_gamma)
+def by_shared_nodes(model: Any, sizes: Sizes, solver: Solver[Any]) -> Polynomial[Any]:
+    """For digits, one trapezoid rule in t = log a serves every P(K = k).
+
+    Each integrand is |s(n, k)| a^(k - 1 + shape) exp(-rate a) / (a + 1)_(n-1), up to a constant.
+    Its logarithm is concave, so past the last two nodes it falls at least geometrically.
+    """
+    field, size = solver.field, sum(sizes)
+    if not isinstance(field, Balls) or ctx.prec > _MOST_BITS_BY_NODES:
+        field.require(2 * size**2, size, "the law of the number of species")
+        return by_partial_fractions(model, sizes, solver)
+    prior = model.prior_of(model.process.concentration)
+    shape, rate = field.number(prior.shape), field.number(prior.rate)
+    rule = trapezoid_rule(gamma_growth(size + shape), math.pi / 2, ctx.prec - 30)
+    # With a small shape, the left tail for one species is too long. It gets what the others leave.
+    fewest = 1 if shape > 1 else 2
+    field.require(size / float(rule.step), size, "the law of the number of species")
+
+    def node(index: int) -> tuple[arb, arb]:
+        alpha = shape / rate * (index * rule.step).exp()
+        return alpha, alpha**shape * (-rate * alpha).exp() / (alpha + 1).rising(size - 1)
+
+    def walk(indices: Iterable[int], power: int) -> list[tuple[arb, arb]]:
+        nodes, highest = [], arb(0)
+        for alpha, weight in map(node, indices):
+            nodes.append((alpha, weight))
+            highest = highest.max(height := weight * alpha**power)
+            if height < highest / arb(2) ** ctx.prec:
+                break
+        return nodes
+
+    left, right = walk(itertools.count(-1, -1), fewest - 1), walk(itertools.count(), size - 1)
+    alphas, terms = zip(*reversed(left), *right)
+    front, law = rate**shape / shape.gamma() * rule.step * rule.correction, [field.zero]
+    for k, ways in enumerate(gibbs_numbers(DP(1), solver).stirling(size)[1:], 1):
+        ends = [(terms[0], terms[1]), (terms[-1], terms[-2])]
+        tails = sum(
+            last * last / (inner - last) if last < inner else arb.pos_inf() for last, inner in ends
+        )
+        law.append(
+            front * ways * (sum(terms) + arb(0, tails.abs_upper())) if k >= fewest else field.zero
+        )
+        terms = tuple(map(operator.mul, terms, alphas))
+    if fewest > 1:
+        law[1] = 1 - field.sum(law)
+    return field.polynomial(law)
+
+
+def _is_dirichlet_with_a_density(model: Marginal, sizes: Sizes) -> bool:
+    alpha = model.process.concentration if isinstance(model.process, DP) else sympy.S.One
+    return sum(sizes) > 0 and alpha.is_Symbol and isinstance(model.prior_of(alpha), Density)
+
+
+@route(
+    Task.SPECIES_COUNT,
+    Marginal,
+    when=_is_dirichlet_with_a_density,
+    operations=lambda *sizes: 2 * sum(sizes) ** 2,
+)
+def by_partial_fractions(model: Any, sizes: Sizes, solver: Solver[T]) -> Polynomial[T]:
+    """P(K = k) = |s(n, k)| E[a^(k-1) / (a + 1)_(n-1)], from the n - 1 means of 1 / (a + i)."""
+    field, size, alpha = solver.field, sum(sizes), model.process.concentration
+    prior = model.prior_of(alpha)
+    terms = []
+    for i in range(1, size):
+        mean = prior.mean_of(1 / (alpha + i), alpha)
+        spacing = (-1) ** (i - 1) * math.factorial(i - 1) * math.factorial(size - 1 - i)
+        terms.append(field.number(mean) / spacing)
+    stirling = balanced_product([fmpz_poly([i, 1]) for i in range(size)]).coeffs()
+    probabilities = [field.zero]
+    for k in range(1, size + 1):
+        whole_part = field.one if k == size else field.zero
+        probabilities.append(stirling[k] * (whole_part + field.sum(terms)))
+        terms = [-i * term for i, term in enumerate(terms, 1)]
+    return field.polynomial(probabilities)
