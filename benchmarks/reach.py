@@ -1,6 +1,7 @@
-"""For each kind of work, the largest size that a tenth of the default limit admits, and its cost.
+"""The cost of some large cases within the default limit, and the reach of a tenth of that limit.
 
-Sizes are tried from the smallest up, until one is refused or stopped. It prints Markdown.
+For the reach, sizes are tried from the smallest up, until one is refused or stopped. It prints
+Markdown.
 """
 
 import random
@@ -8,7 +9,7 @@ import sys
 import time
 from collections import Counter
 
-from speed import as_matrix, measure, model
+from speed import as_matrix, grow, header, measure, model, row
 
 import exact_mssp as em
 
@@ -41,6 +42,37 @@ CASES = [
 ]
 
 
+def large_cases():
+    under_gamma = em.process("DP", alpha=em.Gamma("1.892", "1.201"))
+    grow(
+        "DP species under Gamma(1.892, 1.201)",
+        lambda n: under_gamma.species_count(n, digits=15),
+        500,
+        2000,
+    )
+    grow("NGG species", lambda n: model("NGG").species_count(n, digits=15), 500, 1000)
+    for name in ("HDP", "HPY", "+PY"):
+        grow(
+            f"{name} mean species, two groups",
+            lambda n, x=name: model(x).species_mean([n, n], digits=15),
+            2500,
+            5000,
+        )
+    grow(
+        "NDP mean species, 12 groups",
+        lambda n: model("NDP").species_mean([n] * 12, digits=15),
+        50,
+        5000,
+    )
+    for name in ("HPY", "+PY"):
+        grow(
+            f"{name} shared species, two groups",
+            lambda n, x=name: model(x).shared_count([n, n], digits=15),
+            50,
+            100,
+        )
+
+
 def reach(work, name):
     process = em.process(name.split()[0]) if "symbols" in name else model(name)
     largest = None
@@ -55,17 +87,16 @@ def reach(work, name):
 
 
 def main(wanted=""):
-    print("| Work | Process | Size of a group | Seconds | Peak MB | Wait for the refusal |")
-    print("| --- " * 6 + "|", flush=True)
+    if not wanted:
+        header("Work, to 15 digits", *["Size", "Seconds", "Peak MB"] * 2)
+        large_cases()
+    header("Work", "Process", "Size of a group", "Seconds", "Peak MB", "Wait for the refusal")
     for work, names in CASES:
         for name in (name for name in names if wanted in f"{work} {name}"):
-            size, seconds, memory, refusal = reach(work, name)
-            print(
-                f"| {work} | {name} | {size:,} | {seconds:.1f} | {memory:.0f} | {refusal:.1f} |",
-                flush=True,
-            )
+            with em.work_limit(STEPS):
+                size, seconds, memory, refusal = reach(work, name)
+            row(work, name, f"{size:,}", f"{seconds:.1f}", f"{memory:.0f}", f"{refusal:.1f}")
 
 
 if __name__ == "__main__":
-    with em.work_limit(STEPS):
-        main(*sys.argv[1:])
+    main(*sys.argv[1:])

@@ -86,10 +86,30 @@ def measure(work, repeats=1):
     return results[0] and min(results)
 
 
-def report(work, ours, against="", theirs=None):
-    cells = ["refused", ""] if ours is None else [f"{ours[0]:.2f}", f"{ours[1]:.0f}"]
-    ratio = [f"{theirs[0]:.2f}", f"{theirs[0] / ours[0]:.1f}"] if ours and theirs else ["", ""]
-    print(f"| {' | '.join([work, *cells, against, *ratio])} |", flush=True)
+def compare(work, ours, against, theirs, repeats=3):
+    """The two are timed in turns, since a machine's speed drifts."""
+    pairs = [(measure(ours, 3), measure(theirs)) for _ in range(repeats)]
+    (seconds, memory), (other, _) = map(min, zip(*pairs))
+    row(work, f"{seconds:.2f}", f"{memory:.0f}", against, f"{other:.2f}", f"{other / seconds:.1f}")
+
+
+def grow(work, compute, *sizes):
+    """For work with no baseline: its time and memory at a size, and at a larger one."""
+    cells = []
+    for size in sizes:
+        cost = measure(lambda n=size: compute(n))
+        cells += [f"{size:,}", *([f"{cost[0]:.2f}", f"{cost[1]:.0f}"] if cost else ["refused", ""])]
+    row(work, *cells)
+
+
+def row(*cells):
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def header(*cells):
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))
 
 
 def laws(baselines):
@@ -99,48 +119,27 @@ def laws(baselines):
     assert small == in_sympy((4, 3), *exact)
     assert small == {c: sympy.Rational(str(p)) for c, p in in_flint((4, 3), *fast).items()}
 
-    hpy = measure(lambda: read_out(model("HPY"), (8, 8)), 7)
-    report("HPY law, 8,8", hpy, "direct SymPy", measure(lambda: in_sympy((8, 8), *exact)))
-    flint = measure(lambda: in_flint((10, 10), *fast), 3)
-    report(
-        "HPY law, 10,10",
-        measure(lambda: read_out(model("HPY"), (10, 10)), 3),
-        "FLINT program",
-        flint,
-    )
-    for name in RATIONAL_ROWS:
-        # Taken in turns, since a machine's speed drifts.
-        pairs = [
-            [measure(lambda n=n: read_out(model(n), (8, 8))) for n in (name, "HPY")]
-            for _ in range(7)
-        ]
-        ours, theirs = map(min, zip(*pairs))
-        report(f"{name} law, 8,8", ours, "our HPY law, 8,8", theirs)
-
     symbols = sympy.symbols([*HPY])
-    factored = measure(lambda: in_sympy((4, 4), *symbols, tidy=sympy.factor))
-    ours = measure(lambda: read_out(em.process("HPY"), (4, 4)), 3)
-    report("HPY law in symbols, 4,4", ours, "direct SymPy, factored", factored)
-    report(
-        "HPY law in symbols, 4,4",
-        ours,
-        "direct SymPy, left as raw sums",
-        measure(lambda: in_sympy((4, 4), *symbols), 3),
+    compare(
+        "HPY law, 8,8",
+        lambda: read_out(model("HPY"), (8, 8)),
+        "direct SymPy",
+        lambda: in_sympy((8, 8), *exact),
+        2,
     )
-    report("HPY total in symbols, 6,6", measure(lambda: em.process("HPY").law((6, 6)).total(), 3))
-
-
-def species_counts():
-    cases = [(name, [200, 200], None) for name in ("HDP", "HPY", "NDP")] + [
-        ("+PY", [100, 100], None)
-    ]
-    for name, sizes, digits in cases + [(name, [2000], 15) for name in ("DP", "PY", "GN")]:
-        for scale, shown in dict.fromkeys([(1, digits), (10, digits), (10, 15)]):
-            scaled = [scale * size for size in sizes]
-            kind = f"{shown} digits" if shown else "exact"
-            label = f"{name} species, {','.join(map(str, scaled))}, {kind}"
-            ours = measure(lambda n=name, s=scaled, d=shown: model(n).species_count(s, digits=d))
-            report(label, ours)
+    compare(
+        "HPY law, 10,10",
+        lambda: read_out(model("HPY"), (10, 10)),
+        "FLINT program",
+        lambda: in_flint((10, 10), *fast),
+    )
+    compare(
+        "HPY law in symbols, 4,4",
+        lambda: read_out(em.process("HPY"), (4, 4)),
+        "direct SymPy, factored",
+        lambda: in_sympy((4, 4), *symbols, tidy=sympy.factor),
+        2,
+    )
 
 
 def under_a_prior(baselines):
@@ -150,10 +149,13 @@ def under_a_prior(baselines):
     def theirs():
         return baselines["dp_species_under_gamma"](50, 0.75, 1, 15)
 
-    timings = measure(ours, 3), "mpmath.quad on each probability", measure(theirs, 3)
-    law = ours()
-    assert all(abs(law[k] / value - 1) < 1e-13 for k, value in theirs().items())
-    report("DP species under Gamma(3/4, 1), 50, 15 digits", *timings)
+    # In a process of its own, so that the timings inherit none of its work.
+    measure(lambda: assert_close(ours(), theirs()))
+    compare("DP species under Gamma(3/4, 1), 50", ours, "`mpmath.quad` on each probability", theirs)
+
+
+def assert_close(law, other):
+    assert all(abs(law[k] / value - 1) < 1e-13 for k, value in other.items())
 
 
 def simulated_survey():
@@ -185,39 +187,80 @@ def prediction(baselines, counts):
             return baselines["hdp_peppf"](list(zip(*rows)), arb(50), arb(150), arb, arb_poly)
 
     assert abs(float(in_balls([[5, 1], [3, 0]])) / hdp.peppf([[5, 1], [3, 0]]) - 1) < 1e-14
-    balls = measure(lambda: in_balls(counts))
-    report(
+    compare(
         "HDP pEPPF, whole survey",
-        measure(lambda: hdp.peppf(counts, digits=15)),
+        lambda: hdp.peppf(counts, digits=15),
         "Arb program",
-        balls,
+        lambda: in_balls(counts),
+        2,
     )
-    outlook = measure(lambda: hdp.outlook(counts))
-    report("HDP outlook, whole survey", outlook)
-    further = measure(lambda: hdp.new_species(counts, [5000] * len(counts), digits=15))
-    report("HDP new species, 5,000 more at each site", further, "our HDP outlook", outlook)
-    tenfold = [[10 * n for n in row] for row in counts]
-    report("HDP outlook, ten times the counts", measure(lambda: hdp.outlook(tenfold, digits=15)))
-    for label, process in [("Independent PY", em.Independent(model("PY"))), ("+DP", model("+DP"))]:
-        report(f"{label} outlook, whole survey", measure(lambda p=process: p.outlook(counts)))
-        report(
-            f"{label} outlook, ten times the counts", measure(lambda p=process: p.outlook(tenfold))
-        )
-    rng = random.Random(1)
-    for name, size in [("HPY", 30), ("HPY", 60), ("HPY", 300), ("+PY", 30), ("+PY", 300)]:
-        sample = as_matrix(
-            [Counter(rng.sample(range(len(row)), size, counts=row)) for row in counts]
-        )
-        report(
-            f"{name} outlook, 4 sites of {size}",
-            measure(lambda n=name, s=sample: model(n).outlook(s, digits=15)),
-        )
 
 
-def fitting(counts):
-    outlook = measure(lambda: em.process("HDP", alpha=50, alpha_0=150).outlook(counts))
-    fit = measure(lambda: em.process("HDP").fit(counts))
-    report("HDP fit, whole survey", fit, "our HDP outlook", outlook)
+def growth(counts, unlike):
+    for name in ["HPY", *RATIONAL_ROWS]:
+        larger = 12 if name == "HPY" else 10
+        grow(f"{name} law, two groups", lambda n, x=name: read_out(model(x), (n, n)), 8, larger)
+    for name in ("HPY", "+PY"):
+        grow(
+            f"{name} law in symbols, two groups",
+            lambda n, x=name: read_out(em.process(x), (n, n)),
+            4,
+            5,
+        )
+    for name, size, digits in [
+        ("HDP", 200, None),
+        ("HPY", 200, None),
+        ("HPY", 1000, 15),
+        ("NDP", 1000, 15),
+        ("+PY", 50, None),
+    ]:
+        grow(
+            f"{name} species, two groups, {f'{digits} digits' if digits else 'exact'}",
+            lambda n, x=name, d=digits: model(x).species_count([n, n], digits=d),
+            size,
+            2 * size,
+        )
+
+    def some(table, size):
+        rng, total = random.Random(1), sum(map(sum, table))
+        shares = ((site, round(size * sum(site) / total)) for site in table)
+        return as_matrix([Counter(rng.sample(range(len(x)), n, counts=x)) for x, n in shares])
+
+    hdp, whole = em.process("HDP", alpha=50, alpha_0=150), sum(map(sum, counts))
+    part, unlike_part = (
+        {n: some(table, n) for n in (120, 240, whole // 4, whole)} for table in (counts, unlike)
+    )
+    for label, process in [
+        ("HDP", hdp),
+        ("Independent PY", em.Independent(model("PY"))),
+        ("+DP", model("+DP")),
+    ]:
+        grow(
+            f"{label} outlook, survey",
+            lambda n, p=process: p.outlook(part[n], digits=15),
+            whole // 4,
+            whole,
+        )
+    for name in ("HPY", "+PY"):
+        grow(
+            f"{name} outlook, survey",
+            lambda n, x=name: model(x).outlook(part[n], digits=15),
+            120,
+            240,
+        )
+    more = [5000] * len(counts)
+    grow(
+        "HDP new species in 5,000 more a site, survey",
+        lambda n: hdp.new_species(part[n], more, digits=15),
+        whole // 4,
+        whole,
+    )
+    grow(
+        "HDP fit, survey with unlike sites",
+        lambda n: em.process("HDP").fit(unlike_part[n]),
+        whole // 4,
+        whole,
+    )
 
 
 def main():
@@ -226,20 +269,13 @@ def main():
     parser.add_argument("--data", help="a species-by-site table; by default, a simulated one")
     arguments = parser.parse_args()
     baselines = runpy.run_path(str(arguments.baselines))
-    print(
-        "| Work | Seconds | Peak MB | Against | Its seconds | Times faster |\n"
-        + "| --- " * 6
-        + "|",
-        flush=True,
-    )
+    given = em.read_count_table(arguments.data).counts if arguments.data else None
+    header("Work", "Seconds", "Peak MB", "Against", "Its seconds", "Times faster")
     laws(baselines)
-    species_counts()
     under_a_prior(baselines)
-    prediction(
-        baselines,
-        em.read_count_table(arguments.data).counts if arguments.data else simulated_survey(),
-    )
-    fitting(em.read_count_table(arguments.data).counts if arguments.data else unlike_sites())
+    prediction(baselines, given or simulated_survey())
+    header("Work", *["Size", "Seconds", "Peak MB"] * 2)
+    growth(given or simulated_survey(), given or unlike_sites())
 
 
 if __name__ == "__main__":

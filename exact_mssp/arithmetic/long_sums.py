@@ -40,7 +40,7 @@ class LongSums:
                 constant.append(from_fmpq(coefficient))
                 continue
             if coefficient != 1:
-                number, key = self._number(coefficient)
+                number, key = self._number(int(coefficient.p), int(coefficient.q))
                 factors, keys = (number, *factors), (key, *keys)
             order = (_RANKS[sympy.Mul], len(keys), keys) if len(keys) > 1 else keys[0]
             keyed.append((order, sympy.Mul._from_args(factors, True)))
@@ -52,13 +52,12 @@ class LongSums:
         keyed = sorted(((_key(power), power) for power in powers), key=lambda pair: pair[0])
         return tuple(power for _, power in keyed), tuple(key for key, _ in keyed)
 
-    def _build_number(self, coefficient: fmpq) -> tuple[sympy.Expr, Any]:
-        return (number := from_fmpq(coefficient)), _key(number)
+    def _build_number(self, above: int, below: int) -> tuple[sympy.Expr, Any]:
+        number = sympy.Rational.from_coprime_ints(above, below)
+        return number, (_RANKS[type(number)], above, below)
 
 
 @functools.lru_cache(maxsize=4096)
 def _key(factor: sympy.Expr) -> tuple[Any, ...]:
     rank = _RANKS[type(factor)]
-    if factor.is_Rational:
-        return rank, factor.p, factor.q
     return (rank, factor.name) if factor.is_Symbol else (rank, factor.base.name, int(factor.exp))

@@ -84,6 +84,3 @@ def section6(
     else:
         write(tree_files(table, runs, seed, workers))
     write(zipf_files(runs, seed, workers))
-
-
-COMMANDS = [bandit, section6]

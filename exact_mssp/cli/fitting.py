@@ -132,6 +132,3 @@ def calibrate(
     targets = {name: value for name, value in given.items() if value is not None}
     groups = options.integers(sizes, "--sizes") if sizes else None
     return Report(process.calibrate(sizes=groups, digits=digits, **targets).sheet())
-
-
-COMMANDS = [fit, calibrate]

@@ -178,4 +178,4 @@ def survival(
     return Report(prediction.sheet())
 
 
-COMMANDS = [survival, predict, discovery, posterior]
+COMMANDS = [predict, discovery, posterior, survival]

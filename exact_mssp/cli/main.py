@@ -9,6 +9,7 @@ import traceback
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 import exact_mssp
 from exact_mssp.cli import (
@@ -27,7 +28,31 @@ from exact_mssp.cli.output import ProgressBar, Report, notify
 from exact_mssp.errors import CrossCheckError, MSSPError, PrecisionError
 from exact_mssp.progress import listener
 
+JOBS = {
+    "Verify formulas": verifying.COMMANDS,
+    "Produce tables": [*writing_tables.COMMANDS, experiment.section6],
+    "Test another implementation": testing.COMMANDS,
+    "Compute from a model": [*computing.COMMANDS, fitting.calibrate],
+    "Learn from data": [fitting.fit, *from_data.COMMANDS, experiment.bandit],
+}
+
+
+def _name(command: Any) -> str:
+    return str(command.__name__).strip("_").replace("_", "-")
+
+
+class _ByJob(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        jobs = {job: [*map(_name, commands)] for job, commands in JOBS.items()} | {"Draw": ["plot"]}
+        width = max(map(len, self.commands))
+        for job, names in jobs.items():
+            summaries = (self.commands[name].get_short_help_str(200) for name in names)
+            with formatter.section(job):
+                formatter.write_dl([(x.ljust(width), text) for x, text in zip(names, summaries)])
+
+
 app = typer.Typer(
+    cls=_ByJob,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -112,13 +137,13 @@ def _register(group: typer.Typer, command: Any) -> None:
 
     run.__dict__["__signature__"] = inspect.Signature(parameters)
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    name = command.__name__.strip("_").replace("_", "-")
+    name = _name(command)
     # A formula may start with a minus sign.
     group.command(name, context_settings={"ignore_unknown_options": name == "verify"})(run)
 
 
-for _job in (writing_tables, computing, fitting, from_data, experiment, verifying, testing):
-    for _command in _job.COMMANDS:
+for _commands in JOBS.values():
+    for _command in _commands:
         _register(app, _command)
 for _command in plot.COMMANDS:
     _register(plot_app, _command)

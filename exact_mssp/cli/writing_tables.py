@@ -31,7 +31,10 @@ def table(
         typer.Option("--format", case_sensitive=False, help="Print the table, and write no files."),
     ] = None,
 ) -> None:
-    """Regenerate Table 4, cross-checked; unless it is customised, also Table S.1 and formulas."""
+    """Write Table 4 of the mSSP paper, cross-checked, or a table of your own models.
+
+    With no options it also writes Table S.1 and the formulas in n.
+    """
     from exact_mssp.models.reading import read_values
     from exact_mssp.notation.page.panels import LINE, read_width
     from exact_mssp.tables import formulas, latex, table_s1

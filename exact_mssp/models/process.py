@@ -157,7 +157,7 @@ class Process(Model):
         return species.species_law(self, sizes, digits)
 
     def species_mean(self, sizes: Any, *, digits: int | None = None) -> sympy.Expr:
-        """The mean of `species_count`. For DP, PY, DM and Gnedin it needs no law, so any n will do.
+        """The mean of `species_count`. For most models it needs no law, and so reaches farther.
 
         For PY it is (a + s)_n / (s (a + 1)_(n-1)) - a/s (Pitman, 2006, Section 3.3).
 
@@ -167,7 +167,7 @@ class Process(Model):
         return ask("species_mean", sizes=sizes).of(self, digits)
 
     def species_variance(self, sizes: Any, *, digits: int | None = None) -> sympy.Expr:
-        """The variance of `species_count`, within the same reach as `species_mean`.
+        """The variance of `species_count`, for DP, PY, DM and Gnedin at any size.
 
         >>> em.DP(1).species_variance([3])
         17/36
@@ -198,13 +198,23 @@ class Process(Model):
         """
         return species.JointCountLaw.of(self, read_sizes(sizes), species.joint_outcomes, digits)
 
-    def expected_shared(self, sizes: Any, *, digits: int | None = None) -> sympy.Expr:
+    def shared_mean(self, sizes: Any, *, digits: int | None = None) -> sympy.Expr:
         """The mean of `shared_count`, at far larger sizes: for two groups, E K_1 + E K_2 - E K.
 
-        >>> em.DP(1).expected_shared([2, 2])
+        >>> em.DP(1).shared_mean([2, 2])
         11/12
         """
         return ask("shared_mean", sizes=sizes).of(self, digits)
+
+    expected_shared = shared_mean
+
+    def shared_variance(self, sizes: Any, *, digits: int | None = None) -> sympy.Expr:
+        """The variance of `shared_count`.
+
+        >>> em.DP(1).shared_variance([1, 1])
+        1/4
+        """
+        return ask("shared_variance", sizes=sizes).of(self, digits)
 
     def moment(self, powers: Any, masses: Any, *, digits: int | None = None) -> sympy.Expr:
         """E[prod P_j(A_h)^powers[j][h]] for disjoint sets with P_0(A_h) = masses[h].
@@ -282,7 +292,7 @@ class Process(Model):
         >>> em.process("HDP").calibrate(tie_within="1/2", correlation="1/2").values
         {'alpha': 2, 'alpha_0': 3}
         >>> em.process("DP").calibrate(species_mean=5, sizes=50, digits=6).values
-        {'alpha': 1.18640}
+        {'alpha': 1.17873}
         """
         return calibrate(self, targets, sizes, digits)
 

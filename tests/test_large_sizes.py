@@ -1,0 +1,97 @@
+"""The routes that serve large sizes, against others at sizes where both apply."""
+
+import pickle
+import random
+from collections import Counter
+
+import pytest
+import sympy
+from flint import ctx
+
+import exact_mssp as em
+from exact_mssp.arithmetic.balls import Balls
+from exact_mssp.arithmetic.safe_expressions import CancellingSum
+from exact_mssp.routes.species_under_priors import by_partial_fractions, by_shared_nodes
+from exact_mssp.solving.solver import Solver
+
+HPY = em.process("HPY", sigma="1/3", alpha="3/2", sigma_0="1/4", alpha_0=2)
+
+
+@pytest.mark.parametrize("sizes", [[6, 5], [3, 3, 2], [0, 9]])
+@pytest.mark.parametrize("process", [HPY, em.process("HDM", rho=1, M=3, rho_0=2, M_0=4)])
+def test_a_whole_law_has_each_class_as_it_is_alone(process, sizes):
+    law = process.law(sizes)
+    assert all(p == process.peppf(counts) for counts, _, p in list(law)[::7])
+    assert law.total() == 1
+
+
+def test_long_polynomials_are_as_sympy_builds_them():
+    sums = set().union(*(p.atoms(sympy.Add) for _, _, p in em.process("HPY").law([3, 2])))
+    assert max(len(total.args) for total in sums) > 50
+    for total in sums:
+        assert total == sympy.Add(
+            *(term.func(*term.args) if term.args else term for term in total.args)
+        )
+    long = em.process("PY").species_count(9)[3]
+    assert long.has(CancellingSum)
+    assert pickle.loads(pickle.dumps(long)) == long
+
+
+def test_a_long_additive_probability_is_a_sum_of_products():
+    counts, symbols = [[2, 1, 1, 0], [1, 0, 0, 3]], em.process("+PY").symbols()
+    point = {symbol: sympy.Rational(1, 2 + i) for i, symbol in enumerate(symbols)}
+    formula = em.process("+PY").peppf(counts)
+    assert formula.count_ops() < 300
+    assert formula.xreplace(point) == em.process("+PY").with_parameters(point).peppf(counts)
+
+
+@pytest.mark.parametrize("base", [em.DP(20), em.Gnedin("1/2")])
+def test_windows_of_tables_enclose_the_whole_sum(base):
+    rng, process = random.Random(1), em.Hierarchical(em.DP(5), base=base)
+    sites = [Counter(rng.choices(range(12), range(1, 13), k=n)) for n in (900, 300)]
+    counts = [[site[species] for species in range(12)] for site in sites]
+    assert abs(process.peppf(counts, digits=25) / process.peppf(counts) - 1) < 1e-24
+
+
+@pytest.mark.parametrize("prior", [em.Gamma("1/100", 1), em.Gamma(1, 1), em.Gamma(50, "1/3")])
+def test_shared_nodes_agree_with_partial_fractions(prior):
+    process = em.process("DP", alpha=prior)
+    with ctx.workprec(200):
+        laws = [
+            route(process, (12,), Solver(Balls(1)))
+            for route in (by_shared_nodes, by_partial_fractions)
+        ]
+    for one, other in zip(*(law.coeffs()[1:] for law in laws), strict=True):
+        assert one.overlaps(other)
+        assert min(one.rel_accuracy_bits(), other.rel_accuracy_bits()) > 30
+
+
+def test_the_mean_under_a_gamma_prior_at_500():
+    law = em.process("DP", alpha=em.Gamma("1.892", "1.201")).species_count(500, digits=12)
+    assert str(law.mean()) == "9.27936410514"
+
+
+@pytest.mark.parametrize(
+    ("process", "sizes"),
+    [
+        (HPY, [150, 120]),
+        (em.process("+DP", alpha=2, alpha_0=3, epsilon="1/3"), [80, 60]),
+        (em.process("NDP", alpha=1, beta=2), [5] * 12),
+        (em.process("NGN", gamma_alpha="1/2", gamma_beta="1/3"), [1, 2, 0, 3, 3, 8]),
+    ],
+)
+def test_a_mean_is_that_of_the_law(process, sizes):
+    assert process.species_mean(sizes, digits=20) == process.species_count(sizes, digits=20).mean()
+
+
+@pytest.mark.parametrize(
+    "process", [HPY, em.process("+DM", rho=1, M=5, rho_0=2, M_0=4, epsilon="1/3")]
+)
+def test_the_shared_law_is_a_margin_of_the_joint_one(process):
+    margin = Counter()
+    for counts, probability in process.joint_count([7, 5]).items():
+        margin[counts.shared] += probability
+    assert process.shared_count([7, 5]) == margin
+    assert process.shared_count([30, 20], digits=15).mean() == process.shared_mean(
+        [30, 20], digits=15
+    )

@@ -1,0 +1,108 @@
+"""DataFrames, functions of the parameters, calibration, plots, and the example notebook."""
+
+from pathlib import Path
+
+import nbclient
+import nbformat
+import numpy as np
+import pytest
+import sympy
+from matplotlib.figure import Figure
+
+import exact_mssp as em
+
+
+def test_the_example_notebook_runs():
+    notebook = nbformat.read(Path(__file__).parents[1] / "examples/choosing_a_prior.ipynb", 4)
+    nbclient.execute(notebook, timeout=120)
+    shown = [
+        output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])
+    ]
+    assert sum("image/png" in data for data in shown) == 2
+    assert shown[-1]["text/markdown"].startswith("**proved**")
+
+
+def test_frames_have_numeric_columns():
+    process = em.process("GM-DP", c=1, z="1/2")
+    law, count = process.law([2, 1]).to_pandas(), process.species_count([2, 1]).to_pandas()
+    assert law["class_probability"].sum() == pytest.approx(1, abs=1e-15)
+    assert (count["count"] * count["probability"]).sum() == pytest.approx(count.attrs["mean"])
+    table = em.table4(["HDP", "NDP"], values={"alpha": 1, "alpha_0": 2, "beta": 3}).to_pandas()
+    assert table.set_index("process")["tie_across"].to_dict() == {"HDP": 1 / 3, "NDP": 1 / 8}
+    assert em.DP(1).law(40).to_pandas()["multiplicity"].dtype == float
+    assert em.DP(2).species_count(2).to_pandas(exact=True)["probability"][0] == sympy.Rational(1, 3)
+
+
+@pytest.mark.parametrize("name", ["NGG", "GM-DP", "GM-sigma", "Vec-FDP", "MFM", "HNGG", "+PY"])
+def test_a_result_is_a_function_of_its_parameters(name):
+    counts, symbols = [[2, 0], [1, 1]], em.process(name).symbols()
+    values = {x.name: 0.125 + i / 10 for i, x in enumerate(symbols)}
+    result = em.process(name).peppf(counts)
+    expected = float(em.process(name, **values).peppf(counts, digits=18))
+    assert em.as_function(result)(**values) == pytest.approx(expected, rel=3e-16)
+    for modules in ("math", "numpy", "mpmath"):
+        found = sympy.lambdify(symbols, result, modules)(*values.values())
+        assert float(found) == pytest.approx(expected, rel=1e-13)
+
+
+def test_a_function_is_right_where_floats_cancel():
+    chance = em.as_function(em.process("GM-DP").peppf([[4], [4]]), "z", "c")
+    exact = em.process("GM-DP", c=500, z="0.999").peppf([[4], [4]], digits=18)
+    assert chance([1, 0.999], 500).tolist() == pytest.approx([0, float(exact)], rel=3e-16, abs=0)
+    with pytest.raises(em.InputError, match="one value for each of: z, c"):
+        chance(1)
+
+
+@pytest.mark.parametrize(
+    ("model", "targets"),
+    [
+        (em.process("NGG", sigma="1/2"), {"tie_within": "1/3"}),
+        (em.process("GM-DP"), {"tie_across": "1/10", "correlation": "2/5"}),
+        (em.process("PY"), {"tie_within": "1/3", "species_mean": 20, "sizes": [100]}),
+        (em.process("HDP", alpha=3), {"shared_mean": 2, "sizes": [9, 9]}),
+    ],
+)
+def test_a_calibrated_process_meets_its_targets(model, targets):
+    process, sizes = model.calibrate(**targets, digits=20).process, targets.get("sizes")
+    for name in set(targets) - {"sizes"}:
+        found = getattr(process, name)(*[sizes] * name.endswith("mean"), digits=25)
+        assert abs(found / sympy.Rational(targets[name]) - 1) < 1e-18
+
+
+def test_calibration_gives_every_solution_found_and_those_at_an_end():
+    found = em.process("+DP", epsilon="e", alpha=1, alpha_0=1).calibrate(tie_within="5/16")
+    assert [found.values, *found.others] == [{"e": sympy.Rational(n, 4)} for n in (1, 3)]
+    assert em.process("PY", alpha=2).calibrate(tie_within="1/3").values == {"sigma": 0}
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("DP --species-mean 55 --sizes 50", "between about 1 and 50"),
+        ("DP --tie-within 1", "between about 0 and 1"),
+        ("HDP --tie-within 1/2 --tie-across 0.6", "with tie_within = 1/2, it can reach"),
+        ("HDP --correlation 1/2", "2 open parameter(s): alpha, alpha_0"),
+        ("DM rho=1 --tie-within 1/2", "M is a whole number"),
+        ("DP --species-mean 5", "sizes go with"),
+    ],
+)
+def test_calibration_says_why_it_cannot(command, words, run):
+    assert words in run(f"calibrate {command}", 2).stderr
+
+
+def test_plots_draw_on_given_axes_and_overlay_models():
+    figure = Figure()
+    left, right = figure.subplots(1, 2)
+    models = {name: em.process(name, beta=1) for name in ("NDP", "nCAM")}
+    assert em.plots.correlation(models, "alpha", 1, 3, ax=left) is figure
+    assert [line.get_ydata()[-1] for line in left.lines] == [0.25, 0.75]
+    for concentration in (1, 2):
+        em.plots.species_count(em.DP(concentration), 3, ax=right)
+    assert [text.get_text() for text in right.get_legend().texts] == ["DP(1)", "DP(2)"]
+
+
+def test_figure_1_reaches_ten_thousand_draws():
+    ndp = em.plots.figure1_models(sympy.S.Half)["NDP"]
+    before, after = (ndp.species_mean([10_000, first], digits=16) for first in (0, 1))
+    assert float(after - before) == pytest.approx(0.5 + 0.5 / 10_001, rel=1e-12)
+    assert np.array_equal(em.plots.figure1(4).axes[1].lines[2].get_xdata(), [1, 2, 3, 4])
