@@ -216,7 +216,7 @@ def figure1(size: int = 10_000, *, ax: Any = None) -> Figure:
             axes.set(title=name, xlabel="draws $n$ from the other group", xscale="log")
     panels[0].set(ylabel="P(first draw is a new species)", ylim=(0, 1.03))
     handles = panels[0].get_lines()
-    place = "outside right center" if ax is None else "center right"
+    place: Any = "outside right center" if ax is None else "center right"
     figure.legend(handles=handles, title="correlation", loc=place, frameon=False)
     return figure
 

@@ -39,7 +39,7 @@ def test_a_result_is_a_function_of_its_parameters(name):
     values = {x.name: 0.125 + i / 10 for i, x in enumerate(symbols)}
     result = em.process(name).peppf(counts)
     expected = float(em.process(name, **values).peppf(counts, digits=18))
-    assert em.as_function(result)(**values) == pytest.approx(expected, rel=3e-16)
+    assert em.as_function(result, *symbols)(**values) == pytest.approx(expected, rel=3e-16)
     for modules in ("math", "numpy", "mpmath"):
         found = sympy.lambdify(symbols, result, modules)(*values.values())
         assert float(found) == pytest.approx(expected, rel=1e-13)
@@ -59,7 +59,7 @@ def test_a_function_is_right_where_floats_cancel():
         (em.process("NGG", sigma="1/2"), {"tie_within": "1/3"}),
         (em.process("GM-DP"), {"tie_across": "1/10", "correlation": "2/5"}),
         (em.process("PY"), {"tie_within": "1/3", "species_mean": 20, "sizes": [100]}),
-        (em.process("HDP", alpha=3), {"shared_mean": 2, "sizes": [9, 9]}),
+        (em.process("HDP", alpha=3), {"shared_mean": "6/5", "sizes": [9, 9]}),
     ],
 )
 def test_a_calibrated_process_meets_its_targets(model, targets):

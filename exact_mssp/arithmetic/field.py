@@ -47,6 +47,11 @@ class Vector(Generic[T]):
     entries: Sequence[T]
     scale: T
 
+    def at(self, places: Sequence[int]) -> Vector[T]:
+        """The entries at these ascending places; past the last entry they are 0."""
+        entries: list[Any] = [*self.entries, *[0] * (places[-1] + 1 - len(self.entries))]
+        return Vector([entries[place] for place in places], self.scale)
+
 
 class Field(ABC, Generic[T]):
     """A kind of number, with the conversions from and to SymPy."""

@@ -6,6 +6,7 @@ import io
 import os
 import sys
 import traceback
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import typer
@@ -28,7 +29,7 @@ from exact_mssp.cli.output import ProgressBar, Report, notify
 from exact_mssp.errors import CrossCheckError, MSSPError, PrecisionError
 from exact_mssp.progress import listener
 
-JOBS = {
+JOBS: dict[str, Sequence[Any]] = {
     "Verify formulas": verifying.COMMANDS,
     "Produce tables": [*writing_tables.COMMANDS, experiment.section6],
     "Test another implementation": testing.COMMANDS,

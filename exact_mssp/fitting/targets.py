@@ -9,7 +9,6 @@ import sympy
 from flint import arb, ctx
 
 from exact_mssp.arithmetic.balls import Balls
-from exact_mssp.arithmetic.field import Field
 from exact_mssp.budget import current_limits, within_budget, work_limit
 from exact_mssp.components.parameters import read_number
 from exact_mssp.errors import InputError, MSSPError, unknown_name
@@ -67,7 +66,7 @@ class Targets:
 
     def values(self, point: Sequence[Any], kind: Any = Balls) -> list[Any]:
         """The quantities at a point of balls, or of jets."""
-        field: Field[Any] = kind(1, self.parameters(point, kind))
+        field = kind(1, self.parameters(point, kind))
         if kind is Balls and any(is_outside(each, field) for each in self._conditions):
             return [arb.nan()] * len(self.names)
         solver, found = Solver(field), []

@@ -51,8 +51,7 @@ def _shared_law(measure: Any, draws: Sequence[Sequence[T]], solver: Solver[T]) -
         return values
 
     def vector(entries: Sequence[T]) -> Vector[T]:
-        plain = field.vector(entries)
-        return Vector([*plain.entries, *[0] * (len(entries) - len(plain.entries))], plain.scale)
+        return field.vector(entries).at(range(len(entries)))
 
     # V(n, k) is V(n, 1) times a product in k alone.
     fronts = [first[n] * numbers.weight(n, 1) for n in range(1, most + 1)]

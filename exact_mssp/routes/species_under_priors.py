@@ -92,7 +92,7 @@ def by_shared_nodes(model: Any, sizes: Sizes, solver: Solver[Any]) -> Polynomial
     front, law = rate**shape / shape.gamma() * rule.step * rule.correction, [field.zero]
     for k, ways in enumerate(gibbs_numbers(DP(1), solver).stirling(size)[1:], 1):
         ends = [(terms[0], terms[1]), (terms[-1], terms[-2])]
-        tails = sum(
+        tails: Any = sum(
             last * last / (inner - last) if last < inner else arb.pos_inf() for last, inner in ends
         )
         law.append(

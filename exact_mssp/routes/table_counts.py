@@ -99,7 +99,7 @@ class _TableSum(Generic[T]):
         field.require(operations + max(map(max, columns)) ** 2, sum(sizes), "the sum over tables")
         for group, count in sorted({(j, c[j]) for c in core for j in self._dirichlet}):
             self._cell(group, count)  # In ascending order, each is built on the one before.
-        weights = self._weights(sizes, len(columns), extents)
+        weights: Vector[Any] = self._weights(sizes, len(columns), extents)
         is_long = isinstance(field, Balls) and not self._others and extents[0] > _SHARED_PACKING
         if not is_long or not all(weight > 0 for weight in weights.entries):
             return field.dot(field.coefficient_vector(self._part(core, extents)), weights)
@@ -112,13 +112,14 @@ class _TableSum(Generic[T]):
         if len(core) == 1:
             return window_of(self._column(core[0], ()), tilt)
         halves = core[: len(core) // 2], core[len(core) // 2 :]
-        return window_product(*(self._window(half, tilt) for half in halves), tilt)
+        left, right = (self._window(half, tilt) for half in halves)
+        return window_product(left, right, tilt)
 
     def law(self, sizes: Sizes) -> ValuedClasses[T]:
         """Heads that leave the same sizes take the same tails, so their sums are one product of
         matrices: the heads' terms, times the weights that each tail leaves for those terms.
         """
-        extents, (heads, tails) = self._shared_extents(sizes), heads_and_tails(sizes)
+        extents, (heads, tails) = self._extents_for(sizes), heads_and_tails(sizes)
         alike: dict[tuple[Sizes, int], list[Columns]] = {}
         for head in heads:
             alike.setdefault((head.left, len(head.columns)), []).append(head.columns)
@@ -128,7 +129,7 @@ class _TableSum(Generic[T]):
         values: dict[Columns, list[T]] = {}
         for (left, species), batch in track(alike.items(), "classes", len(alike)):
             places = self._places(subtract(sizes, left), extents)
-            rows = [self._picked(self._terms(head, extents), places) for head in batch]
+            rows = [self._terms(head, extents).at(places) for head in batch]
             columns = []
             for tail, _ in tails[left]:
                 core, constant = apart(tail)
@@ -141,31 +142,30 @@ class _TableSum(Generic[T]):
 
     def _places(self, used: Sizes, extents: Extents) -> list[int]:
         """Of the terms that columns with these row sums can have."""
-        axes = [[1] * extent for extent in self._extents([max(size - 1, 0) for size in used])]
+        axes = [[1] * extent for extent in self._extents_for(used)]
         marks: list[Any] = _packed(axes, [1] * sum(extents), extents, 0)
         return [place for place, mark in enumerate(marks) if mark]
 
-    @staticmethod
-    def _picked(vector: Vector[T], places: list[int]) -> Vector[Any]:
-        entries = [*vector.entries, *[0] * (places[-1] + 1 - len(vector.entries))]
-        return Vector([entries[place] for place in places], vector.scale)
-
     def _weights_through(self, sizes: Sizes, core: Columns, species: int) -> Vector[Any]:
         """For each term of the other columns, its weight once it is multiplied by this core."""
-        field, extents = self._field, self._shared_extents(sizes)
+        field, extents = self._field, self._extents_for(sizes)
         weights = self._shared_weights(sizes, species, extents)
         backward = field.polynomial(weights.entries[::-1]) * self._part(core, extents)
-        found, length = field.coefficient_vector(backward), len(weights.entries)
-        entries = [*found.entries[:length], *[0] * (length - len(found.entries))]
-        return Vector(entries[::-1], found.scale * weights.scale)
+        found = field.coefficient_vector(backward).at(range(len(weights.entries)))
+        return Vector(found.entries[::-1], found.scale * weights.scale)
 
     def _extents(self, excesses: Sequence[int]) -> Extents:
         dirichlet = sum(excesses[j] for j in self._dirichlet)
         return (dirichlet + 1, *(excesses[j] + 1 for j in self._others))
 
     @memoized
+    def _extents_for(self, sizes: Sizes) -> Extents:
+        """Enough for any columns with these row sums."""
+        return self._extents([max(size - 1, 0) for size in sizes])
+
+    @memoized
     def _shared_extents(self, sizes: Sizes) -> Extents | None:
-        extents = self._extents([max(size - 1, 0) for size in sizes])
+        extents = self._extents_for(sizes)
         return extents if capped_product(extents) <= _SHARED_PACKING else None
 
     def _tight_extents(self, columns: Columns, sizes: Sizes) -> Extents:
