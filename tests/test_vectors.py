@@ -65,11 +65,12 @@ def test_a_stored_file_of_version_1_still_opens():
     assert em.testing.compare(DATA / "results-version-1.csv")
 
 
-def test_version_1_is_still_written_as_release_0_1_0_wrote_it(run):
-    for ending in ("json", "csv"):
-        written = run(f"vectors PY --format-version 1 --format {ending}").stdout
-        assert written == (DATA / f"vectors-version-1.{ending}").read_text()
-    assert "has no discovery" in run("vectors --format-version 1 --quantities discovery", 2).stderr
+def test_the_upgrade_step_leaves_what_a_program_for_version_1_knows():
+    stored = json.loads((DATA / "vectors-version-1.json").read_text())["cases"]
+    cases = em.testing.vectors("PY", quantities=[case["quantity"] for case in stored]).cases
+    kept = [case for case in cases if "emptied" not in case["why"]]
+    assert all(case in kept for case in stored)
+    assert all(0 not in case["counts"][0] for case in kept if "counts" in case)
 
 
 def test_stored_vectors_of_version_1_take_results(tmp_path):
@@ -85,12 +86,6 @@ def test_stored_vectors_of_version_1_take_results(tmp_path):
         comparison = em.testing.compare(tmp_path / name)
         assert comparison.checked == content["case_count"] == 90
         assert [result.id for result, _ in comparison.mismatches] == ["PY-typical-005"]
-
-
-def test_cases_keep_their_ids_in_version_2():
-    now = {case["id"]: case for case in em.testing.vectors("PY", quantities=["peppf"]).cases}
-    stored = json.loads((DATA / "vectors-version-1.json").read_text())["cases"]
-    assert all(now[case["id"]] == case for case in stored if case["quantity"] == "peppf")
 
 
 def test_values_that_are_not_fractions_stay_short(tmp_path):

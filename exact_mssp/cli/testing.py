@@ -24,20 +24,12 @@ def vectors(
     output_format: Annotated[
         str | None, option("json|csv", "By default, the ending of --out, or json.", "--format")
     ] = None,
-    format_version: Annotated[
-        int, option("1|2", "2 by default; 1 is for a program written for release 0.1.0.")
-    ] = 2,
 ) -> None:
     """Test vectors for another implementation."""
     chosen = (output_format or (out.suffix.lstrip(".") if out else "json")).lower()
     if chosen not in ("json", "csv"):
         raise em.InputError(f"vectors are written as json or csv, not as {chosen!r}")
-    vectors = em.testing.vectors(
-        model,
-        values or [],
-        quantities=options.items(quantities or ""),
-        format_version=format_version,
-    )
+    vectors = em.testing.vectors(model, values or [], quantities=options.items(quantities or ""))
     content = vectors.json() if chosen == "json" else vectors.csv()
     if out is None:
         print(content, end="")

@@ -6,7 +6,7 @@ from exact_mssp.arithmetic.enclosure import Known, to_digits
 from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.process import Process
 from exact_mssp.quantities.named import ask
-from exact_mssp.testing.vector_cases import QUANTITIES_OF_VERSION_1, Case
+from exact_mssp.testing.vector_cases import PROBABILITIES, Case
 
 # The balls found so far, at each precision, so that cases share their integrals.
 Enclosures = dict[int, Known]
@@ -28,7 +28,7 @@ def case_value(case: Case, process: Process) -> sympy.Expr:
 
 def _is_short(case: Case, process: Process) -> bool:
     """A variance in special functions would not fit in the cell of a spreadsheet."""
-    if case.quantity in QUANTITIES_OF_VERSION_1 or case.size <= 2:
+    if case.quantity in PROBABILITIES or case.size <= 2:
         return True
     is_product = isinstance(process, GibbsType) and case.size <= _LARGEST_FRACTION
     return has_fractions(process) and (is_product or not is_at_scale(case))
@@ -36,7 +36,7 @@ def _is_short(case: Case, process: Process) -> bool:
 
 def is_at_scale(case: Case) -> bool:
     """Whether it is a moment, a weight or a further sample, of a hundred observations or more."""
-    return case.quantity not in QUANTITIES_OF_VERSION_1 and case.size >= _SMALLEST_AT_SCALE
+    return case.quantity not in PROBABILITIES and case.size >= _SMALLEST_AT_SCALE
 
 
 def has_fractions(process: Process) -> bool:

@@ -15,10 +15,10 @@ from exact_mssp.quantities.named import ask, quantity_name
 from exact_mssp.testing.vector_cases import FURTHER, QUANTITIES, Case
 from exact_mssp.testing.vector_files import (
     ARGUMENTS,
+    COLUMNS,
     FORMAT_VERSION,
+    FURTHER_ARGUMENTS,
     PARAMETER_PREFIX,
-    QUANTITIES_BY_VERSION,
-    columns,
 )
 
 _NEEDED = ("id", "model", "quantity")
@@ -115,8 +115,8 @@ def _own_columns(header: list[str], rows: list[Row]) -> list[str]:
         named = dict(zip(header, row.cells))
         is_further = named.get("quantity", "").lower() in FURTHER
         if is_further or _number(named.get("format_version", "1")) > 1:
-            return columns(FORMAT_VERSION)
-    return columns(1)
+            return [*COLUMNS]
+    return [name for name in COLUMNS if name not in FURTHER_ARGUMENTS]
 
 
 def _result_columns(others: list[str], column: str | None) -> list[str]:
@@ -138,7 +138,7 @@ def _result_columns(others: list[str], column: str | None) -> list[str]:
 
 
 def _case(given: dict[str, str]) -> Case:
-    if _number(version := given.get("format_version", "1")) not in QUANTITIES_BY_VERSION:
+    if _number(version := given.get("format_version", "1")) not in range(1, FORMAT_VERSION + 1):
         raise InputError(
             f"the format version is {version}; this release reads 1 to {FORMAT_VERSION}"
         )

@@ -10,10 +10,10 @@ from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import read_matrix, read_sizes
 
-QUANTITIES_OF_VERSION_1 = ("peppf", "predictive", "tie_within", "tie_across", "species_count")
+PROBABILITIES = ("peppf", "predictive", "tie_within", "tie_across", "species_count")
 MOMENTS = ("species_mean", "species_variance")
 FURTHER = ("new_species_mean", "discovery", "frequency_mean")
-QUANTITIES = (*QUANTITIES_OF_VERSION_1, *MOMENTS, "gibbs_weight", *FURTHER)
+QUANTITIES = (*PROBABILITIES, *MOMENTS, "gibbs_weight", *FURTHER)
 
 Rows = list[list[int]]
 
@@ -41,7 +41,6 @@ _LARGE_SIZES = {
     "sizes whose factorial overflows a double": ([180, 0], [1, 2, 90, 180]),
 }
 
-# The cases below came with version 2.
 _SMALLEST_SIZES = {
     "one observation": [1, 0],
     "one observation in the second group": [0, 1],
@@ -115,18 +114,16 @@ class Case(Value):
         return self.observations + self.more
 
 
-def cases(process: Process, groups: int, include_large: bool, version: int) -> Iterator[Case]:
+def cases(process: Process, groups: int, include_large: bool) -> Iterator[Case]:
     """Each case once, fitted to the number of groups. New ones come last, so no id moves."""
-    every = _cases_of_version_1(process, groups, include_large)
-    if version > 1:
-        every = itertools.chain(
-            every,
-            _smallest(groups),
-            _emptied_clusters(groups),
-            _moments(groups),
-            _weights() if isinstance(process, GibbsType) else (),
-            _further_samples(groups),
-        )
+    every = itertools.chain(
+        _probabilities(process, groups, include_large),
+        _smallest(groups),
+        _emptied_clusters(groups),
+        _moments(groups),
+        _weights() if isinstance(process, GibbsType) else (),
+        _further_samples(groups),
+    )
     seen = []
     for case in every:
         if (case.quantity, case.arguments) not in seen:
@@ -141,7 +138,7 @@ def is_in_short_list(case: Case) -> bool:
     return case.why in reasons or is_of_a_pair
 
 
-def _cases_of_version_1(process: Process, groups: int, include_large: bool) -> Iterator[Case]:
+def _probabilities(process: Process, groups: int, include_large: bool) -> Iterator[Case]:
     matrices = _MATRICES | (_LARGE_MATRICES if include_large else {})
     for why, rows in matrices.items():
         if groups == 1 and ("group" in why or "shared" in why) and "within" not in why:

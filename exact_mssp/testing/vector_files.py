@@ -27,44 +27,31 @@ from exact_mssp.quantities import named
 from exact_mssp.testing import vector_cases
 from exact_mssp.testing.case_values import DIGITS, Enclosures, nearest_double, nearest_log
 from exact_mssp.testing.reach import limit_on_integrals, value_within_reach
-from exact_mssp.testing.vector_cases import QUANTITIES, QUANTITIES_OF_VERSION_1, is_in_short_list
+from exact_mssp.testing.vector_cases import PROBABILITIES, QUANTITIES, is_in_short_list
 from exact_mssp.testing.vector_settings import settings
 
 FORMAT_VERSION = 2
-QUANTITIES_BY_VERSION = {1: QUANTITIES_OF_VERSION_1, 2: QUANTITIES}
 FURTHER_ARGUMENTS = ("more", "frequency")
 ARGUMENTS = ("counts", "sizes", "group", "groups", "species", "count", *FURTHER_ARGUMENTS)
 _VALUES = ("exact", "expected", "expected_log")
 PARAMETER_PREFIX = "param_"
+# The columns of a CSV file, before those of the parameters.
+COLUMNS = ("id", "model", "parameters", "quantity", *ARGUMENTS, "why", *_VALUES, "format_version")
 
-
-def columns(version: int) -> list[str]:
-    """The columns of a CSV file, before those of the parameters."""
-    arguments = [name for name in ARGUMENTS if version > 1 or name not in FURTHER_ARGUMENTS]
-    return ["id", "model", "parameters", "quantity", *arguments, "why", *_VALUES, "format_version"]
-
-
-def _conventions(version: int) -> dict[str, str]:
-    conventions = {
-        "counts": "Rows are groups and columns are species. "
-        "Groups and species are numbered from 1.",
-        **{name: named.QUANTITIES[name].meaning for name in QUANTITIES_BY_VERSION[version]},
-        "parameters": "sigma is a discount, alpha and beta concentrations, rho the weight of EACH "
-        "of M categories. Subscript 0 is the base or shared measure.",
-        "double": "The nearest double, in the shortest digits that give it back; 0.0 if it "
-        "underflows.",
-        "log": "The double nearest to the natural logarithm of the exact value; -inf for 0.",
-    }
-    if version == 1:
-        return conventions
-    return conventions | {
-        "zeros": "A column of zeros is an emptied cluster. It keeps its number, is not counted as "
-        "a species, and has predictive chance 0.",
-        "more": "The size of the further sample in each group.",
-        "frequency": "The times that a species is seen, in both samples and all groups; 0 is new.",
-        "exact": f"A long value has only a decimal, of {DIGITS} correct digits. Its double "
-        "and its log are then those of the decimal.",
-    }
+_CONVENTIONS = {
+    "counts": "Rows are groups and columns are species. Groups and species are numbered from 1.",
+    **{name: named.QUANTITIES[name].meaning for name in QUANTITIES},
+    "parameters": "sigma is a discount, alpha and beta concentrations, rho the weight of EACH "
+    "of M categories. Subscript 0 is the base or shared measure.",
+    "double": "The nearest double, in the shortest digits that give it back; 0.0 if it underflows.",
+    "log": "The double nearest to the natural logarithm of the exact value; -inf for 0.",
+    "zeros": "A column of zeros is an emptied cluster. It keeps its number, is not counted as "
+    "a species, and has predictive chance 0.",
+    "more": "The size of the further sample in each group.",
+    "frequency": "The times that a species is seen, in both samples and all groups; 0 is new.",
+    "exact": f"A long value has only a decimal, of {DIGITS} correct digits. Its double "
+    "and its log are then those of the decimal.",
+}
 
 
 @dataclass(frozen=True)
@@ -72,13 +59,12 @@ class Vectors(Value):
     """`cases` are as in the JSON format."""
 
     cases: list[dict[str, Any]]
-    format_version: int = FORMAT_VERSION
 
     def json(self) -> str:
         head = {
-            "schema": f"vectors-{self.format_version}.schema.json",
-            "format_version": self.format_version,
-            "conventions": _conventions(self.format_version),
+            "schema": f"vectors-{FORMAT_VERSION}.schema.json",
+            "format_version": FORMAT_VERSION,
+            "conventions": _CONVENTIONS,
             "case_count": len(self.cases),
         }
         lines = ",\n".join(f"  {json.dumps(case)}" for case in self.cases)
@@ -86,17 +72,16 @@ class Vectors(Value):
 
     def csv(self) -> str:
         """Brackets keep a spreadsheet from taking a matrix or a fraction for a date or a number."""
-        lines = [_flat(case, self.format_version) for case in self.cases]
-        own = columns(self.format_version)
-        parameters = sorted({name for line in lines for name in line} - {*own})
+        lines = [_flat(case) for case in self.cases]
+        parameters = sorted({name for line in lines for name in line} - {*COLUMNS})
         output = io.StringIO()
-        writer = csv.DictWriter(output, [*own, *parameters], lineterminator="\n")
+        writer = csv.DictWriter(output, [*COLUMNS, *parameters], lineterminator="\n")
         writer.writeheader()
         writer.writerows(lines)
         return output.getvalue()
 
 
-def _flat(case: dict[str, Any], version: int) -> dict[str, Any]:
+def _flat(case: dict[str, Any]) -> dict[str, Any]:
     exact, parameters = case["exact"], case["parameters"]
     if "numerator" in exact:
         layout = "({numerator})/({denominator})"
@@ -105,7 +90,7 @@ def _flat(case: dict[str, Any], version: int) -> dict[str, Any]:
     line = {
         key: json.dumps(v, separators=(",", ":")) if isinstance(v, list) else v
         for key, v in case.items()
-        if key in columns(version)
+        if key in COLUMNS
     }
     for name, text in parameters.items():
         if re.fullmatch(r"-?\d+(/\d+)?", text):
@@ -116,7 +101,7 @@ def _flat(case: dict[str, Any], version: int) -> dict[str, Any]:
         "exact": layout.format(**exact),
         "expected": case["double"],
         "expected_log": case["log"].replace("-inf", "-Inf"),
-        "format_version": version,
+        "format_version": FORMAT_VERSION,
     }
 
 
@@ -125,18 +110,19 @@ def vectors(
     assignments: Iterable[str] = (),
     *,
     quantities: Sequence[str] | None = None,
-    format_version: int = FORMAT_VERSION,
 ) -> Vectors:
     """Test vectors for a model written as on the command line, or for the whole catalogue.
 
-    Parameters without a value take several: typical, near their bounds, and on them. With
-    `format_version=1` the file has only the cases and columns of that version.
+    Parameters without a value take several: typical, near their bounds, and on them.
 
     >>> case = em.testing.vectors("DP", ["alpha=2"], quantities=["peppf"]).cases[1]
     >>> case["counts"], case["exact"], case["double"]
     ([[2]], {'numerator': '1', 'denominator': '3'}, '0.3333333333333333')
     """
-    quantities = _read_quantities(quantities, format_version)
+    quantities = quantities or QUANTITIES
+    for quantity in quantities:
+        if quantity not in QUANTITIES:
+            raise unknown_name("quantity", quantity, QUANTITIES)
     assignments = list(assignments)
     if model is not None and not isinstance(model, str):
         raise InputError(
@@ -147,29 +133,18 @@ def vectors(
     found = [
         case
         for name in track(names, "models", len(names))
-        for case in _cases(name, assignments, quantities, format_version)
+        for case in _cases(name, assignments, quantities)
     ]
     if not found:
         raise InputError(
             f"{model} has no case of {', '.join(quantities)}: gibbs_weight is for a measure of "
             "Gibbs type, and tie_across for a model with several measures"
         )
-    return Vectors(found, format_version)
-
-
-def _read_quantities(quantities: Sequence[str] | None, version: int) -> Sequence[str]:
-    if version not in QUANTITIES_BY_VERSION:
-        raise InputError(f"the format version is {version!r}, but must be 1 or {FORMAT_VERSION}")
-    for quantity in quantities or ():
-        if quantity not in QUANTITIES:
-            raise unknown_name("quantity", quantity, QUANTITIES)
-        if quantity not in QUANTITIES_BY_VERSION[version]:
-            raise InputError(f"format version {version} has no {quantity}")
-    return quantities or QUANTITIES_BY_VERSION[version]
+    return Vectors(found)
 
 
 def _cases(
-    model: str, assignments: list[str], quantities: Sequence[str], version: int
+    model: str, assignments: list[str], quantities: Sequence[str]
 ) -> Iterator[dict[str, Any]]:
     process = read_model(model, assignments)
     model = " ".join(model.split()) if "(" in model else catalogue_name(model)
@@ -183,14 +158,12 @@ def _cases(
     if any(value.free_symbols for value in process.assigned.values()):
         raise InputError("for vectors, give each parameter a number or a prior, or leave it out")
     stem = re.sub(r"\W+", "-", model.replace("+", "additive-").partition("(")[0])
-    for index, setting in enumerate(settings(process, process.group_count or 3, version > 1)):
+    for index, setting in enumerate(settings(process, process.group_count or 3)):
         point, include_large = setting.point, index == 0
         numeric = process.with_parameters({symbol.name: value for symbol, value in point.items()})
         known: Enclosures = {}
         is_short = setting.is_edge and groups > 1
-        for number, case in enumerate(
-            vector_cases.cases(numeric, groups, include_large, version), 1
-        ):
+        for number, case in enumerate(vector_cases.cases(numeric, groups, include_large), 1):
             if case.quantity not in quantities or (is_short and not is_in_short_list(case)):
                 continue
             try:
@@ -201,7 +174,7 @@ def _cases(
             except RefusedError:
                 continue
             used = process.symbols(max(groups, len(case.arguments.get("counts", []))))
-            is_impossible = value == 0 and case.quantity in (*QUANTITIES_OF_VERSION_1, "discovery")
+            is_impossible = value == 0 and case.quantity in (*PROBABILITIES, "discovery")
             why = f"{case.why} and {setting.why}"
             yield {
                 "id": f"{stem}-{setting.name}-{number:03}",

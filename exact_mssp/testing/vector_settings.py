@@ -27,7 +27,7 @@ class Setting(NamedTuple):
     is_edge: bool = False
 
 
-def settings(process: Process, groups: int, with_edges: bool) -> list[Setting]:
+def settings(process: Process, groups: int) -> list[Setting]:
     """Each admissible setting once. The first is the most ordinary."""
     space = Space(process.parameters(groups))
     if not space.domains:
@@ -35,8 +35,7 @@ def settings(process: Process, groups: int, with_edges: bool) -> list[Setting]:
     candidates = [setting for setting in _all_at_once(space) if space.admits(setting.point)]
     if not candidates:
         raise InputError("no standard values fit this model's parameters; give each a value")
-    if with_edges:
-        candidates += _edges(space, candidates[0].point)
+    candidates += _edges(space, candidates[0].point)
     chosen: list[Setting] = []
     for setting in candidates:
         if all(setting.point != other.point for other in chosen):
