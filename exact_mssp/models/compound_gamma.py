@@ -51,7 +51,7 @@ class CompoundGamma(Compound):
 
 
 class CompoundGammaIntegral(CompoundIntegral):
-    easy_digits = 10
+    easy_digits = 12
 
     def formula(self) -> sympy.Expr:
         c, phi = self.args[:2]
@@ -78,9 +78,12 @@ class CompoundGammaIntegral(CompoundIntegral):
         c, phi = (enclose(argument, known) for argument in self.args[:2])
         if not (c > 0 and phi > 0):
             return arb.nan()
-        if (key := (_Grid, *self.args[:2], self.sizes)) not in known:
-            known[key] = _Grid(c, phi, self.sizes)
-        return known[key].probability(self.columns)
+        sizes, columns = self.sizes, self.columns
+        if sizes[0] < sizes[1]:  # The groups are alike, so one grid serves both orders.
+            sizes, columns = sizes[::-1], [column[::-1] for column in columns]
+        if (key := (_Grid, *self.args[:2], sizes)) not in known:
+            known[key] = _Grid(c, phi, sizes)
+        return known[key].probability(columns)
 
 
 class _Grid:

@@ -41,7 +41,14 @@ class CompoundStable(Compound):
         return CompoundStableIntegral(self.sigma, self.phi, *counts)
 
 
+def _steps_for_a_series(largest_parameter: float) -> float:
+    """A fit to the measured times of Arb's 2F1."""
+    return (50 + (ctx.prec / 40) ** 1.5) * (1 + largest_parameter / 300)
+
+
 class CompoundStableIntegral(CompoundIntegral):
+    easy_digits = 16
+
     def _front(self) -> sympy.Expr:
         (sigma, phi), species, rf = self.args[:2], len(self.columns), sympy.rf
         front = sigma ** (species - 1) * sympy.factorial(species - 1)
@@ -81,7 +88,9 @@ class CompoundStableIntegral(CompoundIntegral):
         height = phi**rate * (phi - rate).gamma() / phi.gamma() / beta
         reach = (wanted_bits() * math.log(2) + float((height / rate / front).log())) / float(rate)
         last = rule.nodes(0, reach)[-1]
-        steps = capped(last) * len(self.columns) * (ctx.prec / 8) ** 1.5
+        # Each node of each half takes a 2F1 for every distinct column, and one for F_0.
+        series = 2 * capped(last) * (len(set(self.columns)) + 1)
+        steps = series * _steps_for_a_series(float(phi) + first + second)
         require(steps, f"an integral for a compound measure, to {wanted_bits()} bits,")
 
         total = arb(0)

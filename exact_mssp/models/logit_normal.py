@@ -1,6 +1,5 @@
 """Splits whose logits are jointly normal."""
 
-import itertools
 import math
 import operator
 from collections.abc import Sequence
@@ -92,13 +91,20 @@ class LogitNormalSplit(Split):
 
     @remembered
     def moment(self, left: Sizes, right: Sizes, field: Field[T]) -> T:
-        if not (used := [j for j, counts in enumerate(zip(left, right)) if any(counts)]):
-            return field.one
+        used = [j for j, counts in enumerate(zip(left, right)) if any(counts)]
+        # Independent logits give a product of integrals, each in fewer variables.
+        sets = self._logits()[1][used, used].connected_components()
+        factors = (self._joint_moment([used[i] for i in each], left, right) for each in sets)
+        return math.prod(map(field.number, factors), start=field.one)
+
+    def _joint_moment(self, used: list[int], left: Sizes, right: Sizes) -> sympy.Expr:
         mean, covariance = self._logits()
-        columns = ([values[j] for j in used] for values in (left, right, mean))
-        return field.number(
-            LogitNormalMoment(len(used), *itertools.chain(*columns), *covariance[used, used])
-        )
+        sent, passed, means = ([values[j] for j in used] for values in (left, right, mean))
+        law = [*means, *covariance[used, used]]
+        # The larger of E V and E(1 - V) is 1 less the other, so they total 1 as an identity.
+        if (sent, passed) == (([1], [0]) if means[0].is_positive else ([0], [1])):
+            return 1 - LogitNormalMoment(1, *passed, *sent, *law)
+        return LogitNormalMoment(len(used), *sent, *passed, *law)
 
 
 def _square_root(covariance: sympy.Matrix) -> list[list[sympy.Expr]]:
@@ -119,6 +125,12 @@ class LogitNormalMoment(Costly, Special):
         groups, rest = int(self.args[0]), self.args[1:]
         left, right, mean = (rest[i * groups : (i + 1) * groups] for i in range(3))
         return left, right, mean, _square_root(sympy.Matrix(groups, groups, rest[3 * groups :]))
+
+    @property
+    def easy_digits(self) -> int | None:  # type: ignore[override]
+        """Each normal multiplies the nodes by about ten times the digits."""
+        normals = len(self._parts()[3])
+        return None if normals < 2 else 15 if normals == 2 else 12
 
     def formula(self) -> sympy.Expr:
         left, right, mean, root = self._parts()

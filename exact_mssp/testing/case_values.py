@@ -3,6 +3,7 @@
 import sympy
 
 from exact_mssp.arithmetic.enclosure import Known, to_digits
+from exact_mssp.arithmetic.safe_expressions import easy_digits
 from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.process import Process
 from exact_mssp.quantities.named import ask
@@ -20,7 +21,7 @@ _LARGEST_FRACTION = 500
 def case_value(case: Case, process: Process) -> sympy.Expr:
     """Exact, or where that would be long, a decimal with `DIGITS` correct digits."""
     question = ask(case.quantity, **case.arguments)
-    if _is_short(case, process):
+    if _is_short(case, process) or _has_costly_digits(process):
         return question.of(process)
     value = question.of(process, DIGITS)
     return sympy.S.Zero if value.is_zero else value
@@ -32,6 +33,17 @@ def _is_short(case: Case, process: Process) -> bool:
         return True
     is_product = isinstance(process, GibbsType) and case.size <= _LARGEST_FRACTION
     return has_fractions(process) and (is_product or not is_at_scale(case))
+
+
+def _has_costly_digits(process: Process) -> bool:
+    """Then values stay exact until `affordable` rounds them, so that they share their integrals."""
+    return easy_digits(process.peppf([[1]] * (process.group_count or 2)), DIGITS) < DIGITS
+
+
+def affordable(value: sympy.Expr, known: Enclosures, at_least: int = 1) -> sympy.Expr:
+    """The value itself, or a decimal if it has a function that gives only few digits easily."""
+    digits = max(easy_digits(value, DIGITS), at_least)
+    return to_digits(value, digits, known) if digits < DIGITS else value
 
 
 def is_at_scale(case: Case) -> bool:

@@ -70,7 +70,7 @@ def _is_too_costly(case: Case, process: Process, include_large: bool) -> bool:
     sizes = _sizes_with_every_draw(case)
     groups = sum(size > 0 for size in sizes.values())
     if groups > 1 and _has_nested_integrals(process):
-        return not (include_large and sizes.total() == 2 and case.quantity not in MOMENTS)
+        return not (include_large and groups == 2 and max(sizes.values()) <= 2)
     return groups > 2 and not _takes_three_groups(process)
 
 
@@ -87,7 +87,7 @@ def _sizes_with_every_draw(case: Case) -> Counter[int]:
 
 
 def _has_nested_integrals(process: Process) -> bool:
-    """An integral of integrals takes seconds, even for two observations."""
+    """An integral of integrals takes a second for each pair of sizes, and more for larger ones."""
     for function in process.tie_across().atoms(Special):
         with contextlib.suppress(NotImplementedError):  # It is not written in other functions.
             integrals = function.formula().atoms(sympy.Integral)

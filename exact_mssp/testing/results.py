@@ -15,6 +15,7 @@ from exact_mssp.notation.sheet import Displayed, Sheet
 from exact_mssp.progress import track
 from exact_mssp.testing.case_values import (
     Enclosures,
+    affordable,
     case_value,
     is_at_scale,
     nearest_double,
@@ -30,12 +31,18 @@ ABSOLUTE = sys.float_info.min
 # A logarithm written with 15 significant digits is off by this share of itself.
 _LOG_ROUNDING = 1e-14
 _FEW_DIGITS = 1e-4
+# A rounded value has this many digits more than the tolerance asks for.
+_SPARE_DIGITS = 3
 
 
 class _Tolerance(NamedTuple):
     relative: float
     absolute: float
     known: Enclosures
+
+    def rounded(self, value: sympy.Expr) -> sympy.Expr:
+        asked = round(-math.log10(max(self.relative, sys.float_info.min)))
+        return affordable(value, self.known, asked + _SPARE_DIGITS)
 
     def accepts(self, number: float, value: sympy.Expr, is_log: bool) -> bool:
         if not is_log:
@@ -131,7 +138,7 @@ def compare(
     mismatches, zero_lines = [], set()
     for result in track(results, "cases", len(results)):
         try:
-            exact = case_value(result.case, result.process)
+            exact = tolerance.rounded(case_value(result.case, result.process))
             if not tolerance.passes(result, exact):
                 mismatches.append(Mismatch(result, exact))
             elif _is_zero(result, tolerance):
@@ -174,7 +181,7 @@ def _explains(
     lenient, explained = tolerance._replace(relative=max(tolerance.relative, 1e-6)), 0
     for result, exact in mismatches:
         try:
-            predicted = confused(result.process, result.case)
+            predicted = tolerance.rounded(confused(result.process, result.case))
             if predicted == exact or not lenient.accepts(result.number, predicted, result.is_log):
                 if predicted == exact or math.isfinite(result.number):
                     return False

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,7 +26,13 @@ from exact_mssp.notation.sheet import csv_cell
 from exact_mssp.progress import track
 from exact_mssp.quantities import named
 from exact_mssp.testing import vector_cases
-from exact_mssp.testing.case_values import DIGITS, Enclosures, nearest_double, nearest_log
+from exact_mssp.testing.case_values import (
+    DIGITS,
+    Enclosures,
+    affordable,
+    nearest_double,
+    nearest_log,
+)
 from exact_mssp.testing.reach import limit_on_integrals, value_within_reach
 from exact_mssp.testing.vector_cases import PROBABILITIES, QUANTITIES, is_in_short_list
 from exact_mssp.testing.vector_settings import settings
@@ -35,6 +42,8 @@ FURTHER_ARGUMENTS = ("more", "frequency")
 ARGUMENTS = ("counts", "sizes", "group", "groups", "species", "count", *FURTHER_ARGUMENTS)
 _VALUES = ("exact", "expected", "expected_log")
 PARAMETER_PREFIX = "param_"
+# A formula with more parts than this is slow to print, and overflows the cell of a spreadsheet.
+_LONGEST_FORMULA = 5000
 # The columns of a CSV file, before those of the parameters.
 COLUMNS = ("id", "model", "parameters", "quantity", *ARGUMENTS, "why", *_VALUES, "format_version")
 
@@ -49,8 +58,8 @@ _CONVENTIONS = {
     "a species, and has predictive chance 0.",
     "more": "The size of the further sample in each group.",
     "frequency": "The times that a species is seen, in both samples and all groups; 0 is new.",
-    "exact": f"A long value has only a decimal, of {DIGITS} correct digits. Its double "
-    "and its log are then those of the decimal.",
+    "exact": f"A long value has only a decimal, of {DIGITS} correct digits, or at least 12 "
+    "for a costly integral. Its double and its log are then those of the decimal.",
 }
 
 
@@ -188,11 +197,19 @@ def _cases(
 
 
 def _written(value: sympy.Expr, known: Enclosures) -> dict[str, Any]:
+    value = affordable(value, known)
+    if _is_long(value):
+        value = to_digits(value, DIGITS, known)
     return {
         "exact": _exact(value, known),
         "double": repr(nearest_double(value, known)),
         "log": repr(nearest_log(value, known)),
     }
+
+
+def _is_long(value: sympy.Expr) -> bool:
+    surplus = itertools.islice(sympy.preorder_traversal(value), _LONGEST_FORMULA, None)
+    return next(surplus, None) is not None
 
 
 def _exact(value: sympy.Expr, known: Enclosures) -> dict[str, str]:
