@@ -10,7 +10,10 @@ from flint import arb, ctx, fmpz_poly
 from exact_mssp.arithmetic.enclosure import Known, constant_at, enclose
 from exact_mssp.arithmetic.growth import Corner, majorant
 from exact_mssp.arithmetic.safe_expressions import Costly, Special
+from exact_mssp.budget import capped, require
 from exact_mssp.errors import PrecisionError
+
+_STEPS_PER_TERM = 3
 
 
 def panjer(a: arb, b: arb) -> Iterator[arb]:
@@ -19,6 +22,14 @@ def panjer(a: arb, b: arb) -> Iterator[arb]:
     for j in itertools.count():
         yield mass
         mass *= (a + b * j) / (j + 1)
+
+
+def require_a_sum(a: arb, b: arb) -> None:
+    """A sum over `panjer(a, b)` runs past the mean, until a tail like b^j is lost in rounding."""
+    terms = (a + b * ctx.prec / 2) / (1 - b)
+    if not terms.is_finite():  # 1 - b is below the precision.
+        terms = arb(2) ** ctx.prec
+    require(_STEPS_PER_TERM * capped(float(terms)), "a sum over so wide a prior")
 
 
 class DiscreteMean(Costly, Special):
@@ -46,6 +57,7 @@ class DiscreteMean(Costly, Special):
 
     def enclose(self, known: Known) -> arb:
         start, (a, b) = int(self.args[2]), (enclose(each, known) for each in self.args[3:])
+        require_a_sum(a, b)
         symbols = {symbol: enclose(symbol, known) for symbol in self.free_symbols}
         value_at = self._values(symbols)
         total, last, next_look = arb(0), arb(0), 8

@@ -1,21 +1,23 @@
 """Priors on the whole numbers from some least one on."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import sympy
-from flint import arb
+from flint import arb, ctx
 from sympy.functions.combinatorial.numbers import stirling
 
-from exact_mssp.arithmetic.discrete_mean import DiscreteMean, panjer
+from exact_mssp.arithmetic.discrete_mean import DiscreteMean, panjer, require_a_sum
 from exact_mssp.arithmetic.enclosure import enclose
 from exact_mssp.arithmetic.random_source import RandomSource, is_less
+from exact_mssp.budget import capped, require
 from exact_mssp.components.component import constant
 from exact_mssp.components.parameters import OPEN_UNIT, POSITIVE, WHOLE
 from exact_mssp.components.priors import Distribution
 
 _FAR = 1000
+_STEPS_PER_VALUE_PASSED = 3
 
 
 class Discrete(Distribution):
@@ -55,12 +57,31 @@ class Discrete(Distribution):
         return DiscreteMean.of(function, sympy.S.One, x, self.start, *self.recursion())
 
     def draw(self, source: RandomSource) -> arb:
+        """By inversion, which passes every smaller value."""
+        a, b = self.recursion()
+        require(_STEPS_PER_VALUE_PASSED * capped(a // (1 - b)), f"one draw from {self}")
         uniform = source.uniform()
         return next(arb(value) for value, _, rest in self.masses() if is_less(rest, uniform))
 
+    def mixed(self, probability: Callable[[int], arb], patience: int) -> arb | None:
+        """The mean of a probability, however small; None if the first `patience` values give 0."""
+        a, b = map(enclose, self.recursion())
+        require_a_sum(a, b)
+        total, unit = arb(0), arb(2) ** -ctx.prec
+        for j, mass in enumerate(panjer(a, b)):
+            # From here on, each mass is at most `ratio` times the last.
+            ratio = ((a + b * j) / (j + 1)).max(b)
+            if ratio < 1 and (tail := mass / (1 - ratio)) < total.abs_upper() * unit:
+                return total + arb(0, tail.abs_upper())
+            total += mass * probability(int(self.start) + j)
+            if not total.is_finite() or (j >= patience and total.is_zero()):
+                break
+        return None
+
     def masses(self) -> Iterator[tuple[int, arb, arb]]:
         """Each value, with its probability and that of all larger ones."""
-        rest = arb(1)
+        # Dyadic masses are exact. Without this radius, the rest would never be lost in rounding.
+        rest = arb(1, arb(2) ** -ctx.prec)
         for value, mass in enumerate(panjer(*map(enclose, self.recursion())), int(self.start)):
             yield value, mass, (rest := rest - mass)
 
