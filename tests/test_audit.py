@@ -247,3 +247,15 @@ def test_memory_does_not_grow_with_the_file(tmp_path):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] - peaks[1] < 4 * 30 * len(FRAME)
+
+
+def test_comments_in_a_trace_are_no_draws(tmp_path, run):
+    draws = "".join(f"0.5,{a},{b}\n" for a, b in em.DP(1).sample(2, 1000, seed=1))
+    (tmp_path / "plain.csv").write_text(f"lp,z1,z2\n{draws}")
+    (tmp_path / "stan.csv").write_text(f"# model\nlp,z1,z2\n# Step size = 1\n{draws}#\n# 2 s\n")
+    plain, stan = (
+        run(f"audit DP alpha=1 --sizes 2 --draws {name}.csv --columns z1:z2").stdout
+        for name in ("plain", "stan")
+    )
+    assert stan == plain
+    assert "draws: 1000" in stan

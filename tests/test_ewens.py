@@ -140,3 +140,7 @@ def test_the_law_of_the_next_survival_time_totals_one(process):
 def test_survival_from_the_command_line(run):
     assert "0.477688" in run("survival DP alpha=1 --times 1 --digits 6 --plot s.svg").stdout
     assert "must satisfy a time > 0" in run("survival DP alpha=1 --times 1,0", 2).stderr
+
+
+def test_a_censored_time_is_named_as_such(run):
+    assert "3+ is marked as censored" in run("survival DP alpha=1 --times 1,3+", 2).stderr

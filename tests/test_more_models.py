@@ -2,6 +2,7 @@
 
 import math
 
+import mpmath
 import numpy as np
 import pytest
 import sympy
@@ -227,7 +228,7 @@ def test_a_mixture_over_the_number_of_atoms_is_of_gibbs_type():
         ("DM(categories=N/2, concentration=1) N~Geometric(1/2, start=2)", "break the condition"),
         ("DP((N-3)**2) N~Poisson(2)", "can break the condition"),
         ("PY alpha=1 sigma~Geometric(1/2, start=0)", "can break the condition"),
-        ("Sticks(LogitNormalSplit(mean=[0, 0], covariance=[[1, 2], [2, 1]]))", "minors is -3"),
+        ("Sticks(LogitNormalSplit(mean=[0, 0], covariance=[[1, 2], [2, 1]]))", "semi-definite"),
         ("Sticks(LogitNormalSplit(mean=[0, 0], covariance=[[1, 0], [1, 1]]))", "symmetric"),
     ],
 )
@@ -239,3 +240,55 @@ def test_what_is_no_model_is_refused(model, words):
 def test_the_list_gives_every_source(run):
     assert all(entry.source for entry in em.CATALOGUE.values())
     assert "Griffin and Leisen (2017)" in run("list").stdout
+
+
+def test_a_prior_with_exact_masses_ends_its_sum():
+    model = em.process("DM", rho=1, M=em.Geometric("1/2"))
+    mean = sum(m * 50 / (m + 49) / 2**m for m in range(1, 80))
+    with em.work_limit(5e6):
+        assert float(model.species_mean([50], digits=15)) == pytest.approx(mean, rel=1e-13)
+
+
+def test_a_discrete_prior_predicts_from_a_large_sample():
+    def eppf(blocks):
+        def term(m):
+            rho = mpmath.mpf(1) / m
+            given = mpmath.ff(m, len(blocks)) * mpmath.fprod(mpmath.rf(rho, n) for n in blocks)
+            return given / mpmath.factorial(sum(blocks)) * 2**m / mpmath.factorial(m - 1)
+
+        return mpmath.fsum(map(term, range(len(blocks), 70)))
+
+    blocks = [500, 300, 200, *[1] * 20]
+    dynamic = em.DM(categories="M", concentration="1/M").with_parameters(M=em.Poisson(2, start=1))
+    with em.work_limit(5e6):
+        (new,) = dynamic.outlook([blocks], digits=12).new
+    assert float(new) == pytest.approx(float(eppf([*blocks, 1]) / eppf(blocks)), rel=1e-10)
+    apart = em.Independent(em.DP("a")).with_parameters(a=em.Poisson(1, start=1))
+    assert apart.peppf([[30], [30]], digits=5).is_zero
+
+
+def test_too_wide_a_discrete_prior_is_refused_at_once():
+    model = em.process("DM", rho=1, M=em.Geometric("1e-12"))
+    with pytest.raises(em.LimitError, match="so wide a prior needs about"):
+        model.tie_within(digits=5)
+    with pytest.raises(em.LimitError, match="one draw from Geometric"):
+        model.sample(3, seed=1)
+
+
+def test_a_compound_measure_says_that_it_takes_no_density():
+    model = em.process("NCoRM-gamma", c=em.Uniform(1, 2), phi=1)
+    assert float(model.tie_within(digits=8)) == pytest.approx(math.log(3 / 2))
+    with pytest.raises(em.LimitError, match="give c a number, or a discrete prior"):
+        model.tie_across(digits=3)
+
+
+@pytest.mark.parametrize("construction", [em.Sticks, em.TreeStickBreaking])
+def test_one_observation_is_certain_under_logit_normal_splits(construction):
+    split = em.LogitNormalSplit(mean=[1, -1], covariance=[[1, "1/2"], ["1/2", 2]])
+    assert [construction(split).peppf(counts) for counts in ([[1], [0]], [[0], [1]])] == [1, 1]
+
+
+def test_independent_logits_keep_their_digits_far_out():
+    split = em.LogitNormalSplit(mean=[100, -100], covariance=[[1, 0], [0, 1]])
+    tie = em.TreeStickBreaking(split).tie_across(digits=12)
+    assert float(tie) / math.exp(-99.5) == pytest.approx(2, rel=1e-11)

@@ -310,3 +310,23 @@ def test_results_survive_other_programs(tmp_path, save):
 def test_what_never_passes(content, status, message, run):
     Path("r.csv").write_text(content)
     assert message in run("compare r.csv", status).output
+
+
+def test_a_costly_integral_has_the_digits_that_the_tolerance_needs(tmp_path):
+    values = ["sigma=1/2", "phi=1"]
+    (case,) = em.testing.vectors("NCoRM-stable", values, quantities=["tie_across"]).cases
+    with mpmath.workdps(30):
+        tie = 4 * mpmath.pi / mpmath.sqrt(27) - 2
+    assert case["exact"] == {"decimal": mpmath.nstr(tie, 16)}
+    row = f"id,model,parameters,quantity,value\na,NCoRM-stable,{' '.join(values)},tie_across,"
+    (tmp_path / "r.csv").write_text(f"{row}{float(tie)}\n")
+    assert em.testing.compare(tmp_path / "r.csv", relative=0)
+    (tmp_path / "r.csv").write_text(f"{row}{float(tie) * (1 + 2e-9)}\n")
+    assert not em.testing.compare(tmp_path / "r.csv")
+
+
+def test_an_integral_of_integrals_has_cases_past_one_observation_in_each_group():
+    cases = em.testing.vectors("NCoRM-gamma", ["c=8", "phi=2"], quantities=["predictive"]).cases
+    pair = [case for case in cases if case["counts"] == [[1, 0], [0, 1]]]
+    assert [case["species"] for case in pair] == [1, "new"]
+    assert 0.8 < sum(float(case["double"]) for case in pair) < 1

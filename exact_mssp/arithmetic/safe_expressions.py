@@ -81,6 +81,8 @@ class Special(_Enclosed, sympy.Function):
 
     # For a function whose cost rises steeply, the digits that a check or a test vector asks of it.
     easy_digits: int | None = None
+    # Whether an integral over one of its arguments can be bounded.
+    takes_densities = True
 
     def __new__(cls, *arguments: Any, **options: Any) -> Any:
         return super().__new__(cls, *map(_as_decimals, arguments), **options)

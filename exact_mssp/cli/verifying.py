@@ -29,11 +29,17 @@ def verify(
     shared_mean, shared_variance, new_species_mean, discovery or frequency_mean. A size may be a
     name, as in --sizes n, and without --counts the formula is about all counts.
     """
+    from exact_mssp.quantities.named import QUANTITIES
+
     if unknown := [word for word in words if word.startswith("--")]:
         raise em.InputError(f"there is no option {unknown[0]}")
     if len(words) < 2:
         raise em.InputError("give a quantity and then a formula, as in: correlation '1/(1+alpha)'")
     *values, quantity, formula = words
+    if early := [word for word in values if word in QUANTITIES]:
+        raise em.InputError(
+            f"{early[0]} must be followed by one formula, in quotes; name=value pairs go before it"
+        )
     verdict = em.verify(
         em.read_model(model, values),
         quantity,

@@ -138,6 +138,8 @@ def survival_predictive(
     Parameter("the concentration of a survival process", concentration, NON_NEGATIVE)
     if not is_list(times):
         raise InputError(f"times is {times!r}, but must be a list of survival times")
+    if marked := [time for time in times if isinstance(time, str) and time.strip().endswith("+")]:
+        raise InputError(f"the time {marked[0]} is marked as censored, but all must be observed")
     counted = Counter(Parameter.read("a time", time, POSITIVE).value for time in times)
     require(len(counted) * (1000 + counted.total()), f"{len(counted)} distinct survival times")
     deaths = FrozenDict({t: counted[t] for t in sorted(counted, key=functools.cmp_to_key(_order))})

@@ -34,7 +34,7 @@ def read_draws(
 
     In a trace that holds more than labels, `columns` picks them, and `notify` is told which.
     """
-    rows = read_rows(path, sample_bytes=_SAMPLE_BYTES)
+    rows = itertools.filterfalse(_is_comment, read_rows(path, sample_bytes=_SAMPLE_BYTES))
     preview = list(itertools.islice(rows, PREVIEW_LINES))
     if not preview:
         raise InputError(f"{path} has no draws")
@@ -61,6 +61,11 @@ def read_draws(
         if cells == heading and not are_numbers:
             raise InputError(f"{path}: line {line} repeats the header")
         yield labels
+
+
+def _is_comment(row: Row) -> bool:
+    """CmdStan writes these below the header and after the draws. "#N/A" is a missing label."""
+    return row.cells == ["#"] or row.cells[0].startswith("# ")
 
 
 def _all_labels(path: Path, preview: list[Row], heading: list[str], size: int) -> Pick:

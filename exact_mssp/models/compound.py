@@ -46,6 +46,8 @@ class Compound(Process):
 class CompoundIntegral(Costly, Special):
     """Its arguments are the marginal's parameter, phi, and the two counts of each species."""
 
+    takes_densities = False
+
     @property
     def columns(self) -> list[tuple[int, int]]:
         counts: Iterator[Any] = map(int, self.args[2:])

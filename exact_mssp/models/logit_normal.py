@@ -78,6 +78,10 @@ class LogitNormalSplit(Split):
             raise InputError(f"each row of covariates must have {size} entries, as mean has")
         # A matrix is a covariance if and only if all of these are at least 0.
         minors = [(-1) ** i * x for i, x in enumerate(covariance.charpoly().all_coeffs())]
+        if any(minor.is_negative for minor in minors):
+            raise InputError(
+                f"covariance is {covariance.tolist()}, which is not positive semi-definite"
+            )
         entries = sympy.flatten([self.mean, self.covariance, self.covariates or []])
         return [
             *(Parameter("a variance", x, NON_NEGATIVE) for x in covariance.diagonal()),
@@ -102,7 +106,7 @@ class LogitNormalSplit(Split):
         sent, passed, means = ([values[j] for j in used] for values in (left, right, mean))
         law = [*means, *covariance[used, used]]
         # The larger of E V and E(1 - V) is 1 less the other, so they total 1 as an identity.
-        if (sent, passed) == (([1], [0]) if means[0].is_positive else ([0], [1])):
+        if (sent, passed) == (([1], [0]) if mean[used[0]].is_positive else ([0], [1])):
             return 1 - LogitNormalMoment(1, *passed, *sent, *law)
         return LogitNormalMoment(len(used), *sent, *passed, *law)
 

@@ -13,10 +13,12 @@ from flint import fmpq_poly
 
 from exact_mssp.arithmetic.rational_function import RationalFunction, by_power
 from exact_mssp.arithmetic.rationals import from_fmpq
+from exact_mssp.arithmetic.safe_expressions import Special
 from exact_mssp.arithmetic.symbolic import Exact, Symbolic
 from exact_mssp.budget import require
 from exact_mssp.components.discrete_priors import Discrete
 from exact_mssp.components.priors import Distribution, PointMass, Prior
+from exact_mssp.errors import LimitError
 
 Denominator = list[tuple[fmpq_poly, int]]
 
@@ -115,6 +117,12 @@ class Expectation:
         return self._fractions[key]
 
     def _integral(self, function: sympy.Expr, x: sympy.Symbol, prior: Distribution) -> Exact:
+        varying = (each for each in function.atoms(Special) if x in each.free_symbols)
+        if not isinstance(prior, Discrete) and not all(each.takes_densities for each in varying):
+            raise LimitError(
+                f"this value cannot be integrated over {x} ~ {prior}; "
+                f"give {x} a number, or a discrete prior"
+            )
         integral = prior.mean_of(function, x)
         dimensions = _dimensions(integral)
         require(_STEPS_PER_DIMENSION**dimensions, f"an integral over {dimensions} entangled priors")

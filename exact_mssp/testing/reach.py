@@ -148,7 +148,9 @@ def _has_few_integrals(process: Process, sizes: Sizes) -> bool:
     if isinstance(process, Independent):
         return all(_has_few_integrals(process.groups[j], (n,)) for j, n in enumerate(sizes))
     if isinstance(process, Marginal):
-        return _is_made_for(Task.SPECIES_COUNT, process, sizes)
+        # Only a Gamma prior has both routes. Under others, hundreds of integrals take minutes.
+        tasks = Task.SPECIES_COUNT, Task.FURTHER_SAMPLE
+        return all(_is_made_for(task, process, sizes) for task in tasks)
     has_priors = any(isinstance(part, Marginal) for part in _models_in(process))
     return isinstance(process, GibbsType) or (has_fractions(process) and not has_priors)
 
