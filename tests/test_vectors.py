@@ -330,3 +330,12 @@ def test_an_integral_of_integrals_has_cases_past_one_observation_in_each_group()
     pair = [case for case in cases if case["counts"] == [[1, 0], [0, 1]]]
     assert [case["species"] for case in pair] == [1, "new"]
     assert 0.8 < sum(float(case["double"]) for case in pair) < 1
+
+
+def test_an_integral_that_is_1_has_the_logarithm_0(tmp_path):
+    # The prior is that of 1 / alpha too, so two draws have one singleton on average.
+    (tmp_path / "r.csv").write_text(
+        "id,model,parameters,quantity,counts,more,frequency,log_value\n"
+        'a,DP,"alpha=LogNormal(0,1)",frequency_mean,[[1]],[1],1,0\n'
+    )
+    assert em.testing.compare(tmp_path / "r.csv")

@@ -41,9 +41,15 @@ def _has_costly_digits(process: Process) -> bool:
 
 
 def affordable(value: sympy.Expr, known: Enclosures, at_least: int = 1) -> sympy.Expr:
-    """The value itself, or a decimal if it has a function that gives only few digits easily."""
-    digits = max(easy_digits(value, DIGITS), at_least)
-    return to_digits(value, digits, known) if digits < DIGITS else value
+    """The value itself, or a decimal if it has a function that gives only few digits easily.
+
+    A formula that rounds to 1 is a decimal too. It may be 1, and then its logarithm has no digits.
+    """
+    if value.is_Number:
+        return value
+    digits = min(max(easy_digits(value, DIGITS), at_least), DIGITS)
+    decimal = to_digits(value, digits, known)
+    return decimal if digits < DIGITS or sympy.Rational(decimal) == 1 else value
 
 
 def is_at_scale(case: Case) -> bool:
