@@ -27,6 +27,7 @@ from exact_mssp.models.process import Process, read_process
 from exact_mssp.notation.printing import to_latex
 from exact_mssp.partitions.counts import is_list, read_count, read_sizes, sizes_text
 from exact_mssp.progress import track
+from exact_mssp.solving.evaluation import require_numeric
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -269,14 +270,16 @@ def survival(prediction: Any, *, ax: Any = None) -> Figure:
     """
     figure, (axes,) = new_figure(ax=ax)
     predictions: dict[str, SurvivalPredictive] = _labelled(prediction, lambda x: repr(x.process))
+    for each in predictions.values():
+        require_numeric(each.process, 1, "a plot")
     last = max(max(each.atoms, default=2) for each in predictions.values())
     end, empirical = 1.3 * float(read_number("a time", last)), set()
     for label, each in predictions.items():
         curve: list[Any] = []
         for start, stop, _, rate in each.intervals:
-            height = float(read_number("the survival", each.survival(start)))
+            height = each.survival(start)
             inside = np.linspace(float(start), min(float(stop), end), _CURVE_POINTS // 3)
-            curve += zip(inside, height * np.exp(-float(rate) * (inside - inside[0])))
+            curve += zip(inside, float(height) * np.exp(-float(rate) * (inside - inside[0])))
         axes.plot(*zip(*curve), label=label)
         empirical.add(tuple((float(t), float(each.kaplan_meier(t))) for t in (0, *each.atoms)))
     for steps in sorted(empirical):

@@ -140,8 +140,8 @@ def test_work_past_the_limit_is_refused(call):
 
 def test_the_limit_can_be_moved():
     with pytest.raises(em.LimitError), em.work_limit(1000):
-        em.DP(1).law(12)
-    assert em.DP(1).law(12).total() == 1
+        em.DP(1).law(20)
+    assert em.DP(1).law(20).total() == 1
 
 
 @pytest.mark.parametrize("name", [*em.CATALOGUE])

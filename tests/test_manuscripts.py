@@ -51,6 +51,7 @@ def test_each_cell_gets_a_verdict_and_its_line(paper):
         (13, "HDP", "correlation", "proved"),
         (13, "HDP", "tie_across", "proved"),
         (14, "HDP", "tie_within", "refuted"),
+        (14, "HDP", "independence", "proved"),
         (15, "NDP", "correlation", "proved"),
         (15, "NDP", "tie_within", "proved"),
         (16, "DP", "correlation", "proved"),
@@ -65,7 +66,6 @@ def test_each_cell_gets_a_verdict_and_its_line(paper):
         ("every row", "no process is named"),
         ("Mine", "no process is named"),
         ("NDP", "the cell is empty"),
-        ("HDP", "the column names no quantity"),
     }
 
 
@@ -95,8 +95,8 @@ def test_decimals_must_be_correctly_rounded(paper):
 def test_the_packages_own_table_passes_with_every_formula_checked():
     outcome = em.verify_table(Path(__file__).parents[1] / "tables/table4.tex")
     found = [cell.verdict.status for cell in outcome.cells]
-    assert (found.count("proved"), found.count("agrees"), len(found)) == (53, 4, 57)
-    assert {skipped.column for skipped in outcome.skipped} == {"Independence", "Exchangeability"}
+    assert (found.count("proved"), found.count("agrees"), len(found)) == (91, 4, 95)
+    assert not outcome.skipped
 
 
 def manuscript(rows, before="", heading="Within", after="", columns="lll"):

@@ -62,7 +62,7 @@ def test_a_users_row_is_readable_and_verifies(run):
     model = "Additive(Gnedin(g), shared=DP(a), weights=[e_1, e_2])"
     run(f'table --rows none --add "Mine: {model}" --out mine')
     assert r"\frac{e_{j}^{2}}{a + 1}" in Path("mine/table4.tex").read_text()
-    assert "4 proved" in run(f'verify-table mine/table4.tex --row "Mine: {model}"').stdout
+    assert "5 proved" in run(f'verify-table mine/table4.tex --row "Mine: {model}"').stdout
 
 
 def test_a_deep_hierarchy_is_written_by_its_complement(run):

@@ -65,11 +65,12 @@ def test_a_stored_file_of_version_1_still_opens():
     assert em.testing.compare(DATA / "results-version-1.csv")
 
 
-def test_version_1_is_still_written_as_release_0_1_0_wrote_it(run):
-    for ending in ("json", "csv"):
-        written = run(f"vectors PY --format-version 1 --format {ending}").stdout
-        assert written == (DATA / f"vectors-version-1.{ending}").read_text()
-    assert "has no discovery" in run("vectors --format-version 1 --quantities discovery", 2).stderr
+def test_the_upgrade_step_leaves_what_a_program_for_version_1_knows():
+    stored = json.loads((DATA / "vectors-version-1.json").read_text())["cases"]
+    cases = em.testing.vectors("PY", quantities=[case["quantity"] for case in stored]).cases
+    kept = [case for case in cases if "emptied" not in case["why"]]
+    assert all(case in kept for case in stored)
+    assert all(0 not in case["counts"][0] for case in kept if "counts" in case)
 
 
 def test_stored_vectors_of_version_1_take_results(tmp_path):
@@ -85,12 +86,6 @@ def test_stored_vectors_of_version_1_take_results(tmp_path):
         comparison = em.testing.compare(tmp_path / name)
         assert comparison.checked == content["case_count"] == 90
         assert [result.id for result, _ in comparison.mismatches] == ["PY-typical-005"]
-
-
-def test_cases_keep_their_ids_in_version_2():
-    now = {case["id"]: case for case in em.testing.vectors("PY", quantities=["peppf"]).cases}
-    stored = json.loads((DATA / "vectors-version-1.json").read_text())["cases"]
-    assert all(now[case["id"]] == case for case in stored if case["quantity"] == "peppf")
 
 
 def test_values_that_are_not_fractions_stay_short(tmp_path):
@@ -315,3 +310,32 @@ def test_results_survive_other_programs(tmp_path, save):
 def test_what_never_passes(content, status, message, run):
     Path("r.csv").write_text(content)
     assert message in run("compare r.csv", status).output
+
+
+def test_a_costly_integral_has_the_digits_that_the_tolerance_needs(tmp_path):
+    values = ["sigma=1/2", "phi=1"]
+    (case,) = em.testing.vectors("NCoRM-stable", values, quantities=["tie_across"]).cases
+    with mpmath.workdps(30):
+        tie = 4 * mpmath.pi / mpmath.sqrt(27) - 2
+    assert case["exact"] == {"decimal": mpmath.nstr(tie, 16)}
+    row = f"id,model,parameters,quantity,value\na,NCoRM-stable,{' '.join(values)},tie_across,"
+    (tmp_path / "r.csv").write_text(f"{row}{float(tie)}\n")
+    assert em.testing.compare(tmp_path / "r.csv", relative=0)
+    (tmp_path / "r.csv").write_text(f"{row}{float(tie) * (1 + 2e-9)}\n")
+    assert not em.testing.compare(tmp_path / "r.csv")
+
+
+def test_an_integral_of_integrals_has_cases_past_one_observation_in_each_group():
+    cases = em.testing.vectors("NCoRM-gamma", ["c=8", "phi=2"], quantities=["predictive"]).cases
+    pair = [case for case in cases if case["counts"] == [[1, 0], [0, 1]]]
+    assert [case["species"] for case in pair] == [1, "new"]
+    assert 0.8 < sum(float(case["double"]) for case in pair) < 1
+
+
+def test_an_integral_that_is_1_has_the_logarithm_0(tmp_path):
+    # The prior is that of 1 / alpha too, so two draws have one singleton on average.
+    (tmp_path / "r.csv").write_text(
+        "id,model,parameters,quantity,counts,more,frequency,log_value\n"
+        'a,DP,"alpha=LogNormal(0,1)",frequency_mean,[[1]],[1],1,0\n'
+    )
+    assert em.testing.compare(tmp_path / "r.csv")

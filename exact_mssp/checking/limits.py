@@ -91,7 +91,7 @@ class Limits:
                 values = {name: value for end in chosen for name, value in end.values.items()}
                 limit = Limit(values, all(end.reached for end in chosen))
                 with contextlib.suppress(InputError):
-                    if len(values) == count and self._is_exact(self._target(limit)):
+                    if len(values) == count and self._is_exact(self._target(limit), alike=True):
                         found.append(limit)
             if found:
                 return found
@@ -165,10 +165,13 @@ class Limits:
             return bool(0 < to_digits(value_at(tie, point), 6) < 1)
         return False
 
-    def _is_exact(self, target: Point) -> bool:
+    def _is_exact(self, target: Point, alike: bool = False) -> bool:
+        """Correlation 1 makes two measures equal only if their ties within are `alike` too."""
         if (ties := self._at(target)) is None:
             return False
         across, one, other = ties
+        if alike and self._correlation == 1 and readable(one - other) != 0:
+            return False
         gap = readable(across**2 - self._correlation * one * other)
         return gap == 0 and self._is_inside(one) and self._is_inside(other)
 

@@ -1,5 +1,7 @@
 """exact-mssp plot."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any

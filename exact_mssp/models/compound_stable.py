@@ -38,11 +38,20 @@ class CompoundStable(Compound):
         return PY(discount=self.sigma, concentration=0)
 
     def of_two_groups(self, *counts: int) -> sympy.Expr:
-        return CompoundStableIntegral(self.sigma, self.phi, *counts)
+        integral = CompoundStableIntegral(self.sigma, self.phi, *counts)
+        return integral.front() * integral
+
+
+def _steps_for_a_series(largest_parameter: float) -> float:
+    """A fit to the measured times of Arb's 2F1."""
+    return (50 + (ctx.prec / 40) ** 1.5) * (1 + largest_parameter / 300)
 
 
 class CompoundStableIntegral(CompoundIntegral):
-    def _front(self) -> sympy.Expr:
+    easy_digits = 16
+
+    def front(self) -> sympy.Expr:
+        """The pEPPF is this times the integral."""
         (sigma, phi), species, rf = self.args[:2], len(self.columns), sympy.rf
         front = sigma ** (species - 1) * sympy.factorial(species - 1)
         for one, other in self.columns:
@@ -61,7 +70,7 @@ class CompoundStableIntegral(CompoundIntegral):
             for a, b, c in (self._series(*column) for column in [(0, 0), *self.columns])
         )
         integrand = v ** (self.sizes[1] - 1) * sympy.Mul(*above) / below ** len(above)
-        return Quadrature(self._front() * integrand, (v, 0, sympy.oo))
+        return Quadrature(integrand, (v, 0, sympy.oo))
 
     for_quadrature = formula
 
@@ -74,14 +83,16 @@ class CompoundStableIntegral(CompoundIntegral):
         sigma, phi = (enclose(argument, known) for argument in self.args[:2])
         if not (sigma > 0 and sigma < 1 and phi > 0):
             return arb.nan()
-        (first, second), front = self.sizes, enclose(self._front(), known)
+        (first, second), front = self.sizes, enclose(self.front(), known)
         rule = trapezoid_rule(logistic_growth(first + second), math.pi, wanted_bits())
         rate = (phi * 0.9).min(1).lower()
         beta = arb(first).gamma() * arb(second).gamma() / arb(first + second).gamma()
         height = phi**rate * (phi - rate).gamma() / phi.gamma() / beta
         reach = (wanted_bits() * math.log(2) + float((height / rate / front).log())) / float(rate)
         last = rule.nodes(0, reach)[-1]
-        steps = capped(last) * len(self.columns) * (ctx.prec / 8) ** 1.5
+        # Each node of each half takes a 2F1 for every distinct column, and one for F_0.
+        series = 2 * capped(last) * (len(set(self.columns)) + 1)
+        steps = series * _steps_for_a_series(float(phi) + first + second)
         require(steps, f"an integral for a compound measure, to {wanted_bits()} bits,")
 
         total = arb(0)
@@ -92,7 +103,7 @@ class CompoundStableIntegral(CompoundIntegral):
                 above = math.prod(self._value(column, x, known) for column in columns)
                 total += (size * x).exp() * above / self._value((0, 0), x, known) ** len(columns)
         tails = 2 * height * rule.tail(rate, reach) * rule.correction
-        return (front * rule.step * total + arb(0, tails.abs_upper())) * rule.correction
+        return (rule.step * total + arb(0, (tails / front).abs_upper())) * rule.correction
 
     def _value(self, column: tuple[int, int], x: arb, known: Known) -> arb:
         """F_t(e^x), which the classes of a law share."""

@@ -121,8 +121,9 @@ def csv_cell(cell: Any) -> str:
 def _latex_cell(cell: Any) -> Cell:
     if isinstance(cell, sympy.Expr) or (isinstance(cell, int) and abs(cell) > 10**12):
         return Formula(to_latex(sympy.S(cell)))
-    # A long list of counts or labels can then wrap.
-    return escape_latex(re.sub(r"(?<=\d[,;])(?=\d)", " ", str(cell)))
+    if re.fullmatch(r"[\d,;]{30,}", text := str(cell)):  # Counts or labels, which can then wrap.
+        text = re.sub("(?<=[,;])", " ", text)
+    return escape_latex(text)
 
 
 def _markdown_cell(cell: Any) -> str:

@@ -3,10 +3,11 @@
 import sympy
 
 from exact_mssp.arithmetic.enclosure import Known, to_digits
+from exact_mssp.arithmetic.safe_expressions import easy_digits
 from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.process import Process
 from exact_mssp.quantities.named import ask
-from exact_mssp.testing.vector_cases import QUANTITIES_OF_VERSION_1, Case
+from exact_mssp.testing.vector_cases import PROBABILITIES, Case
 
 # The balls found so far, at each precision, so that cases share their integrals.
 Enclosures = dict[int, Known]
@@ -20,7 +21,7 @@ _LARGEST_FRACTION = 500
 def case_value(case: Case, process: Process) -> sympy.Expr:
     """Exact, or where that would be long, a decimal with `DIGITS` correct digits."""
     question = ask(case.quantity, **case.arguments)
-    if _is_short(case, process):
+    if _is_short(case, process) or _has_costly_digits(process):
         return question.of(process)
     value = question.of(process, DIGITS)
     return sympy.S.Zero if value.is_zero else value
@@ -28,15 +29,32 @@ def case_value(case: Case, process: Process) -> sympy.Expr:
 
 def _is_short(case: Case, process: Process) -> bool:
     """A variance in special functions would not fit in the cell of a spreadsheet."""
-    if case.quantity in QUANTITIES_OF_VERSION_1 or case.size <= 2:
+    if case.quantity in PROBABILITIES or case.size <= 2:
         return True
     is_product = isinstance(process, GibbsType) and case.size <= _LARGEST_FRACTION
     return has_fractions(process) and (is_product or not is_at_scale(case))
 
 
+def _has_costly_digits(process: Process) -> bool:
+    """Then values stay exact until `affordable` rounds them, so that they share their integrals."""
+    return easy_digits(process.peppf([[1]] * (process.group_count or 2)), DIGITS) < DIGITS
+
+
+def affordable(value: sympy.Expr, known: Enclosures, at_least: int = 1) -> sympy.Expr:
+    """The value itself, or a decimal if it has a function that gives only few digits easily.
+
+    A formula that rounds to 1 is a decimal too. It may be 1, and then its logarithm has no digits.
+    """
+    if value.is_Number:
+        return value
+    digits = min(max(easy_digits(value, DIGITS), at_least), DIGITS)
+    decimal = to_digits(value, digits, known)
+    return decimal if digits < DIGITS or sympy.Rational(decimal) == 1 else value
+
+
 def is_at_scale(case: Case) -> bool:
     """Whether it is a moment, a weight or a further sample, of a hundred observations or more."""
-    return case.quantity not in QUANTITIES_OF_VERSION_1 and case.size >= _SMALLEST_AT_SCALE
+    return case.quantity not in PROBABILITIES and case.size >= _SMALLEST_AT_SCALE
 
 
 def has_fractions(process: Process) -> bool:
