@@ -206,7 +206,7 @@ def figure1(size: int = 10_000, *, ax: Any = None) -> Figure:
     ['HDP', 'NDP', '+DP']
     """
     figure, panels = new_figure(3, ax=ax)
-    draws = sorted({round(read_count(size, "size", 1) ** (step / 12)) for step in range(13)})
+    draws = sorted({round(read_count(size, "size", 1) ** (step / 24)) for step in range(25)})
     for level in track(_CORRELATIONS, "correlations", len(_CORRELATIONS)):
         for axes, (name, model) in zip(panels, figure1_models(level).items()):
             before, after = (

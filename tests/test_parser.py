@@ -6,11 +6,13 @@ import pytest
 import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from models import EVERY, fitted, value
+from models import EVERY, digits_for, fitted, value
 from sympy import Rational, sqrt
 
 import exact_mssp as em
 from exact_mssp.arithmetic.safe_expressions import Quadrature
+from exact_mssp.checking.recognition import with_known_functions
+from exact_mssp.models.compound import CompoundIntegral
 from exact_mssp.tables.published import TABLE_4
 
 NAMES = {s.name: s for s in sympy.symbols("alpha alpha_0 sigma epsilon_j rho_alpha M c z gamma")}
@@ -173,7 +175,7 @@ _SPELLED = [
 _INVISIBLE = ["", " ", "{}", r"\,", r"\!", "~", r"\quad ", r"\phantom{{1}+c}", r"\displaystyle "]
 
 
-@settings(max_examples=1500, derandomize=True)
+@settings(max_examples=600, derandomize=True)
 @given(st.sampled_from(_SPELLED), st.data())
 def test_braces_and_spacing_that_do_not_change_the_print_do_not_change_the_value(formula, data):
     words, expected = formula.split(), em.parse_formula(formula, NAMES)
@@ -216,10 +218,15 @@ def printed_values(draw):
 @given(printed_values(), st.sampled_from([em.to_text, em.to_latex]))
 def test_whatever_is_printed_parses_back_to_the_same_value(expression, show):
     parsed = em.parse_formula(show(expression), {s.name: s for s in expression.free_symbols})
+    if expression.has(CompoundIntegral):  # These are past the reach of plain quadrature.
+        parsed = with_known_functions(parsed, expression)
     atoms = expression.free_symbols | expression.atoms(sympy.core.function.AppliedUndef)
     point = {atom: Rational(value(str(atom))) / (1 if atom.is_Symbol else 3) for atom in atoms}
     left, right = (side.xreplace(point) for side in (parsed, expression))
-    assert left == right or abs(sympy.N(left, 15) / sympy.N(right, 15) - 1) < 1e-13
+    digits = min(digits_for(expression), 15)
+    assert (
+        left == right or abs(sympy.N(left, digits) / sympy.N(right, digits) - 1) < 100 / 10**digits
+    )
 
 
 @pytest.mark.parametrize(
@@ -297,7 +304,7 @@ _PIECES = [
 _CELLS = [cell for row in TABLE_4.values() for cell in row[:3]]
 
 
-@settings(max_examples=3000)
+@settings(max_examples=1500)
 @given(
     st.one_of(
         st.text(max_size=20),

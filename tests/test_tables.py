@@ -44,11 +44,15 @@ def test_a_mismatch_exits_1_and_writes_nothing(run, monkeypatch):
     assert not Path("tables").exists()
 
 
-def test_the_committed_tables_are_fresh_and_stale_ones_are_found(run):
+def test_the_committed_tables_are_fresh(run):
     shutil.copytree(TABLES, "tables")
     run("table --check")
+
+
+def test_a_stale_table_is_found(run):
+    run("table --rows HDP")
     Path("tables/table4.md").write_text("old")
-    assert run("table --check", 1).stdout.strip() == f"stale: {Path('tables/table4.md')}"
+    assert run("table --rows HDP --check", 1).stdout.strip() == f"stale: {Path('tables/table4.md')}"
 
 
 def test_chosen_rows_with_fixed_parameters(run):

@@ -85,6 +85,10 @@ def _compare(
     formula: sympy.Expr, truth: sympy.Expr, space: Space, grid: Sequence[Point], digits: int
 ) -> Verdict:
     if is_transcendental(formula) or is_transcendental(truth):
+        # With no function but the model's own, which are known to have values, algebra can tell.
+        own = truth.atoms(Special, sympy.Integral)
+        if formula.atoms(Special, sympy.Integral) <= own and _is_same_in_its_atoms(formula, truth):
+            return Verdict("agrees", "the same formula, in the same special functions")
         search = _Search(formula, truth, easy_digits(truth, digits))
         points = grid or [
             *space.small_points(6),
@@ -223,7 +227,7 @@ def _agreeing_digits(found: sympy.Expr, wanted: sympy.Expr, digits: int) -> int 
     if (found - wanted).is_Rational and not is_transcendental(found):
         return 0
     # A rough look settles most wrong formulas at little cost.
-    for bits in (64, *(max(int(3.4 * digits + 40), 108) << doubling for doubling in range(4))):
+    for bits in (64, *(max(int(3.4 * digits + 56), 108) << doubling for doubling in range(4))):
         with ctx.workprec(bits):
             known: dict[sympy.Expr, arb] = {}
             try:

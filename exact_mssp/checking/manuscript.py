@@ -195,9 +195,12 @@ def _with_definitions(text: str, symbols: Symbols, item: Match) -> tuple[str, Sy
     # One definition may use another that comes after it.
     pending = [name for name in definitions if name not in calls]
     for _ in range(_DEEPEST_DEFINITION):
+        count = len(pending)
         for name in list(pending):
             with contextlib.suppress(InputError):
                 value = parse_formula(f"${written_out(definitions[name])}$", symbols)
                 symbols.setdefault(str(parse_formula(name)), value)
                 pending.remove(name)
+        if len(pending) == count:
+            break
     return written_out(text), symbols

@@ -83,10 +83,11 @@ class StableIntegral(Costly, Special):
     for_quadrature = formula
 
     def enclose(self, known: Known) -> arb:
-        sigma, z, _, *shapes = (enclose(argument, known) for argument in self.args)
-        if not sigma > 0 or sigma > 1 or z < 0 or z > 1:
-            return arb.nan()
-        return self._series(sigma, z, int(self.args[2]), shapes)
+        with ctx.workprec(ctx.prec * 3 // 2):  # The series loses a third of its bits.
+            sigma, z, _, *shapes = (enclose(argument, known) for argument in self.args)
+            if not sigma > 0 or sigma > 1 or z < 0 or z > 1:
+                return arb.nan()
+            return self._series(sigma, z, int(self.args[2]), shapes)
 
     @classmethod
     def on_complex_balls(cls, sigma: acb, z: acb, species: acb, *rest: Any) -> acb:
