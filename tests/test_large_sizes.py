@@ -95,3 +95,7 @@ def test_the_shared_law_is_a_margin_of_the_joint_one(process):
     assert process.shared_count([30, 20], digits=15).mean() == process.shared_mean(
         [30, 20], digits=15
     )
+
+
+def test_groups_that_never_use_the_shared_measure_share_nothing():
+    assert em.process("+DP", alpha=1, alpha_0=1, epsilon=0).shared_count([50, 50]) == {0: 1}

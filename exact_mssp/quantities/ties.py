@@ -18,6 +18,8 @@ from exact_mssp.solving.evaluation import Read, evaluate, groups_including, requ
 from exact_mssp.solving.solver import Model, Solver
 
 _CLEARLY = 1.2
+# Showing a sign takes twice as long for each further symbol.
+_MOST_SYMBOLS_SIGNED = 3
 
 
 def _tied_pair(model: Model, first: int, second: int) -> Column:
@@ -98,7 +100,11 @@ def _root(square: sympy.Expr, across: sympy.Expr, parameters: list[Parameter]) -
 
     def is_positive(base: sympy.Expr) -> bool:
         is_plain = base.free_symbols <= set(box) and not base.has(Special, sympy.Integral)
-        return is_plain and is_shown_positive(unguarded(base), box)
+        return (
+            is_plain
+            and len(base.free_symbols) <= _MOST_SYMBOLS_SIGNED
+            and is_shown_positive(unguarded(base), box)
+        )
 
     powers = {base: sympy.S(power) for base, power in square.as_powers_dict().items()}
     outside = {x: power / 2 for x, power in powers.items() if power.is_even and is_positive(x)}

@@ -61,8 +61,8 @@ def by_linked_groups(model: Nested, sizes: Sizes, solver: Solver[T]) -> Peppf[T]
     return probability
 
 
-@route(Task.SPECIES_COUNT, Nested)
-def by_cluster_sizes(model: Nested, sizes: Sizes, solver: Solver[T]) -> Polynomial[T]:
+def _cluster_sizes(model: Nested, sizes: Sizes, solver: Solver[T]) -> dict[Sizes, T]:
+    """The law of the numbers of observations in the clusters."""
     if not model.inner.treats_groups_alike:
         every = _clusterings(model, _units(model, (), sizes), solver)
         outcomes = [(merged(sizes, clusters), p) for p, clusters in every]
@@ -76,5 +76,16 @@ def by_cluster_sizes(model: Nested, sizes: Sizes, solver: Solver[T]) -> Polynomi
             )
             for columns, count in classes(tuple(repeats.values()))
         ]
-    law = solver.field.collect(outcomes).items()
+    return solver.field.collect(outcomes)
+
+
+@route(Task.SPECIES_COUNT, Nested)
+def by_cluster_sizes(model: Nested, sizes: Sizes, solver: Solver[T]) -> Polynomial[T]:
+    law = _cluster_sizes(model, sizes, solver).items()
     return solver.field.mixture((p, solver.species_count(model.inner, totals)) for totals, p in law)
+
+
+@route(Task.SPECIES_MEAN, Nested)
+def mean_by_cluster_sizes(model: Nested, sizes: Sizes, solver: Solver[T]) -> T:
+    law = _cluster_sizes(model, sizes, solver).items()
+    return solver.field.sum(p * solver.solve(Task.SPECIES_MEAN, model.inner, x) for x, p in law)

@@ -44,6 +44,9 @@ def _shared_law(measure: Any, draws: Sequence[Sequence[T]], solver: Solver[T]) -
         map(field.number, (measure.discount, measure.total_concentration)),
     )
 
+    if not most:
+        return {0: field.one}
+
     def risings(start: T) -> list[T]:
         values = [field.one]
         for n in range(len(second) - 1):

@@ -17,6 +17,7 @@ from exact_mssp.models.hierarchical import Hierarchical
 from exact_mssp.models.independent import Independent
 from exact_mssp.models.nested import Nested
 from exact_mssp.models.pitman_yor import DP, PY
+from exact_mssp.models.shared_dirichlet import SharedDirichlet
 from exact_mssp.partitions.classes import block_partitions
 from exact_mssp.partitions.counts import Sizes
 from exact_mssp.solving.solver import Model, Solver, Task, route
@@ -89,6 +90,14 @@ def gnedin_mean(model: Gnedin, sizes: Sizes, solver: Solver[T]) -> T:
 def gnedin_variance(model: Gnedin, sizes: Sizes, solver: Solver[T]) -> T:
     mean = gnedin_mean(model, sizes, solver)
     return mean * (1 + (sum(sizes) - 1) * solver.field.number(1 - model.gamma) - mean)
+
+
+@route(Task.SPECIES_MEAN, SharedDirichlet)
+def mean_by_missed_atoms(model: SharedDirichlet, sizes: Sizes, solver: Solver[T]) -> T:
+    """Each atom is missed by n draws with chance (r (M - 1))_n / (r M)_n."""
+    field, total = solver.field, model.concentration * model.categories
+    missed = (field.rising(total - model.concentration, n) / field.rising(total, n) for n in sizes)
+    return field.number(model.categories) * (1 - field.product(missed))
 
 
 def _total_over_groups(task: Task, model: Independent, sizes: Sizes, solver: Solver[T]) -> T:
