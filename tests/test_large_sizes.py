@@ -11,7 +11,7 @@ from flint import ctx
 import exact_mssp as em
 from exact_mssp.arithmetic.balls import Balls
 from exact_mssp.arithmetic.safe_expressions import CancellingSum
-from exact_mssp.routes.species_under_priors import by_partial_fractions, by_shared_nodes
+from exact_mssp.routes.under_priors import by_partial_fractions, by_shared_nodes
 from exact_mssp.solving.solver import Solver
 
 HPY = em.process("HPY", sigma="1/3", alpha="3/2", sigma_0="1/4", alpha_0=2)

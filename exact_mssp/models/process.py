@@ -9,9 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import sympy
-from flint import arb
 
-from exact_mssp.arithmetic.balls import Balls
 from exact_mssp.arithmetic.enclosure import in_digits
 from exact_mssp.arithmetic.field import Field, T, remembered
 from exact_mssp.arithmetic.safe_expressions import guarded
@@ -49,8 +47,6 @@ from exact_mssp.quantities.named import ask
 from exact_mssp.quantities.open_question import OpenQuestion, derived_formula
 from exact_mssp.quantities.sampled import Sampling
 from exact_mssp.solving.solver import Model, Solver
-
-_LARGEST_SAMPLE_IN_SYMBOLS = 40
 
 OfProcess = Callable[["Process"], sympy.Expr]
 
@@ -498,24 +494,9 @@ class Marginal(Process):
         return self.priors.get(governing_name(symbol.name, self.priors) or "")
 
     def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
-        if isinstance(solver.field, Balls) and (value := self._mixed(columns, sizes)) is not None:
-            return value
         given, expectation = self.in_symbols(solver.field)
         conditional = given.peppf(self.process, columns, sizes)
         return solver.field.number(expectation(conditional, is_probability=True))
-
-    def _mixed(self, columns: Columns, sizes: Sizes) -> arb | None:
-        """Under one discrete prior, a sum of numbers spares a large sample its long formula."""
-        symbols = self.process.symbols(len(sizes))
-        if sum(sizes) <= _LARGEST_SAMPLE_IN_SYMBOLS or len(symbols) != 1:
-            return None
-        if not isinstance(prior := self.prior_of(symbols[0]), Discrete) or prior.symbols():
-            return None
-
-        def given(value: int) -> arb:
-            return Solver(Balls(1, {symbols[0]: arb(value)})).peppf(self.process, columns, sizes)
-
-        return prior.mixed(given, patience=len(columns))
 
     def expectation(self) -> Expectation:
         return Expectation(self.prior_of, len(self.process.symbols()))

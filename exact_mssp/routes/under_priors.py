@@ -1,4 +1,4 @@
-"""The law of the number of species, when parameters have priors."""
+"""The pEPPF and the law of the number of species, when parameters have priors."""
 
 import itertools
 import math
@@ -16,13 +16,15 @@ from exact_mssp.components.discrete_priors import Discrete
 from exact_mssp.components.priors import Density
 from exact_mssp.models.pitman_yor import DP
 from exact_mssp.models.process import Marginal
-from exact_mssp.partitions.counts import Sizes
+from exact_mssp.partitions.counts import Columns, Sizes
 from exact_mssp.routes.further_gamma_prior import is_dirichlet_with_gamma
+from exact_mssp.routes.general import by_definition
 from exact_mssp.routes.gibbs_numbers import gibbs_numbers
-from exact_mssp.solving.solver import Solver, Task, route
+from exact_mssp.solving.solver import Peppf, Solver, Task, route
 
 # The number of nodes grows as the square of the precision.
 _MOST_BITS_BY_NODES = 500
+_LARGEST_SAMPLE_IN_SYMBOLS = 40
 
 
 @route(Task.SPECIES_COUNT, Marginal)
@@ -41,6 +43,24 @@ def _has_one_discrete_prior(model: Marginal, sizes: Sizes) -> bool:
         and isinstance(priors[0], Discrete)
         and not priors[0].symbols()
     )
+
+
+@route(Task.PEPPF, Marginal, when=_has_one_discrete_prior)
+def peppf_by_each_value(model: Any, sizes: Sizes, solver: Solver[Any]) -> Peppf[Any]:
+    """For digits, a sum of numbers spares a large sample its long formula."""
+    in_symbols = by_definition(model, sizes, solver)
+    if not isinstance(solver.field, Balls) or sum(sizes) <= _LARGEST_SAMPLE_IN_SYMBOLS:
+        return in_symbols
+    (symbol,) = model.process.symbols(len(sizes))
+
+    def probability(columns: Columns) -> Any:
+        def given(value: int) -> arb:
+            return Solver(Balls(1, {symbol: arb(value)})).peppf(model.process, columns, sizes)
+
+        mean = model.prior_of(symbol).mixed(given, patience=len(columns))
+        return in_symbols(columns) if mean is None else mean
+
+    return probability
 
 
 @route(Task.SPECIES_COUNT, Marginal, when=_has_one_discrete_prior)
