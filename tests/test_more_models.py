@@ -292,3 +292,12 @@ def test_independent_logits_keep_their_digits_far_out():
     split = em.LogitNormalSplit(mean=[100, -100], covariance=[[1, 0], [0, 1]])
     tie = em.TreeStickBreaking(split).tie_across(digits=12)
     assert float(tie) / math.exp(-99.5) == pytest.approx(2, rel=1e-11)
+
+
+def test_sticks_with_integrals_are_not_put_over_one_denominator():
+    process = em.read_model(
+        "Sticks(LogitNormalSplit(mean=[0], covariance=[[1]], covariates=[[1], [2]]))"
+    )
+    assert len(list(process.law([3, 3]))) == 31
+    printed = em.to_latex(process.peppf([[2, 1], [1, 0]]))
+    assert em.verify(process, "peppf", printed, counts=[[2, 1], [1, 0]])

@@ -105,6 +105,18 @@ class Special(_Enclosed, sympy.Function):
         return -1
 
 
+class AsWritten(Costly, Special):
+    """A formula that exact arithmetic takes as one value, and does not multiply out."""
+
+    def enclose(self, known: Known) -> arb:
+        return enclose(self.args[0], known)
+
+    def formula(self) -> sympy.Expr:
+        return self.args[0]
+
+    for_quadrature = formula
+
+
 def easy_digits(expression: sympy.Expr, wanted: int) -> int:
     return min([wanted, *filter(None, (x.easy_digits for x in expression.atoms(Special)))])
 

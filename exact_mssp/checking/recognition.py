@@ -13,7 +13,7 @@ def with_known_functions(formula: sympy.Expr, expected: sympy.Expr) -> sympy.Exp
     """
     known = [(integral, integral) for integral in unguarded(expected).atoms(sympy.Integral)]
     for function in expected.atoms(Special):
-        if hasattr(function, "for_quadrature"):
+        if hasattr(function, "for_quadrature") and isinstance(function.formula(), sympy.Integral):
             known.append((function.formula(), function))
     replacements = {}
     if known:  # Beside an integral, a series too must be alike for the quadrature to be spared.

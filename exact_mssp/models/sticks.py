@@ -2,7 +2,12 @@
 
 from dataclasses import dataclass
 
+import sympy
+
 from exact_mssp.arithmetic.field import T, remembered
+from exact_mssp.arithmetic.safe_expressions import AsWritten, Special
+from exact_mssp.arithmetic.symbolic import Symbolic
+from exact_mssp.arithmetic.unexpanded import Unexpanded
 from exact_mssp.components.component import argument
 from exact_mssp.errors import InputError
 from exact_mssp.models.process import Process
@@ -25,7 +30,25 @@ class Sticks(Process):
     split: Split = argument(read_split)
 
     def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
+        field = solver.field
+        if (
+            isinstance(field, Symbolic)
+            and sum(sizes) > 2
+            and _has_special_moments(self.split, sizes)
+        ):
+            # Over a common denominator, so many unrelated values would fill any memory.
+            shaped = stick_breaking(self.split, columns, sizes, _unexpanded(solver))
+            return field.number(AsWritten(shaped))
         return stick_breaking(self.split, columns, sizes, solver)
+
+
+def _has_special_moments(split: Split, sizes: Sizes) -> bool:
+    return bool(split.moment((0,) * len(sizes), sizes, Unexpanded()).has(Special, sympy.Integral))
+
+
+@remembered
+def _unexpanded(_: Solver[T]) -> Solver[sympy.Expr]:
+    return Solver(Unexpanded())
 
 
 @remembered
