@@ -150,6 +150,13 @@ def test_the_limits_found_for_an_added_row_include_the_published_ones(name):
         ("+DP", r"$\epsilon_j = \epsilon_k = 0$", "proved"),
         ("+DP", r"$\varepsilon \to 0^+$", "proved"),
         ("GM-DP", r"$c \to 0$", "undecided"),
+        ("+DP", r"$\epsilon \to 0^-$", "refuted"),
+        ("+DP", r"$\epsilon \uparrow 0$", "refuted"),
+        ("NPY", r"$\sigma_\alpha \to 1^{+}$", "refuted"),
+        ("NPY", "σ_α ↓ 1", "refuted"),
+        ("HDP", r"$\alpha_0 \to -\infty$", "refuted"),
+        ("HHDP", r"as $\alpha\to\infty$ \& $\beta_0\to\infty$", "proved"),
+        ("nCAM", "Never", "proved"),
     ],
 )
 def test_a_manuscripts_limits_get_verdicts(row, independence, status, tmp_path):
@@ -163,3 +170,18 @@ def test_a_manuscripts_limits_get_verdicts(row, independence, status, tmp_path):
     )
     (cell,) = em.verify_table(tmp_path / "paper.tex").cells
     assert cell.verdict.status == status
+
+
+def test_a_longtable_is_read_as_it_prints(tmp_path):
+    (tmp_path / "paper.tex").write_text(
+        r"""\begin{longtable}{lc} \caption{Ties, where $a = 1+\alpha$.}\\
+        Process & Correlation \endhead
+        NDP & $1/a$ \\ \pagebreak
+        NGN & $7$ \kill
+        HGN & $1/(1+\gamma)$ \\ \newpage
+        DP & $1$ \end{longtable}"""
+    )
+    outcome = em.verify_table(tmp_path / "paper.tex")
+    found = [(cell.row, cell.verdict.status) for cell in outcome.cells]
+    assert found == [("NDP", "proved"), ("HGN", "refuted"), ("DP", "proved")]
+    assert not outcome.skipped

@@ -31,6 +31,7 @@ from exact_mssp.quantities.named import ask
 # The correlation that each column is about.
 LIMIT_COLUMNS = {"independence": sympy.S.Zero, "exchangeability": sympy.S.One}
 
+_INFINITIES = {"oo": sympy.oo, "-oo": -sympy.oo}
 _MOST_TOGETHER, _MOST_TRIED = 3, 600
 _MARGINS = [sympy.Rational(1, n) for n in (2, 4, 10, 100)]
 
@@ -39,10 +40,12 @@ class Limit(NamedTuple):
     """Parameters that together tend to these values, or with `reached` take them.
 
     Both are written as in a formula, with "oo" for infinity. With no values, it holds always.
+    `sides` has the names that are said to come from "above" or from "below".
     """
 
     values: Mapping[str, str]
     reached: bool = False
+    sides: Sequence[tuple[str, str]] = ()
 
     def latex(self) -> str:
         if not self.values:
@@ -58,7 +61,7 @@ class Limit(NamedTuple):
 
 
 def _read(text: str, symbols: Symbols | None = None) -> sympy.Expr:
-    return sympy.oo if text == "oo" else parse_formula(text, symbols)
+    return _INFINITIES[text] if text in _INFINITIES else parse_formula(text, symbols)
 
 
 class Limits:
@@ -76,7 +79,7 @@ class Limits:
         """That each is such a limit; or for an empty list, that there is none."""
         if not limits:
             return self._check_none()
-        verdicts = [self._check_one(self._target(limit)) for limit in limits]
+        verdicts = [*map(self._check_one, limits)]
         verdict = weakest(verdicts)
         return (
             replace(verdict, reason="; ".join(v.reason for v in verdicts)) if verdict else verdict
@@ -149,8 +152,8 @@ class Limits:
             name = str(parameter)
             family = with_subscript(name, "j") if group_number(name) else name
             t = paths.setdefault((family, end), sympy.Dummy())
-            along[parameter] = 1 / t if end == sympy.oo else t
-        at = {t: sympy.S.Zero if end == sympy.oo else end for (_, end), t in paths.items()}
+            along[parameter] = 1 / t if end.is_infinite else t
+        at = {t: sympy.S.Zero if end.is_infinite else end for (_, end), t in paths.items()}
         values = [unguarded(readable(tie.xreplace(along))).xreplace(at) for tie in self._ties]
         if sympy.Tuple(*values).has(sympy.nan, sympy.zoo):
             return None
@@ -175,13 +178,24 @@ class Limits:
         gap = readable(across**2 - self._correlation * one * other)
         return gap == 0 and self._is_inside(one) and self._is_inside(other)
 
-    def _check_one(self, target: Point) -> Verdict:
-        for parameter, value in target.items():
-            domain = self._space.domains.get(parameter, PROBABILITY)
-            closed = replace(domain, includes_lower=True, includes_upper=True)
-            if closed.excludes(value) and value != domain.upper:
-                condition = domain.condition(to_text(parameter))
-                return Verdict("refuted", f"it cannot tend to {to_text(value)}, as {condition}")
+    def _way_out(self, limit: Limit) -> str:
+        """Why the limit leaves the domain; empty if it does not."""
+        for name, side in [*((name, "") for name in limit.values), *limit.sides]:
+            for parameter, value in self._target(Limit({name: limit.values[name]})).items():
+                domain = self._space.domains.get(parameter, PROBABILITY)
+                closed = replace(domain, includes_lower=True, includes_upper=True)
+                ends = {"below": domain.lower, "above": domain.upper}
+                if value == ends.get(side) or (
+                    closed.excludes(value) and value not in ends.values()
+                ):
+                    way = to_text(value) + f" from {side}" * bool(side)
+                    return f"it cannot tend to {way}, as {domain.condition(to_text(parameter))}"
+        return ""
+
+    def _check_one(self, limit: Limit) -> Verdict:
+        target = self._target(limit)
+        if reason := self._way_out(limit):
+            return Verdict("refuted", reason)
         if (ties := self._at(target)) is None:
             return Verdict("undecided", "the ties were not shown to have a joint limit there")
         across, *within = ties

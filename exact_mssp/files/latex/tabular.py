@@ -16,17 +16,18 @@ from exact_mssp.files.latex.stream import Token
 _BEGIN = re.compile(rf"\\begin\{{({'|'.join(map(re.escape, TABULARS))})\}}")
 _OPTION = re.compile(r"\s*(\[[^\]]*\])?")
 _STRUCTURE = re.compile(
-    r"\\(?:begin|end)\{[^{}]*\}|\\tabularnewline\b|\\\\\*?(?: ?\[[^\]]*\])?|\\.|[{}&]", re.DOTALL
+    r"""\\(?:begin|end)\{[^{}]*\} | \\(?:tabularnewline|kill)\b | \\\\\*?(?:[ ]?\[[^\]]*\])?
+      | \\end(?P<section>(?:first)?head|(?:last)?foot)\b | \\. | [{}&]""",
+    re.DOTALL | re.VERBOSE,
 )
 _RULES = re.compile(
     r"""(?: \s | \\(?:(?:top|mid|bottom)rule|addlinespace)(?:\[[^\]]*\])? | \\h(?:dash)?line
       | \\(?:cmidrule|cline|rowcolor|arrayrulecolor|label|hhline)
         (?:\[[^\]]*\])?(?:\([^)]*\))?\{[^{}]*\}
       | \\specialrule(?:\{[^{}]*\}){3} | \\noalign\{(?:[^{}]|\{[^{}]*\})*\}
-      | \\end(?:first)?head | \\end(?:last)?foot )*""",
+      | \\(?:no)?pagebreak(?:\[\d\])? | \\newpage )*""",
     re.VERBOSE,
 )
-_END_OF_SECTION = re.compile(r"\\end((?:first)?head|(?:last)?foot)")
 _INSERTED_BY_COLUMN = re.compile(r"[<>@!]\s*(?=\{)")
 _PRINTS_NOTHING = re.compile(
     r"\\(?:hspace\*?|extracolsep|columncolor|color|rule)(?:\[[^\]]*\])?(?:\{[^{}]*\})+"
@@ -55,7 +56,7 @@ class Cell(NamedTuple):
 class Tabular(NamedTuple):
     """`notes` is the text that follows the tabular, up to the end of its table.
 
-    A longtable has its notes in rows that run across it, so those come first.
+    A longtable has its notes in rows that run across it, and in its caption, so those come first.
     """
 
     line: int
@@ -94,10 +95,6 @@ def _doubt_about_columns(description: str) -> str:
     return ""
 
 
-def _is_printed_row(row: list[Cell]) -> bool:
-    return any(cell.text for cell in row) and not row[0].text.startswith(r"\caption")
-
-
 class Manuscript:
     """A file with its macros expanded. `unread` has a token for each file that it lacks."""
 
@@ -117,6 +114,7 @@ class Manuscript:
             rows, position = self._rows(position, doubt)
             across = [row[0].text for row in rows if len(row) == 1 and "long" in begin[1]]
             notes = "\n".join([*across, self._notes(position)])
+            rows = [row for row in rows if not row[0].text.startswith(r"\caption")]
             yield Tabular(self._line(begin.start()), rows, notes)
 
     def _index(self, position: int) -> int:
@@ -145,33 +143,35 @@ class Manuscript:
     def _rows(self, start: int, doubt: str) -> tuple[list[list[Cell]], int]:
         rows: list[list[Cell]] = [[]]
         depth, first_line, shifted = 0, self._line(start), ""
-        # A longtable starts with its heads and feet, each closed by a mark of its own.
+        # A longtable starts with its heads and feet, each closed by a mark that also ends a row.
         sections: dict[str, list[list[Cell]]] = {}
         for token in _STRUCTURE.finditer(self._text, start):
             mark = token[0]
-            if mark == "{" or mark.startswith(r"\begin"):
+            section = token["section"]
+            if mark == "{" or mark.startswith(r"\begin{"):
                 depth += 1
-            elif mark == "}" or mark.startswith(r"\end"):
+            elif mark == "}" or mark.startswith(r"\end{"):
                 depth -= 1
             if depth < 0 and mark == "}":
                 raise InputError(f"the brace on line {self._line(token.start())} closes nothing")
-            ends_row = mark.startswith((r"\\", r"\tabularnewline"))
+            ends_row = bool(section) or mark.startswith((r"\\", r"\tabularnewline", r"\kill"))
             if depth < 0 or (depth == 0 and (ends_row or mark == "&")):
-                rules = _RULES.match(self._text, start, token.start())
-                for name in _END_OF_SECTION.findall(rules[0] if rules else ""):
-                    sections[name], rows = rows, [[]]
                 row = rows[-1]
                 cell = self._cell(start, token.start(), row[-1].columns.stop if row else 0)
                 row.append(cell._replace(doubt=doubt or cell.doubt or shifted))
                 # After an & that is in doubt, so is the column that a cell stands in.
                 shifted = "" if ends_row else shifted or self._doubt(*token.span())
                 start = token.end()
+                if mark == r"\kill":  # The row only sets the widths of the columns.
+                    rows.pop()
+                if section:
+                    sections[section], rows = rows, []
                 if ends_row:
                     rows.append([])
             if depth < 0:
                 head = sections.get("firsthead", sections.get("head", []))
                 foot = sections.get("lastfoot", sections.get("foot", []))
-                return [*filter(_is_printed_row, [*head, *rows, *foot])], start
+                return [row for row in (*head, *rows, *foot) if any(x.text for x in row)], start
         raise InputError(f"the tabular on line {first_line} never ends")
 
     def _cell(self, start: int, end: int, column: int) -> Cell:
