@@ -116,6 +116,9 @@ def species_count(process: Models, sizes: Any, *, ax: Any = None) -> Figure:
     """
     figure, (axes,) = new_figure(ax=ax)
     models = _labelled(process)
+    name = f"number of species, at sizes {sizes_text(read_sizes(sizes))}"
+    if axes.has_data() and axes.get_xlabel() != name:  # What is there may be for other sizes.
+        name = "number of species"
     for label, model in models.items():
         law = read_process(model, label).species_count(sizes, digits=_DIGITS)
         least = max(law.values()) / 10_000
@@ -123,13 +126,13 @@ def species_count(process: Models, sizes: Any, *, ax: Any = None) -> Figure:
         counts = range(min(visible), max(visible) + 1)
         chances, is_long = [float(law[k]) for k in counts], len(counts) >= 60
         if len(models) > 1 or ax is not None:  # Bars would hide one another.
-            axes.plot(counts, chances, marker="" if is_long else "o", markersize=4, label=label)
+            colour = f"C{len(axes.lines) + len(axes.containers)}"  # Bars have a cycle of their own.
+            marker = "" if is_long else "o"
+            axes.plot(counts, chances, color=colour, marker=marker, markersize=4, label=label)
         else:
-            axes.bar(counts, chances, width=1 if is_long else 0.8)
+            axes.bar(counts, chances, width=1 if is_long else 0.8, label=label)
     axes.xaxis.get_major_locator().set_params(integer=True)
-    axes.set(
-        xlabel=f"number of species, at sizes {sizes_text(read_sizes(sizes))}", ylabel="probability"
-    )
+    axes.set(xlabel=name, ylabel="probability")
     _add_legend(axes)
     return figure
 
@@ -177,6 +180,8 @@ def _draw_correlation(
     ]
     axes.plot([*map(float, values)], curve, "o" if is_whole else "-", label=label)
     name = f"${to_latex(sympy.Symbol(parameter))}$"
+    if len(axes.lines) > 1:  # The curves that are there may vary other parameters.
+        name = ", ".join(dict.fromkeys(filter(None, [*axes.get_xlabel().split(", "), name])))
     axes.set(
         xlabel=name, ylabel="correlation", ylim=(0, 1.02), xscale="log" if is_wide else "linear"
     )

@@ -79,7 +79,8 @@ def test_calibration_gives_every_solution_found_and_those_at_an_end():
     ("command", "words"),
     [
         ("DP --species-mean 55 --sizes 50", "between about 1 and 50"),
-        ("DP --tie-within 1", "between about 0 and 1"),
+        ("DP --tie-within 1", "between about 0 and 1, and the target is at an end"),
+        ("NDP beta=999999 --tie-across 1/2", "between about 0 and 1e-06"),
         ("HDP --tie-within 1/2 --tie-across 0.6", "with tie_within = 1/2, it can reach"),
         ("HDP --correlation 1/2", "2 open parameter(s): alpha, alpha_0"),
         ("DM rho=1 --tie-within 1/2", "M is a whole number"),
@@ -106,3 +107,26 @@ def test_figure_1_reaches_ten_thousand_draws():
     before, after = (ndp.species_mean([10_000, first], digits=16) for first in (0, 1))
     assert float(after - before) == pytest.approx(0.5 + 0.5 / 10_001, rel=1e-12)
     assert np.array_equal(em.plots.figure1(4).axes[1].lines[2].get_xdata(), [1, 2, 3, 4])
+
+
+def test_calibration_finds_an_end_where_the_target_is_flat():
+    model = em.process("+DP", epsilon="e", alpha=1, alpha_0=1)
+    assert model.calibrate(correlation=1).values == {"e": 1}
+
+
+def test_results_from_data_are_frames():
+    model, counts = em.DP(1), [[2, 1]]
+    assert model.outlook(counts).to_pandas().to_dict("list") == {
+        "group": [1],
+        "probability_new": [0.25],
+    }
+    assert model.new_species(counts, [2]).to_pandas().attrs == {"total": 0.45}
+    assert list(model.discovery_curve(counts, [0, 1]).to_pandas()["species"]) == [2, 2.25]
+    assert em.process("DP").fit(counts).to_pandas()["value"][0] == pytest.approx(2**0.5)
+
+
+def test_an_overlay_on_bars_can_be_told_from_them():
+    (axes,) = em.plots.species_count(em.DP(1), 3).axes
+    em.plots.species_count(em.DP(2), 4, ax=axes)
+    assert {text.get_text() for text in axes.get_legend().texts} == {"DP(1)", "DP(2)"}
+    assert (axes.lines[0].get_color(), axes.get_xlabel()) == ("C1", "number of species")

@@ -1,6 +1,7 @@
 """The parameters that give target values, or the reason that there are none."""
 
 import contextlib
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -20,7 +21,9 @@ from exact_mssp.notation.sheet import Displayed, Sheet
 
 Values = Mapping[str, sympy.Expr]
 
-_LARGEST_DENOMINATOR = 10_000
+# The largest denominator, and how far off it may be. Where a target is flat, as at a maximum or
+# at an end of a domain, the search is far less sharp.
+_NEAR, _FLAT = (10_000, 1e-8), (100, 1e-3)
 _SHARE_FOR_FRACTIONS = 0.01
 
 
@@ -68,7 +71,11 @@ def _solutions(targets: Targets, digits: int) -> list[Values]:
         ):
             continue
         tried.append(rough)
-        values = _as_fractions(targets, rough) or _to_digits(targets, root, digits)
+        values = (
+            _as_fractions(targets, rough, *_NEAR)
+            or _to_digits(targets, root, digits)
+            or _as_fractions(targets, rough, *_FLAT)
+        )
         if values and values not in found:
             found.append(values)
     if not found:
@@ -76,10 +83,10 @@ def _solutions(targets: Targets, digits: int) -> list[Values]:
     return sorted(found, key=lambda values: [*values.values()])
 
 
-def _as_fractions(targets: Targets, rough: list[float]) -> Values | None:
+def _as_fractions(targets: Targets, rough: list[float], largest: int, gap: float) -> Values | None:
     """The simple fractions nearby, if they meet the targets exactly."""
-    fractions = [Fraction(x).limit_denominator(_LARGEST_DENOMINATOR) for x in rough]
-    if any(abs(x - y) > 1e-8 * max(abs(x), 1) for x, y in zip(rough, fractions)):
+    fractions = [Fraction(x).limit_denominator(largest) for x in rough]
+    if any(abs(x - y) > gap * max(abs(x), 1) for x, y in zip(rough, fractions)):
         return None
     values = {c.symbol.name: sympy.S(x) for c, x in zip(targets.coordinates, fractions)}
     with contextlib.suppress(MSSPError), work_limit(current_limits().steps * _SHARE_FOR_FRACTIONS):
@@ -109,11 +116,16 @@ def _why_not(targets: Targets) -> MSSPError:
             return targets.failure
         wanted, margin = float(targets.wanted[index]), 1e-5 * (ends[1] - ends[0]) if ends else 0
         if ends and not ends[0] + margin < wanted < ends[1] - margin:
-            low, high = (f"{round(end, 4) + 0:g}" for end in ends)
+            scale = ends[1] - ends[0] or abs(ends[1]) or 1
+            places = max(4, 3 - math.floor(math.log10(scale)))
+            low, high = (f"{round(end, places) + 0:.12g}" for end in ends)
+            is_at_end = any(abs(wanted - end) <= 10**-places for end in ends)
             met = " and ".join(f"{targets.names[i]} = {to_text(targets.wanted[i])}" for i in held)
             return NoSolutionError(
                 f"no parameters were found with {targets.names[index]} = "
                 f"{to_text(targets.wanted[index])}: {f'with {met}, ' * bool(met)}it can reach "
                 f"values between about {low} and {high}"
+                + ", and the target is at an end of these, or too near one"
+                * is_at_end
             )
     return PrecisionError("no single solution could be proved; the targets may not determine one")

@@ -17,6 +17,7 @@ from exact_mssp.fitting.proof import Maximum, curvature, proved_maximum
 from exact_mssp.fitting.search import LARGEST_INTEGER, Search, neighbours
 from exact_mssp.frozen import Value
 from exact_mssp.notation.printing import to_text
+from exact_mssp.notation.sheet import Displayed, Sheet
 from exact_mssp.partitions.counts import read_partition
 from exact_mssp.quantities.prediction import as_model_reads, reading_note
 from exact_mssp.solving.evaluation import check_groups
@@ -27,7 +28,7 @@ _FLAT = 1e-5
 
 
 @dataclass(frozen=True)
-class Fit(Value):
+class Fit(Value, Displayed):
     """The `values` that maximise the likelihood, its logarithm there, and the `process` with them.
 
     `boundary` names the parameters that are at an end of their domain. `note` says so, and says
@@ -39,6 +40,10 @@ class Fit(Value):
     process: Any
     boundary: tuple[str, ...] = ()
     note: str = ""
+
+    def sheet(self) -> Sheet:
+        notes = [("log likelihood", self.log_likelihood), *[("note", self.note)] * bool(self.note)]
+        return Sheet(("parameter", "value"), [*self.values.items()], notes)
 
 
 def fit(model: Any, counts: Any, digits: int) -> Fit:

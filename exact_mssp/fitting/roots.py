@@ -55,15 +55,17 @@ def reach(targets: Targets, index: int, held: Sequence[int]) -> tuple[float, flo
     def others(point: Sequence[float]) -> Any:
         return _misses(targets, point)[list(held)]
 
-    def height(point: Sequence[float], sign: int) -> float:
-        return float(np.nan_to_num(sign * targets.floats(point)[index], nan=_FAR_OFF**3))
+    def height(point: Sequence[float], scale: float) -> float:
+        return float(np.nan_to_num(scale * targets.floats(point)[index], nan=_FAR_OFF**3))
 
     found = []
     for start, sign in itertools.product(itertools.islice(_starts(targets), 3), (1, -1)):
+        # The tolerance is absolute, so a tiny quantity is scaled up.
+        size = abs(targets.floats(start)[index])
         end = minimize(
             height,
             start,
-            args=(sign,),
+            args=(sign / size if 0 < size < 1 else sign,),
             method="SLSQP",
             bounds=[(-0.6 * _FARTHEST, 0.6 * _FARTHEST)] * len(start),
             constraints=[{"type": "eq", "fun": others}] if held else [],

@@ -12,6 +12,7 @@ from exact_mssp.arithmetic.field import T
 from exact_mssp.errors import InputError
 from exact_mssp.frozen import Value
 from exact_mssp.mcmc.estimate import Estimate
+from exact_mssp.notation.sheet import Displayed, Sheet
 from exact_mssp.partitions.counts import (
     Columns,
     Sizes,
@@ -131,7 +132,7 @@ def discovery(
 
 
 @dataclass(frozen=True)
-class NewSpecies(Value):
+class NewSpecies(Value, Displayed):
     """The expected number of species that no group has shown yet: in all, and in each group.
 
     One that turns up in two groups counts in both, but once in the `total`. `note` says so if the
@@ -141,6 +142,10 @@ class NewSpecies(Value):
     total: sympy.Expr | Estimate
     by_group: list[sympy.Expr | Estimate]
     note: str = ""
+
+    def sheet(self) -> Sheet:
+        notes = [("total", self.total), *[("note", self.note)] * bool(self.note)]
+        return Sheet(("group", "new species"), [*enumerate(self.by_group, 1)], notes)
 
 
 def read_more_of_each(more: Any, groups: int) -> Sizes:
@@ -168,7 +173,7 @@ def new_species(model: Model, counts: Any, more: Any, digits: int | None) -> New
 
 
 @dataclass(frozen=True)
-class DiscoveryCurve(Value):
+class DiscoveryCurve(Value, Displayed):
     """For each size in `more`: the expected `species` in all, and the chance of a `new` one next.
 
     `with_frequency` and `rare` are the expected numbers seen exactly, and at most, so many times.
@@ -181,6 +186,17 @@ class DiscoveryCurve(Value):
     with_frequency: list[sympy.Expr]
     rare: list[sympy.Expr]
     note: str = ""
+
+    def sheet(self) -> Sheet:
+        every = {
+            "species": self.species,
+            "probability new": self.new,
+            "with frequency": self.with_frequency,
+            "rare": self.rare,
+        }
+        curves = {name: values for name, values in every.items() if values}
+        rows = [*zip(self.more, *curves.values())]
+        return Sheet(("more", *curves), rows, [("note", self.note)] * bool(self.note))
 
 
 def discovery_curve(

@@ -154,7 +154,7 @@ def _next_draws(
 
 
 @dataclass(frozen=True, repr=False)
-class Outlook(Value):
+class Outlook(Value, Displayed):
     """The log marginal likelihood of the counts, and each group's chance of a new species.
 
     `best` lists the groups, from 1, whose chance is the largest to the digits given. `note` says
@@ -170,6 +170,15 @@ class Outlook(Value):
     def __repr__(self) -> str:
         shown = (f"{name}={value!r}" for name, value in vars(self).items() if value != "")
         return f"Outlook({', '.join(shown)})"
+
+    def sheet(self) -> Sheet:
+        notes = [
+            ("log marginal likelihood", self.log_likelihood),
+            ("best group", " or ".join(map(str, self.best))),
+            ("note", self.note),
+        ]
+        given = [(name, value) for name, value in notes if value not in (None, "")]
+        return Sheet(("group", "probability new"), [*enumerate(self.new, 1)], given)
 
 
 def outlook(model: Model, counts: Any, digits: int) -> Outlook:
