@@ -1,5 +1,6 @@
 """Tables fit a portrait page as they are, and still say the same."""
 
+import math
 import re
 import shutil
 import subprocess
@@ -185,3 +186,63 @@ def test_a_longtable_is_read_as_it_prints(tmp_path):
     found = [(cell.row, cell.verdict.status) for cell in outcome.cells]
     assert found == [("NDP", "proved"), ("HGN", "refuted"), ("DP", "proved")]
     assert not outcome.skipped
+
+
+def test_single_values_verdicts_and_labels_fit(pdflatex, run):
+    commands = [
+        "peppf HPY --counts '3,1,0;1,2,1'",
+        "peppf HDP alpha=1/3 alpha_0=2/7 --counts '30,20;20,10'",
+        "formula PY species_mean",
+    ]
+    parts = [run(f"{command} --format latex --width 8cm").stdout for command in commands]
+    parts.append(run("verify +DP tie_within 1/2 --format latex --width 8cm", 1).stdout)
+    for label, is_latex in [("β₀ ≤ ∞", False), (r"\textbf{Wide Model With Many Words}", True)]:
+        table = em.table4([], models={label: em.process("NDP")}, latex_labels=is_latex)
+        parts.append(table.latex("8cm"))
+    compile_cleanly("\n\n".join(parts), 12, "8cm")
+    assert run("peppf DP --counts 2 --format latex").stdout == "\\[ \\frac{1}{\\alpha + 1} \\]\n"
+
+
+@pytest.mark.parametrize("label", ["a & b", "$x", "50% x", "a{", "}{"])
+def test_a_latex_label_must_stay_in_its_cell(label):
+    with pytest.raises(em.InputError, match="not LaTeX for one cell"):
+        em.table4([], models={label: em.DP(1)}, latex_labels=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("HGN", {"gamma": em.Uniform(0, 1)}),
+        ("HHDP", {"beta": em.Gamma(1, 1)}),
+        ("+DP", {"alpha_0": em.Gamma(1, 1)}),
+    ],
+)
+def test_a_cell_has_an_integral_once_and_reads_back(name, values, tmp_path):
+    models = {"Ours": em.process(name, **values)}
+    (tmp_path / "own.tex").write_text(text := em.table4([], ["correlation"], models=models).latex())
+    assert text.count(r"\int") == 1
+    assert em.verify_table(tmp_path / "own.tex", rows=models)
+
+
+def test_a_sum_over_a_prior_is_in_lowest_terms():
+    model = em.process("NDM", M_alpha=em.Poisson(2, start=1))
+    value = em.table4([], ["correlation"], models={"Ours": model}).rows[0].cells[0].value
+    assert {symbol.name for symbol in value.free_symbols} == {"rho_alpha"}
+    # The mean of 2/(N + 2), for N Poisson with mean 2.
+    assert float(value.subs({"rho_alpha": 1})) == pytest.approx((1 + math.exp(-2)) / 2)
+
+
+def test_a_note_says_when_the_groups_differ():
+    def markdown(model):
+        return em.table4([], ["tie_within"], models={"Ours": em.read_model(model)}).markdown()
+
+    assert "that of the first" in markdown("Hierarchical([DP(a), Gnedin(g)], base=DP(b))")
+    assert "that of the first" not in markdown("Hierarchical(DP(a_j), base=DP(b))")
+
+
+def test_a_note_may_define_a_sum(tmp_path):
+    (tmp_path / "paper.tex").write_text(
+        r"""\begin{tabular}{lc} & Correlation \\ NDP & $1/A$ \end{tabular}
+        Here $A = \sum_{i=0}^{1} \alpha^i$."""
+    )
+    assert em.verify_table(tmp_path / "paper.tex").status == "proved"

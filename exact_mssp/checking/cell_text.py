@@ -39,6 +39,7 @@ _FONT = re.compile(
     r"|q?quad|newline|hfill?)(?![A-Za-z])|\\begin\{tabular\}(?:\[\w\])?\{(?:[^{}]|\{\})*\}"
     r"|\\end\{tabular\}"
 )
+_HIDDEN_EQUALS = "\0"
 _MATH = re.compile(r"(?<!\\)\$([^$]+)\$")
 _ENDS_OPEN = re.compile(r"(?:[-+*/(\[,;]|\\(?:cdot|times|div))[\s${}]*$")
 _STARTS_OPEN = re.compile(r"[\s${}]*(?:[-+*/)\],;]|\\(?:cdot|times|div))")
@@ -156,11 +157,20 @@ def definitions(notes: str) -> Iterator[tuple[str, str]]:
             " ",
             re.sub(r"(?<=\d)\\allowbreak (?=\d)", "", match[1]),
         )
-        for statement in re.split(r",(?=[^,=()]*=)", math):
+        for statement in re.split(r",(?=[^,=()]*=)", _with_inner_equals_hidden(math)):
             name, equals, body = statement.replace(":=", "=").partition("=")
             if (
                 equals
                 and "=" not in body
                 and re.fullmatch(r"\\?[A-Za-z].*", name.strip(), re.DOTALL)
             ):
-                yield "".join(name.split()), body.rstrip(" .,")
+                yield "".join(name.split()), body.rstrip(" .,").replace(_HIDDEN_EQUALS, "=")
+
+
+def _with_inner_equals_hidden(math: str) -> str:
+    r"""One within braces, as in \sum_{i=1}, defines nothing."""
+    pieces, depth = [], 0
+    for character in math:
+        depth += (character == "{") - (character == "}")
+        pieces.append(_HIDDEN_EQUALS if character == "=" and depth > 0 else character)
+    return "".join(pieces)

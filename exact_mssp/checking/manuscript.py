@@ -15,7 +15,9 @@ from exact_mssp.checking.limit_text import read_limits
 from exact_mssp.checking.limits import LIMIT_COLUMNS, Limits
 from exact_mssp.checking.matching import Match, Matcher, Skipped
 from exact_mssp.checking.verdict import Verdict, weakest
+from exact_mssp.checking.verify import verify
 from exact_mssp.checking.vocabulary import Symbols, vocabulary, with_notation
+from exact_mssp.checking.written_out import needs_writing_out
 from exact_mssp.errors import InputError, MSSPError
 from exact_mssp.files.latex.tabular import Manuscript
 from exact_mssp.frozen import Value
@@ -172,6 +174,8 @@ def _check(item: Match, process: Process, notation: Mapping[str, Any]) -> Verdic
             digits = len(re.sub(r"\D", "", text).lstrip("0"))
             if formula != expected and parse_formula(str(to_digits(expected, digits))) == formula:
                 return Verdict("agrees", f"correctly rounded to {digits} digits", expected)
+        if needs_writing_out(formula):
+            return verify(process, item.quantity, formula)
         return compare(formula, expected, space)
     except MSSPError as error:
         return Verdict("undecided", f"not checked: {error}")

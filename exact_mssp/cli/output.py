@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
@@ -20,24 +20,36 @@ _SECONDS_BEFORE_PROGRESS = 0.5
 
 
 class Report(NamedTuple):
-    """What a command prints, and its exit status. `special` replaces the sheet in some formats."""
+    """What a command prints, and its exit status.
+
+    `special` replaces the sheet in some formats, and `latex` does so for a line of a given width.
+    """
 
     sheet: Sheet
     status: int = 0
     special: Mapping[str, str] = {}
+    latex: Callable[..., str] | None = None
 
     def render(self, output_format: str, width: str | None = None) -> str:
         if width is not None and output_format != "latex":
             raise em.InputError("--width goes with --format latex")
         if output_format in self.special:
             return f"{self.special[output_format]}\n"
-        return self.sheet.render(output_format) if width is None else self.sheet.latex(width)
+        if output_format != "latex":
+            return self.sheet.render(output_format)
+        latex = self.latex or self.sheet.latex
+        return latex() if width is None else latex(width)
 
 
 def one_value(name: str, value: Any) -> Report:
-    """Bare as text or LaTeX, and else as a table of one cell."""
-    special = {"text": em.to_text(value), "latex": em.to_latex(value)}
-    return Report(em.Sheet([name], [[value]]), special=special)
+    """Bare as text, displayed in LaTeX, and else as a table of one cell."""
+    from exact_mssp.notation.page.panels import laid_out_alone
+
+    return Report(
+        em.Sheet([name], [[value]]),
+        special={"text": em.to_text(value)},
+        latex=lambda *width: laid_out_alone(em.to_latex(value), *width),
+    )
 
 
 def with_estimates(sheet: Sheet) -> Report:

@@ -49,7 +49,10 @@ def verify(
         up_to=up_to,
         **options.quantity_arguments(**arguments),
     )
-    return Report(verdict.sheet(), verdict.exit_status, {"text": repr(verdict)})
+    sheet = verdict.sheet()
+    # The last column is LaTeX source, and on a page the one before it shows that formula.
+    printed = em.Sheet(sheet.header[:-1], [row[:-1] for row in sheet.rows])
+    return Report(sheet, verdict.exit_status, {"text": repr(verdict)}, printed.latex)
 
 
 def _renamings(entries: list[str]) -> dict[str, str]:

@@ -14,6 +14,8 @@ from exact_mssp.notation.latex_terms import TermPrinter
 from exact_mssp.notation.names import GREEK, opaque_label, spelled_out
 from exact_mssp.notation.terms import Entry
 
+_SIGNS = {"±": "pm", "≤": "le", "≥": "ge", "≠": "ne", "≈": "approx", "∼": "sim", "∞": "infty"}
+_SIGNS |= {"ℓ": "ell", "∈": "in", "⊗": "otimes", "∗": "ast", "⋅": "cdot"}
 _LATEX_ESCAPES = {
     **{character: "\\" + character for character in "#$%&_{}"},
     "\\": r"\textbackslash{}",
@@ -22,7 +24,12 @@ _LATEX_ESCAPES = {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
-    "±": r"$\pm$",
+    # pdfLaTeX has no text form of these.
+    **{sign: rf"$\{name}$" for sign, name in _SIGNS.items()},
+    **{low: f"${{}}_{{{x}}}$" for low, x in zip("₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙ", "0123456789+-ijkn")},
+    **{high: f"${{}}^{{{x}}}$" for high, x in zip("⁰⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", "0456789+-n")},
+    "−": "$-$",
+    "′": "$'$",
     # After a line break, LaTeX would take these for its optional arguments.
     "[": "{[}",
     "*": "{*}",

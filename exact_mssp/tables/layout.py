@@ -42,6 +42,7 @@ _OPAQUE_NOTE = (
     r"$\mathrm{EPPF}_0$ is that of the base, selecting or shared measure, and $\mathrm{EPPF}_1$ "
     r"that of each group.",
 )
+_UNLIKE_NOTE = (r"\ast\ast", "The groups differ, and P(ties within) is that of the first.")
 _NOTES = {
     **dict.fromkeys(["HSSP", "NSSP", "+SSP"], _OPAQUE_NOTE),
     "GM-DP": (
@@ -75,9 +76,12 @@ class Row(Value):
     cells: list[Cell]
     is_published: bool
     has_latex_label: bool = False
+    has_unlike_groups: bool = False
 
     @property
     def _footnote(self) -> tuple[str, str] | None:
+        if self.has_unlike_groups:
+            return _UNLIKE_NOTE
         return _NOTES.get(self.label) if any(cell.is_published for cell in self.cells) else None
 
     @property

@@ -1,5 +1,6 @@
 """Assembles Table 4: published rows once they are cross-checked, and a user's rows as derived."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -16,7 +17,7 @@ from exact_mssp.notation.values import read_value
 from exact_mssp.progress import track
 from exact_mssp.tables import published
 from exact_mssp.tables.crosscheck import check_formula
-from exact_mssp.tables.derived import derived_formula
+from exact_mssp.tables.derived import derived_formula, has_unlike_groups
 from exact_mssp.tables.layout import COLUMNS, Cell, Row, Table
 
 
@@ -46,6 +47,8 @@ def table4(
     entries += [(label, read_process(p, label), False) for label, p in (models or {}).items()]
     if not entries:
         raise InputError("the table has no rows")
+    for label in (models or {}) if latex_labels else ():
+        _check_latex_label(label)
     fixed = assign_where_known([(label, process) for label, process, _ in entries], values or {})
     built = []
     for (label, _, is_published), process in track(zip(entries, fixed), "rows", len(fixed)):
@@ -55,8 +58,24 @@ def table4(
             else _formula_cell(label, process, column, is_published, digits)
             for column in chosen
         ]
-        built.append(Row(label, cells, is_published, latex_labels and label in (models or {})))
+        is_latex = latex_labels and label in (models or {})
+        is_uneven = "tie_within" in chosen and has_unlike_groups(process)
+        built.append(Row(label, cells, is_published, is_latex, is_uneven))
     return Table(chosen, built, {name: _value_latex(v) for name, v in (values or {}).items()})
+
+
+def _check_latex_label(label: str) -> None:
+    """Refuse what would end its cell or its line, or swallow the cells after it."""
+    marks = re.sub(r"\\.|[^{}$&%]", "", label)
+    while (shorter := re.sub(r"\{&*\}|\$\$", "", marks)) != marks:
+        marks = shorter
+    if marks:
+        raise InputError(
+            f"the label {label} is not LaTeX for one cell: "
+            f"close its {marks[0]}, or write \\{marks[0]} for that character"
+            if marks[0] in "{$"
+            else f"the label {label} is not LaTeX for one cell: write \\{marks[0]} for {marks[0]}"
+        )
 
 
 def _column_name(name: str) -> str:

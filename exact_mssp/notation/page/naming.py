@@ -15,7 +15,9 @@ _STAND_IN = "W_{00}"
 # Letters that stand for no function or constant in a formula.
 _LETTERS = "ACDLQRTUVWXYZ"
 _SERIES = re.compile(r"\{\}_\{\d+\}F_\{\d+\}(?=\\left\()")
-_BOUND = re.compile(r"\\, d([a-z](?:_\{\w+\})?)|\\(?:sum|prod)_\{([A-Za-z](?:_\{\w+\})?)=")
+_VARIABLE = r"((?:[A-Za-z]|\\[A-Za-z]+)(?:_\{[\w\\]+\})?)"
+_BOUND = re.compile(rf"\\, d{_VARIABLE}|\\(?:sum|prod)_\{{{_VARIABLE}=")
+_DIFFERENTIAL = re.compile(rf"\\, d{_VARIABLE}$")
 _FUNCTION = re.compile(
     r"(?:\\(?:exp|log|Gamma|psi|mathbf\{1\})|\\operatorname\{\w+\}|F_\{\d+\}|(?<![a-z])[sS])"
     r"(?:[_^]\{[^{}]*\}|')*\s*$"
@@ -98,6 +100,11 @@ def _items(formula: Node, name_of: Namer) -> Iterator[Node]:
             is_all = len(formula.visible) == length
             name = None if is_all else name_of(call)
             yield Node(Kind.TOKEN, call if name is None else f" {name} ")
+        elif (integral := _integral_at(formula, place)) and (
+            name := name_of("".join(x.text for x in integral))
+        ):
+            length = len(integral)
+            yield Node(Kind.TOKEN, f" {name} ")
         elif _is_plain_bracket(child):
             content = _whole(_without_brackets(child.children[0]), name_of)
             following = children[place + 1].text if place + 1 < len(children) else ""
@@ -111,6 +118,24 @@ def _items(formula: Node, name_of: Namer) -> Iterator[Node]:
             yield _inside(child, name_of)
         before = (before + child.text)[-60:]
         place += length
+
+
+def _integral_at(formula: Node, start: int) -> tuple[Node, ...]:
+    """From its sign to its differential, if it is a single one and not the whole formula."""
+    children, text = formula.children, ""
+    if children[start].text != r"\int":
+        return ()
+    before = [x.text for x in children[:start]]
+    if before.count(r"\int") > before.count(r"\,"):  # Its differentials are shared with another.
+        return ()
+    for end in range(start, len(children)):
+        text += children[end].text
+        if end > start and children[end].text == r"\int":
+            break
+        following = children[end + 1].text if end + 1 < len(children) else ""
+        if _DIFFERENTIAL.search(text) and not following.startswith("_"):
+            return children[start : end + 1] if text != formula.text.strip() else ()
+    return ()
 
 
 def _pieces(formula: Node) -> list[str]:
@@ -152,7 +177,8 @@ class Names:
             outer = {name for pair in _BOUND.findall(whole) for name in pair}
             outer |= set(self._arguments.get(whole, ()))
             letters = re.sub(r"\\[A-Za-z]+", " ", part)
-            free = self._arguments[part] = sorted(x for x in outer - own if x and x in letters)
+            free = sorted(x for x in outer - own if x and x in (part if "\\" in x else letters))
+            self._arguments[part] = free
             self._given[part] = next(self._unused) + (f"({','.join(free)})" if free else "")
         if part not in self._pending:
             self._pending.append(part)
@@ -162,16 +188,17 @@ class Names:
         """Of the names written since the last call. Each breaks into lines that fit."""
         found = []
         for part in self._pending:  # It grows, as a definition may use further names.
-            body = self.write(part, self._fitting(part, {*named}), is_definition=True)
-            start = rf"\displaystyle {self._given[part]} = "
-            if formula_size(start + body).width < self._line - 1:
-                found.append(rf"\mbox{{${start}{body}$}}")
-            else:
-                found.append(
-                    f"${start}" + r"\allowbreak ".join(_pieces(read_mathematics(body))) + "$"
-                )
+            found.append(self.in_lines(part, named, f"{self._given[part]} = "))
         self._pending = []
         return found
+
+    def in_lines(self, latex: str, named: Collection[str] = (), start: str = "") -> str:
+        """As mathematics in a paragraph, which breaks into lines only if it must."""
+        body = self.write(latex, self._fitting(latex, {*named}), is_definition=True)
+        start = rf"\displaystyle {start}"
+        if formula_size(start + body).width < self._line - 1:
+            return rf"\mbox{{${start}{body}$}}"
+        return f"${start}" + r"\allowbreak ".join(_pieces(read_mathematics(body))) + "$"
 
     def _fitting(self, latex: str, named: set[str]) -> set[str]:
         """`named`, and such further parts as leave no piece wider than the line."""

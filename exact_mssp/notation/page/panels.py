@@ -96,6 +96,19 @@ def laid_out(panels: Sequence[Panel], width: Any = LINE) -> str:
     )
 
 
+def laid_out_alone(latex: str, width: Any = LINE) -> str:
+    """A displayed formula; or if it is too wide, a paragraph that also defines its long parts."""
+    line = read_width(width) / _NORMAL
+    if formula_size(latex).width < line:
+        return rf"\[ {latex} \]" + "\n"
+    names = Names(latex, line)
+    lines = [names.in_lines(latex)]
+    if definitions := names.definitions(()):
+        lines.append("where " + ",\\quad\n".join(definitions) + ".")
+    body = "\n\\par\\smallskip\n".join(lines)
+    return f"\\begin{{flushleft}}\\lineskip=3pt\\lineskiplimit=3pt\n{body}\n\\end{{flushleft}}\n"
+
+
 def _pages(panel: Panel, em: float) -> Iterator[Panel]:
     """Of about equal height. The notes on the whole go with the last."""
     heights = [_height(panel, line) * em for line in panel.lines]
@@ -119,7 +132,12 @@ def _fits(panel: Panel, points: float, em: float) -> list[_Fit]:
     """The panel, or if that is too wide, its columns shared out among several."""
     fit, count = _Fit(panel, points, em), len(panel.header)
     if fit.narrow(may_empty_cells=count <= 2):
-        return [fit]
+        if len(panel.lines) < 2 or fit.wrapped_height() <= _PAGE:
+            return [fit]
+        half = len(panel.lines) // 2
+        upper = replace(panel, lines=panel.lines[:half], notes=())
+        lower = replace(panel, lines=panel.lines[half:])
+        return [*_fits(upper, points, em), *_fits(lower, points, em)]
     if count <= 2:
         raise InputError(
             f"a row of this table cannot fit a line of {points:.0f}pt; give more width"
@@ -159,6 +177,12 @@ class _Fit:
     def is_roomy(self) -> bool:
         is_short = sum(line.height for line in self._panel.lines) * self._em < _PAGE / 2
         return is_short and self._has_room(self._named)
+
+    def wrapped_height(self) -> float:
+        """In points, of the rows whose text wraps. A wrapped line is seldom full."""
+        texts = ([x for x in line.cells if isinstance(x, str)] for line in self._panel.lines)
+        shares = (max(map(text_width, row), default=0) / self._wrap for row in texts)
+        return self._em * sum(1.2 * math.ceil(1.2 * x) + _ROW_GAP for x in shares if x > 1)
 
     def narrow(self, may_empty_cells: bool) -> bool:
         """Shorten the widest cell until all fit; then take back the names that are not needed."""

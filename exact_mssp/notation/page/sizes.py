@@ -42,6 +42,8 @@ _LETTERS = {
     **dict.fromkeys("mM%", 0.92),
     **dict.fromkeys("W—", 1.03),
 }
+_FONT = re.compile(r"\\(?:text(?:bf|it|sc|sf|tt|rm|sl)|emph|bfseries|itshape|scshape)(?![a-z])")
+_WIDER_FONT = 1.25
 
 
 class Size(NamedTuple):
@@ -58,10 +60,10 @@ def formula_size(latex: str) -> Size:
 def text_width(latex: str) -> float:
     """Of text, in which mathematics stands between dollars."""
     pieces = re.split(r"(?<!\\)\$", latex)
-    words = re.sub(r"(?<!\\)[{}]", "", "".join(pieces[::2]))
-    letters = re.findall(r"\\[A-Za-z]+|\\.|.", words)
+    letters = re.findall(r"\\[A-Za-z]+|\\.|[^{}]", _FONT.sub("{}", "{}".join(pieces[::2])))
     mathematics = sum(_size(read_mathematics(piece), TEXT).width for piece in pieces[1::2])
-    return mathematics + sum(_LETTERS.get(letter, 0.8) for letter in letters)
+    scale = _WIDER_FONT if _FONT.search("".join(pieces[::2])) else 1
+    return mathematics + scale * sum(_LETTERS.get(letter, 0.8) for letter in letters)
 
 
 def _size(node: Node, style: int) -> Size:
