@@ -200,7 +200,7 @@ def test_single_values_verdicts_and_labels_fit(pdflatex, run):
         table = em.table4([], models={label: em.process("NDP")}, latex_labels=is_latex)
         parts.append(table.latex("8cm"))
     compile_cleanly("\n\n".join(parts), 12, "8cm")
-    assert run("peppf DP --counts 2 --format latex").stdout == "\\[ \\frac{1}{\\alpha + 1} \\]\n"
+    assert run("peppf DP --counts 2 --format latex").stdout == "\\frac{1}{\\alpha + 1}\n"
 
 
 @pytest.mark.parametrize("label", ["a & b", "$x", "50% x", "a{", "}{"])

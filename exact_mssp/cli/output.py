@@ -42,14 +42,14 @@ class Report(NamedTuple):
 
 
 def one_value(name: str, value: Any) -> Report:
-    """Bare as text, displayed in LaTeX, and else as a table of one cell."""
+    """Bare as text or LaTeX, unless it must fit a line; and else as a table of one cell."""
     from exact_mssp.notation.page.panels import laid_out_alone
 
-    return Report(
-        em.Sheet([name], [[value]]),
-        special={"text": em.to_text(value)},
-        latex=lambda *width: laid_out_alone(em.to_latex(value), *width),
-    )
+    def latex(width: str | None = None) -> str:
+        bare = em.to_latex(value)
+        return f"{bare}\n" if width is None else laid_out_alone(bare, width)
+
+    return Report(em.Sheet([name], [[value]]), special={"text": em.to_text(value)}, latex=latex)
 
 
 def with_estimates(sheet: Sheet) -> Report:

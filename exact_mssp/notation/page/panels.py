@@ -96,7 +96,7 @@ def laid_out(panels: Sequence[Panel], width: Any = LINE) -> str:
     )
 
 
-def laid_out_alone(latex: str, width: Any = LINE) -> str:
+def laid_out_alone(latex: str, width: Any) -> str:
     """A displayed formula; or if it is too wide, a paragraph that also defines its long parts."""
     line = read_width(width) / _NORMAL
     if formula_size(latex).width < line:
