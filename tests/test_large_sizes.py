@@ -1,5 +1,7 @@
 """The routes that serve large sizes, against others at sizes where both apply."""
 
+import functools
+import itertools
 import pickle
 import random
 from collections import Counter
@@ -10,19 +12,29 @@ from flint import ctx
 
 import exact_mssp as em
 from exact_mssp.arithmetic.balls import Balls
+from exact_mssp.arithmetic.rationals import Rationals
 from exact_mssp.arithmetic.safe_expressions import CancellingSum
+from exact_mssp.routes.general import class_by_class
+from exact_mssp.routes.table_counts import by_heads_and_tails
 from exact_mssp.routes.under_priors import by_partial_fractions, by_shared_nodes
 from exact_mssp.solving.solver import Solver
 
 HPY = em.process("HPY", sigma="1/3", alpha="3/2", sigma_0="1/4", alpha_0=2)
 
 
-@pytest.mark.parametrize("sizes", [[6, 5], [3, 3, 2], [0, 9]])
-@pytest.mark.parametrize("process", [HPY, em.process("HDM", rho=1, M=3, rho_0=2, M_0=4)])
-def test_a_whole_law_has_each_class_as_it_is_alone(process, sizes):
-    law = process.law(sizes)
-    assert all(p == process.peppf(counts) for counts, _, p in list(law)[::7])
-    assert law.total() == 1
+PARTS = [em.DP(2), em.PY(discount="1/3", concentration=0), em.DM(categories=2, concentration=1)]
+
+
+@pytest.mark.parametrize("sizes", [(6, 5), (3, 2, 2), (0, 7), (1, 6), (8,)])
+@pytest.mark.parametrize("field", [Rationals, functools.partial(Balls, 1)])
+def test_heads_and_tails_give_each_class_as_it_is_alone(field, sizes):
+    for first, others, base in itertools.product(PARTS, repeat=3):
+        process = em.Hierarchical({1: first, "j": others}, base=base)
+        found = by_heads_and_tails(process, sizes, Solver(field()))()
+        expected = class_by_class(process, sizes, Solver(Rationals()))()
+        for (*which, value), (*same, exact) in zip(found, expected, strict=True):
+            assert which == same
+            assert value == exact or (exact != 0 and abs(value / exact - 1) < 1e-12)
 
 
 def test_long_polynomials_are_as_sympy_builds_them():

@@ -49,7 +49,8 @@ class Vector(Generic[T]):
 
     def at(self, places: Sequence[int]) -> Vector[T]:
         """The entries at these ascending places; past the last entry they are 0."""
-        entries: list[Any] = [*self.entries, *[0] * (places[-1] + 1 - len(self.entries))]
+        missing = places[-1] + 1 - len(self.entries) if places else 0
+        entries: list[Any] = [*self.entries, *[0] * missing]
         return Vector([entries[place] for place in places], self.scale)
 
 

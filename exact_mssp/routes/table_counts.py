@@ -133,10 +133,8 @@ class _TableSum(Generic[T]):
             columns = []
             for tail, _ in tails[left]:
                 core, constant = apart(tail)
-                weights = through(core, species + len(tail))
-                columns.append(
-                    Vector([weights.entries[i] for i in places], weights.scale * constant)
-                )
+                weights = through(core, species + len(tail)).at(places)
+                columns.append(Vector(weights.entries, weights.scale * constant))
             values.update(zip(batch, self._field.dots(rows, columns)))
         return ValuedClasses(heads, tails, values)
 
