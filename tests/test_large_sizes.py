@@ -111,3 +111,8 @@ def test_the_shared_law_is_a_margin_of_the_joint_one(process):
 
 def test_groups_that_never_use_the_shared_measure_share_nothing():
     assert em.process("+DP", alpha=1, alpha_0=1, epsilon=0).shared_count([50, 50]) == {0: 1}
+
+
+def test_the_shared_variance_of_two_observations_is_that_of_a_tie():
+    tie = HPY.tie_across()
+    assert HPY.shared_variance([1, 1]) == tie * (1 - tie)

@@ -160,3 +160,36 @@ def test_independent_sites_are_read_apart_wherever_data_is_conditioned_on(alpha)
         "read apart" in text for text in (repr(step), repr(outlook), step.sheet().render("text"))
     )
     assert process.peppf(counts) == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "meant"),
+    [
+        ("PY", {"alpha": "2 sigma", "sigma": "1/2"}, {"alpha": 1, "sigma": "1/2"}),
+        ("HDP", {"alpha_2": "2 alpha", "alpha": 2}, {"alpha_2": 4, "alpha": 2}),
+        ("+DP", {"alpha_0": "alpha + t", "alpha": 2}, {"alpha_0": "2 + t", "alpha": 2}),
+        (
+            "HPY",
+            {"alpha_0": "3 alpha", "alpha": "1/sigma", "sigma": "1/2"},
+            {"alpha_0": 6, "alpha": 2, "sigma": "1/2"},
+        ),
+    ],
+)
+def test_a_given_number_holds_in_the_values_beside_it(name, given, meant):
+    assert em.process(name, **given) == em.process(name, **meant)
+
+
+def test_a_formula_is_verified_at_the_numbers_given():
+    process = em.process("PY", alpha="2 sigma", sigma="1/2")
+    assert em.verify(process, "tie_within", "1/4").status == "proved"
+    assert em.verify(process, "tie_within", "1/(4 alpha)").status == "proved"
+
+
+def test_parameters_can_swap_names_but_a_name_with_a_number_is_ambiguous():
+    assert em.process("PY", sigma="alpha", alpha="theta") == em.PY(
+        discount="alpha", concentration="theta"
+    )
+    with pytest.raises(em.InputError, match="two ways"):
+        em.process("PY", sigma="alpha", alpha="1/2")
+    with pytest.raises(em.InputError, match="finite"):
+        em.process("PY", alpha="1/sigma", sigma=0)

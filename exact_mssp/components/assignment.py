@@ -67,4 +67,30 @@ def read_assignment(
             values[name] = point.value
         else:
             priors[name] = value
-    return values, priors
+    return _with_given_numbers(values, {spelling: names[spelling] for spelling in given}), priors
+
+
+def _with_given_numbers(
+    values: dict[str, sympy.Expr], names: Mapping[str, str]
+) -> dict[str, sympy.Expr]:
+    """Beside sigma=1/2, alpha=2*sigma is 1. `names` maps each spelling given to its parameter."""
+    numbers = {
+        spelling: values[name]
+        for spelling, name in names.items()
+        if name in values and not values[name].free_symbols
+    }
+    for name, value in values.items():
+        if value.is_Symbol and value.name in numbers:
+            number = numbers[value.name]
+            raise InputError(
+                f"{name} is given as {value}, and {value} as {number}, which can be read two ways. "
+                f"Write {name}={number} if they are equal, or a letter other than {value} if it "
+                f"is a new name for {name}"
+            )
+    substituted = {
+        name: value.xreplace({s: numbers[s.name] for s in value.free_symbols if s.name in numbers})
+        for name, value in values.items()
+    }
+    if substituted == values:
+        return values
+    return _with_given_numbers({n: read_value(x, n) for n, x in substituted.items()}, names)

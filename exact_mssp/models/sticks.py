@@ -30,15 +30,11 @@ class Sticks(Process):
     split: Split = argument(read_split)
 
     def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
-        field = solver.field
-        if (
-            isinstance(field, Symbolic)
-            and sum(sizes) > 2
-            and _has_special_moments(self.split, sizes)
-        ):
+        in_symbols = isinstance(solver.field, Symbolic)
+        if in_symbols and sum(sizes) > 2 and _has_special_moments(self.split, sizes):
             # Over a common denominator, so many unrelated values would fill any memory.
             shaped = stick_breaking(self.split, columns, sizes, _unexpanded(solver))
-            return field.number(AsWritten(shaped))
+            return solver.field.number(AsWritten(shaped))
         return stick_breaking(self.split, columns, sizes, solver)
 
 
