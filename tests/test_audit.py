@@ -218,10 +218,10 @@ def test_wrong_columns_give_no_verdict(option, message, run):
 
 def test_the_draws_that_it_asks_for_halve_the_visible_error():
     first = audit(DRAWS, HDP, [2, 2])
-    second = audit(HDP.sample([2, 2], first.draws_for_half, seed=2), HDP, [2, 2])
+    second = audit(HDP.sample([2, 2], first.draws_for_half_the_error, seed=2), HDP, [2, 2])
     assert second.sensitivity == pytest.approx(first.sensitivity / 2, rel=0.25)
-    assert "half as large: 8000" in repr(first)
-    assert audit(DRAWS, em.DP(5), [2, 2]).draws_for_half is None
+    assert "half the error: 8000" in repr(first)
+    assert audit(DRAWS, em.DP(5), [2, 2]).draws_for_half_the_error is None
 
 
 def test_a_normal_likelihood_with_known_variance(run):

@@ -111,7 +111,7 @@ def test_predict_reads_independent_sites_apart(tmp_path, run):
     result = run('predict "Independent(DP(a))" a=1 --data counts.csv --digits 4 --format json')
     content = json.loads(result.stdout)
     assert [row["probability_new"] for row in content["rows"]] == ["0.2000", "0.1250"]
-    assert (content["best_site"], content["log_marginal_likelihood"]) == ("north", "-7.832")
+    assert (content["best_site"], content["log_likelihood"]) == ("north", "-7.832")
     assert "read apart" in result.stderr
 
 

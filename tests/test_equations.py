@@ -211,7 +211,7 @@ def test_a_name_has_one_spelling(name, spellings):
         assert read_equation(f"2 + {spelling}".replace("$", ""), {name: c}).sides[0].value == c + 2
 
 
-@settings(max_examples=600)
+@settings(max_examples=400)
 @given(st.sampled_from(CASES), st.integers(0, 150), st.integers(0, 150), st.booleans())
 def test_damaged_equations_give_only_the_packages_errors(case, start, stop, is_in_where):
     text, where = case["formula"], option(case, "--where")

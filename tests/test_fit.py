@@ -153,7 +153,7 @@ def test_the_fitted_process_can_be_pasted(run, model):
     fit = json.loads(run(f"fit {model} --data {TABLE} --format json").stdout)
     assert all(isinstance(value, str) for value in fit["values"].values())
     outlook = json.loads(run(f"predict {fit['process']} --data {TABLE} --format json").stdout)
-    assert outlook["log_marginal_likelihood"] == fit["log_likelihood"]
+    assert outlook["log_likelihood"] == fit["log_likelihood"]
     assert "probability new" in run(f"discovery {fit['process']} --data {TABLE} --more 9").stdout
 
 

@@ -14,6 +14,7 @@ import exact_mssp as em
 from exact_mssp.arithmetic.balls import Balls
 from exact_mssp.arithmetic.rationals import Rationals
 from exact_mssp.arithmetic.safe_expressions import CancellingSum
+from exact_mssp.arithmetic.symbolic import Symbolic, readable
 from exact_mssp.routes.general import class_by_class
 from exact_mssp.routes.table_counts import by_heads_and_tails
 from exact_mssp.routes.under_priors import by_partial_fractions, by_shared_nodes
@@ -116,3 +117,35 @@ def test_groups_that_never_use_the_shared_measure_share_nothing():
 def test_the_shared_variance_of_two_observations_is_that_of_a_tie():
     tie = HPY.tie_across()
     assert HPY.shared_variance([1, 1]) == tie * (1 - tie)
+
+
+@pytest.mark.parametrize(
+    "selector",
+    [em.DP("a"), em.PY(discount="s", concentration="a"), em.DM(concentration="r", categories=2)],
+)
+def test_a_nested_mean_from_the_chance_of_each_cluster_is_that_of_the_law(selector):
+    process, sizes = em.Nested(selector, em.Independent(em.DP(2))), [2, 1, 1, 2]
+    assert sympy.cancel(process.species_mean(sizes) - process.species_count(sizes).mean()) == 0
+
+
+def test_a_nested_mean_reaches_hundreds_of_groups():
+    # With one atom in each cluster, the species are the clusters.
+    process = em.Nested(em.DP(1), em.Independent(em.DM(concentration=1, categories=1)))
+    assert process.species_mean([5] * 200) == sympy.harmonic(200)
+
+
+@pytest.mark.parametrize("power", [1, 2])
+def test_a_sum_in_many_generators_loses_its_common_factors(power):
+    a, *many = sympy.symbols("a x:50")
+    total = sum((a + i) * x**power for i, x in enumerate(many))
+    result = readable(
+        sympy.expand(-6 * total * (2 * a + 1) ** 2) / sympy.expand((2 * a + 1) * total)
+    )
+    assert sympy.expand(result + 6 * (2 * a + 1)) == 0
+
+
+def test_a_product_of_two_long_sums_of_special_values_is_refused_at_once():
+    field = Symbolic()
+    total = field.sum(map(field.number, sympy.symbols("x:480")))
+    with pytest.raises(em.LimitError, match="With digits"):
+        total * total

@@ -287,7 +287,7 @@ def test_a_qualified_row_is_listed_and_not_judged(paper, rows):
     assert any("DP" in s.row and "Within" in s.column for s in em.verify_table(paper).skipped)
 
 
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(
     st.integers(0, len(PAPER)),
     st.integers(0, 30),

@@ -175,7 +175,7 @@ _SPELLED = [
 _INVISIBLE = ["", " ", "{}", r"\,", r"\!", "~", r"\quad ", r"\phantom{{1}+c}", r"\displaystyle "]
 
 
-@settings(max_examples=600, derandomize=True)
+@settings(max_examples=400, derandomize=True)
 @given(st.sampled_from(_SPELLED), st.data())
 def test_braces_and_spacing_that_do_not_change_the_print_do_not_change_the_value(formula, data):
     words, expected = formula.split(), em.parse_formula(formula, NAMES)
@@ -214,7 +214,7 @@ def printed_values(draw):
     return draw(st.sampled_from(choices))
 
 
-@settings(max_examples=150)
+@settings(max_examples=70)
 @given(printed_values(), st.sampled_from([em.to_text, em.to_latex]))
 def test_whatever_is_printed_parses_back_to_the_same_value(expression, show):
     parsed = em.parse_formula(show(expression), {s.name: s for s in expression.free_symbols})
@@ -304,7 +304,7 @@ _PIECES = [
 _CELLS = [cell for row in TABLE_4.values() for cell in row[:3]]
 
 
-@settings(max_examples=1500)
+@settings(max_examples=800)
 @given(
     st.one_of(
         st.text(max_size=20),

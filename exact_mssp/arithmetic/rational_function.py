@@ -6,14 +6,20 @@ numbered irreducible factors, so that neither a product nor a sum needs a polyno
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import sympy
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 
+from exact_mssp.budget import require
+
 Powers = dict[int, int]
 _WORTH_REMEMBERING = 20
+# In hundreds of generators, FLINT's factoring can fill any memory, and cannot be interrupted.
+_MOST_GENERATORS_FACTORED = 40
+_WORTH_COUNTING = 10_000
 _CONSTANTS = (int, fmpz, fmpq)
 
 
@@ -77,8 +83,30 @@ class Ring:
         return found[0] * leading, found[1]
 
     def _factorise(self, polynomial: fmpq_mpoly) -> tuple[fmpq, Powers]:
+        if _is_wide(polynomial):
+            return self._split_content(polynomial)
         constant, factors = polynomial.factor()
         return constant, {self.factor_number(factor): int(power) for factor, power in factors}
+
+    def _split_content(self, polynomial: fmpq_mpoly) -> tuple[fmpq, Powers]:
+        """The factors that lack one generator. The rest is irreducible if it is linear in it."""
+        degree, generator = min((n, -i) for i, n in enumerate(polynomial.degrees()) if n > 0)
+        leading = polynomial
+        for _ in range(degree):
+            leading = leading.derivative(-generator)
+        content = polynomial.gcd(leading)
+        rest = polynomial / content
+        scale = _integer_content(rest)
+        constant, powers = self._factorise(content)
+        return constant * scale, _add_powers(powers, {self.factor_number(rest / scale): 1})
+
+    def require_product(self, left: fmpq_mpoly, right: fmpq_mpoly) -> None:
+        """Sums of many special values multiply term by term, each with every generator's power."""
+        if (terms := len(left) * len(right)) > _WORTH_COUNTING and all(
+            map(_is_wide, (left, right))
+        ):
+            advice = "With digits it costs far less. "
+            require(terms * len(self.generators), "a product of long sums", advice)
 
     def expand(self, powers: Powers) -> fmpq_mpoly:
         """Multiply out non-negative powers of factors."""
@@ -146,6 +174,8 @@ class RationalFunction:
         ring = self.ring
         if isinstance(other, _CONSTANTS):
             return RationalFunction(ring, self.polynomial * other, self.powers)
+        if len(ring.generators) > _MOST_GENERATORS_FACTORED:
+            ring.require_product(self.polynomial, other.polynomial)
         product = ring.lift(self.polynomial) * ring.lift(other.polynomial)
         return RationalFunction(ring, product, _add_powers(self.powers, other.powers))
 
@@ -195,3 +225,15 @@ def by_power(polynomial: fmpq_mpoly, index: int) -> dict[int, fmpq_mpoly]:
         rest = (*monomial[:index], 0, *monomial[index + 1 :])
         parts.setdefault(int(monomial[index]), {})[rest] = coefficient
     return {power: polynomial.context().from_dict(terms) for power, terms in parts.items()}
+
+
+def _integer_content(polynomial: fmpq_mpoly) -> fmpq:
+    """Dividing by it leaves coprime integers, the first positive, as in FLINT's own factors."""
+    coefficients = polynomial.coeffs()
+    numerator = math.gcd(*(int(c.p) for c in coefficients))
+    denominator = math.lcm(*(int(c.q) for c in coefficients))
+    return fmpq(numerator if coefficients[0] > 0 else -numerator, denominator)
+
+
+def _is_wide(polynomial: fmpq_mpoly) -> bool:
+    return sum(degree > 0 for degree in polynomial.degrees()) > _MOST_GENERATORS_FACTORED

@@ -1,5 +1,6 @@
 """SymPy objects that `sympy.N` and `float` evaluate through balls, so to correct digits only."""
 
+import functools
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -18,6 +19,8 @@ from exact_mssp.budget import within_budget
 _HARMLESS_SIZE, _HARMLESS_POWER = 1000, 4
 
 
+# To order the terms of a sum for printing, SymPy evaluates each number in each term.
+@functools.lru_cache(maxsize=4096)
 def _evaluate_for_sympy(expression: sympy.Expr, bits: int) -> sympy.Float | None:
     if expression.free_symbols or expression.atoms(AppliedUndef):
         return None

@@ -66,9 +66,7 @@ class TableVerdict(Value, Displayed):
         rows += [
             (line, row, column, "skipped", reason, "") for line, row, column, reason in self.skipped
         ]
-        return Sheet(
-            ("line", "row", "column", "verdict", "grounds", "right formula"), rows, self._tally()
-        )
+        return Sheet(("line", "row", "column", "status", "reason", "expected"), rows, self._tally())
 
     def _tally(self) -> list[tuple[str, int]]:
         return list(

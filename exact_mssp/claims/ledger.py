@@ -77,7 +77,7 @@ class Ledger:
             grounds = f"{claim.statement} {verdict.summary()}" if is_erratum else verdict.summary()
             rows.append((claim.source, verdict.status, grounds))
         rows += [("Section 6", x.outcome, f"{x.statement} In {x.grounds}") for x in findings()]
-        return Sheet(("source", "verdict", "grounds"), rows)
+        return Sheet(("source", "status", "reason"), rows)
 
     def _lines(self, escape: Callable[[str], str]) -> list[list[str]]:
         """Statements are written in LaTeX already; the grounds are plain text."""

@@ -72,7 +72,7 @@ def species(
             raise em.InputError("--joint has no one mean or variance")
         kind = "shared" if shared else "species"
         asked = (options.question(f"{kind}_{name}", sizes=sizes) for name in moments)
-        rows = [(name, question.of(process, digits)) for name, question in zip(moments, asked)]
+        rows = [(question.name, question.of(process, digits)) for question in asked]
         return Report(em.Sheet(("quantity", "value"), rows))
     if shared and joint:
         raise em.InputError("--shared and --joint exclude each other")

@@ -60,7 +60,7 @@ def predict(
     }
     notes: list[tuple[str, Any]] = [("species in all", len(table.species))]
     if outlook.log_likelihood is not None:
-        notes.append(("log marginal likelihood", outlook.log_likelihood))
+        notes.append(("log likelihood", outlook.log_likelihood))
     notes.append(("best site", " or ".join(table.sites[group - 1] for group in outlook.best)))
     if expected is not None:
         columns |= {"more": further, "new species at site": expected.by_group}
@@ -103,18 +103,17 @@ def discovery(
     curve = process.discovery_curve(
         counts, sizes, group, frequency=frequency, threshold=threshold, digits=digits
     )
-    every = {
-        "species": curve.species,
-        f"seen {frequency} time(s)": curve.with_frequency,
-        "probability new": curve.new,
-        f"seen at most {threshold} time(s)": curve.rare,
-    }
-    curves = {name: values for name, values in every.items() if values}
-    if curve.note:
-        notes.append(("note", curve.note))
     if plot:
-        em.plots.save(em.plots.estimates(sizes, curves), plot)
-    return Report(em.Sheet(("more", *curves), [*zip(sizes, *curves.values())], notes))
+        every = {
+            "species": curve.species,
+            f"seen {frequency} time(s)": curve.with_frequency,
+            "probability new": curve.new,
+            f"seen at most {threshold} time(s)": curve.rare,
+        }
+        em.plots.save(em.plots.estimates(sizes, {k: v for k, v in every.items() if v}), plot)
+    notes += [(k, v) for k, v in (("frequency", frequency), ("threshold", threshold)) if v]
+    sheet = curve.sheet()
+    return Report(em.Sheet(sheet.header, sheet.rows, [*notes, *sheet.notes]))
 
 
 def _site_number(process: em.Process, table: Table, name: str | None) -> int:

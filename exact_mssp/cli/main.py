@@ -78,8 +78,8 @@ def _root(
 ) -> None:
     """Exact and symbolic computation with multivariate species sampling models.
 
-    Exit status: 0 holds, 1 refuted or mismatch, 2 bad input or over a limit, 3 undecided,
-    4 an internal error.
+    Exit status: 0 done or passed, 1 refuted or mismatch, 2 bad input or over a limit,
+    3 undecided, 4 an internal error.
     """
 
 

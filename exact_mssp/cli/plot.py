@@ -46,7 +46,10 @@ def _correlation(
 
 
 def _figure1(out: _Out = Path("tables/figure1.pdf")) -> None:
-    """Figure 1 of the mSSP paper: the chance that a group's first draw is new."""
+    """Figure 1 of the mSSP paper.
+
+    It shows the chance that a group's first draw is new.
+    """
     _write(out, em.plots.figure1)
 
 

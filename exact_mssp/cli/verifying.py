@@ -73,7 +73,11 @@ def formula(
     words: Annotated[list[str], word("[NAME=VALUE]... QUANTITY", "As for verify.")],
     **arguments: Any,
 ) -> Report:
-    """A quantity as a formula in the sizes n, k, m and n_i."""
+    """A quantity as a formula in the sizes n, k, m and n_i.
+
+    As in: formula PY species_mean --sizes n. Any quantity of verify can be asked for; where the
+    model has no such formula, the error says so.
+    """
     *values, quantity = words
     process = em.read_model(model, values)
     value = process.formula(quantity, **options.quantity_arguments(**arguments))

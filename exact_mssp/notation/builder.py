@@ -72,7 +72,8 @@ class Builder(Interpreter):
             if token == "oo":
                 raise self.error("infinity can only be a limit of an integral or a sum", token)
             if symbols is not None:
-                raise self.error(str(unknown_name("symbol", token.value, symbols)), token)
+                hint = f"Map a name of your own with --notation {token.value}=NAME"
+                raise self.error(f"{unknown_name('symbol', token.value, symbols)}. {hint}", token)
 
     def error(self, problem: str, node: Any) -> FormulaError:
         return self.passage.error(problem, first_token(node).start_pos or 0)

@@ -190,8 +190,8 @@ class DiscoveryCurve(Value, Displayed):
     def sheet(self) -> Sheet:
         every = {
             "species": self.species,
-            "probability new": self.new,
             "with frequency": self.with_frequency,
+            "probability new": self.new,
             "rare": self.rare,
         }
         curves = {name: values for name, values in every.items() if values}

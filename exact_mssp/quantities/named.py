@@ -80,6 +80,8 @@ def quantity_name(name: str) -> str:
     load_folder("quantities")
     load_folder("models")
     spelled = str(name).strip().lower().replace("-", "_").replace(" ", "_")
+    if spelled == "observation_correlation":  # The nearest name is another quantity.
+        raise InputError(f"for {spelled}, ask for tie_across or tie_within, which equal it")
     if spelled not in QUANTITIES:
         raise unknown_name("quantity", str(name), QUANTITIES)
     return spelled

@@ -173,7 +173,7 @@ class Outlook(Value, Displayed):
 
     def sheet(self) -> Sheet:
         notes = [
-            ("log marginal likelihood", self.log_likelihood),
+            ("log likelihood", self.log_likelihood),
             ("best group", " or ".join(map(str, self.best))),
             ("note", self.note),
         ]

@@ -145,15 +145,31 @@ def _has_independent_clusters(model: Nested, sizes: Sizes) -> bool:
     return isinstance(model.inner, Independent) and model.inner.treats_groups_alike
 
 
+def _mean_blocks_by_size(measure: Model, size: int, solver: Solver[T]) -> dict[int, T]:
+    """The expected number of blocks of each size, among `size` observations."""
+    field = solver.field
+    if not isinstance(measure, (DP, PY, DM)):
+        return field.collect(
+            (members, count * solver.eppf(measure, blocks))
+            for blocks, count in block_partitions(size)
+            for members in blocks
+        )
+    # A given set is a block if its members come first and tie, and no other joins them.
+    s, t = measure.discount, measure.total_concentration
+    return {
+        members: math.comb(size, members)
+        * field.rising(1 - s, members - 1)
+        * field.rising(t + s, size - members)
+        / field.rising(t + 1, size - 1)
+        for members in range(1, size + 1)
+    }
+
+
 @route(Task.SPECIES_MEAN, Nested, when=_has_independent_clusters)
 def mean_by_clusters(model: Any, sizes: Sizes, solver: Solver[T]) -> T:
     """The sum, over the sets of groups, of P(the set is a cluster) x its mean."""
     field, sizes = solver.field, tuple(filter(None, sizes))
-    clusters = field.collect(
-        (members, count * solver.eppf(model.selector, blocks))
-        for blocks, count in block_partitions(len(sizes))
-        for members in blocks
-    )
+    clusters = _mean_blocks_by_size(model.selector, len(sizes), solver)
     sets = Counter({(0, 0): 1})
     for size in sizes:
         sets += Counter({(members + 1, n + size): count for (members, n), count in sets.items()})

@@ -53,7 +53,7 @@ class Audit(Value, Displayed):
     """`status` is agrees, refuted or undecided. `findings` come largest discrepancy first.
 
     An error of `sensitivity` in any one probability would have been seen about 19 times in 20.
-    If it agrees, `draws_for_half` draws of the same sampler would show an error half as large.
+    If it agrees, `draws_for_half_the_error` of the same sampler would show an error half as large.
     """
 
     status: Status
@@ -63,7 +63,7 @@ class Audit(Value, Displayed):
     sensitivity: float = 1.0
     threshold: float = math.inf
     findings: list[Finding] = field(default_factory=list)
-    draws_for_half: int | None = None
+    draws_for_half_the_error: int | None = None
 
     @property
     def verdict(self) -> Verdict:
@@ -82,9 +82,9 @@ class Audit(Value, Displayed):
         notes: dict[str, Any] = {"status": self.status, "reason": self.reason, "draws": self.draws}
         if self.findings:
             notes["effective draws"] = self.effective_draws
-            notes["smallest visible error"] = sympy.Float(self.sensitivity, 2)
-        if self.draws_for_half is not None:
-            notes["draws to see an error half as large"] = self.draws_for_half
+            notes["sensitivity"] = sympy.Float(self.sensitivity, 2)
+        if self.draws_for_half_the_error is not None:
+            notes["draws for half the error"] = self.draws_for_half_the_error
         header = ("statistic", "observed", "exact", "difference", "score", "result")
         return Sheet(header, rows, list(notes.items()))
 

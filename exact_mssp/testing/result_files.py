@@ -131,7 +131,7 @@ def _result_columns(others: list[str], column: str | None) -> list[str]:
         found = (
             f"several are new ({', '.join(added)}); choose one with --column"
             if added
-            else "none is new"
+            else "the file has only the columns of the vectors"
         )
         raise InputError(f"add a column named value or log_value with your results: {found}")
     return added
