@@ -12,7 +12,7 @@ pdf: $(VENV)/has-package
 	$(BIN)/exact-mssp table --pdf
 
 test: $(VENV)/has-test
-	$(BIN)/python -m pytest -n auto
+	$(BIN)/python -m pytest -n auto --dist worksteal
 
 lint: $(VENV)/has-lint $(VENV)/has-test
 	$(BIN)/ruff check .
