@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import exact_mssp as em
+from exact_mssp.checking.limits import Limit, Limits
 from exact_mssp.notation.page.sizes import formula_size
 from exact_mssp.tables import latex, published
 
@@ -246,3 +247,9 @@ def test_a_note_may_define_a_sum(tmp_path):
         Here $A = \sum_{i=0}^{1} \alpha^i$."""
     )
     assert em.verify_table(tmp_path / "paper.tex").status == "proved"
+
+
+@pytest.mark.parametrize(("model", "status"), [("DP", "proved"), ("NGG", "agrees")])
+def test_a_limit_is_proved_only_if_the_tie_within_is_shown_to_stay_inside(model, status):
+    process = em.Additive(em.process(model), shared=em.DP(1), weights="epsilon")
+    assert Limits(process, "independence").check([Limit({"epsilon": "0"})]).status == status

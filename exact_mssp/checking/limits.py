@@ -94,7 +94,8 @@ class Limits:
                 values = {name: value for end in chosen for name, value in end.values.items()}
                 limit = Limit(values, all(end.reached for end in chosen))
                 with contextlib.suppress(InputError):
-                    if len(values) == count and self._is_exact(self._target(limit), alike=True):
+                    ties = self._at(self._target(limit)) if len(values) == count else None
+                    if ties and self._is_exact(ties, alike=True):
                         found.append(limit)
             if found:
                 return found
@@ -168,10 +169,12 @@ class Limits:
             return bool(0 < to_digits(value_at(tie, point), 6) < 1)
         return False
 
-    def _is_exact(self, target: Point, alike: bool = False) -> bool:
+    def _is_only_sampled(self, tie: sympy.Expr) -> bool:
+        """Whether `_is_inside` rests on one value of parameters that have others."""
+        return not tie.is_number and proved_sign(tie * (1 - tie), self._space) is None
+
+    def _is_exact(self, ties: list[sympy.Expr], alike: bool = False) -> bool:
         """Correlation 1 makes two measures equal only if their ties within are `alike` too."""
-        if (ties := self._at(target)) is None:
-            return False
         across, one, other = ties
         if alike and self._correlation == 1 and readable(one - other) != 0:
             return False
@@ -204,8 +207,10 @@ class Limits:
             if tie in (0, 1):
                 reason = "the tie within must stay off 0 and 1"
                 return Verdict("refuted", reason, None, witness, tie)
-        if self._is_exact(target):
+        if self._is_exact(ties):
             reason = f"correlation {self._correlation}, tie within {to_text(within[0])}"
+            if any(map(self._is_only_sampled, within)):
+                return Verdict("agrees", f"{reason}, which is off 0 and 1 at a sample point")
             return Verdict("proved", reason)
         verdict = compare(across / sympy.sqrt(sympy.Mul(*within)), self._correlation, self._space)
         if verdict.status != "refuted":
