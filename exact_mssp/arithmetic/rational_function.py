@@ -90,10 +90,11 @@ class Ring:
 
     def _split_content(self, polynomial: fmpq_mpoly) -> tuple[fmpq, Powers]:
         """The factors that lack one generator. The rest is irreducible if it is linear in it."""
-        degree, generator = min((n, -i) for i, n in enumerate(polynomial.degrees()) if n > 0)
-        leading = polynomial
-        for _ in range(degree):
-            leading = leading.derivative(-generator)
+        degrees = {i: n for i, n in enumerate(polynomial.degrees()) if n > 0}
+        # The last generators are special values, whose coefficients are short.
+        generator, leading = min(reversed(degrees), key=degrees.__getitem__), polynomial
+        for _ in range(degrees[generator]):
+            leading = leading.derivative(generator)
         content = polynomial.gcd(leading)
         rest = polynomial / content
         scale = _integer_content(rest)

@@ -103,11 +103,12 @@ class Symbolic(Field[Exact]):
         typical = [fmpq(1000) if g in self._integers else fmpq(1, 3) for g in generators]
         typical += [self.zero] * (factor.context().nvars() - len(generators))
         sign = -1 if factor(*typical) < 0 else 1
-        polynomial, used = factor * sign, [x for x, n in zip(generators, factor.degrees()) if n > 0]
+        polynomial = factor * sign
+        used = {x: n for x, n in zip(generators, factor.degrees()) if n > 0}
         if len(factor) < _LONG or not all(map(_is_plain_symbol, used)) or _has_huge_term(factor):
             return sign, guarded(sympy.Add(*self._terms(polynomial)), self._positive)
         total, coefficients = self._long_sums.total(polynomial.terms()), polynomial.coeffs()
-        powers = {(x, sympy.Integer(n)) for x, n in zip(generators, factor.degrees()) if n > 0}
+        powers = {(x, sympy.Integer(n)) for x, n in used.items()}
         is_safe = cannot_cancel([(c.p, c.q) for c in coefficients], powers, self._positive)
         return sign, total if is_safe else CancellingSum(total)
 

@@ -13,6 +13,7 @@ from flint import arb
 from exact_mssp.arithmetic.rounding import read_digits, refine, rounded
 from exact_mssp.budget import current_limits, within_budget, work_limit
 from exact_mssp.errors import InputError, MSSPError, NoSolutionError, PrecisionError
+from exact_mssp.fitting.fit import with_rounded_values
 from exact_mssp.fitting.roots import proved_root, reach, rough_roots
 from exact_mssp.fitting.targets import Targets
 from exact_mssp.frozen import Value
@@ -54,11 +55,7 @@ def calibrate(model: Any, given: Mapping[str, Any], sizes: Any, digits: int) -> 
             f"{': ' * bool(names)}{', '.join(names)}; {advice if names else 'leave one open'}"
         )
     first, *others = within_budget("the calibration", lambda: _solutions(targets, digits))
-    try:
-        process = model.with_parameters({name: to_text(value) for name, value in first.items()})
-    except InputError as error:
-        raise PrecisionError(f"rounded to {digits} digit(s), {error}; ask for more") from None
-    return Calibration(first, process, others)
+    return Calibration(first, with_rounded_values(model, first, digits), others)
 
 
 def _solutions(targets: Targets, digits: int) -> list[Values]:

@@ -104,14 +104,19 @@ def _read_out(likelihood: Likelihood, maximum: Maximum, boundary: set[sympy.Symb
     notes = [reading_note(model, likelihood.sizes)]
     if ends:
         notes.insert(0, f"the maximum is on the boundary, at {at_ends}")
+    process = with_rounded_values(model, values, digits)
+    log_likelihood = rounded(maximum.log_likelihood, digits)
+    return Fit(values, log_likelihood, process, ends, "; ".join(filter(None, notes)))
+
+
+def with_rounded_values(model: Any, values: Mapping[str, sympy.Expr], digits: int) -> Any:
+    """The process with the values as they print. Rounding can take one out of its domain."""
     try:
-        process = model.with_parameters({name: to_text(value) for name, value in values.items()})
+        return model.with_parameters({name: to_text(value) for name, value in values.items()})
     except InputError as error:
         raise PrecisionError(
             f"rounded to {digits} digit(s), {error}; ask for more digits"
         ) from None
-    log_likelihood = rounded(maximum.log_likelihood, digits)
-    return Fit(values, log_likelihood, process, ends, "; ".join(filter(None, notes)))
 
 
 def _why_not(likelihood: Likelihood, point: Point, reason: str = "") -> MSSPError:

@@ -67,8 +67,8 @@ class MFMWeight(Costly, Special):
         if not (rho.real >= 0 and rho.is_finite() and rate.is_finite()):
             return acb(arb.nan())
         if rate.rad() > 1 or not rate.imag.abs_upper() < 1:  # A bound will do, and is far quicker.
-            size = arb(0, (abs(rho * rate) ** (k - 1) * (abs(rate) - rate.real).exp()).upper())
-            return acb(size, size)
+            bound = arb(0, (abs(rho * rate) ** (k - 1) * (abs(rate) - rate.real).exp()).upper())
+            return acb(bound, bound)
         require(20 * float(rate.abs_upper()), "a sum over the number of components")
         total, weight = acb(0), acb(1)
         for j in itertools.count():

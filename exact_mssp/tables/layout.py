@@ -188,9 +188,10 @@ class Table(Value, Displayed):
 
     def files(self, width: Any = LINE) -> dict[str, str]:
         """The content of each generated file, by name."""
+        fragment = self.latex(width)
         return {
-            "table4.tex": self.latex(width),
-            "table4-standalone.tex": latex.standalone(self.latex(width), width),
+            "table4.tex": fragment,
+            "table4-standalone.tex": latex.standalone(fragment, width),
             "table4.md": f"# Table 4\n\nAfter {_SOURCE}.\n\n{self.markdown()}",
             "table4-checks.md": self.record(),
         }
