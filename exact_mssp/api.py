@@ -70,6 +70,7 @@ from exact_mssp.models.vec_fdp import VecFDP
 from exact_mssp.papers.table4.assembly import table4
 from exact_mssp.printing.expressions import to_latex, to_text
 from exact_mssp.printing.sheet import Sheet
+from exact_mssp.proofs.written import Proof
 from exact_mssp.quantities.as_function import as_function
 from exact_mssp.quantities.further import DiscoveryCurve, NewSpecies
 from exact_mssp.quantities.law import Law, PartitionClass

@@ -13,12 +13,14 @@ from exact_mssp.checking.trials import Trials
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.errors import InputError, LimitError, OverrunError
 from exact_mssp.models.ssp import is_opaque
+from exact_mssp.proofs.written import Fact, Proof
 from exact_mssp.quantities.open_question import OpenQuestion, derived_formula
 from exact_mssp.statements.claim import ANSWER, Claim
 from exact_mssp.statements.closed_forms import with_closed_forms
 from exact_mssp.statements.evaluation import ImpossibleError
 from exact_mssp.statements.expansion import GROWTH
 from exact_mssp.statements.matching import in_quantities
+from exact_mssp.statements.wording import sentence
 from exact_mssp.statements.written_out import needs_writing_out
 from exact_mssp.terms.random import SPECIES, Named
 from exact_mssp.terms.written import Term
@@ -29,8 +31,23 @@ def judge(claim: Claim, up_to: int | None = None) -> Verdict:
     if claim.caveat and verdict:
         status = "holds" if verdict.status == "proved" else verdict.status
         reason = verdict.reason.partition("; no proof")[0]
-        return replace(verdict, status=status, reason=f"{reason}; {claim.caveat}")
-    return verdict
+        return replace(verdict, status=status, reason=f"{reason}; {claim.caveat}", proof=None)
+    return replace(verdict, proof=_proof(verdict, claim) if verdict.status == "proved" else None)
+
+
+def _proof(verdict: Verdict, claim: Claim) -> Proof:
+    """With what it proves. Where no sizes are open, it is the model's own value."""
+    proof, value = verdict.proof, verdict.expected
+    if proof is None:
+        facts = [] if value is None else [Fact("From the model's pEPPF, the value is", [value])]
+        proof = Proof(verdict.reason, f"Compare the two: {verdict.reason}.", facts=facts)
+    if claim.question is None:
+        stated = sentence(claim.truth, claim.relation, claim.formula, claim.masses)
+        return replace(proof, claim=Fact(f"Under {claim.process!r}, {stated}."))
+    if proof.claim.text:
+        return proof
+    stated = f"Under {claim.process!r}, the quantity {claim.question.name} is"
+    return replace(proof, claim=Fact(stated, [claim.formula]))
 
 
 def fails_at_once(claim: Claim) -> bool:
@@ -140,6 +157,8 @@ def _in_quantities(claim: Claim) -> sympy.Expr | None:
 
 def right_formula(claim: Claim) -> sympy.Expr | None:
     question, data = claim.question, claim.scopes[0].data
+    if data and data.latent:
+        return None
     try:
         if question is None:
             matched = _in_quantities(claim) if claim.truth.has(Term) else None

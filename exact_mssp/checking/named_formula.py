@@ -11,7 +11,7 @@ from sympy.core.function import AppliedUndef
 
 from exact_mssp.checking import vocabulary as names
 from exact_mssp.checking.judge import judge
-from exact_mssp.checking.verdict import Verdict, weakest
+from exact_mssp.checking.verdict import Verdict, weakest, with_all_proofs
 from exact_mssp.errors import FormulaError, InputError
 from exact_mssp.models.process import Process
 from exact_mssp.models.ssp import opaque_labels
@@ -232,7 +232,7 @@ class NamedFormula:
                     "could not be read" if side.problem else "is only a name, and was passed over"
                 )
                 reason += f" (side {own}, {side.text}, {what})"
-        return replace(verdict, reason=reason)
+        return with_all_proofs(replace(verdict, reason=reason), formulas.values())
 
 
 def _unread(number: int, side: Side) -> Verdict:

@@ -14,17 +14,29 @@ from exact_mssp.budget import attempt, current_limits
 from exact_mssp.checking.identity import proved_sign
 from exact_mssp.errors import InputError
 from exact_mssp.formulas.blocks import with_linear_sums_done
-from exact_mssp.formulas.proof import Proof
-from exact_mssp.proofs.algebra import Algebra, NoProofError
+from exact_mssp.formulas.search import Search
+from exact_mssp.proofs.algebra import NoProofError
 from exact_mssp.proofs.forms import At
-from exact_mssp.proofs.identities import Prover
-from exact_mssp.proofs.regions import Region
+from exact_mssp.proofs.workings import Identity, Workings
+from exact_mssp.proofs.written import Proof
 from exact_mssp.quantities.open_question import OpenQuestion, derived_formula
 from exact_mssp.statements.claim import ANSWER, Claim
 from exact_mssp.statements.closed_forms import general_question
+from exact_mssp.statements.latent import PER_CELL
 from exact_mssp.statements.matching import in_quantities, is_never_negative
+from exact_mssp.statements.scope import Data
 from exact_mssp.terms.discrete import Entry, Indicator
-from exact_mssp.terms.random import SIZE, SPECIES, Moment, Named
+from exact_mssp.terms.random import (
+    GROUP_COUNT,
+    GROUPS,
+    ONE_PARTITION,
+    SIZE,
+    SPECIES,
+    TABLE_COUNTS,
+    Moment,
+    Named,
+    SampleChance,
+)
 from exact_mssp.terms.written import Term
 
 _SHARE_OF_LIMIT = 0.3
@@ -43,26 +55,50 @@ class Proving:
             functools.partial(proved_sign, space=claim.space),
         )
         self._species = self._scope.data.species if self._scope.data else SPECIES
+        self._lemmas: list[Proof] = []
         self.was_cut_short = False
 
-    def reason(self) -> str | None:
-        """The argument that proves the claim, in words; None if none was found."""
+    def proof(self) -> Proof | None:
+        """None if none was found."""
         claim = self._claim
         if claim.relation != "==" or claim.caveat:
             return None
         if claim.question and claim.question.variables and not claim.formula.has(Term):
             return self._of_a_quantity(claim.question, claim.formula, self._least_more)
+        data = self._scope.data
+        if data and len(data.sizes) > 1 and isinstance(claim.truth, SampleChance):
+            return self._of_a_peppf(data)
+        if data and data.latent:
+            return None
         with contextlib.suppress(InputError, NoProofError):
             found = attempt(current_limits().steps * _SHARE_OF_LIMIT, lambda: [self._of_terms()])
             self.was_cut_short |= found is None
             return found[0] if found else None
         return None
 
-    def _of_a_quantity(self, question: OpenQuestion, formula: Expr, least_more: int) -> str | None:
-        proof = Proof(self._claim.process, question, self._sign_of, least_more, self._counted)
-        reason = proof.reason(formula)
-        self.was_cut_short |= proof.was_cut_short
-        return reason
+    def _of_a_quantity(
+        self, question: OpenQuestion, formula: Expr, least_more: int
+    ) -> Proof | None:
+        claim = self._claim
+        search = Search(
+            claim.process, question, self._sign_of, least_more, self._counted, claim.symbols
+        )
+        proof = search.proof(formula)
+        self.was_cut_short |= search.was_cut_short
+        return proof
+
+    def _of_a_peppf(self, data: Data) -> Proof | None:
+        """With a latent array, it must be the summand of the pEPPF."""
+        claim = self._claim
+        if claim.truth.of not in (ONE_PARTITION, TABLE_COUNTS) or claim.formula.has(Term):
+            return None
+        sizes = {size: Entry("n", j) for j, size in enumerate(data.sizes, 1) if size.is_Symbol}
+        formula = claim.formula.xreplace({data.species: SPECIES, GROUP_COUNT: GROUPS, **sizes})
+        question = OpenQuestion.read(claim.process, "peppf", {})
+        search = Search(claim.process, question, self._sign_of, 0, self._counted, claim.symbols)
+        return (
+            search.proof_of_a_summand(formula, PER_CELL) if data.latent else search.proof(formula)
+        )
 
     def _matched(self, side: Expr) -> Expr:
         question = self._claim.question
@@ -76,24 +112,32 @@ class Proving:
             raise NoProofError
         return matched
 
-    def _of_terms(self) -> str | None:
+    def _of_terms(self) -> Proof:
         truth, formula = self._matched(self._claim.truth), self._matched(self._claim.formula)
         if truth == formula:
-            return "both sides are the same term"
+            return Proof("both sides are the same term", "Both sides are the same term.")
         if isinstance(truth, Named) and not formula.has(Term):
             with contextlib.suppress(NoProofError):
-                if reason := self._as_that_quantity(truth, formula):
-                    return reason
+                if proof := self._as_that_quantity(truth, formula):
+                    return proof
         gap = truth - formula
         if gap.has(Named):
             gap = gap.replace(lambda part: isinstance(part, Named), self.closed_form)
-        if gap.has(Term) or not self._shows_zero(gap):
-            return None
-        if not sympy.Tuple(truth, formula).has(Named):
-            return "the two sides have one normal form"
-        return "it is an identity in closed forms, each of which obeys its own recurrence"
+        if gap.has(Term):
+            raise NoProofError
+        workings = Workings(_EFFORT, self._sign_of)
+        workings.show(self._identity(gap))
+        if not self._lemmas:
+            method = "The two sides are brought to one form."
+            return Proof("the two sides have one normal form", method, workings.shown)
+        return Proof(
+            "it is an identity in closed forms, each of which obeys its own recurrence",
+            "Each term is replaced by the closed form that a lemma gives it.",
+            workings.shown,
+            lemmas=self._lemmas,
+        )
 
-    def _as_that_quantity(self, named: Named, formula: Expr) -> str | None:
+    def _as_that_quantity(self, named: Named, formula: Expr) -> Proof | None:
         """If each argument is a variable of its own, the formula is one for that quantity."""
         question, values = general_question(self._claim.process, named)
         back = {}
@@ -139,11 +183,12 @@ class Proving:
 
     def _proved_formula(self, question: OpenQuestion) -> Expr:
         known = derived_formula(self._claim.process, question)
-        if not self._of_a_quantity(question, known, 0):
+        if (lemma := self._of_a_quantity(question, known, 0)) is None:
             raise NoProofError
+        self._lemmas.append(lemma)
         return known
 
-    def _shows_zero(self, gap: Expr) -> bool:
+    def _identity(self, gap: Expr) -> Identity:
         scope, claim = self._scope, self._claim
         conditions: list[Any] = list(scope.conditions)
         firsts: dict[Any, Any] = {**scope.least, **dict.fromkeys(self._counted, 1)}
@@ -169,8 +214,7 @@ class Proving:
         values = {variable: coordinates[variable] + first for variable, first in firsts.items()}
         values = {variable: value.xreplace(values) for variable, value in values.items()}
         inside = sympy.Mul(*map(Indicator, conditions)) * At.of(gap.xreplace(scope.meanings), {})
-        region = Region(Algebra(_EFFORT), tuple(coordinates.values()), sign_of=self._sign_of)
-        return Prover(region).shows_zero(At.of(inside, values))
+        return Identity("It remains that", At.of(inside, values), (*coordinates.values(),), values)
 
     def _is_given_the_data(self) -> bool:
         claim = self._claim

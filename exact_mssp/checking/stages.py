@@ -31,6 +31,10 @@ class NoCaseError(InputError):
     """No case of the claim can occur."""
 
 
+class TooSmallError(InputError):
+    """The sizes that the user asked for are below those of every case."""
+
+
 class Stages:
     def __init__(self, claim: Claim) -> None:
         self._claim, self._space, self._trials = claim, claim.space, Trials(claim)
@@ -88,8 +92,8 @@ class Stages:
         if self._undefined or not weakest(self._passed):
             return None
         proving = Proving(self._claim, self._counted, self._trials.least_more)
-        if reason := proving.reason():
-            return Verdict("proved", f"for all {self._variables()}: {reason}")
+        if proof := proving.proof():
+            return Verdict("proved", f"for all {self._variables()}: {proof.reason}", proof=proof)
         if proving.was_cut_short:
             self._why_no_proof = "the limit on work cut the search for a proof short"
         return None
@@ -111,7 +115,13 @@ class Stages:
         variables = [*(question.variables if question else claim.variables), *self._counted]
         names = [f"{x} >= 1" if x in more else str(x) for x in variables]
         if any(scope.has_open_data for scope in claim.scopes) and claim.formula.has(Entry):
-            names.append("block sizes")
+            is_of_blocks = all(scope.data and scope.data.is_one_group for scope in claim.scopes)
+            names.append("block sizes" if is_of_blocks else "counts")
+            groups = {len(scope.group_sizes) for scope in claim.scopes}
+            if len(groups) > 1:
+                names[-1] += " in any number of groups"
+            elif max(groups) > 1:
+                names[-1] += f" in {max(groups)} groups"
         return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
     def _extent(self) -> str:
@@ -151,7 +161,9 @@ class Stages:
         least = max(least, *(int(x) for x in numbers if x.is_Integer and claim.question), 0)
         if up_to is not None:
             if up_to < least:
-                raise InputError(f"the check is to go up to {up_to}, but the least size is {least}")
+                raise TooSmallError(
+                    f"the check is to go up to {up_to}, but the least size is {least}"
+                )
             yield from ((size, size + 1) for size in range(least, up_to + 1))
             return
         allowed = self._allowed(_STEPS_FOR_SMALL_CASES)

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from exact_mssp.checking.judge import fails_at_once, judge
-from exact_mssp.checking.stages import NoCaseError
-from exact_mssp.checking.verdict import Verdict, weakest
+from exact_mssp.checking.stages import NoCaseError, TooSmallError
+from exact_mssp.checking.verdict import Verdict, weakest, with_all_proofs
 from exact_mssp.errors import InputError
 from exact_mssp.statements.claim import Reading
 
@@ -20,6 +20,8 @@ def judge_readings(readings: Sequence[Reading], up_to: int | None = None) -> Ver
         try:
             is_hopeless = len(readings) > 1 and any(map(fails_at_once, reading.claims))
             verdict = None if is_hopeless else judge_reading(reading, up_to)
+        except TooSmallError:  # This reading may be the right one, so the others cannot refute.
+            raise
         except InputError as error:
             errors.append(error)
             continue
@@ -62,7 +64,7 @@ def judge_reading(reading: Reading, up_to: int | None = None) -> Verdict:
             break
     if not verdicts:
         raise empty[0]
-    verdict = weakest(verdicts)
+    verdict = with_all_proofs(weakest(verdicts), verdicts)
     if verdict and len(verdicts) > 1:
         least = "each part is proved" if verdict.status == "proved" else "the least sure part"
         verdict = replace(

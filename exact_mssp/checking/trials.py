@@ -1,5 +1,6 @@
 """Tries a claim on one case after another, and keeps a record of what it saw."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -151,6 +152,7 @@ class Trials:
         values = {s: x for s, x in values.items() if s not in self.claim.space.domains}
         values |= {symbol: to_fmpq(value) for symbol, value in point.items()}
         arrays = {"n": case.array} | self._parameter_arrays(values)
+        arrays |= case.hidden.arrays if case.hidden else {}
         if not side.has(random.Term):
             return self._writer.value(side, values, arrays), []
         model, definition, masses = self._model_at(tuple(point.items()))
@@ -194,12 +196,19 @@ class Trials:
             data = (
                 None
                 if claim.scopes[0].data and claim.scopes[0].data.species in claim.outcome
-                else case.counts
+                else (case.counts, self._latent_that_is_given(case))
             )
             scale = self._first_ratios.setdefault(
                 (held, data, tuple(space.fixed.items())), truth / found
             )
         return self._compare_values(scale * found, truth, space)
+
+    def _latent_that_is_given(self, case: Case) -> Any:
+        truth = self.claim.truth
+        if case.hidden is None or not isinstance(truth, random.EntryChance):
+            return case.hidden and case.hidden.state
+        cell = tuple(int(index.xreplace(case.names)) for index in truth.args[:2])
+        return tuple(number for place, number in case.hidden.per_cell().items() if place != cell)
 
     def _parameter_arrays(self, values: dict[sympy.Symbol, fmpq]) -> dict[str, Array]:
         entries: dict[str, dict[tuple[int, ...], sympy.Expr]] = {}
@@ -223,6 +232,8 @@ class Trials:
         if case.counts is None or not any(scope.has_open_data for scope in claim.scopes):
             return replace(verdict, witness=witness)
         reason = f"{verdict.reason} for counts {matrix_text(case.counts)}"
+        if case.hidden:
+            reason += f" with the latent state {json.dumps(case.hidden.state)}"
         if case.labels:
             reason += f" with labels {','.join(map(str, case.labels))}"
         if len(claim.masses) > 1 and case.cells:

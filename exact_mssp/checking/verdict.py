@@ -1,7 +1,7 @@
 """The outcome of a check."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import sympy
@@ -9,6 +9,7 @@ import sympy
 from exact_mssp.frozen import Value
 from exact_mssp.printing.expressions import escape_markdown, to_latex, to_text
 from exact_mssp.printing.sheet import Sheet
+from exact_mssp.proofs.written import Fact, Proof
 
 Status = Literal["proved", "holds", "agrees", "undecided", "refuted"]
 _WEAKEST_FIRST: list[Status] = ["refuted", "undecided", "agrees", "holds", "proved"]
@@ -23,6 +24,7 @@ class Verdict(Value):
     refuted: at `witness`, the formula gives `formula_value`, but the truth is `expected_value`.
 
     `reading` is the statement as it was understood, and what each letter was taken for.
+    One that is proved has its `proof`, which can be written out.
 
     A verdict is true as a condition only if it is proved, holds or agrees.
 
@@ -40,6 +42,7 @@ class Verdict(Value):
     counts: Any = None
     reading: str = ""
     shows_reading: bool = False
+    proof: Proof | None = field(default=None, compare=False)
 
     def __bool__(self) -> bool:
         return self.status not in ("refuted", "undecided")
@@ -98,6 +101,16 @@ class Verdict(Value):
         if self.expected is None:
             return text
         return f"{text}\n\nThe right formula is\n\n$${to_latex(self.expected)}$$"
+
+
+def with_all_proofs(verdict: Verdict, parts: Collection[Verdict]) -> Verdict:
+    """If it is proved, each of its parts is a lemma."""
+    if verdict.proof is None or len(parts) < 2:
+        return verdict
+    lemmas = [part.proof for part in parts if part.proof]
+    claim = Fact("Each of the statements below is true.")
+    whole = Proof(verdict.reason, "The lemmas are all its parts.", lemmas=lemmas, claim=claim)
+    return replace(verdict, proof=whole)
 
 
 def weakest(verdicts: Iterable[Verdict]) -> Verdict:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import exact_mssp as em
 from exact_mssp.cli import options
 from exact_mssp.cli.options import flag, option, word
-from exact_mssp.cli.output import Report, one_value
+from exact_mssp.cli.output import Report, notify, one_value
 
 
 @options.with_quantity_options
@@ -21,6 +21,7 @@ def verify(
     notation: options.Notation = None,
     where: options.Where = None,
     up_to: Annotated[int | None, option("N", "Check every case of up to N observations.")] = None,
+    proof: Annotated[bool, flag("--proof", "Write the proof out, as text or as LaTeX.")] = False,
     **arguments: Any,
 ) -> Report:
     """Prove a statement, or find a counterexample.
@@ -51,6 +52,14 @@ def verify(
         **options.quantity_arguments(**arguments),
     )
     sheet = verdict.sheet()
+    if proof and verdict.proof:
+        written = verdict.proof.text()
+        sheet = em.Sheet([*sheet.header, "proof"], [[*sheet.rows[0], written]])
+        return Report(
+            sheet, special={"text": f"{verdict!r}\n\n{written}"}, latex=verdict.proof.latex
+        )
+    if proof:
+        notify(f"there is no proof to write, since the verdict is {verdict.status}")
     # A page shows the right formula itself, and not its LaTeX source.
     hidden = ["expected latex"] if verdict.shows_reading else ["expected latex", "reading"]
     shown = {name: x for name, x in zip(sheet.header, sheet.rows[0]) if name not in hidden}

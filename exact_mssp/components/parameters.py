@@ -24,6 +24,10 @@ class Domain:
     includes_upper: bool = False
     integer: bool = False
 
+    def __post_init__(self) -> None:
+        for end in ("lower", "upper"):
+            object.__setattr__(self, end, sympy.S(getattr(self, end)))
+
     def excludes(self, value: sympy.Expr) -> bool:
         """Whether the value is certainly outside."""
         if value.is_extended_real is False or (self.integer and value.is_integer is False):

@@ -5,8 +5,11 @@ from sympy import Expr
 
 from exact_mssp.errors import InputError
 from exact_mssp.formulas.attaching import closed_form_of
-from exact_mssp.formulas.common import Formulas, total
+from exact_mssp.formulas.common import Formulas
+from exact_mssp.formulas.in_sizes import total
 from exact_mssp.formulas.measures import GibbsFormulas, Payoff
+from exact_mssp.models.hierarchical import Hierarchical
+from exact_mssp.models.shared_atoms import SharedAtoms
 from exact_mssp.quantities.open_question import SIZE, SPECIES, OpenQuestion
 from exact_mssp.solving.evaluation import check_groups
 from exact_mssp.terms.discrete import Entry, Indicator
@@ -16,7 +19,10 @@ _AT_LEAST_ONE = "a formula in n is for sizes and counts of at least 1"
 
 @closed_form_of("peppf")
 def peppf(formulas: Formulas, question: OpenQuestion) -> Expr:
-    return formulas.peppf_of_groups(len(question.sizes) or formulas.model.group_count)
+    """For two groups, if their number is open and they are not alike in a hierarchy or on atoms."""
+    model, groups = formulas.model, len(question.sizes) or formulas.model.group_count
+    is_one_product = isinstance(model, (Hierarchical, SharedAtoms)) and model.treats_groups_alike
+    return formulas.peppf_of_groups(groups or (None if is_one_product else 2))
 
 
 @closed_form_of("eppf")
@@ -36,6 +42,18 @@ def species_count(formulas: Formulas, question: OpenQuestion) -> Expr:
 def species_mean(formulas: Formulas, question: OpenQuestion) -> Expr:
     _check_sizes(formulas, question)
     return formulas.species_mean(question.sizes)
+
+
+@closed_form_of("shared_count")
+def shared_count(formulas: Formulas, question: OpenQuestion) -> Expr:
+    _check_sizes(formulas, question)
+    return formulas.shared_count(question.sizes, question.arguments["count"])
+
+
+@closed_form_of("shared_mean")
+def shared_mean(formulas: Formulas, question: OpenQuestion) -> Expr:
+    _check_sizes(formulas, question)
+    return formulas.shared_mean(question.sizes)
 
 
 @closed_form_of("species_variance")

@@ -53,7 +53,7 @@ def with_totals(formula: sympy.Expr) -> Totals:
         own = _for_one_block(term, limit)
         if own is None or own.has(SIZE, SPECIES):
             raise NoProofError
-        known[symbol := sympy.Dummy("total")] = own
+        known[symbol := sympy.Dummy(f"T_{len(found.products) + len(found.sums) + 1}")] = own
         return symbol
 
     def replaced(part: sympy.Expr) -> sympy.Expr:

@@ -1,10 +1,11 @@
 """The sums of the four classical measures, in closed form. Each is proved by its recurrence."""
 
+from typing import Any
+
 import sympy
 from sympy import Expr, binomial
 
-from exact_mssp.formulas.common import Sizes, product, rising
-from exact_mssp.formulas.in_sizes import InSizes
+from exact_mssp.formulas.in_sizes import InSizes, product, rising
 from exact_mssp.formulas.measures import GibbsFormulas, Payoff
 from exact_mssp.models.closed_forms import (
     PitmanYorForms,
@@ -21,8 +22,8 @@ from exact_mssp.terms.discrete import Indicator
 class PitmanYorFormulas(GibbsFormulas):
     """DP, PY and DM, with discount s and total concentration t."""
 
-    def __init__(self, model: DP | PY | DM) -> None:
-        super().__init__(model)
+    def __init__(self, model: DP | PY | DM, of_part: Any = formulas_of) -> None:
+        super().__init__(model, of_part)
         self._s, self._t = model.discount, model.total_concentration
         self._forms = PitmanYorForms(model, InSizes())
 
@@ -37,16 +38,16 @@ class PitmanYorFormulas(GibbsFormulas):
             return self._t**k / rising(self._t, n)
         return super().weight(n, k)
 
-    def species_count_from_zero(self, size: Expr, count: Expr) -> Expr:
+    def law_from_zero(self, n: Expr, k: Expr) -> Expr:
         if self._t == 0:
-            return super().species_count_from_zero(size, count)
-        return self.weight_from_zero(size, count) * self.stirling(size, count)
+            return super().law_from_zero(n, k)
+        return self.weight_from_zero(n, k) * self.stirling(n, k)
 
-    def species_mean(self, sizes: Sizes) -> Expr:
-        return self._forms.species_mean(sympy.Add(*sizes))
+    def mean_at(self, n: Expr) -> Expr:
+        return self._forms.species_mean(n)
 
-    def species_mean_from_zero(self, size: Expr) -> Expr:
-        return self.species_mean([size]) if self._s == 0 else super().species_mean_from_zero(size)
+    def mean_from_zero(self, n: Expr) -> Expr:
+        return self.mean_at(n) if self._s == 0 else super().mean_from_zero(n)
 
     def species_variance(self, n: Expr) -> Expr:
         return self._forms.species_variance(n)
@@ -70,13 +71,13 @@ class PitmanYorFormulas(GibbsFormulas):
 class GnedinFormulas(GibbsFormulas):
     """Its Stirling numbers are Lah's, which are products (Gnedin, Electron. Commun. Probab. 15)."""
 
-    def species_count(self, sizes: Sizes, count: Expr) -> Expr:
-        gamma, n = self.model.gamma, sympy.Add(*sizes)
-        above = binomial(n, count) * rising(1 - gamma, count - 1) * rising(gamma, n - count)
+    def law_at(self, n: Expr, k: Expr) -> Expr:
+        gamma = self.model.gamma
+        above = binomial(n, k) * rising(1 - gamma, k - 1) * rising(gamma, n - k)
         return above / rising(1 + gamma, n - 1)
 
-    def species_mean(self, sizes: Sizes) -> Expr:
-        return gnedin_species_mean(self.model, sympy.Add(*sizes), InSizes())
+    def mean_at(self, n: Expr) -> Expr:
+        return gnedin_species_mean(self.model, n, InSizes())
 
     def species_variance(self, n: Expr) -> Expr:
         return gnedin_species_variance(self.model, n, InSizes())

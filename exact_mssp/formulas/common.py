@@ -1,96 +1,100 @@
-"""What every kind of model gives as a formula, and the samples that those formulas are about."""
+"""What every kind of model gives as a formula."""
 
 from __future__ import annotations
 
-import functools
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import sympy
+from sympy import Expr
 
+from exact_mssp.components.per_group import GroupFunction, PerGroup
 from exact_mssp.errors import InputError
+from exact_mssp.formulas.open_counts import COLUMN, GROUP, OpenCounts, Row
+from exact_mssp.formulas.open_sizes import OpenSizes
 from exact_mssp.loading import load_folder
 from exact_mssp.partitions.counts import read_group
 from exact_mssp.quantities.named import QUANTITIES
-from exact_mssp.quantities.open_question import OpenQuestion
+from exact_mssp.quantities.open_question import OpenQuestion, formulas_of
 from exact_mssp.solving.evaluation import check_groups
-from exact_mssp.terms.discrete import ALL, Entry, Indicator
-from exact_mssp.terms.random import SIZE, SPECIES
+from exact_mssp.terms.discrete import Entry, Indicator
+from exact_mssp.terms.random import SIZE
 
-Sizes = Sequence[sympy.Expr]
-Letters = Iterator[str]
-
-
-class Row(NamedTuple):
-    """One group's `count(d)` of each species d, from 1 to k, and their total."""
-
-    count: Callable[[sympy.Expr], sympy.Expr]
-    size: sympy.Expr
-    may_be_empty: bool = False
-
-
-def pooled_row(rows: Sequence[Row]) -> Row:
-    return Row(
-        lambda d: sympy.Add(*(row.count(d) for row in rows)),
-        sympy.Add(*(row.size for row in rows)),
-        all(row.may_be_empty for row in rows),
-    )
-
-
-def index(name: str) -> sympy.Symbol:
-    return sympy.Dummy(name, integer=True)
-
-
-def total(name: str, first: Any, last: Any, term: Callable[[Any], Any]) -> sympy.Expr:
-    own = index(name)
-    return sympy.Sum(term(own), (own, first, last))
-
-
-def product(name: str, first: Any, last: Any, factor: Callable[[Any], Any]) -> sympy.Expr:
-    own = index(name)
-    return sympy.Product(factor(own), (own, first, last))
-
-
-def rising(start: Any, count: Any) -> sympy.Expr:
-    """Left as it is written, except that (1)_n is n! and (2)_n is (n + 1)!."""
-    start, count = sympy.S(start), sympy.S(count)
-    if start in (1, 2):
-        return sympy.factorial(count + start - 1)
-    return sympy.RisingFactorial(start, count, evaluate=count in (0, 1))
+Sizes = Sequence[Expr]
 
 
 class Formulas(ABC):
-    """The formulas of one model. Sizes are at least 1, unless a method says otherwise."""
+    """The formulas of one model. `of_part` gives those of its parts."""
 
-    def __init__(self, model: Any) -> None:
-        self.model = model
+    # The sentence that says where they come from, for a written proof.
+    source: str
 
-    @abstractmethod
-    def peppf(self, rows: Sequence[Row], letters: Letters, is_full: bool = True) -> sympy.Expr:
-        """`is_full` if each of the k species is in some row. `letters` name arrays to sum over."""
-
-    @abstractmethod
-    def species_count(self, sizes: Sizes, count: sympy.Expr) -> sympy.Expr:
-        """For any count of at least 1."""
+    def __init__(self, model: Any, of_part: Callable[[Any], Formulas] = formulas_of) -> None:
+        self.model, self.of_part = model, of_part
 
     @abstractmethod
-    def species_mean(self, sizes: Sizes) -> sympy.Expr: ...
+    def peppf(self, sample: OpenCounts) -> Expr: ...
 
-    def species_count_from_zero(self, size: sympy.Expr, count: sympy.Expr) -> sympy.Expr:
-        """For one group, whose size and count may be 0."""
-        usual = Indicator(size >= 1) * Indicator(count >= 1) * self.species_count([size], count)
-        return Indicator(sympy.Eq(size + count, 0)) + usual
+    @abstractmethod
+    def law(self, sample: OpenSizes, count: Expr) -> Expr:
+        """Of the number of species. The count is at least 1, unless the sample may be empty."""
 
-    def species_mean_from_zero(self, size: sympy.Expr) -> sympy.Expr:
-        return Indicator(size >= 1) * self.species_mean([size])
+    @abstractmethod
+    def mean(self, sample: OpenSizes) -> Expr: ...
 
-    def eppf(self, question: OpenQuestion) -> sympy.Expr:
+    @abstractmethod
+    def shared_law(self, sample: OpenSizes, count: Expr) -> Expr:
+        """Of the species with observations from both of two origins."""
+
+    def sample(self, sizes: Sizes) -> OpenSizes:
+        return OpenSizes.of(sizes, self.of_part)
+
+    def species_count(self, sizes: Sizes, count: Expr) -> Expr:
+        return self.law(self.sample(sizes), count)
+
+    def species_mean(self, sizes: Sizes) -> Expr:
+        return self.mean(self.sample(sizes))
+
+    def shared_mean(self, sizes: Sizes) -> Expr:
+        """By inclusion and exclusion, from the species of each set of groups."""
+        terms = []
+        for chosen in itertools.islice(itertools.product((0, 1), repeat=len(sizes)), 1, None):
+            own = [size * is_chosen for size, is_chosen in zip(sizes, chosen)]
+            kept = [x for x in own if x != 0] if self.model.treats_groups_alike else own
+            terms.append((-1) ** (sum(chosen) - 1) * self.species_mean(kept))
+        return sympy.Add(*terms)
+
+    def shared_count(self, sizes: Sizes, count: Expr) -> Expr:
+        if len(sizes) != 2:
+            raise InputError("the law of the shared species has a formula in n for two groups")
+        return self.shared_law(self.sample(sizes), count)
+
+    def counts(self, rows: Sequence[Row], has_any_groups: bool = False) -> OpenCounts:
+        return OpenCounts(rows, self._letters(), self.of_part, has_any_groups)
+
+    def eppf(self, question: OpenQuestion) -> Expr:
         if read_group(question.arguments["group"]) != 0:
             raise self.refusal(question)
-        return self.peppf([Row(lambda d: Entry("n", d), SIZE)], self.letters())
+        return self.peppf(self.counts([Row(Entry("n", COLUMN), SIZE)]))
 
-    def answer(self, question: OpenQuestion) -> sympy.Expr:
+    def peppf_of_groups(self, groups: int | None) -> Expr:
+        """As it is shown to users."""
+        return self.peppf_in_entries(groups)
+
+    def peppf_in_entries(self, groups: int | None) -> Expr:
+        """With no number, of J groups, which must all follow one pattern."""
+        check_groups(self.model, groups or 2)
+        if groups:
+            return self.peppf(self.counts([Row.of_array("n", j) for j in range(1, groups + 1)]))
+        for part in self.model.all_parts():
+            for entries in (x for x in part.arguments().values() if isinstance(x, PerGroup)):
+                if entries.listed or isinstance(entries.usual, GroupFunction):
+                    raise InputError("its groups differ, so a formula needs their number")
+        return self.peppf(self.counts([Row.of_array("n", GROUP)], has_any_groups=True))
+
+    def answer(self, question: OpenQuestion) -> Expr:
         load_folder("formulas")
         if (closed_form := QUANTITIES[question.name].closed_form) is None:
             raise self.refusal(question)
@@ -99,21 +103,26 @@ class Formulas(ABC):
     def refusal(self, question: OpenQuestion) -> InputError:
         return InputError(
             f"there is no formula in n for {question.name} of {self.model!r}; there are for "
-            "peppf, the first group's eppf, species_count and species_mean"
+            "peppf, the first group's eppf, species_count, species_mean, shared_count and "
+            "shared_mean"
         )
 
-    def peppf_of_groups(self, groups: int | None) -> sympy.Expr:
-        """Two, if their number is open and the formula depends on it."""
-        check_groups(self.model, groups or 2)
-        numbers = range(1, (groups or 2) + 1)
-        rows = [Row(functools.partial(Entry, "n", j), Entry("n", j, ALL)) for j in numbers]
-        return self.peppf(rows, self.letters())
-
-    def letters(self) -> Letters:
+    def _letters(self) -> Iterator[str]:
         taken = {symbol.name.partition("_")[0] for symbol in self.model.symbols()}
         yield from (letter for letter in "tuvwxyzabfghpqrTUVWXYZ" if letter not in taken)
         raise InputError("the formula would have too many sums over arrays to be read")
 
 
-def over_species(factor: Callable[[sympy.Expr], Any]) -> sympy.Expr:
-    return product("d", 1, SPECIES, factor)
+def from_zero(size: Expr, count: Expr, usual: Expr) -> Expr:
+    """The law of the species in a sample that may be empty, from that of one which is not."""
+    is_usual = Indicator(size >= 1) * Indicator(count >= 1)
+    return Indicator(sympy.Eq(size + count, 0)) + is_usual * usual
+
+
+def two_origins(by_origin: Sizes) -> Sizes:
+    if len(by_origin) != 2:
+        raise InputError(
+            "the law of the shared species has no formula in n where groups that are clustered "
+            "together are then seated or split; there is one for its mean"
+        )
+    return by_origin

@@ -1,13 +1,35 @@
 """The field in which a model's own formulas can be called with symbols for the sizes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import sympy
 from sympy import Expr
 
 from exact_mssp.arithmetic.unexpanded import Unexpanded
-from exact_mssp.formulas.common import product, rising, total
+from exact_mssp.terms.discrete import Indicator
+
+
+def index(name: str) -> sympy.Symbol:
+    return sympy.Dummy(name, integer=True)
+
+
+def total(name: str, first: Any, last: Any, term: Callable[[Any], Any]) -> Expr:
+    own = index(name)
+    return sympy.Sum(term(own), (own, first, last))
+
+
+def product(name: str, first: Any, last: Any, factor: Callable[[Any], Any]) -> Expr:
+    own = index(name)
+    return sympy.Product(factor(own), (own, first, last))
+
+
+def rising(start: Any, count: Any) -> Expr:
+    """Left as it is written, except that (1)_n is n! and (2)_n is (n + 1)!."""
+    start, count = sympy.S(start), sympy.S(count)
+    if start in (1, 2):
+        return sympy.factorial(count + start - 1)
+    return sympy.RisingFactorial(start, count, evaluate=count in (0, 1))
 
 
 class InSizes(Unexpanded):
@@ -21,6 +43,9 @@ class InSizes(Unexpanded):
         if step == -1:
             return sympy.FallingFactorial(start, count, evaluate=False)
         return product("i", 1, count, lambda i: sympy.expand(start + (i - 1) * step))
+
+    def power(self, base: Expr, exponent: Any) -> Expr:
+        return Indicator(sympy.Eq(exponent, 0)) if base == 0 else base**exponent
 
     def binomial(self, count: Any, chosen: Any) -> Expr:
         return sympy.binomial(count, chosen)

@@ -1,34 +1,36 @@
 """The formulas of one measure of Gibbs type. They start from the V(n, k) that defines the model."""
 
+import contextlib
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import sympy
 from sympy import Expr, binomial
 
 from exact_mssp.errors import InputError
-from exact_mssp.formulas.common import (
-    Formulas,
-    Letters,
+from exact_mssp.formulas.common import Formulas, from_zero, two_origins
+from exact_mssp.formulas.in_sizes import InSizes, product, rising, total
+from exact_mssp.formulas.open_counts import (
+    COLUMN,
+    OpenCounts,
     Row,
-    Sizes,
     over_species,
-    pooled_row,
-    product,
-    rising,
-    total,
+    total_over_species,
 )
-from exact_mssp.formulas.in_sizes import InSizes
-from exact_mssp.proofs.algebra import Algebra
+from exact_mssp.formulas.open_sizes import OpenSizes
+from exact_mssp.models.measure import GibbsType
+from exact_mssp.proofs.algebra import Algebra, NoProofError
 from exact_mssp.proofs.normal_form import normal_form
 from exact_mssp.proofs.regions import FormalRegion
-from exact_mssp.quantities.open_question import OpenQuestion
+from exact_mssp.quantities.open_question import OpenQuestion, formulas_of
 from exact_mssp.terms.discrete import ALL, Entry, Indicator, Stirling
 from exact_mssp.terms.random import SIZE, SPECIES
 
 # What is summed over the outcomes of a further sample, given the species it has added.
 Payoff = Callable[[Expr], Any]
+
+_EFFORT = 10_000
 
 
 def _without_minus(value: Expr) -> Expr:
@@ -43,59 +45,114 @@ def _without_minus(value: Expr) -> Expr:
     return sympy.Mul(-scale, *(-f if f == brackets[0] else f for f in factors))
 
 
+@formulas_of.register(GibbsType)
 class GibbsFormulas(Formulas):
-    """For a V(n, k) that is a product, so that the predictive rule is rational in n and k."""
+    """A subclass may write them more shortly, and each is then proved before a proof uses it."""
+
+    source = "the definition of a Gibbs-type measure"
 
     def weight(self, n: Expr, k: Expr) -> Expr:
-        return self.model.gibbs_weight(n, k, InSizes())
+        try:
+            return sympy.S(self.model.gibbs_weight(n, k, InSizes()))
+        except (TypeError, ValueError):
+            raise InputError(
+                f"there is no formula in n for {self.model!r}: its V(n, k) takes numbers only"
+            ) from None
 
     def weight_from_zero(self, n: Expr, k: Expr) -> Expr:
-        return Indicator(sympy.Eq(n, 0)) + Indicator(n >= 1) * self.weight(n, k)
+        """Both are 0 for an empty sample."""
+        return Indicator(sympy.Eq(k, 0)) + Indicator(k >= 1) * self.weight(n, k)
 
     def new(self, n: Any, k: Any) -> Expr:
-        """The chance of a new species: V(n + 1, k + 1) / V(n, k)."""
-        return self._ratios[1].xreplace({_N: n, _K: k})
+        """The chance of a new species."""
+        return self._step(n, k, born=1)
 
     def seen(self, n: Any, k: Any, size: Any) -> Expr:
-        """The chance of one species seen `size` times: (size - discount) V(n + 1, k) / V(n, k)."""
-        return (size - self.model.discount) * self._ratios[0].xreplace({_N: n, _K: k})
+        """The chance of one species that has been seen `size` times."""
+        return (size - self.model.discount) * self._step(n, k, born=0)
+
+    def _step(self, n: Any, k: Any, born: int) -> Expr:
+        if self.rational_steps is None:
+            return self.weight(n + 1, k + born) / self.weight(n, k)
+        return self.rational_steps[born].xreplace({_N: n, _K: k})
 
     @functools.cached_property
-    def _ratios(self) -> list[Expr]:
-        algebra = Algebra()
-        ratios = (self.weight(_N + 1, _K + born) / self.weight(_N, _K) for born in (0, 1))
-        forms = (normal_form(ratio, FormalRegion(algebra, (_N, _K))) for ratio in ratios)
-        return [_without_minus(algebra.to_sympy(form.rational())) for form in forms]
+    def rational_steps(self) -> list[Expr] | None:
+        """V(n + 1, k) / V(n, k) and V(n + 1, k + 1) / V(n, k), if they are rational in n and k."""
+        algebra = Algebra(_EFFORT)
+        ratios = [self.weight(_N + 1, _K + born) / self.weight(_N, _K) for born in (0, 1)]
+        with contextlib.suppress(NoProofError):
+            forms = (normal_form(ratio, FormalRegion(algebra, (_N, _K))) for ratio in ratios)
+            return [_without_minus(algebra.to_sympy(form.rational())) for form in forms]
+        return None
 
     def block_weight(self, size: Expr) -> Expr:
         return rising(1 - self.model.discount, size - 1)
 
     def stirling(self, n: Expr, k: Expr) -> Expr:
+        """The block weights, summed over the partitions of n things into k blocks."""
         return Stirling(n, k, self.model.discount)
 
-    def peppf(self, rows: Sequence[Row], letters: Letters, is_full: bool = True) -> Expr:
-        count, size, may_be_empty = pooled_row(rows)
-        weight = self.weight_from_zero if may_be_empty else self.weight
-        if is_full:
-            return weight(size, SPECIES) * over_species(lambda d: self.block_weight(count(d)))
-        seen = total("d", 1, SPECIES, lambda d: Indicator(count(d) >= 1))
-        return weight(size, seen) * over_species(
-            lambda d: self.block_weight(sympy.Max(count(d), 1))
-        )
+    def peppf(self, sample: OpenCounts) -> Expr:
+        row = sample.merged().rows[0]
+        weight = self.weight_from_zero if row.may_be_empty else self.weight
+        if row.tables is not None:
+            ways = over_species(self.stirling(row.count, row.tables.count))
+            return weight(row.size, row.tables.size) * ways
+        if sample.species == SPECIES:
+            return weight(row.size, SPECIES) * over_species(self.block_weight(row.count))
+        seen = sample.species or total_over_species(Indicator(row.count >= 1))
+        return weight(row.size, seen) * over_species(self.block_weight(sympy.Max(row.count, 1)))
 
     def peppf_of_groups(self, groups: int | None) -> Expr:
-        return self.peppf([Row(lambda d: Entry("n", ALL, d), SIZE)], self.letters())
+        return self.peppf(self.counts([Row(Entry("n", ALL, COLUMN), SIZE)]))
 
-    def species_count(self, sizes: Sizes, count: Expr) -> Expr:
-        n = sympy.Add(*sizes)
-        return self.weight(n, count) * self.stirling(n, count)
+    def law(self, sample: OpenSizes, count: Expr) -> Expr:
+        n = sympy.Add(*sample.sizes)
+        return self.law_from_zero(n, count) if sample.may_be_empty else self.law_at(n, count)
+
+    def law_at(self, n: Expr, k: Expr) -> Expr:
+        return self.weight(n, k) * self.stirling(n, k)
+
+    def law_from_zero(self, n: Expr, k: Expr) -> Expr:
+        return from_zero(n, k, self.law_at(n, k))
+
+    def mean(self, sample: OpenSizes) -> Expr:
+        n = sympy.Add(*sample.sizes)
+        return self.mean_from_zero(n) if sample.may_be_empty else self.mean_at(n)
+
+    def mean_at(self, n: Expr) -> Expr:
+        return self.species_moment(n, 1)
+
+    def mean_from_zero(self, n: Expr) -> Expr:
+        return Indicator(n >= 1) * self.mean_at(n)
+
+    def shared_law(self, sample: OpenSizes, count: Expr) -> Expr:
+        """By inclusion and exclusion: c blocks are of any kind, and a and b others are private."""
+        first, second = two_origins(sample.merged().groups[0].by_origin)
+        weight = self.weight_from_zero if sample.may_be_empty else self.weight
+        least = int(count == 0 and not sample.may_be_empty)
+
+        def private(c: Expr, i: Expr, j: Expr) -> Expr:
+            def term(a: Expr, b: Expr) -> Expr:
+                blocks = self.stirling(i, a) * self.stirling(j, b)
+                return binomial(a + b, count - c) * weight(first + second, a + b + c) * blocks
+
+            return total("a", least, i, lambda a: total("b", least, j, lambda b: term(a, b)))
+
+        def with_mixed(c: Expr) -> Expr:
+            def term(i: Expr, j: Expr) -> Expr:
+                ways = binomial(first, i) * binomial(second, j)
+                return ways * self.stirling(first + second - i - j, c) * private(c, i, j)
+
+            sums = total("i", 0, first, lambda i: total("j", 0, second, lambda j: term(i, j)))
+            return (-1) ** (count - c) * sums
+
+        return private(count, first, second) if count == 0 else total("c", 0, count, with_mixed)
 
     def species_moment(self, n: Expr, order: int) -> Expr:
         """E K^order, as the law gives it."""
-        return total("j", 1, n, lambda j: j**order * self.species_count([n], j))
-
-    def species_mean(self, sizes: Sizes) -> Expr:
-        return self.species_moment(sympy.Add(*sizes), 1)
+        return total("j", 1, n, lambda j: j**order * self.law_at(n, j))
 
     def species_variance(self, n: Expr) -> Expr:
         return self.species_moment(n, 2) - self.species_moment(n, 1) ** 2

@@ -3,7 +3,7 @@
 An argument is a list of formulas that must all be 0. In them a, b, c, ... are any whole numbers.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import sympy
@@ -13,25 +13,45 @@ from exact_mssp.formulas.attaching import recurrence_of
 from exact_mssp.formulas.blocks import BLOCK_SIZE, as_sum_over_blocks, with_totals
 from exact_mssp.formulas.measures import GibbsFormulas
 from exact_mssp.proofs.forms import At
+from exact_mssp.proofs.steps import Equation
+from exact_mssp.proofs.workings import Identity
+from exact_mssp.proofs.written import Fact
 from exact_mssp.quantities.open_question import OpenQuestion
 from exact_mssp.terms.discrete import Entry, Indicator
 from exact_mssp.terms.random import SIZE, SPECIES
 
 COORDINATES = a, b, c, d, e = sympy.symbols("a b c d e", cls=sympy.Dummy)
 
+_BY_INDUCTION = "The quantity obeys the recurrence below, so by induction it is F."
+
 
 class Argument(NamedTuple):
-    """`unknown` symbols stand for any value, and those that are `nonzero` for any other than 0."""
+    """`text` is for a verdict, and `method` for the written proof.
+
+    `unknown` symbols stand for any value, and those that are `nonzero` for any other than 0.
+    """
 
     text: str
-    zeros: list[Expr]
+    method: str
+    identities: list[Identity]
     unknown: frozenset[sympy.Symbol] = frozenset()
     nonzero: frozenset[sympy.Symbol] = frozenset()
+    facts: Sequence[Fact] = ()
 
 
-def function_of(formula: Expr, *symbols: Expr) -> Callable[..., Expr]:
+def _identities(role: str, *zeros: Expr) -> list[Identity]:
+    return [Identity(role, zero, COORDINATES) for zero in zeros]
+
+
+def _induction(bases: Sequence[Expr], steps: Sequence[Expr]) -> list[Identity]:
+    return [*_identities("The base case", *bases), *_identities("The recurrence", *steps)]
+
+
+def function_of(formula: Expr, *symbols: Expr, name: str = "F") -> Callable[..., Expr]:
     """Any of `symbols` that is a number stays what it is."""
-    return lambda *values: At.of(formula, {s: v for s, v in zip(symbols, values) if s.is_Symbol})
+    return lambda *values: At.of(
+        formula, {s: v for s, v in zip(symbols, values) if s.is_Symbol}, name
+    )
 
 
 class Recurrences:
@@ -43,6 +63,8 @@ class Recurrences:
         self._measure, self._formula, self._least_more = measure, formula, least_more
         self._arguments = question.arguments
         self._new, self._seen = measure.new, measure.seen
+        # As the model defines it, and not as a shorter formula has it.
+        self._weight = GibbsFormulas(measure.model).weight(SIZE, SPECIES)
 
     def _of(self, *keys: str) -> Callable[..., Expr]:
         given = (self._arguments[key] for key in keys)
@@ -56,54 +78,64 @@ class Recurrences:
     def _counts_with(self, most: Expr) -> bool:
         return bool(most.free_symbols & counted_symbols(self._formula))
 
-    def rule(self) -> list[Expr]:
+    def fact(self) -> Fact:
+        return Fact(
+            f"The EPPF of {self._measure.model!r} is V(n, k) times a weight for each block. So "
+            "after n observations of k species the next is new with chance p(n, k), and is one "
+            "that was seen x times with chance q(n, k, x), where",
+            [
+                Equation(sympy.Function("V")(SIZE, SPECIES), self._weight),
+                Equation(sympy.Function("p")(SIZE, SPECIES), self._new(SIZE, SPECIES)),
+                Equation(sympy.Function("q")(SIZE, SPECIES, _X), self._seen(SIZE, SPECIES, _X)),
+            ],
+        )
+
+    def rule(self) -> list[Identity]:
         """That the predictive rule is the one that V(n, k) gives."""
-        weight, n, k = self._measure.weight, a + b + 1, a + 1
-        return [
+        weight, n, k = function_of(self._weight, SIZE, SPECIES), a + b + 1, a + 1
+        return _identities(
+            "",
             weight(n + 1, k + 1) - weight(n, k) * self._new(n, k),
             weight(n + 1, k) * (n - k * self._measure.model.discount)
             - weight(n, k) * (1 - self._new(n, k)),
-        ]
+        )
 
     @recurrence_of("gibbs_weight")
     def gibbs_weight(self) -> Iterator[Argument]:
         weight, n, k = self._of("sizes", "count"), a + b + 1, a + 1
         grows = self._seen(n, k, self._measure.model.discount + 1)
+        steps = [
+            weight(n + 1, k) - weight(n, k) * grows,
+            weight(n + 1, k + 1) - weight(n, k) * self._new(n, k),
+        ]
         yield Argument(
             "V(n+1,k)/V(n,k) and V(n+1,k+1)/V(n,k) are those of the predictive rule, "
             "and V(1,1) = 1",
-            [
-                weight(1, 1) - 1,
-                weight(n + 1, k) - weight(n, k) * grows,
-                weight(n + 1, k + 1) - weight(n, k) * self._new(n, k),
-            ],
+            _BY_INDUCTION,
+            _induction([weight(1, 1) - 1], steps),
         )
 
     @recurrence_of("peppf")
     @recurrence_of("eppf")
     def eppf(self) -> Iterator[Argument]:
         formula, products, sums = with_totals(self._formula)
-
-        def with_block(n: Expr, k: Expr, size: Expr, is_only: bool = False) -> Expr:
-            """The symbols of the totals now stand for all blocks but one, which has this size."""
-            totals = {
-                symbol: (1 if is_only else symbol) * At.of(term, {BLOCK_SIZE: size})
-                for symbol, term in products.items()
-            } | {
-                symbol: (0 if is_only else symbol) + At.of(term, {BLOCK_SIZE: size})
-                for symbol, term in sums.items()
-            }
-            return At.of(formula.xreplace(totals), {SIZE: n, SPECIES: k})
-
+        # The symbols of the totals now stand for all blocks but one, whose size is BLOCK_SIZE.
+        totals = {symbol: symbol * term for symbol, term in products.items()}
+        totals |= {symbol: symbol + term for symbol, term in sums.items()}
+        with_block = function_of(formula.xreplace(totals), SIZE, SPECIES, BLOCK_SIZE)
+        without = function_of(formula, SIZE, SPECIES, name="G")
+        alone = function_of(formula.xreplace(products | sums), SIZE, SPECIES, BLOCK_SIZE, name="H")
         n, k, size = a + b + c + 1, a + 1, c + 1
-        before = At.of(formula, {SIZE: n, SPECIES: k})
+        steps = [
+            with_block(n + 1, k, size + 1) - with_block(n, k, size) * self._seen(n, k, size),
+            with_block(n - c + 1, k + 1, 1) - without(n - c, k) * self._new(n - c, k),
+        ]
         yield Argument(
             "it is 1 at n = 1, and changes by the predictive rule when a block grows or is born",
-            [
-                with_block(sympy.S.One, sympy.S.One, sympy.S.One, is_only=True) - 1,
-                with_block(n + 1, k, size + 1) - with_block(n, k, size) * self._seen(n, k, size),
-                At.of(with_block(n + 1, k + 1, sympy.S.One) - before * self._new(n, k), {c: 0}),
-            ],
+            "Single out a block of size x, and let each T be a product or sum of the formula over "
+            "the other blocks. The formula is F with that block, G without it, and H with it "
+            "alone. It changes as the EPPF does, so by induction the two are equal.",
+            _induction([alone(1, 1, 1) - 1], steps),
             frozenset({*products, *sums}),
             frozenset(products),
         )
@@ -111,18 +143,18 @@ class Recurrences:
     @recurrence_of("predictive")
     def predictive(self) -> Iterator[Argument]:
         species, text = self._arguments["species"], "it is the ratio of V(n+1,{}) to V(n,k)"
+        method, role = "The formula is the chance that is given.", "They are equal"
         if species == "new":
             n, k = a + b + 1, a + 1
             gap = function_of(self._formula, SIZE, SPECIES)(n, k) - self._new(n, k)
-            yield Argument(text.format("k+1"), [self._possible(k) * gap])
+            yield Argument(text.format("k+1"), method, _identities(role, self._possible(k) * gap))
             return
         own = self._formula.xreplace({Entry("n", species): BLOCK_SIZE})
         chance = function_of(own, SIZE, SPECIES, BLOCK_SIZE)
         states = [(c + 1, sympy.S.One, c + 1), (a + b + c + 2, a + 2, c + 1)]
-        yield Argument(
-            text.format("k") + ", times the block's size less the discount",
-            [self._possible(state[1]) * (chance(*state) - self._seen(*state)) for state in states],
-        )
+        gaps = [self._possible(x[1]) * (chance(*x) - self._seen(*x)) for x in states]
+        text = text.format("k") + ", times the block's size less the discount"
+        yield Argument(text, method, _identities(role, *gaps))
 
     @recurrence_of("species_count")
     def species_count(self) -> Iterator[Argument]:
@@ -132,18 +164,25 @@ class Recurrences:
             born = law(n, k - 1) * self._new(n, k - 1) if is_born else 0
             return law(n + 1, k) - born - (law(n, k) * (1 - self._new(n, k)) if stays else 0)
 
-        first_column = [law(1, 1) - 1, step(b + 1, sympy.S.One, is_born=False)]
+        first_column = step(b + 1, sympy.S.One, is_born=False)
         # An alternating sum is no simpler at k = n, but goes on as 0 past it.
         if self._formula.has(sympy.Sum):
-            zeros = [*first_column, law(1, a + 2), step(b + 1, a + 2)]
-            yield Argument(f"{text}, and is right at n = 1 for every k", zeros)
-        zeros = [*first_column, step(a + 1, a + 2, stays=False), step(a + b + 2, a + 2)]
-        yield Argument(f"{text}, and is right at k = 1 and at k = n", zeros)
+            bases, steps = [law(1, 1) - 1, law(1, a + 2)], [first_column, step(b + 1, a + 2)]
+            text_of_all = f"{text}, and is right at n = 1 for every k"
+            yield Argument(text_of_all, _BY_INDUCTION, _induction(bases, steps))
+        steps = [first_column, step(a + 1, a + 2, stays=False), step(a + b + 2, a + 2)]
+        text = f"{text}, and is right at k = 1 and at k = n"
+        yield Argument(text, _BY_INDUCTION, _induction([law(1, 1) - 1], steps))
 
     def _slope(self, n: Expr) -> Expr | None:
         """The chance of a new species is linear in k, with this slope, or else it is not."""
         slope = sympy.factor(self._new(n, a + 1) - self._new(n, a))
         return None if slope.has(a) else slope
+
+    def _moment(self, order: int) -> Callable[..., Expr]:
+        """The sum over the law, as the model defines it."""
+        moment = GibbsFormulas(self._measure.model).species_moment(SIZE, order)
+        return function_of(moment, SIZE, name=f"M_{order}")
 
     @recurrence_of("species_mean")
     def species_mean(self) -> Iterator[Argument]:
@@ -152,44 +191,50 @@ class Recurrences:
             yield Argument(
                 "it obeys E K(n+1) = E K(n) + p(n, E K(n)), where the chance p(n,k) of a new "
                 "species is linear in k, and is 1 at n = 1",
-                [mean(1) - 1, mean(n + 1) - (1 + slope) * mean(n) - self._new(n, 0)],
+                f"The chance of a new species is linear in k. {_BY_INDUCTION}",
+                _induction([mean(1) - 1], [mean(n + 1) - (1 + slope) * mean(n) - self._new(n, 0)]),
             )
         yield Argument(
             "it is the sum over k of k P(n,k), by induction on n from n = 1",
-            [mean(n) - self._measure.species_moment(n, 1)],
+            "The mean is the sum over the law, and the formula equals that sum.",
+            _identities("They are equal", mean(n) - self._moment(1)(n)),
         )
 
     @recurrence_of("species_variance")
     def species_variance(self) -> Iterator[Argument]:
-        variance, n, measure = self._of("sizes"), b + 1, self._measure
-        mean, next_mean = measure.species_mean([n]), measure.species_mean([n + 1])
-        lemma = [mean - measure.species_moment(n, 1)]
+        variance, n = self._of("sizes"), b + 1
+        mean = function_of(self._measure.mean_at(SIZE), SIZE, name="E")
+        of_the_mean = _identities("The mean is the first moment", mean(n) - self._moment(1)(n))
         if (slope := self._slope(n)) is not None:
-            new = self._new(n, 0) + slope * mean
-            lemma = [At.of(mean, {b: 0}) - 1, next_mean - mean - new]
+            new = self._new(n, 0) + slope * mean(n)
+            of_the_mean = _induction([mean(1) - 1], [mean(n + 1) - mean(n) - new])
             step = variance(n + 1) - (1 + 2 * slope) * variance(n) - new * (1 - new)
             yield Argument(
                 "it obeys Var K(n+1) = (1 + 2b) Var K(n) + p (1 - p), where a new species has a "
                 "chance with slope b in k and mean p, and is 0 at n = 1",
-                [variance(1), step, *lemma],
+                "The chance of a new species is linear in k. So the mean and the variance obey "
+                "the recurrences below, and by induction they are E and F.",
+                [*_induction([variance(1)], [step]), *of_the_mean],
             )
+        second = variance(n) + mean(n) ** 2 - self._moment(2)(n)
         yield Argument(
             "with the squared mean it is the sum over k of k^2 P(n,k), by induction from n = 1",
-            [variance(n) + mean**2 - measure.species_moment(n, 2), *lemma],
+            "The mean is E, and the second moment is a sum over the law.",
+            [*_identities("The variance follows", second), *of_the_mean],
         )
 
     def _backward(
         self, value: Callable[..., Expr], at_zero: Callable[..., Expr], step: Any, *state: Expr
-    ) -> list[Expr]:
+    ) -> list[Identity]:
         """value(m + 1) is `step` of value(m), the mean over the next draw."""
 
         def at(m: Expr) -> Callable[..., Expr]:
             return lambda n, k, *size: self._possible(k) * value(n, k, m, *size)
 
-        m = d + self._least_more
+        m, is_possible = d + self._least_more, self._possible(state[1])
         first = step(at_zero, sympy.S.Zero, *state) if self._least_more else at_zero(*state)
-        gaps = [at(m - d)(*state) - first, at(m + 1)(*state) - step(at(m), m, *state)]
-        return [self._possible(state[1]) * gap for gap in gaps]
+        base, later = at(m - d)(*state) - first, at(m + 1)(*state) - step(at(m), m, *state)
+        return _induction([is_possible * base], [is_possible * later])
 
     def _next_draw(self, reward: Callable[..., Any]) -> Callable[..., Expr]:
         def step(value: Callable[..., Expr], m: Expr, n: Expr, k: Expr) -> Expr:
@@ -205,6 +250,7 @@ class Recurrences:
         return Argument(
             f"it obeys F(n,k,m+1) = p ({gain}F(n+1,k+1,m)) + (1 - p) F(n+1,k,m), where p is the "
             f"chance of a new species, from F(n,k,0) = {base}",
+            f"Condition on the first further draw. {_BY_INDUCTION}",
             self._backward(value, at_zero, step, a + b + 1, a + 1),
         )
 
@@ -227,8 +273,15 @@ class Recurrences:
         """`payoff(n, k, frequency)` is what a species adds if it ends with that frequency."""
         given, more = self._arguments["frequency"], self._arguments["more"][0]
         frequency = e + 1 if given.is_Symbol else given
-        rest, each = (function_of(f, given)(frequency) for f in as_sum_over_blocks(self._formula))
-        new, old = (function_of(f, SIZE, SPECIES, more, BLOCK_SIZE) for f in (rest, each))
+        rest, each = as_sum_over_blocks(self._formula)
+
+        def new(n: Expr, k: Expr, m: Expr) -> Expr:
+            return function_of(rest, SIZE, SPECIES, more, given, name="G")(n, k, m, frequency)
+
+        def old(n: Expr, k: Expr, m: Expr, size: Any) -> Expr:
+            return function_of(each, SIZE, SPECIES, more, BLOCK_SIZE, given)(
+                n, k, m, size, frequency
+            )
 
         def at_zero(n: Expr, k: Expr, size: Expr) -> Expr:
             return Indicator(sympy.Eq(size, frequency)) * payoff(n, k, frequency)
@@ -245,6 +298,9 @@ class Recurrences:
         yield Argument(
             "its term for each species seen, and that for new ones, obey the recurrence in m that "
             "the next draw gives, and are right for the least m",
+            "The formula is a term G for the new species, and a term F for each species seen, of "
+            "size x. Given the first further draw, the true terms obey the recurrences below, so "
+            "by induction they are those.",
             [
                 *self._backward(old, at_zero, step, c + 1, sympy.S.One, c + 1),
                 *self._backward(old, at_zero, step, a + b + c + 2, a + 2, c + 1),
@@ -253,6 +309,21 @@ class Recurrences:
         )
 
 
+def shortcuts(formulas: GibbsFormulas) -> list[Identity]:
+    """That a measure's shorter formulas, but for its mean, are those that its definition gives."""
+    plain, n, k = GibbsFormulas(formulas.model), a + b + 1, a + 1
+    gaps = [
+        formulas.weight(n, k) - plain.weight(n, k),
+        formulas.weight_from_zero(n, k) - plain.weight(n, k),
+        At.of(formulas.weight_from_zero(SIZE, SPECIES), {SIZE: 0, SPECIES: 0}) - 1,
+        formulas.law_at(b + 1, k) - plain.law_at(b + 1, k),
+        formulas.law_from_zero(b, a) - plain.law_from_zero(b, a),
+        formulas.mean_from_zero(b) - Indicator(b >= 1) * At.of(formulas.mean_at(b), {}),
+    ]
+    return _identities("", *gaps)
+
+
+_X = sympy.Symbol("x")
 _LAW_STEP = (
     "it obeys P(n+1,k) = p(n,k-1) P(n,k-1) + (1 - p(n,k)) P(n,k), where p is the chance of a new "
     "species"

@@ -1,9 +1,7 @@
 """The additive construction: each group mixes a shared measure with one of its own."""
 
 import functools
-from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
 
 import sympy
 from flint import fmpz
@@ -13,21 +11,15 @@ from exact_mssp.components.component import parameter_per_group
 from exact_mssp.components.parameters import PROBABILITY
 from exact_mssp.components.per_group import Each
 from exact_mssp.components.sampled_parts import Parts, Sharing
-from exact_mssp.errors import InputError
+from exact_mssp.models.composition import Composition
 from exact_mssp.models.independent import Independent
 from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.process import Process, measure_per_group, one_measure
-from exact_mssp.partitions.classes import combinations
-from exact_mssp.partitions.counts import Columns, Sizes, pooled, read_counts, row_sums, seen_columns
-from exact_mssp.quantities.augmentation import Augmented
-from exact_mssp.solving.solver import Solver
-
-# For each species, 0 if it came from the shared measure, or else the number of its group.
-Sources = tuple[int, ...]
+from exact_mssp.quantities.construction import Augmented, Latent, Sample
 
 
 @dataclass(frozen=True)
-class Additive(Process, Augmented):
+class Additive(Composition, Augmented):
     """P_j = e_j Q_0 + (1 - e_j) Q_j with independent Q's, where `weights` gives e_j in [0, 1].
 
     If l_j of group j's n_j observations come from Q_j, the augmented pEPPF is the product of
@@ -41,6 +33,8 @@ class Additive(Process, Augmented):
     _: KW_ONLY
     shared: Process = one_measure()
     weights: Each[sympy.Expr] = parameter_per_group(PROBABILITY)
+
+    latent = Latent.SOURCES
 
     @functools.cached_property
     def own(self) -> Independent:
@@ -67,33 +61,14 @@ class Additive(Process, Augmented):
             ways = ways * (size - own) // (own + 1)
         return law
 
-    def latent_states(self, columns: Columns, sizes: Sizes) -> Iterator[tuple[Sources, int]]:
-        every = combinations(_possible_sources(columns), "the sources of the species")
-        return ((sources, 1) for sources in every)
+    def joint(self, own: Sample[T], shared: Sample[T], /) -> T:
+        def of_group(j: int) -> T:
+            size = own.size(j) + shared.size(j)
+            sources = self.source_probability(j, size, own.size(j), own.field)
+            return sources * own.group(j).chance(self.groups[j])
 
-    def read_latent(self, latent: Any, columns: Columns, sizes: Sizes) -> Sources:
-        sources, possible = read_counts(latent, "source"), _possible_sources(columns)
-        if len(sources) != len(columns) or any(s not in p for s, p in zip(sources, possible)):
-            raise InputError("latent must give each species 0, or the one group it is seen in")
-        return sources
-
-    def joint_probability(
-        self, columns: Columns, sizes: Sizes, latent: Sources, solver: Solver[T]
-    ) -> T:
-        own = tuple(column for column, source in zip(columns, latent) if source)
-        shared = pooled(seen_columns(c for c, source in zip(columns, latent) if not source))
-        own_sizes = row_sums(own, len(sizes))
-        choices = solver.field.product(
-            self.source_probability(group, size, own_sizes[group], solver.field)
-            for group, size in enumerate(sizes)
-        )
-        return choices * solver.peppf(self.own, own, own_sizes) * solver.eppf(self.shared, shared)
+        return own.over_groups(of_group) * shared.merged().chance(self.shared)
 
     def sampled_parts(self, groups: int) -> Parts | None:
         models = [*(self.groups[j] for j in range(groups)), self.shared]
         return Parts.of(Sharing.ADDITIVE, models, [self.weights[j] for j in range(groups)])
-
-
-def _possible_sources(columns: Columns) -> list[Sources]:
-    seen_in = [[j for j, count in enumerate(column, 1) if count] for column in columns]
-    return [(0, *groups) if len(groups) == 1 else (0,) for groups in seen_in]

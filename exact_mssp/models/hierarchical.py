@@ -2,8 +2,7 @@
 
 import functools
 import itertools
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -13,26 +12,11 @@ from exact_mssp.components.parameters import Parameter
 from exact_mssp.components.per_group import Each
 from exact_mssp.components.sampled_parts import Parts, Sharing
 from exact_mssp.errors import InputError
+from exact_mssp.models.composition import Composition
 from exact_mssp.models.independent import Independent
 from exact_mssp.models.process import Process, measure_per_group, one_measure
-from exact_mssp.partitions.classes import block_partitions, combinations
-from exact_mssp.partitions.counts import (
-    Blocks,
-    Column,
-    Columns,
-    Sizes,
-    as_rows,
-    is_list,
-    read_counts,
-    read_numbered,
-    row_sums,
-    seen_columns,
-)
-from exact_mssp.quantities.augmentation import Augmented
-from exact_mssp.solving.solver import Solver
-
-# For each group and species, the sizes of the tables that serve it.
-Tables = tuple[tuple[Blocks, ...], ...]
+from exact_mssp.partitions.counts import Column, is_list, read_numbered
+from exact_mssp.quantities.construction import Augmented, Latent, Sample
 
 
 def _read_parents(given: Any, name: str) -> list[int] | None:
@@ -46,7 +30,7 @@ def _read_parents(given: Any, name: str) -> list[int] | None:
 
 
 @dataclass(frozen=True)
-class Hierarchical(Process, Augmented):
+class Hierarchical(Composition, Augmented):
     """P_j | Q ~ groups with base measure Q, and Q ~ base, eq. (6).
 
     Each group's observations sit at tables by its own EPPF, and the tables of all groups are
@@ -61,6 +45,8 @@ class Hierarchical(Process, Augmented):
     _: KW_ONLY
     base: Process = one_measure()
     parents: Sequence[int] | None = argument(_read_parents, default=None)
+
+    latent = Latent.SEATING
 
     def single_measures(self) -> list[tuple[str, Process]]:
         return [pair for pair in super().single_measures() if pair[0] != "base" or not self.parents]
@@ -108,29 +94,9 @@ class Hierarchical(Process, Augmented):
         """The partition of the observations into tables."""
         return Independent(self.groups)
 
-    def latent_states(self, columns: Columns, sizes: Sizes) -> Iterator[tuple[Tables, int]]:
-        cells = [block_partitions(n) for row in as_rows(columns, len(sizes)) for n in row]
-        for choice in combinations(cells, "the seatings at tables"):
-            tables = iter(blocks for blocks, _ in choice)
-            rows = tuple(tuple(itertools.islice(tables, len(columns))) for _ in sizes)
-            yield rows, math.prod(count for _, count in choice)
-
-    def read_latent(self, latent: Any, columns: Columns, sizes: Sizes) -> Tables:
-        if is_list(latent) and all(map(is_list, latent)):
-            tables = tuple(tuple(read_counts(c, "table size", 1) for c in row) for row in latent)
-            if tuple(tuple(map(sum, row)) for row in tables) == as_rows(columns, len(sizes)):
-                return tables
-        raise InputError("latent[j][d] must list table sizes that total counts[j][d]")
-
-    def joint_probability(
-        self, columns: Columns, sizes: Sizes, latent: Tables, solver: Solver[T]
-    ) -> T:
-        served = seen_columns(self.by_parent([*map(len, cells)]) for cells in zip(*latent))
-        value = solver.peppf(self.base, served, row_sums(served, self._base_groups))
-        for group, row in enumerate(latent):
-            blocks = tuple(sorted(itertools.chain(*row), reverse=True))
-            value = value * solver.eppf(self.groups[group], blocks)
-        return value
+    def joint(self, seated: Sample[T], tables: Sample[T], /) -> T:
+        seating = seated.over_groups(lambda j: seated.group(j).chance(self.groups[j]))
+        return seating * tables.merged(self.parents).chance(self.base)
 
     def sampled_parts(self, groups: int) -> Parts | None:
         return Parts.of(Sharing.HIERARCHY, [*(self.groups[j] for j in range(groups)), self.base])

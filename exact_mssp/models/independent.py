@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from exact_mssp.arithmetic.field import T
 from exact_mssp.components.per_group import Each
 from exact_mssp.components.sampled_parts import Parts, Sharing
+from exact_mssp.models.composition import Composition
 from exact_mssp.models.process import Process, measure_per_group
-from exact_mssp.partitions.counts import Columns, Sizes, row_blocks
-from exact_mssp.solving.solver import Solver
+from exact_mssp.quantities.construction import Sample
 
 
 @dataclass(frozen=True)
-class Independent(Process):
+class Independent(Composition):
     """Independent measures: the product of the groups' EPPFs, or 0 if they share (Example 9).
 
     `groups` is one process for all groups, a list with one each, or a function of the group.
@@ -24,13 +24,9 @@ class Independent(Process):
 
     has_independent_groups = True
 
-    def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
-        zeros = len(sizes) - 1
-        for column in columns:
-            if column.count(0) < zeros:
-                return solver.field.zero
-        rows = (solver.eppf(self.groups[j], row_blocks(columns, j)) for j in range(len(sizes)))
-        return solver.field.product(rows)
+    def rule(self, sample: Sample[T]) -> T:
+        groups = sample.over_groups(lambda j: sample.group(j).chance(self.groups[j]))
+        return sample.are_apart() * groups
 
     def sampled_parts(self, groups: int) -> Parts | None:
         return Parts.of(Sharing.NONE, [self.groups[j] for j in range(groups)])

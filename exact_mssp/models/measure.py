@@ -17,7 +17,7 @@ from exact_mssp.partitions.counts import Blocks, Columns, Sizes, pooled, read_co
 from exact_mssp.quantities.named import quantity
 from exact_mssp.solving.evaluation import Read, evaluate
 from exact_mssp.solving.solver import Model, Solver
-from exact_mssp.terms.names import free_weight
+from exact_mssp.terms.names import FREE_WEIGHT, free_weight
 from exact_mssp.terms.random import GibbsWeight
 
 
@@ -102,6 +102,8 @@ class Gibbs(GibbsType):
     def gibbs_weight(self, n: int, k: int, field: Field[T]) -> T:
         if self.weight is not None:
             return field.number(self.weight.value(n, k))
+        if sympy.Tuple(n, k).free_symbols:
+            return field.number(FREE_WEIGHT(n, k))
         return self._from_the_free_weights(n, k, field)
 
     @remembered

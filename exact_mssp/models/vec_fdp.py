@@ -1,7 +1,9 @@
 """The vector of finite Dirichlet processes."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import sympy
 
@@ -10,7 +12,7 @@ from exact_mssp.arithmetic.special import Hypergeometric
 from exact_mssp.components.component import parameter, parameter_per_group
 from exact_mssp.components.parameters import POSITIVE
 from exact_mssp.components.per_group import Each
-from exact_mssp.models.process import Process
+from exact_mssp.models.shared_atoms import SharedAtoms
 from exact_mssp.partitions.counts import Columns, Sizes
 from exact_mssp.solving.solver import Solver
 
@@ -24,7 +26,7 @@ class PoissonSeries(Hypergeometric):
 
 
 @dataclass(frozen=True, kw_only=True)
-class VecFDP(Process):
+class VecFDP(SharedAtoms):
     """M - 1 ~ Poisson(rate); each group has symmetric Dirichlet(g_j) weights on the M atoms.
 
     pEPPF = prod (g_j)_(n_jd) x E[M! / (M - D)! / prod (g_j M)_(n_j)] (Example 8; Colombi et al.,
@@ -37,12 +39,19 @@ class VecFDP(Process):
     rate: sympy.Expr = parameter(POSITIVE)
     concentrations: Each[sympy.Expr] = parameter_per_group(POSITIVE)
 
+    def concentration_of(self, group: int) -> sympy.Expr:
+        return self.concentrations[group]
+
+    def over_atoms(self, least: Any, value: Callable[[sympy.Expr], sympy.Expr]) -> sympy.Expr:
+        atoms = sympy.Dummy("M", integer=True)
+        chance = self.rate ** (atoms - 1) / sympy.factorial(atoms - 1)
+        return sympy.exp(-self.rate) * sympy.Sum(chance * value(atoms), (atoms, least, sympy.oo))
+
     def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
-        field, gammas = solver.field, self.concentrations
+        field = solver.field
         if sum(sizes) == 1:
             return field.one
-        cells = (field.rising(gammas[j], n) for c in columns for j, n in enumerate(c) if n)
-        return self._expectation(sizes, len(columns), field) * field.product(cells)
+        return self._expectation(sizes, len(columns), field) * self.cell_weights(columns, field)
 
     @remembered
     def _expectation(self, sizes: Sizes, species: int, field: Field[T]) -> T:

@@ -92,6 +92,14 @@ def pooled(columns: Iterable[Column]) -> Blocks:
     return tuple(sorted(map(sum, columns), reverse=True))
 
 
+def merged(column: Column, clusters: Sequence[int]) -> Column:
+    """The counts of each cluster of groups. A group labelled 0 is left out."""
+    totals = [0] * (max(*clusters, 1) + 1)
+    for count, cluster in zip(column, clusters):
+        totals[cluster] += count
+    return tuple(totals[1:])
+
+
 def row_blocks(columns: Columns, group: int) -> Blocks:
     """The block sizes within one group, largest first."""
     return tuple(sorted([column[group] for column in columns if column[group]], reverse=True))

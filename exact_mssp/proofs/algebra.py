@@ -30,6 +30,19 @@ class Parts(NamedTuple):
         return self.rest == 0 and self.has_whole_slopes and self.constant.q == 1
 
 
+class Telescoping(NamedTuple):
+    """With G = `factor` x `term`, G(index + 1) - G(index) is a weighted sum of the term's values.
+
+    Those are at `along`, `along` + 1, ..., one for each of the `weights`.
+    """
+
+    term: sympy.Expr
+    index: sympy.Symbol
+    factor: sympy.Expr
+    weights: list[sympy.Expr]
+    along: sympy.Symbol | None = None
+
+
 class NoProofError(Exception):
     """The methods do not reach this far. It says nothing about whether the identity is true."""
 
@@ -40,6 +53,7 @@ class Algebra(Symbolic):
     def __init__(self, effort: float = math.inf) -> None:
         super().__init__()
         self._effort = effort
+        self.telescopings: list[Telescoping] = []
 
     def _once(self, compute: Callable[[], Result], value: Exact, *details: Hashable) -> Result:
         self._effort -= 1

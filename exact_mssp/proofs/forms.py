@@ -12,6 +12,7 @@ from typing import Any
 
 import sympy
 from flint import fmpq
+from sympy.core.symbol import Str
 
 from exact_mssp.arithmetic.symbolic import Exact
 from exact_mssp.proofs.algebra import Algebra, NoProofError
@@ -30,8 +31,10 @@ class At(sympy.Expr):
     is_number = False
 
     @classmethod
-    def of(cls, expression: Any, values: Mapping[sympy.Symbol, Any]) -> At:
-        return cls(sympy.S(expression), sympy.Tuple(*values), sympy.Tuple(*values.values()))
+    def of(cls, expression: Any, values: Mapping[sympy.Symbol, Any], name: str = "") -> At:
+        """With a `name`, a written proof shows it as a function of those symbols."""
+        symbols, given = sympy.Tuple(*values), sympy.Tuple(*values.values())
+        return cls(sympy.S(expression), symbols, given, Str(name))
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import sympy
 
 from exact_mssp.arithmetic.symbolic import Exact
-from exact_mssp.proofs.algebra import NoProofError
+from exact_mssp.proofs.algebra import NoProofError, Telescoping
 from exact_mssp.proofs.forms import NO_KERNELS, At, Form, Kernels, kernel_product
 from exact_mssp.proofs.normal_form import normal_form
 from exact_mssp.proofs.regions import Change, Range, Region, UndeterminedError
@@ -38,22 +38,26 @@ class Prover:
     region: Region
     # Whether a sum was shown to obey a recurrence, which a reason should say.
     has_telescoped: bool = field(default=False, init=False)
-    _pieces: int = field(default=0, init=False)
+    pieces: int = field(default=0, init=False)
+    # Those of the first piece that has any, at each depth of induction, with the way to that piece.
+    telescopings: list[tuple[Change, Telescoping]] = field(default_factory=list, init=False)
 
     def shows_zero(self, expression: sympy.Expr) -> bool:
         """True only if it is 0 throughout the region. False means that no proof was found."""
-        self._pieces = 0
+        self.pieces = 0
         try:
-            self._show(expression, 0)
+            self._show(expression, 0, {symbol: symbol for symbol in self.region.coordinates})
         except (NoProofError, ZeroDivisionError):
             return False
         return True
 
-    def _show(self, expression: sympy.Expr, inductions: int) -> None:
+    def _show(self, expression: sympy.Expr, inductions: int, way: Change) -> None:
+        found, is_first = self.region.algebra.telescopings, True
         pending: list[Change] = [{symbol: symbol for symbol in self.region.coordinates}]
         while pending:
-            self._pieces += 1
-            if self._pieces > _MOST_PIECES:
+            self.pieces += 1
+            found.clear()
+            if self.pieces > _MOST_PIECES:
                 raise NoProofError
             piece = pending.pop()
             try:
@@ -64,8 +68,12 @@ class Prover:
                 continue
             if left and inductions == _MOST_INDUCTIONS:
                 raise NoProofError
+            whole_way = {symbol: value.xreplace(piece) for symbol, value in way.items()}
+            if found and is_first:
+                self.telescopings += [(whole_way, each) for each in found]
+                is_first = False
             for each in left:
-                self._show(each, inductions + 1)
+                self._show(each, inductions + 1, whole_way)
 
     def _left_to_show(self, expression: sympy.Expr) -> list[sympy.Expr]:
         """Nothing if its normal form is 0, and otherwise the step and bases of an induction."""
@@ -176,6 +184,8 @@ class Prover:
                 for step in range(order):
                     multipliers.append(multipliers[-1] * algebra.shifted(across, symbol, step))
                 if found := certificate(along, multipliers, _INDEX, algebra):
+                    factor, *weights = map(algebra.expression, (found.factor, *found.weights))
+                    algebra.telescopings.append(Telescoping(whole, _INDEX, factor, weights, symbol))
                     return symbol, found.weights
         raise NoProofError
 

@@ -6,7 +6,9 @@ from collections.abc import Callable, Mapping
 
 import sympy
 from flint import fmpq
+from sympy.core.function import AppliedUndef
 
+from exact_mssp.arithmetic.safe_expressions import Special
 from exact_mssp.arithmetic.symbolic import Exact
 from exact_mssp.proofs import kernels, sums
 from exact_mssp.proofs.algebra import NoProofError
@@ -32,8 +34,9 @@ class _Normaliser:
 
     def form(self, expression: sympy.Expr) -> Form:
         if expression.is_Rational or expression.is_Symbol:
-            own = self._region.algebra.number(expression)
-            return Form.of(self._values.get(expression, own))
+            if expression in self._values:
+                return Form.of(self._values[expression])
+            return Form.of(self._region.algebra.number(expression))
         if expression.is_Add:
             return Form.sum(map(self.form, expression.args))
         if expression.is_Mul:
@@ -41,7 +44,7 @@ class _Normaliser:
         if expression.is_Pow:
             return self._power(expression)
         if isinstance(expression, At):
-            inner, symbols, values = expression.args
+            inner, symbols, values, _ = expression.args
             changed = dict(zip(symbols, map(self._rational, values)))
             return normal_form(inner, self._region, {**self._values, **changed})
         if isinstance(expression, (sympy.Sum, sympy.Product)):
@@ -53,15 +56,25 @@ class _Normaliser:
         if expression.func in _FUNCTIONS:
             arguments = map(self._rational, expression.args)
             return _FUNCTIONS[expression.func](self._region, *arguments)
+        if isinstance(expression, (AppliedUndef, Special)) and self._varies(expression):
+            return self._opaque(expression)
         return self._constant(expression)
+
+    def _varies(self, expression: sympy.Expr) -> bool:
+        varying = {*self._values, *self._region.counters, *self._region.unknown}
+        return bool(expression.free_symbols & varying)
+
+    def _opaque(self, call: sympy.Expr) -> Form:
+        """Of such a function as V(n, k), only that equal arguments give equal values is used."""
+        value = call.func(*(self._region.algebra.expression(self._rational(x)) for x in call.args))
+        return Form.of_kernel(value) if value.func == call.func else self.form(value)
 
     def _rational(self, expression: sympy.Expr) -> Exact:
         return self.form(expression).rational()
 
     def _constant(self, expression: sympy.Expr, exponent: int = 1) -> Form:
         """Any other function of the parameters alone is a kernel as it stands."""
-        varying = {*self._values, *self._region.counters, *self._region.unknown}
-        if expression.free_symbols & varying or expression.has(sympy.nan, sympy.zoo):
+        if self._varies(expression) or expression.has(sympy.nan, sympy.zoo):
             raise NoProofError
         if expression is sympy.pi:
             return Form.of_kernel(sympy.sqrt(sympy.pi), 2)
@@ -118,14 +131,31 @@ class _Normaliser:
         if isinstance(condition, (sympy.And, sympy.Or)):
             combine = all if isinstance(condition, sympy.And) else any
             return combine(map(self._holds, condition.args))
+        if isinstance(condition, sympy.Not):
+            return not self._holds(condition.args[0])
         if not isinstance(condition, sympy.Rel):
             raise NoProofError
         gap, region = self._rational(condition.lhs) - self._rational(condition.rhs), self._region
+        if region.has_counters(region.parts(gap).rest):
+            gap = _sign(gap, region)
         if condition.rel_op in ("==", "!="):
             return region.is_zero(gap) == (condition.rel_op == "==")
         if condition.rel_op in (">=", "<"):
             return region.is_nonnegative(gap) == (condition.rel_op == ">=")
         return region.is_nonnegative(-gap) == (condition.rel_op == "<=")
+
+
+def _sign(product: Exact, region: Region) -> Exact:
+    """Of a product of linear factors."""
+    constant, factors = region.algebra.factors(product)
+    sign = fmpq(1 if constant > 0 else -1)
+    for factor, exponent in factors:
+        if exponent < 0:
+            raise NoProofError
+        if region.is_zero(factor):
+            return fmpq(0)
+        sign *= 1 if region.is_nonnegative(factor) else (-1) ** exponent
+    return sign
 
 
 def _least(region: Region, *values: Exact) -> Exact:

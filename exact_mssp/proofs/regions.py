@@ -7,6 +7,7 @@ that depends on the place, `UndeterminedError` says on what, and the region or t
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -21,6 +22,12 @@ from exact_mssp.proofs.algebra import Algebra, NoProofError, Parts
 Change = dict[sympy.Symbol, sympy.Expr]
 
 _MOST_POINTS_CUT_OFF = 200
+
+
+@functools.cache
+def coordinate(number: int) -> sympy.Symbol:
+    """Identities use the same few, since each further symbol slows the algebra."""
+    return sympy.Dummy(f"c{number}")
 
 
 class UndeterminedError(Exception):

@@ -14,7 +14,7 @@ from flint import fmpq
 from exact_mssp.arithmetic.rationals import from_fmpq
 from exact_mssp.arithmetic.symbolic import Exact
 from exact_mssp.proofs import kernels
-from exact_mssp.proofs.algebra import NoProofError
+from exact_mssp.proofs.algebra import NoProofError, Telescoping
 from exact_mssp.proofs.forms import At, Form, Kernels, kernel_product
 from exact_mssp.proofs.regions import Range, Region, UndeterminedError
 from exact_mssp.proofs.telescoping import certificate
@@ -176,6 +176,8 @@ def _sum_of_term(
     found = None if ratio is None else certificate(ratio, [coefficient], index, algebra)
     if found is not None:
         inner.require_nonzero(algebra.denominator(found.factor))
+        term, factor = (algebra.expression(x) for x in (coefficient, found.factor / coefficient))
+        algebra.telescopings.append(Telescoping(term * shape, index, factor, [sympy.S.One]))
         if last is not None:
             return at(found.factor + coefficient, last) + at(-found.factor, first)
         if _falls_faster(moving, found.factor, 0, inner):

@@ -8,6 +8,7 @@ from exact_mssp.reading import shapes, words
 from exact_mssp.reading.reader import Factor, Reader, Suffix
 from exact_mssp.reading.shapes import ROUND_OR_SQUARE
 from exact_mssp.reading.tex.tree import Cursor, Kind, Node, Nodes, has, span_of
+from exact_mssp.terms.names import GREEK
 
 DIGAMMA = re.compile(r"[pP]si((?:prime)*)")
 
@@ -130,7 +131,11 @@ class _FactorCursor(Cursor):
         """The children of a call are the name, its superscript if it has one, and the argument."""
         reader, start = self._reader, self.place
         raised = [self._atom(is_script=True)] if self._takes_early_power() else []
-        if self.sees(Kind.BRACKETS, *ROUND_OR_SQUARE):
+        following = self.peek(1)
+        is_rising = following is not None and following.kind is Kind.UNDERSCORE  # As in a (b)_n.
+        if self.sees(Kind.BRACKETS, *ROUND_OR_SQUARE) and not (
+            is_rising and name.base in GREEK - {"Gamma"}
+        ):
             if self._is_function(name, self.nodes[self.place].children):
                 return _call(name, *raised, self.take())
         elif name.text in words.BARE_FUNCTIONS and not reader.vocabulary.is_scalar(name.text):

@@ -77,8 +77,13 @@ PROBABILITY_WORDS = (("w.p.",), ("wp",), ("with", "probability"), ("with", "prob
 
 
 def phrase_meaning(words: list[str]) -> str | None:
-    """Either "new", "old" or "otherwise"; "one" as in "type k"; "many" as in "k types"."""
+    """Either "new", "old" or "otherwise"; "one" as in "type k"; "many" as in "k types".
+
+    Alone, "data" means the data.
+    """
     lowered = [word.lower() for word in words]
+    if lowered[-1:] == ["data"] and set(lowered[:-1]) <= {"the", "observed"}:
+        return "data"
     meanings = {_SPECIES[word] for word in lowered if word in _SPECIES}
     others = [word for word in lowered if word not in (*_SPECIES, *_PLAIN_WORDS.split())]
     if meanings <= {"old"} and not others and lowered[-1] in _PLURALS:

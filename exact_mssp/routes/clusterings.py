@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from exact_mssp.arithmetic.field import Polynomial, T
-from exact_mssp.models.nested import Nested, merged
+from exact_mssp.models.nested import Nested
 from exact_mssp.partitions.classes import classes
-from exact_mssp.partitions.counts import Columns, Sizes, canonical, pooled
+from exact_mssp.partitions.counts import Columns, Sizes, canonical, merged, pooled
 from exact_mssp.partitions.labels import Labels, clusterings, relabel
 from exact_mssp.solving.solver import Peppf, Solver, Task, first_group_eppf, route
 

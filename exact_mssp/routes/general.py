@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from exact_mssp.arithmetic.field import Polynomial, T
 from exact_mssp.arithmetic.random_source import RandomSource
+from exact_mssp.models.independent import Independent
 from exact_mssp.models.measure import GibbsType, Measure
 from exact_mssp.partitions.classes import ValuedClasses, heads_and_tails
 from exact_mssp.partitions.counts import (
@@ -12,6 +13,7 @@ from exact_mssp.partitions.counts import (
     Sizes,
     add,
     pooled,
+    row_blocks,
     row_sums,
     unit_column,
     with_observation,
@@ -107,6 +109,18 @@ def _has_several_groups(model: Model, sizes: Sizes) -> bool:
 def by_pooling(model: Measure, sizes: Sizes, solver: Solver[T]) -> Peppf[T]:
     eppf = first_group_eppf(model, solver)
     return lambda columns: eppf(pooled(columns))
+
+
+@route(Task.PEPPF, Independent)
+def by_rows(model: Independent, sizes: Sizes, solver: Solver[T]) -> Peppf[T]:
+    eppfs = [first_group_eppf(model.groups[j], solver) for j in range(len(sizes))]
+
+    def probability(columns: Columns) -> T:
+        if any(column.count(0) < len(sizes) - 1 for column in columns):
+            return solver.field.zero
+        return solver.field.product(eppf(row_blocks(columns, j)) for j, eppf in enumerate(eppfs))
+
+    return probability
 
 
 @route(Task.SPECIES_COUNT, Measure, when=_has_several_groups)

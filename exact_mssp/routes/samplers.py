@@ -17,11 +17,11 @@ from exact_mssp.models.hierarchical import Hierarchical
 from exact_mssp.models.improper import Improper
 from exact_mssp.models.independent import Independent
 from exact_mssp.models.measure import GibbsType
-from exact_mssp.models.nested import Nested, merged
+from exact_mssp.models.nested import Nested
 from exact_mssp.models.process import Marginal
 from exact_mssp.models.tree import TreeStickBreaking
 from exact_mssp.models.vec_fdp import VecFDP
-from exact_mssp.partitions.counts import Sizes, add, unit_column
+from exact_mssp.partitions.counts import Sizes, add, merged, unit_column
 from exact_mssp.partitions.labels import observation_groups, relabel
 from exact_mssp.solving.solver import Model, Sampler, Solver, Task, route
 

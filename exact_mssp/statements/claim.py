@@ -14,7 +14,7 @@ from exact_mssp.quantities.open_question import OpenQuestion
 from exact_mssp.statements.scope import Scope
 from exact_mssp.statements.space import Point, Space
 from exact_mssp.statements.written_out import counted_letters
-from exact_mssp.terms.random import Expectation, SampleChance
+from exact_mssp.terms.random import EntryChance, Expectation, SampleChance
 
 # The side of a claim that is its question's quantity.
 ANSWER = sympy.Dummy("answer")
@@ -68,6 +68,8 @@ class Claim:
         scope = self.scopes[0]
         if self.truth.has(SampleChance) and scope.data:
             return {scope.data.species}
+        if isinstance(self.truth, EntryChance):
+            return {self.truth}
         events = self.truth.body if isinstance(self.truth, Expectation) else sympy.S.One
         given = getattr(self.truth, "condition", sympy.S.One).free_symbols
         return events.free_symbols & set(scope.ranges) - given

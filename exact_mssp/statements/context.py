@@ -10,6 +10,7 @@ import sympy
 
 from exact_mssp.errors import InputError
 from exact_mssp.models.process import Process
+from exact_mssp.quantities.construction import Latent
 from exact_mssp.reading.choices import Choices
 from exact_mssp.reading.tex.tokens import Span
 from exact_mssp.statements.roles import Roles, base_of
@@ -65,6 +66,8 @@ class Context(ABC):
         self.last_of_index: dict[sympy.Expr, sympy.Expr] = {}
         self.conditions: list[Any] = []
         self.notes: list[str] = []
+        # The kind of latent state that it is about, if any.
+        self.latent: Latent | None = None
         self.guess = ""
         self.guesses: dict[str, str] = {}
 

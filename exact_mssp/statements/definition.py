@@ -22,9 +22,11 @@ from exact_mssp.errors import InputError
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.classes import class_count
 from exact_mssp.partitions.counts import Columns, Sizes, canonical, row_sums, with_observation
+from exact_mssp.quantities.latent_states import Counts
 from exact_mssp.solving.evaluation import check_groups
 from exact_mssp.solving.solver import Solver
 from exact_mssp.statements import outcomes
+from exact_mssp.statements.equal_measures import with_equal_measures
 from exact_mssp.statements.outcomes import Atom, BeyondError, OrderError, Outcome
 from exact_mssp.statements.written_out import Bindings, Terms, UndefinedError, Writer
 from exact_mssp.terms import random
@@ -68,7 +70,16 @@ class Definition:
         self._with_draws = functools.cache(self._uncached_with_draws)
 
     def peppf(self, columns: Columns) -> Exact:
-        return self._peppf(canonical(columns))
+        return self._peppf(self.same_chance(columns))
+
+    def same_chance(self, columns: Columns) -> Columns:
+        """One matrix for all that are equally likely."""
+        return canonical(columns)
+
+    def equal_measures(self, columns: Columns, groups: int, first: int, second: int) -> Exact:
+        """The chance of these counts, and that the two groups have one measure."""
+        counts = Counts(columns, row_sums(columns, groups), self._solver)
+        return with_equal_measures(self._model, counts, first, second)
 
     def _uncached_peppf(self, columns: Columns) -> Exact:
         if not columns:
@@ -136,7 +147,9 @@ class Definition:
         for outcome, columns, weight in listed:
             self._writer.parts += 2
             state = (
-                (columns, outcome.cells, len(outcome.labels)) if has_draws else canonical(columns)
+                (columns, outcome.cells, len(outcome.labels))
+                if has_draws
+                else self.same_chance(columns)
             )
             weights[values.number_for(outcome), state] += weight
         return self._field.sum(

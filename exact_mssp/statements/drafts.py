@@ -164,7 +164,8 @@ def links_of(context: Translation, statement: Statement, written: Sequence[Any])
             "there is nothing to check: a side that is only a name says nothing. Write it as a "
             "probability or a mean, such as E[K_n], or give a quantity's name before the formula"
         )
-    is_a_posterior = set(getattr(written[0], "subjects", ())) == context.varying and signs == ["∝"]
+    subjects = {getattr(x, "spelling", str(x)) for x in getattr(written[0], "subjects", ())}
+    is_a_posterior = subjects == {*map(str, context.varying)} and signs == ["∝"]
     if context.varying and not (is_a_posterior and _is_of_the_model(sides[0])):
         raise statement.span.error(
             "the law of a parameter depends on its prior; state a posterior with ∝"

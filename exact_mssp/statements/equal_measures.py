@@ -1,9 +1,8 @@
-"""The chance that two groups have the very same measure. No finite sample shows it."""
+"""The chance of some counts, and that two groups have the very same measure."""
 
 import functools
 
-import sympy
-
+from exact_mssp.arithmetic.field import T
 from exact_mssp.errors import InputError
 from exact_mssp.models.common_atoms import CommonAtoms
 from exact_mssp.models.hierarchical import Hierarchical
@@ -11,31 +10,39 @@ from exact_mssp.models.independent import Independent
 from exact_mssp.models.nested import Nested
 from exact_mssp.models.pitman_yor import DP, PY
 from exact_mssp.models.process import Process
+from exact_mssp.quantities.latent_states import Counts
 
 
 @functools.singledispatch
-def chance_of_equal_measures(model: Process, first: int, second: int) -> sympy.Expr:
+def with_equal_measures(model: Process, counts: Counts[T], first: int, second: int) -> T:
     if model.is_one_measure:
-        return sympy.S.One
+        return counts.chance(model)
     raise InputError(f"the chance of equal measures is not known for {model!r}")
 
 
-@chance_of_equal_measures.register
-def _of_clusters(model: Nested, first: int, second: int) -> sympy.Expr:
-    together = model.selector.tie_within()
-    return together + (1 - together) * chance_of_equal_measures(model.inner, 1, 2)
+@with_equal_measures.register(Nested)
+def _of_clusters(model: Nested, counts: Counts[T], first: int, second: int) -> T:
+    states, terms = counts.states(model.latent), []
+    for labels, _ in states.every():
+        groups, clusters = states.cut(labels)
+        if (pair := (labels[first - 1], labels[second - 1]))[0] == pair[1]:
+            terms.append(model.joint(groups, clusters))
+        else:
+            inner = with_equal_measures(model.inner, clusters, *pair)
+            terms.append(groups.chance(model.selector) * inner)
+    return counts.field.sum(terms)
 
 
-@chance_of_equal_measures.register(Independent)
-@chance_of_equal_measures.register(CommonAtoms)
-def _never(model: Process, first: int, second: int) -> sympy.Expr:
+@with_equal_measures.register(Independent)
+@with_equal_measures.register(CommonAtoms)
+def _never(model: Process, counts: Counts[T], first: int, second: int) -> T:
     """The atoms differ, or else the weights have a density."""
-    return sympy.S.Zero
+    return counts.field.zero
 
 
-@chance_of_equal_measures.register
-def _of_a_hierarchy(model: Hierarchical, first: int, second: int) -> sympy.Expr:
+@with_equal_measures.register(Hierarchical)
+def _of_a_hierarchy(model: Hierarchical, counts: Counts[T], first: int, second: int) -> T:
     parts = [model.base, model.groups[first - 1], model.groups[second - 1]]
     if model.parents or not all(isinstance(part, (DP, PY)) for part in parts):
         raise InputError(f"the chance of equal measures is not known for {model!r}")
-    return sympy.S.Zero
+    return counts.field.zero

@@ -19,7 +19,7 @@ from exact_mssp.partitions.counts import Columns, canonical
 from exact_mssp.quantities.named import ask
 from exact_mssp.statements import outcomes
 from exact_mssp.statements.definition import Definition, TooManyOutcomesError, atom_of, value_in
-from exact_mssp.statements.equal_measures import chance_of_equal_measures
+from exact_mssp.statements.latent import GivenLatent
 from exact_mssp.statements.limits import joint_limit
 from exact_mssp.statements.matching import in_quantities
 from exact_mssp.statements.outcomes import BeyondError, Outcome
@@ -54,6 +54,12 @@ class Evaluation:
         self._model, self._field, self._definition = model, writer.field, definition
         self._masses, self._case, self._most_steps = masses, case, most_steps
         self.given: list[Exact] = []
+        self._latent = None
+        if case.hidden and case.counts:
+            self._definition = self._latent = GivenLatent(
+                model, writer, masses, case.counts, case.hidden
+            )
+            self._most_steps = math.inf  # A faster route would forget the state.
 
     @property
     def _data(self) -> Outcome:
@@ -79,14 +85,28 @@ class Evaluation:
                 return self._field.sum(self._masses[int(cell) - 1] for cell in term.cells)
             case random.Moment():
                 return self._moment(term, bindings)
+            case random.SampleChance(of=random.TABLE_COUNTS) if self._latent:
+                return self._latent.chance_of_numbers()
+            case random.EntryChance() if self._latent:
+                cell, weights = (
+                    map(bindings.whole, term.args[:2]),
+                    map(bindings.value, term.weights),
+                )
+                self._note_given(self._latent.peppf(self._data.columns()))
+                return self._latent.chance_of_entry((*cell,), next(weights, None))
             case random.SampleChance():
                 columns = self._start(term.data, bindings).columns()
                 return self._definition.peppf(columns) * _ways(term.of, columns)
             case random.GibbsWeight():
                 return self._gibbs_weight(bindings.whole(term.size), bindings.whole(term.count))
             case random.EqualMeasures():
-                pair = int(term.first), int(term.second)
-                return self._field.number(chance_of_equal_measures(self._model, *pair))
+                pair, columns = (
+                    (int(term.first), int(term.second)),
+                    self._start(term.data, bindings).columns(),
+                )
+                self._note_given(chance := self._definition.peppf(columns))
+                groups = max(*pair, len(term.data))
+                return self._definition.equal_measures(columns, groups, *pair) / chance
             case Limit():
                 return self._limit(term, bindings)
             case random.Named():
@@ -204,7 +224,7 @@ class Evaluation:
 
 def _ways(of: str, columns: Columns) -> Exact:
     """The number of partitions that count as the same, or for a random order their share."""
-    if of == random.ONE_PARTITION:
+    if of in (random.ONE_PARTITION, random.ONE_SEATING):
         return fmpq(1)
     blocks = [*map(sum, columns)]
     if of == random.SIZES_BY_APPEARANCE:

@@ -19,6 +19,7 @@ from exact_mssp.terms.random import InSet, Label, Random, SpeciesCount
 from exact_mssp.terms.written import Comparison, Letter, Listed, Run, Words
 
 _DATA_LETTERS = ("X", "x", "y", "Y", "z", "Z", "Dcal", "Fcal", "Fscr", "Pi", "data")
+DATA = Words("data", [])
 _SIGNS = ("==", "!=", "<", "<=", ">", ">=")
 
 
@@ -59,6 +60,13 @@ def compared(left: sympy.Expr, right: sympy.Expr, sign: str) -> sympy.Expr:
     condition = sympy.Rel(left, right, sign)
     is_reversed = right.has(Random) and not left.has(Random) and condition.is_Relational
     return Indicator(condition.reversed if is_reversed else condition)
+
+
+def is_marked_new(written: Any) -> bool:
+    """As k^{new} and t_{new} are."""
+    if isinstance(written, Letter):
+        return str(written.spelling).endswith("_new")
+    return bool(written.is_Pow and str(written.exp) == "new")
 
 
 def _negated(happens: sympy.Expr) -> sympy.Expr:
@@ -158,6 +166,8 @@ def conditions(context: Context, given: Sequence[Any], subjects: Sequence[Any]) 
         elif context.roles.is_observation(item) and not item.base.endswith("bold"):
             label = context.observation(item)
             singles.setdefault(int(label.group), set()).add(label.index)
+        elif item == DATA:
+            has_data = True
         elif isinstance(item, (Comparison, Words)):
             events.append(item)
         else:

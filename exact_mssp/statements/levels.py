@@ -15,7 +15,14 @@ import sympy
 from exact_mssp.models.measure import Measure
 from exact_mssp.models.process import Process
 from exact_mssp.reading.statement import Display
-from exact_mssp.statements.roles import base_of, is_a_base_measure, is_a_random_measure, is_indexed
+from exact_mssp.statements.matrix_letters import left_out_mark
+from exact_mssp.statements.roles import (
+    COUNT_LETTERS,
+    base_of,
+    is_a_base_measure,
+    is_a_random_measure,
+    is_indexed,
+)
 from exact_mssp.terms.discrete import ALL
 from exact_mssp.terms.written import Call, Comparison, Given, Letter, Operator
 
@@ -46,11 +53,16 @@ def at_one_level(display: Display) -> Display:
 
     def with_one_index(letter: Letter) -> Any:
         lower = [index for index in letter.lower if index not in fixed]
+        if lower and letter in drawn and letter.base in COUNT_LETTERS:  # The dish k of a table.
+            return Letter("z", letter.spelling, lower, letter.upper)
         if lower:
             return Letter(letter.base, letter.spelling, lower, letter.upper)
         return sympy.Symbol(letter.spelling)
 
+    mark = left_out_mark([side.value for each in display.statements for side in each.sides])
+
     def simplified(value: Any) -> Any:
+        value = value.replace(lambda x: x.is_Pow and x.exp == mark, lambda x: x.base)
         value = value.replace(
             lambda x: isinstance(x, (Given, Operator)) and bool(_drawn(x)),
             lambda x: x.func(*x.args[:-1], [_THE_DATA]),
@@ -67,6 +79,10 @@ def at_one_level(display: Display) -> Display:
 def _more_than_one_level(display: Display) -> str:
     """Why a single measure cannot stand for what is given a random base; empty if it can."""
     parts = [*_conditioned(display)]
+    sides = sympy.Tuple(*(x.value for each in display.statements for x in each.sides))
+    pooled = {x.base for x in sides.atoms(Letter) if len(x.lower) > 1 and x.lower[0] is ALL}
+    if len(pooled) > 1:
+        return "it has the observations of all groups and their tables, which no one level has"
     given = {_name(x) for part in parts for x in part.given if is_a_base_measure(x)}
     subjects = [subject for part in parts for subject in _subjects(part)]
     letters = sympy.Tuple(*subjects).atoms(Letter)
@@ -77,7 +93,6 @@ def _more_than_one_level(display: Display) -> str:
     has_counts = any(x.base == "K" for x in letters if x in subjects)
     if len(groups) > 1 or has_counts or any(map(_is_a_tie, subjects)):
         return "given a random base, only one group's measure or its next draw is understood"
-    sides = sympy.Tuple(*(x.value for each in display.statements for x in each.sides))
     bases = {_name(x) for x in sides.atoms(Letter, sympy.Symbol) if is_a_base_measure(x)}
     if others := bases - given:
         return f"this is given {min(given)}, so {min(others)} is not the base of that level"

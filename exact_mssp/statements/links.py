@@ -8,6 +8,7 @@ from typing import Any
 import sympy
 
 from exact_mssp.components.parameters import Parameter
+from exact_mssp.quantities.construction import Latent
 
 # A limit of which a statement says only that it is finite, and not 0.
 SOME_LIMIT = sympy.Dummy("S")
@@ -19,6 +20,7 @@ class Link:
 
     `about` and `caveat` are as for a claim. `varying` are the letters that ∝ is about.
     `parameters` are any that the link itself brings in. `frame` has all sides of its statement.
+    `latent` is the kind of latent state that comes with the data, if any.
     """
 
     truth: Any
@@ -34,6 +36,7 @@ class Link:
     decimal_places: int | None = None
     about: str = ""
     caveat: str = ""
+    latent: Latent | None = None
 
 
 def variable(name: str) -> sympy.Symbol:

@@ -49,7 +49,7 @@ class _Matcher:
             return self._mean(term.body, term.condition, term.data, self._species)
         if isinstance(term, (random.Moment, random.SampleChance, random.GibbsWeight)):
             return self._named(term, self._species)
-        if isinstance(term, random.EqualMeasures):
+        if isinstance(term, (random.EqualMeasures, random.EntryChance)):
             raise _NoMatchError
         if not random.is_about_the_model(term):
             return term

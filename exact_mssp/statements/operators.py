@@ -139,7 +139,9 @@ def _of_no_event(context: Context, subjects: Sequence[Any], given: Sequence[Any]
         and is_an_equation
         and all(map(roles.is_a_random_measure, first.args[1:]))
     ):
-        return _equal_measures(context, first, condition != 1 or has_data)
+        if condition != 1 or has_data:
+            raise context.error("equal measures may be given the counts n_{j,d} of two groups")
+        return equal_measures(context, first, ())
     if (chance := _of_a_partition(context, subjects)) is not None:
         return _given_the_count(context, chance, condition)
     if any(isinstance(x, (Comparison, Words, Run)) for x in subjects):
@@ -165,11 +167,11 @@ def _of_no_event(context: Context, subjects: Sequence[Any], given: Sequence[Any]
     return mean(random.equal(SpeciesCount([UNSTATED_SIZE]), letters[0]), condition, data)
 
 
-def _equal_measures(context: Context, written: Comparison, is_conditional: bool) -> sympy.Expr:
-    if is_conditional or not all(is_indexed(x) for x in (written.left, written.right)):
-        raise context.error("equal measures are understood as P(P_1 = P_2), before any data")
+def equal_measures(context: Context, written: Comparison, data: Sequence[Any]) -> sympy.Expr:
+    if written.sign not in ("==", "!=") or not all(map(is_indexed, written.args[1:])):
+        raise context.error("equal measures are written as P(P_1 = P_2)")
     first, second = (context.group_number(x.lower[0]) for x in written.args[1:])
-    chance = sympy.S.One if first == second else random.EqualMeasures(first, second)
+    chance = sympy.S.One if first == second else random.EqualMeasures(first, second, data)
     return chance if written.sign == "==" else 1 - chance
 
 
@@ -220,7 +222,7 @@ def _of_a_partition(context: Context, subjects: Sequence[Any]) -> sympy.Expr | N
         context.partition_letters.add(base_of(items[0].item) or "")
         events.name_species(context, items[0].last)
     elif base_of(letter) in ("nbold", "Nbold"):
-        return SampleChance(_way_to_count(context), context.need_data())
+        return SampleChance(way_to_count(context), context.need_data())
     elif not _is_a_partition(context, letter, value):
         return None
     _partition_letter(context, letter)
@@ -250,7 +252,7 @@ def _name_the_count(context: Context, written: Any) -> None:
     events.name_species(context, written)
 
 
-def _way_to_count(context: Context) -> str:
+def way_to_count(context: Context) -> str:
     return _WAYS_TO_COUNT[context.choices.choose(*(f"the chance of {x}" for x in _WAYS_TO_COUNT))]
 
 
@@ -275,7 +277,7 @@ def _listed_partition(context: Context, run: Run) -> str | None:
             return None
     elif not _are_multiplicities(context, letter, run.last):
         events.name_blocks(context, Run(letter, *run.args[1:]))
-        return _way_to_count(context)
+        return way_to_count(context)
     context.set_data([context.value(run.last)])
     context.multiplicity_letter = letter.base
     context.note(f"{letter.base}_l is the number of species seen l times")

@@ -14,7 +14,7 @@ from exact_mssp.statements.matching import is_never_negative
 from exact_mssp.statements.scope import Data, Detail, Scope, block_detail
 from exact_mssp.terms import random
 from exact_mssp.terms.discrete import Entry
-from exact_mssp.terms.random import Count, InSet, Label, Random, SpeciesCount
+from exact_mssp.terms.random import GROUP_COUNT, Count, InSet, Label, Random, SpeciesCount
 
 Bounds = tuple[sympy.Expr, sympy.Expr]
 
@@ -51,7 +51,9 @@ def scope_of(link: Link, variables: Collection[sympy.Symbol], cells: int, is_gib
         raise InputError("the size of a sample must be a number, or made of letters of its own")
     data = None if link.data is None else _data(link, sides, cells, is_gibbs)
     needed = (x for x in dict.fromkeys(conditions) if not _always_holds(x, least))
-    return Scope(least, total, data, ranges, tuple(needed))
+    groups = {GROUP_COUNT: sympy.Integer(len(link.data or ()))} if sides.has(GROUP_COUNT) else {}
+    sizes = tuple(link.data or ()) if groups else ()
+    return Scope(least, total, data, ranges, tuple(needed), groups, sizes)
 
 
 def _samples(term: Any, last_values: dict[Any, Any] | None = None) -> Iterator[tuple[Any, ...]]:
@@ -101,6 +103,8 @@ def _usual_ranges(
             yield _solved(part.count, one, part.size)
         elif isinstance(part, (random.Multiplicity, random.BlockSize)):
             yield _solved(part.args[1], one, sympy.Add(*part.sizes))
+        elif isinstance(part, random.EntryChance):
+            yield _solved(part.species, one, species)
         elif isinstance(part, (Entry, random.Weight)):
             yield _solved(part.args[-1], one, species)
 
@@ -183,4 +187,4 @@ def _data(link: Link, sides: sympy.Tuple, cells: int, is_gibbs: bool) -> Data:
         is_of_counts = not sides.has(random.Multiplicity, random.Mass, random.Weight)
         is_of_counts &= all(x.rhs == 0 for x in sides.atoms(sympy.Rel) if x.has(random.TimesSeen))
         detail = Detail.SPECIES if is_of_counts else detail
-    return Data(sizes, detail, len(sizes) == 1, None, link.species, cells)
+    return Data(sizes, detail, len(sizes) == 1, None, link.species, cells, link.latent)

@@ -9,7 +9,13 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from exact_mssp.components.parameters import POSITIVE, POSITIVE_INTEGER, Parameter, whole_values
+from exact_mssp.components.parameters import (
+    OPEN_UNIT,
+    POSITIVE,
+    POSITIVE_INTEGER,
+    Parameter,
+    whole_values,
+)
 from exact_mssp.errors import FormulaError, InputError, unknown_name
 from exact_mssp.models.hierarchical import Hierarchical
 from exact_mssp.models.measure import GibbsType
@@ -25,6 +31,8 @@ from exact_mssp.statements.context import SPECIES_SEEN, UNSTATED_SIZE, NextDraw
 from exact_mssp.statements.letters import ANY_NUMBER, THE_COUNT, THE_SIZE, Assignment
 from exact_mssp.statements.limits import way_out
 from exact_mssp.statements.links import SOME_LIMIT, Link, variable
+from exact_mssp.statements.matrix_letters import MatrixLetters, left_out_mark
+from exact_mssp.statements.matrix_translation import BASE_WEIGHT, MatrixTranslation
 from exact_mssp.statements.ranges import scope_of
 from exact_mssp.statements.roles import COUNT_LETTERS, Roles, base_of, is_a_base_measure
 from exact_mssp.statements.sets import ANY_SET, Cells
@@ -33,6 +41,7 @@ from exact_mssp.statements.translation import Translation
 from exact_mssp.statements.wording import sentence
 from exact_mssp.statements.written_out import counted_letters
 from exact_mssp.terms import random
+from exact_mssp.terms.discrete import ALL
 from exact_mssp.terms.names import GREEK
 from exact_mssp.terms.written import Cases, Law, Letter, Limit, Operator, SetOperation
 
@@ -88,32 +97,82 @@ def readings_of_display(
         if problem := first_problem(statement):
             raise problem
 
-    def under(model: Process, own: Display) -> list[Reading]:
-        try:
-            return _assigned(model, drafts_of(model, own, choices), notation, choices, keeps_names)
-        except FormulaError:
-            raise
-        except InputError as error:
-            raise own.statements[0].span.error(str(error)) from None
+    def under(model: Process, found: list[Draft]) -> list[Reading]:
+        return _assigned(model, found, notation, choices, keeps_names)
 
-    try:
-        return under(process, display)
-    except FormulaError:
+    def of_the_whole() -> list[Reading]:
+        return under(process, drafts_of(process, display, choices))
+
+    def of_a_matrix() -> list[Reading]:
+        found = _matrix_drafts(process, display, choices)
+        return under(process, found) if found else []
+
+    def of_one_level() -> list[Reading]:
         found, simpler = [], levels.at_one_level(display)
+        guess = "" if levels.is_given_a_base(display) else "nothing says which level it is about"
         for level in levels.levels_of(process):
             note = f"; it is about one level, {level}" if level != process else ""
-            with contextlib.suppress(FormulaError):
+            with contextlib.suppress(InputError):
                 if note or simpler.statements != display.statements:
-                    found += [x._replace(text=x.text + note) for x in under(level, simpler)]
-        if not found:
-            raise
-    guess = "" if levels.is_given_a_base(display) else "nothing says which level it is about"
-    return [reading._replace(guess=reading.guess or guess) for reading in found]
+                    found += [
+                        x._replace(text=x.text + note, guess=x.guess or guess)
+                        for x in under(level, drafts_of(level, simpler, choices))
+                    ]
+        return found
+
+    errors: list[InputError] = []
+    is_of_a_matrix = False
+    for way in (of_a_matrix, of_the_whole, of_one_level):
+        try:
+            if readings := way():
+                return readings
+        except InputError as error:
+            is_placed = isinstance(error, FormulaError)
+            errors.append(error if is_placed else display.statements[0].span.error(str(error)))
+            is_of_a_matrix |= way is of_a_matrix
+    raise errors[0] if is_of_a_matrix else errors[-1]
+
+
+def _matrix_drafts(process: Process, display: Display, choices: Choices) -> list[Draft]:
+    """For two groups, and for three if it is about any number. Empty if it has no matrix."""
+    found = []
+    for statement in display.statements:
+        sides = [side.value for side in statement.sides]
+        letters = MatrixLetters.of(sides, getattr(process, "latent", None))
+        if letters is None or process.is_one_measure:
+            return []
+        for groups in (2, 3):
+            own = replace(display, statements=[statement])
+            context = context_for(process, own, sides, choices, MatrixTranslation)
+            context.start(letters, groups, left_out_mark(sides))
+            links = [_tidied(link, context) for link in drafts.links_of(context, statement, sides)]
+            weights = [Parameter("the base's weight", BASE_WEIGHT, OPEN_UNIT)]
+            found.append(
+                Draft(
+                    context,
+                    [
+                        replace(
+                            x,
+                            latent=context.latent,
+                            parameters=(*weights,) if x.truth.has(BASE_WEIGHT) else (),
+                        )
+                        for x in links
+                    ],
+                )
+            )
+            is_of_two = process.group_count == 2 or 2 in context.groups.values()
+            if is_of_two or not any(x.formula.has(random.GROUP_COUNT, ALL) for x in links):
+                break
+    return found
 
 
 def context_for(
-    process: Process, display: Display, sides: Sequence[Any], choices: Choices
-) -> Translation:
+    process: Process,
+    display: Display,
+    sides: Sequence[Any],
+    choices: Choices,
+    kind: Any = Translation,
+) -> Any:
     roles, statement = Roles.of(sides), display.statements[0]
     names = roles.sets or [ANY_SET]
     written = sympy.Tuple(*sides, *statement.conditions)
@@ -131,7 +190,7 @@ def context_for(
     else:
         cells = Cells.overlapping(names)
     own, places = own_names(process, _MOST_GROUPS), display.vocabulary.places
-    context = Translation(process, own, roles, cells, choices, places, statement.span)
+    context = kind(process, own, roles, cells, choices, places, statement.span)
     has_a_random_base = any(isinstance(part, Hierarchical) for part in process.all_parts())
     bases = [x for x in written.atoms(Letter) if is_a_base_measure(x) and x.base in ("G", "Q")]
     if has_a_random_base and bases:
@@ -237,6 +296,7 @@ def _assigned(
     groups = max(
         groups, *(len(x.sizes) for link in links for x in link.frame.atoms(random.Count)), 1
     )
+    groups = max(groups, *(len(link.data or ()) for link in links))
     own = own_names(process, groups)
     open_ = {x for link in links for x in _letters_in(link) - _placed(link, process)}
     known = own_names(process, _MOST_GROUPS)

@@ -17,7 +17,9 @@ from sympy.utilities.iterables import multiset_permutations
 from exact_mssp.partitions.classes import classes
 from exact_mssp.partitions.counts import Sizes, as_rows
 from exact_mssp.partitions.labels import Labels, label_columns, set_partitions
+from exact_mssp.quantities.construction import Latent
 from exact_mssp.quantities.open_question import Rows
+from exact_mssp.statements.latent import Hidden, hidden_states
 from exact_mssp.statements.written_out import Array
 from exact_mssp.terms.discrete import ALL, Entry
 from exact_mssp.terms.random import SPECIES
@@ -41,6 +43,7 @@ class Data:
     """The observations that are given: any with these `sizes`, or just these `counts`.
 
     `species` names their number of species. Each species lies in one of so many `cells`.
+    They come with each `latent` state of that kind, if there is one.
     """
 
     sizes: tuple[sympy.Expr, ...]
@@ -49,6 +52,7 @@ class Data:
     counts: Rows | None = None
     species: sympy.Symbol = SPECIES
     cells: int = 1
+    latent: Latent | None = None
 
 
 class Case(NamedTuple):
@@ -60,6 +64,7 @@ class Case(NamedTuple):
     counts: Rows | None = None
     labels: Labels | None = None
     cells: tuple[int, ...] = ()
+    hidden: Hidden | None = None
 
 
 @dataclass(frozen=True)
@@ -136,8 +141,12 @@ class Scope:
             own = values if data.counts else values | {data.species: species}
             array = array_of(sizes, counts, data.is_one_group)
             every = itertools.product(range(1, data.cells + 1), repeat=species)
-            for cells in every if marked is None else itertools.islice(every, 2):
-                yield Case(own, own, array, counts, labels, cells)
+            states = (
+                hidden_states(data.latent, counts, marked is not None) if data.latent else [None]
+            )
+            placings = every if marked is None else itertools.islice(every, 2)
+            for cells, hidden in itertools.product(placings, states):
+                yield Case(own, own, array, counts, labels, cells, hidden)
 
     def _with_ranges(self, case: Case, left: list[sympy.Symbol], marked: Marked) -> Iterator[Case]:
         if not left:

@@ -383,6 +383,9 @@ class Translation(Context):
         return old.xreplace({species: NEXT_LABEL})
 
     def _row_condition(self, written: Any) -> Any:
+        is_an_equation = isinstance(written, Comparison) and written.sign == "=="
+        if is_an_equation and events.is_marked_new(written.right):
+            written = Words("new", [])
         if isinstance(written, Words):
             meanings = {
                 "new": sympy.Eq(NEXT_LABEL, SPECIES_SEEN + 1),

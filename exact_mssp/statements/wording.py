@@ -96,7 +96,10 @@ class _Wording:
             case random.SampleChance():
                 return f"P({term.of}, of {self._list(term.data)} observations)"
             case random.EqualMeasures():
-                return f"P(P_{term.first} = P_{term.second})"
+                given = f" | {self._list(term.data)} observations" if term.data else ""
+                return f"P(P_{term.first} = P_{term.second}{given})"
+            case random.EntryChance():
+                return f"P(m({self._list(term.args[:2])}) | the rest)"
             case random.Count():
                 return f"{_LETTERS[type(term)]}({self._list([*term.args[1:], *term.sizes])})"
             case random.Mass():

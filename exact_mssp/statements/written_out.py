@@ -1,7 +1,8 @@
 """A formula in n at given sizes: its sums, products and factorials written out.
 
 This shares no rule with the prover, so each checks the other. A range that runs backwards is empty,
-1 / Gamma is 0 at a pole, and a product with an indicator that is 0 is 0.
+1 / Gamma is 0 at a pole, and a product with an indicator that is 0 is 0. In a sum over arrays, so
+is a term with any factor that is 0, which lets a range include empty tables.
 """
 
 from __future__ import annotations
@@ -194,10 +195,33 @@ class Bindings:
         if isinstance(part, (sympy.Sum, sympy.Product)):
             return self._over_range(part.func, part.function, part.limits)
         if isinstance(part, ArraySum):
-            return field.sum(scope.value(part.body) for scope in self._fillings(part))
+            return field.sum(scope._summand(part.body) for scope in self._fillings(part))
         if part.func in _FUNCTIONS:
             return _FUNCTIONS[part.func](writer, *map(self.value, part.args))
         return field.number(self._rebuilt(part))
+
+    def _summand(self, body: sympy.Expr) -> Exact:
+        try:
+            return self.value(body)
+        except (UndefinedError, ZeroDivisionError):
+            if not self._has_a_zero_factor(body):
+                raise
+        return self._field.zero
+
+    def _has_a_zero_factor(self, part: sympy.Expr) -> bool:
+        if part.is_Mul:
+            return any(map(self._has_a_zero_factor, part.args))
+        if isinstance(part, sympy.Product) and part.limits[-1][2] is not sympy.oo:
+            *inner, (index, first, last) = part.limits
+            body = sympy.Product(part.function, *inner) if inner else part.function
+            indices = range(self.whole(first), self.whole(last) + 1)
+            return any(self._with({index: fmpq(i)})._has_a_zero_factor(body) for i in indices)
+        if isinstance(part, ArraySum):
+            return all(scope._has_a_zero_factor(part.body) for scope in self._fillings(part))
+        try:
+            return bool(self.value(part) == 0)
+        except (UndefinedError, ZeroDivisionError):
+            return False
 
     def _indicator(self, condition: sympy.Basic) -> Exact:
         if type(condition) in _COMPARISONS:

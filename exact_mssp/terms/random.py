@@ -16,6 +16,8 @@ from exact_mssp.terms.written import Term, part
 
 # The names of sizes in the package's own formulas.
 SIZE, SPECIES, MORE, GROUPS, FREQUENCY, BLOCK = sympy.symbols("n k m J l i")
+# The number of groups in a statement, whose own letters may mean anything.
+GROUP_COUNT = sympy.Dummy("J")
 
 
 class Random(Term):
@@ -154,6 +156,8 @@ ONE_PARTITION = "one partition"
 UNORDERED_SIZES = "the block sizes in any order"
 SIZES_BY_APPEARANCE = "the block sizes in order of appearance"
 SHUFFLED_SIZES = "the block sizes in random order"
+ONE_SEATING = "one partition with one seating"
+TABLE_COUNTS = "one partition with its numbers of tables"
 
 
 class GibbsWeight(Term):
@@ -161,9 +165,18 @@ class GibbsWeight(Term):
 
 
 class EqualMeasures(Term):
-    """The chance that two groups have one measure."""
+    """The chance that two groups have one measure, given the `data`."""
 
-    first, second = part(0), part(1)
+    first, second, data = part(0), part(1), part(2)
+
+
+class EntryChance(Term):
+    """The chance that an entry of the latent array is what it is, given the data and the others.
+
+    `weights` has the base's weight of that species, if that is given too.
+    """
+
+    group, species, weights = part(0), part(1), part(2)
 
 
 class Named(Term):
@@ -203,4 +216,4 @@ def outside_moments_replaced(term: Expr, old: Expr, new: Expr) -> Expr:
 
 
 def is_about_the_model(term: sympy.Basic) -> bool:
-    return bool(term.has(Moment, SampleChance, GibbsWeight, EqualMeasures, Named))
+    return bool(term.has(Moment, SampleChance, GibbsWeight, EqualMeasures, EntryChance, Named))

@@ -9,7 +9,7 @@ import sympy
 from published_formulas import CASES, command_line
 
 import exact_mssp as em
-from exact_mssp.formulas import proof
+from exact_mssp.proofs.identities import Prover
 from exact_mssp.tables import formulas
 
 STRENGTH = ["agrees", "holds", "proved"]
@@ -46,15 +46,14 @@ def test_a_late_fault_is_found_where_it_starts(term, first):
 
 
 def test_a_faulty_prover_cannot_pass_what_is_wrong_at_small_n(monkeypatch):
-    monkeypatch.setattr(proof.Prover, "shows_zero", lambda *_: True)
+    monkeypatch.setattr(Prover, "shows_zero", lambda *_: True)
     verdict = em.verify(em.process("DP"), "species_mean", r"\binom{n}{2}\binom{n-1}{2}+" + DP_MEAN)
     assert (verdict.status, verdict.witness["n"]) == ("refuted", 3)
 
 
 def test_the_size_is_an_option():
-    formula = r"\frac{\alpha}{1+\alpha}+\frac{(\beta)_{n_1}(\beta)_{n_2}}{(1+\alpha)(\beta)_{n}}"
-    verdict = em.verify(em.process("NDP"), "shared_count", formula, count=0, up_to=4)
-    assert verdict.summary().startswith("an identity in all 6 cases of up to 4 observations")
+    verdict = em.verify(em.process("nCAM"), r"P(K_n \le n) = 1", up_to=4)
+    assert verdict.summary().startswith("an identity in all 4 cases of up to 4 observations")
 
 
 def test_a_witness_has_counts_that_can_occur():
@@ -123,7 +122,7 @@ def test_a_derived_formula_of_a_composition_goes_back_through_verify(model, quan
     process = em.read_model(model)
     printer = em.to_text if "GN" in model else em.to_latex
     printed = printer(process.formula(quantity, **arguments))
-    assert em.verify(process, quantity, printed, up_to=3, **arguments).status in ("holds", "proved")
+    assert em.verify(process, quantity, printed, up_to=3, **arguments).status == "proved"
 
 
 def test_a_derived_formula_takes_numbers_for_some_sizes(run):
@@ -131,11 +130,11 @@ def test_a_derived_formula_takes_numbers_for_some_sizes(run):
     at_two = value.subs({"n": 3, "m": 2}).doit()
     assert sympy.cancel(at_two - em.ewens.overall_variety(em.process("PY"), [2, 1], 2) + 2) == 0
     assert json.loads(run("formula DP alpha=1 species_mean --sizes 3 --format json").stdout)
-    assert "no formula in n for NGG" in run("formula NGG species_mean", 2).stderr
+    assert "no formula in n for CommonAtoms" in run("formula nCAM species_mean", 2).stderr
 
 
 def test_the_table_refuses_a_formula_that_is_not_proved(monkeypatch):
-    monkeypatch.setattr(proof.Prover, "shows_zero", lambda *_: False)
+    monkeypatch.setattr(Prover, "shows_zero", lambda *_: False)
     with pytest.raises(em.CrossCheckError, match="is not proved"):
         formulas.files()
 

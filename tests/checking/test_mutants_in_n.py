@@ -107,11 +107,11 @@ PROVED = [case for case in RIGHT if case["status"] == "proved"][:: 4 if TRIED_OF
 @pytest.mark.parametrize("case", PROVED, ids=[case["about"] for case in PROVED])
 def test_a_wrong_mutant_that_goes_straight_to_the_prover_is_not_proved(case, monkeypatch):
     def by_the_prover_alone(stages, _up_to):
-        reason = Proving(stages._claim, stages._counted, least_more=1).reason()
-        return Verdict("proved" if reason else "undecided", reason)
+        proof = Proving(stages._claim, stages._counted, least_more=1).proof()
+        return Verdict("proved" if proof else "undecided", "")
 
     if TRIED_OF_EACH:  # A proof that must fail is long.
-        monkeypatch.setattr("exact_mssp.formulas.proof._FULL_EFFORT", 1000)
+        monkeypatch.setattr("exact_mssp.formulas.search._FULL_EFFORT", 1000)
     monkeypatch.setattr(Stages, "verdict", by_the_prover_alone)
     formula = read_case(case).sides[-1].value
     for mutant in mutants(case, formula):

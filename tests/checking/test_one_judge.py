@@ -84,7 +84,7 @@ def test_python_values():
 
 
 def test_large_cases_are_tried_after_a_proof(monkeypatch):
-    monkeypatch.setattr(Proving, "reason", lambda _: "a prover that is at fault")
+    monkeypatch.setattr(Proving, "proof", lambda _: em.Proof("a prover that is at fault", ""))
     # Its numbers are small, so nothing points to the sizes at which it is wrong.
     late = rf"{DP_MEAN} + [n > \sum_{{i=1}}^2 \sum_{{j=1}}^2 (i+j)(i+1) - 2 \sum_{{i=1}}^2 i^2]"
     assert em.verify(em.process("DP"), "species_mean", late).witness["n"] == 23

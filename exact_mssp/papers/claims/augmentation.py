@@ -1,21 +1,32 @@
-"""Eqs. (6) to (8) of the mSSP paper, each summed here over its latent variables as printed."""
+"""Eqs. (6) to (8) of the mSSP paper, each summed here over its latent variables as printed.
+
+Each is then written for any Gibbs-type parts, and proved equal to what the model's rule gives.
+"""
 
 import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from types import SimpleNamespace
 from typing import Any
 
 import sympy
 from sympy.utilities.iterables import multiset_partitions
 
 import exact_mssp as em
+from exact_mssp.formulas.search import Search
 from exact_mssp.papers.claims.claim import Claim, Correction, on_cases
 from exact_mssp.papers.claims.weights import label_counts
+from exact_mssp.quantities.open_question import OpenQuestion
+from exact_mssp.terms.discrete import ALL, ArraySum, Entry, Indicator, Stirling
+from exact_mssp.terms.random import GROUPS, SPECIES
 
 Total = Callable[[Sequence[int], Sequence[int]], sympy.Expr]
 
 _GROUP, _OTHER = em.process("GN"), em.process("PY")
 _EPSILONS = sympy.symbols("epsilon_1 epsilon_2")
+_V = sympy.Function("V")
+_j, _d = sympy.symbols("j d", cls=sympy.Dummy, integer=True)
 
 
 def _eppf(process: em.Process, species: Iterable[Any]) -> sympy.Expr:
@@ -75,22 +86,103 @@ def _additive(
     return _sums_to_peppf(em.Additive(own, shared=shared, weights=weights), over_sources, sizes)
 
 
+def _any_gibbs(subscript: str) -> em.Process:
+    """Its V is any function. The letter v tells one measure's from another's."""
+    label = sympy.Symbol(f"v_{subscript}")
+    return em.Gibbs(discount=f"sigma_{subscript}", weight=lambda n, k: _V(n, k, label))
+
+
+def _gibbs_eppf(size: Any, blocks: Any, block_weights: sympy.Expr, part: Any) -> sympy.Expr:
+    """`part` is a group's index, or 0. An empty partition has chance 1."""
+    label = sympy.Symbol("v_0") if part == 0 else Entry("v", part)
+    return (Indicator(sympy.Eq(blocks, 0)) + Indicator(blocks >= 1) * _V(size, blocks, label)) * (
+        block_weights
+    )
+
+
+def _over_species(factor: sympy.Expr, operator: Any = sympy.Product) -> sympy.Expr:
+    return operator(factor, (_d, 1, SPECIES))
+
+
+def _block(size: sympy.Expr, part: Any) -> sympy.Expr:
+    discount = sympy.Symbol("sigma_0") if part == 0 else Entry("sigma", part)
+    return sympy.RisingFactorial(1 - discount, sympy.Max(size, 1) - 1)
+
+
+def _for_gibbs_parts(cases: em.Verdict, process: em.Process, stated: sympy.Expr) -> em.Verdict:
+    """Proved if the small cases hold, and the formula is the model's for any number of groups."""
+    parameters = {symbol.name: symbol for symbol in process.symbols()}
+    search = Search(process, OpenQuestion.read(process, "peppf", {}), lambda _: None)
+    if not cases or not replace(search, parameters=parameters).proof(stated):
+        return cases
+    reason = "for any Gibbs-type parts, all counts and any number of groups, factor by factor"
+    return em.Verdict("proved", f"{reason}; also summed as printed in {cases.reason}")
+
+
+def _hierarchical() -> em.Verdict:
+    """The seatings of a cell's n observations at l tables have the total weight S(n, l)."""
+    count, tables = Entry("n", _j, _d), Entry("l", _j, _d)
+    seatings = _over_species(Stirling(count, tables, Entry("sigma", _j)))
+    group = _gibbs_eppf(Entry("n", _j, ALL), Entry("l", _j, ALL), seatings, _j)
+    served = _over_species(_block(Entry("l", ALL, _d), 0))
+    base = _gibbs_eppf(Entry("l", ALL, ALL), SPECIES, served, 0)
+    stated = ArraySum(base * sympy.Product(group, (_j, 1, GROUPS)), tables, 0, count)
+    cases = _sums_to_peppf(em.Hierarchical(_GROUP, base=_OTHER), _over_tables, [2, 2])
+    return _for_gibbs_parts(cases, em.Hierarchical(_any_gibbs("j"), base=_any_gibbs("0")), stated)
+
+
+def _nested() -> em.Verdict:
+    """The rule multiplies a clustering's EPPF by the pEPPF of its clusters, here the groups."""
+    count = Entry("n", _j, _d)
+    is_apart = _over_species(Indicator(sympy.Eq(count, 0) | sympy.Eq(count, Entry("n", ALL, _d))))
+    species = _over_species(sympy.Min(1, count), sympy.Sum)
+    cluster = _gibbs_eppf(Entry("n", _j, ALL), species, _over_species(_block(count, _j)), _j)
+    nested = em.Nested(_OTHER, em.Independent(_GROUP))
+    cases = _sums_to_peppf(nested, _over_clusters, [2, 1, 1])
+    groups, clusters = _any_sample("groups"), _any_sample("clusters")
+    if nested.joint(groups, clusters) != groups.chance(_OTHER) * clusters.chance(nested.inner):
+        return em.Verdict("refuted", "the model's rule is not that product")
+    stated = sympy.Product(is_apart * cluster, (_j, 1, GROUPS))
+    return _for_gibbs_parts(cases, em.Independent(_any_gibbs("j")), stated)
+
+
+def _any_sample(name: str) -> Any:
+    """One whose chance under each model is a symbol."""
+    return SimpleNamespace(chance=lambda model: sympy.Symbol(f"{name} under {model!r}"))
+
+
+def _corrected_additive() -> em.Verdict:
+    """An entry of z is 1 if the group takes that species from its own measure."""
+    count, is_own, everyone = Entry("n", _j, _d), Entry("z", _j, _d), Entry("n", ALL, _d)
+    own, weight = _over_species(is_own * count, sympy.Sum), Entry("epsilon", _j)
+    group = weight ** (Entry("n", _j, ALL) - own) * (1 - weight) ** own
+    group *= _gibbs_eppf(own, Entry("z", _j, ALL), _over_species(_block(is_own * count, _j)), _j)
+    left = everyone - sympy.Sum(is_own * count, (_j, 1, GROUPS))
+    size, species = _over_species(left, sympy.Sum), SPECIES - Entry("z", ALL, ALL)
+    shared = _gibbs_eppf(size, species, _over_species(_block(left, 0)), 0)
+    body = shared * sympy.Product(group, (_j, 1, GROUPS))
+    stated = ArraySum(body, is_own, 0, Indicator(sympy.Eq(count, everyone)))
+    cases = _additive(_GROUP, em.process("DP"), _EPSILONS, [2, 1], as_printed=False)
+    process = em.Additive(_any_gibbs("j"), shared=_any_gibbs("0"), weights="epsilon_j")
+    return _for_gibbs_parts(cases, process, stated)
+
+
 CLAIMS = [
     Claim(
         "Eq. (6)",
         "A hierarchical pEPPF is the sum, over seatings at tables, of the base's EPPF of the "
         "table counts times each group's EPPF of its tables.",
-        "The sum is over set partitions into tables.",
-        lambda: _sums_to_peppf(em.Hierarchical(_GROUP, base=_OTHER), _over_tables, [2, 2]),
+        "The sum is over set partitions into tables. The parts are of Gibbs type.",
+        _hierarchical,
+        "proved",
     ),
     Claim(
         "Eq. (7)",
         "A nested pEPPF is the sum, over clusterings of the groups, of the clustering's EPPF "
         "times each cluster's EPPF of its pooled counts.",
-        "Different clusters share no species.",
-        lambda: _sums_to_peppf(
-            em.Nested(_OTHER, em.Independent(_GROUP)), _over_clusters, [2, 1, 1]
-        ),
+        "Different clusters share no species. Their measures are of Gibbs type.",
+        _nested,
+        "proved",
     ),
     Claim(
         "Eq. (8)",
@@ -102,7 +194,8 @@ CLAIMS = [
         Correction(
             "The exponent of $\\epsilon_j$ is meant to be $I_j-\\ell_j$, group $j$'s own part "
             "of $\\ell_0$. The total $\\ell_0$ belongs in the shared measure's EPPF only.",
-            lambda: _additive(_GROUP, em.process("DP"), _EPSILONS, [2, 1], as_printed=False),
+            _corrected_additive,
+            "proved",
         ),
     ),
 ]

@@ -15,6 +15,7 @@ Case = tuple[Any, Any, Any]
 class Correction(NamedTuple):
     statement: str
     check: Check
+    recorded: Literal["proved", "holds"] = "holds"
 
 
 class Claim(NamedTuple):

@@ -57,10 +57,9 @@ class Entry(NamedTuple):
 def check(claim: Claim) -> Iterator[Entry]:
     yield Entry(claim, verdict := claim.check())
     if claim.correction and verdict.status == "refuted":
-        statement, corrected = claim.correction
-        yield Entry(
-            Claim(f"{claim.source}, corrected", statement, "", corrected), corrected(), True
-        )
+        statement, corrected, recorded = claim.correction
+        erratum = Claim(f"{claim.source}, corrected", statement, "", corrected, recorded)
+        yield Entry(erratum, corrected(), True)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Proves identities between sums over arrays of products over groups and species."""
