@@ -36,6 +36,7 @@ reach: $(VENV)/has-package
 
 study: $(VENV)/has-package
 	$(BIN)/python benchmarks/audit_study.py
+	$(BIN)/python -m benchmarks.planted_faults
 
 # TREES is the path of the tree counts of Condit et al. (2002). Without it, only the Zipf half runs.
 section6: $(VENV)/has-mcmc $(VENV)/has-plot

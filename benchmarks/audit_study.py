@@ -1,56 +1,88 @@
 """A seeded study of the audit: its false alarms, and its power. It prints Markdown.
 
-The draws come from NumPy, with the exact law's probabilities.
+The draws come from NumPy: partitions by the exact law's probabilities, or a concentration from its
+prior and then the number of species, as a sum of coins.
 """
 
 import sys
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 
 import exact_mssp as em
+from exact_mssp.inference.files.traces import Draw
 from exact_mssp.testing.audit import audit_statistics
-from exact_mssp.testing.statistics import Statistics
+from exact_mssp.testing.draw_forms import kept_of
+from exact_mssp.testing.statistics import STATISTICS
 
 HDP = em.process("HDP", alpha=1, alpha_0=1)
-# The sampler's process, the sizes, the draws, the chance of repeating the last one, the runs.
+DP = em.process("DP", alpha=em.Gamma(2, 1))
+WITH_ALPHA = "count and `alpha`"
+
+
+class Study(NamedTuple):
+    """`repeats` is the chance that a draw repeats the last one."""
+
+    form: str
+    runs: int
+    sizes: tuple = (3, 2)
+    draws: int = 20_000
+    repeats: float = 0
+    too_high: str = ""
+
+
 STUDIES = [
-    ("right", HDP, [3, 2], 20_000, 0, 5000),
-    ("right", HDP, [3, 2], 20_000, 0.95, 5000),
-    ("right", HDP, [3, 2], 500, 0, 5000),
-    ("right", HDP, [4, 4], 20_000, 0.95, 1000),
-    ("alpha = 1.2", em.process("HDP", alpha=1.2, alpha_0=1), [3, 2], 20_000, 0, 1000),
-    ("alpha_0 = 1.2", em.process("HDP", alpha=1, alpha_0=1.2), [3, 2], 20_000, 0, 1000),
+    Study("labels", 2000),
+    Study("labels", 2000, repeats=0.95),
+    Study("labels", 2000, draws=500),
+    Study("labels", 1000, (4, 4), repeats=0.95),
+    *(Study(form, 2000, repeats=x) for form in ("sizes", "count") for x in (0, 0.95)),
+    *(Study(WITH_ALPHA, 2000, (5,), repeats=x) for x in (0, 0.95)),
+    *(Study(form, 100, too_high=x) for form in STATISTICS for x in ("alpha", "alpha_0")),
+    Study(WITH_ALPHA, 100, (5,), too_high="alpha"),
 ]
 
 
-def study(process, sizes, draws, stay, runs):
-    rng, statistics = np.random.default_rng(1), Statistics(HDP, sizes)
-    partitions, probabilities = zip(*process.law(sizes).partitions())
-    for _ in range(runs):
-        fresh = rng.choice(len(partitions), draws, p=np.array(probabilities, dtype=float))
-        last_move = np.maximum.accumulate(np.arange(draws) * (rng.random(draws) >= stay))
-        yield audit_statistics(
-            [partitions[i] for i in fresh[last_move].tolist()], statistics
-        ).status
+def of_partitions(study, rng):
+    process = em.process(
+        "HDP", **{x: 1.2 if x == study.too_high else 1 for x in ("alpha", "alpha_0")}
+    )
+    partitions, chances = zip(*process.law(study.sizes).partitions())
+    kept = [kept_of(labels, study.form) for labels in partitions]
+    while True:
+        yield [kept[i] for i in rng.choice(len(kept), study.draws, p=np.array(chances, float))]
+
+
+def of_alpha_and_count(study, rng):
+    while True:
+        alpha = rng.gamma(2, 1.2 if study.too_high else 1, (study.draws, 1))
+        chances = alpha / (alpha + np.arange(sum(study.sizes)))
+        counts = (rng.random(chances.shape) < chances).sum(axis=1).tolist()
+        yield [Draw([k], {"alpha": x}) for k, x in zip(counts, alpha[:, 0].tolist())]
+
+
+def statuses(study, runs):
+    rng = np.random.default_rng(1)
+    if study.form == WITH_ALPHA:
+        statistics, chains = STATISTICS["count"](DP, study.sizes), of_alpha_and_count(study, rng)
+    else:
+        statistics, chains = STATISTICS[study.form](HDP, study.sizes), of_partitions(study, rng)
+    for _, fresh in zip(range(runs), chains):
+        moves = np.arange(study.draws) * (rng.random(study.draws) >= study.repeats)
+        draws = [fresh[i] for i in np.maximum.accumulate(moves).tolist()]
+        yield audit_statistics(draws, statistics).status
 
 
 def main(share=1.0):
-    print(
-        "| Sampler | Sizes | Draws | Repeats | Runs | Refuted | Undecided |\n" + "| --- " * 7 + "|"
-    )
-    for name, process, sizes, draws, stay, runs in STUDIES:
-        tally = Counter(study(process, sizes, draws, stay, int(runs * share)))
-        cells = (
-            name,
-            f"{sizes[0]},{sizes[1]}",
-            draws,
-            stay,
-            tally.total(),
-            tally["refuted"],
-            tally["undecided"],
-        )
-        print(f"| {' | '.join(map(str, cells))} |", flush=True)
+    print("| Sampler | Form | Sizes | Draws | Repeats | Runs | Refuted | Undecided |")
+    print("| --- " * 8 + "|")
+    for study in STUDIES:
+        tally = Counter(statuses(study, int(study.runs * share)))
+        name = f"`{study.too_high}` 20% too high" if study.too_high else "right"
+        cells = (name, study.form, ",".join(map(str, study.sizes)), study.draws, study.repeats)
+        counts = (tally.total(), tally["refuted"], tally["undecided"])
+        print(f"| {' | '.join(map(str, cells + counts))} |", flush=True)
 
 
 if __name__ == "__main__":

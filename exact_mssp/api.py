@@ -8,7 +8,12 @@ from exact_mssp.checking.verdict import Verdict
 from exact_mssp.checking.verify import verify
 from exact_mssp.components.component import constructions, parameter, parameter_per_group
 from exact_mssp.components.discrete_priors import Geometric, NegativeBinomial, Poisson
-from exact_mssp.components.likelihoods import BetaBernoulli, NormalInverseGamma, NormalKnownVariance
+from exact_mssp.components.likelihoods import (
+    BetaBernoulli,
+    Categorical,
+    NormalInverseGamma,
+    NormalKnownVariance,
+)
 from exact_mssp.components.parameters import POSITIVE, PROBABILITY, Domain
 from exact_mssp.components.priors import (
     Beta,

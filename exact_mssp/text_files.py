@@ -3,10 +3,11 @@
 import contextlib
 import gzip
 import io
+import sys
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 import chardet
 
@@ -17,14 +18,20 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
 SAMPLE_BYTES = 2**23
 
 
+def _opened(path: Path) -> Any:
+    if str(path) == "-":
+        return contextlib.nullcontext(sys.stdin.buffer)
+    return gzip.open(path) if path.suffix.lower() == ".gz" else open(path, "rb")
+
+
 @contextlib.contextmanager
 def open_text(path: Path, sample_bytes: int = SAMPLE_BYTES) -> Iterator[TextIO]:
-    """The text of a file, as a stream. A name that ends in .gz stands for gzip.
+    """The text of a file, as a stream. The ending .gz stands for gzip, and - for standard input.
 
     The encoding is judged from the first `sample_bytes`.
     """
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else open(path, "rb") as file:
+        with _opened(path) as file:
             data = io.BufferedReader(file, 2 * sample_bytes)
             encoding = chardet.detect(
                 data.peek(), max_bytes=sample_bytes, include_encodings=_ENCODINGS

@@ -33,9 +33,6 @@ species_moments <- function(size, sigma, alpha) {
   c(mean, variance)
 }
 
-# "[[3,1]]" is a matrix with one row.
-numbers_in <- function(text) as.numeric(unlist(regmatches(text, gregexpr("[0-9]+", text))))
-
 # The chance that the next draw is new, after each of 0 to `more` further draws. The rule is linear
 # in the number of species, so it also holds for their means.
 chances_of_new <- function(blocks, more, sigma, alpha) {
@@ -58,10 +55,10 @@ frequency_mean <- function(blocks, more, times, sigma, alpha) {
 log_value <- function(case) {
   sigma <- case$param_sigma
   alpha <- case$param_alpha
-  columns <- numbers_in(case$counts)
+  columns <- scan(text = case$blocks, quiet = TRUE)
   blocks <- columns[columns > 0] # A zero is an emptied cluster, and no species.
-  size <- sum(numbers_in(case$sizes))
-  more <- sum(numbers_in(case$more))
+  size <- case$n
+  more <- if (is.na(case$m)) 0 else case$m
   total <- alpha + sum(blocks) + more
   switch(case$quantity,
     peppf = log_eppf(blocks, sigma, alpha),
@@ -88,7 +85,7 @@ log_value <- function(case) {
 }
 
 files <- commandArgs(trailingOnly = TRUE)
-cases <- read.csv(files[1])
+cases <- read.csv(files[1], colClasses = c(blocks = "character"))
 values <- lapply(seq_len(nrow(cases)), function(i) log_value(cases[i, ]))
 # The rows of a quantity that this script does not know are dropped.
 cases <- cases[lengths(values) > 0, ]

@@ -1,14 +1,14 @@
 """How a package tests itself against exact_mssp. Run it with pytest.
 
-The three functions at the top stand for the package's own code: a Pitman-Yor process in floats.
+The functions at the top stand for the package's own code: a Pitman-Yor mixture in floats.
 """
 
 import math
-import random
 
 import exact_mssp as em
 
 DISCOUNT, CONCENTRATION = 0.25, 1.5
+DATA = [1, 1, 0, 1]
 
 
 def log_eppf(blocks):
@@ -30,7 +30,23 @@ def draw_labels(size, rng):
     return labels
 
 
+def gibbs_step(labels, rng):
+    """Moves one observation, in a mixture of Bernoulli laws whose chances are uniform."""
+    i = rng.randrange(len(DATA))
+    others = [(label, x) for m, (label, x) in enumerate(zip(labels, DATA)) if m != i]
+    clusters = sorted({label for label, _ in others})
+    members = [[x for label, x in others if label == cluster] for cluster in clusters]
+    prior = next_draw([len(own) for own in members])
+    weights = [
+        p * (own.count(DATA[i]) + 1) / (len(own) + 2) for p, own in zip(prior, [*members, []])
+    ]
+    (chosen,) = rng.choices([*clusters, "new"], weights)
+    moved = [*labels[:i], chosen, *labels[i + 1 :]]
+    return [moved.index(label) for label in moved]
+
+
 MODEL = em.PY(discount=DISCOUNT, concentration=CONCENTRATION)
+POSTERIOR = MODEL.posterior([DATA], em.BetaBernoulli(1, 1))
 
 
 def test_eppf():
@@ -42,5 +58,12 @@ def test_predictive_rule():
 
 
 def test_sampler():
-    rng = random.Random(1)
-    em.testing.assert_sampler_matches([draw_labels(5, rng) for _ in range(5000)], MODEL, sizes=[5])
+    assert em.testing.check_sampler(lambda rng: draw_labels(5, rng), MODEL, sizes=[5])
+
+
+def test_gibbs_step():
+    assert em.testing.check_step(gibbs_step, [0, 0, 0, 0], POSTERIOR)
+
+
+def test_sampler_on_more_observations():
+    em.testing.assert_sampler_matches(lambda rng: draw_labels(20, rng), MODEL, [20], length=2000)

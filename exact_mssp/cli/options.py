@@ -67,8 +67,8 @@ Likelihood = Annotated[
     str,
     option(
         "TEXT",
-        '"BetaBernoulli(1, 1)", "NormalKnownVariance(variance=1, mean=0, prior_variance=1)" '
-        'or "NormalInverseGamma(...)".',
+        '"BetaBernoulli(1, 1)", "Categorical(categories=3, concentration=1)", '
+        '"NormalKnownVariance(variance=1, mean=0, prior_variance=1)" or "NormalInverseGamma(...)".',
     ),
 ]
 Species = Annotated[str, option("D", "A column, numbered from 1, or new.")]
@@ -109,16 +109,29 @@ def matrix(text: str, name: str) -> list[list[int]]:
     return rows
 
 
+def pairs(entries: list[str]) -> dict[str, str]:
+    """From entries of the form NAME=TEXT."""
+    found = {}
+    for entry in entries:
+        name, _, meaning = (part.strip() for part in entry.partition("="))
+        if not name or not meaning:
+            raise InputError(f"expected name=value, but got {entry!r}")
+        if name in found:
+            raise InputError(f"{name} is given twice")
+        found[name] = meaning
+    return found
+
+
 def labelled(entries: list[str] | None, name: str) -> dict[str, str]:
     """From entries of the form LABEL: TEXT; without a label, the text is its own."""
-    pairs = [
+    found = [
         (label.strip() or text.strip(), text.strip())
         for entry in entries or []
         for label, _, text in [entry.rpartition(":")]
     ]
-    if len(dict(pairs)) < len(pairs):
+    if len(dict(found)) < len(found):
         raise InputError(f"{name} gives one label twice")
-    return dict(pairs)
+    return dict(found)
 
 
 def labelled_models(entries: list[str] | None, name: str) -> dict[str, em.Process]:

@@ -70,6 +70,8 @@ def _work(command: Callable[[], Any], current: _Computation) -> None:
         ctypes.CDLL(None).prctl(_SIGNAL_AT_PARENTS_DEATH, signal.SIGKILL)
     # Idle BLAS threads spin, one on each core, and their time would count against the limit.
     os.environ.update(dict.fromkeys(_THREAD_COUNTS, "1"))
+    with contextlib.suppress(OSError):  # A second process starts without standard input.
+        sys.stdin = open(0, closefd=False)  # noqa: SIM115
     supervisor.set(report)
     command()
 

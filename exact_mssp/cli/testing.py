@@ -44,6 +44,10 @@ def compare(
     ],
     *,
     column: Annotated[str | None, option("NAME", "The column of results.")] = None,
+    form: Annotated[
+        str,
+        option("partitions|classes", "What a peppf is the chance of; one partition by default."),
+    ] = "partitions",
     log: Annotated[
         bool | None,
         flag("--log/--no-log", "Whether they are logarithms; by default, as the column is named."),
@@ -59,21 +63,30 @@ def compare(
     tolerances = {
         name: x for name, x in [("relative", relative), ("absolute", absolute)] if x is not None
     }
-    comparison = em.testing.compare(path, column=column, log=log, model=None, **tolerances)
+    comparison = em.testing.compare(
+        path, column=column, log=log, form=form, model=None, **tolerances
+    )
     return Report(comparison.sheet(), 0 if comparison else 1)
 
 
 def audit(
     process: options.Process,
     draws: Annotated[
-        Path, option("FILE", "A row of cluster labels for each draw, in the order drawn.")
+        Path, option("FILE", "A row for each draw, in the order drawn; - is standard input.")
     ],
+    form: Annotated[
+        str, option("labels|sizes|count", "What a row has; the labels by default.")
+    ] = "labels",
     sizes: options.Sizes = "",
     observations: options.Observations = "",
     likelihood: options.Likelihood = "",
     columns: Annotated[
         str | None,
         option("3:7", "The columns that hold the labels, by number from 1 or by heading: z1:z5."),
+    ] = None,
+    parameter: Annotated[
+        list[str] | None,
+        option("alpha=2", "The column of a parameter with a prior, unless that is its heading."),
     ] = None,
     burn_in: Annotated[int, option("N", "Leave out the first N draws.")] = 0,
     level: Annotated[float, option("X", "The chance of a false alarm; 0.001 by default.")] = 0.001,
@@ -84,6 +97,9 @@ def audit(
 ) -> Report:
     """Test a sampler's draws against the exact law, or with --observations the exact posterior."""
     from exact_mssp.inference.files.draws import read_draws
+    from exact_mssp.inference.files.traces import Layout
+    from exact_mssp.testing.draw_forms import read_form, row_width
+    from exact_mssp.testing.parameter_statistics import priors_of
 
     if bool(observations) != bool(likelihood) or not (sizes or observations):
         raise em.InputError("give --sizes, or both --observations and --likelihood")
@@ -91,9 +107,12 @@ def audit(
         em.plots.file_format(plot)
     groups = options.integers(sizes, "--sizes")
     posterior = read_posterior(process, observations, likelihood, 15) if observations else None
-    rows = read_draws(draws, sum(posterior.sizes if posterior else groups), header, columns, notify)
+    own = posterior.sizes if posterior else groups
+    width, priors = row_width(read_form(form), sum(own)), priors_of(process, len(own))
+    layout = Layout(width, columns, options.pairs(parameter or []), [*priors])
+    rows = read_draws(draws, layout, header, notify)
     outcome = em.testing.audit(
-        rows, posterior or process, groups or None, level=level, burn_in=burn_in
+        rows, posterior or process, groups or None, form=form, level=level, burn_in=burn_in
     )
     if plot:
         em.plots.save(em.plots.audit(outcome), plot)

@@ -45,7 +45,7 @@ def verify(
     verdict = em.verify(
         em.read_model(model, values),
         *checked,
-        notation=_renamings(notation or []),
+        notation=options.pairs(notation or []),
         where=where or [],
         macros=macros or [],
         up_to=up_to,
@@ -65,18 +65,6 @@ def verify(
     shown = {name: x for name, x in zip(sheet.header, sheet.rows[0]) if name not in hidden}
     printed = em.Sheet([*shown], [[*shown.values()]])
     return Report(sheet, verdict.exit_status, {"text": repr(verdict)}, printed.latex)
-
-
-def _renamings(entries: list[str]) -> dict[str, str]:
-    renamings = {}
-    for entry in entries:
-        name, _, meaning = (part.strip() for part in entry.partition("="))
-        if not name or not meaning:
-            raise em.InputError(f"expected name=value, but got {entry!r}")
-        if name in renamings:
-            raise em.InputError(f"{name} is given twice")
-        renamings[name] = meaning
-    return renamings
 
 
 @options.with_quantity_options
@@ -118,7 +106,7 @@ def verify_table(
         path,
         rows=options.labelled_models(row, "--row"),
         columns=options.labelled(column, "--column"),
-        notation=_renamings(notation or []),
+        notation=options.pairs(notation or []),
         values=read_values(values or []),
     )
     return Report(outcome.sheet(), outcome.overall.exit_status, {"text": repr(outcome)})

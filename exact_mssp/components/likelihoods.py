@@ -1,5 +1,6 @@
-"""Marginal likelihoods of the observations in one block, for three conjugate models."""
+"""Marginal likelihoods of the observations in one block, for four conjugate models."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import sympy
 
 from exact_mssp.components.component import Component, constant
-from exact_mssp.components.parameters import POSITIVE, REAL, read_number
+from exact_mssp.components.parameters import POSITIVE, POSITIVE_INTEGER, REAL, read_number
 from exact_mssp.errors import InputError
 
 
@@ -79,4 +80,28 @@ class NormalKnownVariance(Component):
         return shrinkage * sympy.exp(-squares / (2 * self.variance)) / scale
 
 
-LIKELIHOODS = (BetaBernoulli, NormalKnownVariance, NormalInverseGamma)
+@dataclass(frozen=True, kw_only=True)
+class Categorical(Component):
+    """prod (c)_(n_w) / (V c)_n, for n_w observations of word w, with V `categories` of words.
+
+    Their chances are symmetric Dirichlet, as in a topic model. The `concentration` c is that of
+    each category, and an observation is any word or number.
+
+    >>> em.Categorical(categories=3, concentration=1)(["cat", "cat", "dog"])
+    1/30
+    """
+
+    categories: sympy.Expr = constant(POSITIVE_INTEGER)
+    concentration: sympy.Expr = constant(POSITIVE, default=1)
+
+    def __call__(self, values: Sequence[Any]) -> sympy.Expr:
+        counts = Counter(values)
+        if len(counts) > self.categories:
+            raise InputError(
+                f"there are {len(counts)} different observations, but {self.categories} categories"
+            )
+        above = sympy.Mul(*(sympy.rf(self.concentration, n) for n in counts.values()))
+        return above / sympy.rf(self.categories * self.concentration, len(values))
+
+
+LIKELIHOODS = (BetaBernoulli, Categorical, NormalKnownVariance, NormalInverseGamma)

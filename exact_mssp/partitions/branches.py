@@ -14,7 +14,7 @@ Choose = Callable[[Sequence[Any]], int]
 
 _MOST_CHOICES = 500
 _STEPS_PER_CHOICE = 5
-_NOT_REPEATABLE = (
+NOT_REPEATABLE = (
     "it acts differently when its choices are repeated, so it has randomness or a memory of its "
     "own; take every random choice from the argument that it is given"
 )
@@ -27,7 +27,7 @@ def every_branch(run: Callable[[Choose], Result]) -> Iterator[tuple[Any, Result]
         path = _Path(pending.pop(), pending)
         result = run(path.choose)
         if len(path.made) < len(path.script):
-            raise InputError(_NOT_REPEATABLE)
+            raise InputError(NOT_REPEATABLE)
         spend(_STEPS_PER_CHOICE * len(path.made))
         yield path.chance, result
 
@@ -48,7 +48,7 @@ class _Path:
         if len(self.made) < len(self.script):
             offered, option = self.script[len(self.made)]
             if offered != chances:
-                raise InputError(_NOT_REPEATABLE)
+                raise InputError(NOT_REPEATABLE)
         elif len(self.made) == _MOST_CHOICES:
             raise InputError(
                 f"one run makes over {_MOST_CHOICES} choices, so its branches may have no end; "

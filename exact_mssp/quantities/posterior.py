@@ -34,6 +34,8 @@ class Posterior(Value, Displayed):
     evidence: sympy.Expr
     co_clustering: list[list[sympy.Expr]]
     probabilities: dict[Labels, sympy.Expr] = dataclasses.field(repr=False)
+    # The prior. A Python function in it might not pickle, so such a model is not kept.
+    model: Model | None = dataclasses.field(default=None, repr=False, compare=False)
 
     def partitions(self) -> Iterator[tuple[Labels, sympy.Expr]]:
         """Every set partition as (labels, probability)."""
@@ -79,8 +81,8 @@ def posterior(model: Model, data: Any, likelihood: Likelihood, digits: int | Non
 
         indices = range(len(values))
         matrix = [[tie(min(i, m), max(i, m)) for m in indices] for i in indices]
-        return Posterior(
-            sizes, read(evidence), matrix, {x: read(p / evidence) for x, p in joint.items()}
-        )
+        chances = {labels: read(p / evidence) for labels, p in joint.items()}
+        kept = None if model.calls_user_code else model
+        return Posterior(sizes, read(evidence), matrix, chances, kept)
 
     return evaluate(model, len(sizes), compute, digits, "the posterior")

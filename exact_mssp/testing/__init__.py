@@ -8,6 +8,7 @@ from exact_mssp.testing.assertions import (
 )
 from exact_mssp.testing.audit import Audit, audit
 from exact_mssp.testing.battery import check_process
+from exact_mssp.testing.exact.checks import check_sampler, check_step
 from exact_mssp.testing.results import Comparison, compare
 from exact_mssp.testing.vector_files import Vectors, vectors
 
@@ -21,6 +22,8 @@ __all__ = [
     "assert_sampler_matches",
     "audit",
     "check_process",
+    "check_sampler",
+    "check_step",
     "compare",
     "vectors",
 ]

@@ -51,11 +51,14 @@ def _scaled_mass(power: int) -> Callable[[Process, Case], sympy.Expr]:
     return _replacing(DM, scaled)
 
 
-def _whole_class(process: Process, case: Case) -> sympy.Expr:
+def _class_size(case: Case) -> int:
     if not case.traits.is_of_one_partition:
-        return case_value(case, process)
-    columns, _ = read_partition(case.arguments["counts"])
-    return multiplicity(columns) * case_value(case, process)
+        return 1
+    return multiplicity(read_partition(case.arguments["counts"])[0])
+
+
+def whole_class(process: Process, case: Case) -> sympy.Expr:
+    return _class_size(case) * case_value(case, process)
 
 
 def _transposed(process: Process, case: Case) -> sympy.Expr:
@@ -65,12 +68,26 @@ def _transposed(process: Process, case: Case) -> sympy.Expr:
     return case_value(Case(case.quantity, {**case.arguments, "counts": counts}, case.why), process)
 
 
-CONFUSIONS: dict[str, Callable[[Process, Case], sympy.Expr]] = {
+_OF_A_CLASS = "it is the probability of the whole class, not of one set partition"
+_CONFUSIONS: dict[str, Callable[[Process, Case], sympy.Expr]] = {
     "discount and concentration are swapped": _replacing(
         PY, lambda p: _AnyPY(p.concentration, p.discount)
     ),
-    "it is the probability of the whole class, not of one set partition": _whole_class,
+    _OF_A_CLASS: whole_class,
     "rho is taken as the total mass, not as the mass of each category": _scaled_mass(-1),
     "the total mass, M x rho, is used as the mass of each category": _scaled_mass(1),
     "the count matrix is transposed: rows are groups, and columns are species": _transposed,
 }
+
+
+def confusions(form: str) -> dict[str, Callable[[Process, Case], sympy.Expr]]:
+    """By what they say. With the form "classes", a pEPPF should be that of a whole class."""
+    if form != "classes":
+        return _CONFUSIONS
+
+    def for_a_class(confused: Callable[..., sympy.Expr]) -> Callable[..., sympy.Expr]:
+        return lambda process, case: confused(process, case) * _class_size(case)
+
+    others = {text: for_a_class(x) for text, x in _CONFUSIONS.items() if text != _OF_A_CLASS}
+    one = "it is the probability of one set partition, not of the whole class"
+    return {one: lambda process, case: case_value(case, process), **others}

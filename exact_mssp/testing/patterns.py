@@ -50,7 +50,22 @@ def common_pattern(
         found = [_exact_cases(scope, failed, passed, most_traits) for scope in scopes]
         if all(found):
             return f"the mismatches are exactly {'; and '.join(map(str, found))}"
-    return _nearly(failed, [each for each in passed if each.quantity in quantities])
+    alike = [each for each in passed if each.quantity in quantities]
+    return _two_kinds(failed, passed, alike) or _nearly(failed, alike)
+
+
+def _two_kinds(failed: list[_Facts], passed: list[_Facts], alike: list[_Facts]) -> str | None:
+    """A shape or a size whose cases all fail, and an exact pattern for the other mismatches."""
+    traits = {x.text: x for each in failed for x in _traits([each], alike) if x.is_telling}
+    for trait in sorted(traits.values(), key=lambda x: -sum(map(x.holds, failed))):
+        own, rest = ([x for x in failed if trait.holds(x) == wanted] for wanted in (True, False))
+        if len(own) <= _MOST_BY_CHANCE or len(rest) <= _MOST_BY_CHANCE:
+            continue
+        kinds = [[*dict.fromkeys(each.quantity for each in part)] for part in (own, rest)]
+        found = [_exact_cases(x, part, passed, 1) for x, part in zip(kinds, (own, rest))]
+        if all(found):
+            return f"the mismatches are of two kinds: {found[0]}; and {found[1]}"
+    return None
 
 
 def _exact_cases(

@@ -18,6 +18,7 @@ from exact_mssp.testing.vector_files import (
     FORMAT_VERSION,
     FURTHER_ARGUMENTS,
     PARAMETER_PREFIX,
+    PLAIN_COLUMNS,
     process_of,
 )
 from exact_mssp.testing.vector_quantities import FURTHER, QUANTITIES
@@ -57,7 +58,9 @@ def read_results(
     if repeated := [name for name in header if header.count(name) > 1 and name]:
         raise InputError(f"{path} has two columns named {repeated[0]!r}")
     own = _own_columns(header, rows)
-    result_columns = _result_columns([name for name in header if name not in own], column)
+    # A file from before the plain columns may have a user's column by one of their names.
+    plain = PLAIN_COLUMNS if {*PLAIN_COLUMNS} <= {*header} else ()
+    result_columns = _result_columns([x for x in header if x not in (*own, *plain)], column)
 
     @functools.cache
     def read_process(model: str, values: str) -> Process:

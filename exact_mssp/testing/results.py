@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from exact_mssp.errors import InputError, MSSPError
+from exact_mssp.errors import InputError, MSSPError, unknown_name
 from exact_mssp.frozen import Value
 from exact_mssp.models.process import Process
 from exact_mssp.printing.sheet import Displayed, Sheet
@@ -22,7 +23,7 @@ from exact_mssp.testing.case_values import (
     nearest_double,
     nearest_log,
 )
-from exact_mssp.testing.confusions import CONFUSIONS
+from exact_mssp.testing.confusions import confusions, whole_class
 from exact_mssp.testing.patterns import common_pattern
 from exact_mssp.testing.result_files import Result, read_results
 
@@ -34,6 +35,7 @@ _LOG_ROUNDING = 1e-14
 _FEW_DIGITS = 1e-4
 # A rounded value has this many digits more than the tolerance asks for.
 _SPARE_DIGITS = 3
+_FORMS = {"partitions": lambda process, case: case_value(case, process), "classes": whole_class}
 
 
 class _Tolerance(NamedTuple):
@@ -76,7 +78,8 @@ class Mismatch(NamedTuple):
         case = case if len(case) <= 70 else f"{case[:70]}..."
         error = abs(result.number - expected) / (1 if result.is_log or not expected else expected)
         found = result.number if math.isfinite(result.number) else result.text or "missing"
-        return result.line, result.id, case, found, expected, f"{error:.1e}", result.case.why
+        shown_error = "" if math.isnan(result.number) else f"{error:.1e}"
+        return result.line, result.id, case, found, expected, shown_error, result.case.why
 
 
 @dataclass(frozen=True, repr=False)
@@ -124,11 +127,13 @@ def compare(
     log: bool | None = None,
     relative: float = RELATIVE,
     absolute: float = ABSOLUTE,
+    form: str = "partitions",
     model: Process | None = None,
 ) -> Comparison:
     r"""Check the column `value` or `log_value` that a program added to a file of vectors.
 
     The exact values are computed afresh, so digits that the file has lost do not matter.
+    With the `form` "classes", a `peppf` is the chance of all partitions with those counts.
     `model` is a model of your own that the file names, which no text can rebuild.
 
     >>> _ = (tmp_path / "r.csv").write_text("id,model,quantity,value\na,DP(1),tie_within,0.5\n")
@@ -137,12 +142,14 @@ def compare(
     """
     if not (0 <= relative < 1 and 0 <= absolute < 1):
         raise InputError(f"the tolerances are {relative} and {absolute}, but must be in [0, 1)")
+    if form not in _FORMS:
+        raise unknown_name("form", form, _FORMS)
     tolerance = _Tolerance(relative, absolute, {})
     results = read_results(Path(path), column, log, model)
     mismatches, zero_lines = [], set()
     for result in track(results, "cases", len(results)):
         try:
-            exact = tolerance.rounded(case_value(result.case, result.process))
+            exact = tolerance.rounded(_FORMS[form](result.process, result.case))
             if not tolerance.passes(result, exact):
                 mismatches.append(Mismatch(result, exact))
             elif _is_zero(result, tolerance):
@@ -150,7 +157,7 @@ def compare(
         except InputError as error:
             raise InputError(f"{path}: line {result.line}: {error}") from None
     mismatches.sort(key=lambda mismatch: mismatch.result.case.size)
-    explanation = _explanation(mismatches, tolerance) if mismatches else None
+    explanation = _explanation(mismatches, tolerance, form) if mismatches else None
     pattern = common_pattern(results, {result.line for result, _ in mismatches}, zero_lines)
     return Comparison(len(results), mismatches, explanation, relative, absolute, pattern)
 
@@ -159,16 +166,33 @@ def _is_zero(result: Result, tolerance: _Tolerance) -> bool:
     return result.number == -math.inf if result.is_log else abs(result.number) <= tolerance.absolute
 
 
-def _explanation(mismatches: list[Mismatch], tolerance: _Tolerance) -> str | None:
-    if all(math.isnan(result.number) for result, _ in mismatches):
-        return "values are missing, or not numbers"
+def _explanation(mismatches: list[Mismatch], tolerance: _Tolerance, form: str) -> str | None:
+    """What has no value is named apart from what has a wrong one."""
+    texts = Counter(r.text.lower().strip("+-") for r, _ in mismatches if math.isnan(r.number))
+    numbers = [each for each in mismatches if not math.isnan(each.result.number)]
+    causes = {
+        "the program gives NaN": texts.pop("nan", 0),
+        "values are NA, which is also how R saves NaN": texts.pop("na", 0),
+        "values are missing, which is also how pandas saves NaN": texts.pop("", 0),
+        "values are not numbers": texts.total(),
+    }
+    if numbers and (cause := _cause(numbers, tolerance, form)):
+        causes[cause] = len(numbers)
+    if not (found := {cause: count for cause, count in causes.items() if count}):
+        return None
+    if [*found.values()] == [len(mismatches)]:
+        return next(iter(found))
+    return "; and ".join(f"in {count} case(s), {cause}" for cause, count in found.items())
+
+
+def _cause(mismatches: list[Mismatch], tolerance: _Tolerance, form: str) -> str | None:
     if all(tolerance.accepts(r.number, exact, not r.is_log) for r, exact in mismatches):
         if mismatches[0].result.is_log:
             return "values stand where logarithms belong"
         return "logarithms stand where values belong"
     # A confused model has no fast routes, so it is not taken to the largest cases.
     moderate = [mismatch for mismatch in mismatches if not is_at_scale(mismatch.result.case)]
-    for explanation, confused in CONFUSIONS.items():
+    for explanation, confused in confusions(form).items():
         if _explains(confused, moderate, tolerance):
             return explanation
     rough = tolerance._replace(relative=_FEW_DIGITS)

@@ -10,147 +10,205 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exact_mssp.budget import attempt
-from exact_mssp.errors import InputError
-from exact_mssp.models.process import Process, read_process
-from exact_mssp.partitions.counts import (
-    Columns,
-    Sizes,
-    as_rows,
-    canonical,
-    matrix_text,
-    read_sizes,
-    sizes_text,
-)
+from exact_mssp.models.process import Process
+from exact_mssp.partitions.counts import as_rows, canonical, matrix_text, sizes_text
 from exact_mssp.partitions.labels import Labels, label_columns, observation_groups
-from exact_mssp.quantities.posterior import Posterior
+from exact_mssp.testing.draw_forms import Outcome, kept_of
+from exact_mssp.testing.targets import DIGITS, Target, enumerated_law, target_sizes
 
 Values = NDArray[np.float64]
 
-LARGEST_ENUMERATED = 9
-_DIGITS = 15
 _MOST_OF_A_KIND = 200
 _MOST_PAIRS = 300
 _STEPS_TO_RULE_OUT = 100_000
 
 
 class Statistics:
-    """Ties and species counts; in a small sample, the likeliest partitions and classes too."""
+    """Of the number of species alone. A form that keeps more adds to them."""
 
-    def __init__(self, target: Process | Posterior, sizes: Any) -> None:
-        self._target, self.sizes = target, _read_sizes(target, sizes)
-        size, self._groups = sum(self.sizes), observation_groups(self.sizes)
-        self._law = _enumerated_law(target, self.sizes)
+    form = "count"
 
-        pairs = list(itertools.combinations(range(size), 2))
-        by_groups = defaultdict(list)
-        for index, (i, m) in enumerate(pairs):
-            by_groups[self._groups[i], self._groups[m]].append(index)
-        self._pairs, self._by_groups = np.array(pairs).T, dict(by_groups)
-        self._shown = list(range(0, len(pairs), len(pairs) // _MOST_PAIRS + 1))
-        self.names = [
-            f"ties within group {j + 1}" if j == k else f"ties across groups {j + 1} and {k + 1}"
-            for j, k in by_groups
-        ]
-        self.names.append("species per observation")
-        self.names += [
-            f"observations {pairs[i][0] + 1} and {pairs[i][1] + 1} tie" for i in self._shown
-        ]
+    def __init__(self, target: Target, sizes: Any) -> None:
+        self.target, self.sizes = target, target_sizes(target, sizes)
+        self.size, self._groups = sum(self.sizes), observation_groups(self.sizes)
+        self.law = enumerated_law(target, self.sizes)
+        self.names = ["species per observation", *self._tie_names()]
         self._places: dict[Hashable, int] = {}
-        self._add({k: f"{k} species" for k in range(1, size + 1)})
-        self._classes_are_costly = False
+        self._add({k: f"{k} species" for k in range(1, self.size + 1)})
+        if self.law is not None:
+            self._add_likeliest(self.law)
         self.values = functools.lru_cache(maxsize=2048)(self._values)
-        self._is_possible_class = functools.lru_cache(maxsize=2048)(self._class_is_possible)
-        self.means = self._summary_means(pairs) if self._law is None else self._law_means(self._law)
+        self.means = self.means_under(target, self.law)
+
+    def _tie_names(self) -> list[str]:
+        return []
+
+    def _ties(self, outcome: Outcome) -> list[float]:
+        return []
+
+    def _tie_means(self, ties: Mapping[tuple[int, int], Any]) -> list[Any]:
+        """From the chance of a tie for each pair of groups."""
+        return []
+
+    def _add_likeliest(self, law: Mapping[Labels, float]) -> None:
+        """In a small sample, whole outcomes are statistics too."""
+
+    def _events(self, outcome: Outcome) -> list[Hashable]:
+        return [self.species(outcome)]
+
+    def species(self, outcome: Outcome) -> int:
+        return int(outcome)
+
+    def text(self, outcome: Outcome) -> str:
+        return f"with {outcome} species"
 
     def _add(self, outcomes: Mapping[Any, str]) -> None:
         for outcome, name in outcomes.items():
             self._places[outcome] = len(self.names)
             self.names.append(name)
 
-    def _law_means(self, law: dict[Labels, float]) -> Values:
-        classes: dict[Columns, float] = defaultdict(float)
+    def _values(self, outcome: Outcome) -> Values:
+        values, summaries = np.zeros(len(self.names)), self._ties(outcome)
+        values[: 1 + len(summaries)] = [self.species(outcome) / self.size, *summaries]
+        values[[self._places[x] for x in self._events(outcome) if x in self._places]] = 1
+        return values
+
+    def _of_outcomes(self, law: Mapping[Labels, float]) -> dict[Outcome, float]:
+        found: dict[Outcome, float] = defaultdict(float)
+        for labels, chance in law.items():
+            found[kept_of(labels, self.form)] += chance
+        return found
+
+    def means_under(self, target: Target, law: Mapping[Labels, float] | None) -> Values:
+        """`law` is that of the target's partitions, if they are few."""
+        if law is not None:
+            return np.asarray(sum(p * self.values(x) for x, p in self._of_outcomes(law).items()))
+        assert isinstance(target, Process)
+        pairs = {*itertools.combinations(self._groups, 2)} if self._tie_names() else ()
+        ties = {x: target.observation_correlation(x[0] + 1, x[1] + 1, digits=DIGITS) for x in pairs}
+        species = target.species_count(self.sizes, digits=DIGITS)
+        chances = (species[k] for k in range(1, self.size + 1))
+        return np.array([species.mean() / self.size, *self._tie_means(ties), *chances], float)
+
+    @functools.cached_property
+    def _possible(self) -> Any:
+        if self.law is not None:
+            return self._of_outcomes(self.law)
+        assert isinstance(self.target, Process)
+        return self.target.species_count(self.sizes, digits=DIGITS)
+
+    def is_possible(self, outcome: Outcome) -> bool:
+        return (self.species(outcome) if self.law is None else outcome) in self._possible
+
+
+class OfBlockSizes(Statistics):
+    """The blocks are those of all groups together."""
+
+    form = "sizes"
+
+    def _tie_names(self) -> list[str]:
+        return ["ties among all pairs"]
+
+    def _ties(self, outcome: Outcome) -> list[float]:
+        return [sum(n * (n - 1) for n in outcome) / (self.size * (self.size - 1))]
+
+    def _tie_means(self, ties: Mapping[tuple[int, int], Any]) -> list[Any]:
+        return [np.mean([float(ties[pair]) for pair in itertools.combinations(self._groups, 2)])]
+
+    def _add_likeliest(self, law: Mapping[Labels, float]) -> None:
+        self._add({x: f"sizes {sizes_text(x)}" for x in _likeliest(self._of_outcomes(law))})
+
+    def _events(self, outcome: Outcome) -> list[Hashable]:
+        return [len(outcome), outcome]
+
+    def species(self, outcome: Outcome) -> int:
+        return len(outcome)
+
+    def text(self, outcome: Outcome) -> str:
+        return f"with the block sizes {sizes_text(outcome)}"
+
+
+class OfLabels(Statistics):
+    form = "labels"
+
+    _classes_are_costly = False
+
+    @functools.cached_property
+    def _pairs(self) -> NDArray[np.int_]:
+        return np.array([*itertools.combinations(range(self.size), 2)])
+
+    @functools.cached_property
+    def _by_groups(self) -> dict[tuple[int, int], list[int]]:
+        found = defaultdict(list)
+        for index, (i, m) in enumerate(self._pairs.tolist()):
+            found[self._groups[i], self._groups[m]].append(index)
+        return found
+
+    @property
+    def _shown(self) -> slice:
+        return slice(None, None, len(self._pairs) // _MOST_PAIRS + 1)
+
+    def _tie_names(self) -> list[str]:
+        of_groups = [
+            f"ties within group {j + 1}" if j == k else f"ties across groups {j + 1} and {k + 1}"
+            for j, k in self._by_groups
+        ]
+        return of_groups + [
+            f"observations {i} and {m} tie" for i, m in self._pairs[self._shown] + 1
+        ]
+
+    def _ties(self, outcome: Outcome) -> list[float]:
+        first, second = np.array(outcome)[self._pairs.T]
+        ties = first == second
+        return [*(ties[own].mean() for own in self._by_groups.values()), *ties[self._shown]]
+
+    def _tie_means(self, ties: Mapping[tuple[int, int], Any]) -> list[Any]:
+        pairs = ((self._groups[i], self._groups[m]) for i, m in self._pairs[self._shown])
+        return [ties[pair] for pair in (*self._by_groups, *pairs)]
+
+    def _class(self, labels: Labels) -> Any:
+        return canonical(label_columns(labels, self.sizes))
+
+    def _add_likeliest(self, law: Mapping[Labels, float]) -> None:
+        classes: dict[Any, float] = defaultdict(float)
         for labels, probability in law.items():
             classes[self._class(labels)] += probability
         groups = len(self.sizes)
         self._add({c: f"counts {matrix_text(as_rows(c, groups))}" for c in _likeliest(classes)})
         self._add({labels: f"partition {sizes_text(labels)}" for labels in _likeliest(law)})
         self._add({"rare": "any of the rarer partitions"})
-        return np.asarray(sum(p * self._values(labels) for labels, p in law.items()))
 
-    def _summary_means(self, pairs: list[tuple[int, int]]) -> Values:
-        assert isinstance(self._target, Process)
-        process, groups = self._target, self._groups
-        ties = {
-            (j, k): process.observation_correlation(j + 1, k + 1, digits=_DIGITS)
-            for j, k in self._by_groups
-        }
-        self._species = process.species_count(self.sizes, digits=_DIGITS)
-        means = [
-            *ties.values(),
-            self._species.mean() / len(groups),
-            *(ties[groups[pairs[i][0]], groups[pairs[i][1]]] for i in self._shown),
-            *(self._species[k] for k in range(1, len(groups) + 1)),
-        ]
-        return np.array(means, dtype=float)
+    def _events(self, outcome: Outcome) -> list[Hashable]:
+        return [max(outcome), self._class(outcome), outcome if outcome in self._places else "rare"]
 
-    def _class(self, labels: Labels) -> Columns:
-        return canonical(label_columns(labels, self.sizes))
+    def species(self, outcome: Outcome) -> int:
+        return int(max(outcome))
 
-    def _values(self, labels: Labels) -> Values:
-        array, values = np.array(labels), np.zeros(len(self.names))
-        ties = array[self._pairs[0]] == array[self._pairs[1]]
-        summaries = [ties[indices].mean() for indices in self._by_groups.values()]
-        summaries += [max(labels) / len(labels), *ties[self._shown]]
-        values[: len(summaries)] = summaries
-        partition = labels if labels in self._places else "rare"
-        for outcome in (max(labels), self._class(labels), partition):
-            if outcome in self._places:
-                values[self._places[outcome]] = 1
-        return values
+    def text(self, outcome: Outcome) -> str:
+        return f"the partition {sizes_text(outcome)}"
 
-    def is_possible(self, labels: Labels) -> bool:
-        if self._law is not None:
-            return labels in self._law
-        return max(labels) in self._species and self._is_possible_class(self._class(labels))
+    def is_possible(self, outcome: Outcome) -> bool:
+        if not super().is_possible(outcome):
+            return False
+        return self.law is not None or self._is_possible_class(self._class(outcome))
 
-    def _class_is_possible(self, columns: Columns) -> bool:
+    @functools.cached_property
+    def _is_possible_class(self) -> Any:
+        return functools.lru_cache(maxsize=2048)(self._class_is_possible)
+
+    def _class_is_possible(self, columns: Any) -> bool:
         """False only if that is certain; once a class is too costly, all are let through."""
-        assert isinstance(self._target, Process)
+        assert isinstance(self.target, Process)
         if self._classes_are_costly:
             return True
-        peppf = functools.partial(self._target.peppf, as_rows(columns, len(self.sizes)), digits=3)
+        peppf = functools.partial(self.target.peppf, as_rows(columns, len(self.sizes)), digits=3)
         if (probability := attempt(_STEPS_TO_RULE_OUT, peppf)) is None:
             self._classes_are_costly = True
             return True
         return not probability.is_zero
 
 
-def _read_sizes(target: Process | Posterior, sizes: Any) -> Sizes:
-    if isinstance(target, Posterior):
-        if sizes is not None and read_sizes(sizes) != target.sizes:
-            raise InputError(f"sizes is {sizes}, but the data have sizes {list(target.sizes)}")
-        sizes = target.sizes
-    if sizes is None:
-        raise InputError("an audit against a process needs the sizes of the groups")
-    sizes = read_sizes(sizes)
-    if not 1 < sum(sizes) <= 1000:
-        raise InputError(
-            f"the sizes total {sum(sizes)}, but an audit takes 2 to 1,000 observations"
-        )
-    return sizes
-
-
-def _enumerated_law(target: Process | Posterior, sizes: Sizes) -> dict[Labels, float] | None:
-    """The partitions that are possible, unless there are too many to list."""
-    if isinstance(target, Posterior):
-        partitions = target.partitions()
-        if target.evidence.free_symbols:
-            raise InputError("for an audit, every parameter of the posterior needs a value")
-    elif sum(sizes) <= LARGEST_ENUMERATED:
-        partitions = read_process(target, "the target").law(sizes, digits=_DIGITS).partitions()
-    else:
-        return None
-    return {labels: float(p) for labels, p in partitions if not p.is_zero}
+STATISTICS = {kind.form: kind for kind in (OfLabels, OfBlockSizes, Statistics)}
 
 
 def _likeliest(probabilities: Mapping[Any, float]) -> list[Any]:

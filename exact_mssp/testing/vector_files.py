@@ -48,6 +48,8 @@ PARAMETER_PREFIX = "param_"
 _LONGEST_FORMULA = 5000
 # The columns of a CSV file, before those of the parameters.
 COLUMNS = ("id", "model", "parameters", "quantity", *ARGUMENTS, "why", *_VALUES, "format_version")
+# Those after the parameters, which say the same with no JSON.
+PLAIN_COLUMNS = ("n", "k", "blocks", "m", "n_by_group", "m_by_group")
 
 _CONVENTIONS = {
     "counts": "Rows are groups and columns are species. Groups and species are numbered from 1.",
@@ -84,9 +86,11 @@ class Vectors(Value):
     def csv(self) -> str:
         """Brackets keep a spreadsheet from taking a matrix or a fraction for a date or a number."""
         lines = [_flat(case) for case in self.cases]
-        parameters = sorted({name for line in lines for name in line} - {*COLUMNS})
+        parameters = sorted({name for line in lines for name in line} - {*COLUMNS, *PLAIN_COLUMNS})
         output = io.StringIO()
-        writer = csv.DictWriter(output, [*COLUMNS, *parameters], lineterminator="\n")
+        writer = csv.DictWriter(
+            output, [*COLUMNS, *parameters, *PLAIN_COLUMNS], lineterminator="\n"
+        )
         writer.writeheader()
         writer.writerows(lines)
         return output.getvalue()
@@ -106,14 +110,34 @@ def _flat(case: dict[str, Any]) -> dict[str, Any]:
     for name, text in parameters.items():
         if re.fullmatch(r"-?\d+(/\d+)?", text):
             line[PARAMETER_PREFIX + name] = float(Fraction(text))
-    return line | {
-        "model": csv_cell(case["model"]),
-        "parameters": " ".join(f"{n}={text.replace(' ', '')}" for n, text in parameters.items()),
-        "exact": layout.format(**exact),
-        "expected": case["double"],
-        "expected_log": case["log"].replace("-inf", "-Inf"),
-        "format_version": FORMAT_VERSION,
-    }
+    return (
+        line
+        | _plain_cells(case)
+        | {
+            "model": csv_cell(case["model"]),
+            "parameters": " ".join(
+                f"{n}={text.replace(' ', '')}" for n, text in parameters.items()
+            ),
+            "exact": layout.format(**exact),
+            "expected": case["double"],
+            "expected_log": case["log"].replace("-inf", "-Inf"),
+            "format_version": FORMAT_VERSION,
+        }
+    )
+
+
+def _plain_cells(case: dict[str, Any]) -> dict[str, Any]:
+    """Numbers are apart by spaces, and groups by a bar."""
+
+    def listed(numbers: Sequence[int]) -> str:
+        return " ".join(map(str, numbers))
+
+    rows, cells = case.get("counts", []), {"k": case.get("count")}
+    if rows:
+        cells = {"k": sum(map(any, zip(*rows))), "blocks": " | ".join(map(listed, rows))}
+    for name, sizes in [("n", case.get("sizes", [*map(sum, rows)])), ("m", case.get("more"))]:
+        cells |= {name: sum(sizes), f"{name}_by_group": listed(sizes)} if sizes else {}
+    return cells
 
 
 def vectors(

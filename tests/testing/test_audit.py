@@ -13,6 +13,7 @@ from scipy.stats import multivariate_normal
 
 import exact_mssp as em
 from exact_mssp.inference.files.draws import read_draws
+from exact_mssp.inference.files.traces import Layout
 
 HDP = em.process("HDP", alpha=1, alpha_0=1)
 DRAWS = HDP.sample([2, 2], 2000, seed=1)
@@ -154,7 +155,7 @@ def printed(form):
 )
 def test_files_of_draws_as_programs_save_them(content, tmp_path):
     (tmp_path / "draws.csv").write_text(content)
-    found = audit(read_draws(tmp_path / "draws.csv", 4), HDP, [2, 2])
+    found = audit(read_draws(tmp_path / "draws.csv", Layout(4)), HDP, [2, 2])
     assert found == audit(DRAWS, HDP, [2, 2])
 
 
@@ -165,8 +166,8 @@ def test_files_of_draws_as_programs_save_them(content, tmp_path):
         (FRAME.to_csv(index=False, header=False), "2,1", "4 labels in a row"),
         (FRAME.to_csv(), "3,2", "4 labels in a row"),
         ("1,1,1,1\n1,NA,1,1\n", "2,2", "line 2 has a missing label"),
-        ("1,1,1,1\n1,2,1,1\n1,#DIV/0!,1,1\n", "2,2", "line 3 has '#DIV/0!' where other labels"),
-        (FRAME.add_prefix("V").to_csv(index=False) * 2, "2,2", "has 'V0' where other labels"),
+        ("1,1,1,1\n1,2,1,1\n1,#DIV/0!,1,1\n", "2,2", "line 3 has '#DIV/0!' where the others"),
+        (FRAME.add_prefix("V").to_csv(index=False) * 2, "2,2", "has 'V0' where the others"),
         (LETTERS.add_prefix("V").to_csv(index=False) * 2, "2,2", "repeats the header"),
         ("", "2,2", "no draws"),
         ("z=1,1,2,1\nz=1,2,2,1\n" * 5, "2,2", "such as 'z=1', has marks"),
@@ -215,7 +216,7 @@ TRACE.insert(0, "iteration", range(10, 10 * len(TRACE) + 1, 10))
 )
 def test_labels_are_picked_from_a_trace(content, columns, tmp_path):
     (tmp_path / "trace.csv").write_text(content)
-    assert [*map(tuple, read_draws(tmp_path / "trace.csv", 4, columns=columns))] == DRAWS
+    assert [(*x.cells,) for x in read_draws(tmp_path / "trace.csv", Layout(4, columns))] == DRAWS
 
 
 def test_a_trace_in_python():
@@ -230,7 +231,7 @@ def test_a_trace_in_python():
         ("", "choose them with --columns"),
         ("--columns 2:5", "column 2 (alpha) holds numbers that are not whole"),
         ("--columns 1,4:6", "column 1 (iteration) holds a count of the draws"),
-        ("--columns 3:7", "makes 5, but the sizes total 4"),
+        ("--columns 3:7", "makes 5, but a draw has 4"),
         ("--columns 0:3", "no column 0"),
         ("--columns 6:3", "backwards"),
         ("--columns 3,3,4,5", "twice"),
@@ -270,7 +271,7 @@ def test_memory_does_not_grow_with_the_file(tmp_path):
     for repeats in (10, 10, 40):
         (tmp_path / "draws.csv").write_text(FRAME.to_csv(index=False, header=False) * repeats)
         tracemalloc.start()
-        audit(read_draws(tmp_path / "draws.csv", 4), HDP, [2, 2])
+        audit(read_draws(tmp_path / "draws.csv", Layout(4)), HDP, [2, 2])
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] - peaks[1] < 4 * 30 * len(FRAME)

@@ -6,6 +6,7 @@ import io
 import json
 import math
 import random
+from collections import Counter
 
 import pandas as pd
 import pytest
@@ -148,3 +149,39 @@ def test_a_variance_of_0_may_have_a_rounding_error(compare):
     rows = cases("DP alpha=1", "species_variance")
     assert compare(rows, lambda case: case["right"] - 2e-16)
     assert not compare(rows, lambda case: case["right"] or 1e-6)
+
+
+def test_two_causes_at_once_are_both_named(compare):
+    def peppf(case):  # It overflows for a large Lambda, and drops a term if no block has two.
+        if case["Lambda"] > 100:
+            return math.inf
+        return case["right"] * (1.1 if max(map(sum, zip(*case["counts"]))) == 1 else 1)
+
+    rows = cases("MFM(concentration=1,rate=Lambda)", "peppf")
+    pattern = compare(rows, peppf).pattern
+    assert "of two kinds" in pattern
+    assert "singletons" in pattern
+    assert "Lambda" in pattern
+
+
+def test_nan_is_reported_as_nan(tmp_path):
+    frame = pd.DataFrame(cases("DP alpha=1", "peppf"))
+    frame.assign(value=frame.expected.mask(frame.n == "3", "NaN")).to_csv(tmp_path / "r.csv")
+    comparison = em.testing.compare(tmp_path / "r.csv")
+    assert comparison.explanation == "the program gives NaN"
+    assert "missing" not in repr(comparison)
+
+
+def test_the_chance_of_a_class_from_the_plain_columns(tmp_path, run):
+    def ewens(row):  # For alpha = 1, it is the product of 1 / (r^m m!).
+        blocks = [int(size) for size in row.blocks.split() if size != "0"]
+        assert (sum(blocks), len(blocks)) == (int(row.n), int(row.k))
+        return 1 / math.prod(r**m * math.factorial(m) for r, m in Counter(blocks).items())
+
+    frame = pd.DataFrame(cases("DP alpha=1", "peppf"))
+    frame = frame[(frame.n.astype(int) < 100) & ~frame.blocks.str.contains("|", regex=False)]
+    frame.assign(value=frame.apply(ewens, axis=1)).to_csv("r.csv")
+    run("compare r.csv --form classes")
+    assert "of the whole class" in run("compare r.csv", 1).stdout
+    frame.assign(value=frame.expected).to_csv("r.csv")
+    assert "not of the whole class" in run("compare r.csv --form classes", 1).stdout

@@ -259,7 +259,7 @@ def test_no_cell_can_be_mistaken_by_a_spreadsheet():
         io.StringIO(em.testing.vectors("+DM", ["epsilon=1/3", "M=3", "M_0=2"]).csv())
     ):
         for column, cell in row.items():
-            is_number = column.startswith(("param_", "expected")) or re.fullmatch(r"\d{1,3}", cell)
+            is_number = column.startswith(("param_", "expected")) or re.fullmatch(r"[\d |]+", cell)
             assert is_number or re.fullmatch(r"|[A-Za-z'\[].*|\(\d+\)/\(\d+\)", cell), (
                 column,
                 cell,

@@ -1,10 +1,13 @@
-"""Files of draws from a sampler: a row of cluster labels for each draw."""
+"""Files of draws from a sampler: a row of labels, of block sizes or with a count for each."""
 
 import functools
 import itertools
 import re
 from collections.abc import Callable, Hashable, Iterator
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from exact_mssp.errors import InputError
 from exact_mssp.inference.files.delimited import (
@@ -16,12 +19,21 @@ from exact_mssp.inference.files.delimited import (
     read_decimal,
     read_rows,
 )
-from exact_mssp.inference.files.traces import check_are_labels, column_text, label_indices
+from exact_mssp.inference.files.traces import (
+    Draw,
+    Layout,
+    check_are_labels,
+    column_text,
+    draws_of_trace,
+    read_parameter,
+)
 
 Pick = Callable[[Row], list[str]]
 
 # Labels recur, so a little of the file shows its encoding, and memory stays small.
 _SAMPLE_BYTES = 2**16
+# The most cells in a row of block sizes.
+_WIDEST = 10_000
 # A row as a program prints it: [0, 1], (0, 1), c(0, 1), array([0, 1]), or a line of a matrix.
 _PRINTED_ROW = re.compile(
     r"""\s*"?[\w.]*[\[({]+(?P<labels>(?:[^][(){}]|\([^()]*\))*)[])}]+"?[,;]?\s*"""
@@ -30,43 +42,75 @@ _PRINTED_ROW = re.compile(
 
 def read_draws(
     path: Path,
-    size: int,
+    layout: Layout,
     header: bool | None = None,
-    columns: str | None = None,
     notify: Callable[[str], None] | None = None,
-) -> Iterator[list[Hashable]]:
-    """The labels of `size` observations in each draw, without any header or column of row names.
-
-    In a trace that holds more than labels, `columns` picks them, and `notify` is told which.
-    """
+) -> Iterator[Draw]:
+    """Each draw, without any header or column of row names. `notify` is told what is read."""
+    if path.suffix.lower() == ".npy":
+        return draws_of_trace(_array_in(path), layout)
     every_row = read_rows(path, sample_bytes=_SAMPLE_BYTES, unwrap=_without_brackets)
     rows = itertools.filterfalse(_is_comment, every_row)
+    return _draws(path, rows if layout.size else map(_split_anyway, rows), layout, header, notify)
+
+
+def _array_in(path: Path) -> Any:
+    try:
+        array = np.load(path, mmap_mode="r", allow_pickle=False)
+    except (ValueError, EOFError) as error:
+        raise InputError(f"{path} is no array of numbers or words: {error}") from None
+    if array.ndim not in (1, 2):
+        raise InputError(f"{path} has the shape {array.shape}, but needs a row for each draw")
+    return (row.tolist() if array.ndim == 2 else [row.item()] for row in array)
+
+
+def _split_anyway(row: Row) -> Row:
+    """Rows of block sizes may be so uneven that no separator shows."""
+    return Row(row.line, re.split(r"\s*[,;\t]\s*", row.cells[0])) if len(row.cells) == 1 else row
+
+
+def _draws(
+    path: Path,
+    rows: Iterator[Row],
+    layout: Layout,
+    header: bool | None,
+    notify: Callable[[str], None] | None,
+) -> Iterator[Draw]:
     preview = list(itertools.islice(rows, PREVIEW_LINES))
     if not preview:
         raise InputError(f"{path} has no draws")
-    if header is None:
-        header = _has_header(preview) or (columns is not None and _names_a_parameter(preview))
-    if header:
-        heading, preview = preview[0].cells, preview[1:]
+    is_a_trace = layout.columns is not None or bool(layout.parameters)
+    if header is None and layout.size is None:
+        header = not all(is_number(x) or x.lower() in MISSING - {""} for x in preview[0].cells)
+        header |= preview[0].cells == [*map(str, range(max(len(preview[0].cells), 2)))]
+    elif header is None:
+        header = _has_header(preview) or (
+            (is_a_trace or bool(layout.priors)) and _names_a_parameter(preview)
+        )
+    heading, preview = (preview[0].cells, preview[1:]) if header else ([], preview)
+    if is_a_trace or layout.size is None or layout.parameter_indices(heading, len(heading)):
+        pick, parameters = _chosen(path, preview, heading, layout, notify)
     else:
-        heading = []
-    if columns is None:
-        pick = _all_labels(path, preview, heading, size)
-    else:
-        pick = _chosen_labels(path, preview, heading, size, columns, notify)
+        pick, parameters = _all_labels(path, preview, heading, layout.size), {}
     are_numbers = sum(not all(map(is_number, pick(row))) for row in preview) <= 1
     for row in itertools.chain(preview, rows):
         line, cells = row
         labels = [*map(_label, pick(row))]
-        if None in labels:
+        if None in labels and layout.size:
             raise InputError(f"{path}: line {line} has a missing label")
         # A second header, or a spreadsheet's error, would pass for species of its own.
         words = [label for label in labels if isinstance(label, str) and not is_number(label)]
         if are_numbers and words:
-            raise InputError(f"{path}: line {line} has {words[0]!r} where other labels are numbers")
+            raise InputError(f"{path}: line {line} has {words[0]!r} where the others are numbers")
         if cells == heading and not are_numbers:
             raise InputError(f"{path}: line {line} repeats the header")
-        yield labels
+        try:
+            values = {
+                x: read_parameter("".join(cells[i : i + 1]), x) for x, i in parameters.items()
+            }
+        except InputError as error:
+            raise InputError(f"{path}: line {line} {error}") from None
+        yield Draw(labels, values)
 
 
 def _without_brackets(line: str) -> str:
@@ -84,43 +128,49 @@ def _all_labels(path: Path, preview: list[Row], heading: list[str], size: int) -
 
     def pick(row: Row) -> list[str]:
         if (count := len(row.cells) - skipped) != size:
-            raise InputError(f"{path}: line {row.line} has {count} labels, not {size}")
+            advice = _if_block_sizes(preview, size)
+            raise InputError(f"{path}: line {row.line} has {count} labels, not {size}{advice}")
         return row.cells[skipped:]
 
     return pick
 
 
-def _chosen_labels(
+def _chosen(
     path: Path,
     preview: list[Row],
     heading: list[str],
-    size: int,
-    columns: str,
+    layout: Layout,
     notify: Callable[[str], None] | None,
-) -> Pick:
+) -> tuple[Pick, dict[str, int]]:
+    """How to pick a draw's cells from a row, and the index of each parameter."""
     widths = [len(row.cells) for row in preview] or [len(heading)]
     row_names_have_no_heading = bool(heading) and set(widths) == {len(heading) + 1}
     if row_names_have_no_heading:
         heading = ["", *heading]
-    width = len(heading) or max(widths)
+    is_uneven = layout.size is None and not heading
+    width = _WIDEST if is_uneven else len(heading) or max(widths)
     try:
-        indices = label_indices(columns, heading, width, size)
-        check_are_labels(indices, heading, [row.cells for row in preview])
+        indices = layout.indices(heading, width)
+        parameters = layout.parameter_indices(heading, width)
+        if layout.size:
+            check_are_labels(indices, heading, [row.cells for row in preview])
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    if notify and heading:
+    if notify and heading and (layout.size or parameters):
         first, last = (column_text(indices[end], heading) for end in (0, -1))
         notify(f"note: the labels are read from {first} to {last}")
+        for name, index in parameters.items():
+            notify(f"note: {name} is read from {column_text(index, heading)}")
 
     # Empty cells at the end of a row are not read, and may be parameters that were not saved.
-    least = max(indices) + 1
+    least = max(indices) + 1 if layout.size else 1
 
     def pick(row: Row) -> list[str]:
         if not least <= len(row.cells) <= width:
             raise InputError(f"{path}: line {row.line} has {len(row.cells)} cells, not {width}")
-        return [row.cells[index] for index in indices]
+        return [row.cells[index] for index in indices[: len(row.cells)] if index < len(row.cells)]
 
-    return pick
+    return pick, parameters
 
 
 @functools.lru_cache(maxsize=4096)
@@ -157,6 +207,15 @@ def _names_a_parameter(preview: list[Row]) -> bool:
     )
 
 
+def _if_block_sizes(preview: list[Row], size: int) -> str:
+    rows = [[*map(_label, _split_anyway(row).cells)] for row in preview]
+    if any(isinstance(cell, str) for row in rows for cell in row):
+        return ""
+    if all(sum(filter(None, row)) == size for row in rows):  # type: ignore[arg-type]
+        return f"; each row totals {size}, so for block sizes give --form sizes"
+    return "; for numbers of clusters, give --form count" if {*map(len, rows)} == {1} else ""
+
+
 def _row_name_columns(path: Path, preview: list[Row], heading: list[str], size: int) -> int:
     width = len(preview[0].cells) if preview else size
     names = [row.cells[0] for row in preview]
@@ -177,4 +236,5 @@ def _row_name_columns(path: Path, preview: list[Row], heading: list[str], size: 
         )
     labels = width - 1 if heading and is_headed_as_names else width
     advice = "; if it holds more than labels, choose them with --columns" if labels > size else ""
+    advice = _if_block_sizes(preview, size) or advice
     raise InputError(f"{path} has {labels} labels in a row, but the sizes total {size}{advice}")

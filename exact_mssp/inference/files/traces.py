@@ -3,8 +3,8 @@
 import itertools
 import numbers
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from exact_mssp.errors import InputError, unknown_name
 from exact_mssp.inference.files.delimited import PREVIEW_LINES, names_rows, read_decimal
@@ -13,7 +13,58 @@ from exact_mssp.inference.files.delimited import PREVIEW_LINES, names_rows, read
 _ROWS_THAT_SHOW_A_COUNTER = 20
 
 
-def label_indices(columns: Any, heading: Sequence[str], width: int, size: int) -> list[int]:
+class Draw(NamedTuple):
+    """Its labels, block sizes or count, and the values of any parameters."""
+
+    cells: Any
+    parameters: Mapping[str, float]
+
+
+class Layout(NamedTuple):
+    """Where a trace has what. A draw has `size` cells, unless their number varies.
+
+    `parameters` gives columns by name, and a heading that is among the `priors` needs no more.
+    """
+
+    size: int | None
+    columns: Any = None
+    parameters: Mapping[str, Any] = {}
+    priors: Sequence[str] = ()
+
+    def parameter_indices(self, heading: Sequence[str], width: int) -> dict[str, int]:
+        plain = {re.sub(r"[\W_]", "", name).lower(): name for name in self.priors}
+        found = {
+            plain[key]: index
+            for index, own in enumerate(heading)
+            if (key := re.sub(r"[\W_]", "", own).lower()) in plain
+        }
+        given = {name: _index(str(x), heading, width) for name, x in self.parameters.items()}
+        return {name: x for name, x in found.items() if x not in given.values()} | given
+
+    def indices(self, heading: Sequence[str], width: int) -> list[int]:
+        """Unless `columns` says, all that are no parameter and no names of rows."""
+        if self.columns is not None:
+            return label_indices(self.columns, heading, width, self.size)
+        taken = [*self.parameter_indices(heading, width).values()]
+        left = [index for index in range(width) if index not in taken]
+        is_named = bool(heading) and names_rows(heading[0]) and len(left) != self.size
+        left = left[is_named:]
+        if self.size not in (None, len(left)):
+            raise InputError(
+                f"beside the parameters there are {len(left)} columns, but a draw has {self.size}; "
+                "say which with the option columns"
+            )
+        return left
+
+
+def read_parameter(cell: Any, name: str) -> float:
+    value = read_decimal(cell) if isinstance(cell, str) else cell
+    if not isinstance(value, numbers.Number) or value != value:
+        raise InputError(f"has {cell!r} for {name}, which is no number")
+    return float(value)  # type: ignore[arg-type]
+
+
+def label_indices(columns: Any, heading: Sequence[str], width: int, size: int | None) -> list[int]:
     """The indices, from 0, of the columns that a user numbers from 1 or names by their headings.
 
     >>> label_indices("2:3,z3", ["alpha", "z1", "z2", "z3"], 4, 3)
@@ -29,9 +80,9 @@ def label_indices(columns: Any, heading: Sequence[str], width: int, size: int) -
     indices = [index for entry in entries for index in _range(entry.strip(), heading, width)]
     if len(set(indices)) < len(indices):
         raise InputError(f"columns is {columns!r}, which has a column twice")
-    if len(indices) != size:
+    if size not in (None, len(indices)):
         raise InputError(
-            f"columns is {columns!r}, which makes {len(indices)}, but the sizes total {size}; "
+            f"columns is {columns!r}, which makes {len(indices)}, but a draw has {size}; "
             "both ends of a range are included"
         )
     return indices
@@ -115,8 +166,8 @@ def _marks(label: Any) -> str:
     return re.sub(r"[\w\s.,+-]", "", label) if isinstance(label, str) else ""
 
 
-def labels_of_trace(trace: Any, columns: Any, size: int) -> Iterator[list[Any]]:
-    """The chosen columns of a DataFrame, an array or any rows."""
+def draws_of_trace(trace: Any, layout: Layout) -> Iterator[Draw]:
+    """From a DataFrame, an array or any rows."""
     heading = [str(name) for name in getattr(trace, "columns", [])]
     if isinstance(trace, (str, numbers.Number)) or not isinstance(trace, Iterable):
         raise InputError(f"the draws must be rows of labels, not a {type(trace).__name__}")
@@ -126,9 +177,14 @@ def labels_of_trace(trace: Any, columns: Any, size: int) -> Iterator[list[Any]]:
     if not preview:
         return
     width = len(preview[0])
-    indices = label_indices(columns, heading, width, size)
-    check_are_labels(indices, heading, [[str(cell) for cell in row] for row in preview])
+    indices, parameters = layout.indices(heading, width), layout.parameter_indices(heading, width)
+    if layout.size is not None:
+        check_are_labels(indices, heading, [[str(cell) for cell in row] for row in preview])
     for number, row in enumerate(itertools.chain(preview, rows), 1):
         if len(row) != width:
             raise InputError(f"draw {number} has {len(row)} entries, but the first has {width}")
-        yield [row[index] for index in indices]
+        try:
+            values = {name: read_parameter(row[x], name) for name, x in parameters.items()}
+        except InputError as error:
+            raise InputError(f"draw {number} {error}") from None
+        yield Draw([row[index] for index in indices], values)

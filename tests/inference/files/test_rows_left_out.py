@@ -10,6 +10,7 @@ import pytest
 
 import exact_mssp as em
 from exact_mssp.inference.files.draws import read_draws
+from exact_mssp.inference.files.traces import Layout
 
 NOTED = "plot,species,count,notes\na,oak,5,\na,ash,3,dead\nb,oak,2,edge\nb,elm,4,\n"
 UNNAMED = NOTED + "b,,1,unidentified\n"
@@ -97,7 +98,7 @@ def test_a_formula_with_no_saved_value_is_an_error_that_names_its_cell(tmp_path)
     with pytest.raises(em.InputError, match=r"cell A3 .* no saved value"):
         em.read_count_table(path, empty_as_zero=True)
     with pytest.raises(em.InputError, match="cell A3"):
-        list(read_draws(path, 2))
+        list(read_draws(path, Layout(2)))
 
 
 @pytest.mark.parametrize(

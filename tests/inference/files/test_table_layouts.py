@@ -11,6 +11,7 @@ import pytest
 
 import exact_mssp as em
 from exact_mssp.inference.files.draws import read_draws
+from exact_mssp.inference.files.traces import Layout
 
 SURVEY = [(0, 2), (1, 2), (3, 0), (4, 0)]
 WIDE = "species,north,south\noak,4,0\nash,0,2\nelm,1,2\nyew,3,0\n"
@@ -265,7 +266,8 @@ def test_draws_and_results_come_in_the_same_containers(tmp_path, run):
         frame.to_csv(f"{name}.gz")
         frame.to_csv(f"{name}.txt", sep="\t", encoding="utf-16")
     for ending in ["xlsx", "gz", "txt"]:
-        assert [*read_draws(tmp_path / f"draws.{ending}", 3)] == draws.values.tolist()
+        found = read_draws(tmp_path / f"draws.{ending}", Layout(3))
+        assert [draw.cells for draw in found] == draws.values.tolist()
         assert "mismatches: 0" in run(f"compare results.{ending}").stdout
 
 

@@ -1,0 +1,67 @@
+"""What a sampler is tested against: the law of a process at given sizes, or a posterior."""
+
+from typing import Any
+
+import numpy as np
+
+from exact_mssp.errors import InputError
+from exact_mssp.models.process import Process, read_process
+from exact_mssp.partitions.counts import Sizes, read_sizes
+from exact_mssp.partitions.labels import Labels, relabel
+from exact_mssp.quantities.posterior import Posterior
+
+Target = Process | Posterior
+
+LARGEST_ENUMERATED = 9
+DIGITS = 15
+
+
+def target_sizes(target: Target, sizes: Any) -> Sizes:
+    if isinstance(target, Posterior):
+        if sizes is not None and read_sizes(sizes) != target.sizes:
+            raise InputError(f"sizes is {sizes}, but the data have sizes {list(target.sizes)}")
+        sizes = target.sizes
+    if sizes is None:
+        raise InputError("a test against a process needs the sizes of the groups")
+    sizes = read_sizes(sizes)
+    if not 1 < sum(sizes) <= 1000:
+        raise InputError(f"the sizes total {sum(sizes)}, but a test takes 2 to 1,000 observations")
+    return sizes
+
+
+def enumerated_law(target: Target, sizes: Sizes) -> dict[Labels, float] | None:
+    """The partitions that are possible, unless there are too many to list."""
+    if isinstance(target, Posterior):
+        partitions = target.partitions()
+        if target.evidence.free_symbols:
+            raise InputError("to test a sampler, every parameter of the posterior needs a value")
+    elif sum(sizes) <= LARGEST_ENUMERATED:
+        partitions = read_process(target, "the target").law(sizes, digits=DIGITS).partitions()
+    else:
+        return None
+    return {labels: float(p) for labels, p in partitions if not p.is_zero}
+
+
+def flat_labels(given: Any, sizes: Sizes) -> Any:
+    """A function may give its labels group after group, or as a list for each group."""
+    labels = given.tolist() if isinstance(given, np.ndarray) else given
+    is_by_group = isinstance(labels, (list, tuple)) and len(labels) == len(sizes)
+    if is_by_group and all(isinstance(x, (list, tuple, np.ndarray)) for x in labels):
+        return (
+            [label for own in labels for label in own] if (*map(len, labels),) == sizes else labels
+        )
+    return labels
+
+
+def read_labels(given: Any, sizes: Sizes) -> Labels:
+    labels = flat_labels(given, sizes)
+    if isinstance(labels, (list, tuple)) and len(labels) == sum(sizes):
+        try:
+            if not any(label is None or label != label for label in labels):
+                return relabel(labels)
+        except (TypeError, ValueError):
+            pass
+    raise InputError(
+        f"expected a label for each of the {sum(sizes)} observations, but got {given!r:.200}; if "
+        "a state is more than its labels, say with labels= how to find them"
+    )

@@ -1,0 +1,195 @@
+"""Samplers and Markov chains, run down every branch of their choices."""
+
+import bisect
+import dataclasses
+import itertools
+import math
+import random
+from math import log
+
+import numpy as np
+import pytest
+import samplers
+from samplers import renumbered
+
+import exact_mssp as em
+
+check_sampler, check_step = em.testing.check_sampler, em.testing.check_step
+
+
+def exactly(sampler):
+    return check_step(sampler.updates(), sampler.start, sampler.posterior(), labels=sampler.labels)
+
+
+@pytest.mark.parametrize("sampler", samplers.SAMPLERS, ids=lambda x: x.fault or type(x).__name__)
+def test_each_planted_fault_is_refuted_and_each_right_sampler_agrees(sampler):
+    assert exactly(sampler).status == ("refuted" if sampler.fault else "agrees")
+
+
+@pytest.mark.parametrize(("fault", "name"), [(0, "serve"), (1, "serve"), (2, "seat")])
+def test_the_update_at_fault_is_named(fault, name):
+    reason = exactly(samplers.Franchise(samplers.Franchise.faults[fault])).reason
+    assert f"({name}) break the law" in reason
+
+
+def by_subtraction(weights, rng):
+    left = rng.uniform(0, sum(weights))
+    for index, weight in enumerate(weights):
+        left -= weight
+        if left <= 0:
+            return index
+    raise AssertionError("rounding left a branch with no outcome")
+
+
+def by_coins(weights, rng):
+    return next(i for i, x in enumerate(weights) if log(rng.random()) < log(x / sum(weights[i:])))
+
+
+def shares(weights):
+    return np.array(weights) / sum(weights)
+
+
+def from_an_urn(weights, rng):
+    balls = [index for index, weight in enumerate(weights) for _ in range(weight)]
+    return rng.choice(balls)
+
+
+def by_shuffling(weights, rng):
+    balls = [index for index, weight in enumerate(weights) for _ in range(weight)]
+    rng.shuffle(balls)
+    return balls[0]
+
+
+WAYS_TO_CHOOSE = [
+    by_subtraction,
+    by_coins,
+    from_an_urn,
+    by_shuffling,
+    lambda w, rng: rng.choice(len(w), p=shares(w)),
+    lambda w, rng: rng.choice(len(w), size=1, p=shares(w))[0],
+    lambda w, rng: rng.choice(len(w), 2, replace=False, p=shares(w))[0] if w[1:] else 0,
+    lambda w, rng: rng.choices(range(len(w)), w)[0],
+    lambda w, rng: rng.choices(range(len(w)), cum_weights=[*itertools.accumulate(w)])[0],
+    lambda w, rng: rng.multinomial(1, shares(w)).argmax(),
+    lambda w, rng: np.searchsorted(np.cumsum(shares(w)), rng.random()),
+    lambda w, rng: np.argmax(rng.random() < np.cumsum(shares(w))),
+    lambda w, rng: int((np.cumsum(w) < rng.random() * sum(w)).sum()),
+    lambda w, rng: int((np.log(np.cumsum(shares(w))) < np.log(rng.random())).sum()),
+    lambda w, rng: bisect.bisect(np.cumsum(w), sum(w) * (1 - rng.random())),
+    lambda w, rng: bisect.bisect(np.cumsum(w), int(rng.random() * sum(w))),
+    lambda w, rng: bisect.bisect(np.cumsum(w), rng.integers(sum(w))),
+    lambda w, rng: bisect.bisect(np.cumsum(w), rng.randint(1, sum(w)) - 1),
+    lambda w, rng: bisect.bisect(np.cumsum(w), rng.permutation(sum(w))[0]),
+    lambda w, rng: next(i for i, x in enumerate(w) if rng.binomial(1, x / sum(w[i:]))),
+]
+
+
+def restaurant(choose, size=3, alpha=2):
+    def draw(rng):
+        labels = []
+        for _ in range(size):
+            labels.append(int(choose([*np.bincount(labels).tolist(), alpha], rng)))
+        return labels
+
+    return draw
+
+
+@pytest.mark.parametrize("choose", WAYS_TO_CHOOSE)
+def test_the_ways_that_programs_choose(choose):
+    assert check_sampler(restaurant(choose), em.DP(2), [3]).status == "agrees"
+    assert check_sampler(restaurant(choose), em.DP("2.000002"), [3]).status == "refuted"
+    assert math.log is log
+
+
+def test_a_refutation_has_the_smallest_size_and_both_chances():
+    def draw(rng):
+        labels = restaurant(by_subtraction, 3)(rng)
+        return [*labels, rng.choice(labels) if labels != [0, 0, 0] else 0]
+
+    verdict = check_sampler(draw, em.DP(2), [4])
+    assert verdict.reason.startswith("at sizes 4, the partition")
+    verdict = check_sampler(restaurant(by_subtraction, 4), em.DP(1), [4])
+    assert "of sizes 2, the partition 1,1 is most off" in verdict.reason
+    assert "it is 0.3333333333, but should be 0.5000000000" in repr(verdict)
+
+
+def test_labels_by_group_and_a_sampler_that_never_shares():
+    def draw(rng):
+        first, second = (restaurant(by_subtraction, 2)(rng) for _ in range(2))
+        return [first, [f"b{label}" for label in second]]
+
+    assert check_sampler(draw, em.Independent(em.DP(2)), [2, 2])
+    assert "sizes 1,1" in check_sampler(draw, em.DP(2), [2, 2]).reason
+
+
+def gibbs(i, labels, rng, alpha=2):
+    others = [*labels[:i], *labels[i + 1 :]]
+    (new,) = rng.choices([*others, "new"], [*(1 for _ in others), alpha])
+    return renumbered([*labels[:i], new, *labels[i + 1 :]])
+
+
+def test_a_chain_that_cannot_reach_every_partition_is_told_so():
+    verdict = check_step(lambda labels, rng: gibbs(2, labels, rng), (0, 0, 0), em.DP(2), [3])
+    assert verdict.status == "refuted"
+    assert "cannot reach every partition" in verdict.reason
+
+
+def test_a_state_may_be_an_object_that_is_changed_in_place():
+    @dataclasses.dataclass
+    class State:
+        z: np.ndarray
+
+    def sweep(state, rng):
+        for i in rng.permutation(3):
+            state.z[:] = gibbs(i, state.z.tolist(), rng)
+
+    start = State(np.zeros(3, int))
+    assert check_step(sweep, start, em.DP(2), [3], labels=lambda state: state.z)
+    assert not check_step(sweep, start, em.DP(3), [3], labels=lambda state: state.z)
+    assert not start.z.any()
+
+
+def test_a_chain_that_all_but_never_moves_is_solved_in_full():
+    def step(labels, rng):
+        return gibbs(rng.randrange(3), labels, rng) if rng.random() < 1e-11 else labels
+
+    assert check_step(step, (0, 0, 0), em.DP(2), [3])
+
+
+def never_renumbered(labels, rng):
+    return (labels[0], labels[0] if rng.random() < 1 / 3 else max(labels) + 1)[::-1]
+
+
+OWN_GENERATOR = np.random.default_rng(1)
+
+
+@pytest.mark.parametrize(
+    ("step", "message"),
+    [
+        (lambda z, rng: (0, int(rng.gamma(1) > 1)), "rng.gamma is continuous.*audit"),
+        (lambda z, rng: (0, int(rng.betavariate(1, 1) > 0.5)), "continuous.*audit"),
+        (lambda z, rng: (0, min(rng.poisson(1), 1)), "without end"),
+        (lambda z, rng: (0, int(math.sin(rng.random()) > 0.5)), "used as a number"),
+        (lambda z, rng: (0, int(rng.random() < rng.random())), "two uniform draws"),
+        (lambda z, rng: (0, rng.random()), "kept in the state"),
+        (lambda z, rng: (0, random.randrange(2)), "global generator"),
+        (lambda z, rng: (0, np.random.randint(2)), "global generator"),
+        (lambda z, rng: (0, int(OWN_GENERATOR.integers(2))), "randomness or a memory"),
+        (lambda z, rng: (0, np.random.default_rng(rng.integers(2**32)).integers(2)), "a seed"),
+        (lambda z, rng: (0, next(1 for _ in itertools.count() if rng.random() > 0.5)), "no end"),
+        (never_renumbered, "states without end.*afresh"),
+        (lambda z, rng: (0, 1, 2), "a label for each of the 2 observations"),
+    ],
+)
+def test_what_cannot_be_followed_is_an_error(step, message):
+    with pytest.raises(em.InputError, match=message):
+        check_step(step, (0, 0), em.DP(2), [2])
+
+
+def test_bad_arguments():
+    with pytest.raises(em.InputError, match="for draws, use"):
+        check_sampler([[0, 1]], em.DP(2), [2])
+    with pytest.raises(em.InputError, match="up to 9 observations"):
+        check_sampler(restaurant(by_coins, 10), em.DP(2), [10])
+    with pytest.raises(em.InputError, match="alpha"):
+        check_sampler(restaurant(by_coins), em.DP("alpha"), [3])
