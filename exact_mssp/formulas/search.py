@@ -161,9 +161,13 @@ class Search:
                 self._show_termwise(own, known, workings)
         fact = Fact(f"By {formulas.source}, it is", [known])
         method = f"The formula is compared with the one that is given, {way}."
-        if question.is_about_all_counts:
+        if not workings.shown:
+            method = "The formula is the one that is given, but for the names of its indices."
+        elif question.is_about_all_counts:
             method += (
-                " A power that one has and the other lacks is carried to the next product out."
+                " A power that one has and the other lacks is carried out to the next product. "
+                "The cases that are not listed below are those in which the two factors are "
+                "both 0, or are the same as they stand."
             )
         return Proof(f"it is {formulas.source}, {way}", method, workings.shown, [fact])
 

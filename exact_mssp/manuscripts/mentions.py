@@ -62,8 +62,8 @@ _IS = r",? (?:is|be|denotes?|represents?|as|called|being|for)(?: called| known a
 DECLARED = re.compile(r"(?:DP|PYP?|PDP?|CRP|GEM) ?[({\[]\$?([^$)]*)")
 # The two levels of a hierarchy: G_0 ~ DP(γ, H), and G_j ~ DP(α, G_0).
 _LEVEL = re.compile(
-    rf"G ?_ ?(?P<level>[0a-z])[^$_]{{0,30}}(?:_ ?0[^$_]{{0,20}}){{0,2}}?sim[a-z ]*DP ?"
-    rf"(?:left ?)?\( ?(?P<letter>{_LETTER}) ?, ?(?P<base>H|G ?_ ?0)"
+    rf"G ?_ ?(?P<level>[0a-z])[^$_]{{0,30}}(?:_ ?0[^$_]{{0,20}}){{0,2}}?sim[a-z ]*(?:DP|PYP?) ?"
+    rf"(?:left ?)?\( ?(?P<letters>(?:{_LETTER} ?[,;] ?){{1,2}}?)(?P<base>H|G ?_ ?0)"
 )
 _FACTORIAL = re.compile(
     r"\$(?P<open>\(?) ?\w+ ?\)? ?(?P<mark>[_^]) ?(?P<bracket>[(\[]?) ?\w+ ?[)\]]? ?"
@@ -107,15 +107,16 @@ class Mentions:
         last = bisect.bisect_left(own, (stop,))
         return own[max(last - 5, 0) : last][::-1]
 
-    def levels(self, stop: int) -> dict[str, str]:
-        """The HDP's parameter for each letter, by the last declarations of both its levels."""
+    def levels(self, stop: int) -> dict[str, bool]:
+        """Whether each letter is of the base, by the last declarations of a hierarchy's levels."""
         letters = {
-            "alpha_0" if each["level"] == "0" else "alpha": each["letter"].replace(" ", "")
+            each["level"] == "0": {x.replace(" ", "") for x in re.findall(_LETTER, each["letters"])}
             for each in self._levels
             if each.start() < stop and (each["level"] == "0") == (each["base"] == "H")
         }
-        meanings = {letter: meaning for meaning, letter in letters.items()}
-        return meanings if len(meanings) == 2 else {}
+        if len(letters) < 2:
+            return {}
+        return {x: x in letters[True] for x in letters[True] ^ letters[False]}
 
     def notation(self, place: int) -> dict[str, int]:
         """Which way each kind of factorial goes, by its nearest definition."""

@@ -147,7 +147,8 @@ class Stretches:
         has_groups = any(x in _PARTS and not process_of(x).is_one_measure for x in near)
         for models in (near, far):
             known = [model for model in models if model != ANOTHER_MODEL][:_MOST_MODELS]
-            attempts = (x for model in known for x in statement.attempts.under(model))
+            every = (x for model in known for x in statement.attempts.under(model))
+            attempts = (x for x in every if not self._swaps_levels(statement, x))
             yield self._claiming(
                 statement,
                 [
@@ -183,12 +184,15 @@ class Stretches:
             roles = [x for x in self._mentions.of_letter(letter, stop) if x.meaning]
             if roles and roles[0].start >= self._document.section_start(statement.start):
                 votes[letter][roles[0].meaning] += 1
-        for letter, meaning in (
-            self._mentions.levels(stop).items() if attempt.model == "HDP" else ()
-        ):
-            if doubts.is_about_groups(attempt.reading):  # A rule for one level fits either.
-                votes[letter][meaning] += 1
         return defaultdict(Counter, {name: +counts for name, counts in votes.items()})
+
+    def _swaps_levels(self, statement: Statement, attempt: Attempt) -> bool:
+        """Whether it goes against the declarations of a hierarchy, which no neighbour outvotes."""
+        if attempt.model not in ("HDP", "HPY") or not doubts.is_about_groups(attempt.reading):
+            return False
+        is_of_the_base = self._mentions.levels(statement.start)
+        meanings = (x for x in attempt.reading.parameters.items() if x[0] in is_of_the_base)
+        return any(is_of_the_base[x] != meaning.endswith("_0") for x, meaning in meanings)
 
     def _conflict(self, statement: Statement, attempt: Attempt) -> bool:
         votes = self._votes(statement, attempt)
@@ -272,9 +276,9 @@ class Stretches:
         letters = {*attempt.reading.parameters, *(letter for _, letter, _ in self._everywhere)}
         if reason := hedge(self._document, statement.excerpt.formula, attempt.reading, letters):
             return reason
-        if any(x.passes for x in statement.attempts.under(attempt.model)) and not any(
-            self._votes(statement, attempt).values()
-        ):
+        others = statement.attempts.under(attempt.model)
+        is_right_otherwise = any(x.passes and not self._swaps_levels(statement, x) for x in others)
+        if is_right_otherwise and not any(self._votes(statement, attempt).values()):
             return "it is right if its letters mean something else than in other sections"
         return ""
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -68,6 +69,7 @@ class _Checked:
 
     function: Callable[[Rows], Any]
     least_groups: int
+    domain: Any = dataclasses.field(compare=False)
 
     def __call__(self, rows: Rows) -> sympy.Expr:
         missing = self.least_groups - len(rows)
@@ -91,7 +93,7 @@ class _Checked:
         size = _CHECKED_UP_TO if groups < 4 else _CHECKED_UP_TO - 1
         if isinstance(self.function, _Told):
             self.function.check_exchangeable(size, groups)
-        verdict = hooks.check_peppf(self.exact, size, groups=groups)
+        verdict = hooks.check_peppf(self.exact, size, groups=groups, domain=self.domain)
         if verdict.status == "refuted":
             raise InputError(f"this is no process of {groups} group(s): {verdict.summary()}")
 
@@ -128,6 +130,8 @@ class _Told:
             labels = self.story(list(groups), lambda weights: choose(chances(*weights)))
             if not is_list(labels) or len(labels) != len(groups):
                 raise InputError(f"for the groups {groups} a story must give {len(groups)} labels")
+            if not all(isinstance(label, Hashable) for label in labels):
+                raise InputError(f"a story gave {labels}, but a label is a number or a word")
             return relabel(labels)
 
         law = field.collect((labels, field.one * chance) for chance, labels in every_branch(run))
@@ -170,7 +174,7 @@ class MSSP(Process):
     def __init__(self, peppf: Any, *, domain: Any = None, groups: int | None = None) -> None:
         count = None if groups is None else read_count(groups, "groups", 1)
         if callable(peppf):
-            peppf = _Checked(self._as_a_peppf(peppf), count or 2)
+            peppf = _Checked(self._as_a_peppf(peppf), count or 2, domain)
         object.__setattr__(self, "given", read_function(peppf, "peppf", PROBABILITY, _probes))
         object.__setattr__(self, "domain", domain)
         object.__setattr__(self, "groups", count)

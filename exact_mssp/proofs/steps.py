@@ -207,7 +207,9 @@ class _Explanation:
         where = [x.args[0].canonical for each in needed for x in each.atoms(Indicator)]
         equation = Equation(*(_tidy(written(side)) for side in self._sides))
         used = sympy.Tuple(*equation)
-        conditions = [x for x in written.conditions if x.rel_op != "==" or used.has(x.lhs)]
+        conditions = [
+            x for x in written.conditions if x.rel_op != "==" or used.has(x.lhs) or x.has(Entry)
+        ]
         return Step(
             self._identity.role,
             equation,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -90,7 +91,7 @@ class Proof:
     def _argument(self) -> Iterator[Block]:
         yield [self.method]
         defined: list[Equation] = []
-        for step in self.steps:
+        for step in {repr(step): step for step in self.steps}.values():
             if new := [each for each in step.definitions if each not in defined]:
                 yield from (["Write"], *new)
                 defined += new
@@ -108,8 +109,8 @@ class Proof:
     def text(self) -> str:
         def line(block: Block) -> str:
             if not isinstance(block, list):
-                return f"    {_display(block, to_text)}"
-            return "".join(x if isinstance(x, str) else _condition_text(x) for x in block)
+                return f"    {_display(block, _text)}"
+            return "".join(x if isinstance(x, str) else _text(x) for x in block)
 
         return "\n\n".join(f"{x}. " + "\n".join(map(line, own)) for x, own in self._sections())
 
@@ -143,8 +144,13 @@ def _where(conditions: Sequence[Any]) -> list[Any]:
     return [", for ", *listed[1:]] if listed else []
 
 
-def _condition_text(condition: Any) -> str:
-    return to_text(condition).replace("==", "=")
+def _text(formula: Any) -> str:
+    """With an entry as n[j,d], and a dot for a margin."""
+
+    def entry(match: re.Match[str]) -> str:
+        return f"{match[1]}[{match[2].replace('ALL', '.').replace(' ', '')}]"
+
+    return re.sub(r"Entry\((\w+), ([^()]*)\)", entry, to_text(formula)).replace("==", "=")
 
 
 def _words(text: str) -> str:

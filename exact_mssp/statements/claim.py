@@ -84,7 +84,7 @@ class Reading(NamedTuple):
 
     `letters` are those that it assigns, and `parameters` the meanings of those that are the
     model's. `choices` has the way that it takes at each fork, and `guesses` the usual meanings
-    that it tries.
+    that it tries. `level` is that of a hierarchy, if the statement is written for one.
     """
 
     claims: Sequence[Claim]
@@ -95,3 +95,4 @@ class Reading(NamedTuple):
     choices: Mapping[str, int]
     block_letter: str
     guesses: Mapping[str, str]
+    level: str = ""

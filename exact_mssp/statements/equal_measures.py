@@ -6,6 +6,7 @@ from exact_mssp.arithmetic.field import T
 from exact_mssp.errors import InputError
 from exact_mssp.models.common_atoms import CommonAtoms
 from exact_mssp.models.hierarchical import Hierarchical
+from exact_mssp.models.improper import Improper
 from exact_mssp.models.independent import Independent
 from exact_mssp.models.nested import Nested
 from exact_mssp.models.pitman_yor import DP, PY
@@ -36,7 +37,9 @@ def _of_clusters(model: Nested, counts: Counts[T], first: int, second: int) -> T
 @with_equal_measures.register(Independent)
 @with_equal_measures.register(CommonAtoms)
 def _never(model: Process, counts: Counts[T], first: int, second: int) -> T:
-    """The atoms differ, or else the weights have a density."""
+    """The atoms differ, or else the weights have a density. A measure with no atom is its base."""
+    if model.calls_user_code or any(isinstance(part, Improper) for part in model.all_parts()):
+        raise InputError(f"the chance of equal measures is not known for {model!r}")
     return counts.field.zero
 
 

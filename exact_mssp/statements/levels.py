@@ -6,16 +6,20 @@ is a rule for one measure.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy
 
+from exact_mssp.models import catalogue
+from exact_mssp.models.hierarchical import Hierarchical
 from exact_mssp.models.measure import Measure
 from exact_mssp.models.process import Process
+from exact_mssp.quantities.construction import Latent
 from exact_mssp.reading.statement import Display
-from exact_mssp.statements.matrix_letters import left_out_mark
+from exact_mssp.statements.letters import THE_COUNT, THE_SIZE
+from exact_mssp.statements.matrix_letters import COUNTS, LATENT_LETTERS, left_out_mark
 from exact_mssp.statements.roles import (
     COUNT_LETTERS,
     base_of,
@@ -29,14 +33,21 @@ from exact_mssp.terms.written import Call, Comparison, Given, Letter, Operator
 _THE_DATA = sympy.Symbol("data")
 
 
-def levels_of(process: Process) -> list[Process]:
-    """The single measures that it is built from, each once."""
-    return [*dict.fromkeys(part for part in process.all_parts(1) if isinstance(part, Measure))]
+GROUPS, BASE = "the groups", "the base"
+_TABLES = LATENT_LETTERS[Latent.SEATING]
 
 
-def is_given_a_base(display: Display) -> bool:
-    """Then it is about the level under that base, and about nothing else."""
-    return any(map(is_a_base_measure, (x for part in _conditioned(display) for x in part.given)))
+class Rule(NamedTuple):
+    """A `display` with one index, for any of the `measures`. `meanings` fixes some letters.
+
+    `level` is `GROUPS` or `BASE`, if its indices show which.
+    """
+
+    display: Display
+    measures: list[Process]
+    meanings: dict[str, sympy.Expr]
+    level: str
+    guess: str
 
 
 def _conditioned(display: Display) -> Iterator[Any]:
@@ -45,10 +56,11 @@ def _conditioned(display: Display) -> Iterator[Any]:
             yield from side.value.atoms(Given, Operator) if side.value is not None else ()
 
 
-def at_one_level(display: Display) -> Display:
+def at_one_level(display: Display, process: Process) -> Rule:
     if problem := _more_than_one_level(display):
         raise display.statements[0].span.error(problem)
     drawn = [letter for part in _conditioned(display) for letter in _drawn(part)]
+    level, meanings = _level(display, drawn, process), {}
     fixed = {ALL, *(index for letter in drawn for index in letter.lower[:-1])}
 
     def with_one_index(letter: Letter) -> Any:
@@ -57,6 +69,9 @@ def at_one_level(display: Display) -> Display:
             return Letter("z", letter.spelling, lower, letter.upper)
         if lower:
             return Letter(letter.base, letter.spelling, lower, letter.upper)
+        if level and isinstance(process, Hierarchical) and letter.base in (*COUNTS, *_TABLES):
+            is_a_count = level == GROUPS and letter.base in _TABLES
+            meanings[letter.spelling] = THE_COUNT if is_a_count else THE_SIZE
         return sympy.Symbol(letter.spelling)
 
     mark = left_out_mark([side.value for each in display.statements for side in each.sides])
@@ -73,13 +88,59 @@ def at_one_level(display: Display) -> Display:
         replace(each, sides=tuple(replace(x, value=simplified(x.value)) for x in each.sides))
         for each in display.statements
     ]
-    return replace(display, statements=statements)
+    if level == GROUPS and _is_in_the_letters_of_teh(display, process):
+        meanings["alpha_0"] = next(iter(process.groups[0].symbols()))  # type: ignore[attr-defined]
+    parts = process.all_parts(1)
+    if level and isinstance(process, Hierarchical):
+        own = [process.base] if level == BASE else [process.groups[0]]
+        parts = (part for each in own for part in each.all_parts(1))
+    measures = [*dict.fromkeys(part for part in parts if isinstance(part, Measure))]
+    has_a_base = any(is_a_base_measure(x) for part in _conditioned(display) for x in part.given)
+    is_known = has_a_base or (level and isinstance(process, Hierarchical))
+    guess = "" if is_known else "nothing says which level it is about"
+    return Rule(replace(display, statements=statements), [*measures], meanings, level, guess)
+
+
+def _is_in_the_letters_of_teh(display: Display, process: Process) -> bool:
+    """Teh et al. (2006) write a group's rule given alpha_0 and G_0, and call the base's gamma."""
+    given = [x for part in _conditioned(display) for x in part.given]
+    has_alpha = any(str(x) == "alpha" for x in _sides(display).free_symbols)
+    is_theirs = "alpha_0" in map(_name, given) and any(map(is_a_base_measure, given))
+    return is_theirs and not has_alpha and process == catalogue.process("HDP")
+
+
+def _sides(display: Display) -> sympy.Tuple:
+    return sympy.Tuple(*(x.value for each in display.statements for x in each.sides))
+
+
+def _level(display: Display, drawn: Sequence[Letter], process: Process) -> str:
+    """The base counts the tables of all groups, and a group counts what is its own."""
+    sides = _sides(display)
+    letters = sides.replace(lambda x: isinstance(x, (Operator, Given)), lambda _: sympy.Dummy())
+    counts = [x for x in letters.atoms(Letter) if x.base in (*COUNTS, *_TABLES) and x.lower[1:]]
+    pooled = [x for x in counts if x.lower[0] is ALL]
+    is_a_dish = any(
+        x.base in ("k", "psi", "phi") and x.lower[-1].name == "t"
+        for x in drawn
+        if x.lower[-1].is_Symbol
+    )
+    is_of_a_group = len(pooled) < len(counts)
+    problem = ""
+    if is_of_a_group and (pooled or is_a_dish):
+        problem = "a group's tables go by its own counts, and their dishes by those of all groups"
+    elif isinstance(process, Hierarchical) and any(x.base in COUNTS for x in pooled):
+        problem = "the base counts tables, as in m_{.k}, and not observations"
+    elif isinstance(process, Hierarchical) and counts and not drawn:
+        problem = "it has counts with two indices, and no draw"
+    if problem:
+        raise display.statements[0].span.error(f"it is no rule for one level: {problem}")
+    return GROUPS if is_of_a_group else BASE if pooled or is_a_dish else ""
 
 
 def _more_than_one_level(display: Display) -> str:
     """Why a single measure cannot stand for what is given a random base; empty if it can."""
     parts = [*_conditioned(display)]
-    sides = sympy.Tuple(*(x.value for each in display.statements for x in each.sides))
+    sides = _sides(display)
     pooled = {x.base for x in sides.atoms(Letter) if len(x.lower) > 1 and x.lower[0] is ALL}
     if len(pooled) > 1:
         return "it has the observations of all groups and their tables, which no one level has"

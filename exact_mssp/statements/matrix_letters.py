@@ -48,38 +48,53 @@ class MatrixLetters:
 
     latent: str | None
     axes: dict[sympy.Expr, Axis]
+    names_group_two: bool
 
     @classmethod
     def of(cls, sides: Sequence[Any], kind: Latent | None) -> MatrixLetters | None:
-        """None if it has no array with two indices, and no equal measures beside the data."""
+        """None unless it has an array with two indices, or is about the data of several groups."""
         whole, usual = sympy.Tuple(*sides), LATENT_LETTERS.get(kind, ()) if kind else ()
         values = whole.replace(lambda x: isinstance(x, (Operator, Given)), lambda _: sympy.Dummy())
         letters = [
             x for x in sympy.ordered(values.atoms(Letter)) if x.base in (*COUNTS, *usual, "q")
         ]
         subjects = [x for each in sympy.ordered(whole.atoms(Operator)) for x in each.subjects]
-        is_of_measures = any(are_measures(x) and _has_data(whole) for x in subjects)
-        if (
-            not (arrays := [letter for letter in letters if len(letter.lower) > 1])
-            and not is_of_measures
-        ):
+        asked = [x for x in sympy.Tuple(*subjects).atoms(Letter) if len(x.lower) == 2]
+        is_of_groups = any(map(are_measures, subjects)) or any(map(_follows_its_group, asked))
+        arrays = [letter for letter in letters if len(letter.lower) > 1]
+        if not arrays and not (is_of_groups and _has_data(whole)):
             return None
-        axes = {letter.lower[0]: Axis.GROUPS for letter in arrays}
+        axes = {
+            letter.lower[0]: Axis.GROUPS for letter in (*arrays, *filter(_follows_its_group, asked))
+        }
         axes |= {letter.lower[-1]: Axis.SPECIES for letter in arrays}
         axes |= {x.lower[1]: Axis.TABLES for x in arrays if len(x.lower) == 3 or x.base == "q"}
-        asked = [x for x in sympy.Tuple(*subjects).atoms(Letter) if len(x.lower) == 2]
         entries = [*arrays, *(x for x in asked if axes.get(x.lower[1]) is Axis.SPECIES)]
         latent = next((x.base for x in entries if x.base in usual), None)
-        for operator in whole.atoms(sympy.Sum, sympy.Product):
-            for index, _, last in operator.limits:
-                if (latent and base_of(last) == latent) or (last == EVERY and index.name == "t"):
-                    axes[index] = Axis.TABLES
-                elif axis := _by_its_name(index if last == EVERY else last):
-                    axes.setdefault(index, axis)
-        return cls(latent, {x: axis for x, axis in axes.items() if x is not ALL and x.is_Symbol})
+        ranges = [x for each in whole.atoms(sympy.Sum, sympy.Product) for x in each.limits]
+        # An index in an array shows what the end of its range is, in every other range too.
+        ends = {last: axes[index] for index, _, last in ranges if index in axes and last.is_Symbol}
+        for index, _, last in ranges:
+            if (latent and base_of(last) == latent) or (last == EVERY and index.name == "t"):
+                axes[index] = Axis.TABLES
+            elif (
+                axis := _by_its_name(index)
+                if last == EVERY
+                else ends.get(last) or _by_its_name(last)
+            ):
+                axes.setdefault(index, axis)
+        is_two = any(last == 2 and axes.get(index) is Axis.GROUPS for index, _, last in ranges)
+        is_two |= any(x.lower[:1] == (2,) and letter_of(x) in COUNTS for x in whole.atoms(Letter))
+        return cls(latent, {x: y for x, y in axes.items() if x is not ALL and x.is_Symbol}, is_two)
 
     def axis(self, index: sympy.Expr) -> Axis | None:
         return self.axes.get(index) or _by_its_name(index)
+
+
+def _follows_its_group(draw: Letter) -> bool:
+    """As X_{j,n_j+1} does."""
+    group, number = draw.lower
+    return group.is_Symbol and any(x.lower == (group,) for x in number.atoms(Letter))
 
 
 def are_measures(written: Any) -> bool:

@@ -199,6 +199,7 @@ class MatrixTranslation(Translation):
 
     def _of_an_entry(self, written: Any, given: Sequence[Any]) -> Expr:
         self._take(given, allows_weights=True)
+        self._use_the_latent_state()
         self._entry = self._array(written.left if isinstance(written, Comparison) else written)
         if isinstance(written, Comparison):
             if written.sign != "==" or not written.right.is_Symbol:
@@ -227,6 +228,10 @@ class MatrixTranslation(Translation):
     def _array(self, letter: Letter, is_marked: bool = False) -> Any:
         name, group, place = self._name_and_places(letter)
         if name != "n":
+            if self._kind in LATENT_LETTERS and not self.latent:
+                raise self.error(
+                    f"{letter.base} is latent, so it must stand on the left too", letter
+                )
             self._use_the_latent_state()
             self.note(f"{letter.base} has {_MEANINGS[name][self._kind is Latent.SOURCES]}")
         group, place = self._group(group), self.value(place)

@@ -171,6 +171,8 @@ def equal_measures(context: Context, written: Comparison, data: Sequence[Any]) -
     if written.sign not in ("==", "!=") or not all(map(is_indexed, written.args[1:])):
         raise context.error("equal measures are written as P(P_1 = P_2)")
     first, second = (context.group_number(x.lower[0]) for x in written.args[1:])
+    if data and max(first, second) > len(data):
+        raise context.error(f"the data are of {len(data)} groups, so name those", written)
     chance = sympy.S.One if first == second else random.EqualMeasures(first, second, data)
     return chance if written.sign == "==" else 1 - chance
 

@@ -97,26 +97,30 @@ def readings_of_display(
         if problem := first_problem(statement):
             raise problem
 
-    def under(model: Process, found: list[Draft]) -> list[Reading]:
-        return _assigned(model, found, notation, choices, keeps_names)
+    def under(found: list[Draft], notation: Mapping[str, Any] = notation) -> list[Reading]:
+        return _assigned(process, found, notation, choices, keeps_names)
 
     def of_the_whole() -> list[Reading]:
-        return under(process, drafts_of(process, display, choices))
+        return under(drafts_of(process, display, choices))
 
     def of_a_matrix() -> list[Reading]:
         found = _matrix_drafts(process, display, choices)
-        return under(process, found) if found else []
+        return under(found) if found else []
 
     def of_one_level() -> list[Reading]:
-        found, simpler = [], levels.at_one_level(display)
-        guess = "" if levels.is_given_a_base(display) else "nothing says which level it is about"
-        for level in levels.levels_of(process):
+        found, rule = [], levels.at_one_level(display, process)
+        for level in rule.measures:
             note = f"; it is about one level, {level}" if level != process else ""
             with contextlib.suppress(InputError):
-                if note or simpler.statements != display.statements:
+                if note or rule.display.statements != display.statements:
+                    own = under(
+                        drafts_of(level, rule.display, choices), {**rule.meanings, **notation}
+                    )
                     found += [
-                        x._replace(text=x.text + note, guess=x.guess or guess)
-                        for x in under(level, drafts_of(level, simpler, choices))
+                        x._replace(
+                            text=x.text + note, guess=x.guess or rule.guess, level=rule.level
+                        )
+                        for x in own
                     ]
         return found
 
@@ -161,7 +165,8 @@ def _matrix_drafts(process: Process, display: Display, choices: Choices) -> list
                 )
             )
             is_of_two = process.group_count == 2 or 2 in context.groups.values()
-            if is_of_two or not any(x.formula.has(random.GROUP_COUNT, ALL) for x in links):
+            signs_of_any_number = [random.GROUP_COUNT, *([] if letters.names_group_two else [ALL])]
+            if is_of_two or not any(x.formula.has(*signs_of_any_number) for x in links):
                 break
     return found
 
@@ -377,7 +382,7 @@ def _claims(process: Process, groups: int, draft: Draft, way: Assignment) -> Ite
         free = [values[x] for x in way if way[x] is ANY_NUMBER and x in values]
         parameters = {*process.symbols(process.group_count or max(groups, 2))}
         for each in expansion.expanded(link, parameters):
-            yield _claim(process, groups, each, context.cells, free)
+            yield _claim(context.process, process, groups, each, context.cells, free)
 
 
 def _values(link: Link, context: Translation, way: Assignment, placed: set[Any]) -> dict[Any, Any]:
@@ -458,7 +463,11 @@ def _given_what_is_mentioned(link: Link, context: Translation, values: dict[Any,
     return link
 
 
-def _claim(process: Process, groups: int, link: Link, cells: Cells, free: list[Any]) -> Claim:
+def _claim(
+    process: Process, whole: Process, groups: int, link: Link, cells: Cells, free: list[Any]
+) -> Claim:
+    """The `process` may be one level of the `whole`, whose other parameters it may name."""
+    whole, _ = _with_fixed_parameters(whole, link)
     process, link = _with_fixed_parameters(process, link)
     expansion.check_is_plain(link)
     sides = sympy.Tuple(link.truth, link.formula)
@@ -479,7 +488,7 @@ def _claim(process: Process, groups: int, link: Link, cells: Cells, free: list[A
     named = sympy.Tuple(*sides, *link.conditions).free_symbols
     parameters += [
         x
-        for x in process.parameters(process.group_count or _MOST_GROUPS)
+        for x in whole.parameters(whole.group_count or _MOST_GROUPS)
         if x.value in named and x not in parameters
     ]
     space = Space(parameters)

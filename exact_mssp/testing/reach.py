@@ -15,6 +15,7 @@ from exact_mssp.budget import RefusedError, refusing_past, work_limit
 from exact_mssp.errors import LimitError
 from exact_mssp.models.independent import Independent
 from exact_mssp.models.measure import GibbsType
+from exact_mssp.models.own import Story
 from exact_mssp.models.process import Marginal, Process
 from exact_mssp.partitions.counts import Sizes
 from exact_mssp.solving.solver import Model, Route, Task, routes_for
@@ -66,7 +67,9 @@ def value_within_reach(case: Case, process: Process, include_large: bool) -> sym
 
 
 def _is_too_costly(case: Case, process: Process, include_large: bool) -> bool:
-    """Whether the model rules out a case of several groups, however small it is."""
+    """Whether the model rules it out: a story any large case, and some a case of several groups."""
+    if not is_small(case) and any(isinstance(part, Story) for part in process.all_parts()):
+        return True
     sizes = _sizes_with_every_draw(case)
     groups = sum(size > 0 for size in sizes.values())
     if groups > 1 and _has_nested_integrals(process):

@@ -50,7 +50,11 @@ def test_a_formula_is_proved_however_it_is_arranged(line):
 
 @pytest.mark.parametrize("line", STATEMENTS, ids=name_of)
 def test_a_statement_about_what_is_latent(line):
-    assert verdict_on(*line, up_to=3 if line[0] == "proved" else 4).status == line[0]
+    if line[0] == "error":
+        with pytest.raises(em.InputError):
+            verdict_on(*line)
+    else:
+        assert verdict_on(*line, up_to=3 if line[0] == "proved" else 4).status == line[0]
 
 
 def claim_of(line, monkeypatch):

@@ -230,3 +230,19 @@ def test_the_packages_own_tables_pass(name, count):
     outcome = em.verify_paper(ROOT / f"tables/{name}.tex")
     assert outcome
     assert sum(row.status != "skipped" for row in outcome.rows) >= count
+
+
+def test_no_neighbour_outvotes_the_declared_levels(rows):
+    model = r"An HDP has $G_0 \sim DP(\gamma, H)$ and $G_j \sim DP(\alpha_0, G_0)$."
+    of_base = r"$p(X \mid \mathbf{m},K) \propto p(X) X^K \Gamma(X)/\Gamma(X+m_{\cdot\cdot})$"
+    of_groups = r"$p(X \mid \mathbf{m}) \propto p(X) \prod_{j=1}^J X^{m_{j\cdot}}/(X)_{n_{j\cdot}}$"
+    dish = (
+        r"$\psi_{jt} \mid \psi_{11},\ldots,\psi_{j,t-1}, H \sim \sum_{k=1}^K \frac{m_{\cdot k}}{m_{\cdot\cdot}+X}"
+        r"\delta_{\phi_k} + \frac{X}{m_{\cdot\cdot}+X}H$"
+    )
+    lines = [
+        x.replace("X", y) for y in (r"\gamma ", r"\alpha_0") for x in (of_base, of_groups, dish)
+    ]
+    found = sorted(rows("\n".join([model, *lines])), key=lambda row: row.line)[-6:]
+    statuses = ["holds", "refuted", "proved", "refuted", "holds", "refuted"]
+    assert [row.status for row in found] == statuses

@@ -98,3 +98,19 @@ def test_the_battery_finds_a_fault_in_a_class():
     assert "addition rule" in em.testing.check_process(_Lopsided()).reason
     story = em.Story(coin, domain={"p": (0, 1)})
     assert em.testing.check_process(em.DP("p"), story).status == "refuted"
+
+
+def test_a_chance_that_is_negative_somewhere_in_the_domain_is_refused():
+    with pytest.raises(em.InputError, match="negative"):
+        em.Story(coin, domain={"p": (0, "11/10")}).tie_within()
+
+
+def test_the_vectors_of_a_story_stay_within_its_reach():
+    def restaurant(groups, choose):
+        labels = []
+        for _ in groups:
+            labels.append(choose([*map(labels.count, range(len({*labels}))), 2]))
+        return labels
+
+    cases = em.testing.vectors(em.Story(restaurant), quantities=["peppf"]).cases
+    assert max(sum(map(sum, case["counts"])) for case in cases) == 7

@@ -234,9 +234,8 @@ class _Comparison:
         found = [(next(scales, sympy.S.One), sympy.S.One), *zip(bases, coordinates)]
         powers = [pair for pair in found if pair[0] != 1]
         zero = of.zero - like * sympy.Mul(*(At.of(x**y, {}) for x, y in powers))
-        self._workings.show(
-            Identity(f"{of.role} agree", where * At.of(zero, {}), coordinates, of.names)
-        )
+        role = f"{of.role} agree{', but for powers that are carried out' if powers else ''}"
+        self._workings.show(Identity(role, where * At.of(zero, {}), coordinates, of.names))
         return powers
 
     def _value(self, factor: Expr, point: Mapping[sympy.Symbol, int]) -> Expr | None:
