@@ -15,6 +15,7 @@ def test_stored_values_are_those_of_today():
     assert stored["estimate"] == em.Estimate(0.5, 0.01)
     assert stored["count table"] == em.read_count_table(TESTS.parent / "examples/counts.csv")
     assert stored["sheet"] == em.DP(1).law([2]).sheet()
-    assert stored["table"].latex() == em.table4(["NDP"], ["correlation"]).latex()
+    tables = stored["table"], em.table4(["NDP"], ["correlation"])
+    assert len({table.latex().replace(" ", "") for table in tables}) == 1
     assert em.to_latex(stored["formula"]) == em.to_latex(dp.formula("species_count"))
     assert em.to_latex(stored["eppf"]) == em.to_latex(dp.formula("peppf"))

@@ -21,19 +21,13 @@ def ties(
     process: options.Process, groups: options.Groups = "1,2", digits: options.Digits = None
 ) -> Report:
     """The correlation, and the probabilities of ties across and within groups."""
+    from exact_mssp.tables.ties import ties_of
+
     pair = options.integers(groups, "--groups")
     if len(pair) != 2:
         raise em.InputError(f"--groups is {groups}, but must be two groups, such as 1,2")
-    across = process.tie_across(*pair, digits=digits)
-    within = [process.tie_within(group, digits=digits) for group in pair]
-    has_variance = not any(tie.is_zero for tie in within)
-    rows = [
-        ("correlation", process.correlation(*pair, digits=digits) if has_variance else "undefined"),
-        ("tie_across", across),
-        ("tie_within", within[0]),
-    ]
-    rows += [(f"tie_within, group {pair[1]}", within[1])] if within[0] != within[1] else []
-    return Report(em.Sheet(("quantity", "value"), rows))
+    sheet, latex = ties_of(process, pair, digits)
+    return Report(sheet, latex=latex)
 
 
 def peppf(

@@ -124,11 +124,9 @@ def pairs(entries: list[str]) -> dict[str, str]:
 
 def labelled(entries: list[str] | None, name: str) -> dict[str, str]:
     """From entries of the form LABEL: TEXT; without a label, the text is its own."""
-    found = [
-        (label.strip() or text.strip(), text.strip())
-        for entry in entries or []
-        for label, _, text in [entry.rpartition(":")]
-    ]
+    # A colon in braces belongs to the text, as in X_{1:n}.
+    parts = [re.split(r":(?![^{}]*\})", entry) for entry in entries or []]
+    found = [(":".join(label).strip() or text.strip(), text.strip()) for *label, text in parts]
     if len(dict(found)) < len(found):
         raise InputError(f"{name} gives one label twice")
     return dict(found)

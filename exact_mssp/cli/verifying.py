@@ -81,11 +81,13 @@ def formula(
     As in: formula PY species_mean --sizes n. Any quantity or term of verify can be asked for; where
     the model has no such formula, the error says so.
     """
+    from exact_mssp.tables.entries import tidied
+
     *values, quantity = words
     process = em.read_model(model, values)
     given = options.quantity_arguments(**arguments)
     value = process.formula(quantity, digits=digits, macros=macros or [], **given)
-    return one_value(quantity, value)
+    return one_value(quantity, tidied(process, value))
 
 
 def verify_table(
@@ -95,7 +97,7 @@ def verify_table(
     row: Annotated[list[str] | None, option('"LABEL: MODEL"', "The model of a row.")] = None,
     column: Annotated[
         list[str] | None,
-        option('"HEADING: QUANTITY"', "The quantity of a column, by heading or number."),
+        option('"HEADING: TERM"', "The quantity or term of a column, by heading or number."),
     ] = None,
     notation: options.Notation = None,
 ) -> Report:

@@ -20,10 +20,24 @@ def table(
     rows: Annotated[str | None, option("HDP,NDP", "Catalogue names, or none.")] = None,
     columns: Annotated[
         str | None,
-        option("NAMES", "Of correlation, tie_across, tie_within, independence, exchangeability."),
+        option(
+            "NAMES",
+            "Of correlation, tie_across, tie_within, independence, exchangeability; or none.",
+        ),
     ] = None,
     add: Annotated[list[str] | None, option('"LABEL: MODEL"', "A row for your own model.")] = None,
-    latex_labels: Annotated[bool, flag("--latex-labels", "The labels of --add are LaTeX.")] = False,
+    column: Annotated[
+        list[str] | None,
+        option('"HEADING: TERM"', "A column for a term, or for a quantity: shared_mean sizes=2,2."),
+    ] = None,
+    name: Annotated[
+        list[str] | None, option('"A=FORMULA"', "Your own name for a part of the formulas.")
+    ] = None,
+    caption: Annotated[str | None, option("TEXT", "Put the table in a float, under this.")] = None,
+    label: Annotated[str | None, option("KEY", "The label of the float.")] = None,
+    latex_labels: Annotated[
+        bool, flag("--latex-labels", "Your labels, headings and caption are LaTeX.")
+    ] = False,
     width: options.Width = None,
     digits: options.Digits = None,
     output_format: Annotated[
@@ -46,15 +60,19 @@ def table(
         )
     if width is not None and output_format not in (None, OutputFormat.latex):
         raise em.InputError("--width goes with --format latex")
-    if latex_labels and not add:
-        raise em.InputError("--latex-labels is for the labels of --add")
+    if latex_labels and not (add or column or caption):
+        raise em.InputError("--latex-labels is for the words of --add, --column and --caption")
     line = LINE if width is None else width
     read_width(line)
     if pdf:
         latex.require_latex()
     table = em.table4(
-        None if rows is None else [name for name in options.items(rows) if name.lower() != "none"],
-        None if columns is None else options.items(columns),
+        _chosen(rows),
+        _chosen(columns),
+        terms=options.labelled(column, "--column"),
+        names=options.pairs(name or []),
+        caption=caption,
+        label=label,
         models=options.labelled_models(add, "--add"),
         values=read_values(values or []),
         digits=digits,
@@ -67,9 +85,13 @@ def table(
     elif output_format:
         print(table.sheet().render(output_format.value), end="")
     else:
-        is_customised = any([values, rows, columns, add, digits, width])
+        is_customised = any([values, rows, columns, add, column, name, caption, digits, width])
         others = {} if is_customised else table_s1.files() | formulas.files()
         write_or_check(out or Path("tables"), table.files(line) | others, check, pdf)
+
+
+def _chosen(names: str | None) -> list[str] | None:
+    return None if names is None else [x for x in options.items(names) if x.lower() != "none"]
 
 
 def claims(

@@ -10,14 +10,13 @@ from exact_mssp.checking.limits import LIMIT_COLUMNS
 from exact_mssp.checking.named_formula import NamedFormula
 from exact_mssp.checking.statement import judge_readings
 from exact_mssp.checking.tables import cells
-from exact_mssp.checking.tables.manuscript import check_cell
+from exact_mssp.checking.tables.manuscript import check_cell, equated
 from exact_mssp.checking.tables.matching import Match, Matcher
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.errors import InputError
 from exact_mssp.quantities.open_question import OpenQuestion
-from exact_mssp.reading.formula import Passage
 from exact_mssp.reading.tex.tabular import Cell, Tabular
-from exact_mssp.reading.tex.tree import Kind, Node, latex_of
+from exact_mssp.reading.tex.tree import Kind, latex_of
 from exact_mssp.statements.readings import readings_of
 from exact_mssp.tables.formulas import LINES
 
@@ -85,7 +84,5 @@ def verdict_on(match: Match) -> Verdict:
 
 
 def _as_a_statement(match: Match, term: str) -> Verdict:
-    formula = cells.formula(match.cell, (), ())
-    equals = Node(Kind.TOKEN, "=", formula.span)
-    passage = formula._replace(tree=[*Passage.of(f"{{}}{term}").tree, equals, *formula.tree])
+    passage = equated(term, cells.formula(match.cell, (), ()))
     return judge_readings(readings_of(match.process, passage, keeps_names=False))

@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from typing import Any
 
 import sympy
-from flint import fmpq, fmpz
+from flint import fmpq
 from sympy.printing.printer import Printer
 from sympy.printing.str import StrPrinter
 
+from exact_mssp.arithmetic.safe_expressions import Special
 from exact_mssp.printing.bound_names import BIG_OPERATORS, with_printable_indices
+from exact_mssp.printing.latex_fractions import Abbreviation, FractionPrinter
 from exact_mssp.printing.latex_terms import TermPrinter
+from exact_mssp.printing.tidy import with_constants_outside
 from exact_mssp.terms.discrete import Entry
 from exact_mssp.terms.names import GREEK, opaque_label, spelled_out
 
@@ -34,6 +37,7 @@ _LATEX_ESCAPES = {
     "[": "{[}",
     "*": "{*}",
 }
+_SIZES = (*"ijklmnJ", "ell")
 # Only a product has a space between a symbol psi and a bracket.
 _PSI_AS_FACTOR = re.compile(r"(\\[pP]si(?:[_^]\{(?:[^{}]|\{[^{}]*\})*\})*) (?=\\left\()")
 
@@ -61,13 +65,30 @@ def to_latex(expression: sympy.Expr) -> str:
     r"""LaTeX for math mode, which `parse_formula` reads back.
 
     >>> print(em.to_latex(em.process("NDP").correlation()))
-    \frac{1}{\alpha + 1}
+    \frac{1}{1 + \alpha}
     """
     printer = _LatexPrinter({"full_prec": True})
     if isinstance(expression, sympy.Basic):
         names = (atom.name for atom in expression.atoms(sympy.Symbol, Entry))
         printer.letters = frozenset(name.partition("_")[0] for name in names)
-    return _PSI_AS_FACTOR.sub(r"\1 \\cdot ", printer.doprint(_printable(expression)))
+    return _PSI_AS_FACTOR.sub(r"\1 \\cdot ", printer.doprint(_printable(_opened(expression))))
+
+
+def _opened(expression: Any) -> Any:
+    """With each special value that is a sum or an integral as that, behind its constant factors."""
+    if not isinstance(expression, sympy.Basic) or not expression.has(Special, sympy.Integral):
+        return expression
+    if isinstance(expression, Special) and expression.func.formula is not Special.formula:
+        formula = expression.formula()
+        is_large = any(
+            isinstance(x, (sympy.Sum, sympy.Integral)) for x in sympy.Mul.make_args(formula)
+        )
+        return _opened(formula) if is_large else expression
+    if isinstance(expression, sympy.Integral):
+        return with_constants_outside(expression)
+    if expression.is_Mul or expression.is_Add:
+        return expression.func(*map(_opened, expression.args))
+    return expression
 
 
 def escape_latex(text: str) -> str:
@@ -134,10 +155,13 @@ class _TextPrinter(_PositiveFirst, StrPrinter):
         return f"{self._print(relation.lhs)} {relation.rel_op} {self._print(relation.rhs)}"
 
 
-class _LatexPrinter(_PositiveFirst, TermPrinter):
-    def _print_Rational(self, number: sympy.Rational) -> str:
-        sign, top = "- " if number < 0 else "", str(fmpz(abs(number.p)))
-        return sign.strip() + top if number.q == 1 else rf"{sign}\frac{{{top}}}{{{fmpz(number.q)}}}"
+class _LatexPrinter(_PositiveFirst, FractionPrinter, TermPrinter):
+    def _as_ordered_terms(self, total: sympy.Expr, order: str | None = None) -> list[sympy.Expr]:
+        """Parameters follow a number, as in 1 + alpha, and sizes come before it, as in n + 1."""
+        terms = super()._as_ordered_terms(total, order)
+        if total.has(Entry, *BIG_OPERATORS) or any(map(_is_a_size, total.free_symbols)):
+            return terms
+        return sorted(terms, key=lambda x: (x.could_extract_minus_sign(), _weight(x)))
 
     # A model may have a symbol e, so the constant is never printed as that letter.
     def _print_ExpBase(self, call: sympy.Expr, exp: Any = None) -> str:
@@ -159,6 +183,8 @@ class _LatexPrinter(_PositiveFirst, TermPrinter):
         return str(super()._print_Pow(power))
 
     def _print_Symbol(self, symbol: sympy.Symbol, style: str = "plain") -> str:
+        if isinstance(symbol, Abbreviation):
+            return str(symbol.name)
         if mass := re.fullmatch(r"(\w+)(\([A-Z]\))", symbol.name):  # Such as P_0(A).
             return self._print_Symbol(sympy.Symbol(mass[1])) + mass[2]
         base, _, subscript = symbol.name.partition("_")
@@ -172,6 +198,15 @@ class _LatexPrinter(_PositiveFirst, TermPrinter):
             return str(super()._print_Function(call, exp))
         blocks = ",".join(map(str, call.args))
         return rf"\mathrm{{EPPF}}_{{{label}}}({blocks})" + (f"^{{{exp}}}" if exp else "")
+
+
+def _is_a_size(symbol: sympy.Symbol) -> bool:
+    return symbol.name.partition("_")[0] in _SIZES
+
+
+def _weight(term: sympy.Expr) -> int:
+    """The number of its letters."""
+    return sum(part.is_Symbol or part.is_Function for part in sympy.preorder_traversal(term))
 
 
 def _word(word: str) -> str:

@@ -8,6 +8,7 @@ import sympy
 from sympy.printing.latex import LatexPrinter
 
 from exact_mssp.printing.bound_names import BIG_OPERATORS
+from exact_mssp.printing.page.mathematics import read_mathematics
 from exact_mssp.terms.discrete import ALL, ArraySum, Entry
 
 
@@ -75,7 +76,7 @@ class TermPrinter(LatexPrinter):
 
     def _term(self, body: sympy.Expr, has_constant: bool = False) -> str:
         latex = str(self._print(body))
-        is_one_fraction = sympy.fraction(body, exact=True)[1] != 1 and latex.startswith(r"\frac")
+        is_one_fraction = latex.startswith(r"\frac") and len(read_mathematics(latex).visible) == 1
         if body.is_Add or latex.startswith("-") or (has_constant and not is_one_fraction):
             return rf"\left[{latex}\right]"
         return latex

@@ -23,7 +23,8 @@ from exact_mssp.printing.expressions import (
 )
 from exact_mssp.printing.frames import data_frame
 from exact_mssp.printing.headings import field_name, latex_heading
-from exact_mssp.printing.page.panels import LINE, Cell, Formula, Line, Panel, laid_out
+from exact_mssp.printing.page.fitting import Cell, Formula
+from exact_mssp.printing.page.panels import LINE, Line, Panel, laid_out
 
 _MOST_ROWS_DISPLAYED = 120
 

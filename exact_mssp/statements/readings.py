@@ -24,7 +24,7 @@ from exact_mssp.printing.expressions import to_text
 from exact_mssp.reading.choices import Choices, every_way
 from exact_mssp.reading.formula import Passage
 from exact_mssp.reading.statement import Display, first_problem, read_display
-from exact_mssp.reading.vocabulary import CONSTANTS, Vocabulary
+from exact_mssp.reading.vocabulary import CONSTANTS, Definition, Vocabulary
 from exact_mssp.statements import drafts, expansion, letters, levels, sticks
 from exact_mssp.statements.claim import Claim, Reading
 from exact_mssp.statements.context import SPECIES_SEEN, UNSTATED_SIZE, NextDraw
@@ -71,14 +71,16 @@ def readings_of(
     where: Sequence[Passage] = (),
     notation: Mapping[str, sympy.Expr] | None = None,
     keeps_names: bool = True,
+    notes: Sequence[Definition] = (),
 ) -> list[Reading]:
-    """The most usual first. `notation` fixes what some letters stand for.
+    """The most usual first. `notation` fixes some letters, and `notes` may define others.
 
     Unless it `keeps_names`, even the model's own letters may stand for one another.
     """
 
     def read(choices: Choices) -> list[Reading]:
         vocabulary = open_vocabulary(process, choices, list(notation or ()))
+        vocabulary.definitions += notes
         display = read_display(passage, vocabulary, where)
         return readings_of_display(process, display, choices, notation or {}, keeps_names)
 

@@ -1,6 +1,5 @@
 """The formulas in n of the four classical measures. Each is proved as it is printed."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from exact_mssp.checking.verify import verify
@@ -13,6 +12,7 @@ from exact_mssp.printing.expressions import (
     to_latex,
     with_markdown_math,
 )
+from exact_mssp.printing.page.fitting import SETTINGS, Formula, set_cell
 from exact_mssp.progress import track
 from exact_mssp.tables import latex
 
@@ -25,20 +25,22 @@ class Line(NamedTuple):
 
 MEASURES = ("DP", "PY", "DM", "GN")
 LINES = [
-    Line("EPPF", "eppf", {}),
-    Line("$V_{n,k}$", "gibbs_weight", {}),
-    Line("The next draw is new", "predictive", {}),
-    Line("It is species $i$", "predictive", {"species": "i"}),
-    Line("$P(K_n = k)$", "species_count", {}),
-    Line("Mean of $K_n$", "species_mean", {}),
-    Line("Variance of $K_n$", "species_variance", {}),
-    Line("New species in $m$ more draws, mean", "new_species_mean", {}),
-    Line("Draw $n+m+1$ is new", "discovery", {}),
-    Line("Species seen $l$ times after them, mean", "frequency_mean", {}),
+    Line("Chance of one partition (the EPPF)", "eppf", {}),
+    Line("Gibbs weight $V_{n,k}$", "gibbs_weight", {}),
+    Line("Chance that the next draw is new", "predictive", {}),
+    Line("Chance that the next draw is species $i$", "predictive", {"species": "i"}),
+    Line("Chance of $k$ species in $n$ draws", "species_count", {}),
+    Line("Mean number of species in $n$ draws", "species_mean", {}),
+    Line("Variance of the number of species in $n$ draws", "species_variance", {}),
+    Line("Mean number of new species in $m$ more draws", "new_species_mean", {}),
+    Line("Chance that the draw after $m$ more is new", "discovery", {}),
+    Line("Mean number of species seen $l$ times after $m$ more draws", "frequency_mean", {}),
 ]
 
 _HEADER = ("Measure", "Quantity", "Formula")
-_WIDTHS = (0.08, 0.26, 0.62)
+_WIDTHS = (0.09, 0.28, 0.59)
+# In ems of the largest font, on a line of 17 cm.
+_ROOM_FOR_A_FORMULA = 25.5
 _CHECKED_UP_TO = 4
 _NOTES = [
     "After $n$ observations there are $k$ species, of sizes $n_1, \\ldots, n_k$. Each formula is "
@@ -60,28 +62,17 @@ def proved_formula(measure: str, line: Line) -> str:
     return printed
 
 
-def _across(columns: int, text: str) -> str:
-    width = round(sum(_WIDTHS[-columns:]) + 0.01 * columns, 2)
-    margin = "@{}" if columns == 3 else ""
-    kind = rf"{margin}>{{\raggedright\arraybackslash}}p{{{width}\linewidth}}@{{}}"
-    return rf"\multicolumn{{{columns}}}{{{kind}}}{{{text}}}"
-
-
 def files() -> dict[str, str]:
     pairs = [(measure, line) for measure in MEASURES for line in LINES]
     rows = [
-        (measure, line.label, rf"$\displaystyle {proved_formula(measure, line)}$")
+        (measure, line.label, proved_formula(measure, line))
         for measure, line in track(pairs, "formulas", len(pairs))
     ]
-    table = markdown_table([*map(escape_markdown, _HEADER)], rows)
-    printed: list[Sequence[str]] = []
-    for measure, label, formula in rows:
-        if label == LINES[-1].label:  # It needs the whole line.
-            printed.append([measure, _across(2, label)])
-            printed.append([_across(3, formula)])
-        else:
-            printed.append([measure, label, formula])
-    fragment = latex.long_table(_WIDTHS, [*map(escape_latex, _HEADER)], printed)
+    whole = [(*labels, rf"$\displaystyle {formula}$") for *labels, formula in rows]
+    table = markdown_table([*map(escape_markdown, _HEADER)], whole)
+    # A page cannot break inside a row, so a formula stays with its label.
+    broken = [(*labels, set_cell(Formula(x), _ROOM_FOR_A_FORMULA).latex) for *labels, x in rows]
+    fragment = latex.long_table(_WIDTHS, [*map(escape_latex, _HEADER)], broken, SETTINGS)
     return {
         "formulas.tex": fragment + "\n\n".join(_NOTES) + "\n",
         "formulas.md": with_markdown_math("\n\n".join(["# Formulas in n", *_NOTES, table])) + "\n",

@@ -237,7 +237,8 @@ def test_no_neighbour_outvotes_the_declared_levels(rows):
     of_base = r"$p(X \mid \mathbf{m},K) \propto p(X) X^K \Gamma(X)/\Gamma(X+m_{\cdot\cdot})$"
     of_groups = r"$p(X \mid \mathbf{m}) \propto p(X) \prod_{j=1}^J X^{m_{j\cdot}}/(X)_{n_{j\cdot}}$"
     dish = (
-        r"$\psi_{jt} \mid \psi_{11},\ldots,\psi_{j,t-1}, H \sim \sum_{k=1}^K \frac{m_{\cdot k}}{m_{\cdot\cdot}+X}"
+        r"$\psi_{jt} \mid \psi_{11},\ldots,\psi_{j,t-1}, H \sim "
+        r"\sum_{k=1}^K \frac{m_{\cdot k}}{m_{\cdot\cdot}+X}"
         r"\delta_{\phi_k} + \frac{X}{m_{\cdot\cdot}+X}H$"
     )
     lines = [

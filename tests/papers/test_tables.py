@@ -65,7 +65,7 @@ def test_chosen_rows_with_fixed_parameters(run):
 def test_a_users_row_is_readable_and_verifies(run):
     model = "Additive(Gnedin(g), shared=DP(a), weights=[e_1, e_2])"
     run(f'table --rows none --add "Mine: {model}" --out mine')
-    assert r"\frac{e_{j}^{2}}{a + 1}" in Path("mine/table4.tex").read_text()
+    assert r"\frac{e_{j}^{2}}{1 + a}" in Path("mine/table4.tex").read_text()
     assert "5 proved" in run(f'verify-table mine/table4.tex --row "Mine: {model}"').stdout
 
 

@@ -6,9 +6,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import sympy
 
 import exact_mssp as em
 from exact_mssp.papers.table4 import published
+from exact_mssp.printing.page.breaking import in_lines, with_plain_brackets
+from exact_mssp.printing.page.mathematics import read_mathematics
 from exact_mssp.printing.page.sizes import formula_size
 from exact_mssp.tables import latex
 
@@ -19,8 +22,9 @@ OWN = {"LNP": "LNP", "Deep": DEEP, "Gamma scores": "NCoRM-gamma"}
 
 def compile_cleanly(body, points=10, width="17cm"):
     Path("page.tex").write_text(
-        rf"\documentclass[{points}pt]{{article}}\usepackage{{amsmath,booktabs}}"
-        rf"\setlength{{\textwidth}}{{{width}}}\begin{{document}}{body}\end{{document}}"
+        rf"\documentclass[{points}pt]{{article}}\usepackage{{amsmath,array,booktabs,longtable}}"
+        rf"\usepackage[paperwidth=30cm,paperheight=29.7cm,textwidth={width},vmargin=2cm]{{geometry}}"
+        rf"\begin{{document}}{body}\end{{document}}"
     )
     return compiled("page.tex")
 
@@ -41,9 +45,119 @@ def pdflatex(needs, run):
 
 @pytest.mark.parametrize("points", [10, 11, 12])
 def test_the_papers_tables_fit_a_portrait_article(points, pdflatex):
-    names = ["table4", "tableS1", "table5", "table6"]
+    names = ["table4", "tableS1", "table5", "table6", "formulas"]
     compile_cleanly(r"\par".join(rf"\input{{{name}}}" for name in names), points)
     assert not re.search("resizebox|scalebox|scriptsize|tiny", Path("table4.tex").read_text())
+
+
+def has_stacked_fractions(text):
+    fractions = [x for x in read_mathematics(text).descendants() if x.opening == r"\frac"]
+    return any(r"\frac" in side.text for fraction in fractions for side in fraction.children)
+
+
+@pytest.fixture(scope="module")
+def whole_table():
+    return em.table4(caption="Correlations, and the chances of ties. " * 3, label="tab:ties")
+
+
+@pytest.mark.parametrize(
+    ("points", "width"), [(10, "17cm"), (11, "17cm"), (12, "17cm"), (12, "25cm")]
+)
+def test_the_whole_table_is_one_panel_in_a_float_on_one_page(points, width, whole_table, pdflatex):
+    text = whole_table.latex(width)
+    assert "(1 page," in compile_cleanly(text, points, width)
+    assert (text.count(r"\toprule"), text.count("lccccc")) == (1, 1)
+    assert (r"\parbox" in text) == (width == "17cm")
+    assert text.count(r"\sqrt{\tau_{j} \tau_{k}}") == 5
+    assert not has_stacked_fractions(text)
+    assert not re.search(r"[a-z}] ?\+ ?1\b", text)
+
+
+HMFM = "Hierarchical(MFM(concentration=r, rate=L), base=MFM(concentration=r_0, rate=L_0))"
+HIG = "Hierarchical(NGG(sigma=1/2, beta=beta), base=NGG(sigma=1/2, beta=beta_0))"
+
+
+def test_rows_with_sums_and_integrals_name_the_tie_of_each_measure_once(pdflatex, run):
+    run(f"table --rows none --add 'HMFM: {HMFM}' --add 'HIG: {HIG}' --caption Ties --out own")
+    text = Path("own/table4.tex").read_text()
+    compile_cleanly(text, 12)
+    assert not has_stacked_fractions(text)
+    assert (text.count(r"\sum"), text.count(r"\int")) == (2, 2)
+    report = run(f"verify-table own/table4.tex --row 'HMFM: {HMFM}' --row 'HIG: {HIG}'").stdout
+    assert "6 agrees" in report
+
+
+def test_a_table_of_ones_own(pdflatex, run):
+    columns = (
+        "--column 'All three: P(X_{1,1}=X_{2,1}=X_{3,1})' --column 'Shared: shared_mean' "
+        "--column 'Of 2 & 1: shared_mean sizes=2,1'"
+    )
+    options = r"--name 'c=1+\alpha_0' --name 'w_j=1-\epsilon_j' --caption '5% off' --label tab:a"
+    run(f"table --rows HDP,NDP,+DP --columns correlation,tie_within {columns} {options} --out own")
+    text = Path("own/table4.tex").read_text()
+    compile_cleanly(text, 12)
+    assert r"\caption{5\% off}\label{tab:a}" in text
+    assert r"\frac{2}{c (1 + c)}" in text
+    assert text.rindex(r"\bottomrule") < text.index(r"c = 1 + \alpha_{0}")
+    assert run(f"verify-table own/table4.tex {columns}").stdout.endswith("\n15 proved\n")
+    Path("wrong.tex").write_text(text.replace(r"c = 1 + \alpha_{0}", r"c = 2 + \alpha_{0}"))
+    assert "X_{3,1}): refuted" in run(f"verify-table wrong.tex {columns}", 1).stdout
+
+
+def test_the_meaning_of_tau_is_taken_from_its_note(tmp_path):
+    text = em.table4(["+DP", "HPY"], ["correlation", "tie_within"]).latex()
+    for definition, status in [("X_{j,2}", "proved"), ("X_{3,1}", "refuted")]:
+        (tmp_path / "t.tex").write_text(text.replace("X_{j,2}", definition))
+        assert em.verify_table(tmp_path / "t.tex").cells[2].verdict.status == status
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--column 'A: shared_maen'", "Did you mean shared_mean"),
+        ("--column 'A: E[K_n] = 2'", "in the column A"),
+        ("--name 'alpha=1+alpha_0'", "no row has as a parameter"),
+        ("--name 'A=1+zeta'", "no entry has the part"),
+        ("--label tab:a", "goes with a caption"),
+        (r"--caption A --label '}\input{x'", "letters, digits"),
+    ],
+)
+def test_bad_options_of_a_table(options, message, run):
+    assert message in run(f"table --rows HDP {options} --format latex", 2).stderr
+
+
+def test_ties_and_formula_print_what_the_table_does(run):
+    for model in ("HPY", "HDM", "HHDP"):
+        row = run(f"table --rows {model} --format csv").stdout.splitlines()[1].split(",")
+        assert [
+            x.split(",")[1] for x in run(f"ties {model} --format csv").stdout.split("\n")[1:4]
+        ] == row[1:4]
+        assert run(f"formula {model} tie_within").stdout.strip() == row[3]
+
+
+def test_a_long_formula_is_broken_into_lines_that_say_the_same(pdflatex, run):
+    model = (
+        "Nested(DP(a), Hierarchical(PY(discount=s, concentration=b), "
+        "base=PY(discount=r, concentration=c)))"
+    )
+    text = run(f"formula '{model}' peppf --format latex --width 15cm").stdout
+    compile_cleanly(text, 12, "15cm")
+    assert not has_stacked_fractions(text)
+    lines = re.sub(r".*align\*.*|&\\quad|&|\\\\", " ", text)
+    assert em.verify(em.read_model(model), "peppf", lines, up_to=2).status == "proved"
+
+
+@pytest.mark.parametrize("width", [6, 9, 14])
+@pytest.mark.parametrize("name", ["HPY", "HDM", "+DM", "+GN", "HHDP", "LNP", "semi-HDP"])
+def test_breaking_keeps_the_value(name, width):
+    process = em.process(name)
+    for value in (process.correlation(), process.tie_within(), process.tie_across()):
+        lines = in_lines(whole := em.to_latex(value), width).lines
+        point = {
+            x: sympy.Rational(1, 3 + i) for i, x in enumerate(em.parse_formula(whole).free_symbols)
+        }
+        read = [em.parse_formula(x).xreplace(point) for x in (whole, " ".join(lines))]
+        assert float(read[0]) == pytest.approx(float(read[1]), rel=1e-12)
 
 
 def test_the_documents_compile(pdflatex):
@@ -88,6 +202,7 @@ def test_long_and_wide_results_fit(pdflatex, run):
 def test_estimated_widths_are_a_little_over_the_truth(pdflatex):
     formulas = [cell for row in published.TABLE_4.values() for cell in row[:3]]
     formulas += [em.to_latex(em.process(name).tie_across()) for name in em.CATALOGUE]
+    formulas += [*map(with_plain_brackets, formulas)]
     measured = (
         rf"\setbox0=\hbox{{$\displaystyle {x}$}}\typeout{{wide \the\wd0}}" for x in formulas
     )
@@ -163,4 +278,4 @@ def test_single_values_verdicts_and_labels_fit(pdflatex, run):
         table = em.table4([], models={label: em.process("NDP")}, latex_labels=is_latex)
         parts.append(table.latex("8cm"))
     compile_cleanly("\n\n".join(parts), 12, "8cm")
-    assert run("peppf DP --counts 2 --format latex").stdout == "\\frac{1}{\\alpha + 1}\n"
+    assert run("peppf DP --counts 2 --format latex").stdout == "\\frac{1}{1 + \\alpha}\n"

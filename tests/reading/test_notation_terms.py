@@ -207,7 +207,7 @@ def test_published_formulas_are_read_and_parse_back(case):
 def test_printing_is_as_an_author_would_write_it():
     eppf = Product(rf(1 - sigma, n_j - 1), (j, 1, k)) * rf(alpha + 1, n - 1)
     latex = em.to_latex(eppf).replace(r"\left", "").replace(r"\right", "")
-    assert latex == r"(\alpha + 1)_{n - 1} \prod_{j=1}^{k} (1 - \sigma)_{n_{j} - 1}"
+    assert latex == r"(1 + \alpha)_{n - 1} \prod_{j=1}^{k} (1 - \sigma)_{n_{j} - 1}"
     assert read(em.to_latex(alpha * sympy.EulerGamma)).doit() == alpha * sympy.EulerGamma
 
 

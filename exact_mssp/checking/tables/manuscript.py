@@ -1,14 +1,19 @@
 """Checks every cell in a manuscript's table of correlations, ties and their limits."""
 
+import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import sympy
+
 from exact_mssp.checking.limits import LIMIT_COLUMNS, Limits
 from exact_mssp.checking.named_formula import NamedFormula
+from exact_mssp.checking.statement import judge_readings
 from exact_mssp.checking.tables import cells, notes
+from exact_mssp.checking.tables.columns import Column
 from exact_mssp.checking.tables.limit_cells import read_limits
 from exact_mssp.checking.tables.matching import Match, Matcher, Skipped
 from exact_mssp.checking.verdict import Verdict, weakest
@@ -22,7 +27,12 @@ from exact_mssp.progress import track
 from exact_mssp.quantities.named import ask
 from exact_mssp.quantities.open_question import OpenQuestion
 from exact_mssp.reading import where
+from exact_mssp.reading.formula import Passage, parse_formula, read_name
 from exact_mssp.reading.tex.tabular import Manuscript
+from exact_mssp.reading.tex.tree import Kind, Node
+from exact_mssp.reading.vocabulary import Definition
+from exact_mssp.statements.readings import readings_of
+from exact_mssp.terms.names import spelled_out
 
 
 class CellVerdict(NamedTuple):
@@ -96,7 +106,7 @@ def verify_table(
     r"""`verify` each cell of the tabulars in a LaTeX file.
 
     Rows are matched to the catalogue and columns to quantities by name. `rows` gives the process
-    for other labels, and `columns` the quantity for other headings or for column numbers.
+    for other labels, and `columns` the quantity or term for other headings or for column numbers.
 
     >>> table = r"\begin{tabular}{ll} & Correlation \\ NDP & $1/(1+\alpha)$ \end{tabular}"
     >>> _ = (tmp_path / "paper.tex").write_text(table)
@@ -165,7 +175,9 @@ def check_cell(item: Match, process: Process, notation: Mapping[str, Any]) -> Ve
 
 
 def _check_formula(item: Match, process: Process, notation: Mapping[str, Any]) -> Verdict:
-    named = NamedFormula(process, OpenQuestion.read(process, item.quantity, {}), notation)
+    column = Column.read(item.quantity)
+    name = "correlation" if column.is_a_term else column.name
+    named = NamedFormula(process, OpenQuestion.read(process, name, column.arguments), notation)
     below, known = item.tabular.notes, named.vocabulary()
     if notes.has_a_marked_name(below, item.cell.nodes):
         raise InputError("the notes define a name that looks like a footnote mark")
@@ -174,7 +186,13 @@ def _check_formula(item: Match, process: Process, notation: Mapping[str, Any]) -
     definitions = notes.definitions_in(below, known.names() or ())
     own = [each for each in definitions if not where.has_a_meaning(each, known)]
     passage = cells.formula(item.cell, named.symbols, notes.marks_of(below))
-    verdict = named.of_passage(passage, notes=own)
+    if column.is_a_term:
+        verdict = _check_a_term(column.name, passage, process, own, named.symbols, notation)
+    else:
+        of_groups = [x for x in own if x.indices == ("j",) and not (x.arguments or x.problem)]
+        for each in of_groups:
+            named.symbols |= _for_each_group(each, passage, process, named.symbols)
+        verdict = named.of_passage(passage, notes=[x for x in own if x not in of_groups])
     fixed = [x.name for x in definitions if x not in own and x.name not in process.assigned]
     if verdict.status == "refuted" and fixed:
         reason = (
@@ -182,3 +200,39 @@ def _check_formula(item: Match, process: Process, notation: Mapping[str, Any]) -
         )
         return replace(verdict, status="undecided", reason=reason)
     return verdict
+
+
+def _for_each_group(
+    definition: Definition, cell: Passage, process: Process, symbols: Mapping[str, Any]
+) -> dict[str, sympy.Expr]:
+    """A name with the index j serves for any group. It may stand for a term: P(X_{j,1}=X_{j,2})."""
+    if definition.base not in (spelled_out(x.lstrip("\\")) for x in cells.leaves(cell.tree)):
+        return {}
+    values, body = dict[str, sympy.Expr](), definition.clause.text.partition("=")[2]
+    for letter, number in [("j", "1"), ("k", "2")]:
+        text = re.sub(r"(?<![A-Za-z\\])j(?![A-Za-z])", number, body)
+        try:
+            value = parse_formula(text, symbols)
+        except FormulaError:
+            value = process.formula(text)
+        values |= {f"{definition.base}_{index}": value for index in (letter, number)}
+    return values
+
+
+def _check_a_term(
+    term: str,
+    cell: Passage,
+    process: Process,
+    definitions: Sequence[Definition],
+    symbols: Mapping[str, Any],
+    notation: Mapping[str, Any],
+) -> Verdict:
+    meanings = {x: symbols[x] for x in map(read_name, notation)}
+    return judge_readings(
+        readings_of(process, equated(term, cell), (), meanings, notes=definitions)
+    )
+
+
+def equated(term: str, cell: Passage) -> Passage:
+    equals = Node(Kind.TOKEN, "=", cell.span)
+    return cell._replace(tree=[*Passage.of(f"{{}}{term}").tree, equals, *cell.tree])

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from exact_mssp.checking.limits import LIMIT_COLUMNS
 from exact_mssp.checking.tables import cells, headings
+from exact_mssp.checking.tables.columns import Column
 from exact_mssp.checking.tables.limit_cells import states_limits
 from exact_mssp.checking.tables.notes import marks_of
 from exact_mssp.errors import InputError
 from exact_mssp.models import catalogue
 from exact_mssp.models.process import Process
-from exact_mssp.quantities.named import quantity_name
 from exact_mssp.reading.tex.tabular import Cell, Tabular
 from exact_mssp.reading.tex.tree import Kind, Node, latex_of
 
@@ -111,13 +111,19 @@ def _joined(text: _Text, below: Mapping[int, Cell]) -> _Text:
     return _Text(cell._replace(nodes=nodes, doubt=doubt), cells.words(nodes))
 
 
+def _column(text: str) -> str:
+    """A quantity's name as it is spelled, or else the text."""
+    column = Column.read(text)
+    return text if column.is_a_term or column.arguments else column.name
+
+
 class Matcher:
     """`unused` holds the labels that the user gave and that no row or column has had so far."""
 
     def __init__(self, rows: Mapping[str, Process], columns: Mapping[str, str]) -> None:
         self._rows = {cells.key(label): process for label, process in rows.items()}
         self._columns = {
-            cells.key(str(key)): headings.limit_in(name) or quantity_name(name)
+            cells.key(str(key)): headings.limit_in(name) or _column(name)
             for key, name in columns.items()
         }
         self.unused = {*self._rows, *self._columns}
@@ -156,7 +162,7 @@ class Matcher:
                 yield Skipped(row[0].cell.line, context.title, "every column", _NO_PROCESS)
             elif place is None and self._is_header(row, context):
                 context.add_header(row)
-                names_quantity = any(headings.quantity_in(text.words) for text in row)
+                names_quantity = any(self._quantity(context, x.cell.columns.start) for x in row)
                 if row[0].words and _has_values(row) and not names_quantity:
                     reason = "the row is taken for headings"
                     yield Skipped(row[0].cell.line, row[0].words, "every column", reason)

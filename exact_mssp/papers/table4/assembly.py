@@ -2,11 +2,19 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
+import sympy
+from sympy.core.function import AppliedUndef
+
+from exact_mssp.arithmetic.enclosure import to_digits
 from exact_mssp.arithmetic.rounding import read_digits
+from exact_mssp.arithmetic.symbolic import readable
 from exact_mssp.checking.limits import LIMIT_COLUMNS, Limits
+from exact_mssp.checking.tables.columns import Column
 from exact_mssp.checking.verdict import Verdict
+from exact_mssp.components.assignment import settable_names
 from exact_mssp.components.priors import Prior
 from exact_mssp.errors import CrossCheckError, InputError, unknown_name
 from exact_mssp.models import catalogue
@@ -14,11 +22,12 @@ from exact_mssp.models.catalogue import assign_where_known
 from exact_mssp.models.process import Process, read_process
 from exact_mssp.papers.table4 import published
 from exact_mssp.papers.table4.crosscheck import check_formula
-from exact_mssp.papers.table4.derived import derived_formula, has_unlike_groups
 from exact_mssp.papers.table4.layout import COLUMNS, Cell, Row, Table
 from exact_mssp.printing.expressions import escape_latex, to_latex
 from exact_mssp.progress import track
+from exact_mssp.quantities.named import ask
 from exact_mssp.reading.values import read_value
+from exact_mssp.tables.entries import Entries, Entry, with_names
 
 
 def table4(
@@ -26,42 +35,54 @@ def table4(
     columns: Sequence[str] | None = None,
     *,
     models: Mapping[str, Process] | None = None,
+    terms: Mapping[str, str] | None = None,
     values: Mapping[str, Any] | None = None,
+    names: Mapping[str, str] | None = None,
     digits: int | None = None,
+    caption: str | None = None,
+    label: str | None = None,
     latex_labels: bool = False,
 ) -> Table:
     """Table 4 of arXiv:2503.24004v1, each cell checked against the pEPPF.
 
-    `rows` are catalogue names, `models` adds labelled rows of your own, and `values` fixes
-    parameters in every row that has them. Labels are text, unless `latex_labels`. A published cell
-    that fails raises `CrossCheckError`.
+    `rows` are catalogue names, and `models` adds labelled rows of your own. `terms` adds columns:
+    for each heading, a quantity or a term. `values` fixes parameters in every row that has them,
+    and `names` are your own for parts of the formulas. Labels, headings and the `caption` are text,
+    unless `latex_labels`. A published cell that fails raises `CrossCheckError`.
 
     >>> print(em.table4(["NDP"], ["correlation"], values={"alpha": 2}).sheet().render("text"))
     Process  Correlation
     NDP      1/3
     """
-    chosen = [_column_name(column) for column in columns or COLUMNS]
-    digits = None if digits is None else read_digits(digits)
-    names = [*map(catalogue.catalogue_name, published.TABLE_4 if rows is None else rows)]
-    entries = [(name, catalogue.process(name), name in published.TABLE_4) for name in names]
-    entries += [(label, read_process(p, label), False) for label, p in (models or {}).items()]
-    if not entries:
+    own = {heading: Column.read(text) for heading, text in (terms or {}).items()}
+    usual = [*map(_column_name, COLUMNS if columns is None or not (columns or own) else columns)]
+    if twice := [heading for heading in own if heading in COLUMNS]:
+        raise InputError(f"the heading {twice[0]} is that of one of the paper's columns")
+    place = next((place for place, x in enumerate(usual) if x in LIMIT_COLUMNS), len(usual))
+    chosen = [*usual[:place], *own, *usual[place:]]
+    known = [*map(catalogue.catalogue_name, published.TABLE_4 if rows is None else rows)]
+    labelled = [(name, catalogue.process(name)) for name in known]
+    labelled += [(name, read_process(model, name)) for name, model in (models or {}).items()]
+    if not labelled:
         raise InputError("the table has no rows")
-    for label in (models or {}) if latex_labels else ():
-        _check_latex_label(label)
-    fixed = assign_where_known([(label, process) for label, process, _ in entries], values or {})
+    for text in [*(models or {}), *own, caption or ""] if latex_labels else ():
+        _check_latex_label(text)
+    if label is not None and (caption is None or not re.fullmatch(r"[\w:./+-]+", label, re.ASCII)):
+        raise InputError("a label goes with a caption, and has letters, digits and : . - _ only")
+    fixed = assign_where_known(labelled, values or {})
+    maker = _Cells(
+        Entries(fixed, names), chosen, own, None if digits is None else read_digits(digits)
+    )
     built = []
-    for (label, _, is_published), process in track(zip(entries, fixed), "rows", len(fixed)):
-        cells = [
-            _limit_cell(label, process, column, is_published)
-            if column in LIMIT_COLUMNS
-            else _formula_cell(label, process, column, is_published, digits)
-            for column in chosen
-        ]
-        is_latex = latex_labels and label in (models or {})
-        is_uneven = "tie_within" in chosen and has_unlike_groups(process)
-        built.append(Row(label, cells, is_published, is_latex, is_uneven))
-    return Table(chosen, built, {name: _value_latex(v) for name, v in (values or {}).items()})
+    for number, process in enumerate(track(fixed, "rows", len(fixed))):
+        name, is_own = labelled[number][0], number >= len(known)
+        is_published = not is_own and name in published.TABLE_4
+        cells = [maker.cell(name, process, column, is_published) for column in chosen]
+        is_uneven = "tie_within" in chosen and _has_unlike_groups(process)
+        built.append(Row(name, cells, is_published, latex_labels and is_own, is_uneven))
+    maker.check_is_all_used(built)
+    settings = {name: _value_latex(value) for name, value in (values or {}).items()}
+    return Table(chosen, built, settings, maker.entries.notes(), caption, label, latex_labels)
 
 
 def _check_latex_label(label: str) -> None:
@@ -91,17 +112,79 @@ def _value_latex(value: Any) -> str:
     return f"= {to_latex(read_value(value, 'a value'))}"
 
 
-def _formula_cell(
-    label: str, process: Process, column: str, is_published: bool, digits: int | None
-) -> Cell:
-    verdict = None
-    if is_published:
+@dataclass
+class _Cells:
+    entries: Entries
+    columns: Sequence[str]
+    own: Mapping[str, Column]
+    digits: int | None
+    problems: dict[str, InputError] = field(default_factory=dict)
+
+    def cell(self, label: str, process: Process, column: str, is_published: bool) -> Cell:
+        if column in LIMIT_COLUMNS:
+            return _limit_cell(label, process, column, is_published)
+        if column in self.own:
+            return self._of_a_term(process, column)
+        if not is_published:
+            entry = self._entry(process, column)
+            return Cell([entry.latex], entry.value, None)
         content = getattr(published.TABLE_4[label], column)
         verdict = _passed(check_formula(label, column, content), label, column)
-        if not process.assigned and process == catalogue.CATALOGUE[label].process:
+        is_as_published = not process.assigned and process == catalogue.CATALOGUE[label].process
+        if (
+            is_as_published and verdict.status == "agrees"
+        ):  # Its special value has the paper's name.
             return Cell([content], verdict.expected, verdict, is_published=True)
-    value = derived_formula(process, column, digits)
-    return Cell([to_latex(value)], value, verdict)
+        entry = self._entry(process, column)
+        if is_as_published and not self.entries.own_names.used:
+            _passed(
+                check_formula(label, column, entry.latex, self.entries.tie_letter), label, column
+            )
+        return Cell([entry.latex], entry.value, verdict, is_as_published)
+
+    def _entry(self, process: Process, column: str) -> Entry:
+        """With subscripts j and k for the two groups."""
+        value, renamed = self._rounded(ask(column).of(process)), _general_names(process)
+        shows_ties = "tie_within" in self.columns and not _has_unlike_groups(process)
+        if column == "correlation" and shows_ties and not value.is_Float:
+            return self.entries.correlation(process, (1, 2), renamed, "jk")
+        return self.entries.of(process, value, renamed)
+
+    def _rounded(self, value: sympy.Expr) -> sympy.Expr:
+        is_a_number = not value.free_symbols and not value.atoms(AppliedUndef)
+        return to_digits(value, self.digits) if self.digits and is_a_number else value
+
+    def _of_a_term(self, process: Process, heading: str) -> Cell:
+        try:
+            entry = self.entries.of(process, self._rounded(self.own[heading].value(process)))
+        except InputError as error:
+            self.problems.setdefault(heading, error)
+            return Cell([], "", None)
+        return Cell([entry.latex], entry.value, None)
+
+    def check_is_all_used(self, rows: Sequence[Row]) -> None:
+        """A dash may stand in some rows, but a column of dashes is a mistake."""
+        self.entries.own_names.check_all_are_used()
+        for heading, problem in self.problems.items():
+            if not any(row.cells[self.columns.index(heading)].lines for row in rows):
+                raise InputError(f"in the column {heading}: {problem}")
+
+
+def _has_unlike_groups(process: Process) -> bool:
+    """Whether one formula in a subscript j fails to give the tie within both groups."""
+    general = _general_names(process)
+    swapped = {name: x[:-1] + ("k" if x.endswith("j") else "j") for name, x in general.items()}
+    first, second = (with_names(process.tie_within(j), x) for j, x in [(1, general), (2, swapped)])
+    return bool(first != second and readable(first - second) != 0)
+
+
+def _general_names(process: Process) -> dict[str, str]:
+    names = settable_names(process)
+    found: dict[str, str] = {}
+    for base, meaning in names.items():
+        if meaning == f"{base}_j" and f"{base}_1" in names and f"{base}_2" in names:
+            found |= {f"{base}_1": f"{base}_j", f"{base}_2": f"{base}_k"}
+    return found
 
 
 def _limit_cell(label: str, process: Process, column: str, is_published: bool) -> Cell:

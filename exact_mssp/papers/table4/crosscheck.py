@@ -25,10 +25,11 @@ _GRIDS = {
 
 
 @functools.cache
-def check_formula(name: str, column: str, latex: str) -> Verdict:
+def check_formula(name: str, column: str, latex: str, tie_letter: str = "tau") -> Verdict:
     process, quantity = catalogue.process(name), ask(column)
     space, symbols = vocabulary(process, quantity)
     defined = {key: parse_formula(text, symbols) for key, text in DEFINITIONS.get(name, {}).items()}
+    defined |= {f"{tie_letter}_{j}": process.tie_within(n) for n, j in enumerate("jk", 1)}
     formula = parse_formula(latex, symbols | defined)
     varied, values = _GRIDS.get(name, ("", ""))
     grid = [

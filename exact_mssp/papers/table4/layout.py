@@ -1,7 +1,7 @@
 """Lays Table 4 out as LaTeX and as Markdown, with its notes and the record of its checks."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import sympy
@@ -19,7 +19,8 @@ from exact_mssp.printing.expressions import (
     with_markdown_math,
 )
 from exact_mssp.printing.headings import HEADINGS
-from exact_mssp.printing.page.panels import LINE, Formula, Line, Panel
+from exact_mssp.printing.page.fitting import Formula
+from exact_mssp.printing.page.panels import LINE, Line, Panel
 from exact_mssp.printing.sheet import Displayed, Sheet
 from exact_mssp.tables import latex
 
@@ -30,34 +31,36 @@ _SOURCE = (
 )
 
 
-def _definitions(name: str) -> str:
-    return " and ".join(
-        rf"$\displaystyle {key} = {text}$" for key, text in DEFINITIONS[name].items()
-    )
+Note = Sequence[str | Formula]
+
+
+def _definitions(name: str) -> Note:
+    formulas = [Formula(f"{key} = {text}") for key, text in DEFINITIONS[name].items()]
+    return [*(part for formula in formulas for part in (" and ", formula)), "."][1:]
 
 
 # For the rows that need one: the footnote's mark, and its text.
 _OPAQUE_NOTE = (
     r"\ast",
-    r"$\mathrm{EPPF}_0$ is that of the base, selecting or shared measure, and $\mathrm{EPPF}_1$ "
-    r"that of each group.",
+    [
+        r"$\mathrm{EPPF}_0$ is that of the base, selecting or shared measure, and "
+        r"$\mathrm{EPPF}_1$ that of each group."
+    ],
 )
-_UNLIKE_NOTE = (r"\ast\ast", "The groups differ, and P(ties within) is that of the first.")
-_NOTES = {
+_UNLIKE_NOTE = (r"\ast\ast", ["The groups differ, and P(ties within) is that of the first."])
+_NOTES: dict[str, tuple[str, Note]] = {
     **dict.fromkeys(["HSSP", "NSSP", "+SSP"], _OPAQUE_NOTE),
     "GM-DP": (
         r"\dagger",
-        f"${{}}_3F_2$ is the generalized hypergeometric function, with {_definitions('GM-DP')}.",
+        ["${}_3F_2$ is hypergeometric, with ", *_definitions("GM-DP")],
     ),
-    "GM-sigma": (
-        r"\ddagger",
-        f"{_definitions('GM-sigma')}.",
-    ),
+    "GM-sigma": (r"\ddagger", _definitions("GM-sigma")),
 }
 _LIMITS_NOTE = (
-    "Independence and Exchangeability give the parameters for which the correlation tends to 0 "
-    "and to 1, while P(ties within) stays off 0 and 1."
+    "In the limits the correlation tends to 0 and to 1, while P(ties within) stays off both."
 )
+# The paper's own, since a limit is narrower than its heading.
+_SHORT_HEADINGS = {"independence": "Indep.", "exchangeability": "Exchang."}
 
 
 @dataclass(frozen=True)
@@ -79,20 +82,14 @@ class Row(Value):
     has_unlike_groups: bool = False
 
     @property
-    def _footnote(self) -> tuple[str, str] | None:
+    def _footnote(self) -> tuple[str, Note] | None:
         if self.has_unlike_groups:
             return _UNLIKE_NOTE
         return _NOTES.get(self.label) if any(cell.is_published for cell in self.cells) else None
 
     @property
-    def note(self) -> str:
-        return "${{}}^{{{}}}$ {}".format(*self._footnote) if self._footnote else ""
-
-    @property
-    def limits_note(self) -> str:
-        if self.is_published and self.label == "GM-sigma":
-            return r"The limits of GM-$\sigma$ are not in the published table."
-        return "" if all(cell.lines for cell in self.cells) else "A dash: no limit was found."
+    def note(self) -> Note:
+        return (f"${{}}^{{{self._footnote[0]}}}$~", *self._footnote[1]) if self._footnote else ()
 
     @property
     def family(self) -> str:
@@ -108,71 +105,88 @@ class Row(Value):
         return escape("GM-σ" if is_ours else self.label)
 
     def heading(self, escape: Callable[[str], str]) -> str:
-        mark = f" ${{}}^{{{self._footnote[0]}}}$" if self._footnote else ""
-        return self.name(escape) + mark
+        if not self._footnote:
+            return self.name(escape)
+        gap = "{}" if escape is escape_latex else " "  # Two dollars must not meet.
+        return f"{self.name(escape)}{gap}${{}}^{{{self._footnote[0]}}}$"
 
 
 @dataclass(frozen=True)
 class Table(Value, Displayed):
-    """Table 4, ready to be written. `settings` holds the LaTeX of each fixed parameter's value."""
+    """Table 4, ready to be written. `settings` holds the LaTeX of each fixed parameter's value.
+
+    A column is one of the paper's, or else the heading of a user's own. `definitions` are of the
+    names in its cells. If it `has_latex_labels`, those headings and the caption are LaTeX.
+    """
 
     columns: list[str]
     rows: list[Row]
     settings: dict[str, str]
+    definitions: Sequence[Note] = ()
+    caption: str | None = None
+    label: str | None = None
+    has_latex_labels: bool = False
 
-    def _header(self) -> list[str]:
-        return ["Process", *(HEADINGS[column] for column in self.columns)]
+    def _header(self, escape: Callable[[str], str], short: Mapping[str, str]) -> list[str]:
+        usual = {column: HEADINGS[column] for column in COLUMNS} | dict(short)
+        return ["Process", *(usual.get(x) or self._users(x, escape) for x in self.columns)]
 
-    def _settings_note(self) -> list[str]:
-        fixed = [
-            f"${to_latex(sympy.Symbol(name))} {value}$" for name, value in self.settings.items()
-        ]
-        return [f"Fixed parameters: {', '.join(fixed)}."] if fixed else []
+    def _users(self, text: str, escape: Callable[[str], str]) -> str:
+        return text if self.has_latex_labels else escape(text)
+
+    def _notes(self) -> list[Note]:
+        notes = [*self.definitions, *dict.fromkeys(row.note for row in self.rows if row.note)]
+        if set(LIMIT_COLUMNS) & set(self.columns):
+            notes.append([_LIMITS_NOTE])
+            if any(row.is_published and row.label == "GM-sigma" for row in self.rows):
+                notes.append([r"The paper has none for GM-$\sigma$."])
+        if not all(cell.lines for row in self.rows for cell in row.cells):
+            notes.append(["A dash says that none was found."])
+        fixed = [f"${to_latex(sympy.Symbol(name))} {x}$" for name, x in self.settings.items()]
+        return notes + ([[f"Fixed parameters: {', '.join(fixed)}."]] if fixed else [])
 
     def sheet(self) -> Sheet:
-        return Sheet(
-            self._header(), [(r.label, *(cell.value for cell in r.cells)) for r in self.rows]
-        )
+        rows = [(row.label, *(cell.value for cell in row.cells)) for row in self.rows]
+        return Sheet(self._header(str, {}), rows)
 
     def latex(self, width: Any = LINE) -> str:
-        r"""A booktabs fragment to \input, which fits a line of this width."""
-        panels = [
-            self._panel(FORMULA_COLUMNS, self._settings_note()),
-            self._panel(LIMIT_COLUMNS, [_LIMITS_NOTE]),
-        ]
-        return latex.fragment([panel for panel in panels if panel], width)
+        r"""Booktabs to \input, which fits a line of this width. With a caption it is a float."""
+        fragment = self._fragment(width)
+        if self.caption is None:
+            return fragment
+        return latex.in_a_float(fragment, self._users(self.caption, escape_latex), self.label)
 
-    def _panel(self, columns: Collection[str], notes: list[str]) -> Panel | None:
-        chosen = [index for index, column in enumerate(self.columns) if column in columns]
-        has_formulas, lines = columns is FORMULA_COLUMNS, []
-        for row, previous in zip(self.rows, [None, *self.rows]):
-            cells = [row.cells[index] for index in chosen]
-            if has_formulas:
-                entries = [Formula(cell.lines[0]) for cell in cells]
-                printed = Line([row.heading(escape_latex), *entries], note=row.note)
-            else:
-                printed = Line(
-                    [row.name(escape_latex), *map(_latex_cell, cells)], note=row.limits_note
-                )
-            is_first = previous is None or previous.family != row.family
-            lines.append(replace(printed, starts_group=is_first))
-        if not any(row.cells[index].lines for row in self.rows for index in chosen) and (
-            len(chosen) < len(self.columns)
-        ):
-            return None
-        header = ["Process", *(HEADINGS[self.columns[index]] for index in chosen)]
-        return Panel("l" + "c" * len(chosen), header, lines, notes)
+    def _fragment(self, width: Any) -> str:
+        def printed(cell: Cell, column: str) -> str | Formula:
+            is_a_formula = cell.lines and column not in LIMIT_COLUMNS
+            return Formula(cell.lines[0]) if is_a_formula else _latex_cell(cell)
+
+        lines = [
+            Line(
+                [row.heading(escape_latex), *map(printed, row.cells, self.columns)],
+                starts_group=previous is None or previous.family != row.family,
+            )
+            for row, previous in zip(self.rows, [None, *self.rows])
+        ]
+        header = self._header(escape_latex, _SHORT_HEADINGS)
+        panel = Panel("l" + "c" * len(self.columns), header, lines, is_for_one_page=True)
+        return latex.fragment([panel], width, self._notes())
 
     def markdown(self) -> str:
         """A table that GitHub renders."""
-        lines = [[row.heading(escape_markdown), *map(_latex_cell, row.cells)] for row in self.rows]
-        notes = [row.note for row in self.rows]
-        if set(LIMIT_COLUMNS) & set(self.columns):
-            notes = [_LIMITS_NOTE, *notes, *(row.limits_note for row in self.rows)]
-        notes = [*dict.fromkeys(filter(None, notes)), *self._settings_note()]
-        return with_markdown_math(
-            "\n\n".join([markdown_table(self._header(), lines), *notes]) + "\n"
-        )
+        lines = [
+            [row.heading(escape_markdown), *(_latex_cell(x, r"\displaystyle ") for x in row.cells)]
+            for row in self.rows
+        ]
+        notes = [
+            "".join(
+                f"${x.latex}$" if isinstance(x, Formula) else x.replace("$~", "$ ") for x in note
+            )
+            for note in self._notes()
+        ]
+        caption = [self._users(self.caption, escape_markdown)] if self.caption else []
+        table = markdown_table(self._header(escape_markdown, {}), lines)
+        return with_markdown_math("\n\n".join([*caption, table, *notes]) + "\n")
 
     def record(self) -> str:
         """How each cell was checked."""
@@ -188,17 +202,16 @@ class Table(Value, Displayed):
 
     def files(self, width: Any = LINE) -> dict[str, str]:
         """The content of each generated file, by name."""
-        fragment = self.latex(width)
         return {
-            "table4.tex": fragment,
-            "table4-standalone.tex": latex.standalone(fragment, width),
+            "table4.tex": self.latex(width),
+            "table4-standalone.tex": latex.standalone(self._fragment(width), width),
             "table4.md": f"# Table 4\n\nAfter {_SOURCE}.\n\n{self.markdown()}",
             "table4-checks.md": self.record(),
         }
 
 
-def _latex_cell(cell: Cell) -> str:
-    return " or ".join(rf"$\displaystyle {line}$" for line in cell.lines) or "--"
+def _latex_cell(cell: Cell, style: str = "") -> str:
+    return " or ".join(f"${style}{line}$" for line in cell.lines) or "--"
 
 
 def _how_checked(cell: Cell) -> tuple[str, str]:
@@ -210,8 +223,8 @@ def _how_checked(cell: Cell) -> tuple[str, str]:
 _RECORD = """# How each cell of Table 4 was checked
 
 The published forms are those of {source}.
-Each is parsed from the LaTeX that the table shows, and compared with the value derived from the
-process's pEPPF. The rows with opaque EPPFs use only the addition rule.
+Each is compared with the value derived from the process's pEPPF, and so is the LaTeX that the table
+shows for it, which may be a shorter form. The rows with opaque EPPFs use only the addition rule.
 
 In the GM rows the two sides are evaluated by different methods. The derived side sums a
 geometrically convergent series, with a bound on its tail. The published side sums the 3F2 series

@@ -1,6 +1,6 @@
 """Table 4 of arXiv:2503.24004v1, as data. The engine never reads it.
 
-Each cell is the LaTeX that is typeset, and that same text is parsed for the cross-check. The
+Each cell is LaTeX, which is parsed for the cross-check. The
 paper's EPPF_{1,0}^{(2)}(2) is shortened to EPPF_0(2). Its footnotes write alpha for c in GM-DP, and
 c for sigma in GM-sigma; the notes here use the processes' own parameters.
 """
@@ -162,7 +162,7 @@ TABLE_4 = {
 
 # The names that the footnotes define.
 DEFINITIONS = {
-    "GM-DP": {"a": "c(1-z)+2", "b": "c+2"},
+    "GM-DP": {"a": "2+c(1-z)", "b": "2+c"},
     "GM-sigma": {
         "G": r"\frac{1}{\sigma}\int_0^1\frac{w^{1/\sigma-1}}{1+z(1-w^{1/\sigma})^\sigma-z(1-w)}\,dw"
     },

@@ -1,4 +1,4 @@
-"""LaTeX mathematics as a tree, just detailed enough to measure it and to name its parts."""
+"""LaTeX mathematics as a tree, just detailed enough to measure it and to break it into lines."""
 
 from __future__ import annotations
 

@@ -17,27 +17,38 @@ def _each(tokens: str, width: float) -> dict[str, float]:
     return dict.fromkeys(tokens.split(), width)
 
 
+# Measured in pdfLaTeX, at 10 points.
 _SYMBOLS = {
-    **_each(r". ! | \prime ' \! \,", 0.28),
-    **_each(r"( ) [ ] i l t \epsilon", 0.41),
-    **_each(r", ; b c e", 0.47),
-    **_each(r"0 1 2 3 4 5 6 7 8 9 / \{ \}", 0.5),
-    **_each(r"a d g j o p q r s v y z \rho \theta", 0.53),
-    **_each(r"f h k n u x \beta \gamma \sigma \phi \kappa \pi \lambda", 0.62),
-    **_each(r"m w \Lambda \Gamma", 0.88),
-    **_each(r"M W \infty \quad", 1.09),
+    **_each(r"\, \!", 0.17),
+    **_each(r". ! | \prime ' [ ]", 0.28),
+    **_each(r"( ) i l t", 0.39),
+    **_each(r", ; b c \epsilon \ell", 0.445),
+    **_each(r"0 1 2 3 4 5 6 7 8 9 / \{ \} e j o q r s \delta \theta \xi \bullet", 0.5),
+    **_each(r"g p z I \rho \zeta", 0.52),
+    **_each(r"a d k v y \eta \nu \tau", 0.56),
+    **_each(r"h u x \gamma \kappa", 0.58),
+    **_each(r"f n \beta \lambda \mu \phi \pi \sigma", 0.62),
+    **_each(r"\alpha \chi \Gamma", 0.645),
+    **_each(r"w F G S \Lambda", 0.8),
+    **_each(r"m", 0.88),
+    **_each(r"\infty \quad", 1),
+    **_each(r"M W", 1.09),
     **_each(r"\exp \log \ldots \cdots \qquad", 2),
-    **_each(r"\limits \displaystyle \allowbreak", 0),
+    **_each(r"\limits \displaystyle", 0),
+    **_each(r"\big \bigl \bigr", 0.08),
+    **_each(r"\biggl \biggr", 0.36),
 }
-_OPERATORS = _each(r"+ - \cdot \times", 1.23) | _each(r"= < > \le \ge \leq \geq \sim", 1.34)
+_OPERATORS = _each(r"+ - \cdot \times", 1.225) | _each(r"= < > \le \ge \leq \geq \sim", 1.34)
 _OPERATORS |= _each(r"\to \rightarrow", 1.56)
 _LARGE = {r"\sum": 1.65, r"\prod": 1.45, r"\int": 1.2}
 _LETTERS = {
     **dict.fromkeys("il.,:;!'|[]", 0.28),
-    **dict.fromkeys(" fjtrs()-I", 0.4),
-    **dict.fromkeys("acegoz0123456789/*", 0.5),
+    **dict.fromkeys(" fj-", 0.34),
+    **dict.fromkeys("trs()I", 0.4),
+    **dict.fromkeys("cez", 0.45),
+    **dict.fromkeys("ago0123456789/*", 0.5),
     **dict.fromkeys("bdhknpquvxyS", 0.56),
-    **dict.fromkeys("EPFLTBCRZ", 0.74),
+    **dict.fromkeys("EPFLZ", 0.685),
     **dict.fromkeys("mM%", 0.92),
     **dict.fromkeys("W—", 1.03),
 }
@@ -94,7 +105,7 @@ def _token_size(token: str, style: int) -> Size:
         return Size(_LARGE[token], 2.3) if style == DISPLAY else Size(1.25, 1.2)
     if token in _OPERATORS:
         return Size(_OPERATORS[token] if style <= TEXT else 0.9 * _SCALES[style])
-    usual = 0.92 if token.lstrip("\\")[:1].isupper() else 0.68
+    usual = 0.94 if token.lstrip("\\")[:1].isupper() else 0.7
     return Size(_SYMBOLS.get(token, usual) * _SCALES[style])
 
 
@@ -132,5 +143,7 @@ def _list_size(node: Node, style: int) -> Size:
         is_spaced = before and Kind.BRACKETS in (child.kind, before.kind) and style <= TEXT
         if before and is_spaced and not {child.text, before.text} & set(_OPERATORS):
             width += 0.17
+        if not before and child.text in _OPERATORS:  # It has no room around it.
+            own = Size(min(own.width, 1.28 if child.text == r"\to" else 1.06))
         width, height = width + own.width, max(height, own.height)
     return Size(width, height)

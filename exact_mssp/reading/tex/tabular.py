@@ -114,11 +114,13 @@ def _tabular(environment: Node, following: Nodes) -> Tabular:
 def _notes(following: Nodes) -> list[Node]:
     notes, length = list[Node](), 0
     for node in following:
+        if _is_a_tabular(node) and all(x.is_blank or x.text[0] == "\\" for x in notes):
+            continue  # With nothing printed between, it is a further panel of the same table.
         has_tabular = any(map(_is_a_tabular, descendants([node])))
         if has_tabular or node.text == r"\section" or length > _LONGEST_NOTES:
             break
-        if node.text == "flushleft" and letters_of(notes) == r"\nopagebreak":
-            return [node]  # As the package's own long tables end.
+        if node.children and letters_of(notes).endswith(r"\nopagebreak"):
+            return [node]  # As the package's own tables end.
         notes.append(node)
         length += len(latex_of([node]))
     return notes

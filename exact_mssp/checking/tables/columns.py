@@ -1,0 +1,49 @@
+"""What a column of a table holds: a quantity with its arguments, or any term of a statement."""
+
+from __future__ import annotations
+
+import re
+from typing import Any, NamedTuple
+
+import sympy
+
+from exact_mssp.errors import InputError
+from exact_mssp.models.process import Process
+from exact_mssp.quantities.named import quantity_name
+
+_NAMED = re.compile(r"([A-Za-z][A-Za-z_ -]*?)((?:\s+(?:--\w+[ =]|\w+=)\S+)*)")
+_ARGUMENT = re.compile(r"(?:--(\w+)[ =]|(\w+)=)(\S+)")
+_MATRICES, _LISTS = ("counts", "powers"), ("sizes", "more", "groups", "masses")
+
+
+class Column(NamedTuple):
+    """`name` is that of a quantity, unless it `is_a_term`."""
+
+    name: str
+    arguments: dict[str, Any]
+    is_a_term: bool = False
+
+    @classmethod
+    def read(cls, text: str) -> Column:
+        """
+        >>> Column.read("shared_mean sizes=2,3").arguments
+        {'sizes': [2, 3]}
+        """
+        if not isinstance(text, str):
+            raise InputError(f"a column is {text!r}, but must be a quantity's name or a term")
+        if not (named := _NAMED.fullmatch(text.strip())):
+            return cls(text.strip().strip("$"), {}, is_a_term=True)
+        pairs = ((one or other, x) for one, other, x in _ARGUMENT.findall(named[2]))
+        return cls(quantity_name(named[1]), {key: _argument(key, x) for key, x in pairs})
+
+    def value(self, process: Process) -> sympy.Expr:
+        return process.formula(self.name, **self.arguments)
+
+
+def _argument(key: str, text: str) -> Any:
+    rows = [[int(x) if x.isdecimal() else x for x in row.split(",")] for row in text.split(";")]
+    if key in _MATRICES:
+        return rows
+    if len(rows) > 1 or (key not in _LISTS and len(rows[0]) > 1):
+        raise InputError(f"{key} is {text}, which is too many values")
+    return rows[0] if key in _LISTS else rows[0][0]

@@ -1,0 +1,44 @@
+"""The correlation and the ties of one process, in the forms that a table finds."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from exact_mssp.models.process import Process
+from exact_mssp.printing.headings import latex_heading
+from exact_mssp.printing.page.fitting import Formula
+from exact_mssp.printing.page.panels import LINE, Line, Panel, laid_out
+from exact_mssp.printing.sheet import Sheet
+from exact_mssp.tables.entries import Entries, Entry
+
+_HEADER = ("quantity", "value")
+
+
+def ties_of(
+    process: Process, pair: Sequence[int], digits: int | None
+) -> tuple[Sheet, Callable[..., str]]:
+    """In full; and in LaTeX for a line of some width, where they may have names."""
+    entries = Entries([process])
+    within = [process.tie_within(group, digits=digits) for group in pair]
+    found: dict[str, Entry | None] = {"correlation": None}
+    if not any(tie.is_zero for tie in within):
+        found["correlation"] = (
+            entries.correlation(process, pair, {}, [*map(str, pair)])
+            if digits is None
+            else entries.of(process, process.correlation(*pair, digits=digits))
+        )
+    found["tie_across"] = entries.of(process, process.tie_across(*pair, digits=digits))
+    found["tie_within"] = entries.of(process, within[0])
+    if within[0] != within[1]:
+        found[f"tie_within, group {pair[1]}"] = entries.of(process, within[1])
+
+    def latex(width: Any = LINE) -> str:
+        lines = [
+            Line([latex_heading(name), Formula(entry.latex) if entry else "undefined"])
+            for name, entry in found.items()
+        ]
+        return laid_out(
+            [Panel("ll", [*map(latex_heading, _HEADER)], lines)], width, entries.notes()
+        )
+
+    rows = [(name, entry.value if entry else "undefined") for name, entry in found.items()]
+    return Sheet(_HEADER, rows), latex
