@@ -6,6 +6,8 @@ from typing import Any, NoReturn, TypeVar
 Key = TypeVar("Key")
 Item = TypeVar("Item")
 
+_CONTAINERS = frozenset([list, dict, tuple])
+
 
 def _refuse(self: Any, *arguments: Any, **named: Any) -> NoReturn:
     raise TypeError("this result cannot be changed; copy it first, with list(...) or dict(...)")
@@ -36,10 +38,11 @@ class FrozenDict(dict[Key, Item]):
 def frozen(value: Any) -> Any:
     """An equal value, in which every list and dict is frozen."""
     if type(value) is list:
-        return FrozenList(map(frozen, value))
+        return FrozenList(value if _CONTAINERS.isdisjoint(map(type, value)) else map(frozen, value))
     if type(value) is dict:
         return FrozenDict({key: frozen(item) for key, item in value.items()})
-    return tuple(map(frozen, value)) if type(value) is tuple else value
+    is_nested = type(value) is tuple and not _CONTAINERS.isdisjoint(map(type, value))
+    return tuple(map(frozen, value)) if is_nested else value
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False)

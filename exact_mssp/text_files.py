@@ -9,8 +9,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
-import chardet
-
 from exact_mssp.errors import InputError
 
 # What Excel writes. Given every encoding to choose from, chardet misreads short Western files.
@@ -30,6 +28,8 @@ def open_text(path: Path, sample_bytes: int = SAMPLE_BYTES) -> Iterator[TextIO]:
 
     The encoding is judged from the first `sample_bytes`.
     """
+    import chardet
+
     try:
         with _opened(path) as file:
             data = io.BufferedReader(file, 2 * sample_bytes)

@@ -55,6 +55,8 @@ class Balls(Field[arb]):
     def progression_product(self, start: arb, count: int, step: arb) -> arb:
         if count > 20 and step > 0:
             return (start / step).rising(count) * step**count
+        if count > 20 and step < 0:
+            return self.progression_product(start + (count - 1) * step, count, -step)
         if step.is_zero():
             return integer_power(start, count)
         return super().progression_product(start, count, step)

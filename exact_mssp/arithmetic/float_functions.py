@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import mpmath
-import numpy as np
 import sympy
 from flint import arb, fmpq
 
@@ -67,6 +66,8 @@ def float_function(formula: sympy.Expr, symbols: Sequence[sympy.Symbol]) -> Call
         if value.has(sympy.nan, sympy.zoo):
             raise InputError(f"the formula has no value at {', '.join(texts)}")
         return float(to_digits(value, _FLOAT_DIGITS))
+
+    import numpy as np
 
     on_arrays = np.vectorize(at_one_point, otypes=[float])
     return lambda *values: (on_arrays if any(map(np.ndim, values)) else at_one_point)(*values)

@@ -20,6 +20,10 @@ from exact_mssp.arithmetic.functions import integer_power
 Terms: TypeAlias = dict[tuple[int, ...], Any]
 
 
+# Up to here, multiplying out loses fewer digits than dividing by a small step.
+_LONGEST_MULTIPLIED = 1000
+
+
 def _sum(left: Terms, right: Terms) -> Terms:
     total = dict(left)
     for monomial, term in right.items():
@@ -182,9 +186,27 @@ class Jets(Field[Any]):
     def power(self, base: Varying, exponent: int) -> Varying:
         return base**exponent if isinstance(base, Jet) else integer_power(base, exponent)
 
+    def harmonic(self, start: Varying, count: int, power: int = 1) -> Varying:
+        if not isinstance(start, Jet):
+            return self._balls.harmonic(start, count, power)
+        own, first, second = (self._balls.harmonic(start.value, count, power + i) for i in range(3))
+        return start.through(own, -power * first, power * (power + 1) * second)
+
     def progression_product(self, start: Varying, count: int, step: Varying) -> Varying:
-        if isinstance(step, Jet) or not (step > 0 and value_of(start) > 0):
+        """A long one takes no longer than a short one, unless its step may or may not be 0."""
+        if count > 2 and value_of(step).is_zero() and value_of(start) > 0:
+            # Only the first two powers of the step count. These sum i, and i j over i < j.
+            first, share = math.comb(count, 2), step / start
+            second = math.comb(count, 3) * (3 * count - 1) // 4
+            return self.power(start, count) * (1 + share * (first + second * share))
+        if count > 2 and value_of(step) < 0:
+            return self.progression_product(start + (count - 1) * step, count, -step)
+        if not (value_of(step) > 0 and value_of(start) > 0):
             return super().progression_product(start, count, step)
+        if isinstance(step, Jet):
+            if count <= _LONGEST_MULTIPLIED:
+                return super().progression_product(start, count, step)
+            return self.progression_product(start / step, count, self.one) * step**count
         product = self._balls.progression_product(value_of(start), count, step)
         if not isinstance(start, Jet):
             return product

@@ -1,5 +1,6 @@
 """Random choices whose probabilities are exactly the numbers given, with no rounding."""
 
+import itertools
 import random
 from collections.abc import Iterable
 
@@ -17,6 +18,7 @@ class RandomSource:
 
     def __init__(self, seed: int) -> None:
         self._random = random.Random(seed)
+        self.bits = self._random.getrandbits
 
     def below(self, count: int) -> int:
         return self._random.randrange(count)
@@ -46,6 +48,13 @@ class RandomSource:
         if isinstance(probability, fmpq):
             return self.below(int(probability.q)) < int(probability.p)
         return is_less(self.uniform(), probability)
+
+    def flips(self, probability: fmpq | arb, count: int) -> list[bool]:
+        if not isinstance(probability, fmpq):
+            return [self.flip(probability) for _ in range(count)]
+        above, below = int(probability.p), int(probability.q)
+        bits = map(self.bits, itertools.repeat(below.bit_length()))
+        return [chosen < above for chosen in itertools.islice(filter(below.__gt__, bits), count)]
 
     def choose(self, probabilities: Iterable[fmpq | arb]) -> int:
         """The index of an outcome. Only as many probabilities are read as are needed."""

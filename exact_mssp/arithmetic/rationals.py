@@ -38,7 +38,7 @@ class _LongRational(sympy.Rational):
 
 def from_fmpq(number: fmpq) -> sympy.Rational:
     above, below = int(number.p), int(number.q)
-    is_long = max(above.bit_length(), below.bit_length()) > _LONGEST_PRINTED_BITS
+    is_long = number.height_bits() > _LONGEST_PRINTED_BITS
     return (_LongRational if is_long else sympy.Rational).from_coprime_ints(above, below)
 
 

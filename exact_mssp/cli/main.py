@@ -1,6 +1,7 @@
 """The `exact-mssp` command: its subcommands, its exit statuses, and how errors are shown."""
 
 import functools
+import gc
 import inspect
 import io
 import os
@@ -30,6 +31,8 @@ from exact_mssp.cli.output import ProgressBar, Report, notify
 from exact_mssp.cli.supervisor import supervised
 from exact_mssp.errors import CrossCheckError, MSSPError, PrecisionError
 from exact_mssp.progress import listener
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 JOBS: dict[str, Sequence[Any]] = {
     "Verify formulas": verifying.COMMANDS,
@@ -178,4 +181,6 @@ def _run_command() -> None:
 
 
 def main() -> None:
+    # Importing SymPy makes many objects and no garbage, and looking through them is slow.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     sys.exit(supervised(_run_command))

@@ -1,7 +1,8 @@
 """The named processes of the literature, each written from the constructions."""
 
+from collections import UserDict
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from exact_mssp.components.assignment import settable_names, with_own_parameters
 from exact_mssp.errors import InputError, unknown_name
@@ -74,37 +75,53 @@ def _hidden_hierarchical(base: Process) -> Process:
     return Nested(DP("alpha"), Hierarchical(DP("beta"), base=base))
 
 
-CATALOGUE = {
-    "DP": Entry("Dirichlet", _dp(""), "Ferguson (1973)"),
-    "PY": Entry("Pitman-Yor", _py(""), "Pitman and Yor (1997)"),
-    "DM": Entry("Dirichlet-multinomial", _dm(""), "Richardson and Green (1997)"),
-    "GN": Entry("Gnedin", _gn(""), "Gnedin (2010)"),
-    "NGG": Entry("normalised generalised gamma", _ngg(""), "Lijoi, Mena and Prünster (2007)"),
-    "MFM": Entry(
+class _Catalogue(UserDict[str, Any]):
+    """It builds an entry when that is first asked for, since most programs need only one."""
+
+    def __getitem__(self, name: str) -> Entry:
+        if callable(self.data[name]):
+            self.data[name] = self.data[name]()
+        return cast(Entry, self.data[name])
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+
+_ENTRIES = {
+    "DP": lambda: Entry("Dirichlet", _dp(""), "Ferguson (1973)"),
+    "PY": lambda: Entry("Pitman-Yor", _py(""), "Pitman and Yor (1997)"),
+    "DM": lambda: Entry("Dirichlet-multinomial", _dm(""), "Richardson and Green (1997)"),
+    "GN": lambda: Entry("Gnedin", _gn(""), "Gnedin (2010)"),
+    "NGG": lambda: Entry(
+        "normalised generalised gamma", _ngg(""), "Lijoi, Mena and Prünster (2007)"
+    ),
+    "MFM": lambda: Entry(
         "mixture of finite mixtures",
         MFM(concentration="rho", rate="Lambda"),
         "Miller and Harrison (2018)",
     ),
-    "HDP": Entry("hierarchical Dirichlet", _hierarchical(_dp), "Teh et al. (2006)"),
-    "HPY": Entry(
+    "HDP": lambda: Entry("hierarchical Dirichlet", _hierarchical(_dp), "Teh et al. (2006)"),
+    "HPY": lambda: Entry(
         "hierarchical Pitman-Yor",
         _hierarchical(_py),
         "Camerlenghi, Lijoi, Orbanz and Prünster (2019)",
     ),
-    "HDM": Entry(
+    "HDM": lambda: Entry(
         "hierarchical Dirichlet-multinomial", _hierarchical(_dm), "Bassetti et al. (2020)"
     ),
-    "HGN": Entry("hierarchical Gnedin", _hierarchical(_gn), "Bassetti et al. (2020)"),
-    "HNGG": Entry(
+    "HGN": lambda: Entry("hierarchical Gnedin", _hierarchical(_gn), "Bassetti et al. (2020)"),
+    "HNGG": lambda: Entry(
         "hierarchical NGG", _hierarchical(_ngg), "Camerlenghi, Lijoi, Orbanz and Prünster (2019)"
     ),
-    "HSSP": Entry(
+    "HSSP": lambda: Entry(
         "hierarchical, opaque EPPFs",
         Hierarchical(SSP("1"), base=SSP("0")),
         "Bassetti et al. (2020)",
     ),
-    "NDP": Entry("nested Dirichlet", _nested(DP("alpha"), DP("beta")), "Rodríguez et al. (2008)"),
-    "NPY": Entry(
+    "NDP": lambda: Entry(
+        "nested Dirichlet", _nested(DP("alpha"), DP("beta")), "Rodríguez et al. (2008)"
+    ),
+    "NPY": lambda: Entry(
         "nested Pitman-Yor",
         _nested(
             PY(discount="sigma_alpha", concentration="alpha"),
@@ -112,80 +129,84 @@ CATALOGUE = {
         ),
         "Franzolini et al. (2025), Example 2",
     ),
-    "NDM": Entry(
+    "NDM": lambda: Entry(
         "nested Dirichlet-multinomial",
         _nested(_dm("_alpha"), _dm("_beta")),
         "Franzolini et al. (2025), Example 2",
     ),
-    "NGN": Entry(
+    "NGN": lambda: Entry(
         "nested Gnedin", _nested(_gn("_alpha"), _gn("_beta")), "Franzolini et al. (2025), Example 2"
     ),
-    "NSSP": Entry(
+    "NSSP": lambda: Entry(
         "nested, opaque EPPFs", _nested(SSP("0"), SSP("1")), "Franzolini et al. (2025), Example 2"
     ),
-    "+DP": Entry("additive Dirichlet", _additive(_dp), "Müller et al. (2004)"),
-    "+PY": Entry("additive Pitman-Yor", _additive(_py), "Franzolini et al. (2025), Example 3"),
-    "+DM": Entry(
+    "+DP": lambda: Entry("additive Dirichlet", _additive(_dp), "Müller et al. (2004)"),
+    "+PY": lambda: Entry(
+        "additive Pitman-Yor", _additive(_py), "Franzolini et al. (2025), Example 3"
+    ),
+    "+DM": lambda: Entry(
         "additive Dirichlet-multinomial", _additive(_dm), "Franzolini et al. (2025), Example 3"
     ),
-    "+GN": Entry("additive Gnedin", _additive(_gn), "Franzolini et al. (2025), Example 3"),
-    "+SSP": Entry(
+    "+GN": lambda: Entry("additive Gnedin", _additive(_gn), "Franzolini et al. (2025), Example 3"),
+    "+SSP": lambda: Entry(
         "additive, opaque EPPFs",
         Additive(SSP("1"), shared=SSP("0"), weights="epsilon_j"),
         "Franzolini et al. (2025), Example 3",
     ),
-    "GM-DP": Entry(
+    "GM-DP": lambda: Entry(
         "Griffiths-Milne Dirichlet", GMDirichlet(c="c", z="z"), "Lijoi, Nipoti and Prünster (2014)"
     ),
-    "GM-sigma": Entry(
+    "GM-sigma": lambda: Entry(
         "Griffiths-Milne stable",
         GMStable(sigma="sigma", z="z"),
         "Lijoi, Nipoti and Prünster (2014)",
     ),
-    "NCoRM-gamma": Entry(
+    "NCoRM-gamma": lambda: Entry(
         "normalised compound, gamma marginals",
         CompoundGamma(c="c", phi="phi"),
         "Griffin and Leisen (2017)",
     ),
-    "NCoRM-stable": Entry(
+    "NCoRM-stable": lambda: Entry(
         "normalised compound, stable marginals",
         CompoundStable(sigma="sigma", phi="phi"),
         "Griffin and Leisen (2017)",
     ),
-    "LNP": Entry(
+    "LNP": lambda: Entry(
         "latent nested",
         Nested(DP("alpha"), GMDirichlet(c="c", z="z")),
         "Camerlenghi, Dunson et al. (2019)",
     ),
-    "HHDP": Entry(
+    "HHDP": lambda: Entry(
         "hidden hierarchical Dirichlet",
         _hidden_hierarchical(DP("beta_0")),
         "Lijoi, Prünster and Rebaudo (2023)",
     ),
-    "nCAM": Entry(
+    "nCAM": lambda: Entry(
         "nested common atoms", Nested(DP("alpha"), CommonAtoms("beta")), "Denti et al. (2023)"
     ),
-    "semi-HDP": Entry(
+    "semi-HDP": lambda: Entry(
         "semi-hierarchical Dirichlet",
         _hidden_hierarchical(Improper(DP("beta_0"), diffuse="kappa")),
         "Beraha et al. (2021)",
     ),
-    "fiSAN": Entry(
+    "fiSAN": lambda: Entry(
         "finite-infinite shared atoms nested",
         Nested(DP("alpha"), SharedDirichlet(concentration="rho", categories="M")),
         "D'Angelo and Denti (2024)",
     ),
-    "thinned-DDP": Entry(
+    "thinned-DDP": lambda: Entry(
         "thinned dependent Dirichlet",
         Sticks(ThinnedSplit(BetaSplit(1, "alpha", shared=True), keep="pi_j")),
         "D'Angelo et al., arXiv:2506.18223",
     ),
-    "Vec-FDP": Entry(
+    "Vec-FDP": lambda: Entry(
         "vector of finite Dirichlet",
         VecFDP(rate="Lambda", concentrations="gamma_j"),
         "Colombi et al. (2024)",
     ),
 }
+
+CATALOGUE = _Catalogue(_ENTRIES)
 
 
 def catalogue_name(name: str) -> str:

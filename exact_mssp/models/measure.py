@@ -48,9 +48,14 @@ class GibbsType(Measure):
         """V(n, k), for 1 <= k <= n."""
 
     def block_probability(self, blocks: Blocks, field: Field[T]) -> T:
-        repeats = Counter(blocks).items()
+        return self.of_frequencies(Counter(blocks), field)
+
+    def of_frequencies(self, frequencies: Counter[int], field: Field[T]) -> T:
+        """The EPPF, from the number of blocks of each size."""
+        repeats = frequencies.items()
         weights = [field.rising(1 - self.discount, size - 1) ** count for size, count in repeats]
-        return self.gibbs_weight(sum(blocks), len(blocks), field) * field.product(weights)
+        size = sum(size * count for size, count in repeats)
+        return self.gibbs_weight(size, frequencies.total(), field) * field.product(weights)
 
 
 @quantity(lambda sizes, count: GibbsWeight(sympy.Add(*sizes), count))

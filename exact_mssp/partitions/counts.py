@@ -4,7 +4,9 @@ Rows are groups and columns are species. Inside the package a matrix is the tupl
 in descending order, which is the same for all equally likely set partitions.
 """
 
+import functools
 import numbers
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -40,7 +42,10 @@ def read_counts(values: Any, name: str, least: int = 0) -> tuple[int, ...]:
         raise InputError(f"expected a list of {name}s, but got a table; give one of its columns")
     if not is_list(values):
         raise InputError(f"expected a list of {name}s, but got {values!r}")
-    return tuple(read_count(value, f"a {name}", least) for value in values)
+    given = tuple(values)
+    if {*map(type, given)} == {int} and min(given) >= least:
+        return given
+    return tuple(read_count(value, f"a {name}", least) for value in given)
 
 
 def read_sizes(sizes: Any) -> Sizes:
@@ -65,7 +70,8 @@ def read_matrix(counts: Any) -> tuple[Columns, Sizes]:
     if not is_list(counts) or hasattr(counts, "columns"):
         raise InputError(f"counts must be a list of rows, not a {type(counts).__name__}")
     given = list(counts)
-    rows = [read_counts(row, "count") for row in (given if any(map(is_list, given)) else [given])]
+    is_flat = {*map(type, given)} == {int} or not any(map(is_list, given))
+    rows = [read_counts(row, "count") for row in ([given] if is_flat else given)]
     if len({len(row) for row in rows}) > 1:
         lengths = ", ".join(str(len(row)) for row in rows)
         raise InputError(f"the rows of counts have lengths {lengths}, but must be equally long")
@@ -80,11 +86,20 @@ def read_partition(counts: Any) -> tuple[Columns, Sizes]:
 
 def seen_columns(columns: Iterable[Column]) -> Columns:
     """Those with an observation. A sampler keeps a column of zeros for a cluster it has emptied."""
-    return tuple(column for column in columns if any(column))
+    return tuple(filter(any, columns))
 
 
 def canonical(columns: Iterable[Column]) -> Columns:
     return tuple(sorted(columns, reverse=True))
+
+
+class CountedColumns(tuple[Column, ...]):
+    """Columns that are used again and again, so that it pays to count the equal blocks once."""
+
+    @functools.cached_property
+    def frequencies(self) -> Counter[int]:
+        """The number of blocks of each size, when groups are ignored."""
+        return Counter(map(sum, self))
 
 
 def pooled(columns: Iterable[Column]) -> Blocks:

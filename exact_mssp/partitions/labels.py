@@ -3,6 +3,7 @@
 Labels count from 1 in order of first appearance, so that each set partition has one spelling.
 """
 
+import itertools
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 
@@ -40,8 +41,8 @@ def clusterings(groups: int) -> Iterator[Labels]:
 
 def relabel(labels: Iterable[Hashable]) -> Labels:
     """Arbitrary labels, renumbered in order of first appearance."""
-    numbers: dict[Hashable, int] = {}
-    return tuple([numbers.setdefault(label, len(numbers) + 1) for label in labels])
+    numbers: dict[Hashable, int] = defaultdict(itertools.count(1).__next__)
+    return tuple(map(numbers.__getitem__, labels))
 
 
 def observation_groups(sizes: Sizes) -> list[int]:

@@ -1,11 +1,12 @@
 """A table of results, which prints in every output format and displays in a notebook."""
 
 import csv
+import functools
 import io
 import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -59,7 +60,7 @@ class Sheet(Value):
         return data_frame([*map(field_name, self.header)], self.rows, self.notes, exact)
 
     def _text(self) -> str:
-        lines = [list(self.header), *([*map(_plain, row)] for row in self.rows)]
+        lines = [list(self.header), *(_written(row, _plain) for row in self.rows)]
         widths = [max(map(len, column)) for column in zip(*lines)]
         table = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
         notes = [f"{name}: {_plain(value)}" for name, value in self.notes]
@@ -83,7 +84,7 @@ class Sheet(Value):
         if values and not rows:  # The notes are columns here, so they need a row to stand in.
             rows = [[""] * len(self.header)]
         lines = [[*self.header, *names], *([*row, *values] for row in rows)]
-        csv.writer(output, lineterminator="\n").writerows(map(csv_cell, line) for line in lines)
+        csv.writer(output, lineterminator="\n").writerows(_written(x, csv_cell) for x in lines)
         return output.getvalue()
 
     def latex(self, width: Any = LINE) -> str:
@@ -109,6 +110,14 @@ class Sheet(Value):
         lines = [[*map(_markdown_cell, row)] for row in (self.header, *self.rows)]
         notes = [f"\n{escape_markdown(name)}: {_markdown_cell(v)}" for name, v in self.notes]
         return "\n".join([markdown_table(lines[0], lines[1:]), *notes]) + "\n"
+
+
+_digits = functools.lru_cache(maxsize=4096)(str)
+
+
+def _written(row: Sequence[Any], write: Callable[[Any], str]) -> list[str]:
+    """Draws are millions of small whole numbers, which need no look at each."""
+    return [*map(_digits if {*map(type, row)} == {int} else write, row)]
 
 
 def _plain(cell: Any) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
-import numpy as np
 import sympy
 from sympy.core.function import AppliedUndef
 
@@ -116,6 +115,8 @@ def _function(
 
 
 def _check_are_numbers(values: Mapping[str, Any]) -> None:
+    import numpy as np
+
     for name, value in values.items():
         array = np.asarray(value)
         # Fractions and SymPy's numbers are held as objects.
@@ -131,6 +132,8 @@ def _points(
     involved: set[sympy.Symbol], values: Mapping[str, Any]
 ) -> Iterator[dict[sympy.Symbol, sympy.Expr]]:
     """The distinct values that the arrays give to these symbols together."""
+    import numpy as np
+
     symbols = [symbol for symbol in involved if symbol.name in values]
     arrays = np.broadcast_arrays(*(values[symbol.name] for symbol in symbols))
     for point in dict.fromkeys(zip(*(array.flat for array in arrays))):

@@ -34,6 +34,8 @@ from exact_mssp.solving.solver import Model, Solver, Task
 from exact_mssp.terms.random import ONE_PARTITION, SampleChance
 
 _READ_AT_ONCE = 5000
+# The constructor of a named tuple is written in Python, and takes twice as long.
+_new = tuple.__new__
 # Past this many terms, a probability that is a short sum of products is left as that.
 _MOST_TERMS_EXPANDED = 200
 
@@ -79,7 +81,7 @@ class Law(Displayed):
         for _ in track(starts, "probabilities", len(starts)):
             with collector_paused():
                 batch = [
-                    PartitionClass(as_rows(columns, groups), count, read(number))
+                    _new(PartitionClass, (as_rows(columns, groups), count, read(number)))
                     for columns, count, number in itertools.islice(entries, step)
                 ]
             yield from batch

@@ -1,5 +1,6 @@
 """The probabilities of ties, and the correlations that follow from them."""
 
+import functools
 from collections.abc import Sequence
 
 import sympy
@@ -44,8 +45,14 @@ def _shorter(factored: sympy.Expr, shaped: sympy.Expr) -> sympy.Expr:
 def _shortest_tie(model: Model, pair: Column, factored: sympy.Expr) -> sympy.Expr:
     if not factored.free_symbols or factored.has(Special, sympy.Integral):
         return factored
+    shaped = _shaped_tie.__wrapped__ if model.calls_user_code else _shaped_tie
+    return _shorter(factored, shaped(model, pair))
+
+
+@functools.lru_cache(maxsize=64)
+def _shaped_tie(model: Model, pair: Column) -> sympy.Expr:
     shapes = Unexpanded()
-    return _shorter(factored, shapes.to_sympy(Solver(shapes).peppf(model, (pair,), pair)))
+    return shapes.to_sympy(Solver(shapes).peppf(model, (pair,), pair))
 
 
 def tie(model: Model, first: int, second: int, digits: int | None) -> sympy.Expr:

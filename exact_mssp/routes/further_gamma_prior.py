@@ -56,7 +56,12 @@ class _ByQuadrature(FurtherSample[arb]):
 
     def _mean(self, value: Analytic) -> arb:
         seen = self.model, sum(self.sizes), len(self.columns), self.solver.field
-        return _integral(*seen, value, len(self.columns) + sum(self.more)) / _evidence(*seen)
+        return posterior_mean(*seen, value, len(self.columns) + sum(self.more))
+
+
+def posterior_mean(model: Any, n: int, k: int, field: Any, value: Analytic, largest: int) -> arb:
+    """Of a function of the concentration that is at most `largest`, after k species in n draws."""
+    return _integral(model, n, k, field, value, largest) / _evidence(model, n, k, field)
 
 
 def _integral(model: Any, n: int, k: int, field: Any, value: Analytic, largest: int) -> arb:

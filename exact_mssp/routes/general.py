@@ -10,6 +10,7 @@ from exact_mssp.models.measure import GibbsType, Measure
 from exact_mssp.partitions.classes import ValuedClasses, heads_and_tails
 from exact_mssp.partitions.counts import (
     Columns,
+    CountedColumns,
     Sizes,
     add,
     pooled,
@@ -56,6 +57,17 @@ def class_by_class(model: Model, sizes: Sizes, solver: Solver[T]) -> WholeLaw[T]
 @route(Task.LIKELIHOOD, Model)
 def afresh_at_each_value(model: Model, sizes: Sizes, solver: Solver[T]) -> Peppf[T]:
     return solver.peppf_at(model, sizes)
+
+
+@route(Task.LIKELIHOOD, GibbsType)
+def by_frequencies(model: GibbsType, _: Sizes, solver: Solver[T]) -> Peppf[T]:
+    """The work is for each distinct frequency, and not for each species."""
+
+    def probability(columns: Columns) -> T:
+        counted = columns if isinstance(columns, CountedColumns) else CountedColumns(columns)
+        return model.of_frequencies(counted.frequencies, solver.field)
+
+    return probability
 
 
 @route(Task.SPECIES_COUNT, Model)

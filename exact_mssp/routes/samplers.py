@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 
@@ -10,14 +11,17 @@ from flint import arb
 from exact_mssp.arithmetic.balls import Balls
 from exact_mssp.arithmetic.field import T
 from exact_mssp.arithmetic.random_source import RandomSource, is_less
+from exact_mssp.arithmetic.rationals import Rationals
 from exact_mssp.models.additive import Additive
 from exact_mssp.models.common_atoms import CommonAtoms
+from exact_mssp.models.dirichlet_multinomial import DM
 from exact_mssp.models.finite_weights import FiniteWeights
 from exact_mssp.models.hierarchical import Hierarchical
 from exact_mssp.models.improper import Improper
 from exact_mssp.models.independent import Independent
 from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.nested import Nested
+from exact_mssp.models.pitman_yor import DP, PY
 from exact_mssp.models.process import Marginal
 from exact_mssp.models.tree import TreeStickBreaking
 from exact_mssp.models.vec_fdp import VecFDP
@@ -26,6 +30,8 @@ from exact_mssp.partitions.labels import observation_groups, relabel
 from exact_mssp.solving.solver import Model, Sampler, Solver, Task, route
 
 Species = Sequence[Hashable]
+
+_LONGEST_BY_FLIPS = 12
 
 
 def story(kind: type[Model]) -> Callable[[Callable[..., Species]], Callable[..., Species]]:
@@ -68,6 +74,42 @@ def restaurant(model: GibbsType, sizes: Sizes, solver: Solver[T], source: Random
     return labels
 
 
+def _is_long(_: Model, sizes: Sizes) -> bool:
+    return sum(sizes) > _LONGEST_BY_FLIPS
+
+
+@route(Task.SAMPLER, DP, _is_long)
+@route(Task.SAMPLER, PY, _is_long)
+@route(Task.SAMPLER, DM, _is_long)
+def by_whole_weights(model: DP | PY | DM, sizes: Sizes, solver: Solver[T]) -> Sampler:
+    """With fractions for parameters, all weights are whole, and one number picks among them."""
+    if not isinstance(solver.field, Rationals):
+        return functools.partial(restaurant, model, sizes, solver)
+    discount, total = map(solver.field.number, (model.discount, model.total_concentration))
+    unit = math.lcm(int(discount.q), int(total.q))
+    of_a_species, of_none = int((1 - discount) * unit), int(total * unit)
+    totals = [(x := of_none + n * unit, x.bit_length()) for n in range(1, sum(sizes))]
+
+    def draw(source: RandomSource) -> Species:
+        # As in `repeat_species`: first the repeats, then each species alike, and then a new one.
+        labels, repeats, of_repeats, species, bits = [0], list[int](), 0, 1, source.bits
+        for weight, length in totals:
+            while (chosen := bits(length)) >= weight:
+                pass
+            if chosen < of_repeats:
+                label = repeats[chosen // unit]
+            elif (label := (chosen - of_repeats) // of_a_species) >= species:
+                labels.append(species)
+                species += 1
+                continue
+            labels.append(label)
+            repeats.append(label)
+            of_repeats += unit
+        return labels
+
+    return draw
+
+
 @story(Independent)
 def each_alone(
     model: Independent, sizes: Sizes, solver: Solver[T], source: RandomSource
@@ -80,14 +122,13 @@ def each_alone(
 def franchise(
     model: Hierarchical, sizes: Sizes, solver: Solver[T], source: RandomSource
 ) -> Species:
-    tables = relabel(solver.draw(model.seating, sizes, source))
-    groups = dict(zip(tables, observation_groups(sizes)))
-    parents = model.parents or [1] * len(sizes)
-    received = model.by_parent([[*groups.values()].count(j) for j in range(len(sizes))])
+    seatings = [solver.draw(model.groups[j], (n,), source) for j, n in enumerate(sizes)]
+    tables = [dict.fromkeys(seating) for seating in seatings]
+    species = iter(solver.draw(model.base, model.by_parent([*map(len, tables)]), source))
     # The base draws group after group, so its tables are put in that order.
-    in_order = sorted(groups, key=lambda table: parents[groups[table]])
-    species = dict(zip(in_order, solver.draw(model.base, received, source)))
-    return [species[table] for table in tables]
+    for group in sorted(range(len(sizes)), key=(model.parents or [1] * len(sizes)).__getitem__):
+        tables[group] = dict(zip(tables[group], species))
+    return [dishes[table] for dishes, seating in zip(tables, seatings) for table in seating]
 
 
 @story(Nested)
@@ -104,7 +145,7 @@ def sources_first(
     model: Additive, sizes: Sizes, solver: Solver[T], source: RandomSource
 ) -> Species:
     weights = [solver.field.number(model.weights[j]) for j in range(len(sizes))]
-    is_shared = [[source.flip(weight) for _ in range(n)] for weight, n in zip(weights, sizes)]
+    is_shared = [*map(source.flips, weights, sizes)]
     own = iter(solver.draw(model.own, tuple(row.count(False) for row in is_shared), source))
     common = iter(solver.draw(model.shared, (sum(map(sum, is_shared)),), source))
     return [(shared, next(common if shared else own)) for row in is_shared for shared in row]
@@ -115,7 +156,7 @@ def diffuse_first(
     model: Improper, sizes: Sizes, solver: Solver[T], source: RandomSource
 ) -> Species:
     kappa = solver.field.number(model.diffuse)
-    is_diffuse = [[source.flip(kappa) for _ in range(size)] for size in sizes]
+    is_diffuse = [source.flips(kappa, size) for size in sizes]
     kept = tuple(row.count(False) for row in is_diffuse)
     species = iter(solver.draw(model.process, kept, source))
     return [object() if diffuse else next(species) for row in is_diffuse for diffuse in row]

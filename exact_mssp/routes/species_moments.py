@@ -14,6 +14,7 @@ from exact_mssp.models.closed_forms import (
     gnedin_species_mean,
     gnedin_species_variance,
 )
+from exact_mssp.models.common_atoms import CommonAtoms
 from exact_mssp.models.dirichlet_multinomial import DM
 from exact_mssp.models.gnedin import Gnedin
 from exact_mssp.models.hierarchical import Hierarchical
@@ -21,9 +22,11 @@ from exact_mssp.models.independent import Independent
 from exact_mssp.models.nested import Nested
 from exact_mssp.models.pitman_yor import DP, PY
 from exact_mssp.models.shared_dirichlet import SharedDirichlet
-from exact_mssp.partitions.classes import block_partitions
+from exact_mssp.partitions.classes import block_partitions, columns_within, ways
 from exact_mssp.partitions.counts import Sizes
-from exact_mssp.solving.solver import Model, Solver, Task, route
+from exact_mssp.solving.solver import Model, Solver, Task, route, routes_for
+
+_LARGEST_BY_CLASSES = 4
 
 
 def _moment(order: int, model: Model, sizes: Sizes, solver: Solver[T]) -> T:
@@ -43,6 +46,29 @@ def variance_of_law(model: Model, sizes: Sizes, solver: Solver[T]) -> T:
         return field.zero
     mean = _moment(1, model, sizes, solver)
     return _moment(2, model, sizes, solver) - mean * mean
+
+
+def _has_no_quick_law(model: Model, sizes: Sizes) -> bool:
+    is_by_classes = routes_for(Task.SPECIES_COUNT, model, sizes)[0].kind is Model
+    return sum(sizes) > _LARGEST_BY_CLASSES and (is_by_classes or isinstance(model, CommonAtoms))
+
+
+@route(
+    Task.SPECIES_MEAN,
+    Model,
+    _has_no_quick_law,
+    operations=lambda *n: 20 * math.prod(x + 1 for x in n),
+)
+def mean_by_ties(model: Model, sizes: Sizes, solver: Solver[T]) -> T:
+    """Each species adds 1 = the sum of (-1)^(|S| + 1), over the non-empty sets S of its members."""
+    terms = [
+        (-1) ** (sum(column) + 1) * ways(sizes, column) * solver.peppf(model, (column,), column)
+        for column in columns_within(sizes)
+        if any(column)
+    ]
+    while len(terms) > 1:  # In pairs, since the denominators are long and unlike.
+        terms = [solver.field.sum(terms[i : i + 2]) for i in range(0, len(terms), 2)]
+    return solver.field.sum(terms)
 
 
 def _has_two(_: Model, sizes: Sizes) -> bool:
@@ -97,11 +123,14 @@ def sum_of_variances(model: Independent, sizes: Sizes, solver: Solver[T]) -> T:
 
 def _mean_at_random_size(measure: Model, sizes: Polynomial[Any], solver: Solver[Any]) -> Any:
     """For a number of draws with this law. With digits, the unlikeliest only widen the ball."""
-    field, terms = solver.field, []
-    for size, chance in enumerate(sizes.coeffs()):
-        if isinstance(field, Balls) and chance * size < arb(2) ** -ctx.prec:
-            terms.append(arb(0, (chance * size).abs_upper()))
-        elif size and not field.is_zero(chance):
+    field, chances, terms = solver.field, [*enumerate(sizes.coeffs())], []
+    if isinstance(field, Balls):
+        least = arb(2) ** -ctx.prec / len(chances) ** 2
+        likely = [(size, chance) for size, chance in chances if not chance < least]
+        terms.append(arb(0, least * (len(chances) - len(likely)) * (len(chances) - 1)))
+        chances = likely
+    for size, chance in chances:
+        if size and not field.is_zero(chance):
             terms.append(chance * solver.solve(Task.SPECIES_MEAN, measure, (size,)))
     return field.sum(terms)
 

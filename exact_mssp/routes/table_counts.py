@@ -231,16 +231,20 @@ def _packed(
     """The numbers by_total[e_1 + e_2 + ...] axes[0][e_1] axes[1][e_2] ..., each at its stride."""
     if len(axes) == 1:
         return [*map(operator.mul, axes[0], by_total)]
-    cells, stride = [(e, e, value) for e, value in enumerate(axes[0])], extents[0]
-    for axis, extent in zip(axes[1:], extents[1:]):
-        cells = [
-            (place + e * stride, total + e, value * factor)
-            for e, factor in enumerate(axis)
-            for place, total, value in cells
-        ]
-        stride *= extent
-    packed = [zero] * (cells[-1][0] + 1 if cells else 0)
-    for place, total, value in cells:
-        if total < len(by_total):
-            packed[place] = value * by_total[total]
+    # The first axis with room for several values has the stride 1, so its numbers stand in runs.
+    inner = next((place for place, extent in enumerate(extents) if extent > 1), 0)
+    starts: list[tuple[int, int, Any]] = [(0, 0, 1)]
+    for place, (axis, stride) in enumerate(
+        zip(axes, itertools.accumulate((1, *extents), operator.mul))
+    ):
+        if place != inner:
+            starts = [
+                (start + e * stride, total + e, value * factor)
+                for e, factor in enumerate(axis)
+                for start, total, value in starts
+            ]
+    run = functools.cache(lambda total: [*map(operator.mul, axes[inner], by_total[total:])])
+    packed = [zero] * (starts[-1][0] + len(axes[inner]) if starts and axes[inner] else 0)
+    for start, total, value in starts:
+        packed[start : start + len(run(total))] = [value * number for number in run(total)]
     return packed

@@ -1,4 +1,4 @@
-"""The pEPPF and the law of the number of species, when parameters have priors."""
+"""The pEPPF and the law and the moments of the number of species, when parameters have priors."""
 
 import itertools
 import math
@@ -12,14 +12,17 @@ from flint import arb, arb_poly, ctx, fmpz_poly
 from exact_mssp.arithmetic.balls import Balls
 from exact_mssp.arithmetic.field import Polynomial, T, balanced_product
 from exact_mssp.arithmetic.trapezoid import gamma_growth, trapezoid_rule
-from exact_mssp.components.discrete_priors import Discrete
+from exact_mssp.components.discrete_priors import Discrete, Poisson
 from exact_mssp.components.priors import Density
+from exact_mssp.models.dirichlet_multinomial import DM
+from exact_mssp.models.finite_mixture import MFM
 from exact_mssp.models.pitman_yor import DP
 from exact_mssp.models.process import Marginal
 from exact_mssp.partitions.counts import Columns, Sizes
-from exact_mssp.routes.further_gamma_prior import is_dirichlet_with_gamma
+from exact_mssp.routes.further_gamma_prior import is_dirichlet_with_gamma, posterior_mean
 from exact_mssp.routes.general import by_definition
 from exact_mssp.routes.gibbs_numbers import gibbs_numbers
+from exact_mssp.routes.species_moments import mean_of_law, variance_of_law
 from exact_mssp.solving.solver import Peppf, Solver, Task, route
 
 # The number of nodes grows as the square of the precision.
@@ -74,6 +77,57 @@ def by_each_value(model: Any, sizes: Sizes, solver: Solver[Any]) -> Polynomial[A
         if not rest > 0:
             break
     return total + arb_poly([0, *[arb(0, rest.abs_upper())] * sum(sizes)])
+
+
+def _moments_by_each_value(task: Task, model: Any, sizes: Sizes) -> arb:
+    """Up to where the prior's tail is lost in rounding. No count is over the sample's size."""
+    (symbol,), mean, square = model.process.symbols(len(sizes)), arb(0), arb(0)
+    for value, mass, rest in model.prior_of(symbol).masses():
+        given = Solver(Balls(1, {symbol: arb(value)}))
+        mean += mass * (own := given.solve(Task.SPECIES_MEAN, model.process, sizes))
+        if task is Task.SPECIES_VARIANCE:
+            square += mass * (given.solve(task, model.process, sizes) + own * own)
+        if not rest > 0:
+            break
+    mean += arb(0, rest.abs_upper()) * sum(sizes)
+    square += arb(0, rest.abs_upper()) * sum(sizes) ** 2
+    return mean if task is Task.SPECIES_MEAN else square - mean * mean
+
+
+def _moment_over_a_count(task: Task, model: Any, sizes: Sizes, solver: Solver[Any]) -> Any:
+    """For digits in a large sample, one sum and no law. An MFM is a DM with a Poisson prior."""
+    is_large = isinstance(solver.field, Balls) and sum(sizes) > _LARGEST_SAMPLE_IN_SYMBOLS
+    if not is_large or model.symbols(len(sizes)):
+        return (mean_of_law if task is Task.SPECIES_MEAN else variance_of_law)(model, sizes, solver)
+    if isinstance(model, MFM):
+        given = DM(concentration=model.concentration, categories="M")
+        model = given.with_parameters(M=Poisson(model.rate, start=1))
+    return _moments_by_each_value(task, model, sizes)
+
+
+@route(Task.SPECIES_MEAN, MFM)
+@route(Task.SPECIES_MEAN, Marginal, when=_has_one_discrete_prior)
+def mean_by_each_value(model: Any, sizes: Sizes, solver: Solver[Any]) -> Any:
+    return _moment_over_a_count(Task.SPECIES_MEAN, model, sizes, solver)
+
+
+@route(Task.SPECIES_VARIANCE, MFM)
+@route(Task.SPECIES_VARIANCE, Marginal, when=_has_one_discrete_prior)
+def variance_by_each_value(model: Any, sizes: Sizes, solver: Solver[Any]) -> Any:
+    return _moment_over_a_count(Task.SPECIES_VARIANCE, model, sizes, solver)
+
+
+@route(Task.SPECIES_MEAN, Marginal, when=is_dirichlet_with_gamma)
+def mean_by_one_integral(model: Any, sizes: Sizes, solver: Solver[Any]) -> Any:
+    """E K = 1 + E[a (psi(a + n) - psi(a + 1))]. The factor a raises the prior's shape by 1."""
+    field, size = solver.field, sum(sizes)
+    if not isinstance(field, Balls) or size <= _LARGEST_SAMPLE_IN_SYMBOLS:
+        return mean_of_law(model, sizes, solver)
+    prior = model.prior_of(model.process.concentration)
+    shares = posterior_mean(
+        model, 1, 2, field, lambda a: (a + size).digamma() - (a + 1).digamma(), size
+    )
+    return 1 + field.number(prior.shape / prior.rate) * shares
 
 
 @route(Task.SPECIES_COUNT, Marginal, when=is_dirichlet_with_gamma)

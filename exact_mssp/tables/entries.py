@@ -14,6 +14,7 @@ import sympy
 from sympy import Expr
 
 from exact_mssp.components.parameters import whole_values
+from exact_mssp.errors import InputError
 from exact_mssp.models.measure import Measure
 from exact_mssp.models.process import Process
 from exact_mssp.printing.expressions import to_latex
@@ -21,12 +22,19 @@ from exact_mssp.printing.latex_fractions import Abbreviation
 from exact_mssp.printing.page.fitting import Cell, Formula
 from exact_mssp.printing.tidy import is_special, length, tidy
 from exact_mssp.tables.own_names import OwnNames
+from exact_mssp.terms.discrete import Stirling
 
 # In letters: what it costs a reader to look a name up.
 _LOOKING_UP = 3
 _FOR_TIES = ("tau", "kappa", "omega", "eta")
-_FOR_MEASURES = ("phi", "chi", "xi", "zeta")
-_FOR_OTHERS = {r"\int": "IQ", r"\sum": "ST"}
+_FOR_MEASURES = ("phi", "chi", "xi", "zeta", "nu", "mu", "lambda", "Phi", "Psi", "Omega")
+_FOR_OTHERS = {r"\int": "IQ", r"\sum": "TU"}
+_SIZES = "jkn"
+# Each kind of term that needs a word, if an entry has it.
+_NOTATION = {
+    sympy.RisingFactorial: "$(x)_n$ is the rising factorial.",
+    Stirling: r"$|s(n,k)|$ and $S_\sigma(n,k)$ are unsigned and generalised Stirling numbers.",
+}
 
 
 class Entry(NamedTuple):
@@ -37,21 +45,30 @@ class Entry(NamedTuple):
 
 
 class Entries:
-    """For the rows of these `processes`. `names` are the user's own, with what they stand for."""
+    """For the rows of these `processes`. `names` are the user's own, with what they stand for.
+
+    Other notes of the table define the letters that are `taken`.
+    """
 
     def __init__(
-        self, processes: Iterable[Process], names: Mapping[str, str] | None = None
+        self,
+        processes: Iterable[Process],
+        names: Mapping[str, str] | None = None,
+        taken: Iterable[str] = (),
     ) -> None:
         self._taken = {x.name.partition("_")[0] for each in processes for x in each.symbols(3)}
+        self._taken |= {*taken, *_SIZES}
         self.own_names = OwnNames(names or {}, self._taken)
         self._taken |= self.own_names.letters
         self.tie_letter = self._free(_FOR_TIES)
-        self._has_ties = False
+        self._has_ties, self._notation = False, dict[str, None]()
         self._of_measures: dict[Expr, tuple[str, Sequence[Expr], Expr]] = {}
         self._of_specials: dict[Expr, Abbreviation] = {}
 
     def _free(self, letters: Sequence[str]) -> str:
-        return next((letter for letter in letters if letter not in self._taken), "Xi")
+        if (letter := next((x for x in letters if x not in self._taken), None)) is None:
+            raise InputError("this table needs more names than there are letters; use fewer rows")
+        return letter
 
     def of(self, process: Process, value: Expr, renamed: Mapping[str, str] | None = None) -> Entry:
         """`renamed` has new names for some parameters, such as alpha_j for alpha_1."""
@@ -81,6 +98,7 @@ class Entries:
     def _entry(self, row: _Row, form: Expr, names_all: bool = False) -> Entry:
         """A lone special value is written out, unless it would stand under a line."""
         full, specials = row.in_full(form), [x for x in _parts(form) if row.is_long(x)]
+        self._notation |= {text: None for kind, text in _NOTATION.items() if full.has(kind)}
         is_lone = len(specials) == 1 and not form.is_Add and not _is_under(specials[0], form)
         if not specials or (is_lone and not (names_all and specials[0] in row.measures)):
             return Entry(full, to_latex(self.own_names.shortened(full, row.counts)))
@@ -93,15 +111,18 @@ class Entries:
     def _name(self, special: Expr, row: _Row) -> Abbreviation:
         if special not in row.measures:
             letters = next((x for key, x in _FOR_OTHERS.items() if key in to_latex(special)), "FR")
-            name = f"{self._free(letters)}_{{{len(self._of_specials) + 1}}}"
+            letter = self._free(letters)
+            alike = sum(x.name.startswith(letter) for x in self._of_specials.values())
+            name = f"{letter}_{{{alike + 1}}}"
             return self._of_specials.setdefault(special, Abbreviation(name))
         kind, tie = row.measures[special]
         own = sorted(tie.free_symbols, key=str)
         # Two measures of one kind share a name, whose arguments tell them apart.
         shape = tie.xreplace({x: sympy.Symbol(f"argument {i}") for i, x in enumerate(own)})
-        alike = sum(kind in name for name, _, _ in self._of_measures.values())
-        name = rf"\{self._free(_FOR_MEASURES)}_{{\mathrm{{{kind}{alike + 1 if alike else ''}}}}}"
-        return _called(self._of_measures.setdefault(shape, (name, own, tie))[0], own)
+        if shape not in self._of_measures:
+            self._taken.add(letter := self._free(_FOR_MEASURES))
+            self._of_measures[shape] = rf"\{letter}_{{\mathrm{{{kind}}}}}", own, tie
+        return _called(self._of_measures[shape][0], own)
 
     def notes(self) -> list[list[Cell]]:
         """Each as words and formulas."""
@@ -113,7 +134,8 @@ class Entries:
             defined = Formula(f"{_called(name, letters).name} = {to_latex(tie)}")
             notes.append([defined, " is the chance of a tie under that measure alone."])
         named = [*((x, y) for y, x in self._of_specials.items()), *self.own_names.used.items()]
-        return notes + [[Formula(f"{to_latex(x)} = {to_latex(y)}"), "."] for x, y in named]
+        notes += [[Formula(f"{to_latex(x)} = {to_latex(y)}"), "."] for x, y in named]
+        return notes + [[text] for text in self._notation]
 
 
 def _called(name: str, letters: Sequence[Expr]) -> Abbreviation:

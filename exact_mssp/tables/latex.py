@@ -59,10 +59,13 @@ def row(cells: Sequence[str]) -> str:
 
 
 def fragment(
-    panels: Sequence[Panel], width: Any = LINE, notes: Sequence[Sequence[Cell]] = ()
+    panels: Sequence[Panel],
+    width: Any = LINE,
+    notes: Sequence[Sequence[Cell]] = (),
+    is_a_float: bool = False,
 ) -> str:
     r"""Booktabs tables with their notes, to \input."""
-    return _NOTICE.replace("<width>", _length(width)) + laid_out(panels, width, notes)
+    return _NOTICE.replace("<width>", _length(width)) + laid_out(panels, width, notes, is_a_float)
 
 
 def in_a_float(content: str, caption: str, label: str | None) -> str:

@@ -21,7 +21,7 @@ class OwnNames:
         for text, formula in names.items():
             name = read_name(text)
             if "(" in name or name.partition("_")[0] in parameters:
-                raise InputError(f"the name {text} must be a letter that no row has as a parameter")
+                raise InputError(f"the name {text} must be a letter that has no other meaning here")
             self._parts[sympy.Symbol(name)] = parse_formula(str(formula))
         self.letters = {name.name.partition("_")[0] for name in self._parts}
 

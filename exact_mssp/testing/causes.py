@@ -36,7 +36,7 @@ def misreading(rows: Sequence[Sequence[Any]], statistics: Statistics) -> str | N
     ends = [*itertools.pairwise(itertools.accumulate(statistics.sizes, initial=0))]
     parts = [relabel(row[first:last]) for row in rows for first, last in ends]
     # With a block of two and another, an order that is not sorted is twice as likely as this.
-    telling = sum(1 < max(part) < len(part) for part in parts)
+    telling = sum(1 < len({*part}) < len(part) for part in parts)
     if telling >= _FEWEST_ROWS and all([*part] == sorted(part) for part in parts):
         return (
             "the labels are sorted by block in every draw; keep each observation's own label, or "

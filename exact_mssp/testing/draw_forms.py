@@ -16,7 +16,7 @@ from exact_mssp.inference.files.delimited import PREVIEW_LINES
 from exact_mssp.inference.files.traces import Draw, check_are_bare
 from exact_mssp.partitions.counts import Sizes, is_list
 from exact_mssp.partitions.labels import Labels, relabel
-from exact_mssp.testing.targets import flat_labels
+from exact_mssp.testing.targets import flat_labels, next_state
 
 FORMS = ("labels", "sizes", "count")
 # Labels in order of appearance, or block sizes in descending order, or a number of species.
@@ -132,8 +132,7 @@ def made_by(
     updates = list(function) if is_list(function) else [function]
     while True:
         for update in updates:
-            after = update(rng) if start is None else update(state, rng)
-            state = state if after is None else after
+            state = update(rng) if start is None else next_state(update, state, rng)
         kept = flat_labels(labels(state) if labels else state, sizes)
         values = {name: float(of_state(state)) for name, of_state in parameters.items()}
         yield Draw(copy.copy(kept), values)

@@ -23,7 +23,7 @@ from exact_mssp.quantities.posterior import Posterior
 from exact_mssp.testing.statistics import Statistics, Values
 from exact_mssp.testing.targets import Target
 
-_DIGITS = 8
+_DIGITS, _SAVED = 8, 1e-5
 
 
 def priors_of(target: Target, groups: int) -> dict[str, Prior]:
@@ -58,7 +58,11 @@ class ParameterStatistics:
             raise InputError(f"{name} has no prior in the model to be tested against; {known}")
         self.name, self._statistics, self._symbol = name, statistics, sympy.Symbol(name)
         lower, upper, mean = _ends_and_mean(priors[name])
-        self.lower, self.upper, above = float(lower), float(upper), self._symbol - lower
+        # A value at an end may have been rounded past it when it was saved.
+        self.lower, self.upper = (
+            float(x + sign * abs(x) * _SAVED) for x, sign in [(lower, -1), (upper, 1)]
+        )
+        above = self._symbol - lower
         scale = sympy.Rational(f"{float(mean - lower):.2g}")
         self._unit = above / (above + scale if upper.is_infinite else upper - lower or 1)
         self._to_unit = sympy.lambdify([self._symbol], self._unit)
@@ -68,7 +72,7 @@ class ParameterStatistics:
 
     def values(self, drawn: Sequence[float], species: Values) -> Values:
         """A row for each draw. `species` is per observation."""
-        unit = self._to_unit(np.array(drawn))
+        unit = self._to_unit(np.array(drawn)).clip(0, 1)
         return np.column_stack([unit, unit**2, unit * species][: len(self.names)])
 
     @functools.cached_property

@@ -55,7 +55,9 @@ def read_results(
     # R's write.table leaves the column of row names without a heading.
     if max(len(row.cells) for row in rows) == len(header) + 1 and _ids_are_shifted(rows, header):
         header = ["", *header]
-    if repeated := [name for name in header if header.count(name) > 1 and name]:
+    if repeated := [
+        name for name in header if header.count(name) > 1 and name not in ("", *PLAIN_COLUMNS)
+    ]:
         raise InputError(f"{path} has two columns named {repeated[0]!r}")
     own = _own_columns(header, rows)
     # A file from before the plain columns may have a user's column by one of their names.

@@ -135,36 +135,35 @@ class OfLabels(Statistics):
 
     @functools.cached_property
     def _pairs(self) -> NDArray[np.int_]:
-        return np.array([*itertools.combinations(range(self.size), 2)])
+        """Of observations: all of them, or an even choice if they are many."""
+        every = np.column_stack(np.triu_indices(self.size, 1))
+        return every[:: len(every) // _MOST_PAIRS + 1]
 
     @functools.cached_property
-    def _by_groups(self) -> dict[tuple[int, int], list[int]]:
-        found = defaultdict(list)
-        for index, (i, m) in enumerate(self._pairs.tolist()):
-            found[self._groups[i], self._groups[m]].append(index)
-        return found
-
-    @property
-    def _shown(self) -> slice:
-        return slice(None, None, len(self._pairs) // _MOST_PAIRS + 1)
+    def _pairs_of_groups(self) -> dict[tuple[int, int], int]:
+        """With the number of ordered pairs of observations in each."""
+        pairs = itertools.combinations_with_replacement(enumerate(self.sizes), 2)
+        return {(j, k): count for (j, n), (k, m) in pairs if (count := n * (m - (j == k)))}
 
     def _tie_names(self) -> list[str]:
         of_groups = [
             f"ties within group {j + 1}" if j == k else f"ties across groups {j + 1} and {k + 1}"
-            for j, k in self._by_groups
+            for j, k in self._pairs_of_groups
         ]
-        return of_groups + [
-            f"observations {i} and {m} tie" for i, m in self._pairs[self._shown] + 1
-        ]
+        return of_groups + [f"observations {i} and {m} tie" for i, m in self._pairs + 1]
 
     def _ties(self, outcome: Outcome) -> list[float]:
-        first, second = np.array(outcome)[self._pairs.T]
-        ties = first == second
-        return [*(ties[own].mean() for own in self._by_groups.values()), *ties[self._shown]]
+        labels = np.array(outcome)
+        counts = np.zeros((len(self.sizes), labels.max() + 1))
+        np.add.at(counts, (np.array(self._groups), labels), 1)
+        ties = counts @ counts.T - np.diag(self.sizes)
+        first, second = labels[self._pairs.T]
+        shares = (ties[pair] / count for pair, count in self._pairs_of_groups.items())
+        return [*shares, *(first == second).tolist()]
 
     def _tie_means(self, ties: Mapping[tuple[int, int], Any]) -> list[Any]:
-        pairs = ((self._groups[i], self._groups[m]) for i, m in self._pairs[self._shown])
-        return [ties[pair] for pair in (*self._by_groups, *pairs)]
+        pairs = ((self._groups[i], self._groups[m]) for i, m in self._pairs)
+        return [ties[pair] for pair in (*self._pairs_of_groups, *pairs)]
 
     def _class(self, labels: Labels) -> Any:
         return canonical(label_columns(labels, self.sizes))

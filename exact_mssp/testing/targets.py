@@ -1,5 +1,6 @@
 """What a sampler is tested against: the law of a process at given sizes, or a posterior."""
 
+from collections.abc import Callable, Iterator, ValuesView
 from typing import Any
 
 import numpy as np
@@ -42,9 +43,17 @@ def enumerated_law(target: Target, sizes: Sizes) -> dict[Labels, float] | None:
     return {labels: float(p) for labels, p in partitions if not p.is_zero}
 
 
+def next_state(update: Callable[[Any, Any], Any], state: Any, rng: Any) -> Any:
+    """An update that gives None, or only whether it accepted, has changed its state in place."""
+    after = update(state, rng)
+    is_a_flag = isinstance(after, (bool, np.bool_)) and not isinstance(state, (int, np.generic))
+    return state if after is None or is_a_flag else after
+
+
 def flat_labels(given: Any, sizes: Sizes) -> Any:
     """A function may give its labels group after group, or as a list for each group."""
-    labels = given.tolist() if isinstance(given, np.ndarray) else given
+    labels = given.tolist() if hasattr(given, "tolist") else given
+    labels = list(labels) if isinstance(labels, (ValuesView, Iterator)) else labels
     is_by_group = isinstance(labels, (list, tuple)) and len(labels) == len(sizes)
     if is_by_group and all(isinstance(x, (list, tuple, np.ndarray)) for x in labels):
         return (

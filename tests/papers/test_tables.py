@@ -113,3 +113,18 @@ def test_a_correction_that_fails_is_reported_as_refuted(run, monkeypatch):
     monkeypatch.setattr(ledger, "CLAIMS", [wrong])
     assert "Prop. 8, corrected is recorded as holds" in run("claims", 1).stderr
     assert "| holds |" not in ledger.check_all().files()["claims.md"]
+
+
+def test_limits_are_those_of_the_parameters_that_are_left():
+    def limits(**values):
+        (row,) = em.table4(["HDP"], ["independence", "exchangeability"], values=values).rows
+        return [cell.value for cell in row.cells]
+
+    assert limits(alpha=1)[0] == "alpha_0 -> oo"
+    assert limits(alpha="2*alpha_0")[0] == "None"
+    assert limits(alpha=1, alpha_0=2) == ["", ""]
+
+
+def test_a_float_that_no_page_holds_is_refused():
+    with pytest.raises(em.InputError, match="taller than a page"):
+        em.table4([*published.TABLE_4][:15], caption="Ties").latex("7cm")

@@ -116,7 +116,7 @@ def test_the_meaning_of_tau_is_taken_from_its_note(tmp_path):
     [
         ("--column 'A: shared_maen'", "Did you mean shared_mean"),
         ("--column 'A: E[K_n] = 2'", "in the column A"),
-        ("--name 'alpha=1+alpha_0'", "no row has as a parameter"),
+        ("--name 'alpha=1+alpha_0'", "has no other meaning"),
         ("--name 'A=1+zeta'", "no entry has the part"),
         ("--label tab:a", "goes with a caption"),
         (r"--caption A --label '}\input{x'", "letters, digits"),

@@ -41,6 +41,7 @@ def test_block_sizes_and_counts(sizes):
         ("sizes", PADDED.fillna(0).to_csv(index=False, header=False)),
         ("count", "\n".join(map(str, COUNTS))),
         ("count", pd.DataFrame({"K": COUNTS}).to_csv()),
+        ("count", pd.Series(COUNTS).to_csv(index=False)),
         ("count", pd.DataFrame({"K": COUNTS}).to_csv(index=False, float_format="%e")),
     ],
     ids=lambda x: repr(x[:12]),
@@ -99,6 +100,12 @@ def test_a_parameter_against_its_posterior(run):
     assert "alpha is read from" in run(f"{command} --draws right.csv --parameter alpha=mass").stderr
     trace.assign(mass=rng.gamma(2, size=len(trace))).to_csv("wrong.csv")
     run(f"{command} --draws wrong.csv --parameter alpha=mass", 1)
+
+
+def test_a_value_that_was_rounded_past_the_end_of_its_prior_is_possible():
+    trace = pd.DataFrame({"K": COUNTS[:50], "alpha": 0.333333})
+    model = em.process("DP", alpha=em.Uniform("1/3", 1))
+    assert audit(trace, model, [5], form="count").status == "undecided"
 
 
 def test_a_parameter_with_no_prior_is_refused():

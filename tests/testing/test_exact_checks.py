@@ -2,6 +2,7 @@
 
 import bisect
 import dataclasses
+import functools
 import itertools
 import math
 import random
@@ -13,6 +14,7 @@ import samplers
 from samplers import renumbered
 
 import exact_mssp as em
+from exact_mssp.testing.exact.states import contents
 
 check_sampler, check_step = em.testing.check_sampler, em.testing.check_step
 
@@ -65,6 +67,8 @@ WAYS_TO_CHOOSE = [
     by_coins,
     from_an_urn,
     by_shuffling,
+    lambda w, rng: bisect.bisect(np.cumsum(w), rng.random() // (1 / sum(w))),
+    lambda w, rng: bisect.bisect(np.log2(np.cumsum(shares(w))), math.log(rng.random(), 2)),
     lambda w, rng: rng.choice(len(w), p=shares(w)),
     lambda w, rng: rng.choice(len(w), size=1, p=shares(w))[0],
     lambda w, rng: rng.choice(len(w), 2, replace=False, p=shares(w))[0] if w[1:] else 0,
@@ -147,6 +151,48 @@ def test_a_state_may_be_an_object_that_is_changed_in_place():
     assert check_step(sweep, start, em.DP(2), [3], labels=lambda state: state.z)
     assert not check_step(sweep, start, em.DP(3), [3], labels=lambda state: state.z)
     assert not start.z.any()
+
+
+def test_which_parts_of_a_state_are_one_object_counts():
+    @dataclasses.dataclass(eq=False)
+    class Cluster:
+        size: int
+
+    def move(i, z, rng):
+        z[i].size -= 1
+        others = [*dict.fromkeys(z[:i] + z[i + 1 :]), Cluster(0)]
+        (z[i],) = rng.choices(others, [cluster.size or 2 for cluster in others])
+        z[i].size += 1
+        return True
+
+    moves = [functools.partial(move, i) for i in range(4)]
+    assert check_step(moves, [Cluster(4)] * 4, em.DP(2), [4], labels=lambda z: [*map(id, z)])
+
+    def metropolis(keep, state, rng):
+        state["proposal"][1] = 1 - state["proposal"][1]
+        if state["proposal"][1] or rng.random() < 1 / 2:
+            state["z"] = state["proposal"].copy()
+        else:
+            state["proposal"] = keep(state["z"])
+
+    def verdict(keep, kind):
+        step, start = (
+            functools.partial(metropolis, keep),
+            {"z": kind([0, 0]), "proposal": kind([0, 0])},
+        )
+        return check_step(step, start, em.DP(2), [2], labels=lambda state: state["z"])
+
+    assert verdict(list, list)
+    with pytest.raises(em.InputError, match="share their memory"):
+        verdict(lambda z: z[:], np.array)
+    assert contents([x := [0], x]) != contents([[0], [0]])
+
+
+def test_a_missing_update_is_not_blamed_on_the_others():
+    moves = [functools.partial(gibbs, i) for i in range(2)]
+    assert check_step(moves, (0, 0, 0, 0), em.DP(2), [4]).reason.startswith(
+        "the chain cannot reach"
+    )
 
 
 def test_a_chain_that_all_but_never_moves_is_solved_in_full():

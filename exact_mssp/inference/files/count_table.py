@@ -5,7 +5,7 @@ import sys
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -163,11 +163,11 @@ def _notices_of_gaps(rows: list[Row]) -> list[str]:
 
 
 def _of_seen_species(reading: Reading, more_notices: list[str]) -> CountTable:
-    seen = [index for index, column in enumerate(zip(*reading.counts)) if any(column)]
-    if not seen:
+    is_seen = reading.counts[0] if len(reading.counts) == 1 else [*map(any, zip(*reading.counts))]
+    if not any(is_seen):
         raise InputError("every count is 0")
-    species = [reading.species[index] for index in seen]
-    counts = [[site[index] for index in seen] for site in reading.counts]
+    species = [*compress(reading.species, is_seen)]
+    counts = [[*compress(site, is_seen)] for site in reading.counts]
     notices = [*reading.notices, *more_notices]
     return CountTable(reading.sites, species, counts, notices, reading.layout)
 

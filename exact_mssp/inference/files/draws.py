@@ -191,7 +191,7 @@ def _has_header(preview: list[Row]) -> bool:
     if len(set(first)) < len(first):
         return False
     # pandas numbers its columns from 0. Should that be a draw after all, one draw goes unused.
-    if len(first) > 1 and first == [str(index) for index in range(len(first))]:
+    if first == [str(index) for index in range(len(first))]:
         return True
     later = {cell for row in rest for cell in row.cells}
     if all(map(is_number, later)):

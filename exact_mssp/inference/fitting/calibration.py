@@ -25,6 +25,7 @@ Values = Mapping[str, sympy.Expr]
 # The largest denominator, and how far off it may be. Where a target is flat, as at a maximum or
 # at an end of a domain, the search is far less sharp.
 _NEAR, _FLAT = (10_000, 1e-8), (100, 1e-3)
+_DIGITS_TRIED = 25
 _SHARE_FOR_FRACTIONS = 0.01
 
 
@@ -107,6 +108,12 @@ def _as_fractions(targets: Targets, rough: list[float], largest: int, gap: float
 
     def are_met() -> bool:
         process = targets.model.with_parameters(values)
+        # Digits rule most fractions out, and cost far less than an exact value.
+        digits = (question.of(process, _DIGITS_TRIED) for question in targets.questions())
+        if any(
+            abs(x - y) * 10 ** (_DIGITS_TRIED - 2) > abs(y) for x, y in zip(digits, targets.wanted)
+        ):
+            return False
         return [question.of(process) for question in targets.questions()] == targets.wanted
 
     with contextlib.suppress(MSSPError):

@@ -1,18 +1,28 @@
 """The log likelihood of one table, as a function of the coordinates."""
 
+import contextlib
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import sympy
 from flint import arb
 
 from exact_mssp.arithmetic.balls import Balls
 from exact_mssp.arithmetic.field import Field
+from exact_mssp.arithmetic.floats import Floats
 from exact_mssp.arithmetic.jets import Jet, Jets, terms_of, value_of
 from exact_mssp.arithmetic.rounding import TooWideError
 from exact_mssp.inference.fitting.coordinates import coordinates, is_outside, values_at
-from exact_mssp.partitions.counts import Columns, Sizes, canonical
+from exact_mssp.models.dirichlet_multinomial import DM
+from exact_mssp.models.gnedin import Gnedin
+from exact_mssp.models.hierarchical import Hierarchical
+from exact_mssp.models.pitman_yor import DP, PY
+from exact_mssp.partitions.counts import Columns, CountedColumns, Sizes, canonical
 from exact_mssp.solving.solver import Solver, Task
+
+_MOST_IN_DOUBLES, _LEAST_DOUBLE = 150, 1e-280
 
 
 class Point(NamedTuple):
@@ -22,13 +32,24 @@ class Point(NamedTuple):
     reals: Sequence[Any]
 
 
+def _is_a_long_positive_sum(model: Any, sizes: Sizes) -> bool:
+    """As a hierarchy with discounts is. Past some size, its terms leave the range of doubles."""
+    parts = [*model.all_parts(len(sizes))][1:]
+    has_discounts = any(getattr(part, "discount", 0) != 0 for part in parts)
+    are_plain = all(isinstance(part, (DP, PY, DM, Gnedin)) for part in parts)
+    is_small = sum(sizes) <= _MOST_IN_DOUBLES
+    return isinstance(model, Hierarchical) and are_plain and has_discounts and is_small
+
+
 class Likelihood:
     def __init__(self, model: Any, columns: Columns, sizes: Sizes, digits: int) -> None:
-        self.model, self.columns, self.sizes, self.digits = model, canonical(columns), sizes, digits
+        self.model, self.sizes, self.digits = model, sizes, digits
+        self.columns = CountedColumns(canonical(columns))
         self._parameters = list(dict.fromkeys(model.parameters(len(sizes))))
         every = coordinates(self._parameters)
         self.integers = [c for c in every if c.domain.integer]
         self.reals = [c for c in every if not c.domain.integer]
+        self.takes_floats = not self.integers and _is_a_long_positive_sum(model, sizes)
 
     def values(self, point: Point, kind: Any = Balls) -> dict[sympy.Symbol, Any]:
         """The parameters themselves."""
@@ -46,6 +67,19 @@ class Likelihood:
         if probability.rel_accuracy_bits() < 60:
             raise TooWideError
         return probability.log()
+
+    def rough_log(self, point: Point) -> float | None:
+        """In doubles, which are far quicker. None where they will not do."""
+        balls = Balls(
+            self.digits, values := self.values(Point(point.integers, [*map(arb, point.reals)]))
+        )
+        if any(is_outside(parameter, balls) for parameter in self._parameters):
+            return None
+        with contextlib.suppress(ArithmeticError), np.errstate(over="raise", invalid="raise"):
+            probability = self._probability(Floats({x: float(y) for x, y in values.items()}))
+            if _LEAST_DOUBLE < probability <= 1:
+                return math.log(probability)
+        return None
 
     def jet(self, point: Point) -> Jet:
         """The log likelihood, with its gradient and Hessian in the real coordinates."""

@@ -1,5 +1,6 @@
 """Finds points that meet the targets: a search in floating point, and then a proof in balls."""
 
+import contextlib
 import functools
 import itertools
 from collections.abc import Callable, Iterator, Sequence
@@ -58,10 +59,26 @@ def _solve(misses: Callable[[Any], Any], start: Sequence[float]) -> list[float] 
     return list(found.x) if max(abs(found.fun)) < _MET else None
 
 
+_SAME_ROOT = 1e-4
+
+
+class _KnownRootError(Exception):
+    """A search has come so near to a root that it need not go on."""
+
+
 def rough_roots(targets: Targets) -> Iterator[list[float]]:
+    found: list[list[float]] = []
+
+    def misses(point: Any) -> Any:
+        if any(max(abs(point - root)) < _SAME_ROOT for root in found):
+            raise _KnownRootError
+        return _misses(targets, point)
+
     for start in itertools.chain(_starts(targets), _starts_at_ends(targets)):
-        if root := _solve(lambda point: _misses(targets, point), start):
-            yield root
+        with contextlib.suppress(_KnownRootError):
+            if root := _solve(misses, start):
+                found.append(root)
+                yield root
 
 
 def root_along_curve(targets: Targets, root: Sequence[float]) -> list[float] | None:

@@ -18,6 +18,7 @@ _FARTHEST, _STAGE = 30, 1
 _LEAST_GAIN = 1e-9
 _ALONG_RIDGE, _LEAST_FALL = 0.2, 1e-6
 _TOLERANCES = {"ftol": 1e-14, "gtol": 1e-7}
+_ROUGHLY = {"ftol": 1e-6, "gtol": 1e-3}, 1e-3
 LARGEST_INTEGER = 10**7
 _IMPOSSIBLE = -math.inf
 
@@ -35,8 +36,18 @@ class Search:
     def __init__(self, likelihood: Likelihood) -> None:
         self._likelihood, self._level = likelihood, arb(0)
         self._failure: PrecisionError | None = None
+        self._is_rough = False
 
     def highest(self) -> Point:
+        """Where doubles will do, hills are compared roughly, and only the highest is finished."""
+        if not self._likelihood.takes_floats:
+            return self._highest_hill()
+        self._is_rough = True
+        start = self._highest_hill()
+        self._is_rough = False
+        return self.climb(start).point
+
+    def _highest_hill(self) -> Point:
         tried = sorted(Summit(self._height(point), point) for point in self._spread())
         starts = [point for height, point in tried[-_STARTS:] if height > _IMPOSSIBLE]
         if not starts and self._failure:
@@ -87,6 +98,9 @@ class Search:
         return [Point(integers, reals) for reals in zip(*axes)] or [Point(integers, ())]
 
     def _height(self, point: Point) -> float:
+        if self._is_rough and (rough := self._likelihood.rough_log(point)) is not None:
+            return rough - float(self._level)
+
         def attempt() -> float:
             log = self._likelihood.log(point)
             return _IMPOSSIBLE if log is None else float(log - self._level)
@@ -110,16 +124,17 @@ class Search:
             height = self._height(Point(start.integers, tuple(map(float, reals))))
             return -height if height > _IMPOSSIBLE else -cliff
 
+        tolerances, least_gain = _ROUGHLY if self._is_rough else (_TOLERANCES, _LEAST_GAIN)
         while summit.height > _IMPOSSIBLE and len(reals := summit.point.reals) > len(held):
             # In short stages, since a wild step may land where the likelihood is slow to compute.
             bounds = [
                 (u, u) if i in held else (u - _STAGE, u + _STAGE) for i, u in enumerate(reals)
             ]
-            found = minimize(depth, reals, method="L-BFGS-B", bounds=bounds, options=_TOLERANCES)
+            found = minimize(depth, reals, method="L-BFGS-B", bounds=bounds, options=tolerances)
             point = Point(start.integers, tuple(map(float, found.x)))
             before, summit = summit, Summit(self._height(point), point)
             # The optimiser may stall in a narrow valley, so only a stage with no gain is the last.
-            if summit.height - before.height < _LEAST_GAIN or max(abs(found.x)) > _FARTHEST:
+            if summit.height - before.height < least_gain or max(abs(found.x)) > _FARTHEST:
                 break
         return summit
 

@@ -71,7 +71,10 @@ def table4(
         raise InputError("a label goes with a caption, and has letters, digits and : . - _ only")
     fixed = assign_where_known(labelled, values or {})
     maker = _Cells(
-        Entries(fixed, names), chosen, own, None if digits is None else read_digits(digits)
+        Entries(fixed, names, [x for name in known for x in published.DEFINITIONS.get(name, ())]),
+        chosen,
+        own,
+        None if digits is None else read_digits(digits),
     )
     built = []
     for number, process in enumerate(track(fixed, "rows", len(fixed))):
@@ -188,10 +191,12 @@ def _general_names(process: Process) -> dict[str, str]:
 
 
 def _limit_cell(label: str, process: Process, column: str, is_published: bool) -> Cell:
-    """A published row has its limits whatever is fixed. Others have those that are found."""
-    if not is_published and 0 in (process.tie_within(1), process.tie_within(2)):
+    """A row as it is published has the paper's limits. Any other has those that are found."""
+    is_published = is_published and process == catalogue.CATALOGUE[label].process
+    is_all_fixed = bool(process.assigned) and not process.symbols()
+    if is_all_fixed or 0 in (process.tie_within(1), process.tie_within(2)):
         return Cell([], "", None)
-    limits = Limits(catalogue.process(label) if is_published else process, column)
+    limits = Limits(process, column)
     found = getattr(published.TABLE_4[label], column) if is_published else limits.find()
     verdict = limits.check(found)
     if not verdict and not is_published:

@@ -143,7 +143,7 @@ class Table(Value, Displayed):
         if not all(cell.lines for row in self.rows for cell in row.cells):
             notes.append(["A dash says that none was found."])
         fixed = [f"${to_latex(sympy.Symbol(name))} {x}$" for name, x in self.settings.items()]
-        return notes + ([[f"Fixed parameters: {', '.join(fixed)}."]] if fixed else [])
+        return notes + ([[f"Parameters: {', '.join(fixed)}."]] if fixed else [])
 
     def sheet(self) -> Sheet:
         rows = [(row.label, *(cell.value for cell in row.cells)) for row in self.rows]
@@ -170,7 +170,7 @@ class Table(Value, Displayed):
         ]
         header = self._header(escape_latex, _SHORT_HEADINGS)
         panel = Panel("l" + "c" * len(self.columns), header, lines, is_for_one_page=True)
-        return latex.fragment([panel], width, self._notes())
+        return latex.fragment([panel], width, self._notes(), self.caption is not None)
 
     def markdown(self) -> str:
         """A table that GitHub renders."""

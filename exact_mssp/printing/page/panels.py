@@ -30,6 +30,8 @@ _ROW_GAP, _PANEL, _INDENT = 0.25, 3, 1.5
 _TALL_ROW = 3
 # The gap between rows is small in the largest font, and grows in those that leave room.
 _SPACING = r"\setlength{\defaultaddspace}{\dimexpr 21.5pt-2em}"
+# The font of a 10 point document, as a share of the largest.
+_SMALLEST = 0.85
 # A table that fills this share of the line is spread over all of it.
 _NEARLY_FULL = 0.9
 
@@ -73,13 +75,21 @@ def read_width(width: Any) -> float:
 
 
 def laid_out(
-    panels: Sequence[Panel], width: Any = LINE, notes: Sequence[Sequence[Cell]] = ()
+    panels: Sequence[Panel],
+    width: Any = LINE,
+    notes: Sequence[Sequence[Cell]] = (),
+    is_a_float: bool = False,
 ) -> str:
     """At the normal size if all fits as it is, and otherwise at the size of footnotes."""
     points = read_width(width)
     fits = [_Fit(panel, points, _NORMAL, may_break=False) for panel in panels]
     if not (is_roomy := all(x.columns.fit and x.height < _PAGE / 2 for x in fits)):
         fits = [fit for panel in panels for fit in _fits(panel, points)]
+    if is_a_float and _SMALLEST * sum(fit.height for fit in fits) > _TALL_PAGE:
+        raise InputError(
+            "this table is taller than a page, and a float cannot break; drop the caption, give "
+            "more width, or choose fewer rows or columns"
+        )
     is_spread = len(fits) > len(panels) or any(fit.is_nearly_full for fit in fits)
     written = ["\n\\par\\medskip\n".join(x for fit in fits for x in fit.latex(is_spread))]
     if notes:

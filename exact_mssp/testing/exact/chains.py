@@ -16,6 +16,7 @@ from exact_mssp.errors import InputError
 from exact_mssp.partitions.branches import NOT_REPEATABLE, Choose, every_branch
 from exact_mssp.testing.exact.stand_in import StandIn
 from exact_mssp.testing.exact.states import States
+from exact_mssp.testing.targets import next_state
 
 Outcome = TypeVar("Outcome", bound=Hashable)
 Update = Callable[[Any, Any], Any]
@@ -67,7 +68,7 @@ def _global_generators() -> Any:
 
 
 class Chain:
-    """The `updates` are applied in turn. One that gives None has changed its state in place."""
+    """The `updates` are applied in turn."""
 
     def __init__(self, updates: Sequence[Update], start: Any, runs: Runs) -> None:
         self._updates, self._runs, self.states = updates, runs, States(start)
@@ -86,8 +87,7 @@ class Chain:
 
     def _row(self, update: Update, number: int) -> dict[int, float]:
         def run(rng: Any) -> int:
-            after = update(state := self.states.fresh(number), rng)
-            return self.states.number(state if after is None else after)
+            return self.states.number(next_state(update, self.states.fresh(number), rng))
 
         return self._runs.law(run)
 

@@ -30,6 +30,7 @@ TOLERANCE = 1e-9
 # Chances are sums of rounded products, and so may be this far off however small they are.
 _ROUNDING = 1e-13
 _DIGITS_SHOWN = 10
+_OUT_OF_REACH = "the chain cannot reach every partition"
 
 
 def check_sampler(
@@ -80,13 +81,18 @@ def check_step(
     'agrees'
     """
     from exact_mssp.testing.exact.chains import Chain, stationary_laws
+    from exact_mssp.testing.exact.states import contents
 
     target, updates = _Target(process, sizes, tolerance), list(step) if is_list(step) else [step]
     labels_of = labels or (lambda state: state)
     target.labels(labels_of(start))
 
     def check() -> Verdict:
-        chain = Chain(updates, start, runs)
+        before, chain = contents(start), Chain(updates, start, runs)
+        if contents(start) != before:
+            raise InputError(
+                "the step changes `start` itself; it must use the state that it is given"
+            )
         of_state = functools.cache(lambda x: target.labels(labels_of(chain.states.fresh(x))))
 
         def laws(matrix: Any) -> list[Law]:
@@ -99,6 +105,8 @@ def check_step(
             return verdicts[0]
         runs.check_are_repeatable()
         failure = next(verdict for verdict in verdicts if not verdict)
+        if failure.reason.startswith(_OUT_OF_REACH):  # Each update may be right, and one missing.
+            return failure
         return replace(failure, reason=_blame(updates, chain, laws, target) + failure.reason)
 
     with _running(updates) as runs:
@@ -157,7 +165,7 @@ class _Target:
             return self.verdict(law, where)
         first = max(missed, key=self.law.__getitem__)
         reason = (
-            f"the chain cannot reach every partition, or cannot come back to it: it misses "
+            f"{_OUT_OF_REACH}, or cannot come back to it: it misses "
             f"{len(missed)} of the {len(self.law)}, such as {sizes_text(first)}"
         )
         return self._refutation(reason, first, self._sizes, 0, self.law[first])

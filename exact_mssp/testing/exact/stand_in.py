@@ -99,7 +99,9 @@ class _Calls:
             raise ValueError("the number of weights does not match the population")
         return [population[self._weighted(weights)] for _ in range(k)]
 
-    def sample(self, population: Any, k: int) -> list[Any]:
+    def sample(self, population: Any, k: int, *, counts: Any = None) -> list[Any]:
+        if counts is not None:
+            population = [x for x, count in zip(population, counts) for _ in range(count)]
         return [population[i] for i in self._without_replacement([1.0] * len(population), k)]
 
     def permutation(self, x: Any) -> Any:

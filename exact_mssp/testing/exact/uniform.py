@@ -17,7 +17,7 @@ USE_AN_AUDIT = "em.testing.audit takes such a sampler"
 MOST_OPTIONS = 5000
 # A cumulative sum may end this far below 1 by rounding alone.
 _ROUNDING = 1e-14
-_FUNCTIONS = ("log", "log1p", "exp", "sqrt")
+_FUNCTIONS = ("log", "log2", "log10", "log1p", "exp", "sqrt")
 _log, _exp = math.log, math.exp
 
 
@@ -131,10 +131,16 @@ class Uniform:
     def __pow__(self, other: Any) -> Any:
         return (self.log() * other).exp()
 
-    def log(self) -> Any:
+    def log(self, base: float = math.e) -> Any:
         if self < 0:
             raise ValueError("math domain error")
-        return self._changed(_safe_log, _safe_exp)
+        return self._changed(_safe_log, _safe_exp) / _log(base)
+
+    def log2(self) -> Any:
+        return self.log(2)
+
+    def log10(self) -> Any:
+        return self.log(10)
 
     def log1p(self) -> Any:
         return (self + 1).log()
@@ -150,6 +156,12 @@ class Uniform:
         if not most - least < MOST_OPTIONS:
             raise InputError(f"a uniform draw is rounded to too many values; {USE_AN_AUDIT}")
         return next(n for n in range(math.floor(least), math.ceil(most) + 1) if self < n + 1)
+
+    def __floordiv__(self, other: Any) -> Any:
+        return math.floor(self / other)
+
+    def __round__(self) -> Any:
+        return math.floor(self + 0.5)
 
     def __ceil__(self) -> int:
         return math.floor(self) + 1
@@ -187,9 +199,7 @@ def logarithms_of_draws(functions: Sequence[Any]) -> Iterator[None]:
     """Lets `math.log` and the like take a draw, also where the functions' modules import them."""
 
     def widened(name: str, usual: Any) -> Any:
-        return lambda x, *base: (
-            getattr(x, name)() if type(x) is Uniform and not base else usual(x, *base)
-        )
+        return lambda x, *base: getattr(x, name)(*base) if type(x) is Uniform else usual(x, *base)
 
     usual = {id(getattr(math, name)): widened(name, getattr(math, name)) for name in _FUNCTIONS}
     inner = (each.func if isinstance(each, functools.partial) else each for each in functions)

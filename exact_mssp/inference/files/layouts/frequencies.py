@@ -1,5 +1,7 @@
 """Frequencies of frequencies: how many species were seen once, twice, and so on."""
 
+import itertools
+
 from exact_mssp.errors import InputError
 from exact_mssp.inference.files import headings
 from exact_mssp.inference.files.layouts.columns import Column, ignored_notices
@@ -43,8 +45,8 @@ def read_frequencies(columns: list[Column], choices: Choices) -> Reading:
     if sum(numbers) > _MOST_SPECIES:
         raise InputError(f"there are {sum(numbers)} species; at most {_MOST_SPECIES} can be read")
     choices.picked([ONLY_SITE])
-    counts = [count for count, number in zip(times, numbers) for _ in range(number)]
-    species = [str(index + 1) for index in range(len(counts))]
+    counts = [*itertools.chain.from_iterable(map(itertools.repeat, times, numbers))]
+    species = [f"{number}" for number in range(1, len(counts) + 1)]
     notices = ignored_notices([column for column in columns if column not in numeric])
     unseen = sum(number for count, number in zip(times, numbers) if not count)
     notices += left_out(int(unseen > 0), f"{unseen} species seen 0 times")
