@@ -27,6 +27,7 @@ generated: pdf $(VENV)/has-plot
 	pdftoppm -r 110 -png -singlefile tables/table4-standalone.pdf docs/table4
 
 bench: $(VENV)/has-mcmc
+	$(BIN)/python benchmarks/commands.py
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/sampling.py
 	$(BIN)/python benchmarks/manuscripts.py
@@ -39,8 +40,9 @@ study: $(VENV)/has-package
 	$(BIN)/python -m benchmarks.planted_faults
 
 # TREES is the path of the tree counts of Condit et al. (2002). Without it, only the Zipf half runs.
+# RUNS is the number of repetitions, if not 400.
 section6: $(VENV)/has-mcmc $(VENV)/has-plot
-	$(BIN)/exact-mssp section6 $(if $(TREES),--data "$(TREES)")
+	$(BIN)/exact-mssp section6 $(if $(TREES),--data "$(TREES)") $(if $(RUNS),--runs $(RUNS))
 	mv tables/runs-*.json exact_mssp/papers/claims/
 	$(BIN)/exact-mssp claims --out tables
 

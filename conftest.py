@@ -1,5 +1,7 @@
 """Settings shared by the tests and the doctests."""
 
+import gc
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -13,6 +15,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# As on the command line. By default, Python would look through SymPy's caches again and again.
+gc.set_threshold(200_000)
 
 
 @pytest.fixture(autouse=True)

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from exact_mssp import moved
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 if TYPE_CHECKING:
     from exact_mssp.api import *  # noqa: F403

@@ -1,11 +1,16 @@
+import functools
 import os
 import shlex
 import shutil
 
 import pytest
+import typer.testing
 from typer.testing import CliRunner
 
 from exact_mssp.cli.main import app
+
+# The runner would build every command again for each call.
+typer.testing._get_command = functools.cache(typer.testing._get_command)
 
 
 @pytest.fixture

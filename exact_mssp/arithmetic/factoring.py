@@ -28,7 +28,10 @@ def factorise(polynomial: fmpq_mpoly) -> tuple[fmpq, Factors]:
 
     They are irreducible, except that a part too large to split is left whole.
     """
-    spend(10 + len(polynomial) * int(polynomial.total_degree()))
+    spend(10 + len(polynomial) * (degree := int(polynomial.total_degree())))
+    if degree == 1:  # Most are, and FLINT would take ten times as long to say so.
+        factor = _primitive(polynomial)
+        return polynomial.leading_coefficient() / factor.leading_coefficient(), [(factor, 1)]
     if is_wide(polynomial):
         return _split_content(polynomial)
     if max(polynomial.degrees()) <= _MOST_FACTORS_SEARCHED:

@@ -1,6 +1,7 @@
 """Compares a formula with the truth: look for a witness, then for a proof, then look harder."""
 
 import contextlib
+import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -123,6 +124,7 @@ def _compare(
     return search.undecided()
 
 
+@functools.lru_cache(maxsize=256)
 def is_transcendental(expression: sympy.Expr) -> bool:
     return bool(expression.atoms(*_TRANSCENDENTAL)) or any(
         not power.exp.is_Rational for power in expression.atoms(sympy.Pow)

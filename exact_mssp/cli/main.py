@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 import exact_mssp
 from exact_mssp.budget import within_budget
@@ -67,6 +67,26 @@ class _ByJob(TyperGroup):
             summaries = (self.commands[name].get_short_help_str(200) for name in names)
             with formatter.section(job):
                 formatter.write_dl([(x.ljust(width), text) for x, text in zip(names, summaries)])
+
+
+class _Plain(TyperCommand):
+    """Its help names each argument as it is declared, with no Python type beside it."""
+
+    def _arguments(self) -> list[Any]:
+        return [each for each in self.params if each.param_type_name == "argument"]
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return ["[OPTIONS]", *(each.metavar for each in self._arguments())]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        arguments = [(each.metavar, each.help) for each in self._arguments()]
+        others = (
+            x.get_help_record(ctx) for x in self.get_params(ctx) if x not in self._arguments()
+        )
+        for title, rows in [("Arguments", arguments), ("Options", [*filter(None, others)])]:
+            if rows:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
 
 
 app = typer.Typer(
@@ -161,7 +181,8 @@ def _register(group: typer.Typer, command: Any) -> None:
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     name = _name(command)
     # A formula may start with a minus sign.
-    group.command(name, context_settings={"ignore_unknown_options": name == "verify"})(run)
+    settings = {"ignore_unknown_options": name == "verify"}
+    group.command(name, cls=_Plain, context_settings=settings)(run)
 
 
 for _commands in JOBS.values():

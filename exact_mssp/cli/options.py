@@ -42,8 +42,10 @@ Models = Annotated[list[str], word("MODEL [NAME=VALUE]...", "A model and its val
 Values = Annotated[list[str] | None, word("[NAME=VALUE]...", "Values or priors for parameters.")]
 # Naming the class here would import SymPy, and slow --help.
 Process = Any
+FORMATS = "|".join(each.value for each in OutputFormat)
 Format = Annotated[
-    OutputFormat, typer.Option("--format", case_sensitive=False, help="The output format.")
+    OutputFormat,
+    typer.Option("--format", case_sensitive=False, metavar=FORMATS, help="The output format."),
 ]
 Digits = Annotated[int | None, option("N", "Give decimals with N correct digits.")]
 Seed = Annotated[int | None, option("N", "The same seed gives the same draws.")]

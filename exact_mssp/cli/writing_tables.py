@@ -42,7 +42,12 @@ def table(
     digits: options.Digits = None,
     output_format: Annotated[
         OutputFormat | None,
-        typer.Option("--format", case_sensitive=False, help="Print the table, and write no files."),
+        typer.Option(
+            "--format",
+            case_sensitive=False,
+            metavar=options.FORMATS,
+            help="Print the table, and write no files.",
+        ),
     ] = None,
 ) -> None:
     """Write Table 4 of the mSSP paper, cross-checked, or a table of your own models.

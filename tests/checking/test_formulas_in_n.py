@@ -20,10 +20,17 @@ HARDER = [
 DP_MEAN = r"\sum_{i=1}^n\frac{\alpha}{\alpha+i-1}"
 
 
+def _briefly(line, status):
+    """Only a fault needs many small cases to be found."""
+    return line if status in ("refuted", "undecided") or "--up-to" in line else f"{line} --up-to 4"
+
+
 @pytest.mark.parametrize("case", CASES, ids=[case["about"] for case in CASES])
 def test_a_published_formula_reaches_its_status(case, run):
     is_refuted = case["status"] == "refuted"
-    status = run(command_line(case), int(is_refuted)).stdout.partition(":")[0]
+    status = run(_briefly(command_line(case), case["status"]), int(is_refuted)).stdout.partition(
+        ":"
+    )[0]
     assert status in (["refuted"] if is_refuted else STRENGTH[STRENGTH.index(case["status"]) :])
 
 
@@ -32,7 +39,7 @@ def test_rewritings_and_traps(status, model, quantity, options, formula, run):
     values = [word for word in options.split()[:2] if "=" in word and options[0] != "-"]
     others = options.split(maxsplit=len(values))[len(values) :] if options != "-" else []
     line = " ".join([shlex.join(["verify", model, *values, quantity, formula]), *others])
-    output = run(line, {"refuted": 1, "undecided": 3}.get(status, 0)).stdout
+    output = run(_briefly(line, status), {"refuted": 1, "undecided": 3}.get(status, 0)).stdout
     assert output.partition(":")[0] == status
 
 

@@ -80,6 +80,11 @@ def test_numbers_of_any_length_print(run):
     assert len(run(f"peppf DP alpha=1 --counts {','.join(['2'] * 1000)}").stdout) > 5000
 
 
+@pytest.mark.parametrize("command", ["verify", "fit", "table", "plot species"])
+def test_help_shows_no_python_type(command, run):
+    assert not {*"<{"} & {*run(f"{command} --help").stdout}
+
+
 def test_help_does_not_import_sympy():
     code = "import sys, exact_mssp.cli.main; sys.exit('sympy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

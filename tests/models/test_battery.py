@@ -87,7 +87,9 @@ def test_the_battery_reaches_every_route():
         for task, model, sizes in route_cases(process)
         for route in routes_for(task, model, sizes) + routes_for(Task.SAMPLER, model, sizes)
     }
-    assert {route.name for route in ROUTES} == {route.name for route in reached}
+    # These two start at sizes past the battery's, and test_large_inputs.py has them.
+    large = {"mean_by_ties", "by_whole_weights"}
+    assert {route.name for route in ROUTES} == {route.name for route in reached} | large
 
 
 def test_every_process_that_is_defined_is_in_the_battery():

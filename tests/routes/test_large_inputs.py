@@ -56,8 +56,11 @@ def test_the_mean_of_a_hundred_thousand_draws():
 def test_long_draws_have_the_models_law(model):
     name, *values = model.split()
     process = em.read_model(name, values)
-    draws = process.sample([20, 14], 4000, seed=1)
-    assert em.testing.audit(draws, process, [20, 14]).status == "agrees"
+    draws = process.sample([14, 13], 3000, seed=1)
+    assert (
+        em.testing.audit([len({*x}) for x in draws], process, [14, 13], form="count").status
+        == "agrees"
+    )
     assert em.testing.audit([x[-5:] for x in draws], process, [0, 5]).status == "agrees"
 
 

@@ -268,13 +268,13 @@ def test_a_normal_likelihood_with_known_variance(run):
 
 def test_memory_does_not_grow_with_the_file(tmp_path):
     peaks = []
-    for repeats in (10, 10, 40):
+    for repeats in (1, 10, 30):
         (tmp_path / "draws.csv").write_text(FRAME.to_csv(index=False, header=False) * repeats)
         tracemalloc.start()
         audit(read_draws(tmp_path / "draws.csv", Layout(4)), HDP, [2, 2])
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert peaks[2] - peaks[1] < 4 * 30 * len(FRAME)
+    assert peaks[2] - peaks[1] < 4 * 20 * len(FRAME)
 
 
 def test_comments_in_a_trace_are_no_draws(tmp_path, run):

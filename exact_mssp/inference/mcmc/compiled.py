@@ -4,10 +4,12 @@ Measure j serves group j. The last is the base or the shared measure, if there i
 """
 
 import math
+import sys
 from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.core import event
 
 NONE, HIERARCHY, ADDITIVE = 0, 1, 2
 POINT, GAMMA, BETA, UNIFORM, LOG_NORMAL = 0, 1, 2, 3, 4
@@ -22,6 +24,23 @@ SMALL_SHAPE = 0.1
 
 # Without checks for division by 0, the compiler drops most of its counting of references.
 compiled = njit(cache=True, error_model="numpy")
+
+
+class _Notice(event.Listener):  # type: ignore[misc]
+    """Numba calls it when it must compile, and not when it finds its earlier work."""
+
+    is_given = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.is_given and started.data["dispatcher"].py_func.__module__ == __name__:
+            self.is_given = True
+            print("note: compiling the samplers, which is needed only once", file=sys.stderr)
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())
 
 
 class Model(NamedTuple):

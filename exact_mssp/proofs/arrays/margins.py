@@ -84,7 +84,7 @@ class Margins:
 
     def _matrix(self, forms: Sequence[Expr]) -> fmpq_mat:
         rows = (form.as_coefficients_dict() for form in forms)
-        entries = [to_fmpq(sympy.S(row.get(x, 0))) for row in rows for x in self._tallies]
+        entries = [to_fmpq(row[x]) if x in row else 0 for row in rows for x in self._tallies]
         return fmpq_mat(len(forms), len(self._tallies), entries)
 
     def _basis(self) -> list[Expr]:
