@@ -20,7 +20,7 @@ from exact_mssp.statements.claim import Reading
 from exact_mssp.statements.readings import open_vocabulary, readings_of_display
 from exact_mssp.terms.written import Given, Law
 
-process_of = functools.cache(read_model_line)
+model_of_line = functools.cache(read_model_line)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,9 +73,9 @@ class Attempts:
     def under(self, model: str, is_stated: bool = False) -> list[Attempt]:
         """If the model `is_stated` by the user, the names of its parameters keep their meanings."""
         if model not in self._found:
-            readings = self._readings(process_of(model), (), is_stated)
+            readings = self._readings(model_of_line(model), (), is_stated)
             if self.definitions and all(each.guess for each in readings):
-                readings += self._readings(process_of(model), self.definitions, is_stated)
+                readings += self._readings(model_of_line(model), self.definitions, is_stated)
             self._found[model] = [Attempt(model, reading) for reading in readings]
         return self._found[model]
 

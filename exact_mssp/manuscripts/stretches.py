@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from exact_mssp.manuscripts import doubts
-from exact_mssp.manuscripts.attempts import Attempt, Attempts, process_of
+from exact_mssp.manuscripts.attempts import Attempt, Attempts, model_of_line
 from exact_mssp.manuscripts.document import Document
 from exact_mssp.manuscripts.hedges import hedge
 from exact_mssp.manuscripts.mentions import ANOTHER_MODEL, Mentions, is_shown_by
@@ -144,7 +144,7 @@ class Stretches:
             x for x in _with_parts([*_OFTEN_UNNAMED, *self._mentions.all_models]) if x not in near
         ]
         # Groups that share one measure are not what a stretch on a composition speaks of.
-        has_groups = any(x in _PARTS and not process_of(x).is_one_measure for x in near)
+        has_groups = any(x in _PARTS and not model_of_line(x).is_one_measure for x in near)
         for models in (near, far):
             known = [model for model in models if model != ANOTHER_MODEL][:_MOST_MODELS]
             every = (x for model in known for x in statement.attempts.under(model))
@@ -154,7 +154,7 @@ class Stretches:
                 [
                     each
                     for each in attempts
-                    if not (has_groups and process_of(each.model).is_one_measure)
+                    if not (has_groups and model_of_line(each.model).is_one_measure)
                     or not doubts.is_about_groups(each.reading)
                 ],
             )
@@ -306,7 +306,7 @@ def _with_parts(models: Sequence[str]) -> list[str]:
 
 
 def _size(attempt: Attempt) -> int:
-    return len(process_of(attempt.model).symbols())
+    return len(model_of_line(attempt.model).symbols())
 
 
 @functools.lru_cache(maxsize=256)

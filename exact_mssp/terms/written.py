@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import Any
 
 import sympy
@@ -128,7 +127,3 @@ class Order(Term):
 
 # The last value of a sum or product that is written with no range, as in ∏_k.
 EVERY = sympy.Symbol("every one", integer=True)
-
-
-def relations_in(parts: Iterable[sympy.Basic]) -> list[Comparison]:
-    return [each for each in parts if isinstance(each, Comparison)]

@@ -13,7 +13,9 @@ from published_formulas import CASES, option, read_case, verify_as
 from exact_mssp.checking.proving import Proving
 from exact_mssp.checking.stages import Stages
 from exact_mssp.checking.verdict import Verdict
+from exact_mssp.errors import InputError
 from exact_mssp.terms.discrete import ArraySum, Entry
+from exact_mssp.terms.random import GROUPS
 
 RIGHT = [case for case in CASES if case["status"] != "refuted" and "1.8333" not in case["formula"]]
 TRIED_OF_EACH = None if os.environ.get("EVERY_MUTANT") else 2
@@ -82,10 +84,22 @@ def differs(mutant, formula, values, counts):
         return None
 
 
+def is_left_with_a_bare_count_of_groups(mutant, formula):
+    def is_over_groups(part):
+        loops = part.atoms(sympy.Sum, sympy.Product)
+        return any(last == GROUPS for loop in loops for _, _, last in loop.limits)
+
+    return mutant.has(GROUPS) and is_over_groups(formula) and not is_over_groups(mutant)
+
+
 @pytest.mark.parametrize("case", RIGHT, ids=[case["about"] for case in RIGHT])
 def test_a_mutant_is_refuted_if_it_changes_the_value_and_its_witness_is_true(case, record_property):
     formula = read_case(case).sides[-1].value
     for mutant in mutants(case, formula):
+        if is_left_with_a_bare_count_of_groups(mutant, formula):
+            with pytest.raises(InputError, match="J is the number of groups"):
+                verify_as(case, mutant)
+            continue
         verdict = verify_as(case, mutant)
         record_property("verdict", verdict.status)
         if verdict.status == "refuted":

@@ -26,7 +26,7 @@ SMALL_SHAPE = 0.1
 compiled = njit(cache=True, error_model="numpy")
 
 
-class _Notice(event.Listener):  # type: ignore[misc]
+class _Notice(event.Listener):
     """Numba calls it when it must compile, and not when it finds its earlier work."""
 
     is_given = False
