@@ -36,10 +36,10 @@ _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 JOBS: dict[str, Sequence[Any]] = {
     "Verify formulas": verifying.COMMANDS,
-    "Produce tables": [*writing_tables.COMMANDS, experiment.section6],
+    "Produce tables": writing_tables.COMMANDS,
     "Test another implementation": testing.COMMANDS,
     "Compute from a model": [*computing.COMMANDS, fitting.calibrate],
-    "Learn from data": [fitting.fit, *from_data.COMMANDS, experiment.bandit],
+    "Learn from data": [fitting.fit, *from_data.COMMANDS, experiment.bandit, experiment.section6],
 }
 
 

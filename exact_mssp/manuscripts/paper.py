@@ -12,7 +12,7 @@ from typing import TypeVar
 from exact_mssp.budget import current_limits, within_budget, work_limit
 from exact_mssp.errors import InputError, LimitError, MSSPError
 from exact_mssp.manuscripts import tables
-from exact_mssp.manuscripts.attempts import Attempts, display_of, process_of
+from exact_mssp.manuscripts.attempts import Attempts, display_of, model_of_line
 from exact_mssp.manuscripts.definitions import Definitions
 from exact_mssp.manuscripts.document import Directive, Document, Formula
 from exact_mssp.manuscripts.mentions import Mentions
@@ -66,7 +66,7 @@ class _Paper:
         for setting in self._settings:
             _check_model(setting)
         if model:
-            process_of(model)
+            model_of_line(model)
 
     def findings(self) -> Iterator[Finding]:
         yield from (Finding.skipped(token.span, token.doubt) for token in self._document.unread)
@@ -110,7 +110,7 @@ class _Paper:
 
         if not self._stretches.is_about_a_model(statement(0, excerpt.span)):
             raise InputError("no model is named near it")
-        chains = display_of(passage, process_of("DP"), Choices()).statements
+        chains = display_of(passage, model_of_line("DP"), Choices()).statements
         spans = [chain.span for chain in chains] if len(chains) > 1 else [excerpt.span]
         return [statement(*pair) for pair in enumerate(spans)]
 
@@ -132,7 +132,7 @@ class _Paper:
 def _check_model(setting: Directive) -> None:
     try:
         if setting.text != "auto":
-            process_of(setting.text)
+            model_of_line(setting.text)
     except InputError as error:
         place = Finding.skipped(setting.span, "")
         raise InputError(f"{place.file}:{place.line}: in the comment, {error}") from None
