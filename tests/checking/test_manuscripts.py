@@ -64,8 +64,8 @@ def test_each_cell_gets_a_verdict_and_its_line(paper):
     ]
     assert outcome.status == "refuted"
     assert {(s.row, s.reason) for s in outcome.skipped} >= {
-        ("every row", "no process is named"),
-        ("Mine", "no process is named"),
+        ("every row", "no process is named; --row names one"),
+        ("Mine", "no process is named; --row names one"),
         ("NDP", "the cell is empty"),
     }
 

@@ -21,7 +21,7 @@ from exact_mssp.reading.tex.tree import Kind, Node, latex_of
 # A row's label is its first cell, or its second if the first names a family of rows.
 _LABEL_COLUMNS = 2
 _SINGLE_MEASURES = ("dp", "py", "pyp", "dm", "gn", "ngg")
-_NO_PROCESS = "no process is named"
+_NO_PROCESS = "no process is named; --row names one"
 
 
 class Match(NamedTuple):
