@@ -170,12 +170,14 @@ class MSSP(Process):
     groups: int | None = None
 
     treats_groups_alike = False
+    _given_as = "peppf"
 
     def __init__(self, peppf: Any, *, domain: Any = None, groups: int | None = None) -> None:
         count = None if groups is None else read_count(groups, "groups", 1)
         if callable(peppf):
             peppf = _Checked(self._as_a_peppf(peppf), count or 2, domain)
-        object.__setattr__(self, "given", read_function(peppf, "peppf", PROBABILITY, _probes))
+        given = read_function(peppf, self._given_as, PROBABILITY, _probes)
+        object.__setattr__(self, "given", given)
         object.__setattr__(self, "domain", domain)
         object.__setattr__(self, "groups", count)
         self.__post_init__()
@@ -212,6 +214,8 @@ class Story(MSSP):
     >>> em.verify(coin, "P(X_1 = X_2) = p^2 + (1-p)^2").status
     'proved'
     """
+
+    _given_as = "story"
 
     def __init__(self, story: Any, *, domain: Any = None, groups: int | None = None) -> None:
         super().__init__(story, domain=domain, groups=groups)

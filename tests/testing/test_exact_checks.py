@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 import samplers
 from samplers import renumbered
+from scipy import special
 
 import exact_mssp as em
 from exact_mssp.testing.exact.states import contents
@@ -216,6 +217,9 @@ OWN_GENERATOR = np.random.default_rng(1)
         (lambda z, rng: (0, int(rng.betavariate(1, 1) > 0.5)), "continuous.*audit"),
         (lambda z, rng: (0, min(rng.poisson(1), 1)), "without end"),
         (lambda z, rng: (0, int(math.sin(rng.random()) > 0.5)), "used as a number"),
+        (lambda z, rng: (0, int(np.sin(rng.random()) > 0.5)), "used as a number"),
+        (lambda z, rng: (0, int(special.logit(rng.random()) > 0)), "used as a number"),
+        (lambda z, rng: (0, int(rng.random() % 0.5 > 0.1)), "used as a number"),
         (lambda z, rng: (0, int(rng.random() < rng.random())), "two uniform draws"),
         (lambda z, rng: (0, rng.random()), "kept in the state"),
         (lambda z, rng: (0, random.randrange(2)), "global generator"),

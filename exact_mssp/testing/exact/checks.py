@@ -21,7 +21,7 @@ from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import Sizes, as_rows, is_list, sizes_text
 from exact_mssp.partitions.labels import Labels, label_columns, relabel
 from exact_mssp.quantities.posterior import Posterior
-from exact_mssp.testing.exact.uniform import USE_AN_AUDIT, logarithms_of_draws
+from exact_mssp.testing.exact.uniform import USE_AN_AUDIT, logarithms_of_draws, other_uses_explained
 from exact_mssp.testing.targets import LARGEST_ENUMERATED, enumerated_law, read_labels, target_sizes
 
 Law = Mapping[Labels, float]
@@ -121,7 +121,7 @@ def _running(functions: Sequence[Any]) -> Iterator[Any]:
         raise InputError("an exact check takes Python functions; for draws, use em.testing.audit")
     runs = Runs()
     try:
-        with logarithms_of_draws(functions):
+        with logarithms_of_draws(functions), other_uses_explained():
             yield runs
     except OverrunError as error:
         raise OverrunError(

@@ -14,6 +14,10 @@ from exact_mssp.errors import InputError
 from exact_mssp.partitions.branches import Choose
 
 USE_AN_AUDIT = "em.testing.audit takes such a sampler"
+_USED_AS_A_NUMBER = (
+    "a uniform draw is used as a number. An exact check lets it be scaled, shifted, logged and "
+    f"compared, and no more. If it makes a continuous value, {USE_AN_AUDIT}"
+)
 MOST_OPTIONS = 5000
 # A cumulative sum may end this far below 1 by rounding alone.
 _ROUNDING = 1e-14
@@ -172,10 +176,7 @@ class Uniform:
     __trunc__ = __int__
 
     def __float__(self) -> NoReturn:
-        raise InputError(
-            "a uniform draw is used as a number. An exact check lets it be scaled, shifted, logged "
-            f"and compared, and no more. If it makes a continuous value, {USE_AN_AUDIT}"
-        )
+        raise InputError(_USED_AS_A_NUMBER)
 
     def __reduce__(self) -> NoReturn:
         raise InputError(
@@ -192,6 +193,17 @@ def _number(other: Any) -> float | None:
         )
     is_one = isinstance(other, numbers.Number) or getattr(other, "ndim", None) == 0
     return float(other) if is_one or hasattr(other, "evalf") else None
+
+
+@contextlib.contextmanager
+def other_uses_explained() -> Iterator[None]:
+    """Python and NumPy refuse any other operation on a draw, in words that name no remedy."""
+    try:
+        yield
+    except TypeError as error:
+        if Uniform.__name__ not in str(error) and "safely coerced" not in str(error):
+            raise
+        raise InputError(f"{_USED_AS_A_NUMBER} ({error})") from error
 
 
 @contextlib.contextmanager
