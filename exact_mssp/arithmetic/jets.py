@@ -193,12 +193,11 @@ class Jets(Field[Any]):
         return start.through(own, -power * first, power * (power + 1) * second)
 
     def progression_product(self, start: Varying, count: int, step: Varying) -> Varying:
-        """A long one takes no longer than a short one, unless its step may or may not be 0."""
-        if count > 2 and value_of(step).is_zero() and value_of(start) > 0:
-            # Only the first two powers of the step count. These sum i, and i j over i < j.
-            first, share = math.comb(count, 2), step / start
-            second = math.comb(count, 3) * (3 * count - 1) // 4
-            return self.power(start, count) * (1 + share * (first + second * share))
+        """A long one takes no longer than a short one."""
+        if count > 2 and value_of(step).contains(0) and value_of(start) > 0:
+            share = step / start
+            if abs(value_of(share)) * math.comb(count, 2) < 1:
+                return self.power(start, count) * _product_near_one(share, count)
         if count > 2 and value_of(step) < 0:
             return self.progression_product(start + (count - 1) * step, count, -step)
         if not (value_of(step) > 0 and value_of(start) > 0):
@@ -213,3 +212,15 @@ class Jets(Field[Any]):
         scaled = start / step
         first, second = (self._balls.harmonic(scaled.value, count, power) for power in (1, 2))
         return scaled.through(product, product * first, product * (first * first - second))
+
+
+def _product_near_one(x: Varying, count: int) -> Varying:
+    """The product of 1 + i x over i < count, by its first two powers of x.
+
+    Those have the sums of i, and of i j over i < j. The coefficient of x^m is at most first^m / m!,
+    which bounds the rest and its derivatives while first |x| < 1.
+    """
+    first, second = math.comb(count, 2), math.comb(count, 3) * (3 * count - 1) // 4
+    size = (first * value_of(x)).abs_upper()
+    rest = [arb(0, bound) for bound in (size**3, first * size**2, 2 * first**2 * size)]
+    return 1 + x * (first + second * x) + (x.through(*rest) if isinstance(x, Jet) else rest[0])

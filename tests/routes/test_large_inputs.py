@@ -74,6 +74,22 @@ def test_a_long_product_has_the_derivatives_of_its_factors(start, step):
         assert float(found.derivative(*variables)) == pytest.approx(wanted, rel=1e-6)
 
 
+def test_a_step_that_may_be_zero_gives_balls_around_each_of_its_products():
+    def product(step):
+        return Jets(15, {}).progression_product(arb(3), 1500, Jet.variable(0, step))
+
+    wide = product(arb(0, 1e-6))
+    for step in (arb(1e-6), arb(-1e-6), arb(0)):
+        for variables in [(), (0,), (0, 0)]:
+            assert wide.derivative(*variables).contains(product(step).derivative(*variables).mid())
+
+
+def test_a_maximum_on_the_boundary_is_found_where_the_likelihood_is_nearly_level():
+    blocks = [2, *[1] * 100_000]
+    fitted = em.process("PY").fit(blocks)
+    assert fitted.values == {"sigma": 0, **em.process("DP").fit(blocks).values}
+
+
 def test_a_fit_to_very_many_species():
     blocks = [*Counter({1: 99_000, 2: 800, 30: 200}).elements()]
     alpha = float(em.process("DP").fit(blocks).values["alpha"])

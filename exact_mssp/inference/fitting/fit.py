@@ -141,7 +141,14 @@ def _why_not(likelihood: Likelihood, search: Search, summit: Point, reason: str 
         cause = "only one species was seen, so "
     elif len(columns) == sum(likelihood.sizes):
         cause = "every species was seen just once, so "
-    if limits := refine(lambda: _limits(likelihood, point), 15):
+    near_ends = refine(lambda: _limits(likelihood, point), 15)
+    # A large value may be a peak, so the likelihood must also stay as high beside it.
+    peaks = {
+        c.symbol
+        for i, c in enumerate(likelihood.reals)
+        if c.symbol in near_ends and not search.stays_level(summit, i)
+    }
+    if limits := [f"{x} tends to {end}" for x, end in near_ends.items() if x not in peaks]:
         return NoMaximumError(
             f"no maximum was found: {cause}the likelihood keeps rising as {' and '.join(limits)}"
         )
@@ -159,19 +166,18 @@ def _why_not(likelihood: Likelihood, search: Search, summit: Point, reason: str 
     return PrecisionError(f"a maximum could not be proved: {reason}")
 
 
-def _limits(likelihood: Likelihood, point: Point) -> list[str]:
-    """Each parameter that is close to an end which its domain leaves out."""
-    values, limits = likelihood.values(point), []
+def _limits(likelihood: Likelihood, point: Point) -> dict[sympy.Symbol, str]:
+    """Each parameter that is close to an end which its domain leaves out, with that end."""
+    values, limits = likelihood.values(point), {}
     for coordinate in (*likelihood.integers, *likelihood.reals):
         domain, value = coordinate.domain, values[coordinate.symbol]
         ends = [(domain.lower, domain.includes_lower), (domain.upper, domain.includes_upper)]
         for end in (end for end, is_included in ends if not is_included):
             if not end.is_infinite:
                 if abs(value - enclose(end, dict(values))) < _NEAR:
-                    limits.append(f"{coordinate.symbol} tends to {to_text(end)}")
+                    limits[coordinate.symbol] = to_text(end)
             elif value * int(sympy.sign(end)) > 1 / _NEAR:
-                infinity = "minus infinity" if end < 0 else "infinity"
-                limits.append(f"{coordinate.symbol} tends to {infinity}")
+                limits[coordinate.symbol] = "minus infinity" if end < 0 else "infinity"
     return limits
 
 

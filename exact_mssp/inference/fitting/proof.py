@@ -41,11 +41,12 @@ def proved_maximum(likelihood: Likelihood, start: Point) -> Maximum | None:
         jet = likelihood.jet(Point(start.integers, centre))
         if not count:
             return Maximum(start, jet.value)
-        if not _is_positive_definite(bend := curvature(jet, count)):
+        # At a fold the bend may have the wrong sign until the other coordinates have settled.
+        moving = _with_folds_held(bend := curvature(jet, count), folds)
+        if not _is_positive_definite(moving):
             return None
         gradient = arb_mat([[jet.derivative(i)] for i in range(count)])
-        inverse = arb_mat(bend).mid().inv(nonstop=True)
-        step = (inverse * gradient).entries()
+        step = (arb_mat(moving).mid().inv(nonstop=True) * gradient).entries()
         if _length([x.mid() for x in step]) < tolerance + _length([x.rad() for x in step]):
             break
         if any(abs(x) > _LONGEST_STEP for x in step):
@@ -55,9 +56,11 @@ def proved_maximum(likelihood: Likelihood, start: Point) -> Maximum | None:
         centre = [(u + change).mid() for u, change in zip(centre, step)]
     else:
         return None
+    if not _is_positive_definite(bend):
+        return None
 
     # The trace of the inverse is at least its largest eigenvalue.
-    least = (1 / (2 * inverse.trace())).mid()
+    least = (1 / (2 * arb_mat(bend).mid().inv(nonstop=True).trace())).mid()
     slope = _length(gradient.entries())
     radius = (3 * slope / least + tolerance).upper()
     box = [u + arb(0, radius) for u in centre]
@@ -72,6 +75,14 @@ def proved_maximum(likelihood: Likelihood, start: Point) -> Maximum | None:
 def curvature(jet: Jet, count: int) -> list[list[arb]]:
     """Minus the Hessian."""
     return [[-jet.derivative(i, j) for j in range(count)] for i in range(count)]
+
+
+def _with_folds_held(bend: list[list[arb]], folds: Sequence[int | None]) -> list[list[arb]]:
+    """By symmetry, a coordinate at a fold has no slope and no mixed derivative."""
+    return [
+        [arb(1) if i == j and fold is not None else x for j, x in enumerate(row)]
+        for i, (row, fold) in enumerate(zip(bend, folds))
+    ]
 
 
 def _fold_at(coordinate: Coordinate, u: arb) -> int | None:
