@@ -213,8 +213,9 @@ def _read_size(given: Any, name: str) -> sympy.Expr:
 def formulas_of(model: Model) -> Any:
     """The formulas in n of this kind of model. Each kind registers its own in `formulas`."""
     raise InputError(
-        f"there is no formula in n for {model!r}; there are for Gibbs-type measures, for shared "
-        "atoms, and for independent, hierarchical, nested and additive compositions of them"
+        f"there is no formula in n for {model!r}; there are for Gibbs-type measures, for Dirichlet "
+        "weights on shared atoms, and for independent, hierarchical, nested and additive "
+        "compositions of them"
     )
 
 

@@ -13,11 +13,12 @@ from exact_mssp.arithmetic.balls import Balls
 from exact_mssp.arithmetic.field import Polynomial, T, balanced_product
 from exact_mssp.arithmetic.trapezoid import gamma_growth, trapezoid_rule
 from exact_mssp.components.discrete_priors import Discrete, Poisson
-from exact_mssp.components.priors import Density
+from exact_mssp.components.priors import Density, Mixture, PointMass, Prior
 from exact_mssp.models.dirichlet_multinomial import DM
 from exact_mssp.models.finite_mixture import MFM
+from exact_mssp.models.independent import Independent
 from exact_mssp.models.pitman_yor import DP
-from exact_mssp.models.process import Marginal
+from exact_mssp.models.process import Marginal, Process
 from exact_mssp.partitions.counts import Columns, Sizes
 from exact_mssp.routes.further_gamma_prior import is_dirichlet_with_gamma, posterior_mean
 from exact_mssp.routes.general import by_definition
@@ -128,6 +129,38 @@ def mean_by_one_integral(model: Any, sizes: Sizes, solver: Solver[Any]) -> Any:
         model, 1, 2, field, lambda a: (a + size).digamma() - (a + 1).digamma(), size
     )
     return 1 + field.number(prior.shape / prior.rate) * shares
+
+
+def _priors_of(part: Process, model: Marginal, groups: int) -> dict[str, Prior]:
+    return {x.name: prior for x in part.symbols(groups) if (prior := model.prior_of(x))}
+
+
+def _has_one_mixture(model: Marginal, sizes: Sizes) -> bool:
+    priors = [*_priors_of(model.process, model, len(sizes)).values()]
+    return len(priors) == 1 and isinstance(priors[0], Mixture) and not priors[0].symbols()
+
+
+@route(Task.SPECIES_MEAN, Marginal, when=_has_one_mixture)
+def mean_by_pieces(model: Marginal, sizes: Sizes, solver: Solver[T]) -> T:
+    ((name, mixture),) = _priors_of(model.process, model, len(sizes)).items()
+
+    def mean_under(piece: Prior) -> T:
+        value = piece.value if isinstance(piece, PointMass) else piece
+        return solver.solve(Task.SPECIES_MEAN, model.process.with_parameters({name: value}), sizes)
+
+    field = solver.field
+    return field.sum(field.number(w) * mean_under(piece) for w, piece in mixture.pieces())
+
+
+@route(Task.SPECIES_MEAN, Marginal, when=lambda model, _: isinstance(model.process, Independent))
+def mean_by_groups(model: Any, sizes: Sizes, solver: Solver[T]) -> T:
+    """Means add, even if the groups share a parameter."""
+
+    def mean_of(group: Process, size: int) -> T:
+        alone = group.with_parameters(_priors_of(group, model, 1))
+        return solver.solve(Task.SPECIES_MEAN, alone, (size,))
+
+    return solver.field.sum(mean_of(model.process.groups[j], n) for j, n in enumerate(sizes))
 
 
 @route(Task.SPECIES_COUNT, Marginal, when=is_dirichlet_with_gamma)

@@ -41,6 +41,22 @@ def test_moments_by_one_sum_or_integral_are_those_of_the_law(process):
     assert float(variance) == pytest.approx(float(law.variance()), rel=1e-13)
 
 
+@pytest.mark.parametrize(
+    "process",
+    [
+        em.Independent(em.DP("a")).with_parameters(a=em.Gamma(2, 3)),
+        em.Independent(em.DP("a_j")).with_parameters(a_1=em.Gamma(2, 3), a_2=em.Geometric("1/2")),
+        em.process("DP", alpha=em.Mixture([("1/3", 5), ("2/3", em.Gamma(2, 3))])),
+    ],
+    ids=repr,
+)
+def test_a_mean_under_priors_adds_over_groups_and_over_a_mixture(process):
+    law = process.species_count([3, 2], digits=15)
+    mean = process.species_mean([3, 2], digits=15)
+    assert float(mean) == pytest.approx(float(law.mean()), rel=1e-13)
+    assert process.species_mean([100_000, 2], digits=6) > mean
+
+
 def test_the_mean_of_a_hundred_thousand_draws():
     def given(a):
         return a * mpmath.exp(-a) * a * (mpmath.digamma(a + 10**5) - mpmath.digamma(a))

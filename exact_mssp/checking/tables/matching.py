@@ -223,7 +223,7 @@ class Matcher:
                 if process is None:
                     reason = _NO_PROCESS
                 elif quantity is None:
-                    reason = "the column names no quantity"
+                    reason = "the column names no quantity; --column names one"
                 elif cells.is_blank(cell.nodes):
                     reason = "the cell is empty"
                 elif quantity in LIMIT_COLUMNS and not states_limits(cell.nodes):
