@@ -75,7 +75,8 @@ def read_matrix(counts: Any) -> tuple[Columns, Sizes]:
     if len({len(row) for row in rows}) > 1:
         lengths = ", ".join(str(len(row)) for row in rows)
         raise InputError(f"the rows of counts have lengths {lengths}, but must be equally long")
-    return tuple(zip(*rows)), tuple(map(sum, rows))
+    distinct: dict[Column, Column] = {}  # A million species may have only a few different columns.
+    return tuple([distinct.setdefault(c, c) for c in zip(*rows)]), tuple(map(sum, rows))
 
 
 def read_partition(counts: Any) -> tuple[Columns, Sizes]:

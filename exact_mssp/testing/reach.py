@@ -13,6 +13,7 @@ import sympy
 from exact_mssp.arithmetic.safe_expressions import Special
 from exact_mssp.budget import RefusedError, refusing_past, work_limit
 from exact_mssp.errors import LimitError
+from exact_mssp.models.finite_mixture import MFM
 from exact_mssp.models.independent import Independent
 from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.own import Story
@@ -120,11 +121,14 @@ def _follows_impossible_counts(case: Case, process: Process) -> bool:
 
 
 def _has_closed_forms(process: Process) -> bool:
-    """Whether moments and further samples need no law, as for DP, PY, DM and Gnedin."""
+    """Whether moments and further samples need no law, as for DP, PY, DM and Gnedin.
+
+    Under a prior, as in MFM, each is a sum or an integral.
+    """
     sizes = (2,) * (process.group_count or 2)
     tasks = Task.SPECIES_MEAN, Task.SPECIES_VARIANCE, Task.FURTHER_SAMPLE
     return all(
-        not isinstance(part, Marginal) and _own_route(task, part, sizes)
+        not isinstance(part, (Marginal, MFM)) and _own_route(task, part, sizes)
         for part in _models_in(process)
         for task in tasks
     )

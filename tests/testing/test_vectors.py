@@ -106,6 +106,7 @@ def test_values_that_are_not_fractions_stay_short(tmp_path):
         ("DP(2)", 3000),
         ("Independent(DP(2))", 3000),
         ("Hierarchical(DP(1), base=DP(2))", 200),
+        ("MFM(concentration=1, rate=2)", 200),
         ("SharedDirichlet(categories=3, concentration=1)", 5),
     ],
 )

@@ -66,8 +66,10 @@ def findings() -> Iterator[Finding]:
         gaps = [(a, b, said, mean_over_runs(rates[a] - rates[b])) for a, b, said in pairs]
         failed = [own for own, _, said, gap in gaps if not _is_as_said(gap, said)]
         listed = "; ".join(f"{own} less {other}: {gap}" for own, other, _, gap in gaps)
+        # Few runs show no difference at all, and that is no evidence that there is none.
+        passed = "found" if any(said == "better" for *_, said in pairs) else "not contradicted"
         yield Finding(
             statement,
-            f"not found for {', '.join(failed)}" if failed else "found",
+            f"not found for {', '.join(failed)}" if failed else passed,
             f"new species per step, over {len(rates['DP'])} paired runs. {listed}",
         )
