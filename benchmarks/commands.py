@@ -39,7 +39,7 @@ COMMANDS = [
     f"species {HPY} --sizes 700,300 --digits 10",
     "species DP 'alpha=Gamma(2,1)' --sizes 100000 --mean --digits 10",
     "species MFM rho=1 Lambda=5 --sizes 100000 --mean --digits 10",
-    "species NGG sigma=1/3 beta=2 --sizes 100000 --mean --digits 10",
+    "species NGG sigma=1/3 beta=2 --sizes 1000 --mean --digits 10",
     "species 'Nested(DP(1), Sticks(BetaSplit(2,3)))' --sizes 50,50 --mean --digits 10",
     f"sample {HPY} --sizes 3,2 --draws 10 --seed 1",
     f"sample {HPY} --sizes 100,100 --draws 10000 --seed 1 --format csv > draws.csv",
