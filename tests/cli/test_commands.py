@@ -85,6 +85,10 @@ def test_help_shows_no_python_type(command, run):
     assert not {*"<{"} & {*run(f"{command} --help").stdout}
 
 
+def test_help_describes_the_arguments(run):
+    assert "A catalogue name, or a construction" in run("verify --help").stdout
+
+
 def test_help_does_not_import_sympy():
     code = "import sys, exact_mssp.cli.main; sys.exit('sympy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
