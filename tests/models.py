@@ -174,6 +174,13 @@ COMPOSED = {
             (F(2, 3), stories.named("NDP", {"alpha": F(1), "beta": F(5)}.get)),
         ),
     ),
+    "prior shared by groups": (
+        em.Independent(em.DP("a")).with_parameters(a=em.Mixture([("1/3", 1), ("2/3", 5)])),
+        stories.mixture(
+            (F(1, 3), stories.independent(lambda _: stories.dirichlet(F(1)))),
+            (F(2, 3), stories.independent(lambda _: stories.dirichlet(F(5)))),
+        ),
+    ),
 }
 
 WITH_STORY = {name: (em.process(name), stories.named(name, value)) for name in STORIED} | COMPOSED
