@@ -1,5 +1,6 @@
 """Tries a claim on one case after another, and keeps a record of what it saw."""
 
+import functools
 import json
 from collections.abc import Iterator
 from dataclasses import replace
@@ -210,12 +211,15 @@ class Trials:
         cell = tuple(int(index.xreplace(case.names)) for index in truth.args[:2])
         return tuple(number for place, number in case.hidden.per_cell().items() if place != cell)
 
+    @functools.cached_property
+    def _arrays_used(self) -> set[str]:
+        return {entry.name for entry in self.claim.formula.atoms(Entry)} - {"n"}
+
     def _parameter_arrays(self, values: dict[sympy.Symbol, fmpq]) -> dict[str, Array]:
         entries: dict[str, dict[tuple[int, ...], sympy.Expr]] = {}
-        used = {entry.name for entry in self.claim.formula.atoms(Entry)} - {"n"}
         for name, value in self.claim.symbols.items():
             base, _, number = name.rpartition("_")
-            if base in used and number.isdecimal():
+            if base in self._arrays_used and number.isdecimal():
                 entries.setdefault(base, {})[int(number),] = self._writer.value(value, values, {})
         return {base: Array({1: view}) for base, view in entries.items()}
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -38,12 +39,7 @@ class Domain:
             return True
         if value.is_Rational and self.lower.is_Number and self.lower < value < self.upper:
             return False  # The usual case, which needs none of SymPy's slow reasoning.
-        for gap, is_included in self.gaps(value):
-            # Symbols stand for real numbers, so no value of a makes -a^2 - 1 positive.
-            real = gap.xreplace({x: sympy.Dummy(real=True) for x in _plain_symbols(gap)})
-            if real.is_extended_negative if is_included else real.is_extended_nonpositive:
-                return True
-        return False
+        return any(_is_past_an_end(gap, is_included) for gap, is_included in self.gaps(value))
 
     def gaps(self, value: sympy.Expr) -> list[tuple[sympy.Expr, bool]]:
         """How far the value is inside each finite end, and whether that end is included."""
@@ -61,6 +57,13 @@ class Domain:
             return bound + (", an integer" if self.integer else "")
         start = "" if self.lower.is_infinite else f"{to_text(self.lower)} {lower} "
         return f"{start}{name} {upper} {to_text(self.upper)}"
+
+
+@functools.lru_cache(maxsize=1024)
+def _is_past_an_end(gap: sympy.Expr, is_included: bool) -> bool:
+    # Symbols stand for real numbers, so no value of a makes -a^2 - 1 positive.
+    real = gap.xreplace({x: sympy.Dummy(real=True) for x in _plain_symbols(gap)})
+    return bool(real.is_extended_negative if is_included else real.is_extended_nonpositive)
 
 
 def _plain_symbols(formula: sympy.Expr) -> list[sympy.Symbol]:

@@ -75,9 +75,9 @@ class Region:
     sign_of: Callable[[sympy.Expr], int | None] = lambda _: None
     ranges: tuple[Range, ...] = ()
 
-    @property
-    def counters(self) -> set[sympy.Symbol]:
-        return {*self.coordinates, *(each.index for each in self.ranges)}
+    @functools.cached_property
+    def counters(self) -> frozenset[sympy.Symbol]:
+        return frozenset([*self.coordinates, *(each.index for each in self.ranges)])
 
     def within(self, indices: Range) -> Region:
         return replace(self, ranges=(*self.ranges, indices))

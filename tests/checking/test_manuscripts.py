@@ -94,10 +94,14 @@ def test_decimals_must_be_correctly_rounded(paper):
 
 
 def test_the_packages_own_table_passes_with_every_formula_checked():
-    outcome = em.verify_table(Path(__file__).parents[2] / "tables/table4.tex")
+    path = Path(__file__).parents[2] / "tables/table4.tex"
+    outcome = em.verify_table(path)
     found = [cell.verdict.status for cell in outcome.cells]
     assert (found.count("proved"), found.count("agrees"), len(found)) == (91, 4, 95)
     assert not outcome.skipped
+    as_a_paper = em.verify_paper(path)
+    assert as_a_paper
+    assert sum(row.status != "skipped" for row in as_a_paper.rows) >= 95
 
 
 def manuscript(rows, before="", heading="Within", after="", columns="lll"):

@@ -225,11 +225,10 @@ def test_the_report(run, tmp_path):
         assert "refuted" in run(f"verify-paper a.tex --format {output_format}", 1).stdout
 
 
-@pytest.mark.parametrize(("name", "count"), [("formulas", 40), ("table4", 95)])
-def test_the_packages_own_tables_pass(name, count):
-    outcome = em.verify_paper(ROOT / f"tables/{name}.tex")
+def test_the_packages_own_formulas_pass():
+    outcome = em.verify_paper(ROOT / "tables/formulas.tex")
     assert outcome
-    assert sum(row.status != "skipped" for row in outcome.rows) >= count
+    assert sum(row.status != "skipped" for row in outcome.rows) >= 40
 
 
 def test_no_neighbour_outvotes_the_declared_levels(rows):

@@ -16,6 +16,12 @@ from exact_mssp import FiniteWeights, Process
 Weights = Sequence[Sequence[Any]]
 
 
+def _multiplied_out(polynomial: sympy.Expr) -> sympy.Expr:
+    """As `expand`, and many times as fast."""
+    ring, *_ = sympy.ring([*sympy.ordered(polynomial.free_symbols)], sympy.QQ)
+    return ring(polynomial).as_expr()
+
+
 class Example(NamedTuple):
     """Pairs (probability, weights), with a row of weights for each group."""
 
@@ -40,7 +46,7 @@ class Example(NamedTuple):
                     for j, chosen in events
                 )
                 terms.append(sympy.Mul(probability, *(cells[place] for place in places), *measures))
-        return sympy.expand(sympy.Add(*terms))
+        return _multiplied_out(sympy.Add(*terms))
 
     def moment(self, powers: Sequence[Sequence[int]], masses: Sequence[Any]) -> sympy.Expr:
         events = [

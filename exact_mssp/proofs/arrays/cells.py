@@ -199,8 +199,10 @@ class Cells:
         tallies = [x for x in sympy.ordered(linear.free_symbols) if self.is_tally(x)]
         if any(part.has(*tallies) for part in linear.atoms(sympy.Rel)):
             raise NoProofError
-        slopes = {symbol: linear.diff(symbol) for symbol in tallies}
-        if linear.has(Entry) or any(slope.has(*tallies) for slope in slopes.values()):
+        if linear.has(Entry):
+            raise NoProofError
+        slopes = {symbol: _slope(linear, symbol) for symbol in tallies}
+        if any(slope.has(*tallies) for slope in slopes.values()):
             raise NoProofError
         return linear.xreplace(dict.fromkeys(tallies, sympy.S.Zero)), slopes
 
@@ -301,3 +303,13 @@ def is_statistic(part: sympy.Basic) -> bool:
     if isinstance(part, sympy.Sum):
         return any(part.variables[-1] in entry.indices for entry in part.atoms(Entry))
     return isinstance(part, Entry)
+
+
+def _slope(total: Expr, symbol: sympy.Symbol) -> Expr:
+    """The derivative. Most terms lack the symbol or are a multiple of it, and `diff` is slow."""
+    parts = (
+        x.as_independent(symbol, as_Add=False) for x in sympy.Add.make_args(total) if x.has(symbol)
+    )
+    return sympy.Add(
+        *(front if rest == symbol else front * rest.diff(symbol) for front, rest in parts)
+    )
