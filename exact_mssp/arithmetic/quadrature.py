@@ -163,11 +163,22 @@ def _arb_integral(function: Callable[[acb, bool], acb], upper: float, **options:
 
 @functools.lru_cache(maxsize=256)
 def _pieces(integral: sympy.Integral) -> list[tuple[sympy.Expr, dict[Any, sympy.Expr]]]:
+    integral = integral.replace(lambda part: isinstance(part, sympy.Integral), _with_own_letters)
     return [
         (formula * slope, ends)
         for function, limits in _flattened(integral.function, integral.limits)
         for formula, slope, ends in corners(*_on_a_box(function, limits))
     ]
+
+
+def _with_own_letters(integral: sympy.Integral) -> sympy.Integral:
+    """An inner integral may use the letter of an outer one, even in its own limits."""
+    function, limits = integral.function, list[sympy.Tuple]()
+    for x, *ends in integral.limits:
+        own = {x: sympy.Dummy(x.name, **x.assumptions0)}
+        function = function.xreplace(own)
+        limits = [*(limit.xreplace(own) for limit in limits), sympy.Tuple(own[x], *ends)]
+    return sympy.Integral(function, *limits)
 
 
 def corners(function: sympy.Expr, box: Limits) -> Iterator[tuple[Any, Any, dict[Any, Any]]]:
@@ -205,7 +216,7 @@ def _flattened(function: sympy.Expr, limits: Limits) -> Iterator[tuple[sympy.Exp
         raise PrecisionError(
             "an integral of a power or a function of an integral cannot be bounded"
         )
-    renamed = inner.xreplace({x: sympy.Dummy() for x in inner.variables})
+    renamed = _with_own_letters(inner)
     yield from _flattened(factor * renamed.function, [*renamed.limits, *limits])
     if (rest := marked.xreplace({mark: sympy.S.Zero})) != 0:
         yield from _flattened(rest, limits)

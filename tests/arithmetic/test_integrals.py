@@ -35,6 +35,11 @@ DP = em.process("DP")
         (r"\int_0^\infty \Gamma(1/2, x) dx", sqrt(pi) / 2),
         (r"\int_0^1 \int_0^{1-x} 6x \, dy \, dx", 1),
         (r"\int_0^1 w^2 dw \cdot \int_0^1 2v\,dv", Rational(1, 3)),
+        (r"\int_0^1 \frac{w}{\int_0^1 w^2 dw} dw", Rational(3, 2)),
+        (r"\int_0^1 \int_0^w w\,dw\,dw", Rational(1, 6)),
+        (r"\int_0^1 w \int_0^w w\,dw\,dw", Rational(1, 8)),
+        (r"\int_0^1 \int_0^2 w\,dw\,dw", 2),
+        (r"\int_0^\infty \frac{u^2 e^{-u}}{\int_0^\infty u^3 e^{-u} du} du", Rational(1, 3)),
     ],
 )
 def test_known_integrals(integral, expected):
