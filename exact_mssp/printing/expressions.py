@@ -176,9 +176,9 @@ class _LatexPrinter(_PositiveFirst, FractionPrinter, TermPrinter):
         return str(super()._print(expression, **options))
 
     def _print_Pow(self, power: sympy.Pow) -> str:
-        # An odd root sign is the real root, which SymPy's power is not.
+        # An odd root sign is the real root, which SymPy's power is not; and no root sign breaks.
         exponent = power.exp
-        if exponent.is_Rational and abs(exponent.p) == 1 and exponent.q > 1 and exponent.q % 2:
+        if exponent.is_Rational and abs(exponent.p) == 1 and exponent.q > 2:
             return str(self._helper_print_standard_power(power, "%s^{%s}"))
         return str(super()._print_Pow(power))
 

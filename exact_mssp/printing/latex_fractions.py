@@ -27,6 +27,11 @@ def _is_tall(factor: sympy.Expr) -> bool:
     return bool(has_fractions or factor.has(*_LARGE) or isinstance(factor, sympy.binomial))
 
 
+def _is_a_root_of_fractions(factor: sympy.Expr) -> bool:
+    is_a_root = factor.is_Pow and factor.exp == sympy.S.Half
+    return is_a_root and any(x.is_Add and _is_tall(x) for x in sympy.Mul.make_args(factor.base))
+
+
 class FractionPrinter(LatexPrinter):
     _has_slashes = False
 
@@ -81,11 +86,17 @@ class FractionPrinter(LatexPrinter):
             top = self._bracketed(above, above.is_Add or above.has(*_LARGE))
             return f"{top}/{self._bracketed(below, not (below.is_Atom or below.is_Pow))}"
         tall, low = sympy.sift(sympy.Mul.make_args(above), _is_tall, binary=True)
+        roots, under = sympy.sift(sympy.Mul.make_args(below), _is_a_root_of_fractions, binary=True)
         with self._with_slashes():
-            fraction = rf"\frac{{{self._print(_product(low))}}}{{{self._print(below)}}}"
-        if not tall:
-            return fraction
-        return f"{fraction} {self._bracketed(beside := _product(tall), beside.is_Add)}"
+            top, bottom = map(self._print, (_product(low), _product(under) if roots else below))
+        if under:
+            parts = [rf"\frac{{{top}}}{{{bottom}}}"]
+        else:
+            parts = [self._bracketed(front := _product(low), front.is_Add)] if top != "1" else []
+        parts += [rf"\left[{self._print(root.base)}\right]^{{-1/2}}" for root in roots]
+        if tall:
+            parts.append(self._bracketed(beside := _product(tall), beside.is_Add))
+        return " ".join(parts)
 
     def _bracketed(self, part: sympy.Expr, is_needed: bool) -> str:
         return rf"\left({self._print(part)}\right)" if is_needed else str(self._print(part))

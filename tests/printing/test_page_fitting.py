@@ -1,5 +1,6 @@
 """Tables fit a portrait page as they are, and still say the same."""
 
+import operator
 import re
 import shutil
 import subprocess
@@ -7,6 +8,8 @@ from pathlib import Path
 
 import pytest
 import sympy
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 import exact_mssp as em
 from exact_mssp.papers.table4 import published
@@ -158,6 +161,37 @@ def test_breaking_keeps_the_value(name, width):
         }
         read = [em.parse_formula(x).xreplace(point) for x in (whole, " ".join(lines))]
         assert float(read[0]) == pytest.approx(float(read[1]), rel=1e-12)
+
+
+LETTERS = A, B, C, X = sympy.symbols("alpha b_0 c x")
+POSITIVE_FORMULAS = st.recursive(
+    st.sampled_from([*LETTERS, sympy.Rational(2, 3), sympy.S(7), 1 + A * B + B * C**2 + C * X]),
+    lambda parts: st.one_of(
+        st.builds(sympy.Add, parts, parts),
+        st.builds(sympy.Mul, parts, parts),
+        st.builds(operator.truediv, parts, parts),
+        st.builds(sympy.Pow, parts, st.sampled_from(sympy.S(["1/2", "-1/2", "1/3", "1/4", "-2"]))),
+    ),
+    max_leaves=12,
+)
+
+
+@settings(max_examples=60)
+@given(POSITIVE_FORMULAS, st.sampled_from([6, 9, 14, 99]))
+@example(X / (1 + sympy.sqrt(7 + A**2 * B + B**2 * C + C**2 * X + A * B * C * X) / B), 9)
+@example((1 + A + A * B + B * C**2 + C * X) ** sympy.Rational(1, 4), 6)
+@example(sympy.cbrt(2 * X) * sympy.cbrt(9) / 3, 6)
+def test_any_formula_keeps_its_value_in_any_width(formula, width):
+    lines = " ".join(in_lines(em.to_latex(formula), width).lines)
+    read = em.parse_formula(lines, {x.name: x for x in LETTERS})
+    point = {x: sympy.Rational(3, 4 + i) for i, x in enumerate(LETTERS)}
+    assert float(read.xreplace(point)) == pytest.approx(float(formula.xreplace(point)), rel=1e-12)
+
+
+def test_a_correlation_without_the_ties_within_has_no_slashes():
+    text = em.table4(["+DP"], ["correlation"]).latex()
+    assert r"\frac{\epsilon_{j} \epsilon_{k}}{1 + \alpha_{0}} \left[" in text
+    assert "/" not in text.replace("^{-1/2}", "")
 
 
 def test_the_documents_compile(pdflatex):

@@ -14,6 +14,8 @@ _SIGNS = ("+", "-", "=")
 _LARGE = (r"\sum", r"\prod", r"\int")
 # In ems: the sign that starts a line, the gap between two lines, and a line too short to end.
 _SIGN, _GAP, _STUB = 1.25, 0.3, 3
+# In ems: a pair of tall brackets.
+_BRACKETS = 1.5
 # No factor is taken apart for a narrower line.
 _NARROWEST = 5
 # In ems of height: what a break costs a reader between terms, between factors, and inside one.
@@ -169,13 +171,16 @@ def _opened(factor: Sequence[Node], width: float, is_multiplied_over: bool) -> l
         return [_Piece(text[i : i + step]) for i in range(0, len(text), step)]
     place = max(range(len(factor)), key=lambda i: formula_size(factor[i].text).width)
     node, before, after = factor[place], _text(factor[:place]), _text(factor[place + 1 :])
-    command, inner = node.opening.strip(), width - 1.5
+    command = node.opening.strip()
+    if command == r"\sqrt":
+        after = f"^{{1/2}}{after}"
+    inner = width - _BRACKETS - min(formula_size(f"{before}{{}}{after}").width, width / 4)
     if node.kind is Kind.BRACKETS and node.opening[-1] in "([":
         pieces = _bracketed(_pieces(node.children[0], inner), node.opening[-1] + node.closing[-1])
-    elif node.kind is Kind.BRACES:
+    elif node.kind is Kind.BRACES and _is_bracketed(node.children[0]):  # Its braces can go.
         pieces = _pieces(node.children[0], width)
     elif command == r"\sqrt":
-        pieces, after = _bracketed(_pieces(node.children[0].children[0], inner)), "^{1/2}"
+        pieces = _bracketed(_pieces(_radicand(node), inner))
     elif command == r"\frac":
         above, below = (side.children[0] for side in node.children)
         pieces = _of_a_fraction(above, below, inner)
@@ -210,10 +215,23 @@ def _of_a_fraction(above: Node, below: Node, width: float) -> list[_Piece]:
     for factor in wide_tops:
         pieces += _of_a_product(read_mathematics(factor).children, width)
     for factor in wide_bottoms:
-        is_bracketed = [x.kind for x in read_mathematics(factor).visible] == [Kind.BRACKETS]
-        inverse = (factor if is_bracketed else rf"\left[{factor}\right]") + "^{-1}"
-        pieces += _of_a_product(read_mathematics(inverse).children, width)
+        pieces += _of_a_product(read_mathematics(_inverse(factor)).children, width)
     return pieces
+
+
+def _inverse(factor: str) -> str:
+    first, *others = (formula := read_mathematics(factor)).visible
+    if not others and first.opening.strip() == r"\sqrt":
+        return rf"\left[{_radicand(first).text}\right]^{{-1/2}}"
+    return (factor if _is_bracketed(formula) else rf"\left[{factor}\right]") + "^{-1}"
+
+
+def _is_bracketed(formula: Node) -> bool:
+    return [node.kind for node in formula.visible] == [Kind.BRACKETS]
+
+
+def _radicand(root: Node) -> Node:
+    return root.children[0].children[0]
 
 
 def _is_a_sum(latex: str) -> bool:
@@ -240,6 +258,9 @@ def _packed(side: Node, width: float) -> tuple[list[str], list[str]]:
             products[-1] += f" {factor}"
         else:
             products.append(factor)
-    return [*map(_without_brackets, products)], [
-        factor for factor in factors if not _fits(factor, width)
-    ]
+    too_wide = [_without_dot(factor) for factor in factors if not _fits(factor, width)]
+    return [_without_brackets(_without_dot(x)) for x in products], too_wide
+
+
+def _without_dot(factor: str) -> str:
+    return factor.removeprefix(r"\cdot").strip()
