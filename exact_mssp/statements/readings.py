@@ -398,9 +398,8 @@ def _values(link: Link, context: Translation, way: Assignment, placed: set[Any])
 
     values: dict[Any, Any] = {x: variable(x.name) for x in placed}
     values[UNSTATED_SIZE] = size = named(THE_SIZE, ["n", "N", "size"])
-    values[SPECIES_SEEN] = named(
-        THE_COUNT, [*sorted(context.species_letters, key=str), "k", "K", "count"]
-    )
+    written = sorted(str(x) for x in context.species_letters if not x.is_Dummy)
+    values[SPECIES_SEEN] = named(THE_COUNT, [*written, "k", "K", "count"])
     if link.data is not None:
         size = sympy.Add(*link.data).xreplace(values)
         if THE_SIZE in own.values() and _counts_the_next_one(link, context):

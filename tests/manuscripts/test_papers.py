@@ -225,6 +225,11 @@ def test_the_report(run, tmp_path):
         assert "refuted" in run(f"verify-paper a.tex --format {output_format}", 1).stdout
 
 
+def test_a_report_calls_the_number_of_species_k():
+    reasons = [row.reason for row in em.verify_paper(ROOT / "examples/draft.tex").rows]
+    assert any("for all n and k:" in reason for reason in reasons)
+
+
 def test_the_packages_own_formulas_pass():
     outcome = em.verify_paper(ROOT / "tables/formulas.tex")
     assert outcome
