@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -513,6 +513,10 @@ class Marginal(Process):
     def prior_of(self, symbol: sympy.Symbol) -> Prior | None:
         return self.priors.get(governing_name(symbol.name, self.priors) or "")
 
+    def priors_of(self, symbols: Iterable[sympy.Symbol]) -> dict[sympy.Symbol, Prior]:
+        """Of those that have one."""
+        return {symbol: prior for symbol in symbols if (prior := self.prior_of(symbol))}
+
     def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
         given, expectation = self.in_symbols(solver.field)
         conditional = given.peppf(self.process, columns, sizes)
@@ -540,7 +544,7 @@ class Marginal(Process):
     def sampled_parts(self, groups: int) -> Parts | None:
         if (parts := self.process.sampled_parts(groups)) is None:
             return None
-        own = {s: prior for s in self.process.symbols(groups) if (prior := self.prior_of(s))}
+        own = self.priors_of(self.process.symbols(groups))
         pieces = (piece for prior in own.values() for _, piece in prior.pieces())
         if any(isinstance(piece, Discrete) or piece.symbols() for piece in pieces):
             return None

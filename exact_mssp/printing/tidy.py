@@ -14,11 +14,12 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 import sympy
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq_mpoly_ctx
 from sympy import Expr
 from sympy.core.function import AppliedUndef
 
 from exact_mssp.arithmetic.discrete_mean import DiscreteMean
+from exact_mssp.arithmetic.rationals import from_fmpq, to_fmpq
 from exact_mssp.arithmetic.safe_expressions import Special, unguarded
 from exact_mssp.printing.bound_names import BIG_OPERATORS
 from exact_mssp.terms.discrete import Entry
@@ -152,7 +153,7 @@ class _Search:
         if value in self._generators:
             return _Ratio(self._generators[value], self._one)
         if value.is_Rational:
-            return _Ratio(self._one * fmpq(value.p, value.q), self._one)
+            return _Ratio(self._one * to_fmpq(value), self._one)
         if value.is_Pow:
             sides = self._ratio(value.base)[:: 1 if value.exp > 0 else -1]
             return _Ratio.of(*(side ** abs(int(value.exp)) for side in sides))
@@ -213,7 +214,7 @@ class _Search:
             self._multiplied_out if is_one_factor else lambda x: self._best(_Ratio(x, self._one))
         )
         parts = [sympy.Pow(write(factor), power) for factor, power in factors]
-        return product(_rational(constant), sympy.Mul(*parts))
+        return _scaled(from_fmpq(constant), sympy.Mul(*parts))
 
     def _usual_sign(self, factor: Any) -> int:
         """With its constant positive, unless its letters are all counts."""
@@ -224,18 +225,14 @@ class _Search:
     def _multiplied_out(self, polynomial: Any) -> Expr:
         return sympy.Add(
             *(
-                _rational(coefficient)
+                from_fmpq(coefficient)
                 * math.prod(x ** int(n) for x, n in zip(self._printed, powers))
                 for powers, coefficient in polynomial.terms()
             )
         )
 
 
-def product(number: Expr, rest: Expr) -> Expr:
+def _scaled(number: Expr, rest: Expr) -> Expr:
     """SymPy would multiply a number into a lone bracket."""
     is_a_bracket = rest.is_Add and abs(number) != 1 and number != 0
     return sympy.Mul(number, rest, evaluate=not is_a_bracket)
-
-
-def _rational(number: fmpq) -> sympy.Rational:
-    return sympy.Rational(int(number.p), int(number.q))

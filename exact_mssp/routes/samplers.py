@@ -220,5 +220,5 @@ def down_the_tree(
 @story(Marginal)
 def parameters_first(model: Marginal, sizes: Sizes, _: Solver[T], source: RandomSource) -> Species:
     symbols = model.process.symbols(model.group_count or len(sizes))
-    values = {s: prior.draw(source) for s in symbols if (prior := model.prior_of(s))}
+    values = {s: prior.draw(source) for s, prior in model.priors_of(symbols).items()}
     return Solver(Balls(1, values)).draw(model.process, sizes, source)

@@ -131,22 +131,19 @@ def mean_by_one_integral(model: Any, sizes: Sizes, solver: Solver[Any]) -> Any:
     return 1 + field.number(prior.shape / prior.rate) * shares
 
 
-def _priors_of(part: Process, model: Marginal, groups: int) -> dict[str, Prior]:
-    return {x.name: prior for x in part.symbols(groups) if (prior := model.prior_of(x))}
-
-
 def _has_one_mixture(model: Marginal, sizes: Sizes) -> bool:
-    priors = [*_priors_of(model.process, model, len(sizes)).values()]
+    priors = [*model.priors_of(model.process.symbols(len(sizes))).values()]
     return len(priors) == 1 and isinstance(priors[0], Mixture) and not priors[0].symbols()
 
 
 @route(Task.SPECIES_MEAN, Marginal, when=_has_one_mixture)
 def mean_by_pieces(model: Marginal, sizes: Sizes, solver: Solver[T]) -> T:
-    ((name, mixture),) = _priors_of(model.process, model, len(sizes)).items()
+    ((symbol, mixture),) = model.priors_of(model.process.symbols(len(sizes))).items()
 
     def mean_under(piece: Prior) -> T:
         value = piece.value if isinstance(piece, PointMass) else piece
-        return solver.solve(Task.SPECIES_MEAN, model.process.with_parameters({name: value}), sizes)
+        given = model.process.with_parameters({symbol.name: value})
+        return solver.solve(Task.SPECIES_MEAN, given, sizes)
 
     field = solver.field
     return field.sum(field.number(w) * mean_under(piece) for w, piece in mixture.pieces())
@@ -157,7 +154,8 @@ def mean_by_groups(model: Any, sizes: Sizes, solver: Solver[T]) -> T:
     """Means add, even if the groups share a parameter."""
 
     def mean_of(group: Process, size: int) -> T:
-        alone = group.with_parameters(_priors_of(group, model, 1))
+        priors = model.priors_of(group.symbols(1))
+        alone = group.with_parameters({symbol.name: prior for symbol, prior in priors.items()})
         return solver.solve(Task.SPECIES_MEAN, alone, (size,))
 
     return solver.field.sum(mean_of(model.process.groups[j], n) for j, n in enumerate(sizes))

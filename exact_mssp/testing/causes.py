@@ -19,7 +19,7 @@ from exact_mssp.partitions.labels import relabel
 from exact_mssp.quantities.posterior import Posterior
 from exact_mssp.testing.draw_forms import totals
 from exact_mssp.testing.statistics import Statistics, Values
-from exact_mssp.testing.targets import enumerated_law
+from exact_mssp.testing.targets import enumerated_law, model_of
 
 _STEPS_TO_FIT = 5e6
 _FEWEST_ROWS = 30
@@ -49,8 +49,7 @@ def fitting_value(
     statistics: Statistics, scores: Callable[[Values], Values], most: float
 ) -> str | None:
     """One parameter's value under which no score is over `most`; the best of them, if several."""
-    target = statistics.target
-    model: Any = target.model if isinstance(target, Posterior) else target
+    model = model_of(statistics.target)
     found: list[tuple[float, str]] = []
 
     def search() -> None:
@@ -115,7 +114,7 @@ def _whole_numbers_near(value: int) -> Iterator[sympy.Expr]:
 def _means(statistics: Statistics, model: Process) -> Values:
     target, law = statistics.target, enumerated_law(model, statistics.sizes)
     if isinstance(target, Posterior) and law is not None and statistics.law:
-        prior = enumerated_law(target.model, statistics.sizes) or {}  # type: ignore[arg-type]
+        prior = enumerated_law(model_of(target), statistics.sizes) or {}
         weights = {x: p * law.get(x, 0) / prior[x] for x, p in statistics.law.items()}
         law = {labels: weight / sum(weights.values()) for labels, weight in weights.items()}
     return statistics.means_under(model, law)

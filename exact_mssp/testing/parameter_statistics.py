@@ -19,19 +19,18 @@ from exact_mssp.errors import InputError
 from exact_mssp.models.process import Marginal, Process
 from exact_mssp.partitions.counts import as_rows, canonical
 from exact_mssp.partitions.labels import label_columns
-from exact_mssp.quantities.posterior import Posterior
 from exact_mssp.testing.statistics import Statistics, Values
-from exact_mssp.testing.targets import Target
+from exact_mssp.testing.targets import Target, model_of
 
 _DIGITS, _SAVED = 8, 1e-5
 
 
 def priors_of(target: Target, groups: int) -> dict[str, Prior]:
     """By the name of each parameter that has one."""
-    model = target.model if isinstance(target, Posterior) else target
+    model = model_of(target)
     if not isinstance(model, Marginal):
         return {}
-    return {x.name: prior for x in model.process.symbols(groups) if (prior := model.prior_of(x))}
+    return {x.name: prior for x, prior in model.priors_of(model.process.symbols(groups)).items()}
 
 
 def _ends_and_mean(prior: Prior) -> tuple[sympy.Expr, sympy.Expr, sympy.Expr]:
@@ -78,7 +77,7 @@ class ParameterStatistics:
     @functools.cached_property
     def means(self) -> list[float]:
         target, size = self._statistics.target, self._statistics.size
-        model: Any = target.model if isinstance(target, Posterior) else target
+        model = model_of(target)
         plain = self._given_the_parameter(model, lambda _: 1) if model is not target else None
         means = [
             model.prior_mean(

@@ -17,6 +17,11 @@ LARGEST_ENUMERATED = 9
 DIGITS = 15
 
 
+def model_of(target: Target) -> Any:
+    """The prior's process. A posterior keeps none that has a Python function in it."""
+    return target.model if isinstance(target, Posterior) else target
+
+
 def target_sizes(target: Target, sizes: Any) -> Sizes:
     if isinstance(target, Posterior):
         if sizes is not None and read_sizes(sizes) != target.sizes:

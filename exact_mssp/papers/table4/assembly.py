@@ -134,9 +134,8 @@ class _Cells:
         content = getattr(published.TABLE_4[label], column)
         verdict = _passed(check_formula(label, column, content), label, column)
         is_as_published = not process.assigned and process == catalogue.CATALOGUE[label].process
-        if (
-            is_as_published and verdict.status == "agrees"
-        ):  # Its special value has the paper's name.
+        if is_as_published and verdict.status == "agrees":
+            # Its special value has the paper's name.
             return Cell([content], verdict.expected, verdict, is_published=True)
         entry = self._entry(process, column)
         if is_as_published and not self.entries.own_names.used:
@@ -148,8 +147,8 @@ class _Cells:
     def _entry(self, process: Process, column: str) -> Entry:
         """With subscripts j and k for the two groups."""
         value, renamed = self._rounded(ask(column).of(process)), _general_names(process)
-        shows_ties = "tie_within" in self.columns and not _has_unlike_groups(process)
-        if column == "correlation" and shows_ties and not value.is_Float:
+        is_beside_ties = column == "correlation" and "tie_within" in self.columns
+        if is_beside_ties and not value.is_Float and not _has_unlike_groups(process):
             return self.entries.correlation(process, (1, 2), renamed, "jk")
         return self.entries.of(process, value, renamed)
 

@@ -197,9 +197,7 @@ class Cells:
 
     def linear_parts(self, linear: Expr) -> tuple[Expr, dict[sympy.Symbol, Expr]]:
         tallies = [x for x in sympy.ordered(linear.free_symbols) if self.is_tally(x)]
-        if any(part.has(*tallies) for part in linear.atoms(sympy.Rel)):
-            raise NoProofError
-        if linear.has(Entry):
+        if linear.has(Entry) or any(part.has(*tallies) for part in linear.atoms(sympy.Rel)):
             raise NoProofError
         slopes = {symbol: _slope(linear, symbol) for symbol in tallies}
         if any(slope.has(*tallies) for slope in slopes.values()):
