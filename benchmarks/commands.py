@@ -1,4 +1,4 @@
-"""Times each command as a user runs it, on a small and a large input, and prints Markdown.
+"""Times the main commands as a user runs them, on small and large inputs, and prints Markdown.
 
 An "import" is the time of `python -c "import sympy, flint"` in the same run, which no command can
 beat. Any arguments are words that a command must have to be timed.

@@ -223,8 +223,9 @@ def _how_checked(cell: Cell) -> tuple[str, str]:
 _RECORD = """# How each cell of Table 4 was checked
 
 The published forms are those of {source}.
-Each is compared with the value derived from the process's pEPPF, and so is the LaTeX that the table
-shows for it, which may be a shorter form. The rows with opaque EPPFs use only the addition rule.
+Each is compared with the value derived from the process's pEPPF. So is the shorter form that the
+table may show, unless it has fixed parameters or names of your own. The rows with opaque EPPFs use
+only the addition rule.
 
 In the GM rows the two sides are evaluated by different methods. The derived side sums a
 geometrically convergent series, with a bound on its tail. The published side sums the 3F2 series

@@ -1,8 +1,8 @@
 """Table 4 of arXiv:2503.24004v1, as data. The engine never reads it.
 
-Each cell is LaTeX, which is parsed for the cross-check. The
-paper's EPPF_{1,0}^{(2)}(2) is shortened to EPPF_0(2). Its footnotes write alpha for c in GM-DP, and
-c for sigma in GM-sigma; the notes here use the processes' own parameters.
+Each cell is LaTeX, which is parsed for the cross-check. The paper's EPPF_{1,0}^{(2)}(2) is
+shortened to EPPF_0(2). Its footnotes write alpha for c in GM-DP, and c for sigma in GM-sigma; the
+notes here use the processes' own parameters.
 """
 
 from typing import NamedTuple
