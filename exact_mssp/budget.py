@@ -20,11 +20,14 @@ Result = TypeVar("Result")
 
 # An estimate is for the worst case, and pieces of one computation share most of their work.
 _SHARE_OF_ESTIMATE_COUNTED = 0.1
+# What an attempt has freed may not go back to the system, and the next way needs room too.
+_SHARE_OF_MEMORY_FOR_AN_ATTEMPT = 0.5
 
 
 @dataclass(eq=False)
 class _Allowance:
     steps_left: float
+    bytes_left: float
     picks_the_answer: bool
 
 
@@ -71,7 +74,7 @@ def require(steps: float, work: str, advice: str = "", memory: float = 0) -> Non
     limits = current_limits()
     if steps > _largest_piece.get():
         raise RefusedError
-    _check_allowances(steps)
+    _check_allowances(steps, memory)
     spend(steps * _SHARE_OF_ESTIMATE_COUNTED)
     if steps > limits.steps:
         needed = f"about {steps:.1e}" if steps < 1e99 else "over 1e+99"
@@ -80,17 +83,18 @@ def require(steps: float, work: str, advice: str = "", memory: float = 0) -> Non
         raise LimitError(limits.on_memory(work))
 
 
-def spend(steps: float) -> None:
-    """Count work against every `attempt` that is under way."""
+def spend(steps: float, memory: float = 0) -> None:
+    """Count work, and the bytes that it will take, against every `attempt` that is under way."""
     if allowances := _allowances.get():
-        _check_allowances(steps)
+        _check_allowances(steps, memory)
         for allowance in allowances:
             allowance.steps_left -= steps
+            allowance.bytes_left -= memory
 
 
-def _check_allowances(steps: float) -> None:
+def _check_allowances(steps: float, memory: float) -> None:
     for allowance in _allowances.get():
-        if steps > allowance.steps_left:
+        if steps > allowance.steps_left or memory > allowance.bytes_left:
             raise _SpentError(allowance)
 
 
@@ -99,10 +103,13 @@ def attempt(
 ) -> Result | None:
     """The result of `compute`; None if it is refused, or its counted work passes `steps`.
 
+    It also ends before the bytes that it has counted would pass half the limit on memory.
+
     If the outcome `picks_the_answer`, nothing is reused from earlier work, which would lower the
     count. Otherwise it only picks a route, and the answer is the same either way.
     """
-    own = _Allowance(steps, picks_the_answer)
+    memory = 1e9 * current_limits().gigabytes * _SHARE_OF_MEMORY_FOR_AN_ATTEMPT
+    own = _Allowance(steps, memory, picks_the_answer)
     try:
         with _setting(_allowances, (*_allowances.get(), own)):
             return compute()

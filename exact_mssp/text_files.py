@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from exact_mssp.errors import InputError
+from exact_mssp.writing import as_input
 
 # What Excel writes. Given every encoding to choose from, chardet misreads short Western files.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
@@ -31,7 +32,7 @@ def open_text(path: Path, sample_bytes: int = SAMPLE_BYTES) -> Iterator[TextIO]:
     import chardet
 
     try:
-        with _opened(path) as file:
+        with _opened(as_input(path)) as file:
             data = io.BufferedReader(file, 2 * sample_bytes)
             encoding = chardet.detect(
                 data.peek(), max_bytes=sample_bytes, include_encodings=_ENCODINGS

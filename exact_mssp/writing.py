@@ -1,19 +1,58 @@
-"""Writes files whole or not at all, and finds generated files that are out of date."""
+"""Writes files whole or not at all, and never over a file that the same command has read."""
 
 import contextlib
 import os
 import shutil
-from collections.abc import Mapping
+import sys
+from collections.abc import Iterator, Mapping
+from contextvars import ContextVar
 from pathlib import Path
 
 from exact_mssp.errors import InputError
 
+# Each input's name, with what the system knows it by under any other name or link.
+_inputs: ContextVar[dict[str, os.stat_result] | None] = ContextVar("inputs", default=None)
+
+
+@contextlib.contextmanager
+def protecting_inputs() -> Iterator[None]:
+    """Within this, a file that has been read cannot be written."""
+    token = _inputs.set({})
+    try:
+        yield
+    finally:
+        _inputs.reset(token)
+
+
+def as_input(path: Path) -> Path:
+    """Record that a file is being read, and return its path. The name - is standard input."""
+    if (inputs := _inputs.get()) is not None:
+        with contextlib.suppress(OSError):  # The reader will say what is wrong with it.
+            if str(path) == "-":
+                inputs["standard input"] = os.fstat(sys.stdin.fileno())
+            else:
+                inputs[str(path)] = path.stat()
+    return path
+
+
+def check_writable(path: Path) -> None:
+    """Refuse to replace an input, or anything but a regular file. Call it before long work."""
+    target = path.resolve()
+    if not target.exists():
+        return
+    if not target.is_file():
+        raise InputError(f"cannot write {path}: it is not a regular file")
+    for name, status in (_inputs.get() or {}).items():
+        if os.path.samestat(status, target.stat()):
+            raise InputError(
+                f"cannot write {path}: that would replace the input, {name}; choose another file"
+            )
+
 
 def write_whole(path: Path, content: str | bytes) -> None:
     """A file that is replaced keeps its permissions."""
+    check_writable(path)
     target = path.resolve()
-    if target.exists() and not target.is_file():
-        raise InputError(f"cannot write {path}: it is not a regular file")
     unfinished = target.with_name(f".{target.name}.{os.getpid()}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -81,6 +81,12 @@ class Field(ABC, Generic[T]):
         """Refuse work that plainly takes this many operations, if that is past the limit."""
         require(capped(operations) * self.operation_steps(min(size, 10**18)), work, self.advice)
 
+    def require_sum(self, parts: Iterable[tuple[Iterable[sympy.Expr], int]], work: str) -> None:
+        """Refuse a sum whose formula would be too long. Only symbols can make it so.
+
+        Each term is a product of `parts`, which are given by their parameters and their degree.
+        """
+
     def product_operations(self, terms: float, is_packed: bool) -> float:
         """The operations in a long product of polynomials; packed if of several variables."""
         return 10 * terms

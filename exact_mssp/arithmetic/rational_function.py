@@ -14,14 +14,13 @@ import sympy
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 
 from exact_mssp.arithmetic.factoring import MOST_VARIABLES, factorise, is_wide
-from exact_mssp.budget import require, spend
+from exact_mssp.arithmetic.polynomial_costs import count_product, count_sum
+from exact_mssp.budget import require
 
 Powers = dict[int, int]
 _WORTH_REMEMBERING = 20
-_STEPS_PER_TERM, _BITS_PER_TERM = 0.05, 300
 _LOWEST_DEGREE_DIVIDED = 12
 _WORTH_COUNTING = 10_000
-_FEWEST_TERMS_COUNTED = 30
 _CONSTANTS = (int, fmpz, fmpq)
 
 
@@ -93,7 +92,7 @@ class Ring:
         polynomial, powers = self.lift(polynomial), dict(powers)
         for number in powers:
             while powers[number] < 0:
-                _count_product(polynomial, self.factor(number))
+                count_product(polynomial, self.factor(number))
                 quotient, remainder = divmod(polynomial, self.factor(number))
                 if not remainder.is_zero():
                     break
@@ -112,7 +111,7 @@ class Ring:
         if key not in self._expansions:
             result = self._context.constant(1)
             for number, exponent in powers.items():
-                _count_product(result, power := self.factor(number) ** exponent)
+                count_product(result, power := self.factor(number) ** exponent)
                 result *= power
             self._expansions[key] = result
         return self.lift(self._expansions[key])
@@ -131,20 +130,26 @@ class Ring:
                 }
                 if excess:
                     multiplier = self.expand(excess)
-                    _count_product(polynomial, multiplier)
+                    count_product(polynomial, multiplier)
                     polynomial = polynomial * multiplier
             polynomials.append(polynomial)
         return polynomials, {number: low for number, low in lowest.items() if low}
 
     def sum(self, values: Iterable[Any]) -> RationalFunction:
         # Terms with equal powers add as they are, which spares most of the multiplying out.
-        alike: dict[frozenset[tuple[int, int]], fmpq_mpoly] = {}
+        alike: dict[frozenset[tuple[int, int]], list[fmpq_mpoly]] = {}
         for element in [self.element(value) for value in values]:
             key = frozenset(element.powers.items())
-            alike[key] = alike.get(key, 0) + self.lift(element.polynomial)
-        terms = [RationalFunction(self, total, dict(key)) for key, total in alike.items()]
+            alike.setdefault(key, []).append(self.lift(element.polynomial))
+        terms = [RationalFunction(self, self._total(own), dict(key)) for key, own in alike.items()]
         polynomials, powers = self.over_common_factor(terms)
-        return RationalFunction(self, sum(polynomials, self._context.constant(0)), powers)
+        return RationalFunction(self, self._total(polynomials), powers)
+
+    def _total(self, polynomials: Sequence[fmpq_mpoly]) -> fmpq_mpoly:
+        if len(polynomials) == 1:
+            return polynomials[0]
+        count_sum(*polynomials)
+        return sum(polynomials, self._context.constant(0))
 
 
 class RationalFunction:
@@ -172,16 +177,18 @@ class RationalFunction:
         ring, other = self.ring, self.ring.element(other)
         if self.powers != other.powers:
             return ring.sum((self, other))
+        count_sum(self.polynomial, other.polynomial)
         total = ring.lift(self.polynomial) + ring.lift(other.polynomial)
         return RationalFunction(ring, total, self.powers)
 
     def __mul__(self, other: Any) -> RationalFunction:
         ring = self.ring
         if isinstance(other, _CONSTANTS):
+            count_sum(self.polynomial)  # It is copied.
             return RationalFunction(ring, self.polynomial * other, self.powers)
         if len(ring.generators) > MOST_VARIABLES:
             ring.require_product(self.polynomial, other.polynomial)
-        _count_product(self.polynomial, other.polynomial)
+        count_product(self.polynomial, other.polynomial)
         product = ring.lift(self.polynomial) * ring.lift(other.polynomial)
         return RationalFunction(ring, product, _add_powers(self.powers, other.powers))
 
@@ -215,12 +222,6 @@ class RationalFunction:
         if isinstance(other, _CONSTANTS) and other == 0:
             return bool(self.polynomial.is_zero())
         return bool((self - other).polynomial.is_zero())
-
-
-def _count_product(left: fmpq_mpoly, right: fmpq_mpoly) -> None:
-    if (terms := len(left) * len(right)) > _FEWEST_TERMS_COUNTED:
-        bits = sum(int(x.coefficient(len(x) // 2).height_bits()) for x in (left, right))
-        spend(terms * _STEPS_PER_TERM * (1 + bits / _BITS_PER_TERM))
 
 
 def _add_powers(left: Powers, right: Powers) -> Powers:

@@ -10,6 +10,7 @@ from flint import fmpq, fmpq_mpoly
 
 from exact_mssp.arithmetic.field import Field, Vector
 from exact_mssp.arithmetic.long_sums import LongSums
+from exact_mssp.arithmetic.polynomial_costs import count_readout, require_polynomial
 from exact_mssp.arithmetic.rational_function import RationalFunction, Ring
 from exact_mssp.arithmetic.rationals import Rationals, from_fmpq, to_fmpq
 from exact_mssp.arithmetic.safe_expressions import CancellingSum, cannot_cancel, guarded
@@ -62,6 +63,10 @@ class Symbolic(Field[Exact]):
         terms = capped(math.comb(int(size) + self._symbols, self._symbols))
         return 5 * Rationals().operation_steps(size) * terms**0.7
 
+    def require_sum(self, parts: Iterable[tuple[Iterable[sympy.Expr], int]], work: str) -> None:
+        in_symbols = ((sympy.Tuple(*values).free_symbols, degree) for values, degree in parts)
+        require_polynomial(in_symbols, work)
+
     def sum(self, numbers: Iterable[Exact]) -> Exact:
         terms = list(numbers)
         if any(isinstance(term, RationalFunction) for term in terms):
@@ -99,6 +104,7 @@ class Symbolic(Field[Exact]):
 
     def _readable(self, factor: fmpq_mpoly) -> tuple[int, sympy.Expr]:
         """A sign, and the factor times it: the sign makes it positive at typical parameters."""
+        count_readout(factor)
         generators = self.ring.generators
         typical = [fmpq(1000) if g in self._integers else fmpq(1, 3) for g in generators]
         typical += [self.zero] * (factor.context().nvars() - len(generators))

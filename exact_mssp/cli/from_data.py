@@ -11,7 +11,7 @@ from exact_mssp.cli.options import flag, option
 from exact_mssp.cli.output import Report, notify, with_estimates
 from exact_mssp.cli.table_options import Table, with_table
 from exact_mssp.errors import unknown_name
-from exact_mssp.writing import write_whole
+from exact_mssp.writing import check_writable, write_whole
 
 _CURVE_POINTS = 40
 
@@ -46,6 +46,8 @@ def predict(
         )
     if digits is not None and (parameters or draws):
         raise em.InputError("--parameters and --draws are sampled, so they have no --digits")
+    if draws is not None:
+        check_writable(draws)
     sampling = sampled.read_sampling(seed, standard_error, digits)
     outlook, expected, posterior = sampled.whole_prediction(
         process, counts, further, digits, sampling, must_sample=parameters or draws is not None

@@ -31,6 +31,7 @@ from exact_mssp.cli.output import ProgressBar, Report, notify
 from exact_mssp.cli.supervisor import supervised
 from exact_mssp.errors import CrossCheckError, MSSPError, PrecisionError
 from exact_mssp.progress import listener
+from exact_mssp.writing import protecting_inputs
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
@@ -159,7 +160,7 @@ def _register(group: typer.Typer, command: Any) -> None:
     @functools.wraps(command)
     def run(limit: float | None, memory: float | None, **arguments: Any) -> None:
         try:
-            with exact_mssp.work_limit(limit, gigabytes=memory):
+            with exact_mssp.work_limit(limit, gigabytes=memory), protecting_inputs():
                 if command in BATCHES:
                     perform(arguments)
                 else:

@@ -24,6 +24,7 @@ class GibbsNumbers(Generic[T]):
         self.formula: Callable[[int, int], T] = solver.solve(Task.GIBBS_WEIGHT, model)
         self._block_weights = rising_factorial(1 - model.discount, 1, self.field)
         self._listed_weights: list[T] = []
+        self.parameters = [parameter.value for parameter in model.parameters(1)]
         self._stirling_rows = {0: [self.field.one]}
         # For a Dirichlet process V(n, k) = rate^k scale(n), which spares constructions a variable.
         self.is_dirichlet, self.rate = False, self.field.one

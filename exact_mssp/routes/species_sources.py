@@ -24,6 +24,7 @@ from exact_mssp.solving.solver import Peppf, Solver, Task, route
 
 # Up to this many terms, the work is too small to be worth a look at the limit.
 _FEW_TERMS = 1000
+_WORK = "the sum over the sources of the species"
 
 
 @route(
@@ -39,6 +40,7 @@ class _SourceSum(Generic[T]):
     def __init__(self, model: Additive, groups: int, solver: Solver[T]) -> None:
         self._field, self._shared = solver.field, gibbs_numbers(model.shared, solver)
         self._groups = [gibbs_numbers(model.groups[j], solver) for j in range(groups)]
+        self._weights = model.weights
         self._is_dirichlet = all(part.is_dirichlet for part in (*self._groups, self._shared))
         self._choice = functools.cache(
             lambda j, n, own: model.source_probability(j, n, own, self._field)
@@ -54,6 +56,10 @@ class _SourceSum(Generic[T]):
 
     @memoized
     def _sum(self, sizes: Sizes, private: tuple[Blocks, ...], species: int) -> T:
+        totals = [*map(sum, private)]
+        parts = [(own.parameters, total) for own, total in zip(self._groups, totals)]
+        parts += [([self._weights[j]], total) for j, total in enumerate(totals)]
+        self._field.require_sum([*parts, (self._shared.parameters, sum(totals))], _WORK)
         terms, stride = self._terms(sizes, private)
         weights = self._shared_weights(sum(sizes), species, stride, len(terms.entries))
         return self._field.dot(terms, weights)
@@ -64,7 +70,7 @@ class _SourceSum(Generic[T]):
         size = sum(map(sum, private))
         if (length := (size - stride + 2) * stride if stride else size + 1) > _FEW_TERMS:
             operations = 3 * self._field.product_operations(length, is_packed=stride > 0)
-            self._field.require(operations, sum(sizes), "the sum over the sources of the species")
+            self._field.require(operations, sum(sizes), _WORK)
         groups = [self._group(j, sizes[j], blocks, stride) for j, blocks in enumerate(private)]
         return self._field.coefficient_vector(balanced_product(groups)), stride
 

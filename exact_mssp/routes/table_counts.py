@@ -41,6 +41,9 @@ Extents = tuple[int, ...]
 
 # Up to this many terms, all classes of a sample use one packing, and so share their products.
 _SHARED_PACKING = 1000
+# Up to this many observations, the length of the formula is not worth a look.
+_SURELY_SHORT = 20
+_WORK = "the sum over tables"
 
 
 @route(
@@ -85,6 +88,10 @@ class _TableSum(Generic[T]):
         return tuple(core), constant
 
     def probability(self, columns: Columns, sizes: Sizes) -> T:
+        if sum(sizes) > _SURELY_SHORT:
+            excesses = self._excesses(columns, sizes)
+            parts = [(own.parameters, excess) for own, excess in zip(self._groups, excesses)]
+            self._field.require_sum([*parts, (self._base.parameters, sum(excesses))], _WORK)
         core, constant = self._core_and_constant(columns)
         extents = self._shared_extents(sizes)
         if not extents:
@@ -93,10 +100,10 @@ class _TableSum(Generic[T]):
         return constant * self._field.dot(self._shared_terms(core, extents), weights)
 
     def _large_sum(self, core: Columns, columns: Columns, sizes: Sizes) -> T:
-        field, extents = self._field, self._tight_extents(columns, sizes)
+        field, extents = self._field, self._extents(self._excesses(columns, sizes))
         is_packed = sum(extent > 1 for extent in extents) > 1
         operations = field.product_operations(capped_product(extents), is_packed)
-        field.require(operations + max(map(max, columns)) ** 2, sum(sizes), "the sum over tables")
+        field.require(operations + max(map(max, columns)) ** 2, sum(sizes), _WORK)
         for group, count in sorted({(j, c[j]) for c in core for j in self._dirichlet}):
             self._cell(group, count)  # In ascending order, each is built on the one before.
         weights: Vector[Any] = self._weights(sizes, len(columns), extents)
@@ -166,8 +173,10 @@ class _TableSum(Generic[T]):
         extents = self._extents_for(sizes)
         return extents if capped_product(extents) <= _SHARED_PACKING else None
 
-    def _tight_extents(self, columns: Columns, sizes: Sizes) -> Extents:
-        return self._extents([n - sum(c[j] > 0 for c in columns) for j, n in enumerate(sizes)])
+    @staticmethod
+    def _excesses(columns: Columns, sizes: Sizes) -> list[int]:
+        """The largest excess that each group can have."""
+        return [n - sum(c[j] > 0 for c in columns) for j, n in enumerate(sizes)]
 
     @memoized
     def _constant(self, column: Column) -> T | None:

@@ -22,6 +22,7 @@ from exact_mssp.testing.vector_files import (
     process_of,
 )
 from exact_mssp.testing.vector_quantities import FURTHER, QUANTITIES
+from exact_mssp.writing import as_input
 
 _NEEDED = ("id", "model", "quantity")
 _SAYS_LOG = re.compile(r"(^|[^a-z])(log|ln)|log$")
@@ -95,7 +96,7 @@ def read_results(
 def _rows_of_json(path: Path) -> list[Row]:
     """The cases as a CSV file would have them. A case's number stands for its line."""
     try:
-        content = json.loads(path.read_bytes())
+        content = json.loads(as_input(path).read_bytes())
         cases = [_cells(case, content["format_version"]) for case in content["cases"]]
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} cannot be read as JSON: {error}") from None

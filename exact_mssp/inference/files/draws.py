@@ -27,6 +27,7 @@ from exact_mssp.inference.files.traces import (
     draws_of_trace,
     read_parameter,
 )
+from exact_mssp.writing import as_input
 
 Pick = Callable[[Row], list[str]]
 
@@ -56,7 +57,7 @@ def read_draws(
 
 def _array_in(path: Path) -> Any:
     try:
-        array = np.load(path, mmap_mode="r", allow_pickle=False)
+        array = np.load(as_input(path), mmap_mode="r", allow_pickle=False)
     except (ValueError, EOFError) as error:
         raise InputError(f"{path} is no array of numbers or words: {error}") from None
     if array.ndim not in (1, 2):

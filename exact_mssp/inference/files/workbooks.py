@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from exact_mssp.errors import InputError, unknown_name
+from exact_mssp.writing import as_input
 
 
 def is_workbook(path: Path) -> bool:
@@ -34,7 +35,7 @@ def _open_book(path: Path, saved_values: bool) -> contextlib.closing[Any]:
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # They concern styles, which are not read.
-        book = openpyxl.load_workbook(path, read_only=True, data_only=saved_values)
+        book = openpyxl.load_workbook(as_input(path), read_only=True, data_only=saved_values)
     for sheet in book.worksheets:
         sheet.reset_dimensions()  # Some programs record too small a size, which would hide cells.
     return contextlib.closing(book)
