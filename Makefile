@@ -32,8 +32,9 @@ bench: $(VENV)/has-mcmc
 	$(BIN)/python benchmarks/sampling.py
 	$(BIN)/python benchmarks/manuscripts.py
 
-reach: $(VENV)/has-package
+reach: $(VENV)/has-mcmc
 	$(BIN)/python benchmarks/reach.py
+	$(BIN)/python benchmarks/predictions.py
 
 study: $(VENV)/has-package
 	$(BIN)/python benchmarks/audit_study.py

@@ -20,8 +20,6 @@ Result = TypeVar("Result")
 
 # An estimate is for the worst case, and pieces of one computation share most of their work.
 _SHARE_OF_ESTIMATE_COUNTED = 0.1
-# What an attempt has freed may not go back to the system, and the next way needs room too.
-_SHARE_OF_MEMORY_FOR_AN_ATTEMPT = 0.5
 
 
 @dataclass(eq=False)
@@ -93,22 +91,25 @@ def spend(steps: float, memory: float = 0) -> None:
 
 
 def _check_allowances(steps: float, memory: float) -> None:
-    for allowance in _allowances.get():
+    # The innermost first: those around it may have another way to go on.
+    for allowance in reversed(_allowances.get()):
         if steps > allowance.steps_left or memory > allowance.bytes_left:
             raise _SpentError(allowance)
 
 
 def attempt(
-    steps: float, compute: Callable[[], Result], picks_the_answer: bool = True
+    steps: float,
+    compute: Callable[[], Result],
+    picks_the_answer: bool = True,
+    memory: float = math.inf,
 ) -> Result | None:
     """The result of `compute`; None if it is refused, or its counted work passes `steps`.
 
-    It also ends before the bytes that it has counted would pass half the limit on memory.
+    It also ends before it has taken more bytes than `memory`, whether or not it has freed them.
 
     If the outcome `picks_the_answer`, nothing is reused from earlier work, which would lower the
     count. Otherwise it only picks a route, and the answer is the same either way.
     """
-    memory = 1e9 * current_limits().gigabytes * _SHARE_OF_MEMORY_FOR_AN_ATTEMPT
     own = _Allowance(steps, memory, picks_the_answer)
     try:
         with _setting(_allowances, (*_allowances.get(), own)):

@@ -45,7 +45,8 @@ posterior_draws: Hook[[Model, Any, Any, int | None, float | None], Draws] = Hook
 # For a process, a term as text, and the files of its macros.
 term_value: Hook[[Any, str, Any], Expr] = Hook("checking")
 
-check_peppf: Hook[..., Any] = Hook("checking")
+# For a model that a user has defined, a task, its sizes, and the function that answers it.
+checked: Hook[[Model, Any, Any, Callable[[], Any]], Any] = Hook("checking")
 
 # The rows of a `CountTable`, a DataFrame or an array. Anything else is given back.
 rows_of_counts: Hook[[Any], Any] = Hook()

@@ -42,6 +42,20 @@ class Limits(NamedTuple):
         )
 
 
+def system_memory_limit() -> float | None:
+    """Return the gigabytes that the system allows this process, as after ulimit -v, if it says."""
+    if not hasattr(psutil, "RLIMIT_AS"):
+        return None
+    limits = (psutil.Process().rlimit(kind)[0] for kind in (psutil.RLIMIT_AS, psutil.RLIMIT_DATA))
+    return min((x / 1e9 for x in limits if x != psutil.RLIM_INFINITY), default=None)
+
+
+def on_system_memory(work: str) -> str:
+    limit = system_memory_limit()
+    allowed = "" if limit is None else f", which is {limit:.2g} GB; see ulimit"
+    return f"{work} needs more memory than the system allows{allowed}"
+
+
 # A thread cannot interrupt a call into C, but another process can end it. This is told the limits
 # of each computation as it starts, and None as it ends.
 supervisor: ContextVar[Callable[[Limits | None], None] | None] = ContextVar(
@@ -71,7 +85,7 @@ def watched(work: str, limits: Limits, compute: Callable[[], Result]) -> Result:
         if watch.problem is None:  # It is meant for a computation that this one is part of.
             raise
     except MemoryError:
-        watch.problem = limits.on_memory(work)
+        watch.problem = on_system_memory(work)
     # If something caught the interruption there is a result, but it is not safe.
     if watch.problem is not None:
         raise OverrunError(watch.problem)
@@ -189,7 +203,10 @@ class _Watchdog:
     def _run(self) -> None:
         while True:
             time.sleep(_SECONDS_BETWEEN_LOOKS)
-            memory = psutil.Process().memory_info().rss
+            try:
+                memory = psutil.Process().memory_info().rss
+            except (MemoryError, SystemError, OSError):  # Out of memory, as the work soon will be.
+                continue
             with self._lock:
                 if not self._watches:
                     self._is_running = False

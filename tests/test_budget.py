@@ -1,6 +1,7 @@
 """The budget of time and memory."""
 
 import itertools
+import math
 import signal
 import subprocess
 import sys
@@ -8,13 +9,17 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
+import sympy
 from flint import ctx
 from models import numeric
 
 import exact_mssp as em
 from exact_mssp import watchdog
+from exact_mssp.arithmetic.symbolic import Symbolic
 from exact_mssp.budget import attempt, spend
+from exact_mssp.inference.experiment.strategies import paper_model
 
 
 def endless(blocks):
@@ -228,3 +233,33 @@ def test_the_limit_can_be_moved():
     with pytest.raises(em.LimitError), em.work_limit(1000):
         em.DP(1).law(20)
     assert em.DP(1).law(20).total() == 1
+
+
+def survey(size, species):
+    random = np.random.default_rng(1)
+    weights = 1 / np.arange(3, species + 3)
+    counts = np.array([random.multinomial(size, weights / weights.sum()) for _ in range(4)])
+    return counts[:, counts.any(axis=0)].tolist()
+
+
+@pytest.mark.parametrize(("name", "size"), [("HDP", 45), ("HDP", 69), ("+DP", 20), ("+PY", 10)])
+def test_a_formula_that_would_fill_memory_is_refused_before_it_is_begun(name, size):
+    with em.work_limit(gigabytes=0.3):
+        outlook = paper_model(name).outlook(survey(size, 150), seed=1, standard_error=0.01)
+        assert isinstance(outlook.new[0], em.Estimate)
+        with pytest.raises(em.LimitError, match="the sum over"):
+            paper_model(name).outlook(survey(size, 150), digits=5)
+
+
+def test_an_attempt_ends_before_it_takes_too_much_memory():
+    def power():
+        field = Symbolic()
+        factor = field.number(sum(sympy.symbols("a:f")) + 1)
+        return math.prod([factor] * 20)
+
+    assert attempt(1e9, power, memory=1e6) is None
+    assert attempt(1e9, power, memory=1e9) is not None
+
+
+def test_a_piece_too_large_for_both_attempts_ends_only_the_inner_one():
+    assert attempt(10, lambda: [attempt(5, lambda: spend(20))]) == [None]

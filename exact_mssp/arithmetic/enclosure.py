@@ -1,6 +1,8 @@
 """Balls that enclose SymPy expressions, and correct digits from them."""
 
 import functools
+import math
+import sys
 from collections.abc import Hashable
 from typing import Any
 
@@ -12,10 +14,12 @@ from exact_mssp.arithmetic.functions import FUNCTIONS, integer_power
 from exact_mssp.arithmetic.growth import Constant
 from exact_mssp.arithmetic.quadrature import enclose_integral
 from exact_mssp.arithmetic.rounding import read_digits, refine, rounded
-from exact_mssp.budget import reuse_key, within_budget
+from exact_mssp.budget import capped, require, reuse_key, within_budget
 from exact_mssp.errors import InputError, PrecisionError
 
 Known = dict[Any, arb]
+
+_STEPS_PER_TERM = 30
 
 
 def enclose(expression: sympy.Expr, known: Known | None = None) -> arb:
@@ -48,10 +52,12 @@ def _enclose_compound(expression: sympy.Expr, known: Known) -> arb:
             return _constant_integral(expression, ctx.prec, reuse_key())
         symbols = {symbol: enclose(symbol, known) for symbol in expression.free_symbols}
         return enclose_integral(expression, constant_at(symbols))
+    if isinstance(expression, (sympy.Sum, sympy.Product)):
+        return _over_a_range(expression, known)
     if expression.func in FUNCTIONS:
         return FUNCTIONS[expression.func](*(enclose(a, known) for a in expression.args))
     if expression.is_Float:
-        return enclose(sympy.Rational(str(expression)))
+        return enclose(decimal_of(expression))
     if expression in _CONSTANTS:
         return _CONSTANTS[expression]()
     if expression.is_Atom and expression.is_number:
@@ -59,6 +65,31 @@ def _enclose_compound(expression: sympy.Expr, known: Known) -> arb:
     if expression.is_Symbol or isinstance(expression, AppliedUndef):
         raise InputError(f"a number is needed, but {expression} has no value")
     raise PrecisionError(f"there is no safe way to evaluate {expression.func.__name__} to digits")
+
+
+def decimal_of(number: sympy.Float) -> sympy.Rational:
+    """Return the decimal that a float prints as. SymPy would drop the last digits of a double."""
+    is_a_double = number._prec == sys.float_info.mant_dig and float(number) == number
+    return sympy.Rational(repr(float(number)) if is_a_double else str(number))
+
+
+def whole_number(expression: sympy.Expr, known: Known) -> int:
+    """Return the value of a size or an index."""
+    ball = enclose(expression, known)
+    if not ball.is_integer():
+        raise PrecisionError(f"{expression} is not a whole number")
+    return int(ball.unique_fmpz())
+
+
+def _over_a_range(operator: sympy.Sum | sympy.Product, known: Known) -> arb:
+    *inner, (index, *ends) = operator.limits
+    body = operator.func(operator.function, *inner) if inner else operator.function
+    first, last = (whole_number(end, known) for end in ends)
+    require(_STEPS_PER_TERM * capped(last - first), f"a sum or product of {last - first + 1} terms")
+    symbols = {x: enclose(x, known) for x in body.free_symbols - {index}}
+    values = (enclose(body, symbols | {index: arb(i)}) for i in range(first, last + 1))
+    is_a_sum = isinstance(operator, sympy.Sum)
+    return sum(values, arb(0)) if is_a_sum else math.prod(values, start=arb(1))
 
 
 # The cells of a table share their integrals.

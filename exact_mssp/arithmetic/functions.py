@@ -21,6 +21,9 @@ FUNCTIONS: dict[Any, Callable[..., arb]] = {
     sympy.expint: lambda s, x: x.expint(s),
     sympy.lowergamma: lambda s, x: x.gamma_lower(s),
     sympy.polygamma: lambda m, x: acb(x).polygamma(m).real,
+    sympy.harmonic: lambda n, power=1: _harmonic(n, arb(power)),
+    sympy.floor: arb.floor,
+    sympy.ceiling: arb.ceil,
     sympy.loggamma: arb.lgamma,
     sympy.zeta: lambda s, a=1: s.zeta(a),
     sympy.Ei: arb.ei,
@@ -47,6 +50,12 @@ COMPLEX_FUNCTIONS: dict[Any, Callable[..., acb]] = {
     sympy.cos: lambda x, _: x.cos(),
     sympy.tan: lambda x, _: x.tan(),
 }
+
+
+def _harmonic(count: arb, power: arb) -> arb:
+    if power == 1:
+        return (count + 1).digamma() + arb.const_euler()
+    return power.zeta() - power.zeta(count + 1)
 
 
 def integer_power(base: arb, exponent: int) -> arb:

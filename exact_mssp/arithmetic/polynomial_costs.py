@@ -12,7 +12,7 @@ from exact_mssp.budget import capped, require, spend
 _STEPS_PER_TERM, _BITS_PER_STEP = 0.05, 300
 # Besides its digits, a long coefficient takes a pointer, a header and the allocator's own words.
 _BYTES_PER_TERM = 40
-_STEPS_PER_EXPONENT_READ, _BYTES_PER_SYMPY_TERM = 0.7, 1000
+_STEPS_PER_EXPONENT_READ, _BYTES_PER_SYMPY_TERM = 0.4, 1000
 _SHORTEST_PRODUCT_COUNTED, _SHORTEST_SUM_COUNTED = 30, 1000
 _WORTH_A_LOOK_AT_THE_DEGREES = 10_000
 

@@ -10,13 +10,15 @@ from flint import arb
 from sympy.core.function import AppliedUndef
 from sympy.printing.pretty.stringpict import prettyForm
 
-from exact_mssp.arithmetic.enclosure import Known, enclose
+from exact_mssp.arithmetic.enclosure import Known, decimal_of, enclose
 from exact_mssp.arithmetic.float_functions import call_in_code, stored_mpmath_function
 from exact_mssp.arithmetic.rounding import TooWideError, refine
 from exact_mssp.budget import within_budget
 
 # A sum with coefficients and powers this small loses only a few digits.
 _HARMLESS_SIZE, _HARMLESS_POWER = 1000, 4
+# With both signs, a longer sum may hide a product of differences, such as (1 - x)(1 - y).
+_MOST_TERMS_OF_BOTH_SIGNS = 6
 
 
 # To order the terms of a sum for printing, SymPy evaluates each number in each term.
@@ -35,10 +37,10 @@ def _evaluate_for_sympy(expression: sympy.Expr, bits: int) -> sympy.Float | None
     return within_budget("the value", lambda: refine(attempt, bits * 3 // 10 + 1))
 
 
-def _as_decimals(value: Any) -> sympy.Expr:
+def as_decimals(value: Any) -> sympy.Expr:
     """With each float as the decimal that it prints as."""
     value = sympy.S(value)
-    return value.xreplace({x: sympy.Rational(str(x)) for x in value.atoms(sympy.Float)})
+    return value.xreplace({x: decimal_of(x) for x in value.atoms(sympy.Float)})
 
 
 class _Lambdified:
@@ -101,7 +103,7 @@ class Special(_Enclosed, sympy.Function):
     takes_densities = True
 
     def __new__(cls, *arguments: Any, **options: Any) -> Any:
-        return super().__new__(cls, *map(_as_decimals, arguments), **options)
+        return super().__new__(cls, *map(as_decimals, arguments), **options)
 
     @classmethod
     def _should_evalf(cls, arg: sympy.Expr) -> int:
@@ -130,26 +132,98 @@ def guarded(total: sympy.Expr, positive: Collection[sympy.Expr] = ()) -> sympy.E
         return total
     coefficients, rests = zip(*(term.as_coeff_Mul() for term in total.args))
     factors = {factor.as_base_exp() for rest in rests for factor in sympy.Mul.make_args(rest)}
-    is_safe = cannot_cancel([(c.p, c.q) for c in coefficients], factors, positive)
-    is_special = any(base.has(Special, sympy.Integral, sympy.gamma) for base, _ in factors)
-    return total if is_safe and not (is_special and total.free_symbols) else CancellingSum(total)
+    return guarded_by_its_parts(total, [(c.p, c.q) for c in coefficients], factors, positive)
 
 
-def cannot_cancel(
+def guarded_by_its_parts(
+    total: sympy.Expr,
     coefficients: Sequence[tuple[Any, Any]],
     factors: Collection[tuple[sympy.Expr, sympy.Expr]],
     positive: Collection[sympy.Expr],
-) -> bool:
-    """For a sum with the fractions (p, q) as coefficients, and each (base, power) in a term."""
+) -> sympy.Expr:
+    """As `guarded`, given its coefficients as pairs (p, q), and each (base, power) in a term."""
+    in_symbols = [(base, power) for base, power in factors if base.free_symbols]
+    if in_symbols and any(base.has(Special, sympy.Integral, sympy.gamma) for base, _ in factors):
+        return CancellingSum(total)
     has_one_sign = len({p > 0 for p, _ in coefficients}) == 1
     if has_one_sign and all(base in positive or base == 1 for base, _ in factors):
-        return True
-    return sum(max(abs(p), q) for p, q in coefficients) <= _HARMLESS_SIZE and all(
-        power.is_Rational and power <= _HARMLESS_POWER for _, power in factors
-    )
+        return total
+    is_small = sum(max(abs(p), q) for p, q in coefficients) <= _HARMLESS_SIZE
+    if not is_small or not all(x.is_Rational and x <= _HARMLESS_POWER for _, x in factors):
+        return CancellingSum(total)
+    is_linear_in_each = all(base.is_Symbol and power == 1 for base, power in in_symbols)
+    is_short = len(coefficients) <= _MOST_TERMS_OF_BOTH_SIGNS
+    is_harmless = has_one_sign or not in_symbols or (is_short and is_linear_in_each)
+    return total if is_harmless else SmallSum(*total.args)
 
 
-class CancellingSum(_Enclosed, sympy.Expr):
+class _ExactUnderFloats:
+    """A float that is substituted into it is read as the decimal it prints as."""
+
+    def formula(self) -> sympy.Expr:
+        raise NotImplementedError
+
+    def _again(self, total: sympy.Expr) -> sympy.Expr:
+        """Guard what a substitution has left."""
+        raise NotImplementedError
+
+    def _eval_subs(self, old: sympy.Expr, new: sympy.Expr) -> sympy.Expr:
+        return self._after(self.formula().subs(old, as_decimals(new)), [new])
+
+    def _xreplace(self, rule: Mapping[Any, Any]) -> tuple[Any, bool]:
+        if self in rule:
+            return rule[self], True
+        used = {old: new for old, new in rule.items() if isinstance(new, (float, sympy.Expr))}
+        exact = {old: as_decimals(new) for old, new in used.items()}
+        total, is_changed = self.formula()._xreplace({**rule, **exact})
+        return (self._after(sympy.S(total), used.values()) if is_changed else self), is_changed
+
+    def _after(self, total: sympy.Expr, given: Iterable[Any]) -> sympy.Expr:
+        """A float gives a float."""
+        precisions = [x._prec for value in given for x in sympy.S(value).atoms(sympy.Float)]
+        if precisions and total.is_Rational:
+            return total._eval_evalf(max(precisions))
+        return self._again(total)
+
+    def doit(self, **hints: Any) -> sympy.Expr:
+        return self.formula()
+
+    _eval_expand_basic = doit
+
+
+class SmallSum(_ExactUnderFloats, _Lambdified, sympy.Add):
+    """A small sum whose terms may cancel. To SymPy's algebra it is a sum like any other."""
+
+    def __new__(cls, *terms: sympy.Expr) -> Any:
+        total = sympy.Expr.__new__(cls, *terms)
+        total.is_commutative = True
+        return total
+
+    def __eq__(self, other: object) -> bool:
+        return self.args == other.args if isinstance(other, sympy.Add) else NotImplemented
+
+    __hash__ = sympy.Add.__hash__
+
+    @classmethod
+    def _from_args(cls, *arguments: Any, **options: Any) -> sympy.Expr:
+        return sympy.Add._from_args(*arguments, **options)
+
+    @property
+    def func(self) -> Any:
+        return sympy.Add
+
+    def formula(self) -> sympy.Expr:
+        return sympy.Add._from_args(self.args)
+
+    def _again(self, total: sympy.Expr) -> sympy.Expr:
+        return SmallSum(*total.args) if total.is_Add and total.free_symbols else total
+
+
+# SymPy hashes and sorts by this name, and so takes a product of such sums for the plain one.
+SmallSum.__name__ = "Add"
+
+
+class CancellingSum(_ExactUnderFloats, _Enclosed, sympy.Expr):
     """A sum whose terms may cancel in more digits than a float has, or SymPy makes up for.
 
     A float that is substituted into it is read as the decimal it prints as, and the sum is exact.
@@ -169,23 +243,7 @@ class CancellingSum(_Enclosed, sympy.Expr):
 
     for_quadrature = formula
 
-    def _eval_subs(self, old: sympy.Expr, new: sympy.Expr) -> sympy.Expr:
-        return self._after(self.args[0].subs(old, _as_decimals(new)), [new])
-
-    def _xreplace(self, rule: Mapping[Any, Any]) -> tuple[Any, bool]:
-        if self in rule:
-            return rule[self], True
-        used = {old: new for old, new in rule.items() if isinstance(new, (float, sympy.Expr))}
-        exact = {old: _as_decimals(new) for old, new in used.items()}
-        total, is_changed = self.args[0]._xreplace({**rule, **exact})
-        return (self._after(sympy.S(total), used.values()) if is_changed else self), is_changed
-
-    @staticmethod
-    def _after(total: sympy.Expr, given: Iterable[Any]) -> sympy.Expr:
-        """A float gives a float."""
-        precisions = [x._prec for value in given for x in sympy.S(value).atoms(sympy.Float)]
-        if precisions and total.is_Rational:
-            return total._eval_evalf(max(precisions))
+    def _again(self, total: sympy.Expr) -> sympy.Expr:
         return CancellingSum(total)
 
     def _eval_is_rational_function(self, symbols: Any) -> bool | None:
@@ -211,10 +269,8 @@ class CancellingSum(_Enclosed, sympy.Expr):
     def _pretty(self, printer: Any) -> Any:
         return prettyForm(*printer._print(self.args[0]).parens())
 
-    def doit(self, **hints: Any) -> sympy.Expr:
+    def _eval_simplify(self, **hints: Any) -> sympy.Expr:
         return self.args[0]
-
-    _eval_expand_basic = _eval_simplify = doit
 
 
 class Quadrature(_Lambdified, Costly, sympy.Integral):
@@ -244,4 +300,6 @@ class Quadrature(_Lambdified, Costly, sympy.Integral):
 
 
 def unguarded(expression: sympy.Expr) -> sympy.Expr:
-    return expression.replace(CancellingSum, lambda total: total)
+    return expression.replace(
+        lambda part: isinstance(part, _ExactUnderFloats), lambda total: total.formula()
+    )

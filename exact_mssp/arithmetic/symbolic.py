@@ -13,7 +13,7 @@ from exact_mssp.arithmetic.long_sums import LongSums
 from exact_mssp.arithmetic.polynomial_costs import count_readout, require_polynomial
 from exact_mssp.arithmetic.rational_function import RationalFunction, Ring
 from exact_mssp.arithmetic.rationals import Rationals, from_fmpq, to_fmpq
-from exact_mssp.arithmetic.safe_expressions import CancellingSum, cannot_cancel, guarded
+from exact_mssp.arithmetic.safe_expressions import CancellingSum, guarded, guarded_by_its_parts
 from exact_mssp.budget import capped, require
 
 # SymPy takes this long to build one term of a polynomial.
@@ -115,8 +115,8 @@ class Symbolic(Field[Exact]):
             return sign, guarded(sympy.Add(*self._terms(polynomial)), self._positive)
         total, coefficients = self._long_sums.total(polynomial.terms()), polynomial.coeffs()
         powers = {(x, sympy.Integer(n)) for x, n in used.items()}
-        is_safe = cannot_cancel([(c.p, c.q) for c in coefficients], powers, self._positive)
-        return sign, total if is_safe else CancellingSum(total)
+        fractions = [(c.p, c.q) for c in coefficients]
+        return sign, guarded_by_its_parts(total, fractions, powers, self._positive)
 
     def _terms(self, polynomial: fmpq_mpoly) -> list[sympy.Expr]:
         """Terms with the same special values are gathered, so that each is written once."""

@@ -165,6 +165,8 @@ class Checker:
 def _read_domain(domain: Any, groups: int) -> list[Parameter]:
     if isinstance(domain, Process):
         return domain.parameters(groups)
+    if isinstance(domain, list) and all(isinstance(each, Parameter) for each in domain):
+        return domain
     if not isinstance(domain or {}, Mapping):
         raise InputError("domain must be a process, or {name: (lower, upper)}")
 

@@ -277,6 +277,11 @@ def _near_breaks(formula: sympy.Expr, space: Space) -> Iterator[Point]:
     parts += [f.args[0] for f in formula.atoms(sympy.Abs, sympy.sign, sympy.Heaviside)]
     parts += [c.args[0] - c.args[1] for c in formula.atoms(sympy.Rel, sympy.Max, sympy.Min)]
     parts += [edge for series in formula.atoms(Series) for edge in series.edges()]
+    return points_near_zeros(parts, space)
+
+
+def points_near_zeros(parts: Sequence[sympy.Expr], space: Space) -> Iterator[Point]:
+    """Yield points on every side of the places where a rational function changes its sign."""
     starts = [*space.small_points(2), *space.extreme_points(0)] if parts else []
     tried: list[Point] = []
     for part, symbol, start in itertools.product(list(sympy.ordered(parts)), space.domains, starts):

@@ -9,7 +9,6 @@ from typing import Any
 
 import sympy
 
-from exact_mssp import hooks
 from exact_mssp.checking.cases import Checker, FailedCaseError, Rows, grown, matrices, reorderings
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.errors import InputError
@@ -87,9 +86,6 @@ def check_peppf(
     if equals is not None:
         return _checked(against_process, checker, "equal to the model's pEPPF", max_size)
     return _checked(validity, checker, "a valid pEPPF", max_size)
-
-
-hooks.check_peppf.register(check_peppf)
 
 
 def _exp(logarithm: Any) -> Any:

@@ -7,7 +7,7 @@ import sympy
 from exact_mssp.arithmetic.enclosure import to_digits
 from exact_mssp.arithmetic.safe_expressions import unguarded
 from exact_mssp.arithmetic.symbolic import readable
-from exact_mssp.checking.comparison import is_transcendental, value_at
+from exact_mssp.checking.comparison import is_transcendental, points_near_zeros, value_at
 from exact_mssp.checking.identity import proved_sign
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.errors import PrecisionError
@@ -15,7 +15,7 @@ from exact_mssp.printing.expressions import to_text
 from exact_mssp.statements.space import Point, Space
 from exact_mssp.terms.rewriting import without_gamma_ratios
 
-_DIGITS_SHOWN = 15
+_DIGITS_SHOWN, _FAR_POINTS = 15, 20
 
 
 def compare_order(left: sympy.Expr, sign: str, right: sympy.Expr, space: Space) -> Verdict:
@@ -28,11 +28,16 @@ def compare_order(left: sympy.Expr, sign: str, right: sympy.Expr, space: Space) 
         space.small_points(20),
         space.extreme_points(10),
         space.generic_points(5),
+        space.far_points(_FAR_POINTS),
+        points_near_zeros([gap], space),
     )
     tried = 0
     for point in itertools.chain(space.small_points(1), *([] if is_shown else many)):
         point = point | space.opaque_values(sides, point, tried)
-        values = [value_at(side, point) for side in sides]
+        try:
+            values = [value_at(side, point) for side in sides]
+        except PrecisionError:  # Far out, a power may be too large to write down.
+            continue
         if sympy.Tuple(*values).has(sympy.nan, sympy.zoo):
             continue
         if (direction := _sign_at(gap, point)) is None:

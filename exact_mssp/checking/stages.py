@@ -8,6 +8,7 @@ import sympy
 
 from exact_mssp.arithmetic.safe_expressions import easy_digits
 from exact_mssp.budget import RefusedError, attempt, current_limits, refusing_past
+from exact_mssp.checking.far_cases import FarCases
 from exact_mssp.checking.proving import Proving
 from exact_mssp.checking.trials import DIGITS, STEPS_IN_DIGITS, Trials
 from exact_mssp.checking.verdict import Verdict, weakest
@@ -69,9 +70,13 @@ class Stages:
             return proof if refutation is None else refutation
         if not is_marked and (refutation := self._look_farther()) is not None:
             return refutation
+        far = FarCases(self._claim)
+        if (refutation := far.refutation()) is not None:
+            return refutation
         if self._undefined:
             return self._partly_undefined()
-        return self._without_a_proof(lowest, f"all {checked} {self._extent()}")
+        larger = f", and not contradicted at sizes up to {far.largest:,}" if far.largest else ""
+        return self._without_a_proof(lowest, f"all {checked} {self._extent()}{larger}")
 
     def _without_a_proof(self, lowest: Verdict, cases: str) -> Verdict:
         if not lowest:

@@ -18,7 +18,7 @@ from exact_mssp.models.process import Process
 from exact_mssp.reading.formula import Passage, read_macros
 from exact_mssp.statements.claim import Claim
 from exact_mssp.statements.evaluation import ImpossibleError
-from exact_mssp.statements.links import variable
+from exact_mssp.statements.links import with_plain_letters
 from exact_mssp.statements.readings import readings_of
 from exact_mssp.statements.written_out import UndefinedError
 from exact_mssp.terms import random
@@ -32,11 +32,15 @@ def term_value(
     claims = [claim for reading in readings for claim in reading.claims]
     if (
         not readings
-        or len(claims) > len(readings)
+        or any(claim.formula != 0 for claim in claims)
         or not random.is_about_the_model(claims[0].truth)
     ):
         raise InputError("a term is a probability or a mean, such as E[K_n], with no = outside it")
     values = within_budget("the term", lambda: [*dict.fromkeys(map(_value, claims))])
+    if len(values) > 1 and len(claims) > len(readings):
+        raise InputError(
+            f"this term has several values, the first {claims[0].about}; number each group"
+        )
     if len(values) > 1:
         ways = " Or: ".join(reading.text.replace(" = 0", "", 1) + "." for reading in readings[:2])
         raise InputError(f"this term can be read in several ways: {ways}")
@@ -56,8 +60,7 @@ def _value(claim: Claim) -> sympy.Expr:
     formula = right_formula(claim)
     if formula is None or not judge(replace(claim, formula=formula)):
         raise InputError("no formula in the sizes is known for this term; give them values")
-    own = (x for x in formula.free_symbols if x == variable(x.name))
-    return formula.xreplace({x: sympy.Symbol(x.name) for x in own})
+    return with_plain_letters(formula)
 
 
 hooks.term_value.register(term_value)

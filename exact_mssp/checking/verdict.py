@@ -10,6 +10,8 @@ from exact_mssp.frozen import Value
 from exact_mssp.printing.expressions import escape_markdown, to_latex, to_text
 from exact_mssp.printing.sheet import Sheet
 from exact_mssp.proofs.written import Fact, Proof
+from exact_mssp.statements.links import with_plain_letters
+from exact_mssp.terms.guarded_formula import guarded_formula
 
 Status = Literal["proved", "holds", "agrees", "undecided", "refuted"]
 _WEAKEST_FIRST: list[Status] = ["refuted", "undecided", "agrees", "holds", "proved"]
@@ -43,6 +45,12 @@ class Verdict(Value):
     reading: str = ""
     shows_reading: bool = False
     proof: Proof | None = field(default=None, compare=False)
+
+    def for_users(self) -> "Verdict":
+        """Return it with a right formula that stays right when floats are put into it."""
+        if self.expected is None:
+            return self
+        return replace(self, expected=guarded_formula(with_plain_letters(self.expected)))
 
     def __bool__(self) -> bool:
         return self.status not in ("refuted", "undecided")

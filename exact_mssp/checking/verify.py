@@ -76,7 +76,7 @@ def verify(
             raise InputError("where-clauses go with a formula that is text")
         return _of_a_python_value(named, formula)
 
-    return within_budget("the check", check)
+    return within_budget("the check", check).for_users()
 
 
 def _check_is_a_statement(text: Any, arguments: Mapping[str, Any]) -> None:

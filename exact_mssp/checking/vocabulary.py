@@ -6,6 +6,7 @@ from typing import Any
 
 import sympy
 
+from exact_mssp.arithmetic.safe_expressions import unguarded
 from exact_mssp.errors import FormulaError, InputError, unknown_name
 from exact_mssp.models.process import Process
 from exact_mssp.quantities.named import Question
@@ -146,7 +147,7 @@ def check_one_name_each(used: Collection[str], notation: Mapping[str, Any]) -> N
 def read_formula(formula: Any, symbols: Symbols) -> sympy.Expr:
     if isinstance(formula, str):
         return parse_formula(formula, symbols)
-    value = read_value(formula, "the formula")
+    value = unguarded(read_value(formula, "the formula"))
     value = value.replace(
         lambda part: isinstance(part, (sympy.Derivative, sympy.Subs)), lambda x: x.doit()
     )

@@ -28,9 +28,10 @@ from exact_mssp.cli import (
 )
 from exact_mssp.cli.options import Limit, Memory, OutputFormat
 from exact_mssp.cli.output import ProgressBar, Report, notify
-from exact_mssp.cli.supervisor import supervised
+from exact_mssp.cli.supervisor import is_lack_of_memory, supervised
 from exact_mssp.errors import CrossCheckError, MSSPError, PrecisionError
 from exact_mssp.progress import listener
+from exact_mssp.watchdog import on_system_memory
 from exact_mssp.writing import protecting_inputs
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
@@ -121,6 +122,21 @@ def _root(
     """
 
 
+def _report(error: Exception) -> int:
+    """Say what has gone wrong, and return the exit status."""
+    if is_lack_of_memory(error):
+        traceback.clear_frames(error.__traceback__)  # That makes room for the message.
+        notify(f"error: {on_system_memory('the command')}")
+        return 2
+    if isinstance(error, (MSSPError, OSError)):
+        notify(f"error: {error}")
+        statuses: dict[type, int] = {CrossCheckError: 1, PrecisionError: 3}
+        return statuses.get(type(error), 2)
+    traceback.print_exc()
+    notify("internal error: this is a fault in exact-mssp, and no verdict on your input")
+    return 4
+
+
 def _register(group: typer.Typer, command: Any) -> None:
     """Add a command, with what all commands share.
 
@@ -167,16 +183,10 @@ def _register(group: typer.Typer, command: Any) -> None:
                     within_budget("the command", lambda: perform(arguments))
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        except (MSSPError, OSError) as error:
-            notify(f"error: {error}")
-            statuses: dict[type, int] = {CrossCheckError: 1, PrecisionError: 3}
-            raise typer.Exit(statuses.get(type(error), 2)) from None
         except (typer.Exit, typer.Abort):
             raise
-        except Exception:
-            traceback.print_exc()
-            notify("internal error: this is a fault in exact-mssp, and no verdict on your input")
-            raise typer.Exit(4) from None
+        except Exception as error:
+            raise typer.Exit(_report(error)) from None
 
     run.__dict__["__signature__"] = inspect.Signature(parameters)
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

@@ -6,6 +6,7 @@ Python to be running, and a call into FLINT or a long integer's digits can keep 
 
 import contextlib
 import ctypes
+import errno
 import multiprocessing
 import os
 import signal
@@ -15,7 +16,13 @@ from typing import Any
 
 import psutil
 
-from exact_mssp.watchdog import SECONDS_PER_STEP, Limits, supervisor
+from exact_mssp.watchdog import (
+    SECONDS_PER_STEP,
+    Limits,
+    on_system_memory,
+    supervisor,
+    system_memory_limit,
+)
 
 _SECONDS_BETWEEN_LOOKS = 0.1
 # The time that the command gets to stop by itself.
@@ -27,12 +34,16 @@ _SHOW_CURSOR = "\x1b[?25h"
 
 
 class _Computation(ctypes.Structure):
-    """What the command is doing, in shared memory. Between computations, `steps` is 0."""
+    """What the command is doing, in shared memory. Between computations, `steps` is 0.
+
+    `has_ended` is false if a library ended the process, as some do when they get no memory.
+    """
 
     _fields_ = (
         ("number", ctypes.c_longlong),
         ("steps", ctypes.c_double),
         ("gigabytes", ctypes.c_double),
+        ("has_ended", ctypes.c_bool),
     )
 
 
@@ -54,11 +65,24 @@ def supervised(command: Callable[[], Any]) -> int:
     if problem:
         print(f"error: {problem}", file=sys.stderr)
         return _OVER_A_LIMIT
-    if worker.exitcode < 0:
-        name = signal.Signals(-worker.exitcode).name
-        print(f"internal error: the command was ended by {name}, with no verdict", file=sys.stderr)
-        return _FAULT
-    return int(worker.exitcode)
+    if current.has_ended and worker.exitcode >= 0:
+        return int(worker.exitcode)
+    cause = signal.Signals(-worker.exitcode).name if worker.exitcode < 0 else "a library"
+    if system_memory_limit() is not None:
+        ending = f"the command was ended by {cause}; most likely, {on_system_memory('it')}"
+        print(f"error: {ending}", file=sys.stderr)
+        return _OVER_A_LIMIT
+    print(f"internal error: the command was ended by {cause}, with no verdict", file=sys.stderr)
+    return _FAULT
+
+
+def is_lack_of_memory(error: Exception) -> bool:
+    """Under a limit on memory, a library may also fail to load, or a thread to start."""
+    if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
+        return True
+    is_of_a_library = type(error) is OSError and error.errno is None
+    is_of_the_system = is_of_a_library or type(error) in (ImportError, RuntimeError, SystemError)
+    return is_of_the_system and system_memory_limit() is not None
 
 
 def _work(command: Callable[[], Any], current: _Computation) -> None:
@@ -73,7 +97,14 @@ def _work(command: Callable[[], Any], current: _Computation) -> None:
     with contextlib.suppress(OSError):  # A second process starts without standard input.
         sys.stdin = open(0, closefd=False)  # noqa: SIM115
     supervisor.set(report)
-    command()
+    try:
+        command()
+    except MemoryError:  # It came while another error was being reported.
+        sys.exit(_OVER_A_LIMIT)
+    except SystemExit:
+        current.has_ended = True
+        raise
+    current.has_ended = True
 
 
 def _first_overrun(worker: Any, current: _Computation) -> str | None:

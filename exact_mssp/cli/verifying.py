@@ -99,6 +99,7 @@ def verify_table(
         list[str] | None,
         option('"HEADING: TERM"', "The quantity or term of a column, by heading or number."),
     ] = None,
+    skip: Annotated[list[str] | None, option("LABEL", "A row or a column to leave out.")] = None,
     notation: options.Notation = None,
 ) -> Report:
     """Give each formula in a manuscript's table a verdict, with its line number."""
@@ -108,6 +109,7 @@ def verify_table(
         path,
         rows=options.labelled_models(row, "--row"),
         columns=options.labelled(column, "--column"),
+        skip=skip or [],
         notation=options.pairs(notation or []),
         values=read_values(values or []),
     )

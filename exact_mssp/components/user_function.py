@@ -12,7 +12,7 @@ from exact_mssp.components.component import Component
 from exact_mssp.components.parameters import Domain, Parameter
 from exact_mssp.components.substitution import Substitution
 from exact_mssp.errors import InputError
-from exact_mssp.reading.values import read_value
+from exact_mssp.reading.values import read_computed
 
 # For a number of groups, the arguments of a few calls.
 Probes = Callable[[int], Sequence[tuple[Any, ...]]]
@@ -35,7 +35,7 @@ class _UserFunction(Component):
 
     def _parameter(self, arguments: Sequence[Any]) -> Parameter:
         name = f"{self.name}({', '.join(map(str, arguments))})"
-        value = read_value(self.function(*arguments), name)
+        value = read_computed(self.function(*arguments), name)
         for substitution in self.substitutions:
             value = substitution(value)
         return Parameter(name, value, self.domain)

@@ -20,6 +20,8 @@ DIGITS = 15
 # Under a prior, whether an integral can be had shows only on trying.
 _SHARE_FOR_INTEGRALS = 0.03
 _SHARE_FOR_FRACTIONS = 0.01
+# What is freed may not go back to the system, and the sampler needs room too.
+_SHARE_OF_MEMORY = 0.5
 
 
 class Sampling(NamedTuple):
@@ -58,6 +60,12 @@ def posterior_draws(model: Model, counts: Any, more: Any, sampling: Sampling) ->
     return sample_posterior(parts, columns, samples, sampling.seed, sampling.standard_error)
 
 
+def _try_first(compute: Callable[[], Result], share_of_steps: float) -> Result | None:
+    """Return its result, or None as soon as it is known to need more than its share."""
+    steps, gigabytes = current_limits()
+    return attempt(steps * share_of_steps, compute, memory=1e9 * gigabytes * _SHARE_OF_MEMORY)
+
+
 def _exact_or_sampled(
     model: Model, counts: Any, exact: Callable[[], Result], sampled: Callable[[], Result]
 ) -> Result:
@@ -67,7 +75,7 @@ def _exact_or_sampled(
         return exact()
     share = _SHARE_FOR_INTEGRALS if parts.priors else 1
     with contextlib.suppress(PrecisionError):
-        if (result := attempt(current_limits().steps * share, exact)) is not None:
+        if (result := _try_first(exact, share)) is not None:
             return result
     return sampled()
 
@@ -93,8 +101,7 @@ def new_species(
 
     if digits is not None or model.symbols(len(read_partition(counts)[1])):
         return exact(digits)
-    allowed = current_limits().steps * _SHARE_FOR_FRACTIONS
-    if (fractions := attempt(allowed, lambda: exact(None))) is not None:
+    if (fractions := _try_first(lambda: exact(None), _SHARE_FOR_FRACTIONS)) is not None:
         return fractions
     return _exact_or_sampled(model, counts, lambda: exact(DIGITS), sampled)
 

@@ -20,14 +20,18 @@ from exact_mssp.statements.claim import Reading
 from exact_mssp.statements.readings import open_vocabulary, readings_of_display
 from exact_mssp.terms.written import Given, Law
 
-model_of_line = functools.cache(read_model_line)
+# A line as the command line has it, or the process that a user gave in Python.
+ModelName = str | Process
+
+
+@functools.cache
+def model_of_line(model: ModelName) -> Process:
+    return read_model_line(model) if isinstance(model, str) else model
 
 
 @dataclass(frozen=True, eq=False)
 class Attempt:
-    """`model` is written as on the command line."""
-
-    model: str
+    model: ModelName
     reading: Reading
 
     @functools.cached_property
@@ -67,10 +71,10 @@ class Attempts:
     definitions: Sequence[Definition]
 
     def __post_init__(self) -> None:
-        self._found: dict[str, list[Attempt]] = {}
+        self._found: dict[ModelName, list[Attempt]] = {}
         self.problem = ""
 
-    def under(self, model: str, is_stated: bool = False) -> list[Attempt]:
+    def under(self, model: ModelName, is_stated: bool = False) -> list[Attempt]:
         """If the model `is_stated` by the user, the names of its parameters keep their meanings."""
         if model not in self._found:
             readings = self._readings(model_of_line(model), (), is_stated)

@@ -12,13 +12,14 @@ from typing import TypeVar
 from exact_mssp.budget import current_limits, within_budget, work_limit
 from exact_mssp.errors import InputError, LimitError, MSSPError
 from exact_mssp.manuscripts import tables
-from exact_mssp.manuscripts.attempts import Attempts, display_of, model_of_line
+from exact_mssp.manuscripts.attempts import Attempts, ModelName, display_of, model_of_line
 from exact_mssp.manuscripts.definitions import Definitions
 from exact_mssp.manuscripts.document import Directive, Document, Formula
 from exact_mssp.manuscripts.mentions import Mentions
 from exact_mssp.manuscripts.passages import Excerpt, excerpts_of
 from exact_mssp.manuscripts.report import Finding, PaperVerdict, in_the_authors_letters
 from exact_mssp.manuscripts.stretches import Statement, Stretches
+from exact_mssp.models.process import Process, read_process
 from exact_mssp.progress import track
 from exact_mssp.reading.choices import Choices
 from exact_mssp.reading.formula import read_macros
@@ -31,18 +32,24 @@ _SHARE_OF_A_STATEMENT = 0.05
 
 
 def verify_paper(
-    path: str | Path, *, macros: str | Path | Sequence[str | Path] = (), model: str | None = None
+    path: str | Path,
+    *,
+    macros: str | Path | Sequence[str | Path] = (),
+    model: str | Process | None = None,
 ) -> PaperVerdict:
     r"""`verify` each statement of a manuscript in LaTeX, Sweave, Markdown or Quarto.
 
     The model and the letters are worked out from the text, unless `model` gives them, as in
-    "PY sigma=d alpha=theta". `macros` are files of definitions that it does not read by itself.
+    "PY sigma=d alpha=theta", or as a process.
+    `macros` are files of definitions that it does not read by itself.
 
     >>> text = r"In a Dirichlet process, $P(X_1 = X_2) = 1/(1+\alpha)$."
     >>> _ = (tmp_path / "paper.tex").write_text(text)
     >>> em.verify_paper(tmp_path / "paper.tex").status
     'proved'
     """
+    if not isinstance(model, str | None):
+        model = read_process(model, "model")
     document = Document(Path(path), read_macros(macros))
     findings = list(_Paper(document, model or "").findings())
     if all(row.status == "skipped" for row in findings):
@@ -55,7 +62,7 @@ def verify_paper(
 
 
 class _Paper:
-    def __init__(self, document: Document, model: str) -> None:
+    def __init__(self, document: Document, model: ModelName) -> None:
         self._document, self._model = document, model
         self._mentions = Mentions(document)
         self._stretches = Stretches(document, self._mentions)
@@ -89,7 +96,7 @@ class _Paper:
             else:
                 yield each
 
-    def _stated(self, place: int) -> str:
+    def _stated(self, place: int) -> ModelName:
         count = bisect.bisect(self._settings, place, key=lambda setting: setting.start)
         model = self._settings[count - 1].text if count else self._model
         return "" if model == "auto" else model
@@ -126,7 +133,7 @@ class _Paper:
         if decision.doubt:
             reason = f"{decision.doubt}; as it stands, {verdict.reason}"
             verdict = replace(verdict, status="undecided", reason=reason)
-        return Finding.of(span, verdict, attempt.model)
+        return Finding.of(span, verdict, str(attempt.model))
 
 
 def _check_model(setting: Directive) -> None:

@@ -33,7 +33,7 @@ class Finding(NamedTuple):
 
     @classmethod
     def skipped(cls, span: Span, reason: str) -> Finding:
-        file = os.path.relpath(span.source.path or "")
+        file = _shown_path(span.source.path or "")
         return cls(file, span.own_line, span.end.own_line, "skipped", reason)
 
     @classmethod
@@ -49,6 +49,13 @@ class Finding(NamedTuple):
         lines = [f"{self.file}:{self.line}: {self.status}: {self.reason}"]
         details = {"read as": self.reading, "right formula": self.expected}
         return "\n    ".join([*lines, *(f"{key}: {x}" for key, x in details.items() if x)])
+
+
+def _shown_path(path: str | os.PathLike[str]) -> str:
+    try:
+        return os.path.relpath(path)
+    except ValueError:  # On Windows, no relative path leads to another drive.
+        return os.fspath(path)
 
 
 def in_the_authors_letters(verdict: Verdict, reading: Reading) -> Verdict:

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from exact_mssp.manuscripts import doubts
-from exact_mssp.manuscripts.attempts import Attempt, Attempts, model_of_line
+from exact_mssp.manuscripts.attempts import Attempt, Attempts, ModelName, model_of_line
 from exact_mssp.manuscripts.document import Document
 from exact_mssp.manuscripts.hedges import hedge
 from exact_mssp.manuscripts.mentions import ANOTHER_MODEL, Mentions, is_shown_by
@@ -38,7 +38,7 @@ class Statement:
 
     excerpt: Excerpt
     attempts: Attempts
-    stated: str = ""
+    stated: ModelName = ""
     evidence: Attempt | None = None
 
     @property
@@ -58,7 +58,7 @@ class Stretches:
     def __init__(self, document: Document, mentions: Mentions) -> None:
         self._document, self._mentions = document, mentions
         self._right: dict[int, list[Statement]] = defaultdict(list)
-        self._everywhere: Counter[tuple[str, str, str]] = Counter()
+        self._everywhere: Counter[tuple[ModelName, str, str]] = Counter()
 
     def is_about_a_model(self, statement: Statement) -> bool:
         return bool(statement.stated or self._near(statement.start))
@@ -207,7 +207,7 @@ class Stretches:
                 return True
         return False
 
-    def _votes_elsewhere(self, statement: Statement, model: str, letter: str) -> Counter[str]:
+    def _votes_elsewhere(self, statement: Statement, model: ModelName, letter: str) -> Counter[str]:
         """One statement alone does not speak for another section."""
         own = _conventions(statement.evidence) if statement.evidence else {}
         counts = {

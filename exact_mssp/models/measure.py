@@ -16,7 +16,7 @@ from exact_mssp.models.process import Marginal, Process
 from exact_mssp.partitions.counts import Blocks, Columns, Sizes, pooled, read_count, read_sizes
 from exact_mssp.quantities.named import quantity
 from exact_mssp.solving.evaluation import Read, evaluate
-from exact_mssp.solving.solver import Model, Solver
+from exact_mssp.solving.solver import Model, Solver, Task
 from exact_mssp.terms.names import FREE_WEIGHT, free_weight
 from exact_mssp.terms.random import GibbsWeight
 
@@ -71,7 +71,7 @@ def gibbs_weight(model: Model, digits: int | None, sizes: Any, count: int) -> sy
 
     def compute(solver: Solver[T], read: Read) -> sympy.Expr:
         if given is model:
-            return read(given.gibbs_weight(n, k, solver.field))
+            return read(solver.solve(Task.GIBBS_WEIGHT, model)(n, k))
         one_large = solver.eppf(model, (n - k + 1, *[1] * (k - 1)))
         return read(one_large / solver.field.rising(1 - given.discount, n - k))
 
@@ -91,7 +91,7 @@ class Gibbs(GibbsType):
     """Any Gibbs-type measure: EPPF = V(n, k) prod (1 - discount)_(n_i - 1), with discount < 1.
 
     `weight(n, k)` gives V, which must obey V(n, k) = (n - discount k) V(n+1, k) + V(n+1, k+1)
-    with V(1, 1) = 1 (Gnedin and Pitman, 2006). `check_peppf` tests that. With no weight it is
+    with V(1, 1) = 1 (Gnedin and Pitman, 2006). That is checked as it is used. With no weight it is
     any such measure: V(2, 2), V(3, 3), ... are free, and that rule gives the others.
 
     >>> from sympy import Rational, rf
@@ -103,6 +103,10 @@ class Gibbs(GibbsType):
 
     discount: sympy.Expr = parameter(Domain(upper=sympy.S.One), default="sigma")
     weight: Any = argument(_read_weight, default=None)
+
+    @property
+    def is_users_own(self) -> bool:
+        return self.weight is not None
 
     def gibbs_weight(self, n: int, k: int, field: Field[T]) -> T:
         if self.weight is not None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import functools
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -10,7 +9,6 @@ from typing import Any
 
 import sympy
 
-from exact_mssp import hooks
 from exact_mssp.arithmetic.field import T
 from exact_mssp.arithmetic.symbolic import Symbolic
 from exact_mssp.components.component import argument
@@ -19,21 +17,16 @@ from exact_mssp.components.user_function import read_function
 from exact_mssp.errors import InputError
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.branches import Choose, every_branch
-from exact_mssp.partitions.classes import sizes_up_to
+from exact_mssp.partitions.classes import multiplicity
 from exact_mssp.partitions.counts import Columns, Sizes, as_rows, canonical, is_list, read_count
-from exact_mssp.partitions.labels import (
-    Labels,
-    label_columns,
-    observation_groups,
-    relabel,
-    set_partitions,
-)
-from exact_mssp.reading.values import read_value
+from exact_mssp.partitions.labels import Labels, label_columns, observation_groups, relabel
+from exact_mssp.reading.values import has_a_float, read_computed, read_value
 from exact_mssp.solving.solver import Solver
 
 Rows = list[list[int]]
 
-_CHECKED_UP_TO = 4
+# Enough for weights in single precision.
+_ROUNDING_ERROR = 1e-5
 
 
 def _probes(groups: int) -> list[tuple[Rows]]:
@@ -64,38 +57,22 @@ def _read_domain(given: Any, name: str) -> dict[str, tuple[sympy.Expr, ...]] | N
 
 
 @dataclass(frozen=True)
-class _Checked:
-    """A pEPPF that is tried on small cases before it is first used for so many groups."""
+class _Exact:
+    """A user's pEPPF, which gets at least so many rows, and must give exact values."""
 
     function: Callable[[Rows], Any]
     least_groups: int
-    domain: Any = dataclasses.field(compare=False)
 
     def __call__(self, rows: Rows) -> sympy.Expr:
         missing = self.least_groups - len(rows)
-        rows = [*rows, *([0] * len(rows[0]) for _ in range(missing))]
-        if (groups := len(rows)) not in self._checked:
-            self._check(groups)
-            self._checked.add(groups)
-        return self.exact(rows)
-
-    @functools.cached_property
-    def _checked(self) -> set[int]:
-        return set()
-
-    def exact(self, rows: Rows) -> sympy.Expr:
+        rows = [*map(list, rows), *([0] * len(rows[0]) for _ in range(missing))]
         value = self.function([list(row) for row in rows])
-        if isinstance(value, float) or (isinstance(value, sympy.Expr) and value.has(sympy.Float)):
+        if has_a_float(value):
             raise InputError(f"at counts {rows} the pEPPF is a float; use Fraction or SymPy")
         return _plain(read_value(value, f"the pEPPF at counts {rows}"))
 
-    def _check(self, groups: int) -> None:
-        size = _CHECKED_UP_TO if groups < 4 else _CHECKED_UP_TO - 1
-        if isinstance(self.function, _Told):
-            self.function.check_exchangeable(size, groups)
-        verdict = hooks.check_peppf(self.exact, size, groups=groups, domain=self.domain)
-        if verdict.status == "refuted":
-            raise InputError(f"this is no process of {groups} group(s): {verdict.summary()}")
+
+_Checked = _Exact  # Its name in the results that version 0.3.0 pickled.
 
 
 @dataclass(frozen=True)
@@ -117,10 +94,12 @@ class _Told:
 
     def _played(self, sizes: Sizes) -> dict[Labels, sympy.Expr]:
         field, groups = Symbolic(), [group + 1 for group in observation_groups(sizes)]
+        floats: list[Any] = []
 
         @functools.cache
         def chances(*weights: Any) -> list[Any]:
-            values = [_plain(read_value(weight, "a weight")) for weight in weights]
+            floats.extend(filter(has_a_float, weights))
+            values = [_plain(read_computed(weight, "a weight")) for weight in weights]
             if any(value.is_negative for value in values) or sympy.Add(*values) == 0:
                 raise InputError(f"the weights {values} must be at least 0, and not all 0")
             numbers = [*map(field.number, values)]
@@ -134,20 +113,43 @@ class _Told:
                 raise InputError(f"a story gave {labels}, but a label is a number or a word")
             return relabel(labels)
 
-        law = field.collect((labels, field.one * chance) for chance, labels in every_branch(run))
-        return {labels: field.to_sympy(chance) for labels, chance in law.items()}
+        found = field.collect((labels, field.one * chance) for chance, labels in every_branch(run))
+        law = {labels: field.to_sympy(chance) for labels, chance in found.items() if chance != 0}
+        _check_exchangeable(law, sizes, bool(floats))
+        return law
 
-    def check_exchangeable(self, largest: int, groups: int) -> None:
-        for sizes in sizes_up_to(largest, groups):
-            law, first = self._law(sizes), dict[Columns, Labels]()
-            for labels in set_partitions(sum(sizes)):
-                like = first.setdefault(canonical(label_columns(labels, sizes)), labels)
-                one, other = (law.get(each, sympy.S.Zero) for each in (like, labels))
-                if one != other and sympy.cancel(one - other) != 0:
-                    raise InputError(
-                        f"the story is not partially exchangeable: at sizes {list(sizes)} the "
-                        f"labels {list(like)} have chance {one}, but {list(labels)} have {other}"
-                    )
+
+def _check_exchangeable(law: Mapping[Labels, sympy.Expr], sizes: Sizes, had_floats: bool) -> None:
+    """Refuse a law in which the order of a group's observations matters."""
+    alike: dict[Columns, list[Labels]] = {}
+    for labels in sorted(law):
+        alike.setdefault(canonical(label_columns(labels, sizes)), []).append(labels)
+    for columns, (first, *others) in alike.items():
+        unequal = (x for x in others if law[x] != law[first] and _differ(law[x], law[first]))
+        if (other := next(unequal, None)) is not None:
+            problem = f"{list(other)} have {law[other]}"
+        elif 1 + len(others) < multiplicity(columns):
+            problem = "in another order they cannot occur"
+        else:
+            continue
+        if had_floats and other and _is_a_rounding_error(law[other] / law[first] - 1):
+            raise InputError(
+                f"at sizes {list(sizes)} the story's weights are floats that have been rounded, "
+                "so its law has no exact value; use Fraction or SymPy numbers"
+            )
+        raise InputError(
+            f"the story is not partially exchangeable: at sizes {list(sizes)} the "
+            f"labels {list(first)} have chance {law[first]}, but {problem}"
+        )
+
+
+def _differ(first: sympy.Expr, second: sympy.Expr) -> bool:
+    return sympy.cancel(first - second) != 0 and first.equals(second) is False
+
+
+def _is_a_rounding_error(share: sympy.Expr) -> bool:
+    at_a_point = share.xreplace(dict.fromkeys(share.free_symbols, sympy.Rational(1, 7)))
+    return bool(at_a_point.is_finite and abs(at_a_point) < _ROUNDING_ERROR)
 
 
 @dataclass(frozen=True, init=False)
@@ -155,8 +157,8 @@ class MSSP(Process):
     """The process with a given pEPPF.
 
     `peppf(counts)` takes a row for each group and gives an exact value. `domain` has the open
-    range of each symbol, and `groups` fixes their number. It is checked on small cases when it is
-    first used, and refused with the smallest one that fails.
+    range of each symbol, and `groups` fixes their number. It is checked as it is used,
+    and refused with a case that fails.
 
     >>> apart = em.MSSP(lambda counts: int(all(max(row) == sum(row) for row in counts)
     ...                                    and all(max(c) == sum(c) for c in zip(*counts))))
@@ -170,12 +172,13 @@ class MSSP(Process):
     groups: int | None = None
 
     treats_groups_alike = False
+    is_users_own = True
     _given_as = "peppf"
 
     def __init__(self, peppf: Any, *, domain: Any = None, groups: int | None = None) -> None:
         count = None if groups is None else read_count(groups, "groups", 1)
         if callable(peppf):
-            peppf = _Checked(self._as_a_peppf(peppf), count or 2, domain)
+            peppf = _Exact(self._as_a_peppf(peppf), count or 2)
         given = read_function(peppf, self._given_as, PROBABILITY, _probes)
         object.__setattr__(self, "given", given)
         object.__setattr__(self, "domain", domain)

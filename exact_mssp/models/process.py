@@ -37,6 +37,7 @@ from exact_mssp.quantities.further import DiscoveryCurve, NewSpecies, discovery_
 from exact_mssp.quantities.named import ask
 from exact_mssp.quantities.open_question import OpenQuestion, derived_formula
 from exact_mssp.solving.solver import Model, Solver
+from exact_mssp.terms.guarded_formula import guarded_formula
 
 if TYPE_CHECKING:
     from exact_mssp.inference.fitting.calibration import Calibration
@@ -184,9 +185,12 @@ class Process(Model):
         if isinstance(quantity, str) and not quantity.replace("-", "_").isidentifier():
             if arguments:
                 raise InputError(f"{min(arguments)} goes with a quantity's name, and not a term")
-            return in_digits(hooks.term_value(self, quantity, macros), digits)
-        question = OpenQuestion.read(self, quantity, arguments)
-        return in_digits(derived_formula(self, question), digits)
+            value = hooks.term_value(self, quantity, macros)
+        elif (question := OpenQuestion.read(self, quantity, arguments)).variables:
+            value = derived_formula(self, question)
+        else:
+            return question.at({}).of(self, digits)
+        return in_digits(guarded_formula(value), digits)
 
     def as_function(
         self, quantity: str | Callable[[Process], Any], *parameters: Any, **arguments: Any

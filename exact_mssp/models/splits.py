@@ -105,12 +105,18 @@ class MomentSplit(Split):
 
     @remembered
     def moment(self, left: Sizes, right: Sizes, field: Field[T]) -> T:
-        return field.sum(
-            (-1) ** sum(extra)
-            * ways(right, extra)
-            * field.number(self.moments.value(list(add(left, extra))))
+        terms = [
+            (-1) ** sum(extra) * ways(right, extra) * self.moments.value(list(add(left, extra)))
             for extra in columns_within(right)
-        )
+        ]
+        if (total := self.moments.value([0] * len(left))) != 1:
+            raise InputError(f"these are no moments: with no powers the mean is {total}, not 1")
+        if (mean := sympy.Add(*terms)).is_negative:
+            raise InputError(
+                f"these are no moments of shares: with the powers {list(left)} of V and "
+                f"{list(right)} of 1 - V, the mean is {mean}"
+            )
+        return field.sum(map(field.number, terms))
 
 
 def read_split(split: Any, name: str) -> Split:

@@ -32,7 +32,7 @@ def _read_eppf(given: Any, _: str) -> Any:
 class SSP(Measure):
     """The species sampling process with a given EPPF (Pitman, 1996; Section S.1).
 
-    `eppf` is a function of the list of block sizes, which `check_peppf` can test for validity.
+    `eppf` is a function of the list of block sizes, which is checked as it is used.
     Or it is a label, for an opaque EPPF that is known only to obey the addition rule.
 
     >>> em.SSP("0").eppf([2, 1])
@@ -45,6 +45,10 @@ class SSP(Measure):
         # A field called eppf would hide the method.
         object.__setattr__(self, "given", eppf)
         self.__post_init__()
+
+    @property
+    def is_users_own(self) -> bool:
+        return not isinstance(self.given, str)
 
     def block_probability(self, blocks: Blocks, field: Field[T]) -> T:
         if isinstance(self.given, str):

@@ -15,6 +15,7 @@ from exact_mssp.printing.latex_fractions import Abbreviation, FractionPrinter
 from exact_mssp.printing.latex_terms import TermPrinter
 from exact_mssp.printing.tidy import with_constants_outside
 from exact_mssp.terms.discrete import Entry
+from exact_mssp.terms.guarded_formula import GuardedFormula
 from exact_mssp.terms.names import GREEK, opaque_label, spelled_out
 
 _SIGNS = {"±": "pm", "≤": "le", "≥": "ge", "≠": "ne", "≈": "approx", "∼": "sim", "∞": "infty"}
@@ -53,6 +54,8 @@ def to_text(expression: sympy.Expr) -> str:
 
 def _printable(expression: sympy.Expr) -> sympy.Expr:
     """SymPy multiplies a number into a bracket, and so writes (M + 1)/2 as M/2 + 1/2."""
+    if isinstance(expression, GuardedFormula):
+        expression = expression.formula()
     if isinstance(expression, sympy.Add) and expression.free_symbols:
         fractions = [term for term in expression.args if not term.as_coeff_Mul()[0].is_Integer]
         if len(fractions) > 1 and expression.is_polynomial() and not expression.has(sympy.Float):
@@ -131,7 +134,14 @@ class _PositiveFirst(Printer):
         return sorted(terms, key=lambda term: term.has(*BIG_OPERATORS))
 
 
-class _TextPrinter(_PositiveFirst, StrPrinter):
+class _ExactZero(Printer):
+    """A decimal is 0 only if the value is, and 0.0 would look rounded to one place."""
+
+    def _print_Float(self, number: sympy.Float) -> str:
+        return "0" if number.is_zero else str(super()._print_Float(number))
+
+
+class _TextPrinter(_ExactZero, _PositiveFirst, StrPrinter):
     # Python refuses to print an int of over 4,300 digits; FLINT does not.
     def _print_Rational(self, number: sympy.Rational) -> str:
         return str(fmpq(number.p, number.q))
@@ -155,7 +165,7 @@ class _TextPrinter(_PositiveFirst, StrPrinter):
         return f"{self._print(relation.lhs)} {relation.rel_op} {self._print(relation.rhs)}"
 
 
-class _LatexPrinter(_PositiveFirst, FractionPrinter, TermPrinter):
+class _LatexPrinter(_ExactZero, _PositiveFirst, FractionPrinter, TermPrinter):
     def _as_ordered_terms(self, total: sympy.Expr, order: str | None = None) -> list[sympy.Expr]:
         """Parameters follow a number, as in 1 + alpha, and sizes come before it, as in n + 1."""
         terms = super()._as_ordered_terms(total, order)

@@ -10,6 +10,7 @@ from typing import Any
 
 import sympy
 
+from exact_mssp import hooks
 from exact_mssp.components.parameters import Parameter
 from exact_mssp.errors import InputError
 from exact_mssp.loading import load_folder
@@ -223,4 +224,7 @@ def derived_formula(model: Model, question: OpenQuestion) -> sympy.Expr:
     load_folder("formulas")
     if not question.variables:
         return question.at({}).of(model)
+    for part in model.all_parts():
+        if isinstance(part, Model) and part.is_users_own:  # A formula asks no solver.
+            hooks.checked(part, None, question.sizes, lambda: None)
     return formulas_of(model).answer(question)

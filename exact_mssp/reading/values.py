@@ -4,6 +4,7 @@ import math
 import numbers
 import re
 from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 import sympy
@@ -12,6 +13,8 @@ from exact_mssp.errors import FormulaError, InputError
 from exact_mssp.reading.formula import parse_formula
 from exact_mssp.reading.words import is_function_word
 from exact_mssp.terms.names import GREEK
+
+_SHORT_DECIMAL, _SIMPLE_DENOMINATOR, _ROUNDINGS = 11, 10**6, Fraction(1, 2**48)
 
 
 def read_value(value: Any, name: str) -> sympy.Expr:
@@ -42,6 +45,33 @@ def read_value(value: Any, name: str) -> sympy.Expr:
         return parse_formula(value)
     except FormulaError as error:
         raise InputError(f"{name} could not be read: {error}") from None
+
+
+def has_a_float(value: Any) -> bool:
+    if isinstance(value, sympy.Expr):
+        return bool(value.has(sympy.Float))
+    return isinstance(value, numbers.Real) and not isinstance(value, numbers.Rational)
+
+
+def read_computed(value: Any, name: str) -> sympy.Expr:
+    """Read what a user's function has computed, undoing the rounding of its floats if possible.
+
+    >>> read_computed(1 + 3 * 0.3, "a weight"), read_computed(1 / 3, "a weight")
+    (19/10, 1/3)
+    """
+    if not has_a_float(value):
+        return read_value(value, name)
+    if isinstance(value, sympy.Expr):
+        return read_value(value.xreplace({x: _meant(x) for x in value.atoms(sympy.Float)}), name)
+    return _meant(value) if math.isfinite(value) else read_value(value, name)
+
+
+def _meant(number: Any) -> sympy.Rational:
+    """Return the simple fraction or short decimal that a float is a few roundings away from."""
+    printed = Fraction(repr(float(number)) if isinstance(number, sympy.Float) else str(number))
+    short = Fraction(f"{float(printed):.{_SHORT_DECIMAL - 1}e}")
+    candidates = [short, printed.limit_denominator(_SIMPLE_DENOMINATOR), printed]
+    return sympy.Rational(next(x for x in candidates if abs(x - printed) <= _ROUNDINGS * abs(x)))
 
 
 def distribution_in(text: str) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from exact_mssp.arithmetic.field import T
-from exact_mssp.budget import require
+from exact_mssp.budget import capped, require
 from exact_mssp.models.independent import Independent
 from exact_mssp.models.process import Marginal
 from exact_mssp.partitions.classes import class_count
@@ -48,6 +48,9 @@ class EveryOutcome(FurtherSample[T]):
         """Each count matrix that can follow, and in how many ways."""
         size = sum(self.sizes) + sum(self.more)
         self.solver.field.require(10 * class_count(self.more), size, "every further sample")
+        # There is at least an outcome for each way in which the draws can all be of new species.
+        fewest = capped(class_count(self.more)) * (len(self.columns) + 1)
+        require(_STEPS_PER_OUTCOME * fewest, "every further sample")
         outcomes = Counter([canonical(self.columns)])
         for group in observation_groups(self.more):
             earlier, outcomes = outcomes, Counter()

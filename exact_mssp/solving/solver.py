@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Sequence
 from enum import Enum
 from typing import Any, Generic, NamedTuple
 
+from exact_mssp import hooks
 from exact_mssp.arithmetic.field import Field, Function, Polynomial, T, remembered
 from exact_mssp.arithmetic.random_source import RandomSource
 from exact_mssp.budget import capped, spend
@@ -39,6 +40,16 @@ class Model(Component, ABC):
     def is_one_measure(self) -> bool:
         """Whether all groups share one random measure, so that one group says everything."""
         return False
+
+    @property
+    def is_users_own(self) -> bool:
+        """Whether a user's class or function defines it, so that it must be checked."""
+        return not type(self).__module__.startswith("exact_mssp.")
+
+    @property
+    def treats_groups_alike(self) -> bool:
+        """A user's own rule may tell the groups apart, whatever its arguments are."""
+        return super().treats_groups_alike and (self.is_one_measure or not self.is_users_own)
 
     @property
     def has_independent_groups(self) -> bool:
@@ -142,7 +153,10 @@ class Solver(Generic[T]):
             work = f"{task.value} at sizes {sizes_text(sizes)}"
             bounded = (min(size, 10**18) for size in sizes)
             self.field.require(chosen.operations(*bounded), sum(sizes), work)
-        answer = chosen.compute(model, sizes, self)
+        if model.is_users_own:
+            answer = hooks.checked(model, task, sizes, lambda: chosen.compute(model, sizes, self))
+        else:
+            answer = chosen.compute(model, sizes, self)
         if sum(sizes) <= _LARGEST_SAMPLE_REMEMBERED:
             self.memory[task, model, sizes] = answer
         return answer

@@ -59,6 +59,9 @@ class Context(ABC):
         self.multiplicity_letter: str | None = None
         self.partition_letters: set[str] = set()
         self.groups: dict[sympy.Expr, int] = {}
+        self.group_conditions: list[Any] = []
+        # The model's parameters that stand in it by their own names, such as alpha_2.
+        self.named_parameters: set[str] = set()
         self.group_order: Sequence[int] = range(1, 10)
         # Letters after a bar that only say what is held fixed, and those that a density is of.
         self.mentioned: set[sympy.Symbol] = set()
@@ -115,7 +118,7 @@ class Context(ABC):
             raise self.error("a group must be a number, or a letter that no sum runs over")
         if index not in self.groups:
             self.groups[index] = next(j for j in self.group_order if j not in self.groups.values())
-            self.note(f"{index} is group {self.groups[index]}")
+        self.note(f"{index} is group {self.groups[index]}")
         return self.groups[index]
 
     def observation(self, letter: Letter) -> Label:

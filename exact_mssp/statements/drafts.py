@@ -359,15 +359,18 @@ def _conditions(
     for each in written:
         if each.sign == "→":
             approaches[context.value(each.left)] = context.value(each.right)
-        elif str(each.right) != "∅" and not _tells_groups_apart(context, each):
+        elif _is_about_groups(context, each):
+            own = context.condition(each)
+            context.group_conditions += [x for x in own if x.free_symbols <= {*context.groups}]
+        elif str(each.right) != "∅":
             conditions += context.condition(each)
     return tuple(conditions), approaches
 
 
-def _tells_groups_apart(context: Translation, condition: Comparison) -> bool:
-    """j ≠ k says no more than the two letters do."""
-    groups = [context.groups.get(x) for x in (condition.left, condition.right)]
-    return condition.sign == "!=" and None not in groups and groups[0] != groups[1]
+def _is_about_groups(context: Translation, condition: Comparison) -> bool:
+    """Whether it only says which groups some letters stand for, as j ≠ k and j ≥ 2 do."""
+    letters = {x for x in condition.free_symbols if not x.is_Dummy and x.name != "J"}
+    return bool(letters) and letters <= {*context.groups} and not condition.has(Letter)
 
 
 def _proportional(context: Translation, link: Link) -> Link:

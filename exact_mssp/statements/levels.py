@@ -18,6 +18,7 @@ from exact_mssp.models.measure import Measure
 from exact_mssp.models.process import Process
 from exact_mssp.quantities.construction import Latent
 from exact_mssp.reading.statement import Display
+from exact_mssp.statements.group_letters import listed_groups, tries_only_some
 from exact_mssp.statements.letters import THE_COUNT, THE_SIZE
 from exact_mssp.statements.matrix_letters import COUNTS, LATENT_LETTERS, left_out_mark
 from exact_mssp.statements.roles import (
@@ -90,6 +91,10 @@ def at_one_level(display: Display, process: Process) -> Rule:
     ]
     if level == GROUPS and _is_in_the_letters_of_teh(display, process):
         meanings["alpha_0"] = next(iter(process.groups[0].symbols()))  # type: ignore[attr-defined]
+    if level != BASE and (listed_groups(process) or tries_only_some(process)):
+        raise display.statements[0].span.error(
+            "the groups differ, so state a rule for one level under each group's own measure"
+        )
     parts = process.all_parts(1)
     if level and isinstance(process, Hierarchical):
         own = [process.base] if level == BASE else [process.groups[0]]

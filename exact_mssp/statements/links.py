@@ -20,7 +20,8 @@ class Link:
 
     `about` and `caveat` are as for a claim. `varying` are the letters that ∝ is about.
     `parameters` are any that the link itself brings in. `frame` has all sides of its statement.
-    `latent` is the kind of latent state that comes with the data, if any.
+    `latent` is the kind of latent state that comes with the data, if any. `groups` says which
+    groups its letters stand for, if it is one of several such links.
     """
 
     truth: Any
@@ -35,8 +36,15 @@ class Link:
     parameters: tuple[Parameter, ...] = ()
     decimal_places: int | None = None
     about: str = ""
+    groups: str = ""
     caveat: str = ""
     latent: Latent | None = None
+
+
+def with_plain_letters(formula: sympy.Expr) -> sympy.Expr:
+    """Return it with a statement's own letters as plain symbols, which `subs` knows by name."""
+    own = (x for x in formula.free_symbols if x == variable(x.name))
+    return formula.xreplace({x: sympy.Symbol(x.name) for x in own})
 
 
 def variable(name: str) -> sympy.Symbol:

@@ -28,21 +28,29 @@ class _NoMatchError(Exception):
 
 
 def in_quantities(
-    term: Expr, model: Process, species: Expr, is_for_a_proof: bool = True
+    term: Expr,
+    model: Process,
+    species: Expr,
+    is_for_a_proof: bool = True,
+    is_for_digits: bool = False,
 ) -> Expr | None:
     """None if some term in it matches nothing. `species` is the number of species in the data.
 
     For values, but not for a proof, the mean multiplicities of a Gibbs-type measure are used too.
+    For digits they are those of a further sample after one observation, which has a faster route.
     """
     try:
-        return _Matcher(model, species, is_for_a_proof).rewritten(term)
+        return _Matcher(model, species, is_for_a_proof, is_for_digits).rewritten(term)
     except _NoMatchError:
         return None
 
 
 class _Matcher:
-    def __init__(self, model: Process, species: Expr, is_for_a_proof: bool) -> None:
-        self._model, self._species, self._is_for_a_proof = model, species, is_for_a_proof
+    def __init__(
+        self, model: Process, species: Expr, is_for_a_proof: bool, is_for_digits: bool
+    ) -> None:
+        self._model, self._species = model, species
+        self._is_for_a_proof, self._is_for_digits = is_for_a_proof, is_for_digits
 
     def rewritten(self, term: Any) -> Expr:
         if isinstance(term, Expectation):
@@ -119,6 +127,9 @@ class _Matcher:
             rest = Stirling(size - times, count - 1, discount, evaluate=False)
             return Indicator(times >= 1) * ways * weight * rest
 
+        if condition == 1 and self._is_for_digits:
+            given = [("more", [size - 1]), ("group", 1), ("frequency", times)]
+            return Named("frequency_mean", given, (1, 1))
         if condition == 1:
             count = sympy.Dummy("k", integer=True)
             weight = self._named(random.GibbsWeight(size, count), self._species)

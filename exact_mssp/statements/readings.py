@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+import functools
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -23,11 +25,12 @@ from exact_mssp.models.process import Process
 from exact_mssp.printing.expressions import to_text
 from exact_mssp.reading.choices import Choices, every_way
 from exact_mssp.reading.formula import Passage
-from exact_mssp.reading.statement import Display, first_problem, read_display
+from exact_mssp.reading.statement import Display, Statement, first_problem, read_display
 from exact_mssp.reading.vocabulary import CONSTANTS, Definition, Vocabulary
 from exact_mssp.statements import drafts, expansion, letters, levels, sticks
 from exact_mssp.statements.claim import Claim, Reading
 from exact_mssp.statements.context import SPECIES_SEEN, UNSTATED_SIZE, NextDraw
+from exact_mssp.statements.group_letters import Placing, listed_groups, placings, tries_only_some
 from exact_mssp.statements.letters import ANY_NUMBER, THE_COUNT, THE_SIZE, Assignment
 from exact_mssp.statements.limits import way_out
 from exact_mssp.statements.links import SOME_LIMIT, Link, variable
@@ -141,31 +144,27 @@ def readings_of_display(
 
 def _matrix_drafts(process: Process, display: Display, choices: Choices) -> list[Draft]:
     """For two groups, and for three if it is about any number. Empty if it has no matrix."""
+
+    def draft(statement: Statement, letters: MatrixLetters, count: int, groups: Placing) -> Draft:
+        sides, own = [x.value for x in statement.sides], replace(display, statements=[statement])
+        context = context_for(process, own, sides, choices, MatrixTranslation)
+        context.groups.update(groups)
+        context.start(letters, count, left_out_mark(sides))
+        links = [_tidied(link, context) for link in drafts.links_of(context, statement, sides)]
+        weights = (Parameter("the base's weight", BASE_WEIGHT, OPEN_UNIT),)
+        links = [replace(x, parameters=weights if x.truth.has(BASE_WEIGHT) else ()) for x in links]
+        return Draft(context, [replace(link, latent=context.latent) for link in links])
+
     found = []
     for statement in display.statements:
         sides = [side.value for side in statement.sides]
         letters = MatrixLetters.of(sides, getattr(process, "latent", None))
         if letters is None or process.is_one_measure:
             return []
-        for groups in (2, 3):
-            own = replace(display, statements=[statement])
-            context = context_for(process, own, sides, choices, MatrixTranslation)
-            context.start(letters, groups, left_out_mark(sides))
-            links = [_tidied(link, context) for link in drafts.links_of(context, statement, sides)]
-            weights = [Parameter("the base's weight", BASE_WEIGHT, OPEN_UNIT)]
-            found.append(
-                Draft(
-                    context,
-                    [
-                        replace(
-                            x,
-                            latent=context.latent,
-                            parameters=(*weights,) if x.truth.has(BASE_WEIGHT) else (),
-                        )
-                        for x in links
-                    ],
-                )
-            )
+        for count in (2, 3):
+            own = _for_every_group(functools.partial(draft, statement, letters, count), 2)
+            found += own
+            context, links = own[0]
             is_of_two = process.group_count == 2 or 2 in context.groups.values()
             signs_of_any_number = [random.GROUP_COUNT, *([] if letters.names_group_two else [ALL])]
             if is_of_two or not any(x.formula.has(*signs_of_any_number) for x in links):
@@ -211,18 +210,51 @@ def drafts_of(process: Process, display: Display, choices: Choices) -> list[Draf
     ]
     stick = sticks.stick_letter(chains)
     has_law = any(isinstance(x[-1], Law) and base_of(x[0]) == stick for x in chains)
-    found = []
-    for statement, sides in zip(display.statements, chains):
+
+    def draft(statement: Statement, sides: list[Any], is_of_sticks: bool, groups: Placing) -> Draft:
         context = context_for(process, replace(display, statements=[statement]), sides, choices)
-        if stick and sticks.is_about(stick, sides) and not sides[0].has(Operator):
+        context.groups.update(groups)
+        if stick and is_of_sticks:
             links = sticks.stick_links(context, stick, sides, not has_law or len(chains) == 1)
-        elif stick and sticks.places_the_atoms(sides):
-            continue
         else:
             links = drafts.links_of(context, statement, sides)
         if unknown := display.vocabulary.summed_sets - context.partition_letters:
             context.guess = f"nothing fixes what the set {min(unknown)} is"
-        found.append(Draft(context, [_tidied(link, context) for link in links]))
+        return Draft(context, [_tidied(link, context) for link in links])
+
+    found = []
+    for statement, sides in zip(display.statements, chains):
+        is_of_sticks = bool(stick and sticks.is_about(stick, sides)) and not sides[0].has(Operator)
+        if stick and not is_of_sticks and sticks.places_the_atoms(sides):
+            continue
+        found += _for_every_group(functools.partial(draft, statement, sides, is_of_sticks))
+    return found
+
+
+def _for_every_group(
+    draft: Callable[[Placing], Draft], most_groups: float = math.inf
+) -> list[Draft]:
+    """Return a draft for each way in which the letters for groups can stand for unlike ones."""
+    first = draft({})
+    context = first.context
+    process, letters = context.process, [x for x in context.groups if not x.is_Integer]
+    if not letters:
+        return [first]
+    every = placings(process, context.groups, context.group_conditions, context.named_parameters)
+    # With so few groups, one that the model does not list need not be among them.
+    listed = listed_groups(process)
+    every = [x for x in every if all(n <= most_groups or n in listed for n in x.values())] or every
+    found = [first if placing == context.groups else draft(placing) for placing in every]
+    if len(found) == 1 and not tries_only_some(process):
+        return found
+    tried = max(number for placing in every for number in placing.values())
+    caveat = f"only groups 1 to {tried} were tried" if tries_only_some(process) else ""
+    for own, own_links in found:
+        where = ", ".join(f"{x} = {own.groups[x]}" for x in letters)
+        numbered = [f"{x} is group {own.groups[x]}" for x in letters]
+        own.notes = [x for x in own.notes if x not in numbered]
+        own.notes += [f"{x} is each group in turn" for x in letters]
+        own_links[:] = [replace(x, groups=where, caveat=x.caveat or caveat) for x in own_links]
     return found
 
 
@@ -514,7 +546,7 @@ def _claim(
         approaches=link.approaches,
         varying=link.varying,
         decimal_places=link.decimal_places,
-        about=link.about,
+        about=", ".join(filter(None, [link.groups and f"for {link.groups}", link.about])),
         caveat=link.caveat,
     )
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import itertools
+import math
 import random
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -24,6 +25,8 @@ Point = dict[sympy.Expr, sympy.Expr]
 _SHARES = [Rational(share) for share in ["1/2", "1/3", "2/3", "1/4", "3/4", "1/5", "4/5"]]
 _STEPS = [Rational(step) for step in ["1", "2", "3", "1/2", "4", "5", "1/3"]]
 _FAR = 1000
+_FAR_SHARES = [Rational(x) for x in ["1/2", "1/10", "1/100", "9/10", "1e-4", "1e-9", "0.999999999"]]
+_FAR_STEPS = [Rational(x) for x in ["1", "10", "100", "1/100", "1e4", "1e-9", "1e9"]]
 _TRIES = 600
 
 
@@ -120,6 +123,23 @@ class Space:
             return single[n][1] if single[n][0] == symbol else rng.choice(self._small(symbol))
 
         return self._points(len(single) + count, pick)
+
+    def far_points(self, count: int) -> Iterator[Point]:
+        """A grid of values over many orders of magnitude; or if that is too large, some of it."""
+        axes = [self._far(symbol) for symbol in self.domains]
+        if math.prod(map(len, axes)) > 2 * count:
+            return self._points(count, lambda rng, symbol, _: rng.choice(self._far(symbol)))
+        grid = (self.resolved(dict(zip(self.domains, x))) for x in itertools.product(*axes))
+        return filter(self.admits, grid)
+
+    def _far(self, symbol: sympy.Symbol) -> list[sympy.Expr]:
+        domain = self.domains[symbol]
+        if domain.lower.free_symbols:
+            return [*_FAR_STEPS, domain.lower * _FAR_SHARES[-1]]
+        values = [self.at(symbol, share, step) for share, step in zip(_FAR_SHARES, _FAR_STEPS)]
+        values += [-_FAR_STEPS[-1], -_FAR_STEPS[-2]] if domain == REAL else []
+        values += self.included_ends(symbol)
+        return [value for value in values if value.is_Integer or not self.is_whole(symbol)]
 
     def edge_points(self) -> Iterator[Point]:
         """Each symbol in turn at each end that its domain has, and at and below 0 if it can be."""

@@ -175,8 +175,17 @@ class Translation(Context):
             if index.is_Dummy:
                 return Entry(letter.base, index)
             if index.name not in GREEK:
-                return sympy.Symbol(f"{letter.base}_{self.group_number(index)}")
-        return sympy.Symbol(letter.spelling) if letter.spelling in self.own else None
+                return self._of_a_group(letter.base, self.group_number(index))
+        if letter.spelling not in self.own:
+            return None
+        self.named_parameters.add(letter.spelling)
+        return sympy.Symbol(letter.spelling)
+
+    def _of_a_group(self, base: str, group: int) -> sympy.Expr:
+        """A value that was given to all groups is listed for only the first few."""
+        name = f"{base}_{group}"
+        is_given = name not in self.own and name not in map(str, self.process.symbols(group))
+        return sympy.Symbol(base if is_given and base in self.own else name)
 
     def _by_frequency(self, letter: Letter) -> str | None:
         """Beside the block sizes, its base if it counts the blocks of each size."""

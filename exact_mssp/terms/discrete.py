@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import sympy
+from flint import arb, ctx
 from sympy.core.expr import AtomicExpr
 from sympy.core.singleton import Singleton
 from sympy.core.symbol import Str
 from sympy.functions.combinatorial.numbers import stirling
+
+from exact_mssp.arithmetic.enclosure import Known, decimal_of, enclose, whole_number
+from exact_mssp.budget import require
+from exact_mssp.errors import PrecisionError
 
 
 class Margin(AtomicExpr, metaclass=Singleton):
@@ -125,6 +131,12 @@ class Indicator(sympy.Function):
             return sympy.S.One
         return sympy.S.Zero if condition is sympy.false else None
 
+    def enclose(self, known: Known) -> arb:
+        sizes = {x: sympy.Integer(whole_number(x, known)) for x in self.free_symbols}
+        if not (value := self.xreplace(sizes)).is_Integer:
+            raise PrecisionError(f"it is not known whether {self.args[0]}")
+        return arb(int(value))
+
 
 class Stirling(sympy.Function):
     """S(n, k), where S(n + 1, k) = S(n, k - 1) + (n - k sigma) S(n, k) and S(0, 0) = 1.
@@ -143,18 +155,35 @@ class Stirling(sympy.Function):
             return sympy.S.Zero
         if sigma == 0:
             return stirling(n, k, kind=1)
+        if sigma.is_Float:  # As a polynomial in sigma, its terms would cancel.
+            return cls(n, k, decimal_of(sigma))._eval_evalf(sigma._prec)
         if sigma.is_Rational:
-            return sympy.QQ.to_sympy(_by_recurrence(int(n), int(k), sympy.QQ.from_sympy(sigma)))
+            return sympy.QQ.to_sympy(_row(int(n), int(k), sympy.QQ.from_sympy(sigma))[k])
         polynomials, variable = sympy.ring([sympy.Dummy()], sympy.ZZ)
-        return polynomials(_by_recurrence(int(n), int(k), variable)).as_expr(sigma)
+        return polynomials(_row(int(n), int(k), variable)[k]).as_expr(sigma)
+
+    def enclose(self, known: Known) -> arb:
+        n, k = (whole_number(x, known) for x in self.args[:2])
+        if not 0 <= k <= n:
+            return arb(0)
+        sigma = enclose(self.args[2], known)
+        return _row_in_balls(n, sigma.mid().man_exp(), sigma.rad().man_exp(), ctx.prec)[k]
 
 
-def _by_recurrence(n: int, k: int, sigma: Any) -> Any:
+# A sum over k asks for one row again and again. Balls cannot be hashed, but their parts can.
+@functools.lru_cache(maxsize=256)
+def _row_in_balls(n: int, middle: Any, radius: Any, _bits: int) -> list[arb]:
+    require(n * n, f"the Stirling numbers of {n} observations")
+    return _row(n, n, arb(middle, radius))
+
+
+def _row(n: int, k: int, sigma: Any) -> list[Any]:
+    """Return S(n, 0), ..., S(n, k), by the recurrence."""
     row = [sigma**0] + [0 * sigma] * k
     for size in range(n):
         grown = [(size - blocks * sigma) * row[blocks] for blocks in range(k + 1)]
         row = [grown[0], *(born + kept for born, kept in zip(row, grown[1:]))]
-    return row[k]
+    return row
 
 
 class StirlingSecond(sympy.Function):

@@ -33,6 +33,8 @@ def check_process(process: Process, story: Process | None = None, max_size: int 
         return field.to_sympy(process.probability(*read_matrix(rows), Solver(field)))
 
     verdicts = [check_peppf(by_definition, max_size, groups=groups, domain=process)]
+    if verdicts[0].status == "refuted":  # The solver would refuse it.
+        return verdicts[0]
     if story is not None:
         verdicts.append(check_peppf(by_definition, max_size, groups=groups, equals=story))
     return weakest([*verdicts, *_routes_that_differ(process)])

@@ -335,3 +335,35 @@ def test_a_macro_that_a_package_redefines_is_undecided(paper, change):
 )
 def test_a_star_on_a_letter_is_no_footnote_mark(paper, cell, status):
     assert statuses(paper, cell, heading="Across") == [status]
+
+
+def table_with(*rows, heading="Ties within"):
+    body = r" \\ ".join([f"Process & Correlation & {heading}", r"NDP & $1/(1+\alpha)$ &", *rows])
+    return rf"\begin{{tabular}}{{lll}} {body} \end{{tabular}}"
+
+
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        (table_with(r"Nested DP & $1/(2+\alpha)$ &"), "Nested DP"),
+        (table_with(r"Ours & & 0.25"), "Ours"),
+        (table_with(r"\multicolumn{3}{l}{Nested}", r"DP & $1/(2+\alpha)$ &"), "Nested"),
+        (table_with(r"HDP & & $\alpha + 7$", heading="Mean of $K_2$"), "3"),
+        (table_with("HDP & & 2", heading=r"Correlation in the limit"), "Correlation in the limit"),
+        (table_with() + r"\begin{tabular}{ll} & Correlation \\ Ours & $a$ \end{tabular}", "Ours"),
+    ],
+)
+def test_a_formula_that_was_not_checked_is_no_pass_unless_it_is_left_out(run, text, label):
+    Path("paper.tex").write_text(text)
+    assert "--skip" in run("verify-table paper.tex", 3).stdout
+    assert ",undecided," in run("verify-table paper.tex --format csv", 3).stdout
+    assert not em.verify_table("paper.tex")
+    assert "left out on request" in run(f"verify-table paper.tex --skip '{label}'").stdout
+
+
+def test_what_holds_no_formula_needs_no_leaving_out(run):
+    rows = r"HDP & -- & \cite{teh2006}", "Ours & & this paper"
+    timings = r"\begin{tabular}{ll} Model & Seconds \\ HDP & $3.1 \pm 0.2$ \end{tabular}"
+    Path("paper.tex").write_text(table_with(*rows, heading="Source") + timings)
+    run("verify-table paper.tex")
+    assert "no row or column labelled" in run("verify-table paper.tex --skip Theirs", 2).stderr

@@ -148,3 +148,33 @@ def test_a_term_has_a_formula_or_a_value(run):
 def test_a_leading_relation_is_no_equality(cell):
     with pytest.raises(em.FormulaError, match="no left side"):
         em.verify(em.process("NDP"), "correlation", cell)
+
+
+def test_a_witness_far_out_is_one():
+    verdict = em.verify(em.process("PY"), r"E[K_n] \le (4+\alpha) n^\sigma")
+    n, sigma, alpha = (float(verdict.witness[name]) for name in ("n", "sigma", "alpha"))
+    mean = 1.0
+    for seen in range(1, int(n)):
+        mean += (alpha + sigma * mean) / (alpha + seen)
+    assert float(verdict.formula_value) == pytest.approx(mean)
+    assert mean > (4 + alpha) * n**sigma
+
+
+def test_a_letter_for_a_group_covers_the_groups_of_a_function_as_far_as_it_says():
+    def tie(concentration):
+        process = em.Hierarchical(lambda j: em.DP(concentration(j)), base=em.DP(1))
+        return em.verify(process, "P(X_{j,1} = X_{j,2}) = 3/4")
+
+    assert "for j = 3" in tie(lambda j: 1 + (j == 3)).reason
+    assert tie(lambda j: 1).status == "holds"
+    assert "only groups 1 to 5" in tie(lambda j: 1).reason
+
+
+def test_a_term_or_a_rule_for_one_level_is_refused_if_the_groups_differ():
+    process = em.process("HDP", alpha=1, alpha_2=3, alpha_0=1)
+    assert process.formula("P(X_{j,1} = X_{k,1})") == sympy.Rational(1, 2)
+    with pytest.raises(em.InputError, match="number each group"):
+        process.formula("P(X_{j,1} = X_{j,2})")
+    rule = r"P(X_{j,n+1} = \text{new} \mid X_{j,1:n}, G_0) = 1/(1+n)"
+    with pytest.raises(em.InputError, match="the groups differ"):
+        em.verify(process, rule)

@@ -251,3 +251,23 @@ def test_no_neighbour_outvotes_the_declared_levels(rows):
     found = sorted(rows("\n".join([model, *lines])), key=lambda row: row.line)[-6:]
     statuses = ["holds", "refuted", "proved", "refuted", "holds", "refuted"]
     assert [row.status for row in found] == statuses
+
+
+def test_the_model_may_be_a_process(tmp_path):
+    (path := tmp_path / "paper.tex").write_text("So $P(X_1 = X_2) = (1+a^2)/(1+a)^2$.")
+    assert em.verify_paper(path, model=em.DP("a")).status == "refuted"
+    coin = em.Story(lambda gs, choose: [choose([1, "a"]) for _ in gs], domain={"a": (0, None)})
+    assert em.verify_paper(path, model=coin).status == "proved"
+    with pytest.raises(em.InputError, match="must be a process"):
+        em.verify_paper(path, model=3)
+
+
+def test_a_file_with_no_relative_path_keeps_its_own(tmp_path, monkeypatch):
+    def on_another_drive(path):
+        raise ValueError("path is on mount 'D:', start on mount 'C:'")
+
+    (path := tmp_path / "paper.tex").write_text("So $P(X_1 = X_2) = 1/3$.")
+    with monkeypatch.context() as patch:
+        patch.setattr("os.path.relpath", on_another_drive)
+        rows = em.verify_paper(path, model="DP alpha=2").rows
+    assert rows[0].file == str(path)

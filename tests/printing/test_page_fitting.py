@@ -15,6 +15,7 @@ import exact_mssp as em
 from exact_mssp.papers.table4 import published
 from exact_mssp.printing.page.breaking import in_lines, with_plain_brackets
 from exact_mssp.printing.page.mathematics import read_mathematics
+from exact_mssp.printing.page.panels import Line, Panel, laid_out
 from exact_mssp.printing.page.sizes import formula_size
 from exact_mssp.tables import latex
 
@@ -313,3 +314,17 @@ def test_single_values_verdicts_and_labels_fit(pdflatex, run):
         parts.append(table.latex("8cm"))
     compile_cleanly("\n\n".join(parts), 12, "8cm")
     assert run("peppf DP --counts 2 --format latex").stdout == "\\frac{1}{1 + \\alpha}\n"
+
+
+def test_an_exact_zero_is_not_printed_as_a_rounded_one(run):
+    line = "table --rows +DP --columns tie_across,tie_within --digits 3 epsilon=0 alpha=1 alpha_0=1"
+    for form in ("text", "csv", "markdown", "latex"):
+        assert re.findall(r"\d\.\d+", run(f"{line} --format {form}").stdout) == ["0.500"]
+
+
+@pytest.mark.parametrize("lengths", [(9, 9, 9, 9, 9), (12, 12, 6, 12, 12), (3, 20, 3, 20, 3)])
+def test_no_column_stands_alone_at_the_far_right(lengths):
+    cells = ["w" * 2 * length for length in lengths]
+    written = laid_out([Panel("lccccc", ["Process", *"ABCDE"], [Line(["HDP", *cells])])])
+    assert written.count(r"\toprule") > 1
+    assert r"\fill}}lc@" not in written

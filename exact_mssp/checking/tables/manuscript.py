@@ -15,7 +15,7 @@ from exact_mssp.checking.statement import judge_readings
 from exact_mssp.checking.tables import cells, notes
 from exact_mssp.checking.tables.columns import Column
 from exact_mssp.checking.tables.limit_cells import read_limits
-from exact_mssp.checking.tables.matching import Match, Matcher, Skipped
+from exact_mssp.checking.tables.matching import Match, Matcher, Skipped, Unchecked
 from exact_mssp.checking.verdict import Verdict, weakest
 from exact_mssp.checking.vocabulary import vocabulary, with_notation
 from exact_mssp.errors import FormulaError, InputError, MSSPError, OverrunError
@@ -44,14 +44,18 @@ class CellVerdict(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class TableVerdict(Value, Displayed):
-    """The verdict on each cell that was checked, and the cells that were not."""
+    """The verdict on each cell that was checked, and the cells that were not.
+
+    It is at best undecided if a cell that was skipped may hold a formula.
+    """
 
     cells: list[CellVerdict]
     skipped: list[Skipped]
 
     @property
     def overall(self) -> Verdict:
-        return weakest(cell.verdict for cell in self.cells)
+        doubts = [Verdict("undecided", x.reason) for x in self.skipped if isinstance(x, Unchecked)]
+        return weakest([*(cell.verdict for cell in self.cells), *doubts])
 
     @property
     def status(self) -> str:
@@ -65,29 +69,35 @@ class TableVerdict(Value, Displayed):
             (line, row, column, v.status, v.summary(), _right_formula(v))
             for line, row, column, v in self.cells
         ]
-        rows += [
-            (line, row, column, "skipped", reason, "") for line, row, column, reason in self.skipped
-        ]
+        rows += [(x.line, x.row, x.column, _status(x), x.reason, "") for x in self.skipped]
         return Sheet(("line", "row", "column", "status", "reason", "expected"), rows, self._tally())
 
     def _tally(self) -> list[tuple[str, int]]:
-        return list(
-            Counter(
-                [c.verdict.status for c in self.cells] + ["skipped"] * len(self.skipped)
-            ).items()
-        )
+        statuses = [*(cell.verdict.status for cell in self.cells), *map(_status, self.skipped)]
+        return list(Counter(statuses).items())
 
     def __repr__(self) -> str:
         """The cells that need attention come last, where a terminal shows them."""
-        lines = [
-            f"line {line}, {row}, {column}: skipped: {why}"
-            for line, row, column, why in self.skipped
-        ]
+        harmless, unchecked = (
+            [
+                f"line {x.line}, {x.row}, {x.column}: {status}: {x.reason}"
+                for x in self.skipped
+                if _status(x) == status
+            ]
+            for status in ("skipped", "undecided")
+        )
+        lines = harmless
         for line, row, column, verdict in sorted(self.cells, key=lambda cell: not cell.verdict):
             lines.append(f"line {line}, {row}, {column}: {verdict!r}".replace("\n", "\n    "))
+        if unchecked:
+            lines += [*unchecked, "To leave a row or a column out, give its label with --skip."]
         return "\n".join(
             [*lines, ", ".join(f"{count} {status}" for status, count in self._tally())]
         )
+
+
+def _status(cell: Skipped) -> str:
+    return "undecided" if isinstance(cell, Unchecked) else "skipped"
 
 
 def _right_formula(verdict: Verdict) -> Any:
@@ -100,6 +110,7 @@ def verify_table(
     *,
     rows: Mapping[str, Process] | None = None,
     columns: Mapping[str, str] | None = None,
+    skip: str | Sequence[str] = (),
     notation: Mapping[str, Any] | None = None,
     values: Mapping[str, Any] | None = None,
 ) -> TableVerdict:
@@ -107,6 +118,7 @@ def verify_table(
 
     Rows are matched to the catalogue and columns to quantities by name. `rows` gives the process
     for other labels, and `columns` the quantity or term for other headings or for column numbers.
+    A formula that is not matched makes the table undecided, unless `skip` has its row or column.
 
     >>> table = r"\begin{tabular}{ll} & Correlation \\ NDP & $1/(1+\alpha)$ \end{tabular}"
     >>> _ = (tmp_path / "paper.tex").write_text(table)
@@ -114,7 +126,7 @@ def verify_table(
     'proved'
     """
     manuscript = Manuscript(Path(path))
-    matcher = Matcher(rows or {}, columns or {})
+    matcher = Matcher(rows or {}, columns or {}, [skip] if isinstance(skip, str) else skip)
     items = [item for tabular in manuscript.tabulars() for item in matcher.matches(tabular)]
     found = [item for item in items if isinstance(item, Match)]
     skipped = [item for item in items if isinstance(item, Skipped)]
@@ -164,7 +176,7 @@ def check_cell(item: Match, process: Process, notation: Mapping[str, Any]) -> Ve
         return Verdict("undecided", f"not checked: {item.cell.doubt}")
     try:
         if item.quantity not in LIMIT_COLUMNS:
-            return _check_formula(item, process, notation)
+            return _check_formula(item, process, notation).for_users()
         symbols = with_notation(vocabulary(process, ask("correlation"))[1], notation)
         return Limits(process, item.quantity, symbols).check(read_limits(item.cell))
     except OverrunError:

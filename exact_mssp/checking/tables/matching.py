@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -16,12 +16,14 @@ from exact_mssp.errors import InputError
 from exact_mssp.models import catalogue
 from exact_mssp.models.process import Process
 from exact_mssp.reading.tex.tabular import Cell, Tabular
-from exact_mssp.reading.tex.tree import Kind, Node, latex_of
+from exact_mssp.reading.tex.tree import Kind, Node, descendants, latex_of
 
 # A row's label is its first cell, or its second if the first names a family of rows.
 _LABEL_COLUMNS = 2
 _SINGLE_MEASURES = ("dp", "py", "pyp", "dm", "gn", "ngg")
 _NO_PROCESS = "no process is named; --row names one"
+_LEFT_OUT = "it is left out on request"
+_IN_NUMBERS = r"\\(pm|times|cdot|mathbf|boldsymbol|bf|approx|checkmark|ast|dagger)\b"
 
 
 class Match(NamedTuple):
@@ -37,6 +39,10 @@ class Skipped(NamedTuple):
     row: str
     column: str
     reason: str
+
+
+class Unchecked(Skipped):
+    """A cell that was skipped although it may hold a formula, so that the table cannot pass."""
 
 
 class _Text(NamedTuple):
@@ -77,6 +83,12 @@ def _has_values(row: list[_Text]) -> bool:
         for text in row[1:]
         if text.words
     )
+
+
+def _has_a_formula(cell: Cell) -> bool:
+    """Whether it has mathematics with a letter in it, and not just a number or a citation."""
+    formulas = (latex_of(x.children) for x in descendants(cell.nodes) if x.kind is Kind.MATH)
+    return any(re.search(r"[^\W\d_]", re.sub(_IN_NUMBERS, "", formula)) for formula in formulas)
 
 
 def _goes_on(row: list[_Text], above: list[_Text], label: int) -> bool:
@@ -120,13 +132,21 @@ def _column(text: str) -> str:
 class Matcher:
     """`unused` holds the labels that the user gave and that no row or column has had so far."""
 
-    def __init__(self, rows: Mapping[str, Process], columns: Mapping[str, str]) -> None:
+    def __init__(
+        self, rows: Mapping[str, Process], columns: Mapping[str, str], skip: Iterable[str] = ()
+    ) -> None:
         self._rows = {cells.key(label): process for label, process in rows.items()}
         self._columns = {
             cells.key(str(key)): headings.limit_in(name) or _column(name)
             for key, name in columns.items()
         }
-        self.unused = {*self._rows, *self._columns}
+        self._skip = {cells.key(str(label)) for label in skip}
+        self.unused = {*self._rows, *self._columns, *self._skip}
+
+    def _is_left_out(self, *labels: str) -> bool:
+        keys = self._skip & {*map(cells.key, labels)}
+        self.unused -= keys
+        return bool(keys)
 
     def process(self, label: str) -> Process | None:
         key = cells.key(label)
@@ -151,7 +171,8 @@ class Matcher:
         marks = marks_of(tabular.notes)
         rows = [[_Text(c, cells.words(c.nodes, marks)) for c in row] for row in tabular.rows]
         places = [self._label_place(row) for row in rows]
-        if all(place is None for place in places):
+        is_on_the_subject = any(self._names_a_column(x) for row in rows for x in row[1:])
+        if all(place is None for place in places) and not is_on_the_subject:
             yield Skipped(tabular.line, "every row", "every column", _NO_PROCESS)
             return
         context = _Context()
@@ -159,13 +180,19 @@ class Matcher:
             filled = [text for text in row if text.words]
             if place is None and len(filled) == 1 and self._is_title(filled[0], row, context):
                 context.title, context.family = filled[0].words, ""
-                yield Skipped(row[0].cell.line, context.title, "every column", _NO_PROCESS)
+                kind = Unchecked if filled[0].cell.doubt else Skipped
+                reason = filled[0].cell.doubt or _NO_PROCESS
+                yield kind(row[0].cell.line, context.title, "every column", reason)
             elif place is None and self._is_header(row, context):
+                was_under_a_quantity = any(self._quantity(context, x) for x in context.above)
                 context.add_header(row)
                 names_quantity = any(self._quantity(context, x.cell.columns.start) for x in row)
                 if row[0].words and _has_values(row) and not names_quantity:
                     reason = "the row is taken for headings"
-                    yield Skipped(row[0].cell.line, row[0].words, "every column", reason)
+                    is_lost = was_under_a_quantity and not self._is_left_out(row[0].words)
+                    yield (Unchecked if is_lost else Skipped)(
+                        row[0].cell.line, row[0].words, "every column", reason
+                    )
             else:
                 context.has_body = True
                 context.family = "" if place == 0 else row[0].words or context.family
@@ -195,13 +222,14 @@ class Matcher:
         is_across = context.has_body and len(text.cell.columns) > 1
         return text is row[0] or (is_across and not headings.mentions_quantity(text.words))
 
+    def _names_a_column(self, text: _Text) -> bool:
+        key = cells.key(text.words)
+        is_given = key in self._columns and not key.isdecimal()
+        return is_given or headings.mentions_quantity(text.words)
+
     def _is_header(self, row: list[_Text], context: _Context) -> bool:
-        for text in row[1:]:
-            key = cells.key(text.words)
-            if headings.mentions_quantity(text.words) or (
-                key in self._columns and not key.isdecimal()
-            ):
-                return True
+        if any(map(self._names_a_column, row[1:])):
+            return True
         limits = (
             x for x in row[1:] if self._quantity(context, x.cell.columns.start) in LIMIT_COLUMNS
         )
@@ -215,12 +243,17 @@ class Matcher:
     ) -> Iterator[Match | Skipped]:
         label, process = row[place], self.process(row[place].words)
         qualifier = self._qualifier(row, place, context)
+        labels = [text.words for text in row[: _LABEL_COLUMNS if process is None else place + 1]]
+        is_left_out = self._is_left_out(*labels, context.title, context.family)
         if len(row) == place + 1:
             yield Skipped(label.cell.line, label.words, "every column", "the row has no cells")
         for cell, _ in row[place + 1 :]:
             for column in cell.columns:
                 quantity, heading = self._quantity(context, column), context.heading(column)
-                if process is None:
+                over = [text.words for text in context.above.get(column, [])]
+                if self._is_left_out(heading, str(column + 1), *over) or is_left_out:
+                    reason = _LEFT_OUT
+                elif process is None:
                     reason = _NO_PROCESS
                 elif quantity is None:
                     reason = "the column names no quantity; --column names one"
@@ -235,7 +268,10 @@ class Matcher:
                     doubt = next((source.doubt for source in sources if source.doubt), "")
                     yield Match(cell._replace(doubt=doubt), label.words, process, quantity, tabular)
                     continue
-                yield Skipped(cell.line, label.words, heading, reason)
+                is_of_a_quantity = quantity is not None or headings.mentions_quantity(heading)
+                is_a_claim = is_of_a_quantity or (process is not None and _has_a_formula(cell))
+                is_lost = is_a_claim and reason != _LEFT_OUT and not cells.is_blank(cell.nodes)
+                yield (Unchecked if is_lost else Skipped)(cell.line, label.words, heading, reason)
 
     def _qualifier(self, row: list[_Text], place: int, context: _Context) -> str:
         """Words that make a row about something other than the process that its label names."""

@@ -16,6 +16,7 @@ from exact_mssp.inference.fitting.coordinates import U
 from exact_mssp.inference.fitting.likelihood import Likelihood, Point
 from exact_mssp.inference.fitting.proof import Maximum, curvature, proved_maximum
 from exact_mssp.inference.fitting.search import LARGEST_INTEGER, Search, neighbours
+from exact_mssp.inference.fitting.zeros import exact_zeros
 from exact_mssp.partitions.counts import as_rows, read_partition
 from exact_mssp.printing.expressions import to_text
 from exact_mssp.printing.sheet import Displayed, Sheet
@@ -104,8 +105,11 @@ def _read_out(likelihood: Likelihood, maximum: Maximum, boundary: set[sympy.Symb
         if isinstance(u, int):
             found[coordinate.symbol] = coordinate.formula.subs(U, u)
             boundary.add(coordinate.symbol)
-        else:
-            found[coordinate.symbol] = rounded(balls[coordinate.symbol], digits)
+    inside = {c.symbol: balls[c.symbol] for c in likelihood.reals if c.symbol not in found}
+    zeros = exact_zeros(likelihood, inside, found)
+    found |= {
+        x: sympy.S.Zero if x in zeros else rounded(ball, digits) for x, ball in inside.items()
+    }
     symbols = model.symbols(len(likelihood.sizes))
     values = {symbol.name: found[symbol] for symbol in symbols}
     ends = tuple(symbol.name for symbol in symbols if symbol in boundary)

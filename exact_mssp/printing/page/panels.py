@@ -34,6 +34,7 @@ _SPACING = r"\setlength{\defaultaddspace}{\dimexpr 21.5pt-2em}"
 _SMALLEST = 0.85
 # A table that fills this share of the line is spread over all of it.
 _NEARLY_FULL = 0.9
+_MOST_COLUMNS_SEARCHED = 7
 
 
 @dataclass(frozen=True)
@@ -126,8 +127,12 @@ def _fits(panel: Panel, points: float) -> list[_Fit]:
     ways = [[whole]] if whole.columns.fit else []
     if count > 2 and not whole.columns.are_whole:
         middle = (count + 1) // 2
-        halves = (panel.columns([0, *x]) for x in (range(1, middle), range(middle, count)))
-        ways.append([fit for half in halves for fit in _fits(half, points)])
+        # With few columns, a cut beside the middle may spare one from standing alone.
+        for cut in [middle, *(range(2, count) if count <= _MOST_COLUMNS_SEARCHED else ())]:
+            halves = (panel.columns([0, *x]) for x in (range(1, cut), range(cut, count)))
+            ways.append([fit for half in halves for fit in _fits(half, points)])
+            if not any(fit.has_one_column for fit in ways[-1]):
+                break
     if not ways:
         raise InputError(
             f"a row of this table cannot fit a line of {points:.0f}pt; give more width"
@@ -146,7 +151,9 @@ class _Fit:
         self.is_nearly_full = sum(self.columns.widths) > _NEARLY_FULL * room
         self._heights = [(height + _ROW_GAP) * em for height in self.columns.heights()]
         self.height = sum(self._heights) + _PANEL * em
-        self.cost = self.columns.cost + _ROW_GAP * len(rows) + _PANEL
+        self.has_one_column = len(panel.header) <= 2
+        overhead = _ROW_GAP * len(rows) + _PANEL
+        self.cost = self.columns.cost + overhead * (2 if self.has_one_column else 1)
         self.widest_gap = _GAP + (room - sum(self.columns.widths)) * em / len(panel.header)
 
     def latex(self, is_spread: bool) -> Iterator[str]:
@@ -189,7 +196,8 @@ class _Fit:
             return any(x.cost and x.size.height > _TALL_ROW for x in settings)
 
         name, start = ("tabular", "{@{}")
-        if is_spread:
+        # Spread out, a lone column would stand at the far right, away from its labels.
+        if is_spread and (self.is_nearly_full or not self.has_one_column):
             name, start = "tabular*", r"{\linewidth}{@{\extracolsep{\fill}}"
         body = [rf"\noindent\begin{{{name}}}{start}{panel.alignment}@{{}}}}"]
         body += [r"\toprule", row(panel.header)] if any(panel.header) else []

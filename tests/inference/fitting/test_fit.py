@@ -214,3 +214,19 @@ def test_a_fit_under_a_discrete_prior_is_that_of_the_same_model_in_closed_form(g
     rho, rate = given.get("rho", "rho"), given.get("Lambda", "Lambda")
     found = em.process("DM", rho=rho, M=em.Poisson(rate, start=1)).fit([[5, 3, 1]], digits=6)
     assert found.values == em.process("MFM", **given).fit([[5, 3, 1]], digits=6).values
+
+
+def test_a_maximum_at_exactly_0_is_found():
+    # The likelihood (alpha + 2/3) / ((alpha + 1)(alpha + 2)) has slope 0 there.
+    fit = em.process("PY", sigma="2/3").fit([2, 1])
+    assert (fit.values, fit.boundary) == ({"alpha": 0}, ())
+    assert float(fit.log_likelihood) == pytest.approx(float(sympy.log(sympy.Rational(1, 9))))
+    apart = em.Independent([em.PY(discount="2/3", concentration="a"), em.DP("b")])
+    values = apart.fit([[2, 1, 0, 0], [0, 0, 2, 1]], digits=6).values
+    assert (values["a"], str(values["b"])) == (0, "1.41421")
+
+
+def test_a_maximum_just_beside_0_is_not_taken_for_it():
+    sigma = sympy.Rational(2, 3) - sympy.Rational(1, 10**40)
+    found = em.process("PY", sigma=sigma).fit([2, 1], digits=3).values["alpha"]
+    assert str(found) == "2.25e-40"
