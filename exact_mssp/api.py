@@ -42,6 +42,7 @@ from exact_mssp.inference.mcmc.draws import Draws
 from exact_mssp.inference.mcmc.estimate import Estimate
 from exact_mssp.loading import load_folder
 from exact_mssp.manuscripts.paper import verify_paper
+from exact_mssp.meaning.model_text import read_model
 from exact_mssp.models.additive import Additive
 from exact_mssp.models.catalogue import CATALOGUE, process
 from exact_mssp.models.common_atoms import CommonAtoms
@@ -65,7 +66,6 @@ from exact_mssp.models.one_group import OneGroup
 from exact_mssp.models.own import MSSP, Story
 from exact_mssp.models.pitman_yor import DP, PY
 from exact_mssp.models.process import Marginal, Process, measure_per_group, one_measure, part
-from exact_mssp.models.reading import read_model
 from exact_mssp.models.shared_dirichlet import SharedDirichlet
 from exact_mssp.models.splits import BetaSplit, MomentSplit, ThinnedSplit
 from exact_mssp.models.ssp import SSP

@@ -205,7 +205,7 @@ class _Watchdog:
             time.sleep(_SECONDS_BETWEEN_LOOKS)
             try:
                 memory = psutil.Process().memory_info().rss
-            except (MemoryError, SystemError, OSError):  # Out of memory, as the work soon will be.
+            except MemoryError:  # The computation will meet that too.
                 continue
             with self._lock:
                 if not self._watches:

@@ -1,19 +1,15 @@
 """SymPy objects that `sympy.N` and `float` evaluate through balls, so to correct digits only."""
 
-import functools
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-import mpmath
 import sympy
 from flint import arb
-from sympy.core.function import AppliedUndef
 from sympy.printing.pretty.stringpict import prettyForm
 
-from exact_mssp.arithmetic.enclosure import Known, decimal_of, enclose
-from exact_mssp.arithmetic.float_functions import call_in_code, stored_mpmath_function
-from exact_mssp.arithmetic.rounding import TooWideError, refine
-from exact_mssp.budget import within_budget
+from exact_mssp.arithmetic.enclosure import Known, enclose
+from exact_mssp.arithmetic.evaluated import Lambdified, as_decimals, evaluate_for_sympy
+from exact_mssp.arithmetic.exact_floats import exact_under_floats
 
 # A sum with coefficients and powers this small loses only a few digits.
 _HARMLESS_SIZE, _HARMLESS_POWER = 1000, 4
@@ -21,38 +17,9 @@ _HARMLESS_SIZE, _HARMLESS_POWER = 1000, 4
 _MOST_TERMS_OF_BOTH_SIGNS = 6
 
 
-# To order the terms of a sum for printing, SymPy evaluates each number in each term.
-@functools.lru_cache(maxsize=4096)
-def _evaluate_for_sympy(expression: sympy.Expr, bits: int) -> sympy.Float | None:
-    if expression.free_symbols or expression.atoms(AppliedUndef):
-        return None
-
-    def attempt() -> sympy.Float:
-        ball = enclose(expression)
-        if not ball.is_zero() and not ball.rel_accuracy_bits() > bits + 2:
-            raise TooWideError
-        mantissa, exponent = map(int, ball.mid().man_exp())
-        return sympy.Float(mpmath.libmp.from_man_exp(mantissa, exponent, bits, "n"), precision=bits)
-
-    return within_budget("the value", lambda: refine(attempt, bits * 3 // 10 + 1))
-
-
-def as_decimals(value: Any) -> sympy.Expr:
-    """With each float as the decimal that it prints as."""
-    value = sympy.S(value)
-    return value.xreplace({x: decimal_of(x) for x in value.atoms(sympy.Float)})
-
-
-class _Lambdified:
-    """Under `lambdify` it is evaluated in balls, so that only its own value is rounded."""
-
-    def _pythoncode(self, printer: Any) -> str:
-        return call_in_code(unguarded(self), printer)
-
-    _lambdacode = _numpycode = _pythoncode
-
-    def _mpmathcode(self, printer: Any) -> str:
-        return call_in_code(unguarded(self), printer, stored_mpmath_function)
+class _Lambdified(Lambdified):
+    def _in_code(self) -> sympy.Expr:
+        return unguarded(self)
 
 
 class _Enclosed(_Lambdified):
@@ -66,7 +33,7 @@ class _Enclosed(_Lambdified):
         raise NotImplementedError
 
     def _eval_evalf(self, prec: int) -> sympy.Float | None:
-        return _evaluate_for_sympy(self, prec)
+        return evaluate_for_sympy(self, prec)
 
     def _sympystr(self, printer: Any) -> str:
         formula = self.formula()
@@ -154,76 +121,10 @@ def guarded_by_its_parts(
     is_linear_in_each = all(base.is_Symbol and power == 1 for base, power in in_symbols)
     is_short = len(coefficients) <= _MOST_TERMS_OF_BOTH_SIGNS
     is_harmless = has_one_sign or not in_symbols or (is_short and is_linear_in_each)
-    return total if is_harmless else SmallSum(*total.args)
+    return total if is_harmless else exact_under_floats(total)
 
 
-class _ExactUnderFloats:
-    """A float that is substituted into it is read as the decimal it prints as."""
-
-    def formula(self) -> sympy.Expr:
-        raise NotImplementedError
-
-    def _again(self, total: sympy.Expr) -> sympy.Expr:
-        """Guard what a substitution has left."""
-        raise NotImplementedError
-
-    def _eval_subs(self, old: sympy.Expr, new: sympy.Expr) -> sympy.Expr:
-        return self._after(self.formula().subs(old, as_decimals(new)), [new])
-
-    def _xreplace(self, rule: Mapping[Any, Any]) -> tuple[Any, bool]:
-        if self in rule:
-            return rule[self], True
-        used = {old: new for old, new in rule.items() if isinstance(new, (float, sympy.Expr))}
-        exact = {old: as_decimals(new) for old, new in used.items()}
-        total, is_changed = self.formula()._xreplace({**rule, **exact})
-        return (self._after(sympy.S(total), used.values()) if is_changed else self), is_changed
-
-    def _after(self, total: sympy.Expr, given: Iterable[Any]) -> sympy.Expr:
-        """A float gives a float."""
-        precisions = [x._prec for value in given for x in sympy.S(value).atoms(sympy.Float)]
-        if precisions and total.is_Rational:
-            return total._eval_evalf(max(precisions))
-        return self._again(total)
-
-    def doit(self, **hints: Any) -> sympy.Expr:
-        return self.formula()
-
-    _eval_expand_basic = doit
-
-
-class SmallSum(_ExactUnderFloats, _Lambdified, sympy.Add):
-    """A small sum whose terms may cancel. To SymPy's algebra it is a sum like any other."""
-
-    def __new__(cls, *terms: sympy.Expr) -> Any:
-        total = sympy.Expr.__new__(cls, *terms)
-        total.is_commutative = True
-        return total
-
-    def __eq__(self, other: object) -> bool:
-        return self.args == other.args if isinstance(other, sympy.Add) else NotImplemented
-
-    __hash__ = sympy.Add.__hash__
-
-    @classmethod
-    def _from_args(cls, *arguments: Any, **options: Any) -> sympy.Expr:
-        return sympy.Add._from_args(*arguments, **options)
-
-    @property
-    def func(self) -> Any:
-        return sympy.Add
-
-    def formula(self) -> sympy.Expr:
-        return sympy.Add._from_args(self.args)
-
-    def _again(self, total: sympy.Expr) -> sympy.Expr:
-        return SmallSum(*total.args) if total.is_Add and total.free_symbols else total
-
-
-# SymPy hashes and sorts by this name, and so takes a product of such sums for the plain one.
-SmallSum.__name__ = "Add"
-
-
-class CancellingSum(_ExactUnderFloats, _Enclosed, sympy.Expr):
+class CancellingSum(_Enclosed, sympy.Expr):
     """A sum whose terms may cancel in more digits than a float has, or SymPy makes up for.
 
     A float that is substituted into it is read as the decimal it prints as, and the sum is exact.
@@ -243,7 +144,26 @@ class CancellingSum(_ExactUnderFloats, _Enclosed, sympy.Expr):
 
     for_quadrature = formula
 
-    def _again(self, total: sympy.Expr) -> sympy.Expr:
+    def _eval_subs(self, old: sympy.Expr, new: sympy.Expr) -> sympy.Expr:
+        return self._after(self.args[0].subs(old, as_decimals(new)), [new])
+
+    def _xreplace(self, rule: Mapping[Any, Any]) -> tuple[Any, bool]:
+        if self in rule:
+            return rule[self], True
+        if not isinstance(rule, Mapping):  # SymPy's own rules are functions, and have no floats.
+            total, is_changed = self.args[0]._xreplace(rule)
+            return CancellingSum(total), is_changed
+        used = {old: new for old, new in rule.items() if isinstance(new, (float, sympy.Expr))}
+        exact = {old: as_decimals(new) for old, new in used.items()}
+        total, is_changed = self.args[0]._xreplace({**rule, **exact})
+        return (self._after(sympy.S(total), used.values()) if is_changed else self), is_changed
+
+    @staticmethod
+    def _after(total: sympy.Expr, given: Iterable[Any]) -> sympy.Expr:
+        """A float gives a float."""
+        precisions = [x._prec for value in given for x in sympy.S(value).atoms(sympy.Float)]
+        if precisions and total.is_Rational:
+            return total._eval_evalf(max(precisions))
         return CancellingSum(total)
 
     def _eval_is_rational_function(self, symbols: Any) -> bool | None:
@@ -269,15 +189,17 @@ class CancellingSum(_ExactUnderFloats, _Enclosed, sympy.Expr):
     def _pretty(self, printer: Any) -> Any:
         return prettyForm(*printer._print(self.args[0]).parens())
 
-    def _eval_simplify(self, **hints: Any) -> sympy.Expr:
+    def doit(self, **hints: Any) -> sympy.Expr:
         return self.args[0]
+
+    _eval_expand_basic = _eval_simplify = doit
 
 
 class Quadrature(_Lambdified, Costly, sympy.Integral):
     """A definite integral that `sympy.N` evaluates with a rigorous bound."""
 
     def _eval_evalf(self, prec: int) -> sympy.Float | None:
-        return _evaluate_for_sympy(self, prec)
+        return evaluate_for_sympy(self, prec)
 
     def _eval_subs(self, old: sympy.Expr, new: sympy.Expr) -> sympy.Expr:
         """A symbol that is put in must not be taken for a variable of the same name."""
@@ -300,6 +222,4 @@ class Quadrature(_Lambdified, Costly, sympy.Integral):
 
 
 def unguarded(expression: sympy.Expr) -> sympy.Expr:
-    return expression.replace(
-        lambda part: isinstance(part, _ExactUnderFloats), lambda total: total.formula()
-    )
+    return expression.replace(CancellingSum, lambda total: total)

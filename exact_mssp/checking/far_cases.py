@@ -18,6 +18,7 @@ from exact_mssp.arithmetic.rounding import TooWideError, rounded
 from exact_mssp.budget import attempt, current_limits, spend
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.errors import InputError, PrecisionError
+from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.process import Process
 from exact_mssp.models.ssp import is_opaque
 from exact_mssp.printing.expressions import to_text
@@ -26,17 +27,19 @@ from exact_mssp.statements.claim import ANSWER, Claim
 from exact_mssp.statements.matching import in_quantities
 from exact_mssp.statements.scope import Case, Detail, hook_counts
 from exact_mssp.statements.space import Point
-from exact_mssp.terms.discrete import Entry
+from exact_mssp.terms.discrete import Entry, Indicator
 from exact_mssp.terms.random import SPECIES, Named
 from exact_mssp.terms.written import Term, part
 
-_SIZES = (100, 1000, 10**4, 10**6, 10**9, 10**12)
+_SIZES = (100, 1000, 3000, 10**4, 10**5, 10**6, 10**9, 10**12)
 # The data of a case are listed species by species.
 _LARGEST_DATA = 1000
 _POINTS_FOR_A_BOUND = 36
+# Only with one of these is an equation likely to be right in the small cases and wrong far out.
+_THRESHOLDS = (sympy.Min, sympy.Max, sympy.Abs, sympy.floor, sympy.ceiling, Indicator)
 _DIGITS, _DIGITS_SHOWN, _BITS = 40, 15, 200
-_STEPS_FOR_A_SIZE, _STEPS_FOR_A_CASE, _SHARE_OF_LIMIT = 5e5, 1e5, 0.005
-_STEPS_PER_QUANTITY = 1000
+_STEPS_FOR_A_SIZE, _STEPS_FOR_A_CASE, _SHARE_OF_LIMIT = 2e6, 1.9e6, 0.02
+_STEPS_PER_QUANTITY, _STEPS_PER_SUM, _STEPS_PER_CHANCE = 1000, 100_000, 150
 
 
 class FarCases:
@@ -50,6 +53,8 @@ class FarCases:
         """Return a refutation with the least of the sizes that gives one, if there is any."""
         claim = self._claim
         if claim.relation == "∝" or claim.is_finite or is_opaque(claim.process):
+            return None
+        if claim.relation == "==" and not claim.formula.has(*_THRESHOLDS):
             return None
         if (sides := self._sides()) is None:
             return None
@@ -156,11 +161,10 @@ class _Quantity(Term):
                 return [*map(plain, value)]
             return whole_number(value, known) if isinstance(value, sympy.Expr) else value.name
 
-        spend(_STEPS_PER_QUANTITY)
         arguments = {key.name: plain(value) for key, value in self.arguments}
         if self.seen:
             arguments["counts"] = hook_counts(*plain(self.seen))
-        value = enclose(ask(self.name, **arguments).of(self.args[3].process, _DIGITS))
+        value = enclose(self.args[3].value(self.name, arguments))
         return value * arb(1, arb(10) ** (1 - _DIGITS))
 
 
@@ -169,8 +173,18 @@ class _Model(sympy.Atom):
 
     def __new__(cls, process: Process) -> _Model:
         atom = super().__new__(cls)
-        atom.process = process
+        atom.process, atom.laws = process, {}
         return atom
+
+    def value(self, name: str, arguments: dict[str, Any]) -> sympy.Expr:
+        """A sum over the values of a count needs its law only once."""
+        if name not in ("species_count", "shared_count"):
+            spend(_STEPS_PER_QUANTITY if isinstance(self.process, GibbsType) else _STEPS_PER_SUM)
+            return ask(name, **arguments).of(self.process, _DIGITS)
+        if (key := (name, *arguments["sizes"])) not in self.laws:
+            spend(_STEPS_PER_QUANTITY + _STEPS_PER_CHANCE * sum(arguments["sizes"]))
+            self.laws[key] = getattr(self.process, name)(arguments["sizes"], digits=_DIGITS)
+        return self.laws[key].get(arguments["count"], sympy.S.Zero)
 
     def _hashable_content(self) -> tuple[Any, ...]:
         return (id(self.process),)

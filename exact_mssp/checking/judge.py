@@ -138,14 +138,15 @@ def _unless_outgrown(verdict: Verdict, claim: Claim) -> Verdict:
     """Small cases say little of a bound that grows more slowly than what it bounds."""
     is_a_bound = claim.relation in ("<", "<=", ">", ">=") and verdict.status in ("holds", "agrees")
     scope = claim.scopes[0]
-    if not is_a_bound or len(claim.variables) != 1 or not scope.least or scope.conditions:
+    if not is_a_bound or {*claim.variables} != {*scope.least} or scope.conditions:
         return verdict
     lower, upper = claim.sides if "<" in claim.relation else claim.sides[::-1]
-    with contextlib.suppress(InputError):
-        growth = judge_growth(replace(claim, truth=lower, formula=upper, relation="O"))
-        if growth.status == "refuted":
-            reason = "it is true in the small cases, but the lower side outgrows the upper in size"
-            return Verdict("undecided", reason, verdict.expected)
+    bound = replace(claim, truth=lower, formula=upper, relation="O")
+    for size in scope.least:
+        with contextlib.suppress(InputError):
+            if judge_growth(replace(bound, approaches={size: sympy.oo})).status == "refuted":
+                reason = "it is true in the small cases, but the lower side outgrows the upper"
+                return Verdict("undecided", f"{reason} in size", verdict.expected)
     return verdict
 
 

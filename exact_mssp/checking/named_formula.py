@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -16,15 +17,19 @@ from exact_mssp.errors import FormulaError, InputError
 from exact_mssp.models.process import Process
 from exact_mssp.models.ssp import opaque_labels
 from exact_mssp.printing.expressions import to_text
+from exact_mssp.quantities.named import QUANTITIES, quantity_name
 from exact_mssp.quantities.open_question import OpenQuestion
 from exact_mssp.reading.choices import Choices, every_way
 from exact_mssp.reading.formula import Passage
 from exact_mssp.reading.lists import as_condition
+from exact_mssp.reading.shapes import names_in
 from exact_mssp.reading.sides import Side
 from exact_mssp.reading.statement import Display, Statement, read_display
+from exact_mssp.reading.tex.tree import Kind, descendants
 from exact_mssp.reading.vocabulary import Definition, Vocabulary
 from exact_mssp.statements.claim import ANSWER, Claim
 from exact_mssp.statements.context import SPECIES_SEEN, UNSTATED_SIZE, Context
+from exact_mssp.statements.group_letters import listed_groups, placings, tries_only_some
 from exact_mssp.statements.questions import MOST_GROUPS, QuestionCases
 from exact_mssp.statements.readings import context_for
 from exact_mssp.statements.sets import Cells
@@ -35,6 +40,25 @@ from exact_mssp.terms.random import GROUPS, SIZE, SPECIES
 from exact_mssp.terms.written import Cases, Term
 
 _NAME_ONLY = "the left side may only name the quantity, or be a formula for it"
+
+
+def groups_meant(
+    process: Process, quantity: str, arguments: Mapping[str, Any], formula: Passage
+) -> list[dict[str, Any]]:
+    """Return the arguments that make a formula in j and k stand for every group."""
+    takes = QUANTITIES[quantity_name(quantity)].arguments
+    key = next((x for x in ("group", "groups") if x in takes and x not in arguments), None)
+    if key is None or not (listed_groups(process) or tries_only_some(process)):
+        return [{}]
+    nodes = [*descendants(formula.nodes(None))]
+    indices = {x for node in nodes if node.kind is Kind.NAME for x in names_in(node.children)}
+    is_summed = any(node.kind is Kind.BIG for node in nodes)
+    if is_summed or "j" not in indices:
+        return [{}]
+    letters = sympy.symbols("j k")[: 1 if key == "group" else 2]
+    every = [tuple(each.values()) for each in placings(process, letters, [], [])]
+    rows = len(OpenQuestion.read(process, quantity, arguments).sizes) or math.inf
+    return [{key: x[0] if key == "group" else x} for x in every if max(x) <= rows]
 
 
 class NamedFormula:

@@ -7,6 +7,7 @@ checked by the addition rule, against the sample with one observation fewer, and
 from __future__ import annotations
 
 import functools
+import itertools
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -43,10 +44,15 @@ from exact_mssp.printing.expressions import to_text
 from exact_mssp.solving.solver import Solver, Task
 from exact_mssp.statements.space import Space
 
-# In a larger sample, only the last step is checked, since each costs several values.
-_LARGEST_CHECKED_ALL_THE_WAY = 24
+# Each step costs several values. So a larger sample is checked in its last step, and the largest
+# so far all the way down from a part of it.
+_LARGEST_CHECKED_ALL_THE_WAY, _LARGEST_PART = 24, 100
+_ROUNDING_ERROR = 1e-9
 _MOST_GROUPS_AT_FIRST = 4
 _BITS, _DIGITS_SHOWN = 128, 17
+_ROUNDED = (
+    "the addition rule fails by a rounding error; if it computes in floats, use Fraction or SymPy"
+)
 _DEFINITIONS = ("probability", "block_probability", "gibbs_weight")
 
 # A definition may ask the solver for other values of the same model.
@@ -84,6 +90,7 @@ class _Checks:
     def __init__(self, model: Any, groups: int) -> None:
         self._model, self._groups = model, groups
         self._passed: set[Any] = set()
+        self._largest_part = 0
         self._values: dict[Any, arb] = {}
         # The symbols of a function have a domain only if the user has stated it.
         is_a_function = isinstance(model, (Gibbs, SSP, MSSP))
@@ -105,26 +112,39 @@ class _Checks:
                 value(rows)
             verdict = check_peppf(value, size, groups=groups, domain=self._domain)
         if verdict.status == "refuted":
-            raise self._no_process(groups, verdict.summary())
+            found, wanted = verdict.formula_value, verdict.expected_value
+            is_close = bool(found and wanted and abs(found / wanted - 1) < _ROUNDING_ERROR)
+            raise self._no_process(groups, _ROUNDED if is_close else verdict.summary())
 
     def of_counts(self, columns: Columns) -> None:
+        columns, size = canonical(columns), sum(map(sum, columns))
         if isinstance(self._model, GibbsType):
-            self.of_weight(sum(map(sum, columns)), len(columns))
+            self.of_weight(size, len(columns))
             return
-        columns = canonical(columns)
-        seen = [j for j, size in enumerate(row_sums(columns, len(columns[0]))) if size]
-        for group in seen:
-            earlier = columns
-            while (earlier := _without_one(earlier, group)) and self._of_step(earlier, group):
-                sizes = row_sums(earlier, len(columns[0]))
-                if sum(sizes) > _LARGEST_CHECKED_ALL_THE_WAY:
-                    break
-                group = max(j for j, size in enumerate(sizes) if size)
+        for group in _groups_in(columns):
+            self._down_from(columns, group, size if size <= _LARGEST_CHECKED_ALL_THE_WAY else 1)
+        if part := self._untried_part(size):
+            fewer = _first_observations(columns, part)
+            self._down_from(fewer, _groups_in(fewer)[-1], part)
+            self._largest_part = part
 
-    def _of_step(self, columns: Columns, group: int) -> bool:
-        """Check the addition rule for the group's next observation, unless that has been done."""
+    def _untried_part(self, size: int) -> int:
+        """Return the size of a part of a large sample to check whole, or 0 if one has been."""
+        part = min(size, _LARGEST_PART)
+        is_new = part > max(_LARGEST_CHECKED_ALL_THE_WAY, self._largest_part)
+        return part if is_new else 0
+
+    def _down_from(self, columns: Columns, group: int, steps: int) -> None:
+        for _ in range(steps):
+            if not (columns := _without_one(columns, group)):
+                return
+            self._of_step(columns, group)
+            group = _groups_in(columns)[-1]
+
+    def _of_step(self, columns: Columns, group: int) -> None:
+        """Check the addition rule for the group's next observation."""
         if (columns, group) in self._passed or self._solver is None:
-            return False
+            return
         groups = len(columns[0])
         sizes, places = row_sums(columns, groups), range(len(columns) + 1)
         grown = Counter(canonical(with_observation(columns, sizes, group, d)) for d in places)
@@ -136,21 +156,26 @@ class _Checks:
             where = f"at counts {rows}, for the next observation of group {group + 1}"
             raise self._no_process(groups, f"{where}, {fault}")
         self._passed.add((columns, group))
-        return True
 
     def of_weight(self, size: int, species: int) -> None:
-        """Check V(n, k) = (n - k sigma) V(n + 1, k) + V(n + 1, k + 1), on a way down to (1, 1)."""
-        for n in range(size - 1, 0 if size <= _LARGEST_CHECKED_ALL_THE_WAY else size - 2, -1):
-            species = k = max(species - 1, 1)
-            if ("V", n, k) in self._passed or self._solver is None:
-                return
-            with self._calling_the_definition(), working_precision(_BITS):
-                room = n - k * self._solver.field.number(self._model.discount)
-                parts = [room * self._weight(n + 1, k), self._weight(n + 1, k + 1)]
-                fault = self._fault(self._weight(n, k), parts)
-            if fault:
-                raise self._no_process(1, f"from V({n}, {k}) to the next observation, {fault}")
-            self._passed.add(("V", n, k))
+        last_steps = size if size <= _LARGEST_CHECKED_ALL_THE_WAY else 1
+        part = self._untried_part(size)
+        for top, steps in ((size, last_steps), (part, part)):
+            for n in range(top - 1, max(top - 1 - steps, 0), -1):
+                self._of_weights(n, max(min(species, top) - (top - n), 1))
+        self._largest_part = max(self._largest_part, part)
+
+    def _of_weights(self, n: int, k: int) -> None:
+        """Check V(n, k) = (n - k sigma) V(n + 1, k) + V(n + 1, k + 1)."""
+        if ("V", n, k) in self._passed or self._solver is None:
+            return
+        with self._calling_the_definition(), working_precision(_BITS):
+            room = n - k * self._solver.field.number(self._model.discount)
+            parts = [room * self._weight(n + 1, k), self._weight(n + 1, k + 1)]
+            fault = self._fault(self._weight(n, k), parts)
+        if fault:
+            raise self._no_process(1, f"from V({n}, {k}) to the next observation, {fault}")
+        self._passed.add(("V", n, k))
 
     def _fault(self, whole: arb, parts: list[arb]) -> str:
         """Say what is certainly wrong with these parts of a chance, if anything."""
@@ -158,6 +183,8 @@ class _Checks:
         if self._knows_its_domain and any(part < 0 for part in parts):
             return f"a chance is negative{at}"
         if total < whole or total > whole:
+            if abs(total / whole - 1) < _ROUNDING_ERROR:
+                return _ROUNDED
             found, wanted = (x.str(_DIGITS_SHOWN, radius=False) for x in (total, whole))
             return f"the addition rule fails{at}: the total is {found}, but should be {wanted}"
         return ""
@@ -203,6 +230,19 @@ class _Checks:
 
     def _no_process(self, groups: int, fault: str) -> InputError:
         return InputError(f"{self._model!r} is no process of {groups} group(s): {fault}")
+
+
+def _groups_in(columns: Columns) -> list[int]:
+    return [j for j, size in enumerate(row_sums(columns, len(columns[0]))) if size]
+
+
+def _first_observations(columns: Columns, size: int) -> Columns:
+    every = (
+        (d, j) for d, x in enumerate(columns) for j, count in enumerate(x) for _ in range(count)
+    )
+    kept = Counter(itertools.islice(every, size))
+    species, groups = {d for d, _ in kept}, range(len(columns[0]))
+    return canonical(tuple(kept[d, j] for j in groups) for d in species)
 
 
 def _without_one(columns: Columns, group: int) -> Columns:

@@ -116,7 +116,7 @@ def prior(
 
     *values, name = words
     quantity = options.question(name, **arguments)
-    process = em.read_model(model, values)
+    process = options.read_process(model, values)
     is_prior = (isinstance(value, Prior) for value in read_values(values).values())
     if not isinstance(process, em.Marginal) and not any(is_prior):
         raise em.InputError('no parameter has a prior; give one as in "alpha=Gamma(1,1)"')

@@ -26,9 +26,9 @@ def fit(
     digits: options.Digits = 15,
 ) -> Report:
     """The parameters that maximise the likelihood of a count table; several models are compared."""
-    from exact_mssp.models.reading import split_models
+    from exact_mssp.meaning.model_text import split_models
 
-    models = [(line, em.read_model(line[0], line[1:])) for line in split_models(words)]
+    models = [(line, options.read_process(line[0], line[1:])) for line in split_models(words)]
     if len(models) > 1:
         return _comparison(models, table, digits)
     ((line, process),) = models
@@ -92,7 +92,7 @@ def _to_paste(line: list[str], found: em.Fit) -> str:
     """The fitted process as another command takes it: in the user's own words, if they serve."""
     pairs = [*line[1:], *(f"{name}={em.to_text(value)}" for name, value in found.values.items())]
     with contextlib.suppress(em.InputError):
-        if em.read_model(line[0], pairs) == found.process:
+        if options.read_process(line[0], pairs) == found.process:
             return shlex.join([line[0], *pairs])
     return shlex.quote(repr(found.process))
 

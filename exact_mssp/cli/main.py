@@ -26,6 +26,7 @@ from exact_mssp.cli import (
     verifying,
     writing_tables,
 )
+from exact_mssp.cli.model_files import fault_in_a_model_file
 from exact_mssp.cli.options import Limit, Memory, OutputFormat
 from exact_mssp.cli.output import ProgressBar, Report, notify
 from exact_mssp.cli.supervisor import is_lack_of_memory, supervised
@@ -132,6 +133,9 @@ def _report(error: Exception) -> int:
         notify(f"error: {error}")
         statuses: dict[type, int] = {CrossCheckError: 1, PrecisionError: 3}
         return statuses.get(type(error), 2)
+    if fault := fault_in_a_model_file(error):
+        notify(f"error: {fault}")
+        return 2
     traceback.print_exc()
     notify("internal error: this is a fault in exact-mssp, and no verdict on your input")
     return 4

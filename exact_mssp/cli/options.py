@@ -13,6 +13,7 @@ from typing import Annotated, Any
 import typer
 
 import exact_mssp as em
+from exact_mssp.cli.model_files import process_in_file
 from exact_mssp.errors import InputError
 
 
@@ -37,7 +38,9 @@ def word(metavar: str, text: str) -> Any:
     return typer.Argument(metavar=metavar, help=text, show_default=False)
 
 
-Model = Annotated[str, word("MODEL", 'A catalogue name, or a construction such as "DP(a)".')]
+Model = Annotated[
+    str, word("MODEL", 'A catalogue name, or a construction; or "G ~ DP(a, H)"; or FILE.py:NAME.')
+]
 Models = Annotated[list[str], word("MODEL [NAME=VALUE]...", "A model and its values; or several.")]
 Values = Annotated[list[str] | None, word("[NAME=VALUE]...", "Values or priors for parameters.")]
 # Naming the class here would import SymPy, and slow --help.
@@ -85,7 +88,31 @@ def keyword(name: str, annotation: Any, default: Any = None) -> inspect.Paramete
 
 
 def read_process(model: Model, values: Values = None) -> Any:
+    from exact_mssp.meaning.model_text import names_a_python_file
+    from exact_mssp.models.reading import read_values
+
+    if names_a_python_file(model):
+        return process_in_file(model).with_parameters(read_values(values or []))
     return em.read_model(model, values or [])
+
+
+def read_process_line(line: str) -> em.Process:
+    """From a model and its name=value pairs in one string."""
+    from exact_mssp.meaning.model_text import words_of_a_model
+
+    model, *values = words_of_a_model(line)
+    return read_process(model, values)
+
+
+def text_or_process(line: str | None) -> Any:
+    """A function that takes a model's text runs no file, so it gets a file's process itself."""
+    from exact_mssp.meaning.model_text import names_a_python_file, words_of_a_model
+
+    if line and names_a_python_file(line):
+        return read_process(line)
+    if line and names_a_python_file(words_of_a_model(line)[0]):
+        return read_process_line(line)
+    return line
 
 
 def items(text: str) -> list[str]:
@@ -126,8 +153,8 @@ def pairs(entries: list[str]) -> dict[str, str]:
 
 def labelled(entries: list[str] | None, name: str) -> dict[str, str]:
     """From entries of the form LABEL: TEXT; without a label, the text is its own."""
-    # A colon in braces belongs to the text, as in X_{1:n}.
-    parts = [re.split(r":(?![^{}]*\})", entry) for entry in entries or []]
+    # A colon in braces belongs to the text, as in X_{1:n}, and so does that of mine.py:model.
+    parts = [re.split(r"(?<!\.py):(?![^{}]*\})", entry) for entry in entries or []]
     found = [(":".join(label).strip() or text.strip(), text.strip()) for *label, text in parts]
     if len(dict(found)) < len(found):
         raise InputError(f"{name} gives one label twice")
@@ -135,9 +162,7 @@ def labelled(entries: list[str] | None, name: str) -> dict[str, str]:
 
 
 def labelled_models(entries: list[str] | None, name: str) -> dict[str, em.Process]:
-    from exact_mssp.models.reading import read_model_line
-
-    return {label: read_model_line(text) for label, text in labelled(entries, name).items()}
+    return {label: read_process_line(text) for label, text in labelled(entries, name).items()}
 
 
 def _sizes(text: str, name: str) -> list[int | str]:

@@ -21,9 +21,9 @@ def _write(out: Path, draw: Callable[[], Any]) -> None:
 
 
 def _models(words: list[str]) -> dict[str, em.Process]:
-    from exact_mssp.models.reading import split_models
+    from exact_mssp.meaning.model_text import split_models
 
-    return {" ".join(line): em.read_model(line[0], line[1:]) for line in split_models(words)}
+    return {" ".join(line): options.read_process(line[0], line[1:]) for line in split_models(words)}
 
 
 def _species(words: options.Models, sizes: options.Sizes, out: _Out) -> None:

@@ -7,10 +7,12 @@ Python to be running, and a call into FLINT or a long integer's digits can keep 
 import contextlib
 import ctypes
 import errno
+import math
 import multiprocessing
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -27,6 +29,7 @@ from exact_mssp.watchdog import (
 _SECONDS_BETWEEN_LOOKS = 0.1
 # The time that the command gets to stop by itself.
 _SECONDS_OF_GRACE = 0.5
+_SPARE_BYTES, _LOOKS_WHEN_FULL = 2e6, 3
 _OVER_A_LIMIT, _FAULT, _INTERRUPTED = 2, 4, 130
 _SIGNAL_AT_PARENTS_DEATH = 1  # PR_SET_PDEATHSIG in Linux's prctl.
 _THREAD_COUNTS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
@@ -96,6 +99,8 @@ def _work(command: Callable[[], Any], current: _Computation) -> None:
     os.environ.update(dict.fromkeys(_THREAD_COUNTS, "1"))
     with contextlib.suppress(OSError):  # A second process starts without standard input.
         sys.stdin = open(0, closefd=False)  # noqa: SIM115
+    if system_memory_limit() is not None:  # The watchdog may run out first, and says nothing.
+        threading.excepthook = lambda _: None
     supervisor.set(report)
     try:
         command()
@@ -110,6 +115,7 @@ def _work(command: Callable[[], Any], current: _Computation) -> None:
 def _first_overrun(worker: Any, current: _Computation) -> str | None:
     """Waits for the worker to end, or for one of its computations to pass a limit."""
     number, first_seconds, first_bytes = None, 0.0, 0
+    allowed, looks_when_full = 1e9 * (system_memory_limit() or math.inf), 0
     while True:
         worker.join(_SECONDS_BETWEEN_LOOKS)
         if not worker.is_alive():
@@ -117,6 +123,10 @@ def _first_overrun(worker: Any, current: _Computation) -> str | None:
         with contextlib.suppress(psutil.NoSuchProcess):
             process = psutil.Process(worker.pid)
             seconds, memory = sum(process.cpu_times()[:2]), process.memory_info().rss
+            # With no memory left, Python may spin where it should raise an error.
+            is_full = process.memory_info().vms > allowed - _SPARE_BYTES
+            if (looks_when_full := looks_when_full + 1 if is_full else 0) > _LOOKS_WHEN_FULL:
+                return on_system_memory("the command")
             limits = Limits(current.steps, current.gigabytes)
             if current.number != number or not all(limits):
                 number, first_seconds, first_bytes = current.number, seconds, memory

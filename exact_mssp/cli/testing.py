@@ -29,7 +29,9 @@ def vectors(
     chosen = (output_format or (out.suffix.lstrip(".") if out else "json")).lower()
     if chosen not in ("json", "csv"):
         raise em.InputError(f"vectors are written as json or csv, not as {chosen!r}")
-    vectors = em.testing.vectors(model, values or [], quantities=options.items(quantities or ""))
+    vectors = em.testing.vectors(
+        options.text_or_process(model), values or [], quantities=options.items(quantities or "")
+    )
     content = vectors.json() if chosen == "json" else vectors.csv()
     if out is None:
         print(content, end="")
@@ -58,13 +60,21 @@ def compare(
     absolute: Annotated[
         float | None, option("X", "The absolute tolerance; by default, the smallest normal double.")
     ] = None,
+    model: Annotated[
+        str | None, option("FILE.py:NAME", "Your own model, which the file cannot rebuild.")
+    ] = None,
 ) -> Report:
     """Compare another program's results with the exact values, and name a likely cause."""
     tolerances = {
         name: x for name, x in [("relative", relative), ("absolute", absolute)] if x is not None
     }
     comparison = em.testing.compare(
-        path, column=column, log=log, form=form, model=None, **tolerances
+        path,
+        column=column,
+        log=log,
+        form=form,
+        model=options.read_process_line(model) if model else None,
+        **tolerances,
     )
     return Report(comparison.sheet(), 0 if comparison else 1)
 

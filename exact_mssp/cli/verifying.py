@@ -43,7 +43,7 @@ def verify(
             f"{early[0]} must be followed by one formula, in quotes; name=value pairs go before it"
         )
     verdict = em.verify(
-        em.read_model(model, values),
+        options.read_process(model, values),
         *checked,
         notation=options.pairs(notation or []),
         where=where or [],
@@ -84,7 +84,7 @@ def formula(
     from exact_mssp.tables.entries import tidied
 
     *values, quantity = words
-    process = em.read_model(model, values)
+    process = options.read_process(model, values)
     given = options.quantity_arguments(**arguments)
     value = process.formula(quantity, digits=digits, macros=macros or [], **given)
     return one_value(quantity, tidied(process, value))
@@ -128,7 +128,7 @@ def verify_paper(
     ] = False,
 ) -> Report:
     """Check every statement in a manuscript, and report as a linter does."""
-    outcome = em.verify_paper(path, macros=macros or [], model=model)
+    outcome = em.verify_paper(path, macros=macros or [], model=options.text_or_process(model))
     for_programs = {x: outcome.sheet().render(x).removesuffix("\n") for x in ("json", "csv")}
     special = {"text": outcome.text(skipped), **for_programs}
     return Report(outcome.sheet(skipped), outcome.overall.exit_status, special)

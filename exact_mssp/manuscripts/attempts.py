@@ -10,8 +10,8 @@ from exact_mssp.checking.judge import fails_at_once
 from exact_mssp.checking.statement import judge_reading
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.errors import InputError
+from exact_mssp.meaning.model_text import read_model_line
 from exact_mssp.models.process import Process
-from exact_mssp.models.reading import read_model_line
 from exact_mssp.reading.choices import Choices, every_way
 from exact_mssp.reading.formula import Passage
 from exact_mssp.reading.statement import Display, Statement, read_display

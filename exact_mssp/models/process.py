@@ -12,6 +12,7 @@ import sympy
 
 from exact_mssp import hooks
 from exact_mssp.arithmetic.enclosure import in_digits
+from exact_mssp.arithmetic.exact_floats import guarded_formula
 from exact_mssp.arithmetic.field import Field, T, remembered
 from exact_mssp.arithmetic.safe_expressions import guarded
 from exact_mssp.budget import within_budget
@@ -37,7 +38,6 @@ from exact_mssp.quantities.further import DiscoveryCurve, NewSpecies, discovery_
 from exact_mssp.quantities.named import ask
 from exact_mssp.quantities.open_question import OpenQuestion, derived_formula
 from exact_mssp.solving.solver import Model, Solver
-from exact_mssp.terms.guarded_formula import guarded_formula
 
 if TYPE_CHECKING:
     from exact_mssp.inference.fitting.calibration import Calibration
@@ -57,6 +57,8 @@ class Process(Model):
 
     # The values that `with_parameters` gave, so that a formula may still use their names.
     assigned: Mapping[str, sympy.Expr] = FrozenDict()
+    # If it was declared, the random names that it no longer has, such as a kernel's data.
+    out_of_reach: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -79,7 +81,10 @@ class Process(Model):
         return found
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"assigned": self.assigned}
+        return super().__getstate__() | {
+            "assigned": self.assigned,
+            "out_of_reach": self.out_of_reach,
+        }
 
     def peppf(self, counts: Any, *, digits: int | None = None) -> sympy.Expr:
         """The probability of one set partition with these counts, eq. (4).
@@ -434,6 +439,7 @@ class Process(Model):
                 after.setdefault(name.removesuffix("_j"), value)
         changed = {n: value for n, value in after.items() if not value.is_Symbol or value.name != n}
         object.__setattr__(result, "assigned", FrozenDict(changed))
+        object.__setattr__(result, "out_of_reach", self.out_of_reach)
         return result
 
     def prior_mean(self, quantity: OfProcess, *, digits: int | None = None) -> sympy.Expr:

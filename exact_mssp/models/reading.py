@@ -3,7 +3,7 @@
 import ast
 import inspect
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from exact_mssp.components.component import Component, constructions
@@ -21,44 +21,16 @@ _LONGEST = 20_000
 _ASSIGNMENT = re.compile(r"\s*([^\W\d]\w*)\s*[=~](.*)", re.DOTALL)
 
 
-def read_model(model: str, assignments: Iterable[str] = ()) -> Process:
-    """A catalogue name or a construction, with name=value pairs, as on the command line.
-
-    >>> em.read_model("Nested(DP(alpha), CommonAtoms(2))", ["alpha=1/2"])
-    Nested(DP(1/2), CommonAtoms(2))
-    """
-    values = read_values(assignments)
+def read_named_or_built(model: str, values: Mapping[str, Any]) -> Process:
+    """Read a catalogue name or a construction, and give it the values."""
     if "(" not in model:
         load_folder("models")
         return catalogue.process(model, **values)
     return read_process(_read_construction(model), "the model").with_parameters(values)
 
 
-def read_model_line(line: str) -> Process:
-    """A model and its name=value pairs in one string, split at spaces outside brackets."""
-    words, depth = [""], 0
-    for character in line.strip():
-        if character in "([":
-            depth += 1
-        elif character in ")]":
-            depth -= 1
-        if character.isspace() and not depth:
-            words += [""] if words[-1] else []
-        else:
-            words[-1] += character
-    return read_model(words[0], words[1:])
-
-
-def split_models(words: Iterable[str]) -> list[list[str]]:
-    """Several models in a row, each as its own word followed by its name=value pairs."""
-    models: list[list[str]] = []
-    for word in words:
-        if not _ASSIGNMENT.fullmatch(word):
-            models.append([])
-        elif not models:
-            raise InputError(f"expected a model before {word!r}")
-        models[-1].append(word)
-    return models
+def is_an_assignment(word: str) -> bool:
+    return _ASSIGNMENT.fullmatch(word) is not None
 
 
 def read_assignments(assignments: Iterable[str]) -> dict[str, str]:

@@ -14,7 +14,9 @@ from exact_mssp.components.per_group import Each
 from exact_mssp.components.user_function import read_function
 from exact_mssp.errors import InputError
 from exact_mssp.partitions.classes import columns_within, ways
-from exact_mssp.partitions.counts import Sizes, add, unit_column
+from exact_mssp.partitions.counts import Sizes, add, subtract, unit_column
+
+_MOST_MOMENTS_CHECKED = 36
 
 
 class Split(Component, ABC):
@@ -105,18 +107,29 @@ class MomentSplit(Split):
 
     @remembered
     def moment(self, left: Sizes, right: Sizes, field: Field[T]) -> T:
+        # Moments of a low order are few, so all of them are checked.
+        highest = int(_MOST_MOMENTS_CHECKED ** (1 / len(left))) - 1
+        self._check_order(tuple(min(n, highest) for n in add(left, right)), field)
+        return field.sum(map(field.number, self._terms(left, right)))
+
+    @remembered
+    def _check_order(self, order: Sizes, field: Field[T]) -> bool:
+        if (total := self.moments.value([0] * len(order))) != 1:
+            raise InputError(f"these are no moments: with no powers the mean is {total}, not 1")
+        return all(self._terms(left, subtract(order, left)) for left in columns_within(order))
+
+    def _terms(self, left: Sizes, right: Sizes) -> list[sympy.Expr]:
+        """Multiply out the powers of 1 - V. The mean must be a probability."""
         terms = [
             (-1) ** sum(extra) * ways(right, extra) * self.moments.value(list(add(left, extra)))
             for extra in columns_within(right)
         ]
-        if (total := self.moments.value([0] * len(left))) != 1:
-            raise InputError(f"these are no moments: with no powers the mean is {total}, not 1")
-        if (mean := sympy.Add(*terms)).is_negative:
+        if (mean := sympy.Add(*terms)).is_negative or (1 - mean).is_negative:
             raise InputError(
                 f"these are no moments of shares: with the powers {list(left)} of V and "
                 f"{list(right)} of 1 - V, the mean is {mean}"
             )
-        return field.sum(map(field.number, terms))
+        return terms
 
 
 def read_split(split: Any, name: str) -> Split:

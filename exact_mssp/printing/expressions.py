@@ -15,7 +15,6 @@ from exact_mssp.printing.latex_fractions import Abbreviation, FractionPrinter
 from exact_mssp.printing.latex_terms import TermPrinter
 from exact_mssp.printing.tidy import with_constants_outside
 from exact_mssp.terms.discrete import Entry
-from exact_mssp.terms.guarded_formula import GuardedFormula
 from exact_mssp.terms.names import GREEK, opaque_label, spelled_out
 
 _SIGNS = {"±": "pm", "≤": "le", "≥": "ge", "≠": "ne", "≈": "approx", "∼": "sim", "∞": "infty"}
@@ -54,8 +53,6 @@ def to_text(expression: sympy.Expr) -> str:
 
 def _printable(expression: sympy.Expr) -> sympy.Expr:
     """SymPy multiplies a number into a bracket, and so writes (M + 1)/2 as M/2 + 1/2."""
-    if isinstance(expression, GuardedFormula):
-        expression = expression.formula()
     if isinstance(expression, sympy.Add) and expression.free_symbols:
         fractions = [term for term in expression.args if not term.as_coeff_Mul()[0].is_Integer]
         if len(fractions) > 1 and expression.is_polynomial() and not expression.has(sympy.Float):

@@ -12,6 +12,7 @@ from exact_mssp.components.component import Component
 from exact_mssp.components.per_group import PerGroup
 from exact_mssp.components.substitution import group_number
 from exact_mssp.errors import InputError
+from exact_mssp.models.nested import Nested
 from exact_mssp.models.process import Process
 
 Placing = dict[sympy.Expr, int]
@@ -62,11 +63,20 @@ def placings(
 
 
 def tries_only_some(process: Process) -> bool:
-    """Whether a user's code may treat any of endlessly many groups in a way of its own."""
+    """Whether each of endlessly many groups may be unlike all others.
+
+    A user's code can make them so. So can unlike clusters, which are numbered as they appear.
+    """
     is_of_code = process.calls_user_code or any(
         isinstance(part, Process) and part.is_users_own for part in process.all_parts()
     )
-    return is_of_code and not process.treats_groups_alike and not process.group_count
+    nested = (part for part in process.all_parts() if isinstance(part, Nested))
+    has_unlike_clusters = any(not part.inner.treats_groups_alike for part in nested)
+    return (
+        (is_of_code or has_unlike_clusters)
+        and not process.treats_groups_alike
+        and not process.group_count
+    )
 
 
 def listed_groups(model: Component) -> set[int]:
@@ -75,6 +85,15 @@ def listed_groups(model: Component) -> set[int]:
     listed = {number for x in arguments if isinstance(x, PerGroup) for number in x.listed}
     priors = (name for part in model.all_parts() for name in getattr(part, "priors", ()))
     return listed | {number for name in priors if (number := group_number(name))}
+
+
+def check_stands_for_any_number(process: Process, groups: int) -> None:
+    """Refuse a formula for any number of groups, if one that is set apart would not be tried."""
+    if not process.group_count and (last := max(listed_groups(process), default=0)) > groups:
+        raise InputError(
+            f"the model sets group {last} apart, but a formula for any number of groups is "
+            f"checked for the first {groups}; give a quantity's name, and --sizes for each group"
+        )
 
 
 def _choices(count: int, apart: Sequence[int], alike: Sequence[int]) -> Iterator[tuple[int, ...]]:

@@ -11,6 +11,7 @@ from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import read_group
 from exact_mssp.quantities.open_question import OpenQuestion
+from exact_mssp.statements.group_letters import check_stands_for_any_number
 from exact_mssp.statements.scope import Data, Detail, Scope, block_detail
 from exact_mssp.terms import random
 from exact_mssp.terms.discrete import Entry
@@ -68,6 +69,7 @@ class QuestionCases:
             return [self.process.group_count]
         least = read_group(question.arguments.get("group", 1)) + 1
         if self.formula.has(GROUPS):
+            check_stands_for_any_number(self.process, max(least, MOST_GROUPS))
             return list(range(least, max(least, MOST_GROUPS) + 1))
         named = (int(e.indices[0]) for e in self._entries() if e.indices[0].is_Integer)
         return [max(2, least, *named)]

@@ -19,6 +19,7 @@ from exact_mssp.components.parameters import (
     whole_values,
 )
 from exact_mssp.errors import FormulaError, InputError, unknown_name
+from exact_mssp.meaning.names import names_in
 from exact_mssp.models.hierarchical import Hierarchical
 from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.process import Process
@@ -30,7 +31,13 @@ from exact_mssp.reading.vocabulary import CONSTANTS, Definition, Vocabulary
 from exact_mssp.statements import drafts, expansion, letters, levels, sticks
 from exact_mssp.statements.claim import Claim, Reading
 from exact_mssp.statements.context import SPECIES_SEEN, UNSTATED_SIZE, NextDraw
-from exact_mssp.statements.group_letters import Placing, listed_groups, placings, tries_only_some
+from exact_mssp.statements.group_letters import (
+    Placing,
+    check_stands_for_any_number,
+    listed_groups,
+    placings,
+    tries_only_some,
+)
 from exact_mssp.statements.letters import ANY_NUMBER, THE_COUNT, THE_SIZE, Assignment
 from exact_mssp.statements.limits import way_out
 from exact_mssp.statements.links import SOME_LIMIT, Link, variable
@@ -101,6 +108,8 @@ def readings_of_display(
     for statement in display.statements:
         if problem := first_problem(statement):
             raise problem
+        if process.out_of_reach:
+            _check_is_within_reach(process, statement)
 
     def under(found: list[Draft], notation: Mapping[str, Any] = notation) -> list[Reading]:
         return _assigned(process, found, notation, choices, keeps_names)
@@ -142,6 +151,16 @@ def readings_of_display(
     raise errors[0] if is_of_a_matrix else errors[-1]
 
 
+def _check_is_within_reach(process: Process, statement: Statement) -> None:
+    """A declared name must not be taken for the observation or the base that it is spelt like."""
+    for name in (x for side in statement.sides for x in names_in(side.value or sympy.S.One)):
+        if {name.base, str(name)} & process.out_of_reach:
+            raise statement.span.error(
+                f"the model declares {name}, but a statement can be only about its parameters, "
+                "the groups' measures, and their draws, with the group as the first index"
+            )
+
+
 def _matrix_drafts(process: Process, display: Display, choices: Choices) -> list[Draft]:
     """For two groups, and for three if it is about any number. Empty if it has no matrix."""
 
@@ -169,6 +188,7 @@ def _matrix_drafts(process: Process, display: Display, choices: Choices) -> list
             signs_of_any_number = [random.GROUP_COUNT, *([] if letters.names_group_two else [ALL])]
             if is_of_two or not any(x.formula.has(*signs_of_any_number) for x in links):
                 break
+            check_stands_for_any_number(process, 2)
     return found
 
 

@@ -147,6 +147,8 @@ class Stirling(sympy.Function):
     (11, 3 - 3*sigma)
     """
 
+    is_by_recurrence = True
+
     @classmethod
     def eval(cls, n: sympy.Expr, k: sympy.Expr, sigma: sympy.Expr) -> sympy.Expr | None:
         if not (n.is_Integer and k.is_Integer):

@@ -18,9 +18,10 @@ from exact_mssp.budget import RefusedError
 from exact_mssp.checking.functions import default_groups
 from exact_mssp.errors import InputError, unknown_name
 from exact_mssp.frozen import Value
+from exact_mssp.meaning.model_text import read_model
 from exact_mssp.models.catalogue import CATALOGUE, catalogue_name
 from exact_mssp.models.process import Process
-from exact_mssp.models.reading import read_assignments, read_model
+from exact_mssp.models.reading import read_assignments
 from exact_mssp.models.ssp import opaque_labels
 from exact_mssp.printing.expressions import to_text
 from exact_mssp.printing.sheet import csv_cell

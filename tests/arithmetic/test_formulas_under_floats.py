@@ -25,6 +25,10 @@ CASES = [
         {"sizes": "n,m"},
         {"n": 3, "m": 3, "k": 3},
     ),
+    ("DP", {"alpha": 100.0}, "gibbs_weight", {"sizes": "n"}, {"n": 150, "k": 100}),
+    ("PY", {"sigma": 0.5, "alpha": 1.0}, "gibbs_weight", {"sizes": "n"}, {"n": 300, "k": 20}),
+    ("GN", {"gamma": 0.5}, "species_mean", {"sizes": "n"}, {"n": 200}),
+    ("GN", {"gamma": 0.5}, "species_count", {"sizes": "n"}, {"n": 5, "k": 2}),
     ("DP", {"alpha": 1e15}, "species_variance", {"sizes": "n"}, {"n": 1000}),
     ("DM", {"rho": 0.5, "M": 1e15}, "species_mean", {"sizes": "n"}, {"n": 4}),
     ("GN", {"gamma": 1 - 1e-13}, "species_variance", {"sizes": "n"}, {"n": 10}),
@@ -84,10 +88,17 @@ def test_exact_values_give_an_exact_value_and_a_zero_is_found():
     assert variance.subs({"sigma": 0.3, "alpha": 0.7, "n": 1}).is_zero
 
 
-def test_a_formula_prints_as_itself_and_keeps_its_brackets_inside_another():
+def test_to_sympys_algebra_a_formula_is_a_plain_one():
+    n, sigma, alpha = sympy.symbols("n sigma alpha")
     mean = em.process("PY").formula("species_mean", sizes="n")
-    assert str(mean) == str(mean.doit())
-    assert f"({mean})" in str(1 - mean)
+    plain = sympy.Add(*mean.args)
+    assert (mean, str(mean), sympy.latex(mean)) == (plain, str(plain), sympy.latex(plain))
+    assert mean - plain == 0
+    of_two = mean.subs({n: 2, sigma: Rational(1, 2)})
+    assert sympy.solve(of_two - Rational(7, 4), alpha) == [1]
+    assert sympy.integrate(of_two, (alpha, 0, 1)) == 2 - sympy.log(2) / 2
+    growth = mean.subs({sigma: Rational(1, 2), alpha: 1}) / sympy.sqrt(n)
+    assert sympy.limit(growth, n, sympy.oo) == 4 / sympy.sqrt(sympy.pi)
 
 
 def test_a_stirling_number_with_a_float_discount():

@@ -351,6 +351,16 @@ def table_with(*rows, heading="Ties within"):
         (table_with(r"HDP & & $\alpha + 7$", heading="Mean of $K_2$"), "3"),
         (table_with("HDP & & 2", heading=r"Correlation in the limit"), "Correlation in the limit"),
         (table_with() + r"\begin{tabular}{ll} & Correlation \\ Ours & $a$ \end{tabular}", "Ours"),
+        (table_with("HDP & & 1/(1+alpha)", heading="Other"), "Other"),
+        (table_with(r"\multicolumn{3}{l}{NDP: correlation $1/a$}"), "NDP: correlation 1/a"),
+        (table_with() + r"\begin{tabular}{ll} Nested DP & $1/a$ \end{tabular}", "Nested DP"),
+        (table_with() + r"\begin{tabu}{ll} & Correlation \\ NDP & $7$ \end{tabu}", "tabu"),
+        (table_with() + r"\[\begin{array}{ll} \text{NDP} & 7 \end{array}\]", "array"),
+        (table_with() + r"\input{more}", "more"),
+        (
+            table_with() + r"\begin{tabular}{ll} & NDP \\ Across & 7 \end{tabular}",
+            "Across",
+        ),
     ],
 )
 def test_a_formula_that_was_not_checked_is_no_pass_unless_it_is_left_out(run, text, label):
@@ -358,7 +368,7 @@ def test_a_formula_that_was_not_checked_is_no_pass_unless_it_is_left_out(run, te
     assert "--skip" in run("verify-table paper.tex", 3).stdout
     assert ",undecided," in run("verify-table paper.tex --format csv", 3).stdout
     assert not em.verify_table("paper.tex")
-    assert "left out on request" in run(f"verify-table paper.tex --skip '{label}'").stdout
+    assert "undecided" not in run(f"verify-table paper.tex --skip '{label}'").stdout
 
 
 def test_what_holds_no_formula_needs_no_leaving_out(run):

@@ -96,8 +96,12 @@ def test_every_form_is_checked_at_the_sizes_that_are_asked_for(form):
     for use in (lambda: late.law([4, 3]), lambda: late.eppf([9, 3]), lambda: late.sample(8, 1, 1)):
         with pytest.raises(em.InputError, match="addition rule"):
             use()
-    with pytest.raises(em.InputError, match="addition rule"):
-        every_form(lambda n: 1 if n < 30 else Rational(1, n))[form].eppf([60, 40], digits=5)
+    for scale in (
+        lambda n: 1 if n < 30 else Rational(1, 2),
+        lambda n: 1 if n < 150 else 1 / sympy.S(n),
+    ):
+        with pytest.raises(em.InputError, match="addition rule"):
+            every_form(scale)[form].eppf([160, 40], digits=5)
 
 
 @pytest.mark.parametrize("form", range(6))
@@ -182,6 +186,17 @@ def test_a_story_with_float_weights_has_its_exact_law(discount, concentration, s
 def test_floats_that_stand_for_no_simple_number_are_named_as_the_cause():
     with pytest.raises(em.InputError, match="floats that have been rounded"):
         restaurant(1 / math.pi, math.e).law(5)
+    rounded = em.Gibbs(
+        discount=0, weight=lambda n, k: 2.5**k / math.prod(2.5 + i for i in range(n))
+    )
+    with pytest.raises(em.InputError, match="rounding error"):
+        rounded.species_mean([12])
+
+
+def test_moments_that_go_wrong_at_a_higher_order_are_refused_for_one_value():
+    split = em.MomentSplit(lambda powers: Rational(3 if sum(powers) > 5 else 1, 2 ** sum(powers)))
+    with pytest.raises(em.InputError, match="no moments"):
+        em.TreeStickBreaking(split).eppf([60])
 
 
 @pytest.mark.parametrize(

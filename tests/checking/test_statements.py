@@ -178,3 +178,19 @@ def test_a_term_or_a_rule_for_one_level_is_refused_if_the_groups_differ():
     rule = r"P(X_{j,n+1} = \text{new} \mid X_{j,1:n}, G_0) = 1/(1+n)"
     with pytest.raises(em.InputError, match="the groups differ"):
         em.verify(process, rule)
+
+
+def test_after_a_quantitys_name_a_letter_stands_for_every_group_too():
+    process = em.process("HDP", alpha=1, alpha_2=3, alpha_0=1)
+    verdict = em.verify(process, "tie_within", "P(X_{j,1} = X_{j,2}) = 3/4")
+    assert (verdict.status, verdict.reason[:11]) == ("refuted", "for group 2")
+    assert em.verify(process, "tie_within", "P(X_{j,1} = X_{j,2}) = 3/4", group=1)
+    assert em.verify(process, "tie_across", "P(X_{j,1} = X_{k,1}) = 1/2").status == "proved"
+    apart = em.Independent([em.DP(1), em.DP(2)])
+    assert em.verify(apart, "predictive", "1/(1+n_j)").status == "refuted"
+
+
+def test_a_formula_for_any_number_of_groups_is_refused_if_it_would_miss_one():
+    formula = r"\prod_{j=1}^J \frac{\prod_{d=1}^k n_{j,d}!}{(\alpha)_{n_j}}"
+    with pytest.raises(em.InputError, match="sets group 4 apart"):
+        em.verify(em.process("HDP", alpha_4=3), "peppf", formula)

@@ -3,7 +3,7 @@
 import pytest
 
 import exact_mssp as em
-from exact_mssp.models.reading import read_model_line
+from exact_mssp.meaning.model_text import read_model_line
 from exact_mssp.quantities.named import ask
 
 

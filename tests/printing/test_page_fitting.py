@@ -1,5 +1,6 @@
 """Tables fit a portrait page as they are, and still say the same."""
 
+import math
 import operator
 import re
 import shutil
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 
 import exact_mssp as em
 from exact_mssp.papers.table4 import published
+from exact_mssp.printing.page import fitting
 from exact_mssp.printing.page.breaking import in_lines, with_plain_brackets
 from exact_mssp.printing.page.mathematics import read_mathematics
 from exact_mssp.printing.page.panels import Line, Panel, laid_out
@@ -328,3 +330,14 @@ def test_no_column_stands_alone_at_the_far_right(lengths):
     written = laid_out([Panel("lccccc", ["Process", *"ABCDE"], [Line(["HDP", *cells])])])
     assert written.count(r"\toprule") > 1
     assert r"\fill}}lc@" not in written
+
+
+def test_a_column_is_not_widened_past_the_line():
+    class FindsNoBreaksWhenWidened(fitting.Columns):
+        def _width(self, place, most):
+            return super()._width(place, math.inf if hasattr(self, "fit") else most)
+
+    long = fitting.Formula(" + ".join(["a b c"] * 20))
+    columns = FindsNoBreaksWhenWidened([["HDP", long]], room=20, may_break=True)
+    assert columns.fit
+    assert sum(columns.widths) <= 20

@@ -90,7 +90,7 @@ class TableVerdict(Value, Displayed):
         for line, row, column, verdict in sorted(self.cells, key=lambda cell: not cell.verdict):
             lines.append(f"line {line}, {row}, {column}: {verdict!r}".replace("\n", "\n    "))
         if unchecked:
-            lines += [*unchecked, "To leave a row or a column out, give its label with --skip."]
+            lines += [*unchecked, "To leave out a row, a column or a file, name it with --skip."]
         return "\n".join(
             [*lines, ", ".join(f"{count} {status}" for status, count in self._tally())]
         )
@@ -130,6 +130,7 @@ def verify_table(
     items = [item for tabular in manuscript.tabulars() for item in matcher.matches(tabular)]
     found = [item for item in items if isinstance(item, Match)]
     skipped = [item for item in items if isinstance(item, Skipped)]
+    unread = [*matcher.unread(manuscript)]
     if matcher.unused:
         raise InputError(f"{path} has no row or column labelled {min(matcher.unused)!r}")
     if not found:
@@ -140,9 +141,7 @@ def verify_table(
         )
         causes = "; ".join([cause, *(token.doubt for token in manuscript.unread)])
         raise InputError(f"{path} has nothing to check: {causes}. See --row and --column")
-    skipped += [
-        Skipped(t.span.line, "every row", "every column", t.doubt) for t in manuscript.unread
-    ]
+    skipped += unread
 
     processes = assign_where_known([(item.label, item.process) for item in found], values or {})
     notations = _notations(processes, notation or {})

@@ -15,14 +15,15 @@ from exact_mssp.checking.tables.notes import marks_of
 from exact_mssp.errors import InputError
 from exact_mssp.models import catalogue
 from exact_mssp.models.process import Process
-from exact_mssp.reading.tex.tabular import Cell, Tabular
-from exact_mssp.reading.tex.tree import Kind, Node, descendants, latex_of
+from exact_mssp.reading.tex.tabular import Cell, Manuscript, Tabular
+from exact_mssp.reading.tex.tree import Kind, Node, descendants, latex_of, split
 
 # A row's label is its first cell, or its second if the first names a family of rows.
 _LABEL_COLUMNS = 2
 _SINGLE_MEASURES = ("dp", "py", "pyp", "dm", "gn", "ngg")
 _NO_PROCESS = "no process is named; --row names one"
 _LEFT_OUT = "it is left out on request"
+_ARITHMETIC = r"[-+/^]|frac|sum|prod"
 _IN_NUMBERS = r"\\(pm|times|cdot|mathbf|boldsymbol|bf|approx|checkmark|ast|dagger)\b"
 
 
@@ -86,9 +87,12 @@ def _has_values(row: list[_Text]) -> bool:
 
 
 def _has_a_formula(cell: Cell) -> bool:
-    """Whether it has mathematics with a letter in it, and not just a number or a citation."""
-    formulas = (latex_of(x.children) for x in descendants(cell.nodes) if x.kind is Kind.MATH)
-    return any(re.search(r"[^\W\d_]", re.sub(_IN_NUMBERS, "", formula)) for formula in formulas)
+    """Whether it does arithmetic on a letter, and is no mere name, number, or citation."""
+    formulas = [latex_of(x.children) for x in descendants(cell.nodes) if x.kind is Kind.MATH]
+    if re.search(r"\d", words := cells.words(cell.nodes)) and re.search("[/^]", words):
+        formulas.append(words)
+    plain = (re.sub(_IN_NUMBERS, "", formula) for formula in formulas)
+    return any(re.search(_ARITHMETIC, x) and re.search(r"[^\W\d_]", x) for x in plain)
 
 
 def _goes_on(row: list[_Text], above: list[_Text], label: int) -> bool:
@@ -173,14 +177,16 @@ class Matcher:
         places = [self._label_place(row) for row in rows]
         is_on_the_subject = any(self._names_a_column(x) for row in rows for x in row[1:])
         if all(place is None for place in places) and not is_on_the_subject:
-            yield Skipped(tabular.line, "every row", "every column", _NO_PROCESS)
+            texts = [text for row in rows for text in row]
+            kind = Unchecked if self._is_lost(texts) else Skipped
+            yield kind(tabular.line, "every row", "every column", _NO_PROCESS)
             return
         context = _Context()
         for row, place in self._with_lines_joined(rows, places):
             filled = [text for text in row if text.words]
             if place is None and len(filled) == 1 and self._is_title(filled[0], row, context):
                 context.title, context.family = filled[0].words, ""
-                kind = Unchecked if filled[0].cell.doubt else Skipped
+                kind = Unchecked if filled[0].cell.doubt or self._is_lost(filled) else Skipped
                 reason = filled[0].cell.doubt or _NO_PROCESS
                 yield kind(row[0].cell.line, context.title, "every column", reason)
             elif place is None and self._is_header(row, context):
@@ -190,6 +196,7 @@ class Matcher:
                 if row[0].words and _has_values(row) and not names_quantity:
                     reason = "the row is taken for headings"
                     is_lost = was_under_a_quantity and not self._is_left_out(row[0].words)
+                    is_lost = is_lost or self._is_lost(row)
                     yield (Unchecked if is_lost else Skipped)(
                         row[0].cell.line, row[0].words, "every column", reason
                     )
@@ -221,6 +228,31 @@ class Matcher:
         """Whether the only text in a row stands over the rows below, and not over columns."""
         is_across = context.has_body and len(text.cell.columns) > 1
         return text is row[0] or (is_across and not headings.mentions_quantity(text.words))
+
+    def _names_the_subject(self, words: str) -> bool:
+        """Whether the words mention a process or a quantity."""
+        has_a_process = any(map(self.process, [words, *re.findall(r"[\w+-]+", words)]))
+        return (
+            has_a_process or headings.names_construction(words) or headings.mentions_quantity(words)
+        )
+
+    def _is_lost(self, texts: list[_Text]) -> bool:
+        """Whether cells that cannot be matched have a formula on the subject, and are wanted."""
+        is_a_claim = any(_has_a_formula(x.cell) for x in texts)
+        is_a_claim = is_a_claim and any(self._names_the_subject(x.words) for x in texts)
+        return is_a_claim and not self._is_left_out(*(x.words for x in texts))
+
+    def unread(self, manuscript: Manuscript) -> Iterator[Skipped]:
+        """Yield each missing file, and each table on the subject that is of a kind not read."""
+        for token in manuscript.unread:
+            kind = Skipped if self._is_left_out(*token.doubt.split()) else Unchecked
+            yield kind(token.span.line, "every row", "every column", token.doubt)
+        for table in manuscript.other_tables():
+            parts = split(table.children, lambda node: node.is_a(Kind.TOKEN, "&", r"\\"))[0]
+            if any(self._names_the_subject(cells.words(part)) for part in parts):
+                kind = Skipped if self._is_left_out(table.text) else Unchecked
+                reason = f"a table that is set as this {table.text} is not read"
+                yield kind(table.span.line, "every row", "every column", reason)
 
     def _names_a_column(self, text: _Text) -> bool:
         key = cells.key(text.words)
@@ -269,7 +301,10 @@ class Matcher:
                     yield Match(cell._replace(doubt=doubt), label.words, process, quantity, tabular)
                     continue
                 is_of_a_quantity = quantity is not None or headings.mentions_quantity(heading)
-                is_a_claim = is_of_a_quantity or (process is not None and _has_a_formula(cell))
+                is_of_a_quantity |= headings.mentions_quantity(row[0].words)
+                is_a_claim = is_of_a_quantity or (
+                    self._names_the_subject(label.words) and _has_a_formula(cell)
+                )
                 is_lost = is_a_claim and reason != _LEFT_OUT and not cells.is_blank(cell.nodes)
                 yield (Unchecked if is_lost else Skipped)(cell.line, label.words, heading, reason)
 

@@ -17,8 +17,8 @@ from exact_mssp.inference.experiment.populations import ZIPF_EXPONENTS, Populati
 from exact_mssp.inference.experiment.runs import ORACLE, UNIFORM, Outcome, Protocol, Strategy, run
 from exact_mssp.inference.experiment.strategies import PRIORS, paper_model
 from exact_mssp.inference.mcmc.estimate import Estimate, Floats, is_constant
+from exact_mssp.meaning.model_text import read_model_line
 from exact_mssp.models.process import Process
-from exact_mssp.models.reading import read_model_line
 from exact_mssp.partitions.counts import as_rows, read_count, read_partition
 from exact_mssp.printing.sheet import Displayed, Sheet
 from exact_mssp.progress import track

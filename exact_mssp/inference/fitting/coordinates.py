@@ -21,12 +21,16 @@ U = sympy.Dummy("u")
 class Coordinate:
     symbol: sympy.Symbol
     domain: Domain
+    # With an end here, the coordinate is the distance from it, and passes it without a fold.
+    unfolded_at: sympy.Expr | None = None
 
     @functools.cached_property
     def formula(self) -> sympy.Expr:
         """The parameter in terms of U, and of any parameter that its domain depends on."""
         domain, grows = self.domain, sympy.exp(U)
         lower, upper = domain.lower, domain.upper
+        if self.unfolded_at is not None:
+            return self.unfolded_at + U
         if lower.is_infinite and upper.is_infinite:
             return grows - 1 / grows
         if domain.includes_lower and domain.includes_upper:
@@ -50,6 +54,8 @@ class Coordinate:
 
     def nearest_fold(self, u: float) -> int | None:
         """The nearest point about which the formula is symmetric."""
+        if self.unfolded_at is not None:
+            return None
         if self.domain.includes_lower and self.domain.includes_upper:
             return round(u)
         return 0 if self._has_fold else None

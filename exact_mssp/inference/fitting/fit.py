@@ -1,5 +1,7 @@
 """The fitted process, or the reason that there is none."""
 
+import contextlib
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -13,10 +15,10 @@ from exact_mssp.budget import within_budget
 from exact_mssp.errors import InputError, MSSPError, NoMaximumError, PrecisionError
 from exact_mssp.frozen import Value
 from exact_mssp.inference.fitting.coordinates import U
+from exact_mssp.inference.fitting.exact_values import exact_values, unfolded
 from exact_mssp.inference.fitting.likelihood import Likelihood, Point
 from exact_mssp.inference.fitting.proof import Maximum, curvature, proved_maximum
 from exact_mssp.inference.fitting.search import LARGEST_INTEGER, Search, neighbours
-from exact_mssp.inference.fitting.zeros import exact_zeros
 from exact_mssp.partitions.counts import as_rows, read_partition
 from exact_mssp.printing.expressions import to_text
 from exact_mssp.printing.sheet import Displayed, Sheet
@@ -67,6 +69,10 @@ def fit(model: Any, counts: Any, digits: int) -> Fit:
         try:
             return refine(lambda: _proved(likelihood, point, rivals), max(digits, 15), doublings=4)
         except PrecisionError as error:
+            for level, start in unfolded(likelihood, point):
+                with contextlib.suppress(PrecisionError):
+                    prove = functools.partial(_proved, level, start, rivals=[])
+                    return refine(prove, max(digits, 15), doublings=2)
             raise _why_not(likelihood, search, point, str(error)) from None
 
     with refusing_opaque(model):
@@ -106,10 +112,13 @@ def _read_out(likelihood: Likelihood, maximum: Maximum, boundary: set[sympy.Symb
             found[coordinate.symbol] = coordinate.formula.subs(U, u)
             boundary.add(coordinate.symbol)
     inside = {c.symbol: balls[c.symbol] for c in likelihood.reals if c.symbol not in found}
-    zeros = exact_zeros(likelihood, inside, found)
-    found |= {
-        x: sympy.S.Zero if x in zeros else rounded(ball, digits) for x, ball in inside.items()
-    }
+    ends_at = {c.symbol: c.unfolded_at for c in likelihood.reals if c.unfolded_at is not None}
+    zeros = {x: sympy.S.Zero for x, ball in inside.items() if ball.contains(0)}
+    exact = exact_values(likelihood, zeros | ends_at, inside, found)
+    if not ends_at.keys() <= exact.keys():
+        raise PrecisionError("the maximum was not shown to be at the end of the domain")
+    boundary |= {*ends_at}
+    found |= {x: exact[x] if x in exact else rounded(ball, digits) for x, ball in inside.items()}
     symbols = model.symbols(len(likelihood.sizes))
     values = {symbol.name: found[symbol] for symbol in symbols}
     ends = tuple(symbol.name for symbol in symbols if symbol in boundary)

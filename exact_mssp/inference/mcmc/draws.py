@@ -33,7 +33,7 @@ _MOST_DISAGREEMENT, _FEWEST_EFFECTIVE_DRAWS = 1.02, 300
 _INTERVAL = (0.025, 0.975)
 # Work is estimated, and not timed, so that a seed gives the same result on any machine.
 _STEPS_PER_OBSERVATION, _STEPS_PER_CELL, _STEPS_PER_VARIABLE = 0.02, 0.1, 3
-_STEPS_PER_CALL = 2e5
+_STEPS_PER_FURTHER_DRAW, _STEPS_PER_CALL = 0.1, 2e5
 
 
 class ParameterEstimate(NamedTuple):
@@ -98,10 +98,9 @@ def sample_posterior(
 ) -> Draws:
     """`error` is the largest standard error of a chance, and of new species for each draw."""
     model, observations = model_arrays(parts), sum(map(sum, columns))
-    draws = sum(map(sum, further))
-    if parts.sharing is Sharing.HIERARCHY:
-        draws += observations
-    sweep_steps = 1 + _STEPS_PER_OBSERVATION * draws + _STEPS_PER_VARIABLE * len(parts.priors)
+    reseated = observations if parts.sharing is Sharing.HIERARCHY else 0
+    sweep_steps = 1 + _STEPS_PER_OBSERVATION * reseated + _STEPS_PER_VARIABLE * len(parts.priors)
+    sweep_steps += _STEPS_PER_FURTHER_DRAW * sum(map(sum, further))
     memory = 8.0 * (len(parts.measures) + 8 * chain_count(model)) * observations
     steps = _FIRST_SWEEPS * chain_count(model) * sweep_steps
     require(steps, "sampling the posterior", memory=memory)

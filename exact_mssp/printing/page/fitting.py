@@ -85,7 +85,10 @@ class Columns:
             self.widths[place] = width
         self.fit = sum(self.widths) <= room
         for place in () if self.are_whole or not self.fit else range(len(self.widths)):
-            self.widths[place] = self._width(place, self.widths[place] + room - sum(self.widths))
+            most = self.widths[place] + room - sum(self.widths)
+            # A formula that breaks at one width may find no breaks at a larger one.
+            if (wider := self._width(place, most)) <= most:
+                self.widths[place] = wider
 
     def _width(self, place: int, most: float) -> float:
         return max(set_cell(cell, most).size.width for cell in self._columns[place])

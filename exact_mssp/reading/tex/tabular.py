@@ -79,6 +79,21 @@ class Manuscript:
     def tabulars(self) -> Iterator[Tabular]:
         return tabulars_in(self.tree)
 
+    def other_tables(self) -> Iterator[Node]:
+        """Yield each environment that has a table's name and cells, but is not read as one."""
+        in_mathematics = (
+            x
+            for node in descendants(self.tree)
+            if node.kind is Kind.MATH
+            for x in descendants(node.children)
+        )
+        passed_over = {node.span for node in in_mathematics}
+        for node in descendants(self.tree):
+            is_a_table = node.kind is Kind.ENVIRONMENT and re.search("tab|tblr|^array", node.text)
+            has_cells = is_a_table and any(x.is_a(Kind.TOKEN, "&") for x in node.children)
+            if has_cells and (not _is_a_tabular(node) or node.span in passed_over):
+                yield node
+
 
 def _is_a_tabular(node: Node) -> bool:
     return node.is_a(Kind.ENVIRONMENT, *TABULARS)

@@ -230,3 +230,11 @@ def test_a_maximum_just_beside_0_is_not_taken_for_it():
     sigma = sympy.Rational(2, 3) - sympy.Rational(1, 10**40)
     found = em.process("PY", sigma=sigma).fit([2, 1], digits=3).values["alpha"]
     assert str(found) == "2.25e-40"
+
+
+@pytest.mark.parametrize(("alpha", "counts"), [(1, [2, 1]), ("2/3", [3, 1]), (3, [2, 1, 1])])
+def test_a_maximum_at_an_end_with_no_slope_is_found(alpha, counts):
+    # For the first, the likelihood is (1 - sigma^2) / 6.
+    fit = em.process("PY", alpha=alpha).fit(counts)
+    assert (fit.values, fit.boundary) == ({"sigma": 0}, ("sigma",))
+    assert float(fit.log_likelihood) == pytest.approx(float(sympy.log(em.DP(alpha).eppf(counts))))
