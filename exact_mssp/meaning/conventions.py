@@ -65,6 +65,7 @@ WITH_A_DENSITY = (
 )
 
 _MEASURES = ("G", "H", "P", "Q", "F")
+_COUNTS = ("K", "k", "L", "M", "m", "N", "H", "T")
 _DISCOUNTS = ("sigma", "d")
 _CONCENTRATIONS = ("theta", "vartheta", "c", "M")
 
@@ -82,6 +83,10 @@ def is_usually_a_discount(base: str) -> bool | None:
     """Return True for sigma and d, False for theta and the like, and None for any other letter."""
     plain = _DECORATION.sub("", base)
     return True if plain in _DISCOUNTS else False if plain in _CONCENTRATIONS else None
+
+
+def is_usually_a_count(letter: str) -> bool:
+    return letter in _COUNTS
 
 
 def is_a_point_mass(base: str) -> bool:

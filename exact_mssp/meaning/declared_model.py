@@ -10,19 +10,21 @@ import sympy
 from exact_mssp.errors import InputError
 from exact_mssp.meaning import conventions
 from exact_mssp.meaning.conventions import PROCESSES, WITH_A_DENSITY, Family
+from exact_mssp.meaning.fixed_base import FixedBase, is_a_point_mass
 from exact_mssp.meaning.measures import Atoms, Chosen, Diffuse, Drawn, Mixed, Source, process_of
 from exact_mssp.meaning.names import GROUP, Name, Table, law_of, names_in, pattern_of
 from exact_mssp.meaning.parameters import Parameters
 from exact_mssp.meaning.random_names import RandomNames, drawn_from, factor_names, point_masses
-from exact_mssp.meaning.weights import is_made_of_sticks, weight_law
+from exact_mssp.meaning.weights import is_made_of_sticks, made_from, weight_law
 from exact_mssp.models.pitman_yor import DP
-from exact_mssp.models.process import Process
+from exact_mssp.models.process import DeclaredNames, Process
 from exact_mssp.reading.declarations import DOTS, Declaration, read_declarations
 from exact_mssp.reading.tex.tokens import Span
 from exact_mssp.terms.written import EVERY, Law, Letter
 
 _LONGEST = 5000
 _LABELS = Atoms(Name("the labels"), Diffuse())
+_OWN_LABELS = Atoms(Name("the labels", (GROUP,)), Diffuse())
 
 
 def declared_process(text: str, values: Mapping[str, Any]) -> Process:
@@ -33,24 +35,30 @@ def declared_process(text: str, values: Mapping[str, Any]) -> Process:
     """
     if len(text) > _LONGEST:
         raise InputError(f"the model has {len(text)} characters; the limit is {_LONGEST}")
-    model = _DeclaredModel(text)
+    table = Table(read_declarations(text, conventions.LAWS))
+    model = _DeclaredModel(table, Parameters(table))
+    if {True, None} <= model.orders:  # One text has one order.
+        if False in model.orders:
+            raise InputError("the discount of PY is first in one place and second in another")
+        model = _DeclaredModel(table, Parameters(table, is_discount_second=True))
     process = model.process.with_parameters(values)
-    object.__setattr__(process, "out_of_reach", model.out_of_reach())
+    object.__setattr__(process, "declared", model.names())
     return process
 
 
 class _DeclaredModel:
-    def __init__(self, text: str) -> None:
-        declarations = read_declarations(text, conventions.LAWS)
-        self._table = Table(declarations)
-        self._parameters = Parameters(self._table)
-        self._random = RandomNames(self._table)
+    def __init__(self, table: Table, parameters: Parameters) -> None:
+        self._table, self._parameters, self.orders = table, parameters, parameters.orders
+        self._random = RandomNames(table)
+        self._base = FixedBase(table)
         groups = [*dict.fromkeys(map(self._group, self._random.last))]
-        self.process: Process = self._parameters.given_to(process_of(groups))
+        self.process: Process = parameters.given_to(process_of(groups))
 
-    def out_of_reach(self) -> frozenset[str]:
+    def names(self) -> DeclaredNames:
         parameters, is_one_measure = self._parameters.names.values(), self.process.is_one_measure
-        return frozenset(map(pattern_of, self._random.out_of_reach(parameters, is_one_measure)))
+        out_of_reach = self._random.out_of_reach(parameters, is_one_measure)
+        kinds = (out_of_reach, self._base.names, parameters, self._random.labels())
+        return DeclaredNames(*(frozenset(map(pattern_of, names)) for names in kinds))
 
     def _group(self, name: Name) -> Source:
         """Return the measure of a last name, with the group's index in place of its own."""
@@ -64,7 +72,14 @@ class _DeclaredModel:
         free = {x for letter in source.atoms(Letter) for x in letter.lower if x.is_Symbol}
         if len(free) > 1:
             raise line.span.error("groups with two indices are not understood; number the groups")
-        return self._measure(source.xreplace(dict.fromkeys(free, GROUP)), line.span, _LABELS)
+        measure = source.xreplace(dict.fromkeys(free, GROUP))
+        own = self._table.line(Name.of(measure) or name) or line
+        if any(x.first != 1 for x in (*map(line.range_of, free), own.range_of(GROUP))):
+            raise line.span.error("the groups are numbered from 1")
+        if self._random.is_a_draw(name):
+            self._table.check_is_alike(name, line.span)
+        atoms = _OWN_LABELS if self._random.picks_own_atoms(name) else _LABELS
+        return self._measure(measure, line.span, atoms, line.length)
 
     def _measure(
         self,
@@ -75,7 +90,7 @@ class _DeclaredModel:
     ) -> Source:
         """If it is a vector of weights, they are put on so many of these `atoms`."""
         if law_of(written) in WITH_A_DENSITY:
-            return Diffuse()
+            return self._base.written(written, span)
         if isinstance(written, Law):
             raise span.error(
                 f"{written.name} is no named random measure, and no law with a density"
@@ -84,11 +99,11 @@ class _DeclaredModel:
             return self._defined(_unnamed(written), written, span)
         if labels := [x for x in name.indices if not x.is_Atom]:
             return self._picked(name, labels[0], span, atoms)
-        if (line := self._table.line(name)) is None:
-            return Diffuse()
+        self._table.check_is_alike(name, span)
+        line = self._table.line(name)
+        if line is None or (law_of(line.value) in WITH_A_DENSITY and not line.is_drawn):
+            return self._base.named(name, span)
         family = law_of(line.value)
-        if family in WITH_A_DENSITY and not line.is_drawn:
-            return Diffuse()
         if not self._random.is_a_measure(name) and (line.is_drawn or isinstance(line.value, Law)):
             raise line.span.error(f"{name} is no random measure, and no law with a density")
         if family in PROCESSES:
@@ -129,6 +144,8 @@ class _DeclaredModel:
             is_the_mass = len(factors) == 1 and not self._random.is_a_measure(Name.of(factors[0]))
             if place is not None and not is_the_mass:
                 base, arguments[-1] = factors[place], arguments[-1] / factors[place]
+            elif place is None and self._has_a_measure(arguments[-1]):
+                raise span.error("write the base apart from its mass, as in DP(alpha, H)")
         else:
             raise span.error(f"{law.name} takes {count} parameter(s) and a base measure")
         for used in (x for each in arguments for x in names_in(each) if self._random.is_random(x)):
@@ -136,6 +153,11 @@ class _DeclaredModel:
         if count == 2:
             return self._parameters.pitman_yor(arguments, span), base
         return DP(self._parameters.formula(arguments[0], span)), base
+
+    def _has_a_measure(self, value: sympy.Expr) -> bool:
+        terms = (sympy.Mul.make_args(term) for term in sympy.Add.make_args(value))
+        has_a_base = any(self._place_of_the_base([x]) is not None for term in terms for x in term)
+        return has_a_base or any(map(is_a_point_mass, value.atoms(Letter)))
 
     def _place_of_the_base(self, candidates: Sequence[sympy.Expr]) -> int | None:
         """A measure that is declared comes before a letter that is usually one."""
@@ -164,10 +186,14 @@ class _DeclaredModel:
     ) -> Drawn:
         if atoms is None:
             raise line.span.error(f"{name} are weights, and need atoms to be a measure")
+        for entry, own in self._table.lines.items():
+            if line.is_drawn and entry.base == name.base and len(entry.indices) > len(name.indices):
+                raise own.span.error(f"{entry} is an entry of {name}, which has its law already")
         if law_of(line.value) is Family.DIRICHLET and (parent := self._parent_weights(line)):
             scale, weights = parent
             process = DP(self._parameters.formula(scale, line.span))
             return Drawn(name, process, self._measure(weights.written, line.span, atoms, length))
+        name = made_from(name, line)
         if atoms.name.is_per_group and not name.is_per_group:
             raise line.span.error(
                 f"no construction puts the same weights {name} on different atoms"
@@ -193,14 +219,15 @@ class _DeclaredModel:
         if Name.of(value):
             return self._measure(value, span)
         if isinstance(value, sympy.Sum):
-            weights, places, length = _weights_and_atoms(value, span)
+            weights, places, length = self._weights_and_atoms(value, span)
+            self._table.check_is_alike(places, span)
             if (line := self._table.line(places)) is None or not line.is_drawn:
                 raise span.error(f"the atoms {places} need a law, such as H")
             vector = places.without(value.limits[0][0])
             if line.value.has(value.limits[0][0]):
                 raise line.span.error("the atoms must all have one law")
             atoms = Atoms(vector, self._measure(line.value, line.span))
-            return self._vector(weights, span, atoms, length)
+            return self._vector(weights, span, atoms, length or self._table.size_of(places))
         if not value.is_Add:
             raise span.error("this is no random measure, and no law with a density")
         terms = [self._weighted_measure(term, span) for term in value.args]
@@ -208,9 +235,34 @@ class _DeclaredModel:
             raise span.error("a mixture is of two measures, with weights that total 1")
         return Mixed(name, terms[0][0], terms[0][1], terms[1][1])
 
+    def _weights_and_atoms(
+        self, total: sympy.Sum, span: Span
+    ) -> tuple[Name, Name, sympy.Expr | None]:
+        """Of the sum of w_k delta_{t_k}, return the vector w, the atom t_k, and the length."""
+        (index, first, last), *outer = total.limits
+        masses = point_masses(total.function)
+        weight = Name.of(total.function / masses[0]) if len(masses) == 1 else None
+        atom = Name.of(masses[0].lower[0]) if masses else None
+        if (
+            outer
+            or first != 1
+            or not (weight and atom)
+            or index not in {*weight.indices} & {*atom.indices}
+        ):
+            raise span.error(r"a discrete measure is written \sum_k w_k \delta_{t_k}, from k = 1")
+        vector = weight.without(index)
+        if (declared := self._table.declared_as(vector)) in self._table.entries:
+            entry = self._table.entries[declared]
+            if entry.indices[weight.indices.index(index)] in declared.indices:
+                raise span.error(
+                    f"the sticks of {weight} are broken along another index than {index}"
+                )
+        return vector, atom, None if last in (EVERY, sympy.oo) else last
+
     def _vector(self, name: Name, span: Span, atoms: Atoms, length: sympy.Expr | None) -> Source:
         """Return the measure that puts these weights on the atoms."""
-        measure = self._measure(name.written, span, atoms, length)
+        is_declared = self._table.line(name) or not all(x.is_Atom for x in name.indices)
+        measure = self._measure(name.written, span, atoms, length) if is_declared else Diffuse()
         top: Source | Atoms = measure
         while isinstance(top, Drawn):
             top = top.base
@@ -232,7 +284,8 @@ class _DeclaredModel:
         law = self._table.line(own)
         assert law is not None
         if isinstance(law.value, sympy.Sum):
-            weights, places, length = _weights_and_atoms(law.value, law.span)
+            weights, places, length = self._weights_and_atoms(law.value, law.span)
+            length = length or self._table.size_of(places)
             selector = self._vector(weights, law.span, Atoms(own, Diffuse()), length)
             return self._among(name, selector, places, law.value.limits[0][0], law.span, None)
         process, base = self._law_and_base(law.value, law.span)
@@ -252,7 +305,12 @@ class _DeclaredModel:
             law = weight_law(line, None, self._table, self._parameters).alone
             selector: Source = Drawn(Name(own.base), law, Diffuse())
         else:
-            selector = self._measure(drawn_from(line), line.span, Atoms(Name(own.base), Diffuse()))
+            self._table.check_is_alike(own, line.span)
+            labels, length = (
+                Atoms(Name(own.base), Diffuse()),
+                line.length or self._table.size_of(name),
+            )
+            selector = self._measure(drawn_from(line), line.span, labels, length)
         return self._among(name, selector, name, label, span, atoms)
 
     def _among(
@@ -281,19 +339,3 @@ def _checked(chosen: Chosen, span: Span) -> Chosen:
 
 def _unnamed(value: sympy.Expr) -> Name:
     return Name(f"the mixture of {sorted(map(str, names_in(value)))}", (GROUP,) * value.has(GROUP))
-
-
-def _weights_and_atoms(total: sympy.Sum, span: Span) -> tuple[Name, Name, sympy.Expr | None]:
-    """Of the sum over k of w_k delta_{t_k}, return the vector w, the atom t_k, and their number."""
-    (index, first, last), *outer = total.limits
-    masses = point_masses(total.function)
-    weight = Name.of(total.function / masses[0]) if len(masses) == 1 else None
-    atom = Name.of(masses[0].lower[0]) if masses else None
-    if (
-        outer
-        or first != 1
-        or not (weight and atom)
-        or index not in {*weight.indices} & {*atom.indices}
-    ):
-        raise span.error(r"a discrete measure is written \sum_k w_k \delta_{t_k}, from k = 1")
-    return weight.without(index), atom, None if last in (EVERY, sympy.oo) else last

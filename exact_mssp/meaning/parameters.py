@@ -14,6 +14,7 @@ from exact_mssp.meaning.conventions import Family, is_usually_a_discount
 from exact_mssp.meaning.names import GROUP, Name, Table, law_of
 from exact_mssp.models.pitman_yor import PY
 from exact_mssp.models.process import Process
+from exact_mssp.reading.declarations import Declaration
 from exact_mssp.reading.tex.tokens import Span
 from exact_mssp.terms.names import GREEK
 from exact_mssp.terms.written import Comparison, Letter, Listed, Term
@@ -32,13 +33,17 @@ _PRIORS: dict[Family | None, tuple[Any, tuple[int, ...]]] = {
 class Parameters:
     """Turns written values into formulas, and keeps the name behind each symbol."""
 
-    def __init__(self, table: Table) -> None:
-        self._table = table
+    def __init__(self, table: Table, is_discount_second: bool = False) -> None:
+        self._table, self._is_discount_second = table, is_discount_second
+        # For each pair of parameters so far, whether it shows that its discount is second.
+        self.orders: set[bool | None] = set()
         self.names: dict[sympy.Symbol, Name] = {}
 
     def formula(self, written: sympy.Expr, span: Span) -> sympy.Expr:
         def symbol(part: sympy.Expr) -> sympy.Symbol:
             name = Name.of(part)
+            if part == GROUP:
+                raise span.error("no parameter depends on the group's number; write a_1, a_2, ...")
             if name is None or len(name.indices) > 1 or not all(map(_is_a_label, name.indices)):
                 raise span.error(f"{name or 'this'} is no parameter of a model or of one group")
             self.names[found := sympy.Symbol(str(name))] = name
@@ -51,14 +56,18 @@ class Parameters:
         return formula.xreplace({x: symbol(x) for x in formula.free_symbols - {*letters.values()}})
 
     def pitman_yor(self, written: Sequence[sympy.Expr], span: Span) -> PY:
-        """The discount is first, unless what is known of the two says that it is second."""
+        """The discount is first, unless these two or another pair show that it is second."""
         first, second = (self.formula(each, span) for each in written)
+        self.orders.add(shown := self._shows_discount_second(first, second))
+        if self._is_discount_second if shown is None else shown:
+            first, second = second, first
+        return PY(discount=first, concentration=second)
+
+    def _shows_discount_second(self, first: sympy.Expr, second: sympy.Expr) -> bool | None:
         for evidence in (self._is_known_as_a_discount, self._is_spelled_as_a_discount):
             if (one := evidence(first)) != (other := evidence(second)):
-                if one is False or other is True:
-                    first, second = second, first
-                break
-        return PY(discount=first, concentration=second)
+                return one is False or other is True
+        return None
 
     def _is_known_as_a_discount(self, value: sympy.Expr) -> bool | None:
         """Return False if it may lie outside [0, 1), and True if it is declared to lie inside."""
@@ -78,23 +87,28 @@ class Parameters:
     def given_to(self, process: Process) -> Process:
         """Return the process with every value and prior that the text gives its parameters."""
         self._check_ranges(process)
-        done: set[Name] = set()
-        priors: dict[str, Prior] = {}
-        while lines := {name: x for name, x in self._declarations() if name not in done}:
-            done |= {*lines}
-            for name, line in lines.items():
-                if line.is_drawn:
-                    priors[str(name)] = self._prior(line.value, line.span)
-                else:
-                    process = _with(process, str(name), self.formula(line.value, line.span))
-        values = {x: y for x, y in process.assigned.items() if x not in priors}
-        later = {
-            str(name): self.formula(line.value, line.span)
-            for name, line in self._declarations()
-            if not line.is_drawn and str(name) not in values and not name.is_per_group
+        lines: dict[Name, Declaration] = {}
+        while new := {name: x for name, x in self._declarations() if name not in lines}:
+            lines |= new
+            for line in new.values():  # This meets the parameters that they depend on.
+                for value in getattr(line.value, "arguments", [line.value]):
+                    self.formula(value, line.span)
+        # A value goes in before those of the letters that it brings.
+        order = sorted(lines, key=lambda name: -self._depth(name.base))
+        values = {
+            x: self.formula(lines[x].value, lines[x].span) for x in order if not lines[x].is_drawn
         }
-        process = process.with_parameters(priors)
-        return process.with_parameters({x: y for x, y in later.items() if _has(process, x)})
+        for name, value in values.items():
+            process = _with(process, str(name), value)
+        numbers = [(sympy.Symbol(str(name)), value) for name, value in values.items()]
+        priors = {str(x): self._prior(lines[x], numbers) for x in lines if lines[x].is_drawn}
+        return process.with_parameters(priors)
+
+    def _depth(self, base: str, above: tuple[str, ...] = ()) -> int:
+        """Return the length of the longest chain of declarations that a letter depends on."""
+        own = (name for name in self._table.lines if name.base == base)
+        used = {x.base for name in own for x in self._table.used_by(name)} - {base, *above}
+        return max((1 + self._depth(x, (*above, base)) for x in used), default=0)
 
     def _declarations(self) -> Iterator[tuple[Name, Any]]:
         """Yield those of the parameters met so far. One group's own comes before its family's."""
@@ -104,16 +118,22 @@ class Parameters:
                 for own in self._table.lines
                 if name.is_per_group and own.base == name.base and _is_of_one_group(own)
             ]
+            if name.is_per_group and (family := self._table.line(name)):
+                first = family.range_of(GROUP).first
+                before = [x for x in numbered if (x.indices[0] - first).is_negative]
+                if not first.is_Integer or first > 1 + len(before):
+                    raise family.span.error(f"this declares only some of the {name}")
             yield from ((x, line) for x in (*numbered, name) if (line := self._table.line(x)))
 
-    def _prior(self, law: sympy.Expr, span: Span) -> Prior:
+    def _prior(self, line: Declaration, values: Sequence[tuple[sympy.Symbol, Any]]) -> Prior:
+        law, span = line.value, line.span
         if law_of(law) not in _PRIORS:
             known = ", ".join(kind.__name__ for kind, _ in _PRIORS.values())
             raise span.error(f"this is no prior for a parameter; there are {known}")
         kind, counts = _PRIORS[law_of(law)]
         if len(law.arguments) not in counts:
             raise span.error(f"{kind.__name__} takes {counts[0]} number(s)")
-        return kind(*(self.formula(each, span) for each in law.arguments))
+        return kind(*(self.formula(each, span).subs(values) for each in law.arguments))
 
     def _stated_gaps(self) -> Iterator[tuple[sympy.Expr, Span]]:
         """Yield each formula that a range says is not negative."""

@@ -125,6 +125,34 @@ class RandomNames:
             self.is_a_draw(x) or self._depends_on_a_draw(x) for x in self._table.used_by(name)
         )
 
+    def picks_own_atoms(self, label: Name) -> bool:
+        """Whether a kernel has atoms for each vector of weights, as in N(mu_{j, z_ji}, 1)."""
+        answers = set()
+        for line in self._table.lines.values():
+            for name in names_in(line.value):
+                for index in name.indices:
+                    if (own := Name.of(index)) and self._table.declared_as(own) == label:
+                        drawn = self._table.line(own)
+                        assert drawn is not None
+                        weights = Name.of(drawn_from(drawn)) or Name("")
+                        letters = sympy.Tuple(*weights.indices).free_symbols
+                        others = [
+                            x for x in name.without(index).indices if x.free_symbols & letters
+                        ]
+                        answers.add(bool(others))
+                        if len(answers) > 1 or (others and {*others} != {*weights.indices}):
+                            raise line.span.error(f"no construction shares atoms as {name} does")
+        return True in answers
+
+    def labels(self) -> Iterator[Name]:
+        """Yield the draws from weights, whose values are the weights' own numbers."""
+        for name in filter(self.is_a_draw, self.last):
+            line = self._table.lines[name]
+            if law_of(line.value) is not Family.RESTAURANT:
+                source = Name.of(drawn_from(line))
+                if source and self._is_of_weights(source):
+                    yield name
+
     def out_of_reach(self, parameters: Iterable[Name], is_one_measure: bool) -> Iterator[Name]:
         """Yield the random names that a statement cannot be about.
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import sympy
 
-from exact_mssp.meaning.conventions import Family
+from exact_mssp.meaning.conventions import Family, is_usually_a_count
 from exact_mssp.meaning.names import Name, Table, law_of
 from exact_mssp.meaning.parameters import Parameters
 from exact_mssp.models.common_atoms import CommonAtoms
@@ -51,6 +51,14 @@ def is_made_of_sticks(line: Declaration) -> bool:
     return not line.is_drawn and line.value.has(sympy.Product)
 
 
+def made_from(name: Name, line: Declaration) -> Name:
+    """Return the vector that all their chance comes from: the weights, or else their sticks."""
+    if not is_made_of_sticks(line):
+        return name
+    stick, place = _stick_and_place(line)
+    return stick.without(place)
+
+
 def _symmetric_dirichlet(
     line: Declaration, length: sympy.Expr | None, parameters: Parameters
 ) -> WeightLaw:
@@ -62,7 +70,7 @@ def _symmetric_dirichlet(
     listed = [sympy.Integer(len(written))] if DOTS not in written and len(written) > 1 else []
     stated = [x for x in (length, line.length, *below, *listed) if x is not None]
     counts = {parameters.formula(x, line.span) for x in stated}
-    if not counts and sympy.denom(share).is_Symbol:  # As in alpha/K.
+    if not counts and is_usually_a_count(str(sympy.denom(share))):  # As in alpha/K.
         counts = {sympy.denom(share)}
     if len(counts) != 1:
         raise line.span.error(
@@ -76,12 +84,7 @@ def _symmetric_dirichlet(
 def _of_sticks(
     line: Declaration, length: sympy.Expr | None, table: Table, parameters: Parameters
 ) -> WeightLaw:
-    """The weights must be v_k times the product of 1 - v_l over l < k."""
-    products = [*line.value.atoms(sympy.Product)]
-    stick = Name.of(line.value / products[0]) if len(products) == 1 else None
-    if stick is None or not _is_what_is_left(products[0], stick):
-        raise line.span.error(r"weights from sticks are written v_k \prod_{l<k} (1 - v_l)")
-    place = products[0].limits[0][2] + 1
+    stick, place = _stick_and_place(line)
 
     def at(index: sympy.Expr) -> Name:
         return Name(stick.base, tuple(index if x == place else x for x in stick.indices))
@@ -102,13 +105,40 @@ def _of_sticks(
         for x in (written[0], sympy.expand(written[1] - slope * _STICK), slope)
     )
     last = _last_stick(table, stick, place)
-    if length is not None and length != last:
-        raise line.span.error(f"{length} sticks do not total 1 unless the last is set to 1")
+    _check_the_first_weight(line, stick, table)
+    broken, weighed = sticks.range_of(_STICK), line.range_of(place)
+    if broken.first != 1 or weighed.first not in (1, 2):
+        raise sticks.span.error("sticks and their weights are numbered from 1")
+    ends = {length, weighed.last, last if last == broken.last + 1 else broken.last}
+    for end in ends - {None, sympy.oo, last}:
+        raise line.span.error(f"{end} sticks do not total 1 unless the last is set to 1")
     if growth == 0:
         return _of_equal_sticks(a, b, last)
     if sympy.expand(a + growth) != 1 or last is not None:
         raise sticks.span.error("no construction has sticks whose laws differ in this way")
     return WeightLaw(PY(discount=growth, concentration=b), None)
+
+
+def _stick_and_place(line: Declaration) -> tuple[Name, sympy.Expr]:
+    """The weights must be v_k times the product of 1 - v_l over l < k. Return v_k and k."""
+    products = [*line.value.atoms(sympy.Product)]
+    stick = Name.of(line.value / products[0]) if len(products) == 1 else None
+    if stick is None or not _is_what_is_left(products[0], stick):
+        raise line.span.error(r"weights from sticks are written v_k \prod_{l<k} (1 - v_l)")
+    return stick, products[0].limits[0][2] + 1
+
+
+def _check_the_first_weight(line: Declaration, first_stick: Name, table: Table) -> None:
+    """It may have a line of its own, w_1 = v_1."""
+    vector = Name.of(line.name)
+    assert vector is not None
+    entry = table.entries.get(vector, vector)
+    for member in (x for x in table.members(entry) if x in table.lines):
+        own = table.lines[member]
+        stick = Name.of(own.value) or Name("")
+        is_the_first = stick.base == first_stick.base and stick.indices == member.indices
+        if own.is_drawn or not is_the_first or member.without(sympy.S.One) != vector:
+            raise own.span.error(f"{member} is not what the sticks give it")
 
 
 def _is_what_is_left(product: sympy.Product, stick: Name) -> bool:
@@ -120,18 +150,24 @@ def _is_what_is_left(product: sympy.Product, stick: Name) -> bool:
 
 def _last_stick(table: Table, stick: Name, place: sympy.Expr) -> sympy.Expr | None:
     """Return the number of the stick that is set to 1, if one is."""
+    members = table.members(
+        Name(stick.base, tuple(_STICK if x == place else x for x in stick.indices))
+    )
     fixed = [
         (name, line)
         for name, line in table.lines.items()
-        if name.base == stick.base and not line.is_drawn
+        if name.base == stick.base and (not line.is_drawn or name in members)
     ]
     if not fixed:
         return None
     (name, line), *others = fixed
     is_alike = len(name.indices) == len(stick.indices)
     last = name.indices[stick.indices.index(place)] if is_alike else place
-    if others or line.value != 1 or not last.is_Integer:
-        raise line.span.error("only the last stick may be set, to 1, and it needs a number")
+    is_for_all = all(x.is_Symbol or x in stick.indices for x in name.without(last).indices)
+    if others or line.value != 1 or not last.is_Integer or not is_for_all:
+        raise line.span.error(
+            "only the last stick may differ: it is 1 in every group, and has a number"
+        )
     return last
 
 

@@ -6,7 +6,7 @@ import dataclasses
 import functools
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sympy
 
@@ -47,6 +47,18 @@ if TYPE_CHECKING:
 OfProcess = Callable[["Process"], sympy.Expr]
 
 
+class DeclaredNames(NamedTuple):
+    """What some names are in the text that declared a process.
+
+    Those `out_of_reach` are random, but no part of the process, as a kernel's data are.
+    """
+
+    out_of_reach: frozenset[str]
+    fixed_bases: frozenset[str]
+    parameters: frozenset[str]
+    labels: frozenset[str]
+
+
 class Process(Model):
     """A multivariate species sampling process: a rule for the probability of any partition.
 
@@ -57,8 +69,7 @@ class Process(Model):
 
     # The values that `with_parameters` gave, so that a formula may still use their names.
     assigned: Mapping[str, sympy.Expr] = FrozenDict()
-    # If it was declared, the random names that it no longer has, such as a kernel's data.
-    out_of_reach: frozenset[str] = frozenset()
+    declared: DeclaredNames | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -81,10 +92,7 @@ class Process(Model):
         return found
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {
-            "assigned": self.assigned,
-            "out_of_reach": self.out_of_reach,
-        }
+        return super().__getstate__() | {"assigned": self.assigned, "declared": self.declared}
 
     def peppf(self, counts: Any, *, digits: int | None = None) -> sympy.Expr:
         """The probability of one set partition with these counts, eq. (4).
@@ -439,7 +447,7 @@ class Process(Model):
                 after.setdefault(name.removesuffix("_j"), value)
         changed = {n: value for n, value in after.items() if not value.is_Symbol or value.name != n}
         object.__setattr__(result, "assigned", FrozenDict(changed))
-        object.__setattr__(result, "out_of_reach", self.out_of_reach)
+        object.__setattr__(result, "declared", self.declared)
         return result
 
     def prior_mean(self, quantity: OfProcess, *, digits: int | None = None) -> sympy.Expr:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import sympy
 
@@ -13,6 +13,7 @@ from exact_mssp.reading.choices import Choices
 from exact_mssp.reading.clauses import clauses_of
 from exact_mssp.reading.formula import Passage
 from exact_mssp.reading.grammar import Grammar
+from exact_mssp.reading.index_ranges import IndexRange, read_index_ranges
 from exact_mssp.reading.lists import read_list
 from exact_mssp.reading.statement import read_conditions
 from exact_mssp.reading.tex.tokens import Span
@@ -23,7 +24,7 @@ from exact_mssp.terms.written import Comparison, Law, Letter, Listed, Run, Words
 DOTS = Words("dots", [])
 
 # A line that has a relation of its own, after a name, starts a new declaration.
-_BREAK = re.compile(r"\n(?=\s*[^\s=&~+-][^\n]*(?:[~∼=]|\\sim))")
+_BREAK = re.compile(r"\n(?=\s*[^\s=&~+-][^\n]*(?:[~∼=∈]|\\sim|\\in\b))")
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Declaration:
     """The `name` is drawn from its `value`, or else equals it.
 
     A vector that is written out, as (w_1, ..., w_K) is, has the name w and the `length` K.
+    `over` has the ranges that are given for its indices.
     """
 
     name: sympy.Expr
@@ -38,15 +40,18 @@ class Declaration:
     value: sympy.Expr
     span: Span
     length: sympy.Expr | None = None
+    over: dict[sympy.Symbol, IndexRange] = field(default_factory=dict)
+
+    def range_of(self, index: sympy.Expr) -> IndexRange:
+        return self.over.get(index, IndexRange())
 
 
 @dataclass(frozen=True)
 class Declarations:
-    """`ranges` bound the parameters. The indices in `from_zero` are said to start at 0."""
+    """`ranges` bound the parameters."""
 
     lines: list[Declaration]
     ranges: list[tuple[Comparison, Span]]
-    from_zero: set[str]
 
 
 def read_declarations(text: str, laws: Collection[str]) -> Declarations:
@@ -64,27 +69,44 @@ def read_declarations(text: str, laws: Collection[str]) -> Declarations:
         text = re.sub(r"_([^\W_]{2,})", r"_{\1}", text)
     nodes = Passage.of(_BREAK.sub(";", text)).nodes(reader.vocabulary.names())
     pieces = split(nodes, lambda node: node.is_a(Kind.SEPARATOR, ";"))[0]
-    clauses = [clause.nodes for piece in pieces for clause in clauses_of(piece)]
-    names = (node for clause in clauses for node in _every_node(clause) if node.kind is Kind.NAME)
+    names = (node for node in _every_node(nodes) if node.kind is Kind.NAME)
     indices = {index for name in names for index in shapes.names_in(name.children)}
-    found = Declarations([], [], set())
-    for clause in clauses:
-        (left, *_), signs = split_at(clause, Kind.RELATION)
-        relations = [sign.text for sign in signs]
-        own = [x.text for x in clause if x.kind is Kind.NAME and not x.children]
-        is_of_an_index = own and own[0] in indices and not any(x.children for x in left)
-        if not signs:
-            raise span_of(clause).error("this declares nothing: it has neither ~ nor =")
-        if "~" not in relations and is_of_an_index:
-            found.from_zero.update(own if any(x.is_a(Kind.NUMBER, "0") for x in clause) else ())
-        elif relations in (["~"], ["=="], ["==", "~"]):
-            found.lines.extend(reader.declarations(clause))
-        elif "~" in relations or "==" in relations:
-            raise signs[1].error("a declaration has one name, one ~ or =, and its law or value")
-        else:
-            span = span_of(clause)
-            found.ranges.extend((x, span) for x in read_conditions(clause, reader.vocabulary))
-    return found
+    lines: list[Declaration] = []
+    ranges: list[tuple[Comparison, Span]] = []
+    for_all: dict[sympy.Symbol, IndexRange] = {}
+    for piece in pieces:
+        start = len(lines)
+        for clause in (each.nodes for each in clauses_of(piece)):
+            if _is_about_an_index(clause, indices):
+                # A range is for the declarations before it in its line, or else for all.
+                over = read_index_ranges(clause, reader.vocabulary, indices)
+                for_all |= {} if lines[start:] else over
+                lines[start:] = [replace(x, over=over | x.over) for x in lines[start:]]
+            elif _is_a_declaration(clause):
+                lines.extend(reader.declarations(clause))
+            else:
+                span = span_of(clause)
+                ranges.extend((x, span) for x in read_conditions(clause, reader.vocabulary))
+    return Declarations([replace(x, over=for_all | x.over) for x in lines], ranges)
+
+
+def _is_about_an_index(clause: Nodes, indices: set[str]) -> bool:
+    (left, *_), signs = split_at(clause, Kind.RELATION)
+    own = [x.text for x in clause if x.kind is Kind.NAME and not x.children]
+    is_of_an_index = bool(own) and own[0] in indices and not any(x.children for x in left)
+    return is_of_an_index and bool(signs) and all(sign.text != "~" for sign in signs)
+
+
+def _is_a_declaration(clause: Nodes) -> bool:
+    signs = split_at(clause, Kind.RELATION)[1]
+    relations = [sign.text for sign in signs]
+    if not signs:
+        raise span_of(clause).error("this declares nothing: it has neither ~ nor =")
+    if relations in (["~"], ["=="], ["==", "~"]):
+        return True
+    if "~" in relations or "==" in relations:
+        raise signs[1].error("a declaration has one name, one ~ or =, and its law or value")
+    return False
 
 
 def _every_node(nodes: Nodes) -> Iterator[Node]:
@@ -125,6 +147,8 @@ class _Reader:
             return DOTS
         *factor, name, group = nodes if len(nodes) > 1 else [place, place]
         is_a_call = name.kind is Kind.NAME and group.is_a(Kind.BRACKETS, *shapes.ROUND_OR_SQUARE)
+        if name.kind is Kind.NAME and name.base in self._laws and group.is_a(Kind.BRACKETS, r"\{"):
+            raise group.error("a law on a set has atoms; a law's parameters go in round brackets")
         if not is_a_call or not (must_be_a_law or name.base in self._laws):
             return Grammar(self.vocabulary).formula(nodes, place)
         parts = split_at(group.children, Kind.SEPARATOR, Kind.BAR)[0]

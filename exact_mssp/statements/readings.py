@@ -19,7 +19,6 @@ from exact_mssp.components.parameters import (
     whole_values,
 )
 from exact_mssp.errors import FormulaError, InputError, unknown_name
-from exact_mssp.meaning.names import names_in
 from exact_mssp.models.hierarchical import Hierarchical
 from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.process import Process
@@ -31,6 +30,7 @@ from exact_mssp.reading.vocabulary import CONSTANTS, Definition, Vocabulary
 from exact_mssp.statements import drafts, expansion, letters, levels, sticks
 from exact_mssp.statements.claim import Claim, Reading
 from exact_mssp.statements.context import SPECIES_SEEN, UNSTATED_SIZE, NextDraw
+from exact_mssp.statements.declared_names import check_keeps_declared_names
 from exact_mssp.statements.group_letters import (
     Placing,
     check_stands_for_any_number,
@@ -108,8 +108,8 @@ def readings_of_display(
     for statement in display.statements:
         if problem := first_problem(statement):
             raise problem
-        if process.out_of_reach:
-            _check_is_within_reach(process, statement)
+        if process.declared:
+            check_keeps_declared_names(process.declared, statement)
 
     def under(found: list[Draft], notation: Mapping[str, Any] = notation) -> list[Reading]:
         return _assigned(process, found, notation, choices, keeps_names)
@@ -149,16 +149,6 @@ def readings_of_display(
             errors.append(error if is_placed else display.statements[0].span.error(str(error)))
             is_of_a_matrix |= way is of_a_matrix
     raise errors[0] if is_of_a_matrix else errors[-1]
-
-
-def _check_is_within_reach(process: Process, statement: Statement) -> None:
-    """A declared name must not be taken for the observation or the base that it is spelt like."""
-    for name in (x for side in statement.sides for x in names_in(side.value or sympy.S.One)):
-        if {name.base, str(name)} & process.out_of_reach:
-            raise statement.span.error(
-                f"the model declares {name}, but a statement can be only about its parameters, "
-                "the groups' measures, and their draws, with the group as the first index"
-            )
 
 
 def _matrix_drafts(process: Process, display: Display, choices: Choices) -> list[Draft]:
@@ -367,6 +357,8 @@ def _assigned(
         if x.name in ("e", "pi") and x.name not in own
     }
     meanings = [x for x in letters.meanings_of(process, own) if keeps_names or x.free_symbols]
+    if process.declared:  # Its letters are the author's own, so no others stand for them.
+        fixed, meanings = {x: own[x.name] for x in open_ if x.name in own} | fixed, []
     if any(link.data is not None for link in links):
         meanings += [THE_SIZE, THE_COUNT]
     elif any(link.frame.has(UNSTATED_SIZE) for link in links):

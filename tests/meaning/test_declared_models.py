@@ -59,6 +59,11 @@ def test_declarations_are_a_model_for_every_kind_of_command(run):
         ("G, F ~ DP(a, H); X_i ~ G; Y_i ~ F", "P(X_1 = Y_1) = 0"),
         ("G_0 ~ DP(a, H)", "E[G_0(A)] = H(A)"),
         ("G_j ~ Q; Q ~ DP(a DP(b H))", "E[Q(A)] = H(A)"),
+        ("w ~ GEM(a); z_i ~ Cat(w)", "P(z_1 = 1) = 1/(1+a)"),
+        ("w ~ Dir(a/K, ..., a/K); z_i ~ w", "P(z_1 = 1) = 1"),
+        ("G ~ DP(a, P); X_i ~ G", "Var(P(A)) = 0"),
+        ("H ~ DP(a, G); X_i ~ H", "Var(G(A)) = 0"),
+        ("G ~ DP(a)", "E[G(A)] = a(A)"),
     ],
 )
 def test_a_declared_name_is_not_taken_for_what_it_is_spelt_like(text, statement):
@@ -72,6 +77,9 @@ def test_a_declared_name_is_not_taken_for_what_it_is_spelt_like(text, statement)
         ("G ~ DP(2a, H); X_i ~ G", "P(X_1 = X_2) = 1/(1+2a)", "proved"),
         ("G ~ DP(2a, H); X_i ~ G", "P(X_1 = X_2) = 1/(1+a)", "refuted"),
         ("G ~ DP(a, H); t_i ~ G; x_i ~ N(t_i, 1)", "P(t_1 = t_2) = 1/(1+a)", "proved"),
+        ("w ~ GEM(a); z_i ~ Cat(w)", "P(z_1 = z_2) = 1/(1+a)", "proved"),
+        ("G ~ DP(a, P); X_i ~ G", "E[G(A)] = P(A)", "proved"),
+        ("G ~ PY(d, t, H); X_i ~ G", "P(X_1 = X_2) = (1-t)/(1+d)", "refuted"),
         (HDP, "Cor(G_1(A), G_2(A)) = (1+a)/(1+a+g)", "proved"),
         (HDP, "Cor(G_1(A), G_2(A)) = (1+g)/(1+a+g)", "refuted"),
         (f"{HDP}; g = 2", "P(X_{1,1} = X_{2,1}) = 1/(1+g)", "proved"),
@@ -79,3 +87,13 @@ def test_a_declared_name_is_not_taken_for_what_it_is_spelt_like(text, statement)
 )
 def test_a_statement_is_judged_under_the_declared_model(text, statement, status):
     assert em.verify(em.read_model(text), statement).status == status
+
+
+@pytest.mark.parametrize(
+    "text", ["G ~ DP(a, H); X_i ~ G; b = 3", "G ~ DP(a, H); F ~ DP(b, H); X_i ~ G", "G ~ DP(a, H)"]
+)
+def test_no_other_letter_stands_for_a_declared_parameter(text):
+    model, statement = em.read_model(text), "P(X_1 = X_2) = 1/(1+b)"
+    with pytest.raises(em.InputError, match="unknown symbol 'b'"):
+        em.verify(model, statement)
+    assert em.verify(model, statement, notation={"b": "a"}).status == "proved"
