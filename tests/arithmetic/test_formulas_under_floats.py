@@ -97,8 +97,8 @@ def test_to_sympys_algebra_a_formula_is_a_plain_one():
     of_two = mean.subs({n: 2, sigma: Rational(1, 2)})
     assert sympy.solve(of_two - Rational(7, 4), alpha) == [1]
     assert sympy.integrate(of_two, (alpha, 0, 1)) == 2 - sympy.log(2) / 2
-    growth = mean.subs({sigma: Rational(1, 2), alpha: 1}) / sympy.sqrt(n)
-    assert sympy.limit(growth, n, sympy.oo) == 4 / sympy.sqrt(sympy.pi)
+    assert sympy.limit(mean.subs({n: 3, alpha: 1}), sigma, 0) == Rational(11, 6)
+    assert sympy.limit(mean.subs(n, 3), alpha, sympy.oo) == 3
 
 
 def test_a_stirling_number_with_a_float_discount():
