@@ -29,10 +29,15 @@ from exact_mssp.terms.written import Term
 def judge(claim: Claim, up_to: int | None = None) -> Verdict:
     verdict = _verdict(claim, up_to)
     if claim.caveat and verdict:
-        status = "holds" if verdict.status == "proved" else verdict.status
-        reason = verdict.reason.partition("; no proof")[0]
-        return replace(verdict, status=status, reason=f"{reason}; {claim.caveat}", proof=None)
+        return with_caveat(verdict, claim.caveat)
     return replace(verdict, proof=_proof(verdict, claim) if verdict.status == "proved" else None)
+
+
+def with_caveat(passed: Verdict, caveat: str) -> Verdict:
+    """Only a part of what was claimed has passed, so it is no proof."""
+    status = "holds" if passed.status == "proved" else passed.status
+    reason = passed.reason.partition("; no proof")[0]
+    return replace(passed, status=status, reason=f"{reason}; {caveat}", proof=None)
 
 
 def _proof(verdict: Verdict, claim: Claim) -> Proof:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,13 +11,13 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from exact_mssp.checking import vocabulary as names
-from exact_mssp.checking.judge import judge
+from exact_mssp.checking.judge import judge, with_caveat
 from exact_mssp.checking.verdict import Verdict, weakest, with_all_proofs
 from exact_mssp.errors import FormulaError, InputError
 from exact_mssp.models.process import Process
 from exact_mssp.models.ssp import opaque_labels
 from exact_mssp.printing.expressions import to_text
-from exact_mssp.quantities.named import QUANTITIES, quantity_name
+from exact_mssp.quantities.named import QUANTITIES
 from exact_mssp.quantities.open_question import OpenQuestion
 from exact_mssp.reading.choices import Choices, every_way
 from exact_mssp.reading.formula import Passage
@@ -29,7 +29,7 @@ from exact_mssp.reading.tex.tree import Kind, descendants
 from exact_mssp.reading.vocabulary import Definition, Vocabulary
 from exact_mssp.statements.claim import ANSWER, Claim
 from exact_mssp.statements.context import SPECIES_SEEN, UNSTATED_SIZE, Context
-from exact_mssp.statements.group_letters import listed_groups, placings, tries_only_some
+from exact_mssp.statements.group_letters import caveat_on, listed_groups, placings, tries_only_some
 from exact_mssp.statements.questions import MOST_GROUPS, QuestionCases
 from exact_mssp.statements.readings import context_for
 from exact_mssp.statements.sets import Cells
@@ -42,23 +42,40 @@ from exact_mssp.terms.written import Cases, Term
 _NAME_ONLY = "the left side may only name the quantity, or be a formula for it"
 
 
-def groups_meant(
-    process: Process, quantity: str, arguments: Mapping[str, Any], formula: Passage
-) -> list[dict[str, Any]]:
-    """Return the arguments that make a formula in j and k stand for every group."""
-    takes = QUANTITIES[quantity_name(quantity)].arguments
+def for_every_group(
+    process: Process,
+    quantity: str,
+    arguments: Mapping[str, Any],
+    formula: Passage,
+    check: Callable[[OpenQuestion], Verdict],
+) -> Verdict:
+    """Return the weakest verdict over the groups that j and k in the formula stand for."""
+    question = OpenQuestion.read(process, quantity, arguments)
+    takes = QUANTITIES[question.name].arguments
     key = next((x for x in ("group", "groups") if x in takes and x not in arguments), None)
-    if key is None or not (listed_groups(process) or tries_only_some(process)):
-        return [{}]
+    are_unlike = listed_groups(process) or tries_only_some(process)
+    if key is None or not are_unlike or not _has_a_letter_for_a_group(formula):
+        return check(question)
+    letters = sympy.symbols("j k")[: 1 if key == "group" else 2]
+    rows = len(question.sizes) or math.inf
+    every = [x for x in placings(process, letters, [], []) if max(x.values()) <= rows]
+    groups = [x[letters[0]] if key == "group" else tuple(x.values()) for x in every]
+    verdicts = [check(OpenQuestion.read(process, quantity, {**arguments, key: x})) for x in groups]
+    verdict = weakest(verdicts)
+    has_untried_rows = max(max(x.values()) for x in every) < rows
+    if verdict and has_untried_rows and (caveat := caveat_on(process, every)):
+        return with_caveat(verdict, caveat)
+    if len(verdicts) == 1:
+        return verdict
+    failed = str(groups[verdicts.index(verdict)]).strip("()")
+    which = "for every group" if verdict else f"for {key} {failed}"
+    return replace(verdict, reason=f"{which}: {verdict.reason}")
+
+
+def _has_a_letter_for_a_group(formula: Passage) -> bool:
     nodes = [*descendants(formula.nodes(None))]
     indices = {x for node in nodes if node.kind is Kind.NAME for x in names_in(node.children)}
-    is_summed = any(node.kind is Kind.BIG for node in nodes)
-    if is_summed or "j" not in indices:
-        return [{}]
-    letters = sympy.symbols("j k")[: 1 if key == "group" else 2]
-    every = [tuple(each.values()) for each in placings(process, letters, [], [])]
-    rows = len(OpenQuestion.read(process, quantity, arguments).sizes) or math.inf
-    return [{key: x[0] if key == "group" else x} for x in every if max(x) <= rows]
+    return "j" in indices and not any(node.kind is Kind.BIG for node in nodes)
 
 
 class NamedFormula:

@@ -13,9 +13,9 @@ import sympy
 
 from exact_mssp.budget import within_budget
 from exact_mssp.checking import vocabulary
-from exact_mssp.checking.named_formula import NamedFormula, groups_meant
+from exact_mssp.checking.named_formula import NamedFormula, for_every_group
 from exact_mssp.checking.statement import judge_readings
-from exact_mssp.checking.verdict import Verdict, weakest
+from exact_mssp.checking.verdict import Verdict
 from exact_mssp.errors import InputError
 from exact_mssp.models.process import Process, read_process
 from exact_mssp.partitions.counts import read_count
@@ -59,8 +59,7 @@ def verify(
     limit = None if up_to is None else read_count(up_to, "up_to", 1)
     sources = read_macros(macros)
 
-    def named(groups: Mapping[str, Any]) -> NamedFormula:
-        question = OpenQuestion.read(process, quantity, {**arguments, **groups})
+    def named(question: OpenQuestion) -> NamedFormula:
         return NamedFormula(process, question, notation or {}, limit)
 
     def check() -> Verdict:
@@ -73,17 +72,16 @@ def verify(
             )
         if isinstance(formula, str):
             passage = Passage.of(formula, sources)
-            every = groups_meant(process, quantity, arguments, passage)
-            verdicts = [named(groups).of_passage(passage, clauses) for groups in every]
-            if len(every) == 1:
-                return verdicts[0]
-            verdict = weakest(verdicts)
-            ((name, value),) = every[verdicts.index(verdict)].items()
-            which = "for every group" if verdict else f"for {name} {str(value).strip('()')}"
-            return replace(verdict, reason=f"{which}: {verdict.reason}")
+            return for_every_group(
+                process,
+                quantity,
+                arguments,
+                passage,
+                lambda x: named(x).of_passage(passage, clauses),
+            )
         if clauses:
             raise InputError("where-clauses go with a formula that is text")
-        return _of_a_python_value(named({}), formula)
+        return _of_a_python_value(named(OpenQuestion.read(process, quantity, arguments)), formula)
 
     return within_budget("the check", check).for_users()
 

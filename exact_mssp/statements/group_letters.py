@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 import sympy
@@ -77,6 +77,12 @@ def tries_only_some(process: Process) -> bool:
         and not process.treats_groups_alike
         and not process.group_count
     )
+
+
+def caveat_on(process: Process, tried: Iterable[Placing]) -> str:
+    """Say how far the groups were tried, unless those stand for all."""
+    last = max(number for placing in tried for number in placing.values())
+    return f"only groups 1 to {last} were tried" if tries_only_some(process) else ""
 
 
 def listed_groups(model: Component) -> set[int]:

@@ -33,10 +33,10 @@ from exact_mssp.statements.context import SPECIES_SEEN, UNSTATED_SIZE, NextDraw
 from exact_mssp.statements.declared_names import check_keeps_declared_names
 from exact_mssp.statements.group_letters import (
     Placing,
+    caveat_on,
     check_stands_for_any_number,
     listed_groups,
     placings,
-    tries_only_some,
 )
 from exact_mssp.statements.letters import ANY_NUMBER, THE_COUNT, THE_SIZE, Assignment
 from exact_mssp.statements.limits import way_out
@@ -255,10 +255,9 @@ def _for_every_group(
     listed = listed_groups(process)
     every = [x for x in every if all(n <= most_groups or n in listed for n in x.values())] or every
     found = [first if placing == context.groups else draft(placing) for placing in every]
-    if len(found) == 1 and not tries_only_some(process):
+    caveat = caveat_on(process, every)
+    if len(found) == 1 and not caveat:
         return found
-    tried = max(number for placing in every for number in placing.values())
-    caveat = f"only groups 1 to {tried} were tried" if tries_only_some(process) else ""
     for own, own_links in found:
         where = ", ".join(f"{x} = {own.groups[x]}" for x in letters)
         numbered = [f"{x} is group {own.groups[x]}" for x in letters]

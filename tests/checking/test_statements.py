@@ -190,6 +190,14 @@ def test_after_a_quantitys_name_a_letter_stands_for_every_group_too():
     assert em.verify(apart, "predictive", "1/(1+n_j)").status == "refuted"
 
 
+def test_after_a_quantitys_name_groups_from_a_function_give_no_proof():
+    process = em.Independent(lambda j: em.DP(sympy.Symbol(f"a_{j}") * (1 + (j == 7))))
+    verdict = em.verify(process, "tie_within", "1/(1+a_j)")
+    assert verdict.status == "holds"
+    assert "only groups 1 to 5" in verdict.reason
+    assert em.verify(process, "tie_within", "1/(1+a_j)", group=2).status == "proved"
+
+
 def test_a_formula_for_any_number_of_groups_is_refused_if_it_would_miss_one():
     formula = r"\prod_{j=1}^J \frac{\prod_{d=1}^k n_{j,d}!}{(\alpha)_{n_j}}"
     with pytest.raises(em.InputError, match="sets group 4 apart"):
