@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 import sympy
@@ -93,22 +94,31 @@ class Parameters:
             for line in new.values():  # This meets the parameters that they depend on.
                 for value in getattr(line.value, "arguments", [line.value]):
                     self.formula(value, line.span)
-        # A value goes in before those of the letters that it brings.
-        order = sorted(lines, key=lambda name: -self._depth(name.base))
         values = {
-            x: self.formula(lines[x].value, lines[x].span) for x in order if not lines[x].is_drawn
+            x: self.formula(line.value, line.span) for x, line in lines.items() if not line.is_drawn
         }
+        values = {x: values[x] for x in self._users_first(values)}
         for name, value in values.items():
-            process = _with(process, str(name), value)
+            if name.is_per_group or _has(process, str(name)):
+                process = process.with_parameters({str(name): value})
         numbers = [(sympy.Symbol(str(name)), value) for name, value in values.items()]
         priors = {str(x): self._prior(lines[x], numbers) for x in lines if lines[x].is_drawn}
         return process.with_parameters(priors)
 
-    def _depth(self, base: str, above: tuple[str, ...] = ()) -> int:
-        """Return the length of the longest chain of declarations that a letter depends on."""
-        own = (name for name in self._table.lines if name.base == base)
-        used = {x.base for name in own for x in self._table.used_by(name)} - {base, *above}
-        return max((1 + self._depth(x, (*above, base)) for x in used), default=0)
+    def _users_first(self, values: Mapping[Name, sympy.Expr]) -> Iterator[Name]:
+        """A value goes in before those of the letters that it brings, and before its family's."""
+        order: TopologicalSorter[Name] = TopologicalSorter(dict.fromkeys(values, ()))
+        for name, value in values.items():
+            brought = [self.names[x] for x in value.free_symbols]
+            for other in values:
+                is_in_a_family = _is_of_one_group(other) and Name(other.base, (GROUP,)) in brought
+                is_its_family = _is_of_one_group(name) and other == Name(name.base, (GROUP,))
+                if other in brought or is_in_a_family or is_its_family:
+                    order.add(other, name)
+        try:
+            yield from order.static_order()
+        except CycleError as error:
+            raise InputError(f"the value of {error.args[1][0]} depends on its own") from None
 
     def _declarations(self) -> Iterator[tuple[Name, Any]]:
         """Yield those of the parameters met so far. One group's own comes before its family's."""
@@ -152,10 +162,6 @@ class Parameters:
             is_implied = any((gap - x).is_nonnegative for x in own)
             if gap.free_symbols & symbols and not is_implied:
                 raise span.error("a model has its whole domain; put this range after a statement")
-
-
-def _with(process: Process, name: str, value: sympy.Expr) -> Process:
-    return process.with_parameters({name: value}) if _has(process, name) else process
 
 
 def _has(process: Process, name: str) -> bool:
