@@ -3,18 +3,20 @@
 import math
 import numbers
 import re
+import sys
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 import sympy
 
+from exact_mssp.arithmetic.enclosure import decimal_of
 from exact_mssp.errors import FormulaError, InputError
 from exact_mssp.reading.formula import parse_formula
 from exact_mssp.reading.words import is_function_word
 from exact_mssp.terms.names import GREEK
 
-_SHORT_DECIMAL, _SIMPLE_DENOMINATOR, _ROUNDINGS = 11, 10**6, Fraction(1, 2**48)
+_SHORT_DECIMAL, _SIMPLE_DENOMINATOR, _ROUNDINGS = 11, 10**6, 32
 
 
 def read_value(value: Any, name: str) -> sympy.Expr:
@@ -68,10 +70,13 @@ def read_computed(value: Any, name: str) -> sympy.Expr:
 
 def _meant(number: Any) -> sympy.Rational:
     """Return the simple fraction or short decimal that a float is a few roundings away from."""
-    printed = Fraction(repr(float(number)) if isinstance(number, sympy.Float) else str(number))
+    is_of_sympy = isinstance(number, sympy.Float)
+    printed = Fraction(str(decimal_of(number) if is_of_sympy else number))
+    bits = max(number._prec if is_of_sympy else 0, sys.float_info.mant_dig)
+    error = abs(printed) * _ROUNDINGS / 2**bits
     short = Fraction(f"{float(printed):.{_SHORT_DECIMAL - 1}e}")
     candidates = [short, printed.limit_denominator(_SIMPLE_DENOMINATOR), printed]
-    return sympy.Rational(next(x for x in candidates if abs(x - printed) <= _ROUNDINGS * abs(x)))
+    return sympy.Rational(next(x for x in candidates if abs(x - printed) <= error))
 
 
 def distribution_in(text: str) -> str | None:

@@ -209,3 +209,10 @@ def test_moments_that_go_wrong_at_a_higher_order_are_refused_for_one_value():
 def test_numbers_that_are_no_moments_are_refused(moments, message):
     with pytest.raises(em.InputError, match=message):
         em.TreeStickBreaking(em.MomentSplit(moments)).law(3)
+
+
+def test_a_weight_with_many_digits_keeps_them():
+    for weight in (sympy.N(sympy.pi / 10, 30), sympy.Float("0.1000000000000000000000001", 30)):
+        coin = em.Story(lambda groups, choose, w=weight: [choose([w, 1]) for _ in groups])
+        exact = sympy.Rational(str(weight))
+        assert coin.tie_within() == (exact**2 + 1) / (exact + 1) ** 2
