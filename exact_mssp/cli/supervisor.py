@@ -122,9 +122,9 @@ def _first_overrun(worker: Any, current: _Computation) -> str | None:
             return None
         with contextlib.suppress(psutil.NoSuchProcess):
             process = psutil.Process(worker.pid)
-            seconds, memory = sum(process.cpu_times()[:2]), process.memory_info().rss
+            seconds, (memory, mapped) = sum(process.cpu_times()[:2]), process.memory_info()[:2]
             # With no memory left, Python may spin where it should raise an error.
-            is_full = process.memory_info().vms > allowed - _SPARE_BYTES
+            is_full = mapped > allowed - _SPARE_BYTES
             if (looks_when_full := looks_when_full + 1 if is_full else 0) > _LOOKS_WHEN_FULL:
                 return on_system_memory("the command")
             limits = Limits(current.steps, current.gigabytes)
