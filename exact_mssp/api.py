@@ -82,7 +82,7 @@ from exact_mssp.quantities.law import Law, PartitionClass
 from exact_mssp.quantities.posterior import Posterior
 from exact_mssp.quantities.prediction import Outlook, Predictive
 from exact_mssp.quantities.species import CountLaw, JointCountLaw, SpeciesCounts
-from exact_mssp.reading.formula import parse_formula
+from exact_mssp.syntax.formula import parse_formula
 
 load_folder("models")
 load_folder("routes")

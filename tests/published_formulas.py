@@ -9,9 +9,9 @@ from pathlib import Path
 import sympy
 
 import exact_mssp as em
-from exact_mssp.reading.formula import Passage, read_name
-from exact_mssp.reading.statement import first_problem, read_display
-from exact_mssp.reading.vocabulary import Vocabulary
+from exact_mssp.syntax.formula import Passage, read_name
+from exact_mssp.syntax.statement import first_problem, read_display
+from exact_mssp.syntax.vocabulary import Vocabulary
 
 CASES = json.loads((Path(__file__).parent / "data/formulas.json").read_text(encoding="utf-8"))
 PARAMETERS = {

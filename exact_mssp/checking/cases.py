@@ -25,8 +25,8 @@ from exact_mssp.partitions.counts import (
     read_matrix,
     with_observation,
 )
-from exact_mssp.reading.values import read_value
 from exact_mssp.statements.space import Space
+from exact_mssp.syntax.values import read_value
 
 Rows = list[list[int]]
 

@@ -24,8 +24,8 @@ from exact_mssp.models.ssp import is_opaque
 from exact_mssp.printing.expressions import to_text
 from exact_mssp.quantities.named import ask
 from exact_mssp.statements.claim import ANSWER, Claim
+from exact_mssp.statements.extent import Case, Detail, hook_counts
 from exact_mssp.statements.matching import in_quantities
-from exact_mssp.statements.scope import Case, Detail, hook_counts
 from exact_mssp.statements.space import Point
 from exact_mssp.terms.discrete import Entry, Indicator
 from exact_mssp.terms.random import SPECIES, Named
@@ -60,7 +60,7 @@ class FarCases:
             return None
         allowed = min(_STEPS_FOR_A_SIZE, current_limits().steps * _SHARE_OF_LIMIT)
         for size in _SIZES:
-            if claim.scopes[0].data and size > _LARGEST_DATA:
+            if claim.extents[0].data and size > _LARGEST_DATA:
                 break
             found = attempt(allowed, functools.partial(self._at_size, sides, size))
             if found is not None or self.largest < size:
@@ -69,7 +69,7 @@ class FarCases:
 
     def _sides(self) -> list[sympy.Expr] | None:
         """Return both sides in the named quantities, unless they need more than n and k."""
-        claim, data = self._claim, self._claim.scopes[0].data
+        claim, data = self._claim, self._claim.extents[0].data
         if claim.sides.has(Entry) or (data and (data.detail is not Detail.SPECIES or data.latent)):
             return None
         truth = (
@@ -86,7 +86,7 @@ class FarCases:
 
     def _at_size(self, sides: list[sympy.Expr], size: int) -> Verdict | None:
         claim = self._claim
-        cases = [*claim.scopes[0].cases(size, marked=())]
+        cases = [*claim.extents[0].cases(size, marked=())]
         for point in self._points:
             for case in cases:
                 if not claim.space.where_now(case.names).admits(point):

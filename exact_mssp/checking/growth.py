@@ -37,7 +37,7 @@ _ONLY_MOMENTS = "only the first two moments of the random variable were checked"
 
 
 def judge_growth(claim: Claim) -> Verdict:
-    sizes = [*claim.approaches] or [*claim.scopes[0].least]
+    sizes = [*claim.approaches] or [*claim.extents[0].least]
     if len(sizes) > 1:
         sizes = [size for size in sizes if size.name in ("n", "N")]
     if len(sizes) != 1 or claim.approaches.get(sizes[0], sympy.oo) != sympy.oo:
@@ -83,7 +83,7 @@ class _Growth:
         return term.func(*map(self._closed, term.args)) if random.is_about_the_model(term) else term
 
     def _by_a_closed_form(self, term: Expr) -> Expr:
-        claim, data = self._claim, self._claim.scopes[0].data
+        claim, data = self._claim, self._claim.extents[0].data
         matched = in_quantities(term, claim.process, data.species if data else random.SPECIES)
         closed = None if matched is None else with_closed_forms(matched, claim.process)
         if matched is None or closed is None or (data and closed.has(data.species)):

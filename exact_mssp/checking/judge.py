@@ -15,10 +15,9 @@ from exact_mssp.errors import InputError, LimitError, OverrunError
 from exact_mssp.models.ssp import is_opaque
 from exact_mssp.proofs.written import Fact, Proof
 from exact_mssp.quantities.open_question import OpenQuestion, derived_formula
-from exact_mssp.statements.claim import ANSWER, Claim
+from exact_mssp.statements.claim import ANSWER, GROWTH, Claim
 from exact_mssp.statements.closed_forms import with_closed_forms
 from exact_mssp.statements.evaluation import ImpossibleError
-from exact_mssp.statements.expansion import GROWTH
 from exact_mssp.statements.matching import in_quantities
 from exact_mssp.statements.wording import sentence
 from exact_mssp.statements.written_out import needs_writing_out
@@ -74,7 +73,7 @@ def _verdict(claim: Claim, up_to: int | None) -> Verdict:
         return rounded
     if _is_one_comparison(claim):
         truth, given = Trials(claim).truth(
-            next(claim.scopes[0].cases(claim.scopes[0].smallest)), {}
+            next(claim.extents[0].cases(claim.extents[0].smallest)), {}
         )
         verdict = compare(claim.formula, truth, claim.space.where_nonzero(sympy.Mul(*given)))
     else:
@@ -101,7 +100,7 @@ def _never_refuted(verdict: Verdict) -> Verdict:
 
 def _rounded(claim: Claim) -> Verdict | None:
     """The verdict on a decimal, if the truth is one number."""
-    question, case = claim.question, next(claim.scopes[0].cases(claim.scopes[0].smallest), None)
+    question, case = claim.question, next(claim.extents[0].cases(claim.extents[0].smallest), None)
     if question is None and isinstance(named := _in_quantities(claim), Named) and not named.seen:
         arguments = {key.name: value for key, value in named.arguments}
         question = OpenQuestion.read(claim.process, named.name, arguments)
@@ -142,12 +141,12 @@ def _unless_rounded(verdict: Verdict, claim: Claim) -> Verdict:
 def _unless_outgrown(verdict: Verdict, claim: Claim) -> Verdict:
     """Small cases say little of a bound that grows more slowly than what it bounds."""
     is_a_bound = claim.relation in ("<", "<=", ">", ">=") and verdict.status in ("holds", "agrees")
-    scope = claim.scopes[0]
-    if not is_a_bound or {*claim.variables} != {*scope.least} or scope.conditions:
+    extent = claim.extents[0]
+    if not is_a_bound or {*claim.variables} != {*extent.least} or extent.conditions:
         return verdict
     lower, upper = claim.sides if "<" in claim.relation else claim.sides[::-1]
     bound = replace(claim, truth=lower, formula=upper, relation="O")
-    for size in scope.least:
+    for size in extent.least:
         with contextlib.suppress(InputError):
             if judge_growth(replace(bound, approaches={size: sympy.oo})).status == "refuted":
                 reason = "it is true in the small cases, but the lower side outgrows the upper"
@@ -156,13 +155,13 @@ def _unless_outgrown(verdict: Verdict, claim: Claim) -> Verdict:
 
 
 def _in_quantities(claim: Claim) -> sympy.Expr | None:
-    data = claim.scopes[0].data
+    data = claim.extents[0].data
     species = data.species if data else SPECIES
     return in_quantities(claim.truth, claim.process, species, is_for_a_proof=False)
 
 
 def right_formula(claim: Claim) -> sympy.Expr | None:
-    question, data = claim.question, claim.scopes[0].data
+    question, data = claim.question, claim.extents[0].data
     if data and data.latent:
         return None
     try:

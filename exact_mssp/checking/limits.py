@@ -25,9 +25,9 @@ from exact_mssp.errors import InputError, MSSPError
 from exact_mssp.models.process import Process
 from exact_mssp.printing.expressions import to_latex, to_text
 from exact_mssp.quantities.named import ask
-from exact_mssp.reading.formula import parse_formula
 from exact_mssp.statements.limits import joint_limit, way_out
 from exact_mssp.statements.space import Point, opaque_values
+from exact_mssp.syntax.formula import parse_formula
 
 # The correlation that each column is about.
 LIMIT_COLUMNS = {"independence": sympy.S.Zero, "exchangeability": sympy.S.One}

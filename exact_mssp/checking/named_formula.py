@@ -14,29 +14,27 @@ from exact_mssp.checking import vocabulary as names
 from exact_mssp.checking.judge import judge, with_caveat
 from exact_mssp.checking.verdict import Verdict, weakest, with_all_proofs
 from exact_mssp.errors import FormulaError, InputError
+from exact_mssp.meaning.claims.readings import term_of
+from exact_mssp.meaning.claims.sets import Cells
 from exact_mssp.models.process import Process
 from exact_mssp.models.ssp import opaque_labels
 from exact_mssp.printing.expressions import to_text
 from exact_mssp.quantities.named import QUANTITIES
 from exact_mssp.quantities.open_question import OpenQuestion
-from exact_mssp.reading.choices import Choices, every_way
-from exact_mssp.reading.formula import Passage
-from exact_mssp.reading.lists import as_condition
-from exact_mssp.reading.shapes import names_in
-from exact_mssp.reading.sides import Side
-from exact_mssp.reading.statement import Display, Statement, read_display
-from exact_mssp.reading.tex.tree import Kind, descendants
-from exact_mssp.reading.vocabulary import Definition, Vocabulary
 from exact_mssp.statements.claim import ANSWER, Claim
-from exact_mssp.statements.context import SPECIES_SEEN, UNSTATED_SIZE, Context
 from exact_mssp.statements.group_letters import caveat_on, listed_groups, placings, tries_only_some
 from exact_mssp.statements.questions import MOST_GROUPS, QuestionCases
-from exact_mssp.statements.readings import context_for
-from exact_mssp.statements.sets import Cells
 from exact_mssp.statements.space import Space
-from exact_mssp.terms import random
+from exact_mssp.syntax.choices import Choices, every_way
+from exact_mssp.syntax.formula import Passage
+from exact_mssp.syntax.lists import as_condition
+from exact_mssp.syntax.shapes import names_in
+from exact_mssp.syntax.sides import Side
+from exact_mssp.syntax.statement import Display, Statement, read_display
+from exact_mssp.syntax.tex.tree import Kind, descendants
+from exact_mssp.syntax.vocabulary import Definition, Vocabulary
 from exact_mssp.terms.names import opaque_label
-from exact_mssp.terms.random import GROUPS, SIZE, SPECIES
+from exact_mssp.terms.random import GROUPS
 from exact_mssp.terms.written import Cases, Term
 
 _NAME_ONLY = "the left side may only name the quantity, or be a formula for it"
@@ -168,12 +166,20 @@ class NamedFormula:
         """It must be the quantity under some reading."""
 
         def verdict(choices: Choices) -> Verdict:
-            context = context_for(self._process, display, [side.value], choices)
-            found = judge(self._term_claim(side, context), self._up_to)
+            term, cells, doubt = term_of(
+                self._process,
+                display,
+                side.value,
+                choices,
+                parameters=self.symbols_of_the_model(),
+                groups=(*self._question.at_least().pair, 3, 4),
+                masses=[parameter.value for parameter in self._question.parameters[:-1]],
+            )
+            found = judge(self._term_claim(term, cells), self._up_to)
             if found.status != "refuted":
                 return found
-            if context.guess:
-                return Verdict("undecided", context.guess)
+            if doubt:
+                return Verdict("undecided", doubt)
             raise InputError(found.evidence() or found.reason)
 
         try:
@@ -184,25 +190,10 @@ class NamedFormula:
                 "that it is, or leave out the quantity's name to check the statement as it stands"
             ) from None
 
-    def _term_claim(self, side: Side, context: Context) -> Claim:
-        question = self._question
-        context.own, context.group_order = (
-            self.symbols_of_the_model(),
-            (*question.at_least().pair, 3, 4),
-        )
-        masses = [parameter.value for parameter in question.parameters[:-1]]
-        if masses and len(context.roles.sets) <= len(masses):
-            names_of_sets = [*context.roles.sets, *map(str, range(len(masses)))][: len(masses)]
-            context.cells = Cells.disjoint(names_of_sets, masses)
-        term = context.value(side.value)
-        size = (
-            sympy.Add(*context.data) if context.data and context.data != (UNSTATED_SIZE,) else SIZE
-        )
-        term = term.xreplace({UNSTATED_SIZE: size, SPECIES_SEEN: SPECIES})
+    def _term_claim(self, term: sympy.Expr, cells: Cells) -> Claim:
         claim = self._claim(term, None)
-        cells = context.cells if term.has(random.Mass, random.InSet, random.BaseMass) else Cells()
         space = Space([*claim.space.parameters, *cells.parameters])
-        known = {*space.domains, *claim.variables, *claim.scopes[0].meanings}
+        known = {*space.domains, *claim.variables, *claim.extents[0].meanings}
         if strangers := sorted((x for x in term.free_symbols - known if not x.is_Dummy), key=str):
             raise InputError(f"it has {strangers[0]}, which the quantity has not")
         return replace(claim, space=space, masses=cells.masses)
@@ -221,7 +212,7 @@ class NamedFormula:
         )
         groups = max(len(question.sizes), MOST_GROUPS if is_of_any_groups else 0)
         space, symbols = names.vocabulary(process, question.at_least(), groups)
-        scopes = QuestionCases(process, question, formula).scopes()
+        extents = QuestionCases(process, question, formula).extents()
         on_parameters = [x for x in self._conditions if x.free_symbols & set(space.domains)]
         on_sizes = tuple(x for x in self._conditions if x not in on_parameters)
         if strangers := sympy.Tuple(*self._conditions).free_symbols - {
@@ -231,13 +222,13 @@ class NamedFormula:
             raise InputError(
                 f"a condition has {min(map(str, strangers))}, which the formula cannot have"
             )
-        scopes = [replace(scope, conditions=scope.conditions + on_sizes) for scope in scopes]
+        extents = [replace(extent, conditions=extent.conditions + on_sizes) for extent in extents]
         return Claim(
             process,
             ANSWER,
             formula,
             space.where(on_parameters),
-            scopes,
+            extents,
             question=question,
             symbols=symbols,
             decimal_places=decimal_places,

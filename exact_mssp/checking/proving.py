@@ -22,9 +22,9 @@ from exact_mssp.proofs.written import Proof
 from exact_mssp.quantities.open_question import OpenQuestion, derived_formula
 from exact_mssp.statements.claim import ANSWER, Claim
 from exact_mssp.statements.closed_forms import general_question
+from exact_mssp.statements.extent import Data
 from exact_mssp.statements.latent import PER_CELL
 from exact_mssp.statements.matching import in_quantities, is_never_negative
-from exact_mssp.statements.scope import Data
 from exact_mssp.terms.discrete import Entry, Indicator
 from exact_mssp.terms.random import (
     GROUP_COUNT,
@@ -49,12 +49,12 @@ class Proving:
     def __init__(
         self, claim: Claim, counted: Sequence[sympy.Symbol] = (), least_more: int = 0
     ) -> None:
-        self._claim, self._scope, self._counted = claim, claim.scopes[0], counted
+        self._claim, self._extent, self._counted = claim, claim.extents[0], counted
         self._least_more, self._sign_of = (
             least_more,
             functools.partial(proved_sign, space=claim.space),
         )
-        self._species = self._scope.data.species if self._scope.data else SPECIES
+        self._species = self._extent.data.species if self._extent.data else SPECIES
         self._lemmas: list[Proof] = []
         self.was_cut_short = False
 
@@ -65,7 +65,7 @@ class Proving:
             return None
         if claim.question and claim.question.variables and not claim.formula.has(Term):
             return self._of_a_quantity(claim.question, claim.formula, self._least_more)
-        data = self._scope.data
+        data = self._extent.data
         if data and len(data.sizes) > 1 and isinstance(claim.truth, SampleChance):
             return self._of_a_peppf(data)
         if data and data.latent:
@@ -146,7 +146,7 @@ class Proving:
             if not own.is_Symbol or own in back:
                 raise NoProofError
             back[own] = name - shift
-        if set(back) != set(self._scope.variables) or not self._is_within(question, values):
+        if set(back) != set(self._extent.variables) or not self._is_within(question, values):
             raise NoProofError
         return self._of_a_quantity(question, formula.xreplace(back), 1 if question.more else 0)
 
@@ -157,7 +157,7 @@ class Proving:
         for key, (first, last) in usual.items():
             if isinstance(name := question.arguments.get(key), sympy.Symbol):
                 shift, own = values[name].as_coeff_Add()
-                low, high = self._scope.ranges.get(own, (sympy.nan, sympy.nan))
+                low, high = self._extent.ranges.get(own, (sympy.nan, sympy.nan))
                 gaps = (low + shift - first, sympy.S(last).xreplace(values) - high - shift)
                 if sympy.nan in gaps or not all(map(is_never_negative, gaps)):
                     return False
@@ -189,31 +189,31 @@ class Proving:
         return known
 
     def _identity(self, gap: Expr) -> Identity:
-        scope, claim = self._scope, self._claim
-        conditions: list[Any] = list(scope.conditions)
-        firsts: dict[Any, Any] = {**scope.least, **dict.fromkeys(self._counted, 1)}
-        if scope.data is not None:
-            size = sympy.Add(*scope.data.sizes)
+        extent, claim = self._extent, self._claim
+        conditions: list[Any] = list(extent.conditions)
+        firsts: dict[Any, Any] = {**extent.least, **dict.fromkeys(self._counted, 1)}
+        if extent.data is not None:
+            size = sympy.Add(*extent.data.sizes)
             species = (
                 self._species
-                if scope.has_open_data
-                else sum(map(any, zip(*scope.data.counts or ())))
+                if extent.has_open_data
+                else sum(map(any, zip(*extent.data.counts or ())))
             )
             most = getattr(claim.process, "most_species", sympy.oo)
             if most.is_Integer or most in self._counted:
                 conditions += [species <= most] if self._is_given_the_data() else []
-            if scope.has_open_data:
+            if extent.has_open_data:
                 gap = self._with_blocks_as_symbols(gap, size, firsts, conditions)
                 firsts[species] = 1
                 conditions.append(species <= size)
-        for variable, (first, last) in scope.ranges.items():
+        for variable, (first, last) in extent.ranges.items():
             firsts[variable] = first
             conditions.append(variable <= last)
         conditions += self._conditions_given()
         coordinates = {variable: sympy.Dummy() for variable in firsts}
         values = {variable: coordinates[variable] + first for variable, first in firsts.items()}
         values = {variable: value.xreplace(values) for variable, value in values.items()}
-        inside = sympy.Mul(*map(Indicator, conditions)) * At.of(gap.xreplace(scope.meanings), {})
+        inside = sympy.Mul(*map(Indicator, conditions)) * At.of(gap.xreplace(extent.meanings), {})
         return Identity("It remains that", At.of(inside, values), (*coordinates.values(),), values)
 
     def _is_given_the_data(self) -> bool:
@@ -232,7 +232,7 @@ class Proving:
         self, gap: Expr, size: Expr, firsts: dict[Any, Any], conditions: list[Any]
     ) -> Expr:
         """Sums over the blocks must close. One block that is asked about may have any size."""
-        if len(self._scope.data.sizes if self._scope.data else ()) > 1 and gap.has(Entry):
+        if len(self._extent.data.sizes if self._extent.data else ()) > 1 and gap.has(Entry):
             raise NoProofError
         done = with_linear_sums_done(gap.xreplace({self._species: SPECIES}))
         gap = done.xreplace({SIZE: size, SPECIES: self._species})

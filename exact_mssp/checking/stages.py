@@ -15,7 +15,7 @@ from exact_mssp.checking.verdict import Verdict, weakest
 from exact_mssp.errors import InputError
 from exact_mssp.models.ssp import is_opaque
 from exact_mssp.statements.claim import Claim
-from exact_mssp.statements.scope import Case
+from exact_mssp.statements.extent import Case
 from exact_mssp.statements.space import Point
 from exact_mssp.terms.discrete import Entry
 from exact_mssp.terms.written import Limit, Term
@@ -119,10 +119,10 @@ class Stages:
         more = question.more if question and self._trials.least_more else ()
         variables = [*(question.variables if question else claim.variables), *self._counted]
         names = [f"{x} >= 1" if x in more else str(x) for x in variables]
-        if any(scope.has_open_data for scope in claim.scopes) and claim.formula.has(Entry):
-            is_of_blocks = all(scope.data and scope.data.is_one_group for scope in claim.scopes)
+        if any(extent.has_open_data for extent in claim.extents) and claim.formula.has(Entry):
+            is_of_blocks = all(extent.data and extent.data.is_one_group for extent in claim.extents)
             names.append("block sizes" if is_of_blocks else "counts")
-            groups = {len(scope.group_sizes) for scope in claim.scopes}
+            groups = {len(extent.group_sizes) for extent in claim.extents}
             if len(groups) > 1:
                 names[-1] += " in any number of groups"
             elif max(groups) > 1:
@@ -131,14 +131,14 @@ class Stages:
 
     def _extent(self) -> str:
         claim = self._claim
-        is_of_samples = claim.question is not None or claim.sides.has(Term) or claim.scopes[0].data
+        is_of_samples = claim.question is not None or claim.sides.has(Term) or claim.extents[0].data
         text = (
             f"cases of up to {self._size} observations"
             if is_of_samples
             else f"cases of size up to {self._size}"
         )
         text = "cases" if claim.is_finite else text
-        data = [scope.data for scope in claim.scopes if scope.data and scope.has_open_data]
+        data = [extent.data for extent in claim.extents if extent.data and extent.has_open_data]
         if data and not data[0].is_one_group:
             text += f" in {'up to ' if len(data) > 1 else ''}{len(data[-1].sizes)} group(s)"
         return text + "".join(f", with {x} up to {self._most_counted}" for x in self._counted)
@@ -153,14 +153,14 @@ class Stages:
         Each comes with the largest value that whole parameters take by then.
         """
         claim, trials = self._claim, self._trials
-        least = min(scope.smallest for scope in claim.scopes)
+        least = min(extent.smallest for extent in claim.extents)
         if claim.is_finite:
             yield least, max(least, _MOST_SIZES) + 1
             return
         numbers = [
             x.lts
-            for scope in claim.scopes
-            for x in scope.conditions
+            for extent in claim.extents
+            for x in extent.conditions
             if isinstance(x, sympy.Rel) and x.rel_op in ("<=", ">=")
         ]
         least = max(least, *(int(x) for x in numbers if x.is_Integer and claim.question), 0)

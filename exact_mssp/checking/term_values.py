@@ -14,13 +14,13 @@ from exact_mssp.budget import within_budget
 from exact_mssp.checking.judge import judge, right_formula
 from exact_mssp.checking.trials import Trials
 from exact_mssp.errors import InputError
+from exact_mssp.meaning.claims.readings import readings_of
 from exact_mssp.models.process import Process
-from exact_mssp.reading.formula import Passage, read_macros
 from exact_mssp.statements.claim import Claim
 from exact_mssp.statements.evaluation import ImpossibleError
 from exact_mssp.statements.links import with_plain_letters
-from exact_mssp.statements.readings import readings_of
 from exact_mssp.statements.written_out import UndefinedError
+from exact_mssp.syntax.formula import Passage, read_macros
 from exact_mssp.terms import random
 
 
@@ -49,9 +49,9 @@ def term_value(
 
 def _value(claim: Claim) -> sympy.Expr:
     if not claim.variables:
-        scope = claim.scopes[0]
+        extent = claim.extents[0]
         try:
-            return readable(Trials(claim).truth(next(scope.cases(scope.smallest)), {})[0])
+            return readable(Trials(claim).truth(next(extent.cases(extent.smallest)), {})[0])
         except ImpossibleError:
             raise InputError("what is given has probability 0") from None
         except UndefinedError:

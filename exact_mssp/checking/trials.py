@@ -23,7 +23,7 @@ from exact_mssp.statements.claim import ANSWER, Claim
 from exact_mssp.statements.definition import Definition
 from exact_mssp.statements.empty_columns import as_the_formula_numbers
 from exact_mssp.statements.evaluation import STEPS_BY_DEFINITION, Evaluation, ImpossibleError
-from exact_mssp.statements.scope import Case, Marked
+from exact_mssp.statements.extent import Case, Marked
 from exact_mssp.statements.space import Point, Space
 from exact_mssp.statements.written_out import STEPS_PER_PART, Array, UndefinedError, Writer
 from exact_mssp.terms import random
@@ -56,10 +56,10 @@ class Trials:
 
     def cases(self, size: int, marked: Marked = None) -> Iterator[Case]:
         claim = self.claim
-        for scope in claim.scopes:
-            for case in scope.cases(size, marked):
-                if claim.question and scope.data and scope.data.counts:
-                    one_group = scope.data.is_one_group
+        for extent in claim.extents:
+            for case in extent.cases(size, marked):
+                if claim.question and extent.data and extent.data.counts:
+                    one_group = extent.data.is_one_group
                     yield as_the_formula_numbers(case, claim.formula, claim.question, one_group)
                 else:
                     yield case
@@ -70,7 +70,7 @@ class Trials:
     ) -> tuple[Process, Definition, Any]:
         claim, values = self.claim, {symbol: to_fmpq(value) for symbol, value in point}
         own = {symbol for value in claim.symbols.values() for symbol in value.free_symbols}
-        groups = max(len(scope.group_sizes) for scope in claim.scopes)
+        groups = max(len(extent.group_sizes) for extent in claim.extents)
         own &= set(claim.process.symbols(claim.process.group_count or groups or 4))
         model = claim.process.with_parameters({s.name: value for s, value in point if s in own})
         masses = [self._writer.value(mass, values, {}) for mass in claim.masses]
@@ -196,7 +196,7 @@ class Trials:
             held = tuple(value for x, value in case.values.items() if x not in claim.outcome)
             data = (
                 None
-                if claim.scopes[0].data and claim.scopes[0].data.species in claim.outcome
+                if claim.extents[0].data and claim.extents[0].data.species in claim.outcome
                 else (case.counts, self._latent_that_is_given(case))
             )
             scale = self._first_ratios.setdefault(
@@ -233,7 +233,7 @@ class Trials:
         witness = {str(s): sympy.S(x) for s, x in {**values, **point}.items()} | (
             verdict.witness or {}
         )
-        if case.counts is None or not any(scope.has_open_data for scope in claim.scopes):
+        if case.counts is None or not any(extent.has_open_data for extent in claim.extents):
             return replace(verdict, witness=witness)
         reason = f"{verdict.reason} for counts {matrix_text(case.counts)}"
         if case.hidden:

@@ -17,13 +17,13 @@ from exact_mssp.checking.named_formula import NamedFormula, for_every_group
 from exact_mssp.checking.statement import judge_readings
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.errors import InputError
+from exact_mssp.meaning.claims.letters import THE_COUNT, THE_SIZE
+from exact_mssp.meaning.claims.readings import own_names, readings_of
 from exact_mssp.models.process import Process, read_process
 from exact_mssp.partitions.counts import read_count
 from exact_mssp.quantities.named import QUANTITIES
 from exact_mssp.quantities.open_question import OpenQuestion
-from exact_mssp.reading.formula import Passage, read_macros
-from exact_mssp.statements.letters import THE_COUNT, THE_SIZE
-from exact_mssp.statements.readings import own_names, readings_of
+from exact_mssp.syntax.formula import Passage, read_macros
 
 # Arithmetic leaves the last digits of a float in doubt.
 _DIGITS_OF_A_FLOAT = sys.float_info.dig - 1

@@ -11,10 +11,10 @@ from exact_mssp.errors import FormulaError, InputError, unknown_name
 from exact_mssp.models.process import Process
 from exact_mssp.quantities.named import Question
 from exact_mssp.quantities.open_question import OpenQuestion
-from exact_mssp.reading.formula import parse_formula, read_name
-from exact_mssp.reading.tex.tokens import Span
-from exact_mssp.reading.values import read_value
 from exact_mssp.statements.space import Space
+from exact_mssp.syntax.formula import parse_formula, read_name
+from exact_mssp.syntax.tex.tokens import Span
+from exact_mssp.syntax.values import read_value
 from exact_mssp.terms import operations
 from exact_mssp.terms.discrete import Entry, Indicator
 from exact_mssp.terms.random import FREQUENCY, GROUPS

@@ -11,7 +11,7 @@ from exact_mssp.components.per_group import PerGroup
 from exact_mssp.components.priors import PointMass, Prior
 from exact_mssp.components.substitution import Substitution, group_number, with_subscript
 from exact_mssp.errors import InputError, unknown_name
-from exact_mssp.reading.values import read_value
+from exact_mssp.syntax.values import read_value
 
 Same = TypeVar("Same", bound=Component)
 

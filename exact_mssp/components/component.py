@@ -17,7 +17,7 @@ from exact_mssp.components.substitution import Substitution
 from exact_mssp.errors import InputError
 from exact_mssp.frozen import frozen
 from exact_mssp.printing.expressions import escape_latex, to_latex, to_text
-from exact_mssp.reading.values import read_value
+from exact_mssp.syntax.values import read_value
 
 Same = TypeVar("Same", bound="Component")
 

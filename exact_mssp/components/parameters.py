@@ -12,7 +12,7 @@ import sympy
 from exact_mssp.errors import InputError
 from exact_mssp.partitions.counts import is_list
 from exact_mssp.printing.expressions import to_text
-from exact_mssp.reading.values import read_value
+from exact_mssp.syntax.values import read_value
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from exact_mssp.errors import InputError
 from exact_mssp.ewens.inputs import read_blocks
 from exact_mssp.partitions.counts import read_count
 from exact_mssp.printing.expressions import to_text
-from exact_mssp.reading.values import read_value
+from exact_mssp.syntax.values import read_value
 from exact_mssp.terms.names import with_variable
 from exact_mssp.terms.rewriting import without_gamma_ratios
 

@@ -10,14 +10,14 @@ from exact_mssp.checking.judge import fails_at_once
 from exact_mssp.checking.statement import judge_reading
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.errors import InputError
+from exact_mssp.meaning.claims.readings import open_vocabulary, readings_of_display
 from exact_mssp.meaning.model_text import read_model_line
 from exact_mssp.models.process import Process
-from exact_mssp.reading.choices import Choices, every_way
-from exact_mssp.reading.formula import Passage
-from exact_mssp.reading.statement import Display, Statement, read_display
-from exact_mssp.reading.vocabulary import Definition
 from exact_mssp.statements.claim import Reading
-from exact_mssp.statements.readings import open_vocabulary, readings_of_display
+from exact_mssp.syntax.choices import Choices, every_way
+from exact_mssp.syntax.formula import Passage
+from exact_mssp.syntax.statement import Display, Statement, read_display
+from exact_mssp.syntax.vocabulary import Definition
 from exact_mssp.terms.written import Given, Law
 
 # A line as the command line has it, or the process that a user gave in Python.

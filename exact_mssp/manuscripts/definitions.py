@@ -12,11 +12,11 @@ from exact_mssp.errors import FormulaError
 from exact_mssp.manuscripts.document import Document, Formula
 from exact_mssp.manuscripts.mentions import Mentions
 from exact_mssp.manuscripts.passages import Excerpt
-from exact_mssp.reading import where, words
-from exact_mssp.reading.clauses import clauses_of
-from exact_mssp.reading.formula import Passage
-from exact_mssp.reading.tex.tree import Kind, Node, Nodes
-from exact_mssp.reading.vocabulary import Definition
+from exact_mssp.syntax import where, words
+from exact_mssp.syntax.clauses import clauses_of
+from exact_mssp.syntax.formula import Passage
+from exact_mssp.syntax.tex.tree import Kind, Node, Nodes
+from exact_mssp.syntax.vocabulary import Definition
 from exact_mssp.terms.names import spelled_out
 
 # A letter with indices or arguments, and then =.

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from exact_mssp.checking.tables.cells import leaves
 from exact_mssp.manuscripts import markdown
-from exact_mssp.reading.tex.expansion import expand, read_source
-from exact_mssp.reading.tex.tabular import Tabular, tabulars_in
-from exact_mssp.reading.tex.tokens import Source, Span
-from exact_mssp.reading.tex.tree import Cursor, Kind, Node, Nodes, grouped
+from exact_mssp.syntax.tex.expansion import expand, read_source
+from exact_mssp.syntax.tex.tabular import Tabular, tabulars_in
+from exact_mssp.syntax.tex.tokens import Source, Span
+from exact_mssp.syntax.tex.tree import Cursor, Kind, Node, Nodes, grouped
 from exact_mssp.terms.names import spelled_out
 
 _DISPLAYS = ("equation", "align", "alignat", "flalign", "gather", "multline", "eqnarray", "dmath")

@@ -23,7 +23,7 @@ def is_plain_algebra(reading: Reading) -> bool:
 
 def is_about_groups(reading: Reading) -> bool:
     terms = sympy.Tuple(*(claim.sides for claim in reading.claims))
-    has_rows = any(len(x.sizes) > 1 for c in reading.claims for s in c.scopes if (x := s.data))
+    has_rows = any(len(x.sizes) > 1 for c in reading.claims for s in c.extents if (x := s.data))
     is_named = len({x.args[0] for x in terms.atoms(random.Label, random.Mass)}) > 1
     return is_named or has_rows or bool(reading.level)
 

@@ -21,10 +21,10 @@ from exact_mssp.manuscripts.report import Finding, PaperVerdict, in_the_authors_
 from exact_mssp.manuscripts.stretches import Statement, Stretches
 from exact_mssp.models.process import Process, read_process
 from exact_mssp.progress import track
-from exact_mssp.reading.choices import Choices
-from exact_mssp.reading.formula import read_macros
-from exact_mssp.reading.tex.tokens import Span
-from exact_mssp.reading.tex.tree import span_of
+from exact_mssp.syntax.choices import Choices
+from exact_mssp.syntax.formula import read_macros
+from exact_mssp.syntax.tex.tokens import Span
+from exact_mssp.syntax.tex.tree import span_of
 
 Result = TypeVar("Result")
 

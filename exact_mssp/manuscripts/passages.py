@@ -8,19 +8,10 @@ from typing import NamedTuple
 
 from exact_mssp.checking.tables.cells import leaves
 from exact_mssp.manuscripts.document import Document, Formula
-from exact_mssp.reading import notation
-from exact_mssp.reading.formula import Passage
-from exact_mssp.reading.tex.tokens import Span
-from exact_mssp.reading.tex.tree import (
-    Cursor,
-    Kind,
-    Node,
-    Nodes,
-    latex_of,
-    span_of,
-    split,
-    stripped,
-)
+from exact_mssp.syntax import notation
+from exact_mssp.syntax.formula import Passage
+from exact_mssp.syntax.tex.tokens import Span
+from exact_mssp.syntax.tex.tree import Cursor, Kind, Node, Nodes, latex_of, span_of, split, stripped
 
 _RELATIONS = {x for x, (kind, _) in notation.SIGNS.items() if kind is Kind.RELATION} | {
     *(r"\xrightarrow", r"\overset", r"\stackrel", r"\simiid", r"\iid")

@@ -13,8 +13,8 @@ from exact_mssp.checking.verdict import Verdict, weakest
 from exact_mssp.frozen import Value
 from exact_mssp.printing.expressions import to_latex
 from exact_mssp.printing.sheet import Displayed, Sheet
-from exact_mssp.reading.tex.tokens import Span
 from exact_mssp.statements.claim import Reading
+from exact_mssp.syntax.tex.tokens import Span
 from exact_mssp.terms.discrete import Entry
 
 _ORDER = ("refuted", "undecided", "proved", "holds", "agrees", "skipped")

@@ -18,7 +18,7 @@ from exact_mssp.manuscripts.document import Document
 from exact_mssp.manuscripts.hedges import hedge
 from exact_mssp.manuscripts.mentions import ANOTHER_MODEL, Mentions, is_shown_by
 from exact_mssp.manuscripts.passages import Excerpt
-from exact_mssp.statements.readings import SIZE_BEFORE
+from exact_mssp.meaning.claims.readings import SIZE_BEFORE
 
 # In characters: what the reader still has in mind, and how far a mention holds at the most.
 _RECENT, _FARTHEST = 1200, 8000
@@ -234,7 +234,7 @@ class Stretches:
         if statement.stated:
             return ""
         used = {letter for _, letter, _ in self._everywhere}
-        if all(scope.data for claim in reading.claims for scope in claim.scopes):
+        if all(extent.data for claim in reading.claims for extent in claim.extents):
             used |= {*_USUAL_IN_A_RULE}
         for letter, meaning in reading.parameters.items():
             if (

@@ -14,10 +14,10 @@ from exact_mssp.checking.tables.manuscript import check_cell, equated
 from exact_mssp.checking.tables.matching import Match, Matcher
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.errors import InputError
+from exact_mssp.meaning.claims.readings import readings_of
 from exact_mssp.quantities.open_question import OpenQuestion
-from exact_mssp.reading.tex.tabular import Cell, Tabular
-from exact_mssp.reading.tex.tree import Kind, latex_of
-from exact_mssp.statements.readings import readings_of
+from exact_mssp.syntax.tex.tabular import Cell, Tabular
+from exact_mssp.syntax.tex.tree import Kind, latex_of
 from exact_mssp.tables.formulas import LINES
 
 _LINES = {cells.key(line.label): line for line in LINES}

@@ -29,7 +29,9 @@ def read_model(model: str, assignments: Iterable[str] = ()) -> Process:
         raise InputError("FILE.py:NAME is taken only from the command line; import the process")
     if not re.search(_TILDE, model):
         return read_named_or_built(model, values)
-    from exact_mssp.meaning.declared_model import declared_process  # Most commands never need it.
+    from exact_mssp.meaning.declared.lowering import (
+        declared_process,  # Most commands never need it.
+    )
 
     return declared_process(model, values)
 

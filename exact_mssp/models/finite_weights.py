@@ -13,8 +13,8 @@ from exact_mssp.errors import InputError
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import Column, Columns, Sizes, is_list
 from exact_mssp.printing.expressions import to_text
-from exact_mssp.reading.values import read_value
 from exact_mssp.solving.solver import Solver
+from exact_mssp.syntax.values import read_value
 
 Outcome = tuple[sympy.Expr, Sequence[Sequence[sympy.Expr]]]
 

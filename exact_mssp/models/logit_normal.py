@@ -19,7 +19,7 @@ from exact_mssp.components.parameters import NON_NEGATIVE, REAL, Parameter
 from exact_mssp.errors import InputError
 from exact_mssp.models.splits import Split
 from exact_mssp.partitions.counts import Sizes, is_list
-from exact_mssp.reading.values import read_value
+from exact_mssp.syntax.values import read_value
 from exact_mssp.terms.names import fresh_symbol
 
 Matrix = Sequence[Sequence[sympy.Expr]]

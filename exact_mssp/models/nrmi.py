@@ -15,7 +15,7 @@ from exact_mssp.components.parameters import Parameter
 from exact_mssp.models.laplace_exponents import VARIABLE, exponent_conditions
 from exact_mssp.models.measure import Measure
 from exact_mssp.partitions.counts import Blocks
-from exact_mssp.reading.values import read_value
+from exact_mssp.syntax.values import read_value
 from exact_mssp.terms.names import with_variable
 
 

@@ -20,8 +20,8 @@ from exact_mssp.partitions.branches import Choose, every_branch
 from exact_mssp.partitions.classes import multiplicity
 from exact_mssp.partitions.counts import Columns, Sizes, as_rows, canonical, is_list, read_count
 from exact_mssp.partitions.labels import Labels, label_columns, observation_groups, relabel
-from exact_mssp.reading.values import has_a_float, read_computed, read_value
 from exact_mssp.solving.solver import Solver
+from exact_mssp.syntax.values import has_a_float, read_computed, read_value
 
 Rows = list[list[int]]
 

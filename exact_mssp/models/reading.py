@@ -14,8 +14,8 @@ from exact_mssp.loading import load_folder
 from exact_mssp.models import catalogue
 from exact_mssp.models.process import Process, read_process
 from exact_mssp.quantities.posterior import Likelihood
-from exact_mssp.reading.values import distribution_in
-from exact_mssp.reading.words import is_function_word
+from exact_mssp.syntax.values import distribution_in
+from exact_mssp.syntax.words import is_function_word
 
 _LONGEST = 20_000
 _ASSIGNMENT = re.compile(r"\s*([^\W\d]\w*)\s*[=~](.*)", re.DOTALL)

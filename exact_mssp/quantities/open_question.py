@@ -16,8 +16,8 @@ from exact_mssp.errors import InputError
 from exact_mssp.loading import load_folder
 from exact_mssp.partitions.counts import as_rows, is_list, read_count, read_matrix, seen_columns
 from exact_mssp.quantities.named import QUANTITIES, Question, ask, quantity_name
-from exact_mssp.reading.formula import read_name
 from exact_mssp.solving.solver import Model
+from exact_mssp.syntax.formula import read_name
 from exact_mssp.terms.random import BLOCK, FREQUENCY, GROUPS, MORE, SIZE, SPECIES, Count, Moment
 
 Rows = tuple[tuple[int, ...], ...]

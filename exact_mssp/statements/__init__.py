@@ -1,1 +1,1 @@
-"""What a statement means under a model: its letters, its cases, and the values of its terms."""
+"""The value of a term under a model, and the cases that a claim ranges over."""

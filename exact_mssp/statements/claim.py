@@ -11,18 +11,20 @@ import sympy
 
 from exact_mssp.models.process import Process
 from exact_mssp.quantities.open_question import OpenQuestion
-from exact_mssp.statements.scope import Scope
+from exact_mssp.statements.extent import Extent
 from exact_mssp.statements.space import Point, Space
 from exact_mssp.statements.written_out import counted_letters
 from exact_mssp.terms.random import EntryChance, Expectation, SampleChance
 
 # The side of a claim that is its question's quantity.
 ANSWER = sympy.Dummy("answer")
+# The relations that are about large sizes.
+GROWTH = ("~", "≍", "→", "≈", "O", "o")
 
 
 @dataclass(frozen=True)
 class Claim:
-    """`truth` and `formula` stand in the `relation`, in each case of each of the `scopes`.
+    """`truth` and `formula` stand in the `relation`, in each case of each of the `extents`.
 
     `masses` are those of the cells that its sets are made of. `symbols` has the parameters by
     name, for entries such as alpha_j. For a limit, `approaches` says what tends to what, and
@@ -35,7 +37,7 @@ class Claim:
     truth: sympy.Expr
     formula: sympy.Expr
     space: Space
-    scopes: Sequence[Scope]
+    extents: Sequence[Extent]
     relation: str = "=="
     question: OpenQuestion | None = None
     masses: Sequence[sympy.Expr] = (sympy.S.One,)
@@ -48,13 +50,13 @@ class Claim:
 
     @property
     def variables(self) -> list[sympy.Symbol]:
-        every = (symbol for scope in self.scopes for symbol in scope.variables)
+        every = (symbol for extent in self.extents for symbol in extent.variables)
         return [symbol for symbol in dict.fromkeys(every) if not symbol.is_Dummy]
 
     @property
     def is_finite(self) -> bool:
         """Whether it has finitely many cases."""
-        return not any(scope.least for scope in self.scopes)
+        return not any(extent.least for extent in self.extents)
 
     @functools.cached_property
     def counted(self) -> list[sympy.Symbol]:
@@ -65,14 +67,14 @@ class Claim:
     @functools.cached_property
     def outcome(self) -> set[sympy.Symbol]:
         """The variables that say which outcome the truth is the chance of."""
-        scope = self.scopes[0]
-        if self.truth.has(SampleChance) and scope.data:
-            return {scope.data.species}
+        extent = self.extents[0]
+        if self.truth.has(SampleChance) and extent.data:
+            return {extent.data.species}
         if isinstance(self.truth, EntryChance):
             return {self.truth}
         events = self.truth.body if isinstance(self.truth, Expectation) else sympy.S.One
         given = getattr(self.truth, "condition", sympy.S.One).free_symbols
-        return events.free_symbols & set(scope.ranges) - given
+        return events.free_symbols & set(extent.ranges) - given
 
     @property
     def sides(self) -> sympy.Tuple:

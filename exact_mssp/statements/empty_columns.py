@@ -10,7 +10,7 @@ from flint import fmpq
 from exact_mssp.errors import InputError
 from exact_mssp.partitions.counts import as_rows, seen_columns
 from exact_mssp.quantities.open_question import OpenQuestion
-from exact_mssp.statements.scope import Case, array_of
+from exact_mssp.statements.extent import Case, array_of
 from exact_mssp.statements.written_out import Array
 from exact_mssp.terms.discrete import ALL, Entry
 from exact_mssp.terms.random import BLOCK

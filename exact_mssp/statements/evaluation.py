@@ -19,11 +19,11 @@ from exact_mssp.partitions.counts import Columns, canonical
 from exact_mssp.quantities.named import ask
 from exact_mssp.statements import outcomes
 from exact_mssp.statements.definition import Definition, TooManyOutcomesError, atom_of, value_in
+from exact_mssp.statements.extent import Case, hook_counts
 from exact_mssp.statements.latent import GivenLatent
 from exact_mssp.statements.limits import joint_limit
 from exact_mssp.statements.matching import in_quantities
 from exact_mssp.statements.outcomes import BeyondError, Outcome
-from exact_mssp.statements.scope import Case, hook_counts
 from exact_mssp.statements.stick_moments import mean_of_weights, stick_symbol
 from exact_mssp.statements.written_out import Bindings, UndefinedError, Writer
 from exact_mssp.terms import random

@@ -11,8 +11,8 @@ from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import read_group
 from exact_mssp.quantities.open_question import OpenQuestion
+from exact_mssp.statements.extent import Data, Detail, Extent, block_detail
 from exact_mssp.statements.group_letters import check_stands_for_any_number
-from exact_mssp.statements.scope import Data, Detail, Scope, block_detail
 from exact_mssp.terms import random
 from exact_mssp.terms.discrete import Entry
 from exact_mssp.terms.random import GROUPS, SIZE, SPECIES
@@ -74,13 +74,13 @@ class QuestionCases:
         named = (int(e.indices[0]) for e in self._entries() if e.indices[0].is_Integer)
         return [max(2, least, *named)]
 
-    def scopes(self) -> list[Scope]:
+    def extents(self) -> list[Extent]:
         self.check_indices()
         if not self.question.sizes and not self.question.is_about_counts:
-            return [Scope()]
-        return [self._scope(groups) for groups in self.group_counts]
+            return [Extent()]
+        return [self._extent(groups) for groups in self.group_counts]
 
-    def _scope(self, groups: int) -> Scope:
+    def _extent(self, groups: int) -> Extent:
         question = self.question
         sizes = question.sizes or (
             (SIZE,) if groups == 1 else sympy.symbols(f"n:{groups}", cls=sympy.Dummy)
@@ -103,7 +103,7 @@ class QuestionCases:
         data = None
         if question.is_about_counts:
             data = Data(sizes, self._detail(), self.is_one_group, question.counts)
-        return Scope(least, total, data, ranges, tuple(conditions), meanings, sizes)
+        return Extent(least, total, data, ranges, tuple(conditions), meanings, sizes)
 
     def _detail(self) -> Detail:
         """A Gibbs-type measure's later species depend on n and k alone."""

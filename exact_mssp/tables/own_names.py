@@ -9,7 +9,7 @@ from sympy import Expr
 
 from exact_mssp.errors import InputError
 from exact_mssp.printing.tidy import length, tidy
-from exact_mssp.reading.formula import parse_formula, read_name
+from exact_mssp.syntax.formula import parse_formula, read_name
 
 
 class OwnNames:

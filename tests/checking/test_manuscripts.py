@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import exact_mssp as em
-from exact_mssp.reading.tex.tabular import Manuscript
-from exact_mssp.reading.tex.tree import latex_of
+from exact_mssp.syntax.tex.tabular import Manuscript
+from exact_mssp.syntax.tex.tree import latex_of
 
 PAPER = r"""\documentclass{article}
 \newcommand{\conc}{\alpha}

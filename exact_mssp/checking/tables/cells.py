@@ -7,11 +7,11 @@ import re
 from collections.abc import Collection, Iterator
 
 from exact_mssp.errors import InputError
-from exact_mssp.reading import notation
-from exact_mssp.reading.formula import Passage
-from exact_mssp.reading.tex.expansion import TABULARS
-from exact_mssp.reading.tex.tabular import Cell
-from exact_mssp.reading.tex.tree import (
+from exact_mssp.syntax import notation
+from exact_mssp.syntax.formula import Passage
+from exact_mssp.syntax.tex.expansion import TABULARS
+from exact_mssp.syntax.tex.tabular import Cell
+from exact_mssp.syntax.tex.tree import (
     Cursor,
     Kind,
     Node,

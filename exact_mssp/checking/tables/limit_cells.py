@@ -8,13 +8,13 @@ from exact_mssp.checking.limits import Limit
 from exact_mssp.checking.tables import cells
 from exact_mssp.errors import InputError
 from exact_mssp.printing.expressions import to_text
-from exact_mssp.reading import notation, shapes
-from exact_mssp.reading.approaches import with_plain_arrows
-from exact_mssp.reading.formula import Passage
-from exact_mssp.reading.grammar import Grammar
-from exact_mssp.reading.tex.tabular import Cell
-from exact_mssp.reading.tex.tree import Kind, Node, Nodes, span_of, split, split_at
-from exact_mssp.reading.vocabulary import Vocabulary
+from exact_mssp.syntax import notation, shapes
+from exact_mssp.syntax.approaches import with_plain_arrows
+from exact_mssp.syntax.formula import Passage
+from exact_mssp.syntax.grammar import Grammar
+from exact_mssp.syntax.tex.tabular import Cell
+from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, span_of, split, split_at
+from exact_mssp.syntax.vocabulary import Vocabulary
 
 _NONE = ("none", "never")
 _ARROWS = {x for x, (kind, text) in notation.SIGNS.items() if kind is Kind.ARROW or text == "→"}

@@ -20,18 +20,18 @@ from exact_mssp.checking.verdict import Verdict, weakest
 from exact_mssp.checking.vocabulary import vocabulary, with_notation
 from exact_mssp.errors import FormulaError, InputError, MSSPError, OverrunError
 from exact_mssp.frozen import Value
+from exact_mssp.meaning.claims.readings import readings_of
 from exact_mssp.models.catalogue import assign_where_known
 from exact_mssp.models.process import Process
 from exact_mssp.printing.sheet import Displayed, Sheet
 from exact_mssp.progress import track
 from exact_mssp.quantities.named import ask
 from exact_mssp.quantities.open_question import OpenQuestion
-from exact_mssp.reading import where
-from exact_mssp.reading.formula import Passage, parse_formula, read_name
-from exact_mssp.reading.tex.tabular import Manuscript
-from exact_mssp.reading.tex.tree import Kind, Node
-from exact_mssp.reading.vocabulary import Definition
-from exact_mssp.statements.readings import readings_of
+from exact_mssp.syntax import where
+from exact_mssp.syntax.formula import Passage, parse_formula, read_name
+from exact_mssp.syntax.tex.tabular import Manuscript
+from exact_mssp.syntax.tex.tree import Kind, Node
+from exact_mssp.syntax.vocabulary import Definition
 from exact_mssp.terms.names import spelled_out
 
 

@@ -15,8 +15,8 @@ from exact_mssp.checking.tables.notes import marks_of
 from exact_mssp.errors import InputError
 from exact_mssp.models import catalogue
 from exact_mssp.models.process import Process
-from exact_mssp.reading.tex.tabular import Cell, Manuscript, Tabular
-from exact_mssp.reading.tex.tree import Kind, Node, descendants, latex_of, split
+from exact_mssp.syntax.tex.tabular import Cell, Manuscript, Tabular
+from exact_mssp.syntax.tex.tree import Kind, Node, descendants, latex_of, split
 
 # A row's label is its first cell, or its second if the first names a family of rows.
 _LABEL_COLUMNS = 2

@@ -8,12 +8,12 @@ from dataclasses import replace
 
 from exact_mssp.checking.tables import cells
 from exact_mssp.errors import FormulaError
-from exact_mssp.reading import shapes, where
-from exact_mssp.reading.clauses import clauses_of
-from exact_mssp.reading.formula import Passage
-from exact_mssp.reading.tex.tree import Cursor, Kind, Node, Nodes, letters_of, span_of, split
-from exact_mssp.reading.typeset import characters_ahead
-from exact_mssp.reading.vocabulary import Definition
+from exact_mssp.syntax import shapes, where
+from exact_mssp.syntax.clauses import clauses_of
+from exact_mssp.syntax.formula import Passage
+from exact_mssp.syntax.tex.tree import Cursor, Kind, Node, Nodes, letters_of, span_of, split
+from exact_mssp.syntax.typeset import characters_ahead
+from exact_mssp.syntax.vocabulary import Definition
 
 _EQUALS = ("=", r"\coloneqq", r"\equiv")
 _ARITHMETIC_IN_WORDS = ("plus", "minus", "times", "over", "divided", "multiplied", "squared")

@@ -26,7 +26,7 @@ from exact_mssp.papers.table4.layout import COLUMNS, Cell, Row, Table
 from exact_mssp.printing.expressions import escape_latex, to_latex
 from exact_mssp.progress import track
 from exact_mssp.quantities.named import ask
-from exact_mssp.reading.values import read_value
+from exact_mssp.syntax.values import read_value
 from exact_mssp.tables.entries import Entries, Entry, with_names
 
 

@@ -12,7 +12,7 @@ from exact_mssp.checking.vocabulary import vocabulary
 from exact_mssp.models import catalogue
 from exact_mssp.papers.table4.published import DEFINITIONS
 from exact_mssp.quantities.named import ask
-from exact_mssp.reading.formula import parse_formula
+from exact_mssp.syntax.formula import parse_formula
 
 FORMULA_COLUMNS = ("correlation", "tie_across", "tie_within")
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from exact_mssp.reading.tex.tokens import Source, tokenize
+from exact_mssp.syntax.tex.tokens import Source, tokenize
 
 _ARGUMENTS = {
     **dict.fromkeys((r"\frac", r"\dfrac", r"\tfrac", r"\binom"), 2),

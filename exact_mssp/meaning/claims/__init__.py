@@ -1,0 +1,1 @@
+"""Resolves a statement, in its scope, to the claims that it makes."""

@@ -1,0 +1,275 @@
+"""The meaning of an event, and of what stands after a bar."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import sympy
+
+from exact_mssp.meaning.claims import roles
+from exact_mssp.meaning.claims.context import SPECIES_SEEN, UNSTATED_SIZE, Context
+from exact_mssp.meaning.claims.roles import COUNT_LETTERS, base_of, is_indexed, plain_base
+from exact_mssp.meaning.claims.sets import set_names
+from exact_mssp.models.hierarchical import Hierarchical
+from exact_mssp.models.measure import GibbsType
+from exact_mssp.terms import random
+from exact_mssp.terms.discrete import Indicator
+from exact_mssp.terms.random import InSet, Label, Random, SpeciesCount
+from exact_mssp.terms.written import Comparison, Letter, Listed, Run, Words
+
+_DATA_LETTERS = ("X", "x", "y", "Y", "z", "Z", "Dcal", "Fcal", "Fscr", "Pi", "data")
+DATA = Words("data", [])
+_SIGNS = ("==", "!=", "<", "<=", ">", ">=")
+
+
+class Conditions(NamedTuple):
+    event: sympy.Expr
+    has_data: bool
+
+
+def event(context: Context, written: Any) -> sympy.Expr:
+    """A term that is 1 if it happens, and 0 if not."""
+    if isinstance(written, Run):
+        ends = (context.value(end) for end in (written.first, written.last))
+        return sympy.Product(event(context, written.item), (written.index, *ends))
+    if isinstance(written, Words) and written.meaning == "many" and len(written.letters) == 1:
+        return random.equal(SpeciesCount([UNSTATED_SIZE]), context.value(written.letters[0]))
+    if isinstance(written, Words):
+        observations = [x for x in written.letters if context.roles.is_observation(x)]
+        label = context.observation(observations[0]) if observations else next_observation(context)
+        others = [x for x in written.letters if x not in observations]
+        return _described(context, label, Words(written.meaning, others))
+    if not isinstance(written, Comparison):
+        raise context.error("this is not understood as an event", written)
+    sign, left, right = written.sign, written.left, written.right
+    if sign in ("==", "!=") and context.roles.is_observation(right):
+        left, right = (left, right) if context.roles.is_observation(left) else (right, left)
+    if context.roles.is_observation(left):
+        if context.roles.is_observation(right) and left.base.lower() != right.base.lower():
+            raise context.error(f"{left.base} and {right.base} cannot both be the draws", right)
+        happens = _of_an_observation(context, context.observation(left), sign, right)
+        return _negated(happens) if sign in ("!=", "∉") else happens
+    if sign not in _SIGNS:
+        raise context.error("this event is not understood", left)
+    return compared(context.value(left, True), context.value(right, True), sign)
+
+
+def compared(left: sympy.Expr, right: sympy.Expr, sign: str) -> sympy.Expr:
+    """With the random side first, so that equal events are written alike."""
+    condition = sympy.Rel(left, right, sign)
+    is_reversed = right.has(Random) and not left.has(Random) and condition.is_Relational
+    return Indicator(condition.reversed if is_reversed else condition)
+
+
+def is_marked_new(written: Any) -> bool:
+    """As k^{new} and t_{new} are."""
+    if isinstance(written, Letter):
+        return str(written.spelling).endswith("_new")
+    return bool(written.is_Pow and str(written.exp) == "new")
+
+
+def _negated(happens: sympy.Expr) -> sympy.Expr:
+    return Indicator(~happens.args[0]) if isinstance(happens, Indicator) else 1 - happens
+
+
+def next_observation(context: Context) -> Label:
+    return Label(1, context.need_data()[0] + 1)
+
+
+def _of_an_observation(context: Context, label: Label, sign: str, other: Any) -> sympy.Expr:
+    """With "!=" and "∉" it gives the opposite event."""
+    if sign in ("∈", "∉"):
+        if set_names(other) is not None:
+            return InSet(label, context.cells.of(other))
+        if isinstance(other, (Listed, Run)):
+            return _among(context, label, other)
+        return _described(context, label, unnamed_set(context, other))
+    if isinstance(other, Words):
+        return _described(context, label, other)
+    if context.roles.is_observation(other) and not _names_a_species(context, label, other):
+        if sign not in ("==", "!="):
+            raise context.error("the order of two observations depends on the base measure", other)
+        return random.tied(label, context.observation(other))
+    species = species_number(context, other)
+    if sign in ("==", "!="):
+        return random.equal(label, species)
+    return compared(label, species, sign)
+
+
+def unnamed_set(context: Context, written: Any) -> Words:
+    """A set of labels that the statement does not define: the old ones, or the new."""
+    ways = [f"the set of the {age} species" for age in ("old", "new")]
+    chosen = context.choices.choose(*(f"{base_of(written)} is taken for {way}" for way in ways))
+    context.guessed(written, ways[chosen])
+    return Words(("old", "new")[chosen], [])
+
+
+def _names_a_species(context: Context, label: Label, other: Letter) -> bool:
+    """After some data, X_j may be observation j, or the j-th distinct value."""
+    if context.data is None or not other.lower[-1].is_Symbol or label.index.has(other.lower[-1]):
+        return False
+    ways = (f"{other.spelling} is {what}" for what in ("a species", "an observation"))
+    return context.choices.choose(*ways) == 0
+
+
+def species_number(context: Context, written: Any) -> sympy.Expr:
+    """Of X_j^*, of θ_k where the observations have another letter, or of a label such as K + 1."""
+    if is_indexed(written) and written.base not in COUNT_LETTERS and len(written.lower) == 1:
+        context.note(f"{written.base} is a species, in order of appearance")
+        return context.value(written.lower[0])
+    return context.value(written)
+
+
+def _described(context: Context, label: Label, words: Words) -> sympy.Expr:
+    if words.letters and words.meaning in ("one", "old"):
+        return random.equal(label, species_number(context, words.letters[0]))
+    if words.meaning not in ("new", "old"):
+        raise context.error("these words do not say which species it is")
+    is_new = random.is_new(label.group, label.index)
+    return is_new if words.meaning == "new" else _negated(is_new)
+
+
+def _among(context: Context, label: Label, values: Any) -> sympy.Expr:
+    """The event that it is one of {X_1, ..., X_n}, of {X_1^*, ..., X_k^*} or of {1, ..., k}."""
+    items = values.items if isinstance(values, Listed) else [values]
+    if len(items) != 1 or not isinstance(run := items[0], Run):
+        chances = (_of_an_observation(context, label, "==", item) for item in items)
+        return 1 - sympy.Mul(*map(_negated, chances))
+    first, last = context.value(run.first), context.value(run.last)
+    if not context.roles.is_observation(run.item):
+        shift = species_number(context, run.item) - run.index
+        return Indicator(label >= first + shift) * Indicator(label <= last + shift)
+    other = context.observation(run.item)
+    if (other.group, other.index, first, last) == (label.group, run.index, 1, label.index - 1):
+        return _negated(random.is_new(label.group, label.index))
+    return 1 - sympy.Product(_negated(random.equal(label, other)), (run.index, first, last))
+
+
+def conditions(context: Context, given: Sequence[Any], subjects: Sequence[Any]) -> Conditions:
+    """It records the data in the context."""
+    sizes: dict[int, sympy.Expr] = {}
+    singles: dict[int, set[sympy.Expr]] = {}
+    events, has_data = [], False
+    for item in (_without_its_value(context, each) for each in given):
+        if _is_a_numbered_species(context, item):  # X_2 = θ_2 gives the data, and an event in them.
+            events.append(item)
+            item = item.left
+        if isinstance(item, Run) and context.roles.is_observation(item.item):
+            label = context.observation(item.item)
+            if (label.index, item.first) != (item.index, 1):
+                raise context.error("what is given must be the first observations", item.item)
+            sizes[int(label.group)] = context.value(item.last)
+        elif roles.is_left_out(item):
+            context.is_one_left_out, sizes[1] = True, -item.lower[0] - 1
+            context.note(f"the one left out is the last, so {-item.lower[0]} is the number of all")
+        elif context.roles.is_observation(item) and not item.base.endswith("bold"):
+            label = context.observation(item)
+            singles.setdefault(int(label.group), set()).add(label.index)
+        elif item == DATA:
+            has_data = True
+        elif isinstance(item, (Comparison, Words)):
+            events.append(item)
+        else:
+            has_data |= _is_data(context, item, sizes)
+    for group, indices in singles.items():
+        if indices != set(range(1, len(indices) + 1)) or group in sizes:
+            raise context.error("what is given must be the first observations")
+        sizes[group] = sympy.Integer(len(indices))
+    if sizes:
+        context.set_data([sizes.get(group, sympy.S.Zero) for group in range(1, max(sizes) + 1)])
+    elif has_data:
+        data_before(context, subjects)
+    has_data |= bool(sizes)
+    happen = [event(context, each) for each in events]
+    others = [x for x in happen if not (has_data and _names_the_count(context, x))]
+    # One such as α > 0 is no event, and limits the statement.
+    ranges = [x for x in others if isinstance(x, Indicator) and not x.has(Random, SPECIES_SEEN)]
+    context.conditions += [x.args[0] for x in ranges]
+    others = [x for x in others if x not in ranges]
+    return Conditions(sympy.Mul(*others), has_data)
+
+
+def _without_its_value(context: Context, item: Any) -> Any:
+    """X_i = x_i says no more than X_i."""
+    if isinstance(item, Run):
+        return Run(_without_its_value(context, item.item), *item.args[1:])
+    if not isinstance(item, Comparison) or not context.roles.is_observation(item.left):
+        return item
+    is_its_value = item.sign == "==" and base_of(item.right) == item.left.base.swapcase()
+    return item.left if is_its_value else item
+
+
+def _is_a_numbered_species(context: Context, item: Any) -> bool:
+    if not isinstance(item, Comparison) or item.sign != "==" or not is_indexed(item.right):
+        return False
+    is_a_species = not context.roles.is_observation(item.right) and item.right.lower[0].is_Integer
+    return is_a_species and context.roles.is_observation(item.left)
+
+
+def data_before(context: Context, subjects: Sequence[Any]) -> None:
+    """Where the size of the data is not stated, they are all that came before."""
+    letters = (x for subject in subjects for x in sympy.ordered(subject.atoms(Letter)))
+    observations = [letter for letter in letters if context.roles.is_observation(letter)]
+    if len(observations) != 1 or len(observations[0].lower) > 1 or context.is_data_stated:
+        context.need_data()
+    else:
+        context.set_data([context.observation(observations[0]).index - 1], is_stated=False)
+
+
+def _is_data(context: Context, item: Any, sizes: dict[int, sympy.Expr]) -> bool:
+    """Whether it stands for the data. Otherwise it is held fixed, as a parameter is."""
+    if isinstance(item, Run) and is_indexed(item.item):
+        if item.item.base not in COUNT_LETTERS:
+            name_blocks(context, item)
+        elif isinstance(context.process, GibbsType) and item.first == 1:
+            sizes[1] = context.value(item.last)  # The earlier counts say no more than the data do.
+        else:
+            raise context.error(
+                "a history of counts is understood for a Gibbs-type measure", item.item
+            )
+        return True
+    base = "" if item in context.roles.numbers else base_of(item) or ""
+    if base in _DATA_LETTERS or base.endswith("bold") or base in context.roles.observations:
+        if isinstance(item, Letter) and len(indices := item.lower or item.upper) == 1:
+            sizes[1] = context.value(indices[0])
+        return True
+    has_a_random_base = any(isinstance(x, Hierarchical) for x in context.process.all_parts())
+    is_the_top = base == "H" and bool(context.roles.measures)
+    is_a_level = roles.is_a_base_measure(item) and has_a_random_base and not is_the_top
+    if roles.is_a_random_measure(item) or is_a_level:
+        raise context.error("a statement that is given a random measure is not understood", item)
+    if not roles.is_a_base_measure(item):
+        if not (symbol := context.value(item)).is_Symbol:
+            raise context.error(f"{base or 'this'} is not understood after a bar", item)
+        context.mentioned.add(symbol)
+    return False
+
+
+def name_blocks(context: Context, run: Run) -> None:
+    """n_1, ..., n_k names both the block sizes and their number."""
+    if not is_indexed(run.item) or tuple(run.item.lower) != (run.index,) or run.first != 1:
+        raise context.error("a list of block sizes is written as n_1, ..., n_k")
+    context.block(run.item)
+    name_species(context, run.last)
+
+
+def name_species(context: Context, written: Any) -> None:
+    """The letter stands for the number of species in the data."""
+    if is_indexed(written) and plain_base(written.base) in COUNT_LETTERS:
+        context.set_data([*map(context.value, written.lower)], is_stated=False)
+    elif (letter := context.value(written)).is_Symbol:
+        context.species_letters.add(letter)
+    else:
+        raise context.error("the number of blocks must be one letter, as in n_1, ..., n_k")
+
+
+def _names_the_count(context: Context, happens: sympy.Expr) -> bool:
+    """Beside the data, K_n = k only names their number of species."""
+    condition = happens.args[0] if isinstance(happens, Indicator) else None
+    counts = (SpeciesCount(context.data or [UNSTATED_SIZE]), SPECIES_SEEN)
+    if not isinstance(condition, sympy.Eq) or condition.lhs not in counts:
+        return False
+    if condition.rhs.is_Symbol:
+        context.species_letters.add(condition.rhs)
+    return bool(condition.rhs.is_Symbol)

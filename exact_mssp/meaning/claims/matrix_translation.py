@@ -1,0 +1,302 @@
+"""Gives meanings to a statement about the count matrix of several groups, and its latent state.
+
+Such are a pEPPF, an augmented pEPPF, a predictive rule given the tables, and a full conditional.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import sympy
+from sympy import Expr
+
+from exact_mssp.meaning.claims import events, operators, roles
+from exact_mssp.meaning.claims.context import SPECIES_SEEN, NextDraw, Prior
+from exact_mssp.meaning.claims.matrix_letters import (
+    COUNTS,
+    LATENT_LETTERS,
+    Axis,
+    MatrixLetters,
+    are_measures,
+    letter_of,
+)
+from exact_mssp.meaning.claims.roles import base_of, is_indexed
+from exact_mssp.meaning.claims.translation import Translation
+from exact_mssp.quantities.construction import Latent
+from exact_mssp.statements.latent import IS_SHARED, PER_CELL, TABLE_SIZES
+from exact_mssp.terms import random
+from exact_mssp.terms.discrete import ALL, Entry
+from exact_mssp.terms.names import GREEK
+from exact_mssp.terms.random import GROUP_COUNT
+from exact_mssp.terms.written import EVERY, Call, Comparison, Given, Letter, Operator, Run, Words
+
+BASE_WEIGHT = sympy.Symbol("beta_k", positive=True)
+
+_DATA = (*COUNTS, "X", "x", "z", "Z", "y", "Y", "theta", "D", "data", "K", "k", "q", "psi", "phi")
+_PEPPF_NAMES = ("pEPPF", "EPPF", "Pi", "p", "f")
+_BASE_WEIGHTS = ("beta", "pi", "w")
+
+
+class MatrixTranslation(Translation):
+    """`start` must be called before any side is given its value."""
+
+    def start(self, letters: MatrixLetters, groups: int, mark: Expr | None) -> None:
+        """`mark` is the -ji that says what is left out, if there is one."""
+        self._letters, self._mark = letters, mark
+        self._kind: Latent | None = getattr(self.process, "latent", None)
+        self._meanings: dict[Any, Expr] = {}
+        self._entry: Entry | None = None
+        self._drawn: int | None = None
+        self._has_base_weights = False
+        # Of three groups, two have one observation, which keeps the cases few.
+        first, second = sympy.symbols("n_1 n_2")
+        self.set_data([first, second] if groups == 2 else [first, sympy.S.One, sympy.S.One])
+
+    def value(self, written: Any, is_inside: bool = False) -> Any:
+        if written in self._meanings:
+            return self._meanings[written]
+        if written.is_Pow and isinstance(written.base, Letter) and written.exp == self._mark:
+            return self._array(written.base, is_marked=True)
+        if isinstance(written, Operator):
+            if written.name != "P":
+                raise self.error("with a count matrix, only a probability is understood")
+            return self._chance(written.subjects, written.given)
+        is_a_peppf = isinstance(written, Call) and written.head.base in _PEPPF_NAMES
+        if is_a_peppf and self._are_names(written.arguments):
+            return self._chance(written.arguments, written.given)
+        if written.is_Symbol and written.name == "J":
+            return GROUP_COUNT
+        return super().value(written, is_inside)
+
+    def next_draw(self, written: Any) -> NextDraw | None:
+        if not isinstance(written, Given):
+            return None
+        self._take(written.given)
+        return NextDraw(*self.observation(written.subject).args, self.need_data())
+
+    def observation(self, letter: Letter) -> random.Label:
+        """Whatever its number, it is the next of its group."""
+        is_a_draw = is_indexed(letter) and len(letter.lower) == 2 and ALL not in letter.lower
+        if not is_a_draw or letter.base not in ("X", "x", "z", "Z", "theta", "y", "Y"):
+            raise self.error("a draw has its group and its number for indices", letter)
+        group, number = self._group(letter.lower[0]), letter.lower[1]
+        following = self.need_data()[int(group) - 1] + 1
+        if number.is_Integer or self._drawn not in (None, group):
+            raise self.error("with a count matrix, only one next draw is understood", letter)
+        if (own := number.as_coeff_Add())[1].is_Symbol and self._mark is None:
+            self._meanings[own[1]] = following - own[0]
+        self._drawn = int(group)
+        self.note(f"{letter.spelling} is the next draw of its group")
+        return random.Label(group, following)
+
+    def _group(self, index: Expr) -> Expr:
+        if index is ALL or index.is_Dummy:
+            return index
+        if (number := self.group_number(index)) > 2:
+            raise self.error("a statement about a count matrix may name groups 1 and 2")
+        return sympy.Integer(number)
+
+    def _is_latent(self, written: Any) -> bool:
+        usual = LATENT_LETTERS[Latent.SEATING] if self._kind is Latent.SEATING else ()
+        is_an_array = not written.is_Symbol or written.name.endswith("bold")
+        return is_an_array and letter_of(written) in (self._letters.latent, *usual)
+
+    def _are_names(self, written: Sequence[Any]) -> bool:
+        """Of the whole data, or of the whole latent state."""
+        whole = all(isinstance(x, Run) or "bold" in (base_of(x) or "") for x in written)
+        return whole and all(letter_of(x) in _DATA or self._is_latent(x) for x in written)
+
+    def _use_the_latent_state(self) -> None:
+        if self._kind not in LATENT_LETTERS:
+            raise self.error("this model has no latent array")
+        self.latent = self._kind
+
+    def _take(self, given: Sequence[Any], allows_weights: bool = False) -> None:
+        for item in given:
+            is_a_parameter = self._is_a_parameter(item) or base_of(item) == "H"
+            if item == events.DATA:
+                continue
+            if self._is_latent(item):
+                self._use_the_latent_state()
+                self.note(
+                    f"the {'tables' if self._kind is Latent.SEATING else 'sources'} are given"
+                )
+            elif letter_of(item) in _BASE_WEIGHTS and "bold" in (base_of(item) or ""):
+                self._has_base_weights = True
+                if not allows_weights or self._kind is not Latent.SEATING:
+                    raise self.error("the base's weights may be given for a table count only", item)
+            elif isinstance(item, Comparison) or not (is_a_parameter or letter_of(item) in _DATA):
+                raise self.error("this is not understood after a bar", item)
+
+    def _is_a_parameter(self, written: Any) -> bool:
+        is_labelled = is_indexed(written) and self._is_a_label(written)
+        is_plain = written.is_Symbol and (written.name in (*GREEK, *self.own, *"abc"))
+        return is_plain or is_labelled or (is_indexed(written) and written.base in GREEK - {*_DATA})
+
+    def _chance(self, subjects: Sequence[Any], given: Sequence[Any]) -> Expr:
+        *others, last = subjects
+        left = last.left if isinstance(last, Comparison) else last
+        if are_measures(last):
+            return self._equal_measures(last, others, given)
+        if self._are_names(subjects):
+            return self._of_the_sample(subjects, given)
+        if all(map(self._is_a_parameter, subjects)):
+            return self._of_parameters(subjects, given)
+        if others or not is_indexed(left):
+            raise self.error("it is not understood what this is the chance of", left)
+        if left.base == self._letters.latent and ALL not in left.lower:
+            return self._of_an_entry(last, given)
+        self._take(given)
+        if not given:
+            raise self.error("a draw must be given the data", left)
+        label = self.observation(left)
+        if not isinstance(last, Comparison):
+            return NextDraw(*label.args, self.need_data())
+        if last.sign != "==" or self.roles.is_observation(last.right):
+            raise self.error("a draw is one of the species seen, or new", left)
+        is_new = events.is_marked_new(last.right) or last.right == Words("new", [])
+        if is_new or last.right - 1 in sympy.symbols("K D"):
+            return random.mean(random.is_new(*label.args), 1, self.need_data())
+        species = events.species_number(self, last.right)
+        return random.mean(random.equal(label, species), 1, self.need_data())
+
+    def _equal_measures(self, event: Comparison, data: Sequence[Any], given: Sequence[Any]) -> Expr:
+        self._take(given)
+        if self.latent or not self._are_names(data) or bool(data) == bool(given):
+            raise self.error("equal measures are understood with the data, or given them")
+        chance = operators.equal_measures(self, event, self.need_data())
+        return chance * self._of_the_sample(data, ()) if data else chance
+
+    def _of_the_sample(self, names: Sequence[Any], given: Sequence[Any]) -> Expr:
+        if not all(map(self._is_a_parameter, given)):
+            raise self.error("a pEPPF is given the parameters only")
+        if any(map(self._is_latent, names)):
+            self._use_the_latent_state()
+        way = self._way_to_count()
+        if not self.latent and any(letter_of(x) in COUNTS for x in names):
+            way = operators.way_to_count(self)
+        return random.SampleChance(way, self.need_data())
+
+    def _way_to_count(self) -> str:
+        if self.latent is not Latent.SEATING:
+            return random.ONE_PARTITION
+        ways = (random.TABLE_COUNTS, random.ONE_SEATING)
+        return ways[self.choices.choose(*(f"it is about {way}" for way in ways))]
+
+    def _of_parameters(self, written: Sequence[Any], given: Sequence[Any]) -> Expr:
+        letters = [self.value(each) for each in written]
+        self.varying.update(letters)
+        if all(map(self._is_a_parameter, given)):
+            self.note("the prior cancels")
+            return Prior(letters)
+        self._take(given)
+        is_whole = any(self._is_latent(x) and "bold" in (base_of(x) or "") for x in given)
+        has_discounts = any(getattr(x, "discount", 0) != 0 for x in self.process.all_parts())
+        if self.latent and has_discounts and not is_whole:
+            self.guess = "only a part of the latent state may be given"
+        return random.SampleChance(self._way_to_count(), self.need_data())
+
+    def _of_an_entry(self, written: Any, given: Sequence[Any]) -> Expr:
+        self._take(given, allows_weights=True)
+        self._use_the_latent_state()
+        self._entry = self._array(written.left if isinstance(written, Comparison) else written)
+        if isinstance(written, Comparison):
+            if written.sign != "==" or not written.right.is_Symbol:
+                raise self.error("give the entry a letter for its value, as in m_{jk} = m")
+            self._meanings[written.right] = self._entry
+        if not any(map(self._is_latent, given)) and not self._has_base_weights:
+            self.guess = "the other entries may not be given"
+        self.note("all other entries are given")
+        return random.EntryChance(*self._entry.indices, [BASE_WEIGHT] * self._has_base_weights)
+
+    def _letter(self, letter: Letter, is_inside: bool) -> Expr:
+        is_an_array = letter.base in (*COUNTS, "q", self._letters.latent)
+        if is_an_array and letter.lower and self._parameter(letter) is None:
+            return self._array(letter)
+        is_a_weight = self._has_base_weights and letter.base in _BASE_WEIGHTS
+        if is_a_weight and self._entry and tuple(letter.lower[-1:]) == self._entry.indices[1:]:
+            self.note(f"{letter.spelling} is the base's weight of that species")
+            return BASE_WEIGHT
+        is_known = letter.base == "delta" or roles.is_a_base_measure(letter)
+        if not (is_known or self._is_a_parameter(letter) or not letter.lower):
+            raise self.error(f"{letter.spelling} is not understood beside a count matrix", letter)
+        if letter.base in ("G", "Q") and is_known and self._kind is Latent.SEATING:
+            raise self.error(f"{letter.spelling} may be the random base", letter)
+        return super()._letter(letter, is_inside)
+
+    def _array(self, letter: Letter, is_marked: bool = False) -> Any:
+        name, group, place = self._name_and_places(letter)
+        if name != "n":
+            if self._kind in LATENT_LETTERS and not self.latent:
+                raise self.error(
+                    f"{letter.base} is latent, so it must stand on the left too", letter
+                )
+            self._use_the_latent_state()
+            self.note(f"{letter.base} has {_MEANINGS[name][self._kind is Latent.SOURCES]}")
+        group, place = self._group(group), self.value(place)
+        if name == "n" and place is ALL and group.is_Integer:
+            value = self.need_data()[group - 1]
+        else:
+            value = Entry(name, group, place)
+        if is_marked and self._entry is not None and name == self._entry.name:
+            return value - self._entry
+        has_the_draw = name == "n" and place is ALL and group == self._drawn
+        if has_the_draw and self._mark is not None and not is_marked:
+            return value + self.choices.choose(
+                " sizes leave it out", "a group's size counts it too"
+            )
+        return value
+
+    def _name_and_places(self, letter: Letter) -> tuple[Any, ...]:
+        """n_{j.k} is a count, n_{jt.} the size of a table, and m_k a margin."""
+        lower, axis = [*letter.lower], self._letters.axis
+        if len(lower) == 3 and letter.base in COUNTS and ALL in lower[1:]:
+            lower.pop(1 if lower[1] is ALL else 2)
+        elif len(lower) == 1 and axis(lower[0]) is Axis.SPECIES:
+            lower.insert(0, ALL)
+        elif len(lower) == 1 and (
+            axis(lower[0]) or (lower[0].is_Integer and letter.base in COUNTS)
+        ):
+            lower.append(ALL)
+        if len(lower) != 2 or letter.upper or not all(x.is_Atom for x in lower):
+            raise self.error(f"the indices of {letter.spelling} are not understood", letter)
+        if axis(lower[1]) is Axis.TABLES:
+            if self._kind is not Latent.SEATING or not lower[1].is_Dummy:
+                raise self.error("a table's size is understood in a product over tables", letter)
+            return TABLE_SIZES, *lower
+        if letter.base in COUNTS:
+            return "n", *lower
+        ways = (f"{letter.base} is 1 for {x}" for x in ("a group's own measure", "the shared one"))
+        is_of_shared = self._kind is Latent.SOURCES and self.choices.choose(*ways)
+        return IS_SHARED if is_of_shared else PER_CELL, *lower
+
+    def _over_a_range(self, operator: Any, is_inside: bool) -> Expr:
+        self.last_of_index |= {index: last for index, _, last in operator.limits}
+        body, limits = self.value(operator.function, is_inside), []
+        for index, first, last in operator.limits:
+            axis = self._letters.axes.get(index)
+            if axis is Axis.TABLES and last == EVERY:
+                groups = [x.indices[0] for x in body.atoms(Entry) if x.indices[-1] == index]
+                end = Entry(PER_CELL, groups[0], ALL) if groups else None
+            elif axis in (Axis.GROUPS, Axis.SPECIES) and last.is_Symbol:
+                end = GROUP_COUNT if axis is Axis.GROUPS else SPECIES_SEEN
+                self._meanings |= {} if last == EVERY else {last: end}
+            else:
+                end = None if last == EVERY else self.value(last)
+            if end is None:
+                raise self.error(f"the range of {index.name} is not given")
+            limits.append((index, self.value(first), end))
+        return operator.func(body, *limits).xreplace(self._meanings)
+
+    def _point_mass(self, where: Any, cells: list[int]) -> Expr:
+        if not is_indexed(where) or self._letters.axis(where.lower[-1]) is not Axis.SPECIES:
+            raise self.error("a point mass must be at one of the species", where)
+        return random.InSet(events.species_number(self, where), cells)
+
+
+_MEANINGS = {
+    PER_CELL: ("the numbers of tables", "the sources of the species"),
+    IS_SHARED: ("", "the sources of the species"),
+    TABLE_SIZES: ("the sizes of the tables", ""),
+}

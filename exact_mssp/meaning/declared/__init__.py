@@ -1,0 +1,1 @@
+"""Lowers a model as papers write it to the constructions."""

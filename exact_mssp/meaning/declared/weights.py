@@ -1,0 +1,183 @@
+"""The law of a vector of weights, from GEM, from sticks, or from a symmetric Dirichlet."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import sympy
+
+from exact_mssp.meaning.conventions import Family, is_usually_a_count
+from exact_mssp.meaning.declared.names import Name, Table, law_of
+from exact_mssp.meaning.declared.parameters import Parameters
+from exact_mssp.models.common_atoms import CommonAtoms
+from exact_mssp.models.dirichlet_multinomial import DM
+from exact_mssp.models.one_group import OneGroup
+from exact_mssp.models.pitman_yor import DP, PY
+from exact_mssp.models.process import Process
+from exact_mssp.models.shared_dirichlet import SharedDirichlet
+from exact_mssp.models.splits import BetaSplit
+from exact_mssp.models.sticks import Sticks
+from exact_mssp.syntax.declarations import DOTS, Declaration
+from exact_mssp.terms.written import Letter
+
+_STICK = sympy.Dummy("k")
+
+
+class WeightLaw(NamedTuple):
+    """The process of one such vector, and of several on the same atoms if there is one."""
+
+    alone: Process
+    on_common_atoms: Process | None
+
+
+def weight_law(
+    line: Declaration, length: sympy.Expr | None, table: Table, parameters: Parameters
+) -> WeightLaw:
+    """`length` is the number of atoms that the weights are put on, if the text gives one."""
+    family = law_of(line.value)
+    if family is Family.DIRICHLET:
+        return _symmetric_dirichlet(line, length, parameters)
+    if family not in (Family.STICK_WEIGHTS, Family.RESTAURANT):
+        return _of_sticks(line, length, table, parameters)
+    arguments = line.value.arguments
+    if length is not None or len(arguments) not in (1, 2):
+        raise line.span.error("these are endlessly many weights, with one or two parameters")
+    if len(arguments) == 2:
+        return WeightLaw(parameters.pitman_yor(arguments, line.span), None)
+    return _of_equal_sticks(sympy.S.One, parameters.formula(arguments[0], line.span), None)
+
+
+def is_made_of_sticks(line: Declaration) -> bool:
+    return not line.is_drawn and line.value.has(sympy.Product)
+
+
+def made_from(name: Name, line: Declaration) -> Name:
+    """Return the vector that all their chance comes from: the weights, or else their sticks."""
+    if not is_made_of_sticks(line):
+        return name
+    stick, place = _stick_and_place(line)
+    return stick.without(place)
+
+
+def _symmetric_dirichlet(
+    line: Declaration, length: sympy.Expr | None, parameters: Parameters
+) -> WeightLaw:
+    written, (below,) = line.value.arguments, line.value.args[2:]
+    entries = {parameters.formula(each, line.span) for each in written if each != DOTS}
+    if len(entries) != 1:
+        raise line.span.error("a Dirichlet law is understood if its parameters are all equal")
+    share = entries.pop()
+    listed = [sympy.Integer(len(written))] if DOTS not in written and len(written) > 1 else []
+    stated = [x for x in (length, line.length, *below, *listed) if x is not None]
+    counts = {parameters.formula(x, line.span) for x in stated}
+    if not counts and is_usually_a_count(str(sympy.denom(share))):  # As in alpha/K.
+        counts = {sympy.denom(share)}
+    if len(counts) != 1:
+        raise line.span.error(
+            "give these weights one number, as in (w_1, ..., w_K) ~ Dir(a, ..., a)"
+        )
+    count = counts.pop()
+    several = SharedDirichlet(categories=count, concentration=share)
+    return WeightLaw(DM(categories=count, concentration=share), _unless_per_group(several))
+
+
+def _of_sticks(
+    line: Declaration, length: sympy.Expr | None, table: Table, parameters: Parameters
+) -> WeightLaw:
+    stick, place = _stick_and_place(line)
+
+    def at(index: sympy.Expr) -> Name:
+        return Name(stick.base, tuple(index if x == place else x for x in stick.indices))
+
+    sticks = table.line(at(_STICK))
+    if (
+        sticks is None
+        or law_of(sticks.value) is not Family.BETA
+        or len(sticks.value.arguments) != 2
+    ):
+        raise line.span.error(f"the sticks {stick} need a law Beta(a, b)")
+    written = sticks.value.arguments
+    if any(x.has(_STICK) for x in written.atoms(Letter)) or written[0].has(_STICK):
+        raise sticks.span.error("no construction has sticks whose laws differ in this way")
+    slope = sympy.expand(written[1]).coeff(_STICK)
+    a, b, growth = (
+        parameters.formula(x, sticks.span)
+        for x in (written[0], sympy.expand(written[1] - slope * _STICK), slope)
+    )
+    last = _last_stick(table, stick, place)
+    _check_the_first_weight(line, stick, table)
+    broken, weighed = sticks.range_of(_STICK), line.range_of(place)
+    if broken.first != 1 or weighed.first not in (1, 2):
+        raise sticks.span.error("sticks and their weights are numbered from 1")
+    ends = {length, weighed.last, last if last == broken.last + 1 else broken.last}
+    for end in ends - {None, sympy.oo, last}:
+        raise line.span.error(f"{end} sticks do not total 1 unless the last is set to 1")
+    if growth == 0:
+        return _of_equal_sticks(a, b, last)
+    if sympy.expand(a + growth) != 1 or last is not None:
+        raise sticks.span.error("no construction has sticks whose laws differ in this way")
+    return WeightLaw(PY(discount=growth, concentration=b), None)
+
+
+def _stick_and_place(line: Declaration) -> tuple[Name, sympy.Expr]:
+    """The weights must be v_k times the product of 1 - v_l over l < k. Return v_k and k."""
+    products = [*line.value.atoms(sympy.Product)]
+    stick = Name.of(line.value / products[0]) if len(products) == 1 else None
+    if stick is None or not _is_what_is_left(products[0], stick):
+        raise line.span.error(r"weights from sticks are written v_k \prod_{l<k} (1 - v_l)")
+    return stick, products[0].limits[0][2] + 1
+
+
+def _check_the_first_weight(line: Declaration, first_stick: Name, table: Table) -> None:
+    """It may have a line of its own, w_1 = v_1."""
+    vector = Name.of(line.name)
+    assert vector is not None
+    entry = table.entries.get(vector, vector)
+    for member in (x for x in table.members(entry) if x in table.lines):
+        own = table.lines[member]
+        stick = Name.of(own.value) or Name("")
+        is_the_first = stick.base == first_stick.base and stick.indices == member.indices
+        if own.is_drawn or not is_the_first or member.without(sympy.S.One) != vector:
+            raise own.span.error(f"{member} is not what the sticks give it")
+
+
+def _is_what_is_left(product: sympy.Product, stick: Name) -> bool:
+    (index, first, last), *outer = product.limits
+    earlier = Name(stick.base, tuple(index if x == last + 1 else x for x in stick.indices))
+    is_whole = first == 1 and not outer and earlier != stick
+    return is_whole and Name.of(1 - product.function) == earlier
+
+
+def _last_stick(table: Table, stick: Name, place: sympy.Expr) -> sympy.Expr | None:
+    """Return the number of the stick that is set to 1, if one is."""
+    members = table.members(
+        Name(stick.base, tuple(_STICK if x == place else x for x in stick.indices))
+    )
+    fixed = [
+        (name, line)
+        for name, line in table.lines.items()
+        if name.base == stick.base and (not line.is_drawn or name in members)
+    ]
+    if not fixed:
+        return None
+    (name, line), *others = fixed
+    is_alike = len(name.indices) == len(stick.indices)
+    last = name.indices[stick.indices.index(place)] if is_alike else place
+    is_for_all = all(x.is_Symbol or x in stick.indices for x in name.without(last).indices)
+    if others or line.value != 1 or not last.is_Integer or not is_for_all:
+        raise line.span.error(
+            "only the last stick may differ: it is 1 in every group, and has a number"
+        )
+    return last
+
+
+def _of_equal_sticks(a: sympy.Expr, b: sympy.Expr, last: sympy.Expr | None) -> WeightLaw:
+    several = Sticks(BetaSplit(a, b), atoms=None if last is None else int(last))
+    if a != 1 or last is not None:
+        return WeightLaw(OneGroup(several, 1), several)
+    return WeightLaw(DP(b), _unless_per_group(CommonAtoms(b)) or several)
+
+
+def _unless_per_group(process: Process) -> Process | None:
+    """These have one parameter for all groups."""
+    return None if any(x.name.endswith("_j") for x in process.symbols()) else process

@@ -1,0 +1,160 @@
+"""Reads probabilities, expectations and their kin, laws, limits, and the rows of cases."""
+
+from __future__ import annotations
+
+from collections import deque
+
+import sympy
+
+from exact_mssp.errors import FormulaError
+from exact_mssp.syntax import shapes, words
+from exact_mssp.syntax.approaches import with_plain_arrows
+from exact_mssp.syntax.lists import is_prose, read_list, read_phrase
+from exact_mssp.syntax.reader import Built, Factor, Reader
+from exact_mssp.syntax.shapes import ROUND_OR_SQUARE
+from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has, split
+from exact_mssp.terms.written import Cases, Comparison, Given, Law, Limit, Operator, Row
+
+
+def read_conditioned(
+    reader: Reader, nodes: Nodes, place: Node
+) -> tuple[list[sympy.Expr], list[sympy.Expr]]:
+    """What stands before a bar or a semicolon, and what stands after."""
+    (subject, *given), _ = split(nodes, lambda x: x.kind is Kind.BAR or x.is_a(Kind.SEPARATOR, ";"))
+    with reader.opened():
+        conditions = [value for each in given for value in _given(reader, each, place)]
+        return read_list(reader, subject, place), conditions
+
+
+def _given(reader: Reader, nodes: Nodes, place: Node) -> list[sympy.Expr]:
+    """A list with two indices may run through all groups in turn, and is then all the data."""
+    try:
+        return read_list(reader, nodes, place)
+    except FormulaError:
+        items = shapes.items(nodes)
+        first = shapes.lone(items[0], Kind.NAME)
+        if not first or len(first.text.partition("_")[2]) < 2 or not has(nodes, Kind.DOTS):
+            raise
+        others = [x for x in items if x and x[0].base != first.base and x[0].kind is not Kind.DOTS]
+        return [sympy.Symbol("data"), *(y for x in others for y in read_list(reader, x, place))]
+
+
+def read_operator(reader: Reader, operator: str, name: Node, group: Node) -> sympy.Expr:
+    if not reader.vocabulary.allows_operators:
+        what = r"an expectation is not a formula; for e write \exp(1)"
+        raise name.error(what if operator == "E" else f"{name.text}(...) is not a formula")
+    subjects, given = read_conditioned(reader, group.children, group)
+    wanted = {"P": len(subjects), "Cov": 2, "Cor": 2}.get(operator, 1)
+    if len(subjects) != wanted:
+        raise name.error(f"{name.text} takes {wanted} argument(s)")
+    term = Operator(operator, subjects, given)
+    reader.vocabulary.places.setdefault(str(term), name.span.through(group.span))
+    return term
+
+
+def read_given(reader: Reader, side: Nodes) -> Given:
+    """A side such as X_{n+1} | X_1, ..., X_n."""
+    subjects, given = read_conditioned(reader, side, side[0])
+    if len(subjects) != 1:
+        raise side[0].error("one thing must stand before the bar")
+    return Given(subjects[0], given)
+
+
+def read_law(reader: Reader, side: Nodes) -> Law | None:
+    """None unless it is a law's name and one bracket."""
+    if len(side) != 2 or side[0].text not in words.LAWS:
+        return None
+    if not side[1].is_a(Kind.BRACKETS, *ROUND_OR_SQUARE):
+        return None
+    return Law(words.LAWS[side[0].text], read_list(reader, side[1].children, side[1]))
+
+
+def read_approaches(reader: Reader, nodes: Nodes, place: Node) -> list[sympy.Expr]:
+    """n → ∞, or several such."""
+    with reader.opened():
+        found = read_list(reader, with_plain_arrows(shapes.unbraced(nodes))[0], place)
+    if not all(isinstance(each, Comparison) and each.sign == "→" for each in found):
+        raise place.error(r"a limit is written as in \lim_{n \to \infty}")
+    return found
+
+
+def take_limit(reader: Reader, sign: Factor, following: deque[Factor]) -> Built:
+    if not reader.vocabulary.allows_operators:
+        raise sign.atom.error("a limit is not a formula")
+    if not following or len(sign.suffixes) > 1:
+        raise sign.atom.error("a term must follow this sign")
+    scripts = (suffix.content for suffix in sign.suffixes)
+    approaches = [x for script in scripts for x in read_approaches(reader, script, sign.atom)]
+    body = sympy.Mul(*(built.value for built in reader.take_all(following)))
+    return Built(sign.atom, Limit(body, approaches))
+
+
+def read_cases(reader: Reader, cases: Node) -> Cases:
+    if not reader.vocabulary.allows_operators:
+        raise cases.error("cases are understood in a statement, and not in a value")
+    lines = split(cases.children, lambda node: node.is_a(Kind.GAP, "line"))[0]
+    rows = [_row(reader, line, cases) for line in map(_trimmed, lines) if line]
+    if not rows:
+        raise cases.error("these cases have no rows")
+    return Cases(rows)
+
+
+def _trimmed(nodes: Nodes) -> Nodes:
+    """Without gaps, commas and a closing full stop."""
+    nodes = list(nodes)
+    while nodes and nodes[-1].kind in (Kind.GAP, Kind.SEPARATOR, Kind.STOP):
+        nodes.pop()
+    while nodes and nodes[0].kind in (Kind.GAP, Kind.SEPARATOR, Kind.STOP):
+        nodes.pop(0)
+    return nodes
+
+
+def _row(reader: Reader, line: Nodes, cases: Node) -> Row:
+    """A value and its conditions; or an outcome, "with probability", a value and its conditions."""
+    if (parts := at_the_probability(line)) is None:
+        return _valued(reader, line, [], cases)
+    with reader.opened():
+        outcomes = _outcomes(reader, parts[0], cases)
+    return _valued(reader, parts[1], outcomes, cases)
+
+
+def at_the_probability(nodes: Nodes) -> tuple[Nodes, Nodes] | None:
+    """What stands before the words "with probability", and what stands after."""
+    for place in range(len(nodes)):
+        for phrase in words.PROBABILITY_WORDS:
+            following = nodes[place : place + len(phrase)]
+            if following[0].is_word and tuple(node.text.lower() for node in following) == phrase:
+                chance = _trimmed(nodes[place + len(phrase) :])
+                has_a_sign = bool(chance) and chance[0].is_a(Kind.RELATION, "==")
+                return _trimmed(nodes[:place]), chance[1:] if has_a_sign else chance
+    return None
+
+
+def _outcomes(reader: Reader, nodes: Nodes, cases: Node) -> list[sympy.Expr]:
+    return read_list(reader, [node for node in nodes if node.kind is not Kind.GAP], cases)
+
+
+def _valued(reader: Reader, nodes: Nodes, outcomes: list[sympy.Expr], cases: Node) -> Row:
+    def ends_value(node: Node) -> bool:
+        return node.kind in (Kind.GAP, Kind.SEPARATOR) or (
+            is_prose(reader, node) and node.text != "a"
+        )
+
+    end = next((place for place, node in enumerate(nodes) if ends_value(node)), len(nodes))
+    value, rest = reader.value(nodes[:end], cases), _trimmed(nodes[end:])
+    return Row(value, read_conditions(reader, rest) if rest else [], outcomes)
+
+
+def read_conditions(reader: Reader, nodes: Nodes) -> list[sympy.Expr]:
+    """In symbols, in words, or in both."""
+    nodes = [node for node in nodes if node.kind is not Kind.GAP]
+    while nodes[1:] and shapes.is_word(nodes[0], "if", "for", "when", "whenever", "where", "all"):
+        nodes = nodes[1:]
+    remarks = [node for node in nodes[-1:] if node.is_a(Kind.BRACKETS, "(") and nodes[:-1]]
+    if remarks and any(is_prose(reader, node) for node in remarks[0].children):
+        nodes = nodes[:-1]  # As in "k ≤ K (an old table)".
+    if not has(nodes, Kind.RELATION):
+        with reader.opened():
+            if (phrase := read_phrase(reader, nodes)) is not None:
+                return [phrase]
+    return read_list(reader, nodes, nodes[0])

@@ -1,0 +1,171 @@
+"""Reads lines such as G_j | G_0 ~ DP(alpha, G_0). What the names and the laws mean is left open."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+
+import sympy
+
+from exact_mssp.syntax import shapes
+from exact_mssp.syntax.choices import Choices
+from exact_mssp.syntax.clauses import clauses_of
+from exact_mssp.syntax.formula import Passage
+from exact_mssp.syntax.grammar import Grammar
+from exact_mssp.syntax.index_ranges import IndexRange, read_index_ranges
+from exact_mssp.syntax.lists import read_list
+from exact_mssp.syntax.statement import read_conditions
+from exact_mssp.syntax.tex.tokens import Span
+from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has, span_of, split, split_at
+from exact_mssp.syntax.vocabulary import Vocabulary
+from exact_mssp.terms.written import Comparison, Law, Letter, Listed, Run, Words
+
+DOTS = Words("dots", [])
+
+# A line that has a relation of its own, after a name, starts a new declaration.
+_BREAK = re.compile(r"\n(?=\s*[^\s=&~+-][^\n]*(?:[~∼=∈]|\\sim|\\in\b))")
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """The `name` is drawn from its `value`, or else equals it.
+
+    A vector that is written out, as (w_1, ..., w_K) is, has the name w and the `length` K.
+    `over` has the ranges that are given for its indices.
+    """
+
+    name: sympy.Expr
+    is_drawn: bool
+    value: sympy.Expr
+    span: Span
+    length: sympy.Expr | None = None
+    over: dict[sympy.Symbol, IndexRange] = field(default_factory=dict)
+
+    def range_of(self, index: sympy.Expr) -> IndexRange:
+        return self.over.get(index, IndexRange())
+
+
+@dataclass(frozen=True)
+class Declarations:
+    """`ranges` bound the parameters."""
+
+    lines: list[Declaration]
+    ranges: list[tuple[Comparison, Span]]
+
+
+def read_declarations(text: str, laws: Collection[str]) -> Declarations:
+    """Read declarations with semicolons, commas or line breaks between them.
+
+    After ~, any name before a bracket is a law. Elsewhere it is one if it is among the `laws`.
+
+    >>> read_declarations("Q ~ DP(a DP(b, H))", ["DP"]).lines[0].value
+    Law(DP, (a*Law(DP, (b, H), ()),), ())
+    """
+    reader = _Reader(laws)
+    if r"\sim" not in text:  # A brace would make it LaTeX, where ~ is a space.
+        text = text.replace("~", "∼")
+    if "{" in text and "\\" not in text:  # And there, x_ji would be x_j times i.
+        text = re.sub(r"_([^\W_]{2,})", r"_{\1}", text)
+    nodes = Passage.of(_BREAK.sub(";", text)).nodes(reader.vocabulary.names())
+    pieces = split(nodes, lambda node: node.is_a(Kind.SEPARATOR, ";"))[0]
+    names = (node for node in _every_node(nodes) if node.kind is Kind.NAME)
+    indices = {index for name in names for index in shapes.names_in(name.children)}
+    lines: list[Declaration] = []
+    ranges: list[tuple[Comparison, Span]] = []
+    for_all: dict[sympy.Symbol, IndexRange] = {}
+    for piece in pieces:
+        start = len(lines)
+        for clause in (each.nodes for each in clauses_of(piece)):
+            if _is_about_an_index(clause, indices):
+                # A range is for the declarations before it in its line, or else for all.
+                over = read_index_ranges(clause, reader.vocabulary, indices)
+                for_all |= {} if lines[start:] else over
+                lines[start:] = [replace(x, over=over | x.over) for x in lines[start:]]
+            elif _is_a_declaration(clause):
+                lines.extend(reader.declarations(clause))
+            else:
+                span = span_of(clause)
+                ranges.extend((x, span) for x in read_conditions(clause, reader.vocabulary))
+    return Declarations([replace(x, over=for_all | x.over) for x in lines], ranges)
+
+
+def _is_about_an_index(clause: Nodes, indices: set[str]) -> bool:
+    (left, *_), signs = split_at(clause, Kind.RELATION)
+    own = [x.text for x in clause if x.kind is Kind.NAME and not x.children]
+    is_of_an_index = bool(own) and own[0] in indices and not any(x.children for x in left)
+    return is_of_an_index and bool(signs) and all(sign.text != "~" for sign in signs)
+
+
+def _is_a_declaration(clause: Nodes) -> bool:
+    signs = split_at(clause, Kind.RELATION)[1]
+    relations = [sign.text for sign in signs]
+    if not signs:
+        raise span_of(clause).error("this declares nothing: it has neither ~ nor =")
+    if relations in (["~"], ["=="], ["==", "~"]):
+        return True
+    if "~" in relations or "==" in relations:
+        raise signs[1].error("a declaration has one name, one ~ or =, and its law or value")
+    return False
+
+
+def _every_node(nodes: Nodes) -> Iterator[Node]:
+    for node in nodes:
+        yield node
+        yield from _every_node(node.children)
+
+
+class _Reader:
+    def __init__(self, laws: Collection[str]) -> None:
+        self._laws, words = laws, frozenset(law for law in laws if len(law) > 1)
+        self.vocabulary = Vocabulary.of_statements(words, Choices())
+
+    def declarations(self, clause: Nodes) -> Iterator[Declaration]:
+        """Yield one for each name on the left. What stands after a bar adds nothing to the law."""
+        (left, *middle, right), signs = split_at(clause, Kind.RELATION)
+        is_drawn, span = signs[-1].text == "~", span_of(clause)
+        if not left or not right:
+            raise signs[-1].error("a side is missing here")
+        if middle and has(left, Kind.BAR):
+            raise signs[0].error("a law that depends on an event is not understood")
+        subjects = self._list(split_at(left, Kind.BAR)[0][0], signs[0])
+        lengths = [_as_a_vector(x)[1] for nodes in middle for x in self._list(nodes, signs[0])]
+        if None in lengths:
+            raise signs[0].error("a declaration has one name, one ~ or =, and its law or value")
+        value = self._value(right, signs[-1], is_drawn and len(right) == 2)
+        for name, length in map(_as_a_vector, subjects):
+            yield Declaration(name, is_drawn, value, span, lengths[0] if lengths else length)
+
+    def _list(self, nodes: Nodes, place: Node) -> list[sympy.Expr]:
+        return read_list(Grammar(self.vocabulary), nodes, place)
+
+    def _value(self, nodes: Nodes, place: Node, must_be_a_law: bool = False) -> sympy.Expr:
+        """A law may have a factor before it, as the base of a nested process does."""
+        if shapes.lone(nodes, Kind.DOTS):
+            return DOTS
+        *factor, name, group = nodes if len(nodes) > 1 else [place, place]
+        is_a_call = name.kind is Kind.NAME and group.is_a(Kind.BRACKETS, *shapes.ROUND_OR_SQUARE)
+        if name.kind is Kind.NAME and name.base in self._laws and group.is_a(Kind.BRACKETS, r"\{"):
+            raise group.error("a law on a set has atoms; a law's parameters go in round brackets")
+        if not is_a_call or not (must_be_a_law or name.base in self._laws):
+            return Grammar(self.vocabulary).formula(nodes, place)
+        parts = split_at(group.children, Kind.SEPARATOR, Kind.BAR)[0]
+        arguments = [
+            self._value(x, group) for x in parts if not (len(x) == 1 and shapes.is_margin(x[0]))
+        ]
+        law = Law(name.base, arguments, self._list(name.children, name) if name.children else [])
+        factor = factor[:-1] if factor and factor[-1].kind is Kind.TIMES else factor
+        return self._value(factor, place) * law if factor else law
+
+
+def _as_a_vector(subject: sympy.Expr) -> tuple[sympy.Expr, sympy.Expr | None]:
+    """Return the name that a left side declares, and its length if it is a vector in brackets."""
+    if isinstance(subject, Run):  # As in X_1, ..., X_n, which have one law each.
+        return subject.item.xreplace({subject.index: sympy.Symbol("i'")}), None
+    if not isinstance(subject, Listed) or [*map(type, subject.items)] != [Run]:
+        return subject, None
+    (run,) = subject.items
+    if not isinstance(run.item, Letter):
+        return subject, None
+    others = [index for index in run.item.lower if index != run.index]
+    return Letter(run.item.base, run.item.base, others, []), run.last - run.first + 1

@@ -1,0 +1,90 @@
+"""The one path from a text to the nodes of its formula: tokens, macros, tree, print, names.
+
+Nothing is evaluated as code, dropped or guessed.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import sympy
+
+from exact_mssp.errors import FormulaError
+from exact_mssp.syntax import shapes
+from exact_mssp.syntax.grammar import Grammar
+from exact_mssp.syntax.lexer import lex
+from exact_mssp.syntax.tex.expansion import expand, read_source
+from exact_mssp.syntax.tex.tokens import Source, Span, tokenize
+from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, grouped
+from exact_mssp.syntax.typeset import typeset
+from exact_mssp.syntax.vocabulary import Vocabulary
+
+LONGEST = 200_000
+_LATEX_MARKS = "\\{$"
+
+
+class Passage(NamedTuple):
+    """TeX's tree for one piece of mathematics, which is an argument, a cell or a display."""
+
+    tree: Nodes
+    span: Span
+    is_latex: bool = True
+
+    @classmethod
+    def of(cls, text: str, macros: Sequence[Source] = ()) -> Passage:
+        if len(text) > LONGEST:
+            raise FormulaError(f"the formula is longer than {LONGEST} characters", text, LONGEST)
+        source, is_latex = Source(text), any(mark in text for mark in _LATEX_MARKS)
+        if percent := re.search(r"(?<=\d)%" if is_latex else "%", text):
+            problem = "this starts a comment; write a percentage as a decimal"
+            raise FormulaError(problem, text, percent.start())
+        tokens = expand(*macros, source).tokens if is_latex else tokenize(source)
+        return cls(grouped(tokens), Span(source, 0, len(text)), is_latex)
+
+    @property
+    def place(self) -> Node:
+        """For an error about the whole of it."""
+        return Node(Kind.TOKEN, "", self.span)
+
+    def nodes(self, names: Collection[str] | None) -> list[Node]:
+        """Which letters make one name depends on the `names` that it may use."""
+        try:
+            printed = typeset(self.tree, names or ()) if self.is_latex else self.tree
+            return lex(printed, names, self.is_latex)
+        except RecursionError:
+            raise self.span.error("the formula is nested too deeply") from None
+
+
+def read_macros(files: str | Path | Sequence[str | Path]) -> list[Source]:
+    return [read_source(Path(x)) for x in ([files] if isinstance(files, (str, Path)) else files)]
+
+
+def parse_formula(text: str, symbols: Mapping[str, sympy.Expr] | None = None) -> sympy.Expr:
+    r"""Read plain text or LaTeX. With `symbols`, those are the only names allowed.
+
+    >>> em.parse_formula(r"\frac{\alpha(1-\sigma)}{(\alpha)_2}")
+    (1 - sigma)/(alpha + 1)
+    >>> em.to_text(em.parse_formula(r"\prod_{j=1}^k (n_j - 1)!"))
+    'Product(factorial(n_j - 1), (j, 1, k))'
+    """
+    passage, vocabulary = Passage.of(text), Vocabulary(symbols)
+    nodes = passage.nodes(vocabulary.names())
+    if nodes and nodes[-1].kind is Kind.STOP and nodes[-2:-1] and nodes[-2].kind is Kind.NUMBER:
+        nodes.pop()  # As in "1.", which is how a float prints.
+    return Grammar(vocabulary).formula(nodes, passage.place)
+
+
+def read_name(text: str) -> str:
+    r"""The spelling that `symbols` and `arrays` use for a name.
+
+    >>> read_name(r"\tilde\alpha_0"), read_name("σ'"), read_name(r"P_{0}(A)")
+    ('alphatilde_0', 'sigmaprime', 'P_0(A)')
+    """
+    passage = Passage.of(text)
+    if not (head := shapes.head_of(passage.nodes(None))):
+        raise passage.span.error("this is not one name")
+    name, arguments = head
+    return f"{name.text}({','.join(arguments)})" if arguments else name.text

@@ -1,0 +1,139 @@
+"""Reads what stands between commas: values, events, conditions, phrases, and runs with dots."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy
+
+from exact_mssp.syntax import dots, shapes, words
+from exact_mssp.syntax.notation import CONNECTIVES
+from exact_mssp.syntax.reader import Reader
+from exact_mssp.syntax.shapes import ROUND_OR_SQUARE
+from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has, split, split_at
+from exact_mssp.terms.discrete import Indicator
+from exact_mssp.terms.written import Comparison, Words
+
+_SYMPY_RELATIONS = ("==", "!=", "<", "<=", ">", ">=")
+
+
+def read_list(reader: Reader, nodes: Nodes, place: Node) -> list[sympy.Expr]:
+    """A chain such as 1 ≤ k ≤ n gives a comparison for each of its signs."""
+    values: list[Any] = []
+    for item in shapes.items(nodes):
+        for piece in _cut_at_dots(item):
+            is_dots = shapes.lone(piece, Kind.DOTS)
+            values += [is_dots] if is_dots else read_item(reader, piece, place)
+    return _with_ranges(values)
+
+
+def _cut_at_dots(item: Nodes) -> list[Nodes]:
+    r"""Authors leave out the comma beside dots, as in X_1, \ldots X_n."""
+    if len(item) > 1 and item[0].kind is Kind.DOTS:
+        return [item[:1], item[1:]]
+    if len(item) > 1 and item[-1].kind is Kind.DOTS:
+        return [item[:-1], item[-1:]]
+    return [item]
+
+
+def _with_ranges(values: list[Any]) -> list[sympy.Expr]:
+    """k = 1, 2, ..., n is 1 ≤ k ≤ n, and k = 1, 2, ... is 1 ≤ k."""
+    first = values[0]
+    place = next((i for i, value in enumerate(values) if isinstance(value, Node)), None)
+    is_range = isinstance(first, Comparison) and first.sign == "==" and place is not None
+    if not is_range or place is None or len(values) > place + 2:
+        return dots.with_runs(values)
+    if any(
+        isinstance(value, (Comparison, Node)) for value in values[1:place] + values[place + 1 :]
+    ):
+        return dots.with_runs(values)
+    if values[1:place] != [first.right + step for step in range(1, place)]:
+        raise values[place].error("these dots leave the terms to be guessed")
+    bounds = [Comparison("<=", first.right, first.left)]
+    return bounds + [Comparison("<=", first.left, last) for last in values[place + 1 :]]
+
+
+def read_item(reader: Reader, nodes: Nodes, place: Node) -> list[sympy.Expr]:
+    group = shapes.lone(nodes, Kind.BRACKETS, *ROUND_OR_SQUARE)
+    if group and has(group.children, Kind.RELATION) and not has(group.children, Kind.BAR):
+        return read_list(reader, group.children, group)
+    if (phrase := _quantified(reader, nodes)) is not None:
+        return [phrase]
+    parts, conjunctions = split(nodes, lambda node: shapes.is_word(node, "and"))
+    if conjunctions:
+        return [value for part in parts for value in read_item(reader, part, conjunctions[0])]
+    sides, signs = split_at(nodes, Kind.RELATION)
+    values = [_operand(reader, side, signs[-1] if signs else place) for side in sides]
+    return [Comparison(s.text, a, b) for s, a, b in zip(signs, values, values[1:])] or values
+
+
+def _quantified(reader: Reader, nodes: Nodes) -> Words | None:
+    """ "c = c_j for some j" says that c is old, and "c ≠ c_j for all j" that it is new."""
+    (first, *_), marks = split(nodes, lambda x: shapes.is_word(x, "some", "all", "any"))
+    (subject, *_), signs = split_at(first, Kind.RELATION)
+    if not marks or not signs:
+        return None
+    meanings = {("==", "some"): "old", ("!=", "all"): "new", ("!=", "any"): "new"}
+    if meaning := meanings.get((signs[0].text, marks[0].text.lower())):
+        with reader.opened():
+            return Words(meaning, [reader.value(subject, signs[0])])
+    return None
+
+
+def _operand(reader: Reader, nodes: Nodes, place: Node) -> sympy.Expr:
+    if reader.is_open and len(nodes) == 1 and shapes.is_margin(nodes[0]):
+        return Words("·", [])
+    if reader.is_open and (phrase := read_phrase(reader, nodes)) is not None:
+        return phrase
+    return reader.limit(nodes, place)
+
+
+def is_prose(reader: Reader, node: Node) -> bool:
+    """Whether it is a word that is no function, operator or name."""
+    if not shapes.is_word(node) or node.children:
+        return False
+    if node.text in words.RESERVED or node.text == "a":
+        return node.text in (*CONNECTIVES, "a", "new", "old")
+    return len(node.text) > 1 and not reader.vocabulary.has_family(node.text)
+
+
+def read_phrase(reader: Reader, nodes: Nodes) -> Words | None:
+    """Such as "new", "c is occupied" or "type k". None if there are no words."""
+    prose = [node for node in nodes if is_prose(reader, node)]
+    if not prose or (len(nodes) == 1 and (prose[0].text.isupper() or prose[0].text == "a")):
+        return None
+    if (meaning := words.phrase_meaning([node.text for node in prose])) is None:
+        raise prose[0].error(f"the words {' '.join(x.text for x in prose)!r} are not understood")
+    runs = split(nodes, lambda node: node in prose or node.kind in (Kind.STOP, Kind.SEPARATOR))[0]
+    return Words(meaning, [reader.value(run, prose[0]) for run in runs if run])
+
+
+def read_indicator(reader: Reader, indicator: Node) -> sympy.Expr:
+    """Conditions with commas between them must all hold. 1_A(x) says that x is in A."""
+    *below, group = indicator.children
+    if below and reader.is_open:
+        return Indicator(Comparison("∈", reader.value([group], group), reader.value(below, group)))
+    nodes = group.children if group.kind is Kind.BRACKETS else [group]
+    conditions = read_list(reader, nodes, group) if has(_innermost(nodes), Kind.RELATION) else []
+    if below or not conditions or not all(isinstance(x, Comparison) for x in conditions):
+        raise (nodes[0] if nodes else group).error(
+            "an indicator needs a condition, such as n_i = 1"
+        )
+    if reader.is_open:
+        return sympy.Mul(*map(Indicator, conditions))
+    return Indicator(sympy.And(*(as_condition(each, group) for each in conditions)))
+
+
+def _innermost(nodes: Nodes) -> Nodes:
+    while len(nodes) == 1 and nodes[0].kind is Kind.BRACKETS:
+        nodes = nodes[0].children
+    return nodes
+
+
+def as_condition(comparison: Comparison, place: Node) -> Any:
+    try:
+        if comparison.sign in _SYMPY_RELATIONS:
+            return sympy.Rel(comparison.left, comparison.right, comparison.sign)
+    except TypeError:
+        pass
+    raise place.error("these values cannot be compared")

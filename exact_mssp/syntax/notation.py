@@ -1,0 +1,146 @@
+"""How things are spelled. A new spelling of a sign, a bracket or some layout is added here."""
+
+from exact_mssp.syntax.tex.expansion import BINOMIALS, FRACTIONS
+from exact_mssp.syntax.tex.tree import Kind
+
+# Each spelling, with what it is and the one text that it has from then on.
+SIGNS: dict[str, tuple[Kind, str]] = {
+    spelling: (kind, text)
+    for kind, text, spellings in [
+        (Kind.SIGN, "+", "+"),
+        (Kind.SIGN, "-", "- − –"),
+        (Kind.TIMES, "*", r"* × \times \ast"),
+        (Kind.TIMES, "·", r"· ⋅ ∙ • \cdot \bullet \centerdot"),
+        (Kind.DIVIDE, "/", r"/ ÷ \div"),
+        (Kind.CARET, "^", "^ **"),
+        (Kind.UNDERSCORE, "_", "_"),
+        (Kind.FACTORIAL, "!", "!"),
+        (Kind.SEPARATOR, ",", ","),
+        (Kind.SEPARATOR, ";", ";"),
+        (Kind.STOP, ".", "."),
+        (Kind.COLON, ":", r": \colon"),
+        (Kind.GAP, "&", "&"),
+        (Kind.GAP, "quad", r"\quad \qquad"),
+        (Kind.GAP, "line", r"\\ \newline"),
+        (Kind.BAR, "|", r"| \vert"),
+        (Kind.BAR, "given", r"\mid ∣ \given"),
+        (Kind.BAR, "left", r"\lvert"),
+        (Kind.BAR, "right", r"\rvert"),
+        (Kind.OPEN, "(", "("),
+        (Kind.CLOSE, "(", ")"),
+        (Kind.OPEN, "[", r"[ \lbrack"),
+        (Kind.CLOSE, "[", r"] \rbrack"),
+        (Kind.OPEN, r"\{", r"\{ \lbrace"),
+        (Kind.CLOSE, r"\{", r"\} \rbrace"),
+        (Kind.OPEN, "floor", r"\lfloor ⌊"),
+        (Kind.CLOSE, "floor", r"\rfloor ⌋"),
+        (Kind.OPEN, "ceiling", r"\lceil ⌈"),
+        (Kind.CLOSE, "ceiling", r"\rceil ⌉"),
+        (Kind.PAIRED, "frac", " ".join(FRACTIONS)),
+        (Kind.PAIRED, "binom", " ".join(BINOMIALS)),
+        (Kind.INFIX, "frac", r"\over"),
+        (Kind.INFIX, "binom", r"\choose"),
+        (Kind.INFIX, "atop", r"\atop"),
+        (Kind.INFIX, "brack", r"\brack"),
+        (Kind.INFIX, "brace", r"\brace"),
+        (Kind.INFIX, "min", r"\wedge ∧"),
+        (Kind.INFIX, "max", r"\vee ∨"),
+        (Kind.INFIX, "cap", r"\cap ∩"),
+        (Kind.INFIX, "cup", r"\cup ∪"),
+        (Kind.INFIX, "setminus", r"\setminus \backslash"),
+        (Kind.BIG, "Sum", r"\sum ∑"),
+        (Kind.BIG, "Product", r"\prod ∏"),
+        (Kind.INTEGRAL, "", r"\int ∫"),
+        (Kind.LIMIT, "", r"\lim"),
+        (Kind.ROOT, "2", r"\sqrt √"),
+        (Kind.RELATION, "==", r"= == := =: ≔ ≡ \coloneq \coloneqq \eqqcolon \equiv"),
+        (Kind.RELATION, "==", r"\triangleq \defeq"),
+        (Kind.RELATION, "!=", r"!= ≠ \ne \neq"),
+        (Kind.RELATION, "<", r"< \lt"),
+        (Kind.RELATION, ">", r"> \gt"),
+        (Kind.RELATION, "<=", r"<= ≤ \le \leq \leqslant"),
+        (Kind.RELATION, ">=", r">= ≥ \ge \geq \geqslant"),
+        (Kind.RELATION, "≈", r"≈ \approx \simeq \doteq \cong"),
+        (Kind.RELATION, "∝", r"∝ \propto"),
+        (Kind.RELATION, "~", r"∼ ~ \sim"),
+        (Kind.RELATION, "≍", r"≍ \asymp"),
+        (Kind.RELATION, "→", r"-> → ⟶ \to \rightarrow \longrightarrow"),
+        (Kind.RELATION, "∈", r"∈ \in"),
+        (Kind.RELATION, "⊂", r"⊂ ⊆ \subset \subseteq"),
+        (Kind.RELATION, "∉", r"∉ \notin"),
+        (Kind.ARROW, "up", r"\uparrow ↑ \nearrow ↗"),
+        (Kind.ARROW, "down", r"\downarrow ↓ \searrow ↘"),
+        (Kind.DOTS, "...", r"... .. … ⋯ \dots \ldots \cdots \dotsc \dotsb \dotsm"),
+        (Kind.INDICATOR, "1", "𝟙"),
+    ]
+    for spelling in spellings.split()
+}
+INEQUALITIES = ("<", "<=", ">", ">=")
+
+# Commands that print a word, or a sign that is read as one.
+WORD_COMMANDS = {
+    **{rf"\{word}": word for word in ("Pr", "exp", "log", "ln", "min", "max")},
+    **dict.fromkeys((r"\infty", "∞"), "oo"),
+    **dict.fromkeys((r"\forall", "∀"), "for"),
+    **dict.fromkeys((r"\emptyset", r"\varnothing", "∅"), "∅"),
+    r"\&": "and",
+}
+# Words that part the clauses of a display. They count even where they are not set upright.
+CONNECTIVES = ("where", "with", "and", "for", "if", "when", "whenever", "as", "or")
+
+# What prints nothing, or only room, with the number of arguments that go with it.
+INVISIBLE = {
+    **dict.fromkeys((r"\,", r"\;", r"\:", r"\!", r"\>", "\\ ", "\\\n", "~", r"\/"), 0),
+    **{
+        rf"\{sign}{size}space": 0 for sign in ("", "neg") for size in ("thin", "med", "thick", "en")
+    },
+    **{rf"\{size}style": 0 for size in ("display", "text", "script", "scriptscript")},
+    **dict.fromkeys((r"\limits", r"\nolimits", r"\strut", r"\mathstrut", r"\allowbreak"), 0),
+    **dict.fromkeys((r"\nonumber", r"\notag", r"\qedhere", r"\displaybreak", r"\pause"), 0),
+    **dict.fromkeys((r"\it", r"\normalfont", r"\small", r"\footnotesize", r"\scriptsize"), 0),
+    **dict.fromkeys((r"\tiny", r"\large", r"\Large", r"\normalsize", r"\xspace", r"\hfill"), 0),
+    **dict.fromkeys((r"\hspace", r"\vspace", r"\mspace", r"\label", r"\tag", r"\color"), 1),
+    **dict.fromkeys((r"\eqlabel", r"\footnote", r"\index"), 1),
+    **dict.fromkeys((r"\phantom", r"\hphantom", r"\vphantom"), 1),
+}
+# What these commands stand for where a manuscript uses one and its definition is not at hand.
+USUAL_MACROS = {
+    **dict.fromkeys((r"\E", r"\EE"), r"\mathbb{E}"),
+    **dict.fromkeys((r"\P", r"\PP", r"\Prob", r"\prob", r"\pr"), r"\mathbb{P}"),
+    **dict.fromkeys((r"\I", r"\1", r"\ind", r"\indicator", r"\one"), r"\mathbb{1}"),
+    **dict.fromkeys((r"\iid", r"\simiid", r"\iidsim", r"\simind", r"\indsim"), r"\sim"),
+    **{rf"\b{x}": rf"\mathbf\{x}" for x in ("alpha", "beta", "theta", "pi", "phi", "rho", "mu")},
+    **{rf"\b{x}": rf"\mathbf {x}" for x in "cnstxyzXYZ"},
+    **dict.fromkeys((r"\neg", r"\lnot"), r"\setminus"),  # As in z_{\neg i}.
+    r"\ds": r"\displaystyle",
+}
+SKIPS = (r"\kern", r"\mkern", r"\hskip", r"\mskip")
+SIZES = (
+    *(r"\left", r"\right", r"\middle"),
+    *(rf"\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", *"lrm")),
+)
+# What only changes the look of its last argument, with the number of arguments before that.
+LOOKS = {
+    **dict.fromkeys((r"\smash", r"\mathop", r"\mathord", r"\mathbin", r"\mathinner"), 0),
+    **dict.fromkeys((r"\mathrel", r"\mathclap", r"\boxed", r"\alert", r"\structure"), 0),
+    r"\textcolor": 1,
+}
+# The script on one of these is a remark.
+BRACES_WITH_A_REMARK = (r"\underbrace", r"\overbrace")
+UPRIGHT = (
+    *(r"\mathrm", r"\mathit", r"\mathsf", r"\mathnormal", r"\operatorname", r"\mbox", r"\hbox"),
+    *(rf"\text{font}" for font in ("", "rm", "it", "sf", "sc", "bf", "normal", "up")),
+)
+# The old way to change the font, as in {\rm Var} and {\cal G}.
+FONT_SWITCHES = {r"\rm": r"\mathrm", r"\sf": r"\mathsf", r"\bf": r"\mathbf", r"\cal": r"\mathcal"}
+LABELLED = (r"\overset", r"\underset", r"\stackrel")
+
+DISPLAYS = (
+    *("equation", "align", "aligned", "gather", "gathered", "multline", "multlined", "split"),
+    *("eqnarray", "flalign", "displaymath", "math", "subequations", "dmath"),
+    *("alignat", "alignedat", "array", "matrix", "smallmatrix"),
+)
+CASES = ("cases", "dcases", "numcases")
+# With the number of their arguments.
+DISPLAY_ARGUMENTS = {"alignat": 1, "alignedat": 1, "array": 1}
+BRACKETED_MATRICES = {"pmatrix": r"\choose", "bmatrix": r"\brack", "Bmatrix": r"\brace"}

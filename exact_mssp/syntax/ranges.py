@@ -1,0 +1,179 @@
+"""Reads what a sum or a product runs over, from under its sign or from a where-clause."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import sympy
+
+from exact_mssp.syntax import shapes
+from exact_mssp.syntax.reader import Factor, Reader
+from exact_mssp.syntax.shapes import items, lone, subscript_letters
+from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, span_of, split_at
+from exact_mssp.terms.discrete import Entry
+from exact_mssp.terms.written import EVERY
+
+_HOW = r"write i=1 below the sign and the last value above it, or 1 \le i \le k below it"
+
+
+class Range(NamedTuple):
+    """`variable` is an index, or the general entry of an array."""
+
+    name: str
+    variable: sympy.Expr
+    lower: sympy.Expr
+    upper: sympy.Expr
+
+
+def index_range(name: str, lower: sympy.Expr, upper: sympy.Expr) -> Range:
+    return Range(name, sympy.Dummy(name, integer=True), lower, upper)
+
+
+def read_ranges(reader: Reader, sign: Factor) -> list[Range]:
+    """The ranges of one sign, the outermost first."""
+    scripts = {suffix.mark.text: suffix.content for suffix in sign.suffixes}
+    if "_" not in scripts or len(scripts) < len(sign.suffixes) or "!" in scripts:
+        raise sign.atom.error(f"this needs one range: {_HOW}")
+    below = scripts["_"]
+    if len(below) == 1 and below[0].is_a(Kind.BRACKETS, "{", "("):
+        below = below[0].children
+    conditions = items(below)
+    if not all(conditions):
+        raise sign.atom.error(f"this range is not understood: {_HOW}")
+    upper = reader.limit(scripts["^"], sign.atom) if "^" in scripts else None
+    names = [name for condition in conditions if (name := lone(condition, Kind.NAME))]
+    if len(names) == len(conditions) == 1 and upper is not None and reader.is_open:
+        return [index_range(names[0].text, sympy.S.One, upper)]
+    if len(names) == len(conditions) and upper is None:
+        return [each for name in names for each in _from_where_clause(reader, name)]
+    return _from_conditions(reader, conditions, upper)
+
+
+def _from_where_clause(reader: Reader, name: Node) -> list[Range]:
+    key = name.text.removesuffix("bold")
+    clause = reader.vocabulary.ranges.get(key)
+    if clause is None and reader.is_open and key == name.text:
+        return [index_range(key, sympy.S.One, EVERY)]
+    if clause is None:
+        advice = rf"say in a where-clause 1 \le {key}_d \le n_d" if key != name.text else _HOW
+        raise name.error(f"the range of {key} is not given: {advice}")
+    reader.vocabulary.used_clauses.add(span_of(clause))
+    inner = reader.for_clause(reader.bound)
+    ranges = _from_conditions(inner, items(clause), None, is_where_clause=True)
+    inner.check_names()
+    if key != name.text and not isinstance(ranges[0].variable, Entry):
+        raise name.error(f"the range of an array needs indices, as in {key}_d")
+    return ranges
+
+
+def _from_conditions(
+    reader: Reader,
+    conditions: Sequence[Nodes],
+    upper: sympy.Expr | None,
+    is_where_clause: bool = False,
+) -> list[Range]:
+    relation, *rest = conditions
+    place, (sides, marks) = relation[0], split_at(relation, Kind.RELATION)
+    signs, name = [mark.text for mark in marks], lone(sides[0], Kind.NAME)
+    is_listed = len(rest) == 2 and lone(rest[0], Kind.DOTS) and upper is None
+    if not signs or (rest and not (is_listed and signs == ["=="])):
+        raise place.error(f"this range is not understood: {_HOW}")
+    if (
+        name
+        and signs == ["∈"]
+        and reader.is_open
+        and len(sides[1]) == 1
+        and sides[1][0].kind is Kind.NAME
+    ):
+        reader.vocabulary.summed_sets.add(sides[1][0].base)
+        return [index_range(name.text, sympy.S.One, EVERY)]  # The blocks of a partition.
+    if name and len(signs) == 1:
+        upper = reader.limit(rest[1], place) if is_listed else upper
+        return [_from_one_bound(reader, name, signs[0], reader.limit(sides[1], place), upper)]
+    if set(signs) <= {">", ">="}:
+        sides, signs = sides[::-1], [sign.replace(">", "<") for sign in signs[::-1]]
+    names = [name for side in sides[1:-1] if (name := lone(side, Kind.NAME))]
+    is_chain = set(signs) <= {"<", "<="} and 0 < len(names) == len(sides) - 2
+    if not is_chain or upper is not None or len({name.text for name in names}) < len(names):
+        raise place.error(f"this range is not understood: {_HOW}")
+    if len(names) == 1 and _is_array(reader, names[0], is_where_clause):
+        return [array_range(reader, names[0], subscript_letters(names[0]), sides[::2], signs)]
+    return list(_chain(names, signs, reader.limit(sides[0], place), reader.limit(sides[-1], place)))
+
+
+def _from_one_bound(
+    reader: Reader, name: Node, sign: str, bound: sympy.Expr, upper: sympy.Expr | None
+) -> Range:
+    if sign == "==":
+        if upper is None or not _looks_whole(bound) or bound.is_infinite:
+            raise name.error(f"this range needs whole first and last values: {_HOW}")
+        return index_range(name.text, bound, _last(upper, "<="))
+    if sign in (">", ">="):
+        lower = _first(bound, sign.replace(">", "<"))
+        return index_range(name.text, lower, sympy.oo if upper is None else _last(upper, "<="))
+    if sign in ("<", "<=") and upper is None:
+        problem = f"does this start at 0 or at 1? To choose, {_HOW}"
+        ways = (f"a range such as i < k starts at {first}" for first in (1, 0))
+        first = 1 - reader.vocabulary.choose(name, problem, *ways)
+        return index_range(name.text, sympy.Integer(first), _last(bound, sign))
+    if sign == "!=" and str(bound) == reader.vocabulary.left_out:
+        return index_range(name.text, sympy.S.One, EVERY)  # The others, which are all that is seen.
+    raise name.error(f"this range is not understood: {_HOW}")
+
+
+def _chain(
+    names: list[Node], signs: list[str], lowest: sympy.Expr, highest: sympy.Expr
+) -> Iterator[Range]:
+    """1 <= i < j <= k is i from 1 to k - 1, and inside it j from i + 1 to k."""
+    below = lowest
+    for place, name in enumerate(names):
+        upper = _last(highest, signs[-1]) - signs[place + 1 : -1].count("<")
+        each = index_range(name.text, _first(below, signs[place]), upper)
+        below = each.variable
+        yield each
+
+
+def _is_array(reader: Reader, name: Node, is_where_clause: bool) -> bool:
+    """Whether the subscript is made of new letters. In a sum over j, t_j is one variable."""
+    letters = shapes.subscript_letters(name)
+    if not letters or is_where_clause:
+        return bool(letters)
+    is_new = [not reader.vocabulary.is_scalar(letter) for letter in letters]
+    return any(is_new) and not any(letter in reader.bound for letter in letters)
+
+
+def array_range(
+    reader: Reader, name: Node, letters: list[str], limits: Sequence[Nodes], signs: list[str]
+) -> Range:
+    arrays = reader.vocabulary.arrays or {}
+    if name.base in [*arrays, *arrays.values(), *reader.summed_arrays]:
+        raise name.error(f"{name.base} is already an array; sum over another letter")
+    if len(set(letters)) < len(letters):
+        raise name.error("the indices of an array's range must differ")
+    indices = {letter: sympy.Dummy(letter, integer=True) for letter in letters}
+    with reader.binding(indices):
+        lower, upper = (reader.limit(limit, name) for limit in limits)
+    entry = Entry(name.base, *indices.values())
+    return Range(name.base, entry, _first(lower, signs[0]), _last(upper, signs[1]))
+
+
+def _looks_whole(limit: sympy.Expr) -> bool:
+    """Names are taken for whole numbers, but n/2 is not."""
+    if limit.is_Add or limit.is_Mul:
+        return all(map(_looks_whole, limit.args))
+    if limit.is_Pow:
+        return not limit.exp.is_negative and all(map(_looks_whole, limit.args))
+    return bool(limit.is_integer or limit.is_infinite or not limit.is_number)
+
+
+def _first(bound: sympy.Expr, sign: str) -> sympy.Expr:
+    if _looks_whole(bound):
+        return bound + 1 if sign == "<" else bound
+    return sympy.floor(bound) + 1 if sign == "<" else sympy.ceiling(bound)
+
+
+def _last(bound: sympy.Expr, sign: str) -> sympy.Expr:
+    if _looks_whole(bound):
+        return bound - 1 if sign == "<" else bound
+    return sympy.ceiling(bound) - 1 if sign == "<" else sympy.floor(bound)

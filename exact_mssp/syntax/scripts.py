@@ -1,0 +1,112 @@
+"""Reads what follows an atom: exponents, factorial signs, and rising or falling factorials."""
+
+from __future__ import annotations
+
+import sympy
+
+from exact_mssp.syntax import names, shapes
+from exact_mssp.syntax.lists import read_list
+from exact_mssp.syntax.reader import Factor, Reader, Suffix
+from exact_mssp.syntax.shapes import bracketed_script, lone, unbraced
+from exact_mssp.syntax.tex.tree import Kind, Node, has, split_at
+from exact_mssp.terms import functions, operations
+
+_RISES_OR_FALLS = (
+    "a script in brackets is ambiguous: write (x)_n to rise, "
+    r"(x)_{n\downarrow} to fall, or x^{n} for a power"
+)
+
+
+def read_with_suffixes(reader: Reader, factor: Factor) -> sympy.Expr:
+    atom, suffixes = factor.atom, factor.suffixes
+    value, remaining = _with_own_script(reader, atom, suffixes)
+    is_raised = False
+    for suffix in remaining:
+        mark, is_first = suffix.mark, suffix is suffixes[0]
+        if is_raised:
+            raise mark.error("this follows an exponent, which is ambiguous; add brackets")
+        if shapes.is_fraction(atom):
+            raise mark.error("is this on the whole fraction? Add brackets")
+        is_raised = mark.kind is Kind.CARET
+        if mark.kind is Kind.FACTORIAL:
+            value = _factorial(reader, value, factor, mark)
+        elif lone(suffix.content, Kind.SIGN, "+") and atom.kind is Kind.BRACKETS:
+            value = reader.apply(mark, functions.greatest, value, sympy.S.Zero)
+        elif bracketed_script(suffix.content):
+            value = _in_brackets(reader, value, atom, suffix)
+        elif is_first and has(unbraced(suffix.content), Kind.ARROW, Kind.LINE):
+            value = _directed(reader, value, suffix)
+        elif is_raised:
+            value = reader.apply(mark, operations.power, value, reader.value(suffix.content, mark))
+        elif is_first and atom.is_a(Kind.BRACKETS, "("):
+            choices = reader.vocabulary.choices
+            falls = choices is not None and choices.settled("(x)_n rises")
+            operation = functions.falling if falls else functions.rising
+            value = reader.apply(mark, operation, value, reader.value(suffix.content, mark))
+        else:
+            raise mark.error("a subscript belongs on a name, or on ( ) as in (x)_n")
+    return value
+
+
+def _with_own_script(
+    reader: Reader, atom: Node, suffixes: list[Suffix]
+) -> tuple[sympy.Expr, list[Suffix]]:
+    """What the suffixes stand on, and those left. (x|a)_n, H_n^{(2)} and K^{(n)} take the first."""
+    if not suffixes or suffixes[0].mark.kind is Kind.FACTORIAL:
+        return reader.atom(atom), suffixes
+    (mark, script), *rest = suffixes
+    brackets = bracketed_script(script)
+    if atom.is_a(Kind.BRACKETS, "(") and mark.kind is Kind.UNDERSCORE and not brackets:
+        parts = split_at(atom.children, Kind.BAR)[0]
+        if len(parts) == 2:
+            start, step, count = (reader.value(part, atom) for part in (*parts, script))
+            return reader.apply(mark, functions.stepped, start, count, step), rest
+    if atom.kind is not Kind.NAME or mark.kind is not Kind.CARET:
+        return reader.atom(atom), suffixes
+    if brackets and names.is_harmonic(reader, atom):
+        count, order = reader.value(atom.children, atom), reader.value(script, mark)
+        return reader.apply(atom, functions.harmonic, count, order), rest
+    if reader.is_open and atom.base == "S" and len(indices := shapes.indices_of(atom)) == 2:
+        count, blocks, discount = (reader.value(part, atom) for part in (script, *indices))
+        return reader.apply(atom, functions.stirling, count, blocks, discount), rest
+    is_latin = atom.base[0].isupper() or atom.base in ("k", "x", "y", "z")
+    if reader.is_open and brackets and is_latin and not reader.vocabulary.is_scalar(atom.text):
+        return names.as_letter(reader, atom, read_list(reader, brackets.children, atom)), rest
+    return reader.atom(atom), suffixes
+
+
+def _factorial(reader: Reader, value: sympy.Expr, factor: Factor, mark: Node) -> sympy.Expr:
+    if factor.atom.is_a(Kind.CALL, "log", "ln"):
+        raise mark.error("is this inside the logarithm? Add brackets")
+    if sum(suffix.mark.kind is Kind.FACTORIAL for suffix in factor.suffixes) > 1:
+        raise mark.error("double factorials are not understood")
+    return reader.apply(mark, functions.factorial, value)
+
+
+def _in_brackets(reader: Reader, start: sympy.Expr, atom: Node, suffix: Suffix) -> sympy.Expr:
+    mark, script = suffix
+    if not atom.is_a(Kind.BRACKETS, "(") and atom.kind is not Kind.NAME:
+        raise mark.error(_RISES_OR_FALLS)
+    brackets = "(n)" if unbraced(script)[0].text == "(" else "[n]"
+    ways = (f"(x){mark.text}{brackets} {way}" for way in ("rises", "falls"))
+    operation = (functions.rising, functions.falling)[
+        reader.vocabulary.choose(mark, _RISES_OR_FALLS, *ways)
+    ]
+    return reader.apply(mark, operation, start, reader.value(script, mark))
+
+
+def _directed(reader: Reader, start: sympy.Expr, suffix: Suffix) -> sympy.Expr:
+    """An arrow or a line says which way the factors go."""
+    parts, (direction, *others) = split_at(unbraced(suffix.content), Kind.ARROW, Kind.LINE)
+    if direction.kind is Kind.LINE:
+        name, parts = lone(direction.children, Kind.NAME), [list(direction.children)]
+        if direction.text == "up" and name and reader.vocabulary.has_family(f"{name.base}bar"):
+            raise direction.error(r"write \bar for the name, or (x)_n to rise")
+    operands = [reader.value(part, direction) for part in parts if part]
+    if not operands or others:
+        raise direction.error("this arrow needs the number of factors")
+    count, step = (*operands, sympy.S.One)[:2]
+    if direction.text == "down" and step == 1:
+        return reader.apply(suffix.mark, functions.falling, start, count)
+    step = step if direction.text == "up" else -step
+    return reader.apply(suffix.mark, functions.stepped, start, count, step)
