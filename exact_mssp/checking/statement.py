@@ -9,43 +9,53 @@ from exact_mssp.checking.judge import fails_at_once, judge
 from exact_mssp.checking.stages import NoCaseError, TooSmallError
 from exact_mssp.checking.verdict import Verdict, weakest, with_all_proofs
 from exact_mssp.errors import InputError
-from exact_mssp.statements.claim import Reading
+from exact_mssp.meaning.claims.readings import Reading
 
 
 def judge_readings(readings: Sequence[Reading], up_to: int | None = None) -> Verdict:
-    """Of those that fail, the one that is shown is the most usual."""
-    verdicts: list[tuple[Reading, Verdict | None]] = []
-    errors = []
+    reading, verdict = decisive_reading(readings, up_to)
+    if verdict.status == "refuted" and reading.guess:
+        reason = f"{reading.guess}; so read, {verdict.reason}"
+        return replace(verdict, status="undecided", reason=reason)
+    if verdict and reading.assumptions:
+        return replace(verdict, reason=f"if {' and '.join(reading.assumptions)}: {verdict.reason}")
+    return verdict
+
+
+def decisive_reading(
+    readings: Sequence[Reading], up_to: int | None = None
+) -> tuple[Reading, Verdict]:
+    """Return the first that passes, or else one that is not settled, or else the most usual."""
+    failed: list[tuple[Reading, Verdict | None]] = []
+    unsettled: list[tuple[Reading, Verdict]] = []
+    errors: list[InputError] = []
     for reading in readings:
         try:
             is_hopeless = len(readings) > 1 and any(map(fails_at_once, reading.claims))
             verdict = None if is_hopeless else judge_reading(reading, up_to)
-        except TooSmallError:  # This reading may be the right one, so the others cannot refute.
+        except TooSmallError:
             raise
         except InputError as error:
             errors.append(error)
+            if not isinstance(error, NoCaseError):  # It may be the reading that is meant.
+                reason = f"one reading could not be evaluated: {error.args[0]}"
+                unknown = Verdict("undecided", reason, reading=reading.text(), shows_reading=True)
+                unsettled.append((reading, unknown))
             continue
         if verdict:
-            return verdict
-        verdicts.append((reading, verdict))
-    if not verdicts:
-        raise errors[0]
-    for _, verdict in verdicts:
+            return reading, verdict
         if verdict is not None and verdict.status == "undecided":
-            return verdict
-    sure = [pair for pair in verdicts if not pair[0].guess]
-    reading, verdict = (sure or verdicts)[0]
+            unsettled.append((reading, verdict))
+        else:
+            failed.append((reading, verdict))
+    if len(errors) == len(readings):
+        raise errors[0]
+    if unsettled:
+        return unsettled[0]
+    reading, verdict = min(failed, key=lambda pair: bool(pair[0].guess))
     verdict = judge_reading(reading, up_to) if verdict is None else verdict
-    if not sure:
-        return replace(
-            verdict, status="undecided", reason=f"{reading.guess}; so read, {verdict.reason}"
-        )
-    if len(verdicts) > 1:
-        return replace(
-            verdict,
-            reading=f"{verdict.reading}. It fails under {len(verdicts) - 1} other reading(s) too",
-        )
-    return verdict
+    others = f". It fails under {len(failed) - 1} other reading(s) too" * (len(failed) > 1)
+    return reading, replace(verdict, reading=verdict.reading + others)
 
 
 def judge_reading(reading: Reading, up_to: int | None = None) -> Verdict:
@@ -73,4 +83,4 @@ def judge_reading(reading: Reading, up_to: int | None = None) -> Verdict:
             if verdict.status == "proved"
             else f"{least} is {verdict.reason}",
         )
-    return replace(verdict, reading=reading.text, shows_reading=True)
+    return replace(verdict, reading=reading.text(), shows_reading=True)

@@ -42,7 +42,7 @@ def term_value(
             f"this term has several values, the first {claims[0].about}; number each group"
         )
     if len(values) > 1:
-        ways = " Or: ".join(reading.text.replace(" = 0", "", 1) + "." for reading in readings[:2])
+        ways = " Or: ".join(reading.text().replace(" = 0", "", 1) + "." for reading in readings[:2])
         raise InputError(f"this term can be read in several ways: {ways}")
     return values[0]
 

@@ -17,8 +17,9 @@ from exact_mssp.checking.named_formula import NamedFormula, for_every_group
 from exact_mssp.checking.statement import judge_readings
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.errors import InputError
-from exact_mssp.meaning.claims.letters import THE_COUNT, THE_SIZE
-from exact_mssp.meaning.claims.readings import own_names, readings_of
+from exact_mssp.meaning.claims.assignments import THE_COUNT, THE_SIZE
+from exact_mssp.meaning.claims.context import own_names
+from exact_mssp.meaning.claims.readings import readings_of
 from exact_mssp.models.process import Process, read_process
 from exact_mssp.partitions.counts import read_count
 from exact_mssp.quantities.named import QUANTITIES

@@ -123,12 +123,24 @@ def verify_paper(
     model: Annotated[
         str | None, option("'PY sigma=d alpha=theta'", "The model, with the author's letters.")
     ] = None,
+    glossary: Annotated[
+        Path | None, option("FILE", "Lines that say what the text leaves open.")
+    ] = None,
+    write_glossary: Annotated[
+        Path | None, option("FILE", "Write each letter's meaning, and those to fill in.")
+    ] = None,
     skipped: Annotated[
         bool, flag("--skipped", "List the statements that got no verdict, and why.")
     ] = False,
 ) -> Report:
     """Check every statement in a manuscript, and report as a linter does."""
-    outcome = em.verify_paper(path, macros=macros or [], model=options.text_or_process(model))
+    outcome = em.verify_paper(
+        path,
+        macros=macros or [],
+        model=options.text_or_process(model),
+        glossary=glossary,
+        write_glossary=write_glossary,
+    )
     for_programs = {x: outcome.sheet().render(x).removesuffix("\n") for x in ("json", "csv")}
     special = {"text": outcome.text(skipped), **for_programs}
     return Report(outcome.sheet(skipped), outcome.overall.exit_status, special)

@@ -1,58 +1,45 @@
-"""A manuscript as it prints: its words, and where its headings, formulas and tables stand."""
+"""A manuscript as it prints: its sentences and headings, with their formulas, and its tables."""
 
 from __future__ import annotations
 
-import bisect
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
-from exact_mssp.checking.tables.cells import leaves
 from exact_mssp.manuscripts import markdown
+from exact_mssp.meaning.prose.sentences import FORMULA, Comment, Formula, Sentence
 from exact_mssp.syntax.tex.expansion import expand, read_source
 from exact_mssp.syntax.tex.tabular import Tabular, tabulars_in
 from exact_mssp.syntax.tex.tokens import Source, Span
 from exact_mssp.syntax.tex.tree import Cursor, Kind, Node, Nodes, grouped
-from exact_mssp.terms.names import spelled_out
 
-_DISPLAYS = ("equation", "align", "alignat", "flalign", "gather", "multline", "eqnarray", "dmath")
+_DISPLAYS = (
+    *("equation", "align", "alignat", "flalign", "gather", "multline", "eqnarray", "dmath"),
+    "displaymath",
+)
 _LEVELS = {r"\part": 0, r"\chapter": 0, r"\section": 1, r"\subsection": 2, r"\subsubsection": 3}
 _NO_PROSE = ("tikzpicture", "thebibliography", "picture", "pspicture")
+# What one of these assumes holds to its end, and through the proof that follows it.
+_THEOREMS = re.compile(
+    r"(?i)theo\w*|thm|lem\w*|prop\w*|cor\w*|exa\w*|exe\w*|rem\w*|claim|fact|problem"
+)
 # Their argument is a key or a file's name, or does not print, or is struck out.
 _HIDE_THEIR_ARGUMENT = re.compile(
-    r"\\(label|\w*ref|cite\w*|includegraphics|url|index|bibliography\w*|usepackage|documentclass"
-    r"|[hv]?phantom|invisible|note|todo|sout|st|cancel|deleted|Sexpr)"
+    r"\\(label|\w*ref|\w*cite\w*|includegraphics|url|index|bibliography\w*|usepackage|documentclass"
+    r"|[hv]?phantom|[hv]space|invisible|note|todo|sout|st|cancel|deleted|Sexpr|(?:text)?color)"
 )
-_DIRECTIVE = re.compile(r"(?<!\\)%+\s*exact-mssp:[ \t]*(.*)")
-_SENTENCE_END = re.compile(r"[.!?]\s|\n")
-
-
-class Formula(NamedTuple):
-    """`start` and `stop` are its place in the document's text."""
-
-    node: Node
-    start: int
-    stop: int
-
-
-class Heading(NamedTuple):
-    level: int
-    start: int
-    stop: int
-
-
-class Directive(NamedTuple):
-    """A comment such as % exact-mssp: skip."""
-
-    start: int
-    text: str
-    span: Span
+_COMMENT = re.compile(r"(?<!\\)%+\s*exact-mssp:[ \t]*(.*)")
+_ABBREVIATION = (
+    r"\b(?:e\.g|i\.e|cf|al|[Ee]qs?|[Ff]ig|[Ss]ec|resp|vs|w\.p|a\.s|i\.i\.d|w\.r\.t|pp?|[A-Z])"
+)
+_FULL_STOP = re.compile(rf"({_ABBREVIATION}\.)|[.!?。](?= +[^a-z ]|$)|。")
+# Such a sentence belongs to the one before it.
+_GOES_ON = re.compile(r"\W*(?:[Ww]here|Here|In this (?:expression|formula|equation))\b")
 
 
 class Document:
-    """In `text`, a line is a paragraph, and a formula stands in plain letters between $ signs."""
+    """`last_comments` stand after every formula."""
 
     def __init__(self, path: Path, macros: Sequence[Source] = ()) -> None:
         source = read_source(path)
@@ -61,93 +48,137 @@ class Document:
         tokens, self.unread = expand(*macros, source, recovers=True)
         first = next((i for i, x in enumerate(tokens) if x.text == r"\begin{document}"), 0)
         tree = grouped(tokens[first:])
-        self.formulas: list[Formula] = []
-        self.headings: list[Heading] = []
-        self.directives: list[Directive] = []
-        self._pieces: list[str] = []
-        self._length = 0
-        self._comments: dict[Source, list[re.Match[str]]] = {}
-        self._read(tree)
-        self.text = "".join(self._pieces)
+        self.sentences: list[Sentence] = []
+        self.formulas: dict[str, Formula] = {}
         self.tabulars: list[Tabular] = list(tabulars_in(tree))
-
-    def _write(self, text: str) -> None:
-        self._pieces.append(text)
-        self._length += len(text)
+        # The words since the last break, and where they started.
+        self._pieces: list[str] = []
+        self._span = Span(source, 0, 0)
+        self._paragraph = self._block = self._blocks = 0
+        self._lead: Sentence | None = None
+        self._is_an_item = self._has_a_break = False
+        self._comments: dict[Source, list[re.Match[str]]] = {}
+        self._waiting: list[Comment] = []
+        self._read(tree)
+        self._flush()
+        self.last_comments = self._waiting + [
+            x for own in self._comments for x in self._before(Span(own, len(own.text), 0))
+        ]
 
     def _read(self, nodes: Nodes) -> None:
         cursor = Cursor(nodes)
         while cursor:
             node = cursor.take()
-            self._note_directives(node.span)
-            if node.kind is Kind.MATH or _is_a_display(node):
-                start = self._length
-                self._write(f"${plain_letters(node.children)}$")
-                self.formulas.append(Formula(node, start, self._length))
+            self._waiting += self._before(node.span)
+            if (
+                node.kind is Kind.MATH
+                or node.is_a(Kind.ENVIRONMENT)
+                and node.text.removesuffix("*") in _DISPLAYS
+            ):
+                self._read_formula(node)
+            elif node.kind is Kind.ENVIRONMENT:
+                self._read_environment(node)
             elif node.kind is not Kind.TOKEN:
-                self._read(() if node.text in _NO_PROSE else node.children)
+                self._read(node.children)
             elif node.text in _LEVELS or _HIDE_THEIR_ARGUMENT.fullmatch(node.text):
-                self._read_argument(node.text, cursor)
-            elif node.text in (r"\item", r"\par", r"\\", "&"):
-                self._write(". " if node.text != r"\par" else "\n")
+                self._read_argument(node, cursor)
+            elif node.text == r"\par":
+                self._has_a_break = True
+            elif node.text == r"\item":
+                self._start_an_item()
+            elif node.text in (r"\\", "&"):
+                self._write(". " if node.text == "&" else " ", node.span)
             elif not node.text.startswith("\\") or node.text[1:].isalpha() or node.text == "\\ ":
-                self._write(node.text if len(node.text) == 1 and node.text != "~" else " ")
+                is_printed = len(node.text) == 1 and node.text not in "~$\n"
+                self._write(node.text if is_printed else " ", node.span)
 
-    def _read_argument(self, command: str, cursor: Cursor) -> None:
+    def _write(self, text: str, span: Span, is_a_display: bool = False) -> None:
+        """A blank line ends the paragraph, unless it only sets a display apart."""
+        if self._has_a_break and text.strip():
+            last = "".join(self._pieces[-20:]).rstrip()[-1:]
+            goes_on = (is_a_display and last not in ".!?") or (last == "$" and text[0].islower())
+            if not goes_on:
+                self._flush()
+                self._paragraph += not is_a_display
+                self._lead = self._lead if self._is_an_item else None
+            self._pieces.append(" ")
+            self._has_a_break = False
+        if not self._pieces or not self._span.stop:
+            self._span = span
+        self._pieces.append(text)
+
+    def _read_formula(self, node: Node) -> None:
+        mark = f"${len(self.formulas)}$"
+        self.formulas[mark], self._waiting = Formula(node, self._waiting), []
+        is_a_display = node.kind is Kind.ENVIRONMENT or node.span.text.startswith(("$$", r"\["))
+        self._write(f" {mark} " if is_a_display else mark, node.span, is_a_display)
+        tokens = self.formulas[mark].tokens
+        if tokens[-1:] == ["."] and tokens[-2:-1] not in (["right"], ["."]):
+            self._pieces.append(". ")
+
+    def _read_environment(self, node: Node) -> None:
+        outer, name = self._block, node.text.removesuffix("*")
+        is_a_block = name == "proof" or _THEOREMS.fullmatch(name)
+        if is_a_block or name == "frame":
+            self._flush()
+            self._blocks += name not in ("proof", "frame")
+            self._block = self._blocks if is_a_block else outer
+        self._read(() if name in _NO_PROSE else node.children)
+        if is_a_block or name in ("frame", "itemize", "enumerate"):
+            self._flush()
+            self._block, self._lead = outer, None
+            self._paragraph += name not in ("itemize", "enumerate")
+
+    def _start_an_item(self) -> None:
+        """The words before a list lead to each of its items, unless they are a whole sentence."""
+        was_an_item, count = self._is_an_item, len(self.sentences)
+        self._flush()
+        last = self.sentences[-1] if len(self.sentences) > count else None
+        if last and not was_an_item and last.lead is None:
+            self._lead = None if last.text.endswith((".", "!", "?")) else last
+        self._is_an_item, self._has_a_break = True, False
+
+    def _read_argument(self, command: Node, cursor: Cursor) -> None:
         cursor.accept(Kind.TOKEN, "*")
         for brackets in ("<>", "[]", "[]"):
             cursor.option(*brackets)
         argument = cursor.argument()
-        if command in _LEVELS:
-            self._write("\n")
-            start = self._length
+        if command.text in _LEVELS:
+            self._flush()
+            self._paragraph, self._lead, self._has_a_break = self._paragraph + 1, None, False
             self._read(argument)
-            self.headings.append(Heading(_LEVELS[command], start, self._length))
-            self._write("\n")
+            text, self._pieces = " ".join("".join(self._pieces).split()), []
+            level = _LEVELS[command.text]
+            self.sentences.append(
+                Sentence(text, self.formulas, command.span, self._paragraph, level=level)
+            )
 
-    def _note_directives(self, span: Span) -> None:
-        """Those that stand before this place in its file."""
+    def _flush(self) -> None:
+        """Cut the words so far into sentences."""
+        text, self._pieces = " ".join("".join(self._pieces).split()), []
+        text = re.sub(r" (?=[,.;:])", "", text)
+        stops = [x.end() for x in _FULL_STOP.finditer(text) if not x[1]]
+        lead = self._lead if self._is_an_item else None
+        for start, stop in zip([0, *stops], [*stops, len(text)]):
+            if not (words := text[start:stop].strip()):
+                continue
+            last = self.sentences[-1] if self.sentences else None
+            if last and last.level is None and _GOES_ON.match(words) and "$" in last.text:
+                last.text = f"{last.text.rstrip('.')}, {words}"
+                continue
+            first = re.search(FORMULA, words)
+            span = self.formulas[first[0]].node.span if first else self._span
+            self.sentences.append(
+                Sentence(words, self.formulas, span, self._paragraph, self._block, lead=lead)
+            )
+        self._is_an_item = False
+
+    def _before(self, span: Span) -> list[Comment]:
+        """Return the comments that stand before this place in its file, and were not yet met."""
         if span.source not in self._comments:
-            self._comments[span.source] = [*_DIRECTIVE.finditer(span.source.text)][::-1]
-        waiting = self._comments[span.source]
+            self._comments[span.source] = [*_COMMENT.finditer(span.source.text)][::-1]
+        waiting, found = self._comments[span.source], []
         while waiting and waiting[-1].start() < span.start:
             comment = waiting.pop()
-            place = Span(span.source, *comment.span())
-            self.directives.append(Directive(self._length, comment[1].strip(), place))
-
-    def section_start(self, place: int) -> int:
-        count = bisect.bisect(self.headings, place, key=lambda heading: heading.start)
-        return self.headings[count - 1].start if count else 0
-
-    def headings_over(self, place: int) -> list[Heading]:
-        """That of its section, that of the section around it, and so on."""
-        found: list[Heading] = []
-        for number in reversed(range(bisect.bisect(self.headings, place, key=lambda x: x.start))):
-            if not found or self.headings[number].level < found[-1].level:
-                found.append(self.headings[number])
-            if found[-1].level == 0:
-                break
+            found.append(Comment(comment[1].strip(), Span(span.source, *comment.span())))
         return found
-
-    def sentence_start(self, place: int) -> int:
-        first = max(place - 400, 0)
-        return max(
-            (x.end() for x in _SENTENCE_END.finditer(self.text, first, place)), default=first
-        )
-
-    def sentence_end(self, place: int) -> int:
-        end = _SENTENCE_END.search(self.text, place, place + 400)
-        return end.start() if end else min(place + 400, len(self.text))
-
-
-def _is_a_display(node: Node) -> bool:
-    return node.kind is Kind.ENVIRONMENT and node.text.removesuffix("*") in (
-        *_DISPLAYS,
-        "displaymath",
-    )
-
-
-def plain_letters(nodes: Nodes) -> str:
-    r"""With \alpha as alpha, and without fonts, blanks and full stops."""
-    tokens = (spelled_out(text) for text in leaves(nodes) if text not in (".", "$"))
-    return "".join(f" {text} " if len(text) > 1 else text for text in tokens).strip()

@@ -30,6 +30,7 @@ _PIECE = re.compile(
       | \\. | [{}%&#*$~^_\\] | (?P<bar>\|)""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+_BULLET = re.compile(r"^\s*(?:[-+]|\d+[.)])?")
 _BAR = "\0"
 
 
@@ -49,6 +50,8 @@ def as_latex(text: str) -> str:
         # A line of dashes under a formula makes no heading.
         if block.type == "heading_open" and block.markup.startswith("#"):
             lines[first] = rf"\{_HEADINGS.get(block.tag, 'subsubsection')}{{{lines[first]}}}"
+        elif block.type == "list_item_open" and not _is_in_a_display(lines, first, stop):
+            lines[first] = _BULLET.sub(r"\\item ", lines[first])
         elif block.type == "table_open":
             rows = [
                 line.strip().strip(_BAR).replace(_BAR, "&") + r" \\" for line in lines[first:stop]

@@ -1,33 +1,33 @@
-"""`verify_paper`: finds a manuscript's statements, and gives each its share of the work."""
+"""`verify_paper`: resolves a manuscript's statements, and gives each its share of the work."""
 
 from __future__ import annotations
 
-import bisect
 import functools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
 from exact_mssp.budget import current_limits, within_budget, work_limit
 from exact_mssp.errors import InputError, LimitError, MSSPError
 from exact_mssp.manuscripts import tables
-from exact_mssp.manuscripts.attempts import Attempts, ModelName, display_of, model_of_line
-from exact_mssp.manuscripts.definitions import Definitions
-from exact_mssp.manuscripts.document import Directive, Document, Formula
-from exact_mssp.manuscripts.mentions import Mentions
-from exact_mssp.manuscripts.passages import Excerpt, excerpts_of
-from exact_mssp.manuscripts.report import Finding, PaperVerdict, in_the_authors_letters
-from exact_mssp.manuscripts.stretches import Statement, Stretches
+from exact_mssp.manuscripts.document import Document
+from exact_mssp.manuscripts.findings import findings_of
+from exact_mssp.manuscripts.glossary_files import add_glossary, glossary_of
+from exact_mssp.manuscripts.report import Finding, PaperVerdict, place_of
+from exact_mssp.meaning.model_text import read_model_line
+from exact_mssp.meaning.prose import chances
+from exact_mssp.meaning.prose.assertions import Chain, Unresolved, chains_of
+from exact_mssp.meaning.prose.glossary import GlossaryError, read_entries
+from exact_mssp.meaning.prose.models import Model
+from exact_mssp.meaning.prose.narration import Narration, Setting
+from exact_mssp.meaning.prose.sentences import Sentence
+from exact_mssp.meaning.roles import Binding
 from exact_mssp.models.process import Process, read_process
 from exact_mssp.progress import track
-from exact_mssp.syntax.choices import Choices
-from exact_mssp.syntax.formula import read_macros
-from exact_mssp.syntax.tex.tokens import Span
-from exact_mssp.syntax.tex.tree import span_of
+from exact_mssp.syntax.formula import Passage, read_macros
+from exact_mssp.writing import check_writable, write_whole
 
 Result = TypeVar("Result")
-
 _SHARE_OF_A_STATEMENT = 0.05
 
 
@@ -36,24 +36,29 @@ def verify_paper(
     *,
     macros: str | Path | Sequence[str | Path] = (),
     model: str | Process | None = None,
+    glossary: str | Path | None = None,
+    write_glossary: str | Path | None = None,
 ) -> PaperVerdict:
     r"""`verify` each statement of a manuscript in LaTeX, Sweave, Markdown or Quarto.
 
-    The model and the letters are worked out from the text, unless `model` gives them, as in
-    "PY sigma=d alpha=theta", or as a process.
-    `macros` are files of definitions that it does not read by itself.
+    The model and the letters are those that the text declares, unless `model` gives them, as in
+    "PY sigma=d alpha=theta", or as a process. The file `glossary` settles what the text leaves
+    open, and `write_glossary` is where to write one. `macros` are files of definitions that the
+    manuscript does not read by itself.
 
     >>> text = r"In a Dirichlet process, $P(X_1 = X_2) = 1/(1+\alpha)$."
     >>> _ = (tmp_path / "paper.tex").write_text(text)
     >>> em.verify_paper(tmp_path / "paper.tex").status
     'proved'
     """
-    if not isinstance(model, str | None):
-        model = read_process(model, "model")
-    document = Document(Path(path), read_macros(macros))
-    findings = list(_Paper(document, model or "").findings())
+    paper = Paper(Path(path), macros, model, glossary)
+    if write_glossary is not None:
+        _check_is_no_input(Path(write_glossary), paper.document, glossary)
+        write_whole(Path(write_glossary), glossary_of(paper.chains))
+    findings = [*paper.findings()]
     if all(row.status == "skipped" for row in findings):
-        reasons = "".join(f"\n{row}" for row in findings[:3])
+        telling = sorted(findings, key=lambda row: "exact-mssp:" not in row.reason)
+        reasons = "".join(f"\n{row}" for row in telling[:3])
         raise InputError(
             f"{path} has nothing to check: {len(findings)} statement(s) were skipped. "
             f"Name the model with --model, or give the macros with --macros{reasons}"
@@ -61,94 +66,93 @@ def verify_paper(
     return PaperVerdict.of(findings)
 
 
-class _Paper:
-    def __init__(self, document: Document, model: ModelName) -> None:
-        self._document, self._model = document, model
-        self._mentions = Mentions(document)
-        self._stretches = Stretches(document, self._mentions)
-        self._definitions = Definitions(document, self._mentions)
-        self._settings = [x for x in document.directives if x.text != "skip"]
-        self._skips = [x.start for x in document.directives if x.text == "skip"]
-        self._skipped: Formula | None = None
-        for setting in self._settings:
-            _check_model(setting)
-        if model:
-            model_of_line(model)
+def _check_is_no_input(target: Path, document: Document, glossary: str | Path | None) -> None:
+    check_writable(target)
+    inputs = {x.span.source.path for x in document.sentences} | {glossary}
+    if any(own and target.exists() and target.samefile(own) for own in inputs):
+        raise InputError(f"{target} is an input, so the glossary is not written over it")
+
+
+class Paper:
+    """A manuscript in which every statement has been given its meaning, and none yet its verdict."""
+
+    def __init__(
+        self,
+        path: Path,
+        macros: str | Path | Sequence[str | Path] = (),
+        model: str | Process | None = None,
+        glossary: str | Path | None = None,
+    ) -> None:
+        self.document = Document(path, read_macros(macros))
+        self.chains: list[Chain] = []
+        self._cells = tables.Cells(self.document.tabulars)
+        self._narration = Narration(self.document.sentences, _stated(model))
+        try:
+            if glossary is not None:
+                add_glossary(Path(glossary), self.document, path.parent)
+            read_entries(self.document.last_comments)
+            self._resolve()
+        except GlossaryError as error:
+            where = (
+                "glossary" if glossary and error.span.source.path == Path(glossary) else "comment"
+            )
+            raise InputError(f"{place_of(error.span)}: in the {where}, {error}") from None
+
+    def _resolve(self) -> None:
+        paragraph: list[Sentence] = []
+        formulas = track(self._narration.formulas(), "reading", len(self.document.formulas))
+        for sentence, mark, setting in formulas:
+            if not paragraph or paragraph[-1] is not sentence:
+                paragraph = [*(x for x in paragraph if x.paragraph == sentence.paragraph), sentence]
+            formula, narration = sentence.formulas[mark], self._narration
+            if self._cells.has(formula):
+                self.chains += self._cells.resolved(formula, setting, narration)
+                continue
+            passages, own = formula.statements, []
+            if chances.is_a_chance(sentence, mark):
+                found = chances.in_symbols(sentence, mark, paragraph[:-1], narration.letters.so_far)
+                passages, own = (
+                    ([found[0]._replace(span=formula.node.span)], found[1])
+                    if found
+                    else (passages, own)
+                )
+            if passages:
+                self._add_chains(passages, setting(), own)
+
+    def _add_chains(
+        self, passages: Sequence[Passage], setting: Setting, own: Sequence[Binding]
+    ) -> None:
+        for passage in passages:
+            chains = _guarded(
+                functools.partial(_all, chains_of(passage, setting, self._narration, own))
+            )
+            self.chains += (
+                [Chain(passage.span, [Unresolved(chains)])] if isinstance(chains, str) else chains
+            )
 
     def findings(self) -> Iterator[Finding]:
-        yield from (Finding.skipped(token.span, token.doubt) for token in self._document.unread)
-        matches = [x for tabular in self._document.tabulars for x in tables.matches_in(tabular)]
-        for match in track(matches, "cells", len(matches)):
-            span = span_of(match.cell.nodes)
-            verdict = _guarded(span, functools.partial(tables.verdict_on, match), share=1)
-            yield (
-                verdict if isinstance(verdict, Finding) else Finding.of(span, verdict, match.label)
-            )
-        in_cells = {node.span for match in matches for node in match.cell.nodes}
-        excerpts = [x for x in excerpts_of(self._document) if x.formula.node.span not in in_cells]
-        found: list[Statement | Finding] = []
-        for excerpt in track(excerpts, "reading", len(excerpts)):
-            own = _guarded(excerpt.span, functools.partial(self._statements, excerpt))
-            found += [own] if isinstance(own, Finding) else map(self._learned, own)
-        for each in track(found, "judging", len(found)):
-            if isinstance(each, Statement):
-                yield _guarded(each.excerpt.span, functools.partial(self._finding, each))
-            else:
-                yield each
-
-    def _stated(self, place: int) -> ModelName:
-        count = bisect.bisect(self._settings, place, key=lambda setting: setting.start)
-        model = self._settings[count - 1].text if count else self._model
-        return "" if model == "auto" else model
-
-    def _statements(self, excerpt: Excerpt) -> list[Statement]:
-        place = excerpt.formula.start
-        if self._skips and self._skips[0] <= place:
-            self._skips.pop(0)
-            self._skipped = excerpt.formula
-        if self._skipped is excerpt.formula:
-            raise InputError("a comment says to skip it")
-        passage = self._definitions.with_usual_letters(excerpt)
-        notation, definitions = self._mentions.notation(place), self._definitions.used_by(excerpt)
-
-        def statement(number: int, span: Span) -> Statement:
-            attempts = Attempts(passage, number, notation, definitions)
-            return Statement(excerpt._replace(span=span), attempts, self._stated(place))
-
-        if not self._stretches.is_about_a_model(statement(0, excerpt.span)):
-            raise InputError("no model is named near it")
-        chains = display_of(passage, model_of_line("DP"), Choices()).statements
-        spans = [chain.span for chain in chains] if len(chains) > 1 else [excerpt.span]
-        return [statement(*pair) for pair in enumerate(spans)]
-
-    def _learned(self, statement: Statement) -> Statement | Finding:
-        learn = functools.partial(self._stretches.learn, statement)
-        return _guarded(statement.excerpt.span, learn) or statement
-
-    def _finding(self, statement: Statement) -> Finding:
-        decision, span = self._stretches.decide(statement), statement.excerpt.span
-        if (attempt := decision.attempt) is None:
-            return Finding.skipped(span, decision.doubt)
-        verdict = in_the_authors_letters(attempt.verdict, attempt.reading)
-        if decision.doubt:
-            reason = f"{decision.doubt}; as it stands, {verdict.reason}"
-            verdict = replace(verdict, status="undecided", reason=reason)
-        return Finding.of(span, verdict, str(attempt.model))
+        yield from (Finding.skipped(token.span, token.doubt) for token in self.document.unread)
+        cells = self._cells.named
+        for cell in track(cells, "cells", len(cells)):
+            found = _guarded(cell.finding, share=1)
+            yield Finding.skipped(cell.span, found) if isinstance(found, str) else found
+        for chain in track(self.chains, "judging", len(self.chains)):
+            rows = _guarded(functools.partial(_all, findings_of(chain)))
+            yield from [Finding.skipped(chain.span, rows)] if isinstance(rows, str) else rows
 
 
-def _check_model(setting: Directive) -> None:
-    try:
-        if setting.text != "auto":
-            model_of_line(setting.text)
-    except InputError as error:
-        place = Finding.skipped(setting.span, "")
-        raise InputError(f"{place.file}:{place.line}: in the comment, {error}") from None
+def _all(items: Iterator[Result]) -> list[Result]:
+    return [*items]
 
 
-def _guarded(
-    span: Span, compute: Callable[[], Result], share: float = _SHARE_OF_A_STATEMENT
-) -> Result | Finding:
-    """Whatever goes wrong costs this statement only."""
+def _stated(model: str | Process | None) -> Model | None:
+    if isinstance(model, str):
+        return None if model in ("", "auto") else Model.stated(model, read_model_line(model))
+    return None if model is None else Model.stated(str(model), read_process(model, "model"))
+
+
+def _guarded(compute: Callable[[], Result], share: float = _SHARE_OF_A_STATEMENT) -> Result | str:
+    """Return its result, or why there is none. Whatever goes wrong costs this statement only."""
 
     def within_its_share() -> Result:
         with work_limit(current_limits().steps * share):
@@ -158,8 +162,8 @@ def _guarded(
         # The command line ends a computation that is stuck, but only at the whole limit.
         return within_budget("it", within_its_share)
     except LimitError:
-        return Finding.skipped(span, "it needs more than its share of the work; raise --limit")
+        return "it needs more than its share of the work; raise --limit"
     except MSSPError as error:
-        return Finding.skipped(span, str(error.args[0]))
+        return str(error.args[0])
     except Exception as error:
-        return Finding.skipped(span, f"the reader failed on it: {error!r}")
+        return f"the reader failed on it: {error!r}"

@@ -4,18 +4,14 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
-
-import sympy
 
 from exact_mssp.checking.verdict import Verdict, weakest
 from exact_mssp.frozen import Value
 from exact_mssp.printing.expressions import to_latex
 from exact_mssp.printing.sheet import Displayed, Sheet
-from exact_mssp.statements.claim import Reading
 from exact_mssp.syntax.tex.tokens import Span
-from exact_mssp.terms.discrete import Entry
 
 _ORDER = ("refuted", "undecided", "proved", "holds", "agrees", "skipped")
 
@@ -37,11 +33,11 @@ class Finding(NamedTuple):
         return cls(file, span.own_line, span.end.own_line, "skipped", reason)
 
     @classmethod
-    def of(cls, span: Span, verdict: Verdict, model: str) -> Finding:
+    def of(cls, span: Span, verdict: Verdict) -> Finding:
         is_shown = verdict.status == "refuted" and verdict.expected is not None
         return cls.skipped(span, verdict.summary())._replace(
             status=verdict.status,
-            reading=f"{model}: {verdict.reading}",
+            reading=verdict.reading,
             expected=to_latex(verdict.expected) if is_shown else "",
         )
 
@@ -58,16 +54,8 @@ def _shown_path(path: str | os.PathLike[str]) -> str:
         return os.fspath(path)
 
 
-def in_the_authors_letters(verdict: Verdict, reading: Reading) -> Verdict:
-    names = {meaning: letter for letter, meaning in reading.parameters.items()}
-    witness, expected = verdict.witness, verdict.expected
-    if witness is not None:
-        witness = {names.get(name, name): value for name, value in witness.items()}
-    if expected is not None:
-        own = {x: sympy.Symbol(names[x.name]) for x in expected.free_symbols if x.name in names}
-        own |= {x: Entry(reading.block_letter, *x.indices) for x in expected.atoms(Entry)}
-        expected = expected.xreplace(own)
-    return replace(verdict, witness=witness, expected=expected)
+def place_of(span: Span) -> str:
+    return f"{_shown_path(span.source.path or '')}:{span.own_line}"
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,7 +1,14 @@
-"""How the field spells its laws, and what its letters are where nothing says otherwise."""
+"""How the field spells its laws, and what its letters are where nothing says otherwise.
+
+No other code knows how a letter is spelt.
+"""
 
 import re
+from collections.abc import Collection
 from enum import Enum, auto
+
+from exact_mssp.meaning.roles import Role, Shape
+from exact_mssp.terms.names import GREEK
 
 
 class Family(Enum):
@@ -24,7 +31,7 @@ class Family(Enum):
 
 _SPELLINGS = {
     Family.DIRICHLET_PROCESS: "DP",
-    Family.PITMAN_YOR: "PY PYP",
+    Family.PITMAN_YOR: "PY PYP PDP",
     Family.STICK_WEIGHTS: "GEM Stick SB",
     Family.RESTAURANT: "CRP",
     Family.DIRICHLET: "Dirichlet Dir Diri",
@@ -44,7 +51,6 @@ LAWS = {
     for word in words.split()
     for font in ("", "cal", "scr", "bold")
 }
-_DECORATION = re.compile("(cal|scr|bold|tilde|hat|bar|star|prime)+$")
 
 PROCESSES = (Family.DIRICHLET_PROCESS, Family.PITMAN_YOR)
 # These draw a random measure or its weights, so a text with one of them declares a model.
@@ -64,30 +70,141 @@ WITH_A_DENSITY = (
     Family.OTHER_DENSITY,
 )
 
-_MEASURES = ("G", "H", "P", "Q", "F")
-_COUNTS = ("K", "k", "L", "M", "m", "N", "H", "T")
-_DISCOUNTS = ("sigma", "d")
-_CONCENTRATIONS = ("theta", "vartheta", "c", "M")
+
+def _rows(table: dict[Role, str]) -> dict[Role, frozenset[str]]:
+    return {role: frozenset(letters.split()) for role, letters in table.items()}
 
 
-def without_bold(base: str) -> str:
-    """A vector in bold and its entries are one name."""
-    return base.replace("bold", "")
+# A letter has its usual role unless something says otherwise. Its place picks among several.
+_USUAL = _rows(
+    {
+        Role.OBSERVATION: "X x z Z",
+        Role.DATA: "X x y Y z Z Dcal Fcal Fscr Pi data",
+        Role.PARTITION: "Pi pi rho C Psi z c s Z",
+        Role.BLOCK: "A B C S b c p",
+        Role.SIZE: "n N",
+        Role.GROUP_COUNT: "J",
+        Role.SPECIES_COUNT: "K k",
+        Role.MULTIPLICITY: "M m",
+        Role.BLOCK_SIZE: "n N",
+        Role.FREQUENCY: "n N c",
+        Role.TABLE_COUNT: "m t ell l T M",
+        Role.TABLE_SIZE: "q",
+        Role.DISH: "k psi phi",
+        Role.SOURCE: "z r b s zeta xi",
+        Role.GROUP_INDEX: "j J i I",
+        Role.SPECIES_INDEX: "k K d D h",
+        Role.TABLE_INDEX: "t",
+        Role.WHOLE_NUMBER: "n N m k K i j l ell r J",
+        Role.MEASURE: "P G p F Q mu",
+        Role.BASE: "H H_0 G_0 P_0 Q_0 F_0 nu_0 mu_0 lambda_0 pi_0 p_0 g_0",
+        Role.PARENT: "G_0 Q_0",
+        Role.POINT_MASS: "delta",
+        Role.SET: "A B C D E",
+        Role.SPACE: "X Xbb Xcal Rbb Omega Theta Ybb",
+        Role.WEIGHT: "p P w W pi omega",
+        Role.BASE_WEIGHT: "beta pi w",
+        Role.STICK: "V v nu beta xi U u pitilde piprime betaprime",
+        Role.PARAMETER: " ".join(GREEK),
+        Role.CONCENTRATION: "theta c M",
+        Role.DISCOUNT: "sigma d",
+        Role.BASE_CONCENTRATION: "theta_0 c_0 M_0 gamma",
+        Role.BASE_DISCOUNT: "sigma_0 d_0",
+        Role.GIBBS_WEIGHT: "V",
+        Role.EPPF: "p P q pi f Pi Phi EPPF pEPPF",
+        Role.LIMIT: "S Z W Y L C D T",
+    }
+)
+# A letter has these roles only sometimes, so its place must show the role, or it is a guess.
+_POSSIBLE = _rows(
+    {
+        Role.OBSERVATION: "y Y theta",
+        Role.DATA: "theta D K k q psi phi",
+        Role.SIZE: "i",
+        Role.SPECIES_COUNT: "Y S T D L J H R N C Z",
+        Role.SHARED_COUNT: "S",
+        Role.MULTIPLICITY: "a f phi b c C A B F S",
+        Role.NOVELTY: "I B D W xi Z Y",
+        Role.BASE: "G P Q F nu mu lambda pi",
+        Role.COVERAGE: "C",
+        Role.PARAMETER: "a b c d M",
+        Role.WHOLE_NUMBER: "H L M T",
+        Role.STIRLING_NUMBER: "s S c",
+        Role.LIKELIHOOD: "L",
+        Role.COUNT_MEAN: "mu m E e lambda",
+        Role.COUNT_VARIANCE: "v V sigma s",
+        Role.COUNT_LAW: "p P q pi f",
+    }
+)
+# Any other letter takes these roles if it stands in their place.
+_NEVER = _rows(
+    {
+        Role.OBSERVATION: "K k M N n m V delta P G ptilde",
+        Role.BLOCK_SIZE: "p q w P W V x y z a b u t " + " ".join(GREEK),
+    }
+)
+_FONT = re.compile("(?<=.)(cal|scr|bb|tilde|hat)+$")
+_MARK = re.compile("(?<=.)(bar|star|prime)+$")
+_NUMBER_SETS = ("Nbb", "Zbb")
 
 
-def is_usually_a_measure(base: str) -> bool:
-    return _DECORATION.sub("", base) in _MEASURES
+def _is_in(table: dict[Role, frozenset[str]], name: Shape, role: Role) -> bool:
+    letters = table.get(role, frozenset())
+    bases = {name.base} if role is Role.SPACE else {name.base, _FONT.sub("", name.base)}
+    if name.indices == ("0",) and role in _MARKED_BY_ZERO:
+        return any(f"{base}_0" in letters for base in bases)
+    return not bases.isdisjoint(letters) and not (role is Role.BASE and name.indices)
 
 
-def is_usually_a_discount(base: str) -> bool | None:
-    """Return True for sigma and d, False for theta and the like, and None for any other letter."""
-    plain = _DECORATION.sub("", base)
-    return True if plain in _DISCOUNTS else False if plain in _CONCENTRATIONS else None
+# For these, the subscript 0 marks the base.
+_MARKED_BY_ZERO = (
+    *(Role.MEASURE, Role.BASE, Role.PARENT, Role.COUNT_LAW),
+    *(Role.CONCENTRATION, Role.DISCOUNT, Role.BASE_CONCENTRATION, Role.BASE_DISCOUNT),
+)
 
 
-def is_usually_a_count(letter: str) -> bool:
-    return letter in _COUNTS
+def is_usual(name: Shape, role: Role) -> bool:
+    return _is_in(_USUAL, name, role)
 
 
-def is_a_point_mass(base: str) -> bool:
-    return base == "delta"
+def is_possible(name: Shape, role: Role) -> bool:
+    return _is_in(_POSSIBLE, name, role)
+
+
+def is_ruled_out(name: Shape, role: Role) -> bool:
+    return _is_in(_NEVER, name, role)
+
+
+def parameter_roles(names: Collection[str], is_beside_a_parent: bool) -> dict[str, Role | None]:
+    """Return the roles that the names have because they stand together. None leaves one open.
+
+    Alpha is a discount beside theta, as in Pitman's papers. Teh et al. (2006) write alpha_0 for
+    the groups' concentration, beside gamma or G_0.
+    """
+    shapes = {name: Shape.named(name) for name in names}
+
+    def has(*roles: Role) -> bool:
+        return any(is_usual(shape, role) for shape in shapes.values() for role in roles)
+
+    found: dict[str, Role | None] = {}
+    if "alpha" not in names and ("gamma" in names or is_beside_a_parent):
+        found["alpha_0"] = Role.CONCENTRATION
+    if has(Role.DISCOUNT, Role.BASE_DISCOUNT):
+        return found
+    if has(Role.CONCENTRATION):
+        return {"alpha": Role.DISCOUNT, "alpha_0": Role.BASE_DISCOUNT}
+    return found | ({"alpha": None} if any(len(name) == 1 for name in names) else {})
+
+
+def without_marks(base: str) -> Shape:
+    """Return the letter without a star, a prime or a font, as a declaration may decorate it."""
+    return Shape(_FONT.sub("", _MARK.sub("", base)))
+
+
+def is_a_set_of_numbers(name: Shape) -> bool:
+    """Whether it is set in a font for such sets, as the reals are."""
+    return name.base.endswith(("bb", "cal", "scr"))
+
+
+def is_a_set_of_whole_numbers(name: Shape) -> bool:
+    return name.base in _NUMBER_SETS

@@ -40,7 +40,7 @@ def names_a_python_file(model: str) -> bool:
     return re.fullmatch(r".+\.py(:\w*)?", model.strip()) is not None
 
 
-def _declares_a_model(text: str) -> bool:
+def declares_a_model(text: str) -> bool:
     _, *after = re.split(_TILDE, text, maxsplit=1)
     return bool(after and _DRAWS_A_MEASURE.search(after[0]))
 
@@ -50,7 +50,7 @@ def words_of_a_model(line: str) -> list[str]:
 
     Declarations have spaces of their own, and give their own values, so they are one word.
     """
-    if _declares_a_model(line):
+    if declares_a_model(line):
         return [line.strip()]
     words, depth = [""], 0
     for character in line.strip():
@@ -75,7 +75,7 @@ def split_models(words: Iterable[str]) -> list[list[str]]:
     """Split several models in a row, each of which is one word followed by its name=value pairs."""
     models: list[list[str]] = []
     for word in words:
-        if _declares_a_model(word) or not is_an_assignment(word):
+        if declares_a_model(word) or not is_an_assignment(word):
             models.append([])
         elif not models:
             raise InputError(f"expected a model before {word!r}")

@@ -6,7 +6,7 @@ import dataclasses
 import functools
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import sympy
 
@@ -43,20 +43,9 @@ if TYPE_CHECKING:
     from exact_mssp.inference.fitting.calibration import Calibration
     from exact_mssp.inference.fitting.fit import Fit
     from exact_mssp.inference.mcmc.draws import Draws
+    from exact_mssp.meaning.roles import Binding
 
 OfProcess = Callable[["Process"], sympy.Expr]
-
-
-class DeclaredNames(NamedTuple):
-    """What some names are in the text that declared a process.
-
-    Those `out_of_reach` are random, but no part of the process, as a kernel's data are.
-    """
-
-    out_of_reach: frozenset[str]
-    fixed_bases: frozenset[str]
-    parameters: frozenset[str]
-    labels: frozenset[str]
 
 
 class Process(Model):
@@ -69,7 +58,8 @@ class Process(Model):
 
     # The values that `with_parameters` gave, so that a formula may still use their names.
     assigned: Mapping[str, sympy.Expr] = FrozenDict()
-    declared: DeclaredNames | None = None
+    # If declarations gave it, the role of each name in them.
+    declared: tuple[Binding, ...] = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()

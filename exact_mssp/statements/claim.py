@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import sympy
 
@@ -79,22 +78,3 @@ class Claim:
     @property
     def sides(self) -> sympy.Tuple:
         return sympy.Tuple(self.truth, self.formula)
-
-
-class Reading(NamedTuple):
-    """One way to understand a display. `guess` says what is only guessed, and so cannot refute.
-
-    `letters` are those that it assigns, and `parameters` the meanings of those that are the
-    model's. `choices` has the way that it takes at each fork, and `guesses` the usual meanings
-    that it tries. `level` is that of a hierarchy, if the statement is written for one.
-    """
-
-    claims: Sequence[Claim]
-    text: str
-    guess: str
-    letters: Collection[str]
-    parameters: Mapping[str, str]
-    choices: Mapping[str, int]
-    block_letter: str
-    guesses: Mapping[str, str]
-    level: str = ""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import sympy
@@ -50,3 +51,22 @@ def with_plain_letters(formula: sympy.Expr) -> sympy.Expr:
 def variable(name: str) -> sympy.Symbol:
     """A statement's own letter, which differs from any parameter of that name."""
     return sympy.Symbol(name, finite=True)
+
+
+def mapped(link: Link, change: Callable[[Any], Any]) -> Link:
+    """Return the link with the change made to each of its terms."""
+    return replace(
+        link,
+        truth=change(link.truth),
+        formula=change(link.formula),
+        frame=change(link.frame),
+        data=None if link.data is None else tuple(map(change, link.data)),
+        species=change(link.species),
+        conditions=tuple(map(change, link.conditions)),
+        approaches={change(x): change(end) for x, end in link.approaches.items()},
+        varying=frozenset(map(change, link.varying)),
+    )
+
+
+def substituted(link: Link, values: Mapping[Any, Any]) -> Link:
+    return mapped(link, lambda term: sympy.S(term).xreplace(values))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 import sympy
 
+from exact_mssp.errors import FormulaError
 from exact_mssp.syntax import shapes
 from exact_mssp.syntax.choices import Choices
 from exact_mssp.syntax.clauses import clauses_of
@@ -32,7 +33,7 @@ class Declaration:
     """The `name` is drawn from its `value`, or else equals it.
 
     A vector that is written out, as (w_1, ..., w_K) is, has the name w and the `length` K.
-    `over` has the ranges that are given for its indices.
+    `over` has the ranges that are given for its indices, and `given` the names after its bar.
     """
 
     name: sympy.Expr
@@ -41,6 +42,7 @@ class Declaration:
     span: Span
     length: sympy.Expr | None = None
     over: dict[sympy.Symbol, IndexRange] = field(default_factory=dict)
+    given: frozenset[str] = frozenset()
 
     def range_of(self, index: sympy.Expr) -> IndexRange:
         return self.over.get(index, IndexRange())
@@ -48,10 +50,11 @@ class Declaration:
 
 @dataclass(frozen=True)
 class Declarations:
-    """`ranges` bound the parameters."""
+    """`ranges` bound the parameters. `unread` has the error of each clause that is neither."""
 
     lines: list[Declaration]
     ranges: list[tuple[Comparison, Span]]
+    unread: list[tuple[Nodes, FormulaError]] = field(default_factory=list)
 
 
 def read_declarations(text: str, laws: Collection[str]) -> Declarations:
@@ -62,32 +65,44 @@ def read_declarations(text: str, laws: Collection[str]) -> Declarations:
     >>> read_declarations("Q ~ DP(a DP(b, H))", ["DP"]).lines[0].value
     Law(DP, (a*Law(DP, (b, H), ()),), ())
     """
-    reader = _Reader(laws)
     if r"\sim" not in text:  # A brace would make it LaTeX, where ~ is a space.
         text = text.replace("~", "∼")
     if "{" in text and "\\" not in text:  # And there, x_ji would be x_j times i.
         text = re.sub(r"_([^\W_]{2,})", r"_{\1}", text)
-    nodes = Passage.of(_BREAK.sub(";", text)).nodes(reader.vocabulary.names())
+    found = declarations_in(Passage.of(_BREAK.sub(";", text)), laws)
+    for _, error in found.unread:
+        raise error
+    return found
+
+
+def declarations_in(passage: Passage, laws: Collection[str]) -> Declarations:
+    """Return those that can be read, among clauses that may be anything."""
+    reader = _Reader(laws)
+    nodes = passage.nodes(reader.vocabulary.names())
     pieces = split(nodes, lambda node: node.is_a(Kind.SEPARATOR, ";"))[0]
     names = (node for node in _every_node(nodes) if node.kind is Kind.NAME)
     indices = {index for name in names for index in shapes.names_in(name.children)}
     lines: list[Declaration] = []
     ranges: list[tuple[Comparison, Span]] = []
     for_all: dict[sympy.Symbol, IndexRange] = {}
+    unread: list[tuple[Nodes, FormulaError]] = []
     for piece in pieces:
         start = len(lines)
         for clause in (each.nodes for each in clauses_of(piece)):
-            if _is_about_an_index(clause, indices):
-                # A range is for the declarations before it in its line, or else for all.
-                over = read_index_ranges(clause, reader.vocabulary, indices)
-                for_all |= {} if lines[start:] else over
-                lines[start:] = [replace(x, over=over | x.over) for x in lines[start:]]
-            elif _is_a_declaration(clause):
-                lines.extend(reader.declarations(clause))
-            else:
-                span = span_of(clause)
-                ranges.extend((x, span) for x in read_conditions(clause, reader.vocabulary))
-    return Declarations([replace(x, over=for_all | x.over) for x in lines], ranges)
+            try:
+                if _is_about_an_index(clause, indices):
+                    # A range is for the declarations before it in its line, or else for all.
+                    over = read_index_ranges(clause, reader.vocabulary, indices)
+                    for_all |= {} if lines[start:] else over
+                    lines[start:] = [replace(x, over=over | x.over) for x in lines[start:]]
+                elif _is_a_declaration(clause):
+                    lines.extend(reader.declarations(clause))
+                else:
+                    span = span_of(clause)
+                    ranges.extend((x, span) for x in read_conditions(clause, reader.vocabulary))
+            except FormulaError as error:
+                unread.append((clause, error))
+    return Declarations([replace(x, over=for_all | x.over) for x in lines], ranges, unread)
 
 
 def _is_about_an_index(clause: Nodes, indices: set[str]) -> bool:
@@ -128,13 +143,17 @@ class _Reader:
             raise signs[-1].error("a side is missing here")
         if middle and has(left, Kind.BAR):
             raise signs[0].error("a law that depends on an event is not understood")
-        subjects = self._list(split_at(left, Kind.BAR)[0][0], signs[0])
+        subject, *conditions = split_at(left, Kind.BAR)[0]
+        subjects = self._list(subject, signs[0])
+        given = frozenset(x.base for nodes in conditions for x in nodes if x.kind is Kind.NAME)
         lengths = [_as_a_vector(x)[1] for nodes in middle for x in self._list(nodes, signs[0])]
         if None in lengths:
             raise signs[0].error("a declaration has one name, one ~ or =, and its law or value")
         value = self._value(right, signs[-1], is_drawn and len(right) == 2)
         for name, length in map(_as_a_vector, subjects):
-            yield Declaration(name, is_drawn, value, span, lengths[0] if lengths else length)
+            yield Declaration(
+                name, is_drawn, value, span, lengths[0] if lengths else length, given=given
+            )
 
     def _list(self, nodes: Nodes, place: Node) -> list[sympy.Expr]:
         return read_list(Grammar(self.vocabulary), nodes, place)

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import sympy
 
 from exact_mssp.errors import InputError
-from exact_mssp.meaning.claims.roles import Roles, base_of
+from exact_mssp.meaning.claims import uses
 from exact_mssp.meaning.claims.sets import Cells
+from exact_mssp.meaning.claims.uses import base_of, is_indexed
+from exact_mssp.meaning.roles import DRAWS, Binding, Role, Shape, Source
+from exact_mssp.meaning.scope import Scope, UnboundError
+from exact_mssp.models.hierarchical import Hierarchical
 from exact_mssp.models.process import Process
 from exact_mssp.quantities.construction import Latent
 from exact_mssp.syntax.choices import Choices
@@ -23,6 +28,8 @@ from exact_mssp.terms.written import Call, Letter, Term, part
 UNSTATED_SIZE, SPECIES_SEEN = sympy.Dummy("n"), sympy.Dummy("k")
 # In a rule with cases, the species that the next observation is.
 NEXT_LABEL = sympy.Dummy("h")
+# A statement may name the parameters of so many groups.
+MOST_GROUPS = 4
 
 
 class NextDraw(Term):
@@ -37,26 +44,31 @@ class Prior(Term):
     letters = part(0)
 
 
+def own_names(process: Process, groups: int) -> dict[str, sympy.Expr]:
+    """Return the model's parameters by name, with those that were given a value."""
+    symbols = process.symbols(process.group_count or groups)
+    return {**process.assigned, **{symbol.name: symbol for symbol in symbols}}
+
+
 class Context(ABC):
     """`own` has the model's parameters by name. `places` has where each letter first stands."""
 
     def __init__(
         self,
-        process: Process,
+        scope: Scope,
         own: Mapping[str, sympy.Expr],
-        roles: Roles,
-        cells: Cells,
+        sides: Sequence[Any],
         choices: Choices,
         places: Mapping[str, Span],
         span: Span,
     ) -> None:
-        self.process, self.own, self.roles, self.cells = process, own, roles, cells
+        self.scope, self.process, self.own = uses.with_uses(scope, sides), scope.process, own
+        self.sets, self.numbers, self.cells = uses.sets_in(sides), uses.numbers_in(sides), Cells()
         self.choices, self._places, self._span = choices, places, span
         self.data: tuple[sympy.Expr, ...] | None = None
         self.is_data_stated = self.is_one_left_out = False
+        self.has_a_prior = self.names_a_species = False
         self.species_letters: set[sympy.Symbol] = set()
-        self.block_letter: str | None = None
-        self.multiplicity_letter: str | None = None
         self.partition_letters: set[str] = set()
         self.groups: dict[sympy.Expr, int] = {}
         self.group_conditions: list[Any] = []
@@ -68,33 +80,70 @@ class Context(ABC):
         self.varying: set[sympy.Symbol] = set()
         self.last_of_index: dict[sympy.Expr, sympy.Expr] = {}
         self.conditions: list[Any] = []
-        self.notes: list[str] = []
         # The kind of latent state that it is about, if any.
         self.latent: Latent | None = None
+        # The roles that its letters have taken, and other remarks for "read as".
+        self.bindings: dict[Shape, Binding] = {}
+        self.notes: list[str] = []
+        # What was assumed where the statement is silent, and why a failure would prove nothing.
+        self.assumptions: list[str] = []
         self.guess = ""
-        self.guesses: dict[str, str] = {}
 
     @abstractmethod
     def value(self, written: Any, is_inside: bool = False) -> Any:
         """Its meaning. It `is_inside` if an expectation encloses it."""
 
-    def error(self, problem: str, written: Any = None) -> InputError:
-        """It points at the letter, if its place is known."""
+    def place_of(self, written: Any) -> Span:
         letter = written.head if isinstance(written, Call) else written
         keys = [getattr(letter, "spelling", ""), base_of(written) or "", str(written)]
-        return next((self._places[key] for key in keys if key in self._places), self._span).error(
-            problem
-        )
+        return next((self._places[key] for key in keys if key in self._places), self._span)
+
+    def error(self, problem: str, written: Any = None) -> InputError:
+        """It points at the letter, if its place is known."""
+        return self.place_of(written).error(problem)
+
+    def unbound(self, problem: str, written: Any) -> InputError:
+        """Return the error for a letter that a line of the glossary would settle."""
+        if (name := Shape.of(written)) is None:
+            return self.error(problem, written)
+        if (binding := self.scope.binding(written)) and binding.why:
+            problem = binding.why
+        return UnboundError.of(name.family, self.error(problem, written))
 
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
 
-    def guessed(self, written: Any, meaning: str) -> None:
-        """A letter that has no fixed meaning is tried with its usual one."""
-        self.note(f"{base_of(written)} is taken for {meaning}")
-        self.guesses[str(base_of(written))] = meaning
-        self.guess = self.guess or f"nothing fixes what {base_of(written)} is"
+    def take(self, written: Any, role: Role, is_shown: bool = False) -> None:
+        """Record that the letter has this role, which its place may show."""
+        if (name := Shape.of(written)) is None:
+            return
+        binding = self.scope.binding(written)
+        if binding is None or (binding.source <= Source.USE and binding.role is not role):
+            binding = Binding(name.family, role, Source.CONVENTION)
+            if not is_shown and not self.scope.has(written, role):
+                self.guess = self.guess or f"nothing fixes what {name.family.written(role)} is"
+        if is_shown and binding.source is Source.CONVENTION:
+            binding = replace(binding, source=self.scope.source_of_a_use(name, role))
+        earlier = self.bindings.get(binding.name)
+        if earlier is None or earlier.source < binding.source:
+            span = binding.span or self.place_of(written)
+            self.bindings[binding.name] = replace(binding, span=span)
+
+    def letters(self, *roles: Role) -> list[str]:
+        """Return the letters that have taken these roles, without their indices."""
+        return [*dict.fromkeys(x.name.base for x in self.bindings.values() if x.role in roles)]
+
+    def either(self, *ways: str) -> int:
+        """Return the way to take where the statement is silent. A manuscript takes the first."""
+        chosen = self.choices.choose(*(f" {x}" for x in ways)) if self.scope.allows_trying else 0
+        if (chosen or not self.scope.allows_trying) and ways[chosen] not in self.assumptions:
+            self.assumptions.append(ways[chosen])
+        return chosen
+
+    @property
+    def has_a_random_base(self) -> bool:
+        return any(isinstance(each, Hierarchical) for each in self.process.all_parts())
 
     def set_data(
         self, sizes: Sequence[sympy.Expr], is_stated: bool = True
@@ -121,21 +170,38 @@ class Context(ABC):
         self.note(f"{index} is group {self.groups[index]}")
         return self.groups[index]
 
+    def group_first(self, letter: Letter) -> list[sympy.Expr]:
+        """Return its lower indices, with the group's first."""
+        binding = self.scope.binding(letter)
+        return [*letter.lower][:: -1 if binding and binding.has_group_last else 1]
+
+    def is_observation(self, written: Any) -> bool:
+        return is_indexed(written) and self.scope.has(written, *DRAWS)
+
+    def is_a_measure(self, written: Any) -> bool:
+        return self.scope.has(written, Role.MEASURE)
+
     def observation(self, letter: Letter) -> Label:
-        *group, index = letter.lower
+        *group, index = self.group_first(letter)
         if not group and index.is_Integer and 10 < index < 100 and not self.process.is_one_measure:
             *group, index = map(sympy.Integer, divmod(int(index), 10))
         if len(group) > 1 or letter.upper:
             raise self.error("an observation has its group and its number for indices", letter)
-        self.note(f"{letter.base} is an observation")
+        self.take(letter, Role.OBSERVATION)
         return Label(self.group_number(group[0]) if group else 1, self.value(index))
 
-    def block(self, letter: Letter) -> Entry:
-        if self.block_letter not in (None, letter.base):
-            raise self.error(
-                f"{letter.base} is not understood: the block sizes are {self.block_letter}", letter
-            )
-        self.block_letter = letter.base
+    def block(self, letter: Letter, is_shown: bool = False) -> Entry:
+        """Return the size of the block that its index numbers."""
+        others = set(self.letters(Role.BLOCK_SIZE)) - {letter.base.removesuffix("bold")}
+        is_free = self.scope.is_free(letter) or self.scope.is_bound(letter, *BLOCK_ROLES)
+        if others or not is_free:
+            raise self.unbound(f"{letter.spelling} is not understood", letter)
         self.need_data()
-        self.note(f"{letter.base}_j is the size of block j")
+        # Any letter that a species indexes is its size, unless something says otherwise.
+        guess = self.guess
+        self.take(letter, Role.BLOCK_SIZE, is_shown)
+        self.guess = guess
         return Entry("n", *map(self.value, letter.lower))
+
+
+BLOCK_ROLES = (Role.BLOCK_SIZE, Role.FREQUENCY, Role.BLOCK)

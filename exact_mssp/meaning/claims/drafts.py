@@ -1,393 +1,200 @@
-"""From a statement's sides, as they are written, to its links. Parameters stay open letters."""
+"""A draft is a statement's links, in which only the parameters are still open letters."""
 
 from __future__ import annotations
 
-import contextlib
-import itertools
-from collections.abc import Iterator, Sequence
+import functools
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy
 
-from exact_mssp.errors import InputError
-from exact_mssp.meaning.claims import events, roles
-from exact_mssp.meaning.claims.context import SPECIES_SEEN, NextDraw, Prior
-from exact_mssp.meaning.claims.laws import Subject, WeightsOfTheSpecies, WholeMeasure
-from exact_mssp.meaning.claims.roles import COUNT_LETTERS, base_of, is_indexed, plain_base
-from exact_mssp.meaning.claims.translation import Translation
-from exact_mssp.statements.links import SOME_LIMIT, Link
-from exact_mssp.syntax.statement import Statement
-from exact_mssp.terms import random
-from exact_mssp.terms.discrete import Entry
-from exact_mssp.terms.written import (
-    Call,
-    Cases,
-    Comparison,
-    Given,
-    Law,
-    Letter,
-    Listed,
-    Operator,
-    Run,
-    Words,
+from exact_mssp.components.parameters import OPEN_UNIT, Parameter
+from exact_mssp.meaning.claims import chains, sticks
+from exact_mssp.meaning.claims.assignments import bound_by_limits
+from exact_mssp.meaning.claims.context import (
+    MOST_GROUPS,
+    SPECIES_SEEN,
+    UNSTATED_SIZE,
+    Context,
+    own_names,
 )
-
-_GROWTH = ("~", "≍", "→")
-_UNNAMED_LIMITS = "SZWYLCDT"
-_SETS_IN_A_PARTITION = 3
-
-
-def written_sides(statement: Statement) -> list[Any]:
-    """With each name that the chain itself defines written out, and a partition made finite."""
-    sides = _with_given_counts(_with_named_sizes([side.value for side in statement.sides]))
-    signs = [sign.text for sign in statement.relations]
-    for place, (sign, pair) in enumerate(zip(signs, itertools.pairwise(sides))):
-        for name, meaning in (pair, pair[::-1]):
-            if sign == "==" and _is_a_function_name(name) and isinstance(meaning, Operator):
-                others = sympy.Tuple(*sides[:place], *sides[place + 2 :])
-                if any(base_of(x) == base_of(name) for x in others.atoms(Letter)):
-                    sides = [_with_definition(side, name, meaning) for side in sides]
-    for given in sides[0].given if isinstance(sides[0], Given) else ():
-        if isinstance(given, Comparison) and is_indexed(given.left) and given.right.is_Symbol:
-            named = {given: given.left, given.right: given.left}  # As in G | X_1 = x.
-            sides = [side.xreplace(named) for side in sides]
-    if isinstance(sides[-1], Law) and sides[-1].name == "Dirichlet":
-        subject = sides[0].subject if isinstance(sides[0], Given) else sides[0]
-        runs = [x for x in subject.atoms(Run) if roles.is_of_a_set(x.item)]
-        return [_finite(side, runs[0].last) for side in sides] if runs else sides
-    return sides
+from exact_mssp.meaning.claims.matrix_letters import MatrixLetters, left_out_mark
+from exact_mssp.meaning.claims.matrix_translation import BASE_WEIGHT, MatrixTranslation
+from exact_mssp.meaning.claims.sets import ANY_SET, EMPTY_SET, Cells, set_name
+from exact_mssp.meaning.claims.translation import Translation
+from exact_mssp.meaning.claims.uses import base_of
+from exact_mssp.meaning.roles import Role
+from exact_mssp.meaning.scope import Scope
+from exact_mssp.statements.group_letters import (
+    Placing,
+    caveat_on,
+    check_stands_for_any_number,
+    listed_groups,
+    placings,
+)
+from exact_mssp.statements.links import Link, mapped, substituted
+from exact_mssp.syntax.choices import Choices
+from exact_mssp.syntax.statement import Display, Statement
+from exact_mssp.terms import random
+from exact_mssp.terms.discrete import ALL
+from exact_mssp.terms.written import Comparison, Law, Operator, SetOperation
 
 
-def _is_a_count(written: Any) -> bool:
-    return is_indexed(written) and plain_base(written.base) in COUNT_LETTERS
+class Draft(NamedTuple):
+    context: Translation
+    links: list[Link]
 
 
-def _with_named_sizes(sides: list[Any]) -> list[Any]:
-    """Beside K_{n_1,n_2}, n_1 is the size of a sample, and not of a block."""
-    counts = filter(_is_a_count, sympy.Tuple(*sides).atoms(Letter))
-    sizes = sympy.Tuple(*((*x.lower, *x.upper) for x in counts)).atoms(Letter)
-    names = {x: sympy.Symbol(x.spelling) for x in sizes if all(i.is_Integer for i in x.lower)}
-    return [side.xreplace(names) for side in sides]
+def context_for(
+    scope: Scope, display: Display, sides: Sequence[Any], choices: Choices, kind: Any = Translation
+) -> Any:
+    statement, own = display.statements[0], own_names(scope.process, MOST_GROUPS)
+    context = kind(scope, own, sides, choices, display.vocabulary.places, statement.span)
+    context.cells = _cells(context, sides, statement.conditions)
+    return context
 
 
-def _with_given_counts(sides: list[Any]) -> list[Any]:
-    """E[X | K_n] = f(K_n) says that E[X | K_n = k] = f(k) for every k."""
-    terms = sympy.Tuple(*sides).atoms(Operator)
-    names = {x: sympy.Symbol(x.spelling) for term in terms for x in term.given if _is_a_count(x)}
-
-    def with_values(term: Operator) -> Operator:
-        given = [Comparison("==", x, names[x]) if x in names else x for x in term.given]
-        return Operator(term.name, term.subjects, given)
-
-    return [side.xreplace({x: with_values(x) for x in terms} | names) for side in sides]
-
-
-def _variables_of(name: Any) -> list[Any]:
-    letter = name.head if isinstance(name, Call) else name
-    return [*letter.lower, *letter.upper, *(name.arguments if isinstance(name, Call) else ())]
-
-
-def _is_a_function_name(written: Any) -> bool:
-    is_applied = isinstance(written, (Letter, Call)) and base_of(written) != "V"
-    return is_applied and all(each.is_Symbol for each in _variables_of(written))
+def _cells(context: Context, sides: Sequence[Any], conditions: Sequence[Comparison]) -> Cells:
+    names, last = context.sets or [ANY_SET], sides[-1]
+    if isinstance(last, Law) and last.name == "Dirichlet" and len(names) == len(last.arguments) > 1:
+        return Cells.disjoint(names, cover=True)
+    if len(names) == 1:
+        return Cells.overlapping(names)
+    if inclusions := [x for x in conditions if x.sign == "⊂"]:
+        pair = [set_name(side) for side in (inclusions[0].left, inclusions[0].right)]
+        if len(inclusions) > 1 or {*pair} != {*names}:
+            raise context.error("an inclusion is understood between the statement's two sets")
+        return Cells.nested(*map(str, pair))
+    if sympy.Tuple(*sides, *conditions).has(EMPTY_SET):
+        return Cells.disjoint(names)
+    is_open = not sympy.Tuple(*sides).has(SetOperation)
+    if is_open and context.either("the sets may overlap", "the sets are disjoint"):
+        return Cells.disjoint(names)
+    return Cells.overlapping(names)
 
 
-def _with_definition(side: Any, name: Any, meaning: Any) -> Any:
-    def is_a_use(part: Any) -> bool:
-        is_alike = type(part) is type(name) and base_of(part) == base_of(name)
-        return is_alike and len(_variables_of(part)) == len(_variables_of(name))
+def matrix_drafts(scope: Scope, display: Display, choices: Choices) -> list[Draft]:
+    """For two groups, and for three if it is about any number. Empty if it has no matrix."""
 
-    return side.replace(
-        is_a_use, lambda use: meaning.xreplace(dict(zip(_variables_of(name), _variables_of(use))))
-    )
+    def draft(statement: Statement, letters: MatrixLetters, count: int, groups: Placing) -> Draft:
+        sides, own = [x.value for x in statement.sides], replace(display, statements=[statement])
+        context = context_for(scope, own, sides, choices, MatrixTranslation)
+        context.groups.update(groups)
+        context.start(letters, count, left_out_mark(sides))
+        links = [_tidied(link, context) for link in chains.links_of(context, statement, sides)]
+        weights = (Parameter("the base's weight", BASE_WEIGHT, OPEN_UNIT),)
+        links = [replace(x, parameters=weights if x.truth.has(BASE_WEIGHT) else ()) for x in links]
+        return Draft(context, [replace(link, latent=context.latent) for link in links])
 
-
-def _finite(side: Any, count: Any) -> Any:
-    """(G(A_1), ..., G(A_k)) is tried with three sets."""
-    if isinstance(side, sympy.Tuple):
-        items = []
-        for item in side:
-            is_over_sets = isinstance(item, Run) and item.last == count
-            numbers = (
-                map(sympy.Integer, range(int(item.first), _SETS_IN_A_PARTITION + 1))
-                if is_over_sets
-                else ()
-            )
-            items += [item.item.xreplace({item.index: i}) for i in numbers] or [
-                _finite(item, count)
-            ]
-        return sympy.Tuple(*items)
-    return side.func(*(_finite(each, count) for each in side.args)) if side.args else side
-
-
-def links_of(context: Translation, statement: Statement, written: Sequence[Any]) -> list[Link]:
-    signs = [sign.text for sign in statement.relations]
-    if signs == ["=="] and _has_outcomes(written[1]):  # The left side only names the draw.
-        if context.roles.is_observation(written[0]):
-            signs = ["~"]
-        elif written[0].is_Symbol:
-            signs, written = [], written[1:]
-    if not signs:
-        sides, signs = (
-            _lone_rule(context, written[0]),
-            ["∝" if isinstance(written[0], Listed) else "~"],
-        )
-    elif isinstance(written[-1], Law):
-        if signs != (["→"] if written[-1].name == "Normal" else ["~"]):
-            raise statement.relations[-1].error("a law follows ~, and a normal limit follows →")
-        sides = _with_a_law(context, *written)
-    else:
-        sides = _sides(context, statement, written, signs)
-    conditions, approaches = _conditions(context, statement.conditions)
-    fixes_a_parameter = any(isinstance(each, sympy.Eq) for each in context.conditions)
-    if fixes_a_parameter and len(sympy.Tuple(*written).atoms(Operator)) > 1:
-        raise statement.span.error("a parameter's value holds for all sides, so put it at the end")
-    places = [side.decimal_places for side in statement.sides] + [None]
-    links = [
-        Link(
-            sides[truth],
-            sides[formula],
-            sign,
-            context.data,
-            SPECIES_SEEN,
-            conditions,
-            approaches,
-            frame=sympy.Tuple(*filter(lambda side: side is not None, sides)),
-            decimal_places=places[formula],
-            about=f"side {formula + 1}, {statement.sides[formula].text}" if len(signs) > 1 else "",
-        )
-        for truth, formula, sign in _pairs(sides, signs, statement)
-    ]
-    if not links:
-        raise statement.span.error(
-            "there is nothing to check: a side that is only a name says nothing. Write it as a "
-            "probability or a mean, such as E[K_n], or give a quantity's name before the formula"
-        )
-    subjects = {getattr(x, "spelling", str(x)) for x in getattr(written[0], "subjects", ())}
-    is_a_posterior = subjects == {*map(str, context.varying)} and signs == ["∝"]
-    if context.varying and not (is_a_posterior and _is_of_the_model(sides[0])):
-        raise statement.span.error(
-            "the law of a parameter depends on its prior; state a posterior with ∝"
-        )
-    return [_proportional(context, link) if link.relation == "∝" else link for link in links]
-
-
-def _pairs(
-    sides: Sequence[Any], signs: Sequence[str], statement: Statement
-) -> Iterator[tuple[int, int, str]]:
-    """Equal sides are each compared with the first among them that is about the model."""
-    runs: list[list[int]] = [[0]]
-    for place, sign in enumerate(signs, 1):
-        if sign == "==":
-            runs[-1].append(place)
-        else:
-            runs.append([place])
-    before = None
-    for run in runs:
-        if not (valued := [place for place in run if sides[place] is not None]):
-            if len(runs) > 1:
-                raise statement.sides[run[0]].span.error(
-                    "it is not known what this name stands for"
-                )
-            return
-        anchor = next((place for place in valued if _is_of_the_model(sides[place])), valued[0])
-        if before is not None:
-            yield before, anchor, signs[run[0] - 1]
-        yield from (
-            (anchor, place, "==")
-            for place in valued
-            if place != anchor and sides[place] != sides[anchor]
-        )
-        if len(valued) == 2 == len(sides) and sides[0] == sides[1]:
-            yield 0, 1, "=="
-        before = anchor
-
-
-def _is_of_the_model(side: Any) -> bool:
-    return random.is_about_the_model(side) or side.has(NextDraw)
-
-
-def _sides(
-    context: Translation, statement: Statement, written: Sequence[Any], signs: Sequence[str]
-) -> list[Any]:
-    """None for a mere name. What is given is read first, since it says what the others mean."""
-    draw = (
-        context.next_draw(written[0])
-        if signs[0] in ("~", "∝") or isinstance(written[0], Given)
-        else None
-    )
-    if isinstance(written[0], Given) and draw is None:
-        raise statement.sides[0].span.error("what stands before the bar is not understood")
-    sides = {} if draw is None else {0: draw}
-    for place in sorted(
-        range(len(written)), key=lambda place: not written[place].has(Operator, Run)
-    ):
-        side = written[place]
-        if place and signs[place - 1] in _GROWTH and draw is None:
-            side = _with_unnamed_limits(context, side)
-        if place not in sides:
-            may_be_a_name = "==" in signs[max(place - 1, 0) : place + 1] and (
-                place == 0 or len(signs) > 1
-            )
-            sides[place] = (
-                _name_or_value(context, side, place == 0) if may_be_a_name else context.value(side)
-            )
-    found = [sides[place] for place in range(len(written))]
-    if any(side is not None and side.has(NextDraw, random.InSet) for side in found):
-        return [side if side is None else _with_base_measure(context, side) for side in found]
+    found, process = [], scope.process
+    for statement in display.statements:
+        sides = [side.value for side in statement.sides]
+        letters = MatrixLetters.of(scope, sides)
+        if letters is None or process.is_one_measure:
+            return []
+        for count in (2, 3):
+            own = _for_every_group(functools.partial(draft, statement, letters, count), 2)
+            found += own
+            context, links = own[0]
+            is_of_two = process.group_count == 2 or 2 in context.groups.values()
+            signs_of_any_number = [random.GROUP_COUNT, *([] if letters.names_group_two else [ALL])]
+            if is_of_two or not any(x.formula.has(*signs_of_any_number) for x in links):
+                break
+            check_stands_for_any_number(process, 2)
     return found
 
 
-def _name_or_value(context: Translation, side: Any, is_first: bool) -> Any:
-    if not isinstance(side, (Letter, Call)) and not (side.is_Symbol and is_first):
-        return context.value(side)
-    name, notes, guess = getattr(side, "head", side), list(context.notes), context.guess
-    spelling = getattr(name, "spelling", str(name))
-    with contextlib.suppress(InputError):
-        value = context.value(side)
-        if context.guess != guess:
-            if not context.choices.choose(f" {spelling}", ""):
-                return value
-        elif random.is_about_the_model(value) or not is_first:
-            return value
-    if side.has(Operator, Comparison, Words):
-        return context.value(side)
-    context.notes, context.guess = notes, guess
-    context.guesses.pop(str(base_of(side)), None)
-    context.note(f"the name {spelling} is passed over")
-    return None
+def drafts_of(scope: Scope, display: Display, choices: Choices) -> list[Draft]:
+    every = [
+        sticks.unconditioned(chains.written_sides(scope, statement))
+        for statement in display.statements
+    ]
+    stick = sticks.stick_letter(every)
+    has_law = any(isinstance(x[-1], Law) and base_of(x[0]) == stick for x in every)
+
+    def draft(statement: Statement, sides: list[Any], is_of_sticks: bool, groups: Placing) -> Draft:
+        context = context_for(scope, replace(display, statements=[statement]), sides, choices)
+        context.groups.update(groups)
+        if stick and is_of_sticks:
+            links = sticks.stick_links(context, stick, sides, not has_law or len(every) == 1)
+        else:
+            links = chains.links_of(context, statement, sides)
+        if unknown := display.vocabulary.summed_sets - context.partition_letters:
+            context.guess = f"nothing fixes what the set {min(unknown)} is"
+        return Draft(context, [_tidied(link, context) for link in links])
+
+    found = []
+    for statement, sides in zip(display.statements, every):
+        is_of_sticks = bool(stick and sticks.is_about(stick, sides)) and not sides[0].has(Operator)
+        if stick and not is_of_sticks and sticks.places_the_atoms(scope, sides):
+            continue
+        found += _for_every_group(functools.partial(draft, statement, sides, is_of_sticks))
+    return found
 
 
-def _with_unnamed_limits(context: Translation, side: Any) -> Any:
-    """In K_n / n^σ → S, nothing more is said of S."""
+def _for_every_group(
+    draft: Callable[[Placing], Draft], most_groups: float = math.inf
+) -> list[Draft]:
+    """Return a draft for each way in which the letters for groups can stand for unlike ones."""
+    first = draft({})
+    context = first.context
+    process, letters = context.process, [x for x in context.groups if not x.is_Integer]
+    if not letters:
+        return [first]
+    every = placings(process, context.groups, context.group_conditions, context.named_parameters)
+    # With so few groups, one that the model does not list need not be among them.
+    listed = listed_groups(process)
+    every = [x for x in every if all(n <= most_groups or n in listed for n in x.values())] or every
+    found = [first if placing == context.groups else draft(placing) for placing in every]
+    caveat = caveat_on(process, every)
+    if len(found) == 1 and not caveat:
+        return found
+    for own, own_links in found:
+        where = ", ".join(f"{x} = {own.groups[x]}" for x in letters)
+        numbered = [f"{x} is group {own.groups[x]}" for x in letters]
+        own.notes = [x for x in own.notes if x not in numbered]
+        own.notes += [f"{x} is each group in turn" for x in letters]
+        own_links[:] = [replace(x, groups=where, caveat=x.caveat or caveat) for x in own_links]
+    return found
 
-    def is_unnamed(part: Any) -> bool:
-        base = base_of(part) or "unnamed"
-        has_sizes = is_indexed(part) and any(str(x) in ("n", "N") for x in part.free_symbols)
-        return base in _UNNAMED_LIMITS and base not in context.own and not has_sizes
 
-    found = [factor for factor in sympy.Mul.make_args(side) if is_unnamed(factor)]
-    for each in found:
-        context.note(f"{base_of(each)} is some limit that is finite and not 0")
-    return side.xreplace(dict.fromkeys(found, SOME_LIMIT))
-
-
-def _with_base_measure(context: Translation, side: Any) -> Any:
-    """In a rule, a letter such as H that is a factor on its own."""
-    if side.has(random.BaseMass, Cases) or isinstance(side, (NextDraw, random.Moment)):
-        return side
-    ranks = {x: rank for x in side.free_symbols if (rank := roles.base_measure_rank(x)) is not None}
-    if not (
-        letters := sorted((x for x in ranks if x.name not in context.own), key=ranks.__getitem__)
+def _tidied(link: Link, context: Translation) -> Link:
+    """With the size and the count where places give them, and any observations numbered."""
+    values = dict.fromkeys(context.species_letters, SPECIES_SEEN)
+    if link.data is not None:
+        link = replace(link, data=context.data)
+        values |= {UNSTATED_SIZE: sympy.Add(*link.data or ())}
+    link = _without_idle_bounds(link, context)
+    link = mapped(substituted(link, values), bound_by_limits)
+    sides = sympy.Tuple(link.truth, link.formula, link.frame)
+    labels = [x for x in sympy.preorder_traversal(sides) if isinstance(x, random.Label)]
+    unlabelled = sides.xreplace({label: sympy.Dummy() for label in labels})
+    is_exchangeable = not link.data and not sides.has(random.Count, random.TimesSeen)
+    is_exchangeable &= all(x.rhs in labels for x in sides.atoms(sympy.Rel) if x.lhs in labels)
+    indices = [*dict.fromkeys(x.index for x in labels if not x.index.is_Integer)]
+    if not is_exchangeable or not all(
+        x.is_Symbol and not x.is_Dummy and not unlabelled.has(x) for x in indices
     ):
-        return side
-    context.note(f"{letters[0]} is the base measure")
-    return side.xreplace({letters[0]: random.BaseMass(context.any_set())})
+        return link
+    first = 1 + max((int(x.index) for x in labels if x.index.is_Integer), default=0)
+    if len(indices) > 1:
+        context.note(f"{' and '.join(map(str, indices))} number different observations")
+    others = tuple(x for x in link.conditions if not x.has(*indices) or isinstance(x, sympy.Eq))
+    numbers = {index: sympy.Integer(number) for number, index in enumerate(indices, first)}
+    return substituted(replace(link, conditions=others), numbers)
 
 
-def _has_outcomes(written: Any) -> bool:
-    return isinstance(written, Cases) and all(row.outcomes for row in written.rows)
-
-
-def _lone_rule(context: Translation, written: Any) -> list[Any]:
-    """Cases that each name an outcome, or a list of weights, need no left side."""
-    runs = [item for item in getattr(written, "items", ()) if isinstance(item, Run)]
-    if _has_outcomes(written):
-        drawn = [x.left for row in written.rows for x in row.outcomes if isinstance(x, Comparison)]
-        events.data_before(context, drawn[:1])
-    elif runs and written.bracket == "(":
-        events.name_species(context, runs[0].last)
-        context.note("the weights of the old species, and then of a new one")
-    else:
-        raise context.error(
-            "this is a formula, and no statement. Say what it equals, as in E[K_n] = ..., "
-            "or give a quantity's name before it"
-        )
-    data = context.need_data()
-    return [NextDraw(1, data[0] + 1, data), context.value(written)]
-
-
-def _with_a_law(context: Translation, left: Any, law: Law) -> list[Any]:
-    subject, given = (left.subject, left.given) if isinstance(left, Given) else (left, ())
-    condition, has_data = events.conditions(context, given, [])
-    runs = [each for each in law.arguments if isinstance(each, Run)]
-    if law.name == "DP" and roles.is_a_random_measure(subject) and not isinstance(subject, Call):
-        thing = WholeMeasure(context.group_number(subject.lower[0]) if is_indexed(subject) else 1)
-    elif law.name == "Dirichlet" and runs and not subject.has(Call):
-        if not context.process.is_one_measure:
-            raise context.error("the law of the weights is understood for one measure", subject)
-        thing, has_data = WeightsOfTheSpecies(), True
-        context.need_data()
-        events.name_species(context, runs[0].last)
-    elif law.name == "Dirichlet" and isinstance(subject, Listed) and not subject.has(Call):
-        seen = range(1, len(subject.items))
-        if [tuple(getattr(x, "lower", ())) for x in subject.items[:-1]] != [(i,) for i in seen]:
-            raise context.error("the weights are listed in order, and then the rest")
-        if not has_data:
-            raise context.error("the weights of species are understood after the data")
-        context.note("these are the weights of the species seen, and the rest")
-        thing = Listed("(", [random.Weight(1, i) for i in seen])
-    else:
-        thing = context.value(subject, True)
-        if not thing.has(random.Random) or isinstance(thing, random.Label):
-            raise context.error("it is not understood what this is the law of", subject)
-    arguments = [context.value(each) for each in law.arguments]
-    if isinstance(thing, WholeMeasure):
-        arguments = list(_with_base_measure(context, sympy.Tuple(*arguments)))
-    if isinstance(thing, Listed):
-        arguments = [_with_counts_in_sets(context, each) for each in arguments]
-    data = context.need_data() if has_data else ()
-    return [Subject(thing, condition, data), Law(law.name, arguments)]
-
-
-def _with_counts_in_sets(context: Translation, shape: sympy.Expr) -> sympy.Expr:
-    """Beside a partition, n_j is the number of observations in its j-th set."""
-
-    def count(entry: Entry) -> sympy.Expr:
-        each = sympy.Dummy("i", integer=True)
-        is_inside = random.InSet(random.Label(1, each), entry.indices)
-        return sympy.Sum(is_inside, (each, 1, context.need_data()[0]))
-
-    return shape.replace(lambda part: isinstance(part, Entry), count)
-
-
-def _conditions(
-    context: Translation, written: Sequence[Comparison]
-) -> tuple[tuple[Any, ...], dict[Any, Any]]:
-    conditions, approaches = list(context.conditions), {}
-    for each in written:
-        if each.sign == "→":
-            approaches[context.value(each.left)] = context.value(each.right)
-        elif _is_about_groups(context, each):
-            own = context.condition(each)
-            context.group_conditions += [x for x in own if x.free_symbols <= {*context.groups}]
-        elif str(each.right) != "∅":
-            conditions += context.condition(each)
-    return tuple(conditions), approaches
-
-
-def _is_about_groups(context: Translation, condition: Comparison) -> bool:
-    """Whether it only says which groups some letters stand for, as j ≠ k and j ≥ 2 do."""
-    letters = {x for x in condition.free_symbols if not x.is_Dummy and x.name != "J"}
-    return bool(letters) and letters <= {*context.groups} and not condition.has(Letter)
-
-
-def _proportional(context: Translation, link: Link) -> Link:
-    """It is in the outcome, unless the left side is a density of parameters."""
-    if context.varying:
-        if "the prior cancels" not in context.notes:
-            context.guess = "a prior may be part of the formula"
-        formula = _without_priors(context, link.formula)
-        frame = link.frame.xreplace(dict.fromkeys(link.frame.atoms(Prior), sympy.S.One))
-        return replace(link, formula=formula, frame=frame, varying=frozenset(context.varying))
-    return link
-
-
-def _without_priors(context: Translation, formula: sympy.Expr) -> sympy.Expr:
-    factors = sympy.Mul.make_args(formula)
-    letters = [x for factor in factors if isinstance(factor, Prior) for x in factor.letters]
-    rest = sympy.Mul(*(factor for factor in factors if not isinstance(factor, Prior)))
-    if rest.has(Prior) or len({*letters}) < len(letters):
-        raise context.error("a posterior has the prior once, as a factor of the whole formula")
-    return rest
+def _without_idle_bounds(link: Link, context: Translation) -> Link:
+    """In "i = 1, ..., J", a J that stands nowhere else limits nothing."""
+    used = sympy.Tuple(link.frame, link.truth, link.formula, link.data or ()).free_symbols
+    taken, scope = {*map(str, used), *context.own}, context.scope
+    bounds = [x for x in link.conditions if isinstance(x, (sympy.Le, sympy.Ge))]
+    ends = [x for x in bounds if x.gts.is_Symbol and x.gts.name not in taken]
+    idle = [
+        x
+        for x in ends
+        if not scope.is_a_parameter(x.gts) and not scope.has(x.gts, Role.SPECIES_COUNT)
+    ]
+    return replace(link, conditions=tuple(x for x in link.conditions if x not in idle))

@@ -7,18 +7,17 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from exact_mssp.meaning.claims import roles
 from exact_mssp.meaning.claims.context import SPECIES_SEEN, UNSTATED_SIZE, Context
-from exact_mssp.meaning.claims.roles import COUNT_LETTERS, base_of, is_indexed, plain_base
 from exact_mssp.meaning.claims.sets import set_names
-from exact_mssp.models.hierarchical import Hierarchical
+from exact_mssp.meaning.claims.uses import base_of, is_in_bold, is_indexed, is_left_out
+from exact_mssp.meaning.roles import DRAWS, Role
+from exact_mssp.meaning.scope import Scope
 from exact_mssp.models.measure import GibbsType
 from exact_mssp.terms import random
 from exact_mssp.terms.discrete import Indicator
 from exact_mssp.terms.random import InSet, Label, Random, SpeciesCount
 from exact_mssp.terms.written import Comparison, Letter, Listed, Run, Words
 
-_DATA_LETTERS = ("X", "x", "y", "Y", "z", "Z", "Dcal", "Fcal", "Fscr", "Pi", "data")
 DATA = Words("data", [])
 _SIGNS = ("==", "!=", "<", "<=", ">", ">=")
 
@@ -36,23 +35,35 @@ def event(context: Context, written: Any) -> sympy.Expr:
     if isinstance(written, Words) and written.meaning == "many" and len(written.letters) == 1:
         return random.equal(SpeciesCount([UNSTATED_SIZE]), context.value(written.letters[0]))
     if isinstance(written, Words):
-        observations = [x for x in written.letters if context.roles.is_observation(x)]
+        observations = [x for x in written.letters if context.is_observation(x)]
         label = context.observation(observations[0]) if observations else next_observation(context)
         others = [x for x in written.letters if x not in observations]
         return _described(context, label, Words(written.meaning, others))
     if not isinstance(written, Comparison):
         raise context.error("this is not understood as an event", written)
     sign, left, right = written.sign, written.left, written.right
-    if sign in ("==", "!=") and context.roles.is_observation(right):
-        left, right = (left, right) if context.roles.is_observation(left) else (right, left)
-    if context.roles.is_observation(left):
-        if context.roles.is_observation(right) and left.base.lower() != right.base.lower():
+    if sign in ("==", "!=") and context.is_observation(right):
+        left, right = (left, right) if context.is_observation(left) else (right, left)
+    if context.is_observation(left):
+        if context.is_observation(right) and left.base.lower() != right.base.lower():
             raise context.error(f"{left.base} and {right.base} cannot both be the draws", right)
+        if context.scope.is_bound(left, Role.LABEL) and base_of(right) != left.base:
+            _check_is_in_order_of_appearance(context, left, right)
         happens = _of_an_observation(context, context.observation(left), sign, right)
         return _negated(happens) if sign in ("!=", "∉") else happens
+    if context.scope.is_bound(left, Role.UNKNOWN):
+        raise context.unbound(f"{base_of(left)} is not understood", left)
     if sign not in _SIGNS:
         raise context.error("this event is not understood", left)
     return compared(context.value(left, True), context.value(right, True), sign)
+
+
+def _check_is_in_order_of_appearance(context: Context, label: Letter, value: Any) -> None:
+    """Authors number the species as they appear, though their declarations number the weights."""
+    problem = f"the model declares {label.base} as the number of a weight"
+    if value.is_Integer:
+        raise context.error(f"{problem}; a statement can say only which are equal", label)
+    context.guess = context.guess or f"{problem}, and not of a species as it appears"
 
 
 def compared(left: sympy.Expr, right: sympy.Expr, sign: str) -> sympy.Expr:
@@ -84,10 +95,10 @@ def _of_an_observation(context: Context, label: Label, sign: str, other: Any) ->
             return InSet(label, context.cells.of(other))
         if isinstance(other, (Listed, Run)):
             return _among(context, label, other)
-        return _described(context, label, unnamed_set(context, other))
+        raise context.unbound(f"the set {base_of(other)} is not understood", other)
     if isinstance(other, Words):
         return _described(context, label, other)
-    if context.roles.is_observation(other) and not _names_a_species(context, label, other):
+    if context.is_observation(other) and not _names_a_species(context, label, other):
         if sign not in ("==", "!="):
             raise context.error("the order of two observations depends on the base measure", other)
         return random.tied(label, context.observation(other))
@@ -97,26 +108,21 @@ def _of_an_observation(context: Context, label: Label, sign: str, other: Any) ->
     return compared(label, species, sign)
 
 
-def unnamed_set(context: Context, written: Any) -> Words:
-    """A set of labels that the statement does not define: the old ones, or the new."""
-    ways = [f"the set of the {age} species" for age in ("old", "new")]
-    chosen = context.choices.choose(*(f"{base_of(written)} is taken for {way}" for way in ways))
-    context.guessed(written, ways[chosen])
-    return Words(("old", "new")[chosen], [])
-
-
 def _names_a_species(context: Context, label: Label, other: Letter) -> bool:
     """After some data, X_j may be observation j, or the j-th distinct value."""
     if context.data is None or not other.lower[-1].is_Symbol or label.index.has(other.lower[-1]):
         return False
     ways = (f"{other.spelling} is {what}" for what in ("a species", "an observation"))
-    return context.choices.choose(*ways) == 0
+    return context.either(*ways) == 0
 
 
 def species_number(context: Context, written: Any) -> sympy.Expr:
     """Of X_j^*, of θ_k where the observations have another letter, or of a label such as K + 1."""
-    if is_indexed(written) and written.base not in COUNT_LETTERS and len(written.lower) == 1:
-        context.note(f"{written.base} is a species, in order of appearance")
+    is_a_count = context.scope.has(written, Role.SPECIES_COUNT)
+    if is_indexed(written) and not is_a_count and len(written.lower) == 1:
+        context.names_a_species = True
+        if context.scope.binding(written) is None or context.scope.is_bound(written, Role.SPECIES):
+            context.take(written, Role.SPECIES, is_shown=True)
         return context.value(written.lower[0])
     return context.value(written)
 
@@ -137,7 +143,7 @@ def _among(context: Context, label: Label, values: Any) -> sympy.Expr:
         chances = (_of_an_observation(context, label, "==", item) for item in items)
         return 1 - sympy.Mul(*map(_negated, chances))
     first, last = context.value(run.first), context.value(run.last)
-    if not context.roles.is_observation(run.item):
+    if not context.is_observation(run.item):
         shift = species_number(context, run.item) - run.index
         return Indicator(label >= first + shift) * Indicator(label <= last + shift)
     other = context.observation(run.item)
@@ -155,15 +161,15 @@ def conditions(context: Context, given: Sequence[Any], subjects: Sequence[Any]) 
         if _is_a_numbered_species(context, item):  # X_2 = θ_2 gives the data, and an event in them.
             events.append(item)
             item = item.left
-        if isinstance(item, Run) and context.roles.is_observation(item.item):
+        if isinstance(item, Run) and context.is_observation(item.item):
             label = context.observation(item.item)
             if (label.index, item.first) != (item.index, 1):
                 raise context.error("what is given must be the first observations", item.item)
             sizes[int(label.group)] = context.value(item.last)
-        elif roles.is_left_out(item):
+        elif is_left_out(item):
             context.is_one_left_out, sizes[1] = True, -item.lower[0] - 1
             context.note(f"the one left out is the last, so {-item.lower[0]} is the number of all")
-        elif context.roles.is_observation(item) and not item.base.endswith("bold"):
+        elif context.is_observation(item) and not is_in_bold(item):
             label = context.observation(item)
             singles.setdefault(int(label.group), set()).add(label.index)
         elif item == DATA:
@@ -194,7 +200,7 @@ def _without_its_value(context: Context, item: Any) -> Any:
     """X_i = x_i says no more than X_i."""
     if isinstance(item, Run):
         return Run(_without_its_value(context, item.item), *item.args[1:])
-    if not isinstance(item, Comparison) or not context.roles.is_observation(item.left):
+    if not isinstance(item, Comparison) or not context.is_observation(item.left):
         return item
     is_its_value = item.sign == "==" and base_of(item.right) == item.left.base.swapcase()
     return item.left if is_its_value else item
@@ -203,14 +209,14 @@ def _without_its_value(context: Context, item: Any) -> Any:
 def _is_a_numbered_species(context: Context, item: Any) -> bool:
     if not isinstance(item, Comparison) or item.sign != "==" or not is_indexed(item.right):
         return False
-    is_a_species = not context.roles.is_observation(item.right) and item.right.lower[0].is_Integer
-    return is_a_species and context.roles.is_observation(item.left)
+    is_a_species = not context.is_observation(item.right) and item.right.lower[0].is_Integer
+    return is_a_species and context.is_observation(item.left)
 
 
 def data_before(context: Context, subjects: Sequence[Any]) -> None:
     """Where the size of the data is not stated, they are all that came before."""
     letters = (x for subject in subjects for x in sympy.ordered(subject.atoms(Letter)))
-    observations = [letter for letter in letters if context.roles.is_observation(letter)]
+    observations = [letter for letter in letters if context.is_observation(letter)]
     if len(observations) != 1 or len(observations[0].lower) > 1 or context.is_data_stated:
         context.need_data()
     else:
@@ -220,7 +226,7 @@ def data_before(context: Context, subjects: Sequence[Any]) -> None:
 def _is_data(context: Context, item: Any, sizes: dict[int, sympy.Expr]) -> bool:
     """Whether it stands for the data. Otherwise it is held fixed, as a parameter is."""
     if isinstance(item, Run) and is_indexed(item.item):
-        if item.item.base not in COUNT_LETTERS:
+        if not context.scope.has(item.item, Role.SPECIES_COUNT):
             name_blocks(context, item)
         elif isinstance(context.process, GibbsType) and item.first == 1:
             sizes[1] = context.value(item.last)  # The earlier counts say no more than the data do.
@@ -229,34 +235,51 @@ def _is_data(context: Context, item: Any, sizes: dict[int, sympy.Expr]) -> bool:
                 "a history of counts is understood for a Gibbs-type measure", item.item
             )
         return True
-    base = "" if item in context.roles.numbers else base_of(item) or ""
-    if base in _DATA_LETTERS or base.endswith("bold") or base in context.roles.observations:
+    scope = context.scope
+    if item not in context.numbers and (is_in_bold(item) or _is_a_sample(scope, item)):
         if isinstance(item, Letter) and len(indices := item.lower or item.upper) == 1:
             sizes[1] = context.value(indices[0])
         return True
-    has_a_random_base = any(isinstance(x, Hierarchical) for x in context.process.all_parts())
-    is_the_top = base == "H" and bool(context.roles.measures)
-    is_a_level = roles.is_a_base_measure(item) and has_a_random_base and not is_the_top
-    if roles.is_a_random_measure(item) or is_a_level:
+    if context.is_a_measure(item) or _is_a_level(context, item):
         raise context.error("a statement that is given a random measure is not understood", item)
-    if not roles.is_a_base_measure(item):
+    if not scope.is_a_base(item):
         if not (symbol := context.value(item)).is_Symbol:
-            raise context.error(f"{base or 'this'} is not understood after a bar", item)
+            raise context.error(f"{base_of(item) or 'this'} is not understood after a bar", item)
         context.mentioned.add(symbol)
     return False
+
+
+def _is_a_sample(scope: Scope, item: Any) -> bool:
+    """Whether it names the data, as the letter of the observations does without their index."""
+    letters = {x.name.base for x in scope.bindings.values() if x.role in DRAWS}
+    is_their_letter = base_of(item) in letters and scope.binding(item) is None
+    return (
+        is_their_letter
+        or scope.has(item, Role.DATA, *DRAWS)
+        or scope.is_bound(item, Role.PARTITION)
+    )
+
+
+def _is_a_level(context: Context, item: Any) -> bool:
+    """Whether it is the base of one level of a hierarchy, and not the fixed base of the whole."""
+    if not context.has_a_random_base or not context.scope.is_a_base(item):
+        return False
+    is_fixed = context.scope.is_bound(item, Role.BASE) or not is_indexed(item)
+    return not (is_fixed and context.sets) or context.scope.is_bound(item, Role.PARENT)
 
 
 def name_blocks(context: Context, run: Run) -> None:
     """n_1, ..., n_k names both the block sizes and their number."""
     if not is_indexed(run.item) or tuple(run.item.lower) != (run.index,) or run.first != 1:
         raise context.error("a list of block sizes is written as n_1, ..., n_k")
-    context.block(run.item)
+    context.block(run.item, is_shown=True)
     name_species(context, run.last)
 
 
 def name_species(context: Context, written: Any) -> None:
     """The letter stands for the number of species in the data."""
-    if is_indexed(written) and plain_base(written.base) in COUNT_LETTERS:
+    if is_indexed(written) and context.scope.may_have(written, Role.SPECIES_COUNT):
+        context.take(written, Role.SPECIES_COUNT, is_shown=True)
         context.set_data([*map(context.value, written.lower)], is_stated=False)
     elif (letter := context.value(written)).is_Symbol:
         context.species_letters.add(letter)

@@ -9,18 +9,16 @@ from typing import Any
 
 import sympy
 
-from exact_mssp.meaning.claims.roles import base_of, is_a_random_measure, plain_base
+from exact_mssp.meaning import conventions
+from exact_mssp.meaning.claims.uses import base_of
+from exact_mssp.meaning.roles import Role, Shape
+from exact_mssp.meaning.scope import Scope
 from exact_mssp.quantities.construction import Latent
 from exact_mssp.terms.discrete import ALL
-from exact_mssp.terms.names import GREEK
 from exact_mssp.terms.written import EVERY, Comparison, Given, Letter, Operator, Run
 
-COUNTS = ("n", "N", "c")
-LATENT_LETTERS = {
-    Latent.SEATING: ("m", "t", "ell", "l", "T", "M"),
-    Latent.SOURCES: ("z", "r", "b", "s", "zeta", "xi"),
-}
-_GROUP_LETTERS, _SPECIES_LETTERS = ("j", "J", "i", "I"), ("k", "K", "d", "D", "h")
+COUNTS = (Role.FREQUENCY, Role.GROUP_SIZE)
+LATENT_ROLES = {Latent.SEATING: Role.TABLE_COUNT, Latent.SOURCES: Role.SOURCE}
 
 
 class Axis(Enum):
@@ -29,10 +27,10 @@ class Axis(Enum):
     TABLES = auto()
 
 
-def letter_of(written: Any) -> str:
-    """Of a name, a list of them, or one with a mark such as -ji above it."""
+def name_in(written: Any) -> Any:
+    """Return the name in a list of names, or in one with a mark such as -ji above it."""
     inner = written.item if isinstance(written, Run) else written
-    return plain_base(base_of(inner.base if inner.is_Pow else inner) or "")
+    return inner.base if inner.is_Pow else inner
 
 
 def left_out_mark(sides: Sequence[Any]) -> sympy.Expr | None:
@@ -51,31 +49,34 @@ class MatrixLetters:
     names_group_two: bool
 
     @classmethod
-    def of(cls, sides: Sequence[Any], kind: Latent | None) -> MatrixLetters | None:
+    def of(cls, scope: Scope, sides: Sequence[Any]) -> MatrixLetters | None:
         """None unless it has an array with two indices, or is about the data of several groups."""
-        whole, usual = sympy.Tuple(*sides), LATENT_LETTERS.get(kind, ()) if kind else ()
+        whole, kind = sympy.Tuple(*sides), getattr(scope.process, "latent", None)
+        usual = [LATENT_ROLES[kind]] if kind in LATENT_ROLES else []
         values = whole.replace(lambda x: isinstance(x, (Operator, Given)), lambda _: sympy.Dummy())
-        letters = [
-            x for x in sympy.ordered(values.atoms(Letter)) if x.base in (*COUNTS, *usual, "q")
-        ]
+        roles = (*COUNTS, *usual, Role.TABLE_SIZE)
+        letters = [x for x in sympy.ordered(values.atoms(Letter)) if scope.has(x, *roles)]
         subjects = [x for each in sympy.ordered(whole.atoms(Operator)) for x in each.subjects]
         asked = [x for x in sympy.Tuple(*subjects).atoms(Letter) if len(x.lower) == 2]
-        is_of_groups = any(map(are_measures, subjects)) or any(map(_follows_its_group, asked))
+        is_of_groups = any(are_measures(scope, x) for x in subjects)
+        is_of_groups |= any(map(_follows_its_group, asked))
         arrays = [letter for letter in letters if len(letter.lower) > 1]
-        if not arrays and not (is_of_groups and _has_data(whole)):
+        if not arrays and not (is_of_groups and _has_data(scope, whole)):
             return None
         axes = {
             letter.lower[0]: Axis.GROUPS for letter in (*arrays, *filter(_follows_its_group, asked))
         }
         axes |= {letter.lower[-1]: Axis.SPECIES for letter in arrays}
-        axes |= {x.lower[1]: Axis.TABLES for x in arrays if len(x.lower) == 3 or x.base == "q"}
+        of_tables = (x for x in arrays if len(x.lower) == 3 or scope.has(x, Role.TABLE_SIZE))
+        axes |= {letter.lower[1]: Axis.TABLES for letter in of_tables}
         entries = [*arrays, *(x for x in asked if axes.get(x.lower[1]) is Axis.SPECIES)]
-        latent = next((x.base for x in entries if x.base in usual), None)
+        latent = next((x.base for x in entries if scope.has(x, *usual)), None)
         ranges = [x for each in whole.atoms(sympy.Sum, sympy.Product) for x in each.limits]
         # An index in an array shows what the end of its range is, in every other range too.
         ends = {last: axes[index] for index, _, last in ranges if index in axes and last.is_Symbol}
         for index, _, last in ranges:
-            if (latent and base_of(last) == latent) or (last == EVERY and index.name == "t"):
+            is_a_table = last == EVERY and _is_usually(index, Role.TABLE_INDEX)
+            if (latent and base_of(last) == latent) or is_a_table:
                 axes[index] = Axis.TABLES
             elif (
                 axis := _by_its_name(index)
@@ -84,7 +85,7 @@ class MatrixLetters:
             ):
                 axes.setdefault(index, axis)
         is_two = any(last == 2 and axes.get(index) is Axis.GROUPS for index, _, last in ranges)
-        is_two |= any(x.lower[:1] == (2,) and letter_of(x) in COUNTS for x in whole.atoms(Letter))
+        is_two |= any(x.lower[:1] == (2,) and scope.has(x, *COUNTS) for x in whole.atoms(Letter))
         return cls(latent, {x: y for x, y in axes.items() if x is not ALL and x.is_Symbol}, is_two)
 
     def axis(self, index: sympy.Expr) -> Axis | None:
@@ -97,19 +98,23 @@ def _follows_its_group(draw: Letter) -> bool:
     return group.is_Symbol and any(x.lower == (group,) for x in number.atoms(Letter))
 
 
-def are_measures(written: Any) -> bool:
+def are_measures(scope: Scope, written: Any) -> bool:
     """Whether it compares two groups' measures."""
-    return isinstance(written, Comparison) and all(map(is_a_random_measure, written.args[1:]))
+    sides = written.args[1:] if isinstance(written, Comparison) else ()
+    return bool(sides) and all(scope.has(side, Role.MEASURE) for side in sides)
 
 
-def _has_data(sides: sympy.Tuple) -> bool:
+def _has_data(scope: Scope, sides: sympy.Tuple) -> bool:
     """Whether more than a parameter stands beside an event."""
     beside = (x for each in sides.atoms(Operator) for x in (*each.subjects[:-1], *each.given))
-    return any(letter_of(x) not in GREEK for x in beside)
+    return not all(scope.is_a_parameter(name_in(x)) for x in beside)
+
+
+def _is_usually(index: sympy.Expr, role: Role) -> bool:
+    return index.is_Symbol and conventions.is_usual(Shape(index.name), role)
 
 
 def _by_its_name(index: sympy.Expr) -> Axis | None:
-    name = index.name if index.is_Symbol else ""
-    if name in _GROUP_LETTERS:
+    if _is_usually(index, Role.GROUP_INDEX):
         return Axis.GROUPS
-    return Axis.SPECIES if name in _SPECIES_LETTERS else None
+    return Axis.SPECIES if _is_usually(index, Role.SPECIES_INDEX) else None

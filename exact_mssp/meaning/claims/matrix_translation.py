@@ -11,31 +11,38 @@ from typing import Any
 import sympy
 from sympy import Expr
 
-from exact_mssp.meaning.claims import events, operators, roles
-from exact_mssp.meaning.claims.context import SPECIES_SEEN, NextDraw, Prior
+from exact_mssp.meaning import conventions
+from exact_mssp.meaning.claims import events, operators
+from exact_mssp.meaning.claims.context import SPECIES_SEEN, NextDraw
 from exact_mssp.meaning.claims.matrix_letters import (
     COUNTS,
-    LATENT_LETTERS,
+    LATENT_ROLES,
     Axis,
     MatrixLetters,
     are_measures,
-    letter_of,
+    name_in,
 )
-from exact_mssp.meaning.claims.roles import base_of, is_indexed
 from exact_mssp.meaning.claims.translation import Translation
+from exact_mssp.meaning.claims.uses import base_of, is_in_bold, is_indexed
+from exact_mssp.meaning.roles import DRAWS, PARAMETERS, Role, Shape
 from exact_mssp.quantities.construction import Latent
 from exact_mssp.statements.latent import IS_SHARED, PER_CELL, TABLE_SIZES
 from exact_mssp.terms import random
 from exact_mssp.terms.discrete import ALL, Entry
-from exact_mssp.terms.names import GREEK
 from exact_mssp.terms.random import GROUP_COUNT
 from exact_mssp.terms.written import EVERY, Call, Comparison, Given, Letter, Operator, Run, Words
 
 BASE_WEIGHT = sympy.Symbol("beta_k", positive=True)
 
-_DATA = (*COUNTS, "X", "x", "z", "Z", "y", "Y", "theta", "D", "data", "K", "k", "q", "psi", "phi")
-_PEPPF_NAMES = ("pEPPF", "EPPF", "Pi", "p", "f")
-_BASE_WEIGHTS = ("beta", "pi", "w")
+_DATA = (
+    *COUNTS,
+    *DRAWS,
+    Role.DATA,
+    Role.BLOCK_SIZE,
+    Role.SPECIES_COUNT,
+    Role.TABLE_SIZE,
+    Role.DISH,
+)
 
 
 class MatrixTranslation(Translation):
@@ -62,10 +69,10 @@ class MatrixTranslation(Translation):
             if written.name != "P":
                 raise self.error("with a count matrix, only a probability is understood")
             return self._chance(written.subjects, written.given)
-        is_a_peppf = isinstance(written, Call) and written.head.base in _PEPPF_NAMES
+        is_a_peppf = isinstance(written, Call) and self.scope.has(written, Role.EPPF)
         if is_a_peppf and self._are_names(written.arguments):
             return self._chance(written.arguments, written.given)
-        if written.is_Symbol and written.name == "J":
+        if written.is_Symbol and self.scope.has(written, Role.GROUP_COUNT):
             return GROUP_COUNT
         return super().value(written, is_inside)
 
@@ -78,9 +85,11 @@ class MatrixTranslation(Translation):
     def observation(self, letter: Letter) -> random.Label:
         """Whatever its number, it is the next of its group."""
         is_a_draw = is_indexed(letter) and len(letter.lower) == 2 and ALL not in letter.lower
-        if not is_a_draw or letter.base not in ("X", "x", "z", "Z", "theta", "y", "Y"):
+        if not is_a_draw or not self._is_a_draw(letter):
             raise self.error("a draw has its group and its number for indices", letter)
-        group, number = self._group(letter.lower[0]), letter.lower[1]
+        group, number = self.group_first(letter)
+        group = self._group(group)
+        self.take(letter, Role.OBSERVATION, is_shown=True)
         following = self.need_data()[int(group) - 1] + 1
         if number.is_Integer or self._drawn not in (None, group):
             raise self.error("with a count matrix, only one next draw is understood", letter)
@@ -90,6 +99,18 @@ class MatrixTranslation(Translation):
         self.note(f"{letter.spelling} is the next draw of its group")
         return random.Label(group, following)
 
+    def _is_a_draw(self, letter: Letter) -> bool:
+        """A use does not show it, since a table's or a dish's number is drawn in the same way."""
+        if not self.scope.is_free(letter):
+            return self.scope.is_bound(letter, *DRAWS)
+        name = Shape(letter.base)
+        return any(
+            test(name, Role.OBSERVATION) for test in (conventions.is_usual, conventions.is_possible)
+        )
+
+    def _is_data(self, written: Any) -> bool:
+        return self.scope.may_have(name_in(written), *_DATA)
+
     def _group(self, index: Expr) -> Expr:
         if index is ALL or index.is_Dummy:
             return index
@@ -98,23 +119,24 @@ class MatrixTranslation(Translation):
         return sympy.Integer(number)
 
     def _is_latent(self, written: Any) -> bool:
-        usual = LATENT_LETTERS[Latent.SEATING] if self._kind is Latent.SEATING else ()
-        is_an_array = not written.is_Symbol or written.name.endswith("bold")
-        return is_an_array and letter_of(written) in (self._letters.latent, *usual)
+        name = name_in(written)
+        is_own = (base_of(name) or "").removesuffix("bold") == self._letters.latent
+        are_tables = self._kind is Latent.SEATING and self.scope.has(name, Role.TABLE_COUNT)
+        return (not written.is_Symbol or is_in_bold(written)) and (is_own or are_tables)
 
     def _are_names(self, written: Sequence[Any]) -> bool:
         """Of the whole data, or of the whole latent state."""
-        whole = all(isinstance(x, Run) or "bold" in (base_of(x) or "") for x in written)
-        return whole and all(letter_of(x) in _DATA or self._is_latent(x) for x in written)
+        whole = all(isinstance(x, Run) or is_in_bold(x) for x in written)
+        return whole and all(self._is_data(x) or self._is_latent(x) for x in written)
 
     def _use_the_latent_state(self) -> None:
-        if self._kind not in LATENT_LETTERS:
+        if self._kind not in LATENT_ROLES:
             raise self.error("this model has no latent array")
         self.latent = self._kind
 
     def _take(self, given: Sequence[Any], allows_weights: bool = False) -> None:
         for item in given:
-            is_a_parameter = self._is_a_parameter(item) or base_of(item) == "H"
+            is_a_parameter = self._is_a_parameter(item) or self._is_the_fixed_base(item)
             if item == events.DATA:
                 continue
             if self._is_latent(item):
@@ -122,22 +144,29 @@ class MatrixTranslation(Translation):
                 self.note(
                     f"the {'tables' if self._kind is Latent.SEATING else 'sources'} are given"
                 )
-            elif letter_of(item) in _BASE_WEIGHTS and "bold" in (base_of(item) or ""):
+            elif self.scope.has(item, Role.BASE_WEIGHT) and is_in_bold(item):
                 self._has_base_weights = True
                 if not allows_weights or self._kind is not Latent.SEATING:
                     raise self.error("the base's weights may be given for a table count only", item)
-            elif isinstance(item, Comparison) or not (is_a_parameter or letter_of(item) in _DATA):
+            elif isinstance(item, Comparison) or not (is_a_parameter or self._is_data(item)):
                 raise self.error("this is not understood after a bar", item)
 
     def _is_a_parameter(self, written: Any) -> bool:
         is_labelled = is_indexed(written) and self._is_a_label(written)
-        is_plain = written.is_Symbol and (written.name in (*GREEK, *self.own, *"abc"))
-        return is_plain or is_labelled or (is_indexed(written) and written.base in GREEK - {*_DATA})
+        if written.is_Symbol:
+            is_one = written.name in self.own or self.scope.may_have(written, *PARAMETERS)
+            return is_one and not is_in_bold(written)
+        is_of_a_group = is_indexed(written) and self.scope.is_a_parameter(written)
+        return is_labelled or (is_of_a_group and not self._is_data(written))
+
+    def _is_the_fixed_base(self, written: Any) -> bool:
+        is_plain = written.is_Symbol and self.scope.has(written, Role.BASE)
+        return is_plain or self.scope.is_bound(written, Role.BASE)
 
     def _chance(self, subjects: Sequence[Any], given: Sequence[Any]) -> Expr:
         *others, last = subjects
         left = last.left if isinstance(last, Comparison) else last
-        if are_measures(last):
+        if are_measures(self.scope, last):
             return self._equal_measures(last, others, given)
         if self._are_names(subjects):
             return self._of_the_sample(subjects, given)
@@ -153,10 +182,11 @@ class MatrixTranslation(Translation):
         label = self.observation(left)
         if not isinstance(last, Comparison):
             return NextDraw(*label.args, self.need_data())
-        if last.sign != "==" or self.roles.is_observation(last.right):
+        if last.sign != "==" or self.is_observation(last.right):
             raise self.error("a draw is one of the species seen, or new", left)
         is_new = events.is_marked_new(last.right) or last.right == Words("new", [])
-        if is_new or last.right - 1 in sympy.symbols("K D"):
+        before = last.right - 1
+        if is_new or (before.is_Symbol and self.scope.may_have(before, Role.SPECIES_COUNT)):
             return random.mean(random.is_new(*label.args), 1, self.need_data())
         species = events.species_number(self, last.right)
         return random.mean(random.equal(label, species), 1, self.need_data())
@@ -174,7 +204,7 @@ class MatrixTranslation(Translation):
         if any(map(self._is_latent, names)):
             self._use_the_latent_state()
         way = self._way_to_count()
-        if not self.latent and any(letter_of(x) in COUNTS for x in names):
+        if not self.latent and any(self.scope.has(name_in(x), *COUNTS) for x in names):
             way = operators.way_to_count(self)
         return random.SampleChance(way, self.need_data())
 
@@ -188,10 +218,9 @@ class MatrixTranslation(Translation):
         letters = [self.value(each) for each in written]
         self.varying.update(letters)
         if all(map(self._is_a_parameter, given)):
-            self.note("the prior cancels")
-            return Prior(letters)
+            return operators.prior(self, letters)
         self._take(given)
-        is_whole = any(self._is_latent(x) and "bold" in (base_of(x) or "") for x in given)
+        is_whole = any(self._is_latent(x) and is_in_bold(x) for x in given)
         has_discounts = any(getattr(x, "discount", 0) != 0 for x in self.process.all_parts())
         if self.latent and has_discounts and not is_whole:
             self.guess = "only a part of the latent state may be given"
@@ -211,29 +240,32 @@ class MatrixTranslation(Translation):
         return random.EntryChance(*self._entry.indices, [BASE_WEIGHT] * self._has_base_weights)
 
     def _letter(self, letter: Letter, is_inside: bool) -> Expr:
-        is_an_array = letter.base in (*COUNTS, "q", self._letters.latent)
+        scope = self.scope
+        is_an_array = letter.base == self._letters.latent
+        is_an_array |= scope.has(letter, *COUNTS, Role.TABLE_SIZE)
         if is_an_array and letter.lower and self._parameter(letter) is None:
             return self._array(letter)
-        is_a_weight = self._has_base_weights and letter.base in _BASE_WEIGHTS
+        is_a_weight = self._has_base_weights and scope.has(letter, Role.BASE_WEIGHT)
         if is_a_weight and self._entry and tuple(letter.lower[-1:]) == self._entry.indices[1:]:
-            self.note(f"{letter.spelling} is the base's weight of that species")
+            self.take(letter, Role.BASE_WEIGHT)
             return BASE_WEIGHT
-        is_known = letter.base == "delta" or roles.is_a_base_measure(letter)
+        is_known = scope.has(letter, Role.POINT_MASS) or scope.is_a_base(letter)
         if not (is_known or self._is_a_parameter(letter) or not letter.lower):
-            raise self.error(f"{letter.spelling} is not understood beside a count matrix", letter)
-        if letter.base in ("G", "Q") and is_known and self._kind is Latent.SEATING:
+            raise self.unbound(f"{letter.spelling} is not understood beside a count matrix", letter)
+        if scope.has(letter, Role.PARENT) and self._kind is Latent.SEATING:
             raise self.error(f"{letter.spelling} may be the random base", letter)
         return super()._letter(letter, is_inside)
 
     def _array(self, letter: Letter, is_marked: bool = False) -> Any:
         name, group, place = self._name_and_places(letter)
         if name != "n":
-            if self._kind in LATENT_LETTERS and not self.latent:
+            if self._kind in LATENT_ROLES and not self.latent:
                 raise self.error(
                     f"{letter.base} is latent, so it must stand on the left too", letter
                 )
             self._use_the_latent_state()
-            self.note(f"{letter.base} has {_MEANINGS[name][self._kind is Latent.SOURCES]}")
+        roles = {"n": Role.FREQUENCY, TABLE_SIZES: Role.TABLE_SIZE}
+        self.take(letter, roles.get(name) or LATENT_ROLES[self._kind or Latent.SEATING])
         group, place = self._group(group), self.value(place)
         if name == "n" and place is ALL and group.is_Integer:
             value = self.need_data()[group - 1]
@@ -251,13 +283,14 @@ class MatrixTranslation(Translation):
     def _name_and_places(self, letter: Letter) -> tuple[Any, ...]:
         """n_{j.k} is a count, n_{jt.} the size of a table, and m_k a margin."""
         lower, axis = [*letter.lower], self._letters.axis
-        if len(lower) == 3 and letter.base in COUNTS and ALL in lower[1:]:
+        is_a_count = self.scope.has(letter, *COUNTS)
+        if self.scope.is_bound(letter, Role.GROUP_SIZE) and len(lower) == 1:
+            lower.append(ALL)
+        elif len(lower) == 3 and is_a_count and ALL in lower[1:]:
             lower.pop(1 if lower[1] is ALL else 2)
         elif len(lower) == 1 and axis(lower[0]) is Axis.SPECIES:
             lower.insert(0, ALL)
-        elif len(lower) == 1 and (
-            axis(lower[0]) or (lower[0].is_Integer and letter.base in COUNTS)
-        ):
+        elif len(lower) == 1 and (axis(lower[0]) or (lower[0].is_Integer and is_a_count)):
             lower.append(ALL)
         if len(lower) != 2 or letter.upper or not all(x.is_Atom for x in lower):
             raise self.error(f"the indices of {letter.spelling} are not understood", letter)
@@ -265,10 +298,10 @@ class MatrixTranslation(Translation):
             if self._kind is not Latent.SEATING or not lower[1].is_Dummy:
                 raise self.error("a table's size is understood in a product over tables", letter)
             return TABLE_SIZES, *lower
-        if letter.base in COUNTS:
+        if is_a_count:
             return "n", *lower
         ways = (f"{letter.base} is 1 for {x}" for x in ("a group's own measure", "the shared one"))
-        is_of_shared = self._kind is Latent.SOURCES and self.choices.choose(*ways)
+        is_of_shared = self._kind is Latent.SOURCES and self.either(*ways)
         return IS_SHARED if is_of_shared else PER_CELL, *lower
 
     def _over_a_range(self, operator: Any, is_inside: bool) -> Expr:
@@ -293,10 +326,3 @@ class MatrixTranslation(Translation):
         if not is_indexed(where) or self._letters.axis(where.lower[-1]) is not Axis.SPECIES:
             raise self.error("a point mass must be at one of the species", where)
         return random.InSet(events.species_number(self, where), cells)
-
-
-_MEANINGS = {
-    PER_CELL: ("the numbers of tables", "the sources of the species"),
-    IS_SHARED: ("", "the sources of the species"),
-    TABLE_SIZES: ("the sizes of the tables", ""),
-}

@@ -7,27 +7,21 @@ from typing import Any
 
 import sympy
 
-from exact_mssp.meaning.claims import events, roles
+from exact_mssp.meaning.claims import events
 from exact_mssp.meaning.claims.context import SPECIES_SEEN, UNSTATED_SIZE, Context, NextDraw, Prior
-from exact_mssp.meaning.claims.roles import COUNT_LETTERS, base_of, is_indexed, plain_base
+from exact_mssp.meaning.claims.uses import base_of, is_in_bold, is_indexed, is_of_a_set
+from exact_mssp.meaning.roles import DRAWS, Role
 from exact_mssp.terms import random
-from exact_mssp.terms.names import GREEK
 from exact_mssp.terms.random import Label, Random, SampleChance, SpeciesCount, mean
 from exact_mssp.terms.written import EVERY, Call, Comparison, Letter, Listed, Run, Words
 
-_PARTITIONS = ("Pi", "pi", "rho", "C", "Ccal", "Psi", "z", "c", "s", "Z")
-# As in A_1 = a_1, ..., A_n = a_n, where the values show what is counted.
-_UNNAMED_COUNTS = ("A", "B", "C", "F", "S")
-_SIZES = set(sympy.symbols("n N"))
-WEIGHTS = ("p", "P", "w", "W", "pi", "omega")
-_INDICES_OF_DIVERSITY, _MARK = ("G", "H", "F", "D"), sympy.Dummy()
+_MARK = sympy.Dummy()
 _WAYS_TO_COUNT = (
     random.ONE_PARTITION,
     random.UNORDERED_SIZES,
     random.SIZES_BY_APPEARANCE,
     random.SHUFFLED_SIZES,
 )
-MULTIPLICITIES = ("m", "M", "a", "f", "phi", "b", "c", "C")
 
 
 def operator(context: Context, name: str, subjects: Sequence[Any], given: Sequence[Any]) -> Any:
@@ -35,14 +29,14 @@ def operator(context: Context, name: str, subjects: Sequence[Any], given: Sequen
     if name == "P":
         if (whole := _of_no_event(context, subjects, given)) is not None:
             return whole
-        subjects = _with_bare_counts(subjects, given)
+        subjects = _with_bare_counts(context, subjects)
         has_data |= any(_is_of_an_unnamed_draw(context, each) for each in subjects)
         values = [sympy.Mul(*(events.event(context, each) for each in subjects))]
-    elif name == "Cor" and all(map(context.roles.is_observation, subjects)):
+    elif name == "Cor" and all(map(context.is_observation, subjects)):
         context.note("the correlation of two observations is their chance of a tie")
         name, values = "P", [random.tied(*map(context.observation, subjects))]
     else:
-        subjects = _with_bare_counts(subjects, given)
+        subjects = _with_bare_counts(context, subjects)
         if name == "E" and (ties := _as_ties(context, subjects[0], has_data)) is not None:
             return mean(ties, condition, context.need_data() if has_data else ())
         values = [_subject(context, each) for each in subjects]
@@ -62,13 +56,13 @@ def operator(context: Context, name: str, subjects: Sequence[Any], given: Sequen
 
 
 def _subject(context: Context, written: Any) -> sympy.Expr:
-    """A capital with no size, as in E[L] or E[G(z)], is tried as the number of species."""
+    """A count may have no size, as in E[L], or stand before its sample, as in E[K(z)]."""
     name = written.head if isinstance(written, Call) else written
-    has_no_size = isinstance(name, Letter) and not name.lower and not name.upper
-    is_a_capital = (has_no_size or name.is_Symbol) and (base_of(name) or "a")[0].isupper()
-    if not is_a_capital or roles.is_of_a_set(written) or base_of(name) in context.own:
+    has_no_size = name.is_Symbol or (isinstance(name, Letter) and not name.lower and not name.upper)
+    is_a_count = context.scope.may_have(name, Role.SPECIES_COUNT) and str(name) not in context.own
+    if not has_no_size or not is_a_count or is_of_a_set(written):
         return context.value(written, True)
-    context.guessed(name, "the number of species")
+    context.take(name, Role.SPECIES_COUNT)
     return SpeciesCount([UNSTATED_SIZE])
 
 
@@ -80,22 +74,17 @@ def _as_ties(context: Context, subject: Any, has_data: bool) -> sympy.Expr | Non
         first, *others = (Label(1, seen + i) for i in range(1, count + 1))
         return sympy.Mul(*(random.tied(first, other) for other in others))
 
-    if subject.is_Symbol and subject.name in _INDICES_OF_DIVERSITY:
-        ways = ("1 minus the sum of the squared weights", "the sum of the squared weights")
-        chosen = context.choices.choose(*(f"{subject} is taken for {way}" for way in ways))
-        context.guessed(subject, ways[chosen])
-        return tie(2) if chosen else 1 - tie(2)
-    totals = [total for total in subject.atoms(sympy.Sum) if _is_a_power_sum(total)]
+    totals = [total for total in subject.atoms(sympy.Sum) if _is_a_power_sum(context, total)]
     if len(totals) != 1 or subject.xreplace({totals[0]: _MARK}).diff(_MARK, 2) != 0:
         return None
     weight, power = totals[0].function.as_base_exp()
-    context.note(f"{weight.base} has the weights of all the species")
+    context.take(weight, Role.WEIGHT)
     return context.value(subject.xreplace({totals[0]: _MARK}), True).xreplace({_MARK: tie(power)})
 
 
-def _is_a_power_sum(total: sympy.Sum) -> bool:
+def _is_a_power_sum(context: Context, total: sympy.Sum) -> bool:
     (index, first, last), (weight, power) = total.limits[0], total.function.as_base_exp()
-    is_a_weight = is_indexed(weight) and plain_base(weight.base) in WEIGHTS
+    is_a_weight = is_indexed(weight) and context.scope.has(weight, Role.WEIGHT)
     is_over_all = first == 1 and last in (EVERY, sympy.oo) and len(total.limits) == 1
     return is_a_weight and is_over_all and weight.lower == (index,) and power in range(2, 9)
 
@@ -103,7 +92,7 @@ def _is_a_power_sum(total: sympy.Sum) -> bool:
 def _is_of_an_unnamed_draw(context: Context, written: Any) -> bool:
     """As "new table" is."""
     is_a_phrase = isinstance(written, Words) and written.meaning != "many"
-    return is_a_phrase and not any(map(context.roles.is_observation, written.letters))
+    return is_a_phrase and not any(map(context.is_observation, written.letters))
 
 
 def _in_events(value: sympy.Expr) -> set[Label]:
@@ -117,14 +106,18 @@ def _is_of_the_next_draw(value: sympy.Expr, condition: sympy.Expr) -> bool:
     return condition == 1 and any(x.rhs.free_symbols and not x.rhs.has(Random) for x in pairs)
 
 
-def _with_bare_counts(subjects: Sequence[Any], given: Sequence[Any]) -> list[Any]:
+def _with_bare_counts(context: Context, subjects: Sequence[Any]) -> list[Any]:
     """In E[K] and P(K = k), where nothing else is random, K is the number of species."""
     whole = sympy.Tuple(*subjects)
     if any(x.lower or x.upper for x in whole.atoms(Letter)) or whole.has(Words):
         return list(subjects)
-    bare = [symbol for name in COUNT_LETTERS if whole.has(symbol := sympy.Symbol(name))]
-    count = Letter("K", "K", [UNSTATED_SIZE], [])
-    return list(whole.xreplace({bare[0]: count}) if bare else whole)
+    first = [x.left for x in subjects if isinstance(x, Comparison)]
+    names = [*first, *sorted(whole.free_symbols, key=str), *whole.atoms(Letter)]
+    counts = (x for x in names if context.scope.has(x, Role.SPECIES_COUNT))
+    if (bare := next((x for x in counts if not isinstance(x, Call)), None)) is None:
+        return list(subjects)
+    context.take(bare, Role.SPECIES_COUNT)
+    return list(whole.xreplace({bare: SpeciesCount([UNSTATED_SIZE])}))
 
 
 def _of_no_event(context: Context, subjects: Sequence[Any], given: Sequence[Any]) -> Any:
@@ -134,11 +127,7 @@ def _of_no_event(context: Context, subjects: Sequence[Any], given: Sequence[Any]
         subjects = subjects[0].items
     first = subjects[0]
     is_an_equation = isinstance(first, Comparison) and first.sign in ("==", "!=")
-    if (
-        len(subjects) == 1
-        and is_an_equation
-        and all(map(roles.is_a_random_measure, first.args[1:]))
-    ):
+    if len(subjects) == 1 and is_an_equation and all(map(context.is_a_measure, first.args[1:])):
         if condition != 1 or has_data:
             raise context.error("equal measures may be given the counts n_{j,d} of two groups")
         return equal_measures(context, first, ())
@@ -146,23 +135,17 @@ def _of_no_event(context: Context, subjects: Sequence[Any], given: Sequence[Any]
         return _given_the_count(context, chance, condition)
     if any(isinstance(x, (Comparison, Words, Run)) for x in subjects):
         return None
-    if len(subjects) == 1 and context.roles.is_observation(first):
+    if len(subjects) == 1 and context.is_observation(first):
         events.data_before(context, subjects)
         return NextDraw(*context.observation(first).args, context.need_data())
-    if len(subjects) == 1 and base_of(first) == "I" and first.free_symbols & _SIZES:
-        context.guessed(first, "the partition")
-        _partition_letter(context, first)
-        return SampleChance(random.ONE_PARTITION, context.need_data())
     letters = [context.value(each) for each in subjects]
-    if all(
-        x.is_Symbol and (x.name in context.own or x.name.partition("_")[0] in GREEK)
-        for x in letters
-    ):
+    if all(x.is_Symbol and is_a_parameter(context, x) for x in letters):
         return _of_parameters(context, letters, given)
     if len(subjects) > 1 or not letters[0].is_Symbol:
         raise context.error("it is not understood what this is the chance of", first)
-    if letters[0].name not in COUNT_LETTERS:
-        context.guessed(first, "the number of species")
+    if not context.scope.has(first, Role.SPECIES_COUNT) and not context.scope.is_free(first):
+        raise context.unbound("it is not understood what this is the chance of", first)
+    context.take(first, Role.SPECIES_COUNT)
     data = context.need_data() if has_data else ()
     return mean(random.equal(SpeciesCount([UNSTATED_SIZE]), letters[0]), condition, data)
 
@@ -170,6 +153,7 @@ def _of_no_event(context: Context, subjects: Sequence[Any], given: Sequence[Any]
 def equal_measures(context: Context, written: Comparison, data: Sequence[Any]) -> sympy.Expr:
     if written.sign not in ("==", "!=") or not all(map(is_indexed, written.args[1:])):
         raise context.error("equal measures are written as P(P_1 = P_2)")
+    context.take(written.left, Role.MEASURE)
     first, second = (context.group_number(x.lower[0]) for x in written.args[1:])
     if data and max(first, second) > len(data):
         raise context.error(f"the data are of {len(data)} groups, so name those", written)
@@ -187,10 +171,21 @@ def _of_parameters(
         return SampleChance(random.ONE_PARTITION, context.need_data())
     if condition != 1:
         return mean(condition)
-    if counts := [x for x in given if x.is_Symbol and x.name in COUNT_LETTERS]:
+    if counts := [x for x in given if x.is_Symbol and context.scope.has(x, Role.SPECIES_COUNT)]:
+        context.take(counts[0], Role.SPECIES_COUNT)
         return mean(random.equal(SpeciesCount([UNSTATED_SIZE]), counts[0]))
+    return prior(context, letters)
+
+
+def prior(context: Context, letters: Sequence[sympy.Expr]) -> Prior:
+    context.has_a_prior = True
     context.note("the prior cancels")
     return Prior(letters)
+
+
+def is_a_parameter(context: Context, letter: Any) -> bool:
+    is_own = letter.is_Symbol and letter.name in context.own and context.scope.is_free(letter)
+    return is_own or context.scope.is_a_parameter(letter)
 
 
 def _given_the_count(context: Context, chance: sympy.Expr, condition: sympy.Expr) -> sympy.Expr:
@@ -218,12 +213,13 @@ def _of_a_partition(context: Context, subjects: Sequence[Any]) -> sympy.Expr | N
         letter, value = letter.left, letter.right
     items = value.items if isinstance(value, Listed) else []
     if len(items) == 1 and isinstance(items[0], Run):
-        _partition_letter(context, letter)
+        _partition_letter(context, letter, is_shown=True)
         if value.bracket == "(":
             return SampleChance(_listed_partition(context, items[0]) or "", context.need_data())
         context.partition_letters.add(base_of(items[0].item) or "")
         events.name_species(context, items[0].last)
-    elif base_of(letter) in ("nbold", "Nbold"):
+    elif is_in_bold(letter) and context.scope.has(letter, Role.BLOCK_SIZE):
+        context.take(letter, Role.BLOCK_SIZE)
         return SampleChance(way_to_count(context), context.need_data())
     elif not _is_a_partition(context, letter, value):
         return None
@@ -233,16 +229,20 @@ def _of_a_partition(context: Context, subjects: Sequence[Any]) -> sympy.Expr | N
 
 
 def _is_a_partition(context: Context, letter: Any, value: Any) -> bool:
-    base = base_of(letter) or ""
-    is_one_label = context.roles.is_observation(letter) and not base.endswith("bold")
-    if is_one_label or base in context.own or plain_base(base) not in _PARTITIONS:
+    scope = context.scope
+    if is_in_bold(letter) and scope.is_bound(letter, *DRAWS):
+        if scope.is_bound(letter, Role.LABEL):
+            context.guess = context.guess or "the labels may number the weights"
+    elif context.is_observation(letter) and not is_in_bold(letter):
         return False
-    return value is None or plain_base(base_of(value) or "") in (*_PARTITIONS, "A", "B", "b", "p")
+    elif base_of(letter) in context.own or not scope.has(letter, Role.PARTITION):
+        return False
+    return value is None or scope.has(value, Role.PARTITION, Role.BLOCK, *DRAWS)
 
 
-def _partition_letter(context: Context, letter: Any) -> None:
+def _partition_letter(context: Context, letter: Any, is_shown: bool = False) -> None:
     context.partition_letters.add(base_of(letter) or "")
-    context.note(f"{base_of(letter)} is the partition")
+    context.take(letter, Role.PARTITION, is_shown)
     if isinstance(letter, Letter) and (sizes := letter.lower or letter.upper):
         context.set_data([*map(context.value, sizes)])
 
@@ -264,10 +264,10 @@ def _listed_partition(context: Context, run: Run) -> str | None:
     letter = item.right if isinstance(item, Comparison) else item
     if not is_indexed(letter) or tuple(letter.lower) != (run.index,) or run.first != 1:
         return None
-    if context.roles.is_observation(item.left if isinstance(item, Comparison) else item):
+    if context.is_observation(item.left if isinstance(item, Comparison) else item):
         context.set_data([context.value(run.last)])
         return random.ONE_PARTITION
-    if isinstance(item, Comparison) and base_of(item.left) not in _UNNAMED_COUNTS:
+    if isinstance(item, Comparison) and not _is_an_unnamed_count(context, item.left):
         count = context.value(item.left, True)
         if item.sign != "==" or not isinstance(count, random.Count):
             return None
@@ -281,14 +281,22 @@ def _listed_partition(context: Context, run: Run) -> str | None:
         events.name_blocks(context, Run(letter, *run.args[1:]))
         return way_to_count(context)
     context.set_data([context.value(run.last)])
-    context.multiplicity_letter = letter.base
-    context.note(f"{letter.base}_l is the number of species seen l times")
+    is_shown = isinstance(item, Comparison) or context.scope.has(run.last, Role.SIZE)
+    context.take(letter, Role.MULTIPLICITY, is_shown)
     return random.UNORDERED_SIZES
 
 
+def _is_an_unnamed_count(context: Context, written: Any) -> bool:
+    """As in A_1 = a_1, ..., A_n = a_n, where the values show what is counted."""
+    is_possible = context.scope.may_have(written, Role.MULTIPLICITY)
+    return is_possible and is_indexed(written) and len(written.lower) == 1 and not written.upper
+
+
 def _are_multiplicities(context: Context, letter: Letter, last: Any) -> bool:
-    if letter.base not in MULTIPLICITIES or base_of(last) in COUNT_LETTERS:
+    scope = context.scope
+    if not scope.may_have(letter, Role.MULTIPLICITY) or scope.has(last, Role.SPECIES_COUNT):
         return False
-    if base_of(last) in ("n", "N"):
+    if scope.has(last, Role.SIZE) or scope.is_bound(letter, Role.MULTIPLICITY):
         return True
-    return bool(context.choices.choose(f"{letter.base} has block sizes", ""))
+    ways = (Role.BLOCK_SIZE, Role.MULTIPLICITY)
+    return bool(context.either(*(f"{letter.base}_j is {role.value}" for role in ways)))

@@ -11,21 +11,31 @@ import sympy
 
 from exact_mssp.components.parameters import PROBABILITY, Parameter
 from exact_mssp.errors import InputError
+from exact_mssp.meaning import conventions
+from exact_mssp.meaning.roles import Role, Shape
 from exact_mssp.terms.written import Letter, SetOperation, Words
 
-ANY_SET = "A"
+ANY_SET, EMPTY_SET = "A", sympy.Symbol("∅")
 _MOST_OVERLAPPING = 3
-_WHOLE_SPACE = ("Xbb", "Xcal", "Rbb", "Omega", "Theta", "Ybb")
 
 
 def set_name(written: Any) -> str | None:
     """Of a set that is one letter."""
     if isinstance(written, Words):
         return ANY_SET if written.meaning == "·" else None
-    if isinstance(written, Letter) and written.base in "ABCDE" and len(written.lower) == 1:
+    if _is_usually(written, Role.SET) and len(getattr(written, "lower", ())) == 1:
         return f"{written.base}_{written.lower[0]}"
     is_capital = isinstance(written, sympy.Symbol) and written.name[0].isupper()
     return written.name if is_capital and len(written.name) == 1 else None
+
+
+def _is_usually(written: Any, role: Role) -> bool:
+    name = Shape.of(written) if isinstance(written, (Letter, sympy.Symbol)) else None
+    return name is not None and conventions.is_usual(name, role)
+
+
+def is_the_whole_space(written: Any) -> bool:
+    return written.is_Symbol and _is_usually(written, Role.SPACE)
 
 
 def _complemented(written: Any) -> Any:
@@ -40,7 +50,7 @@ def set_names(written: Any) -> list[str] | None:
         return None if left is None or right is None else left + right
     if (inner := _complemented(written)) is not None:
         return set_names(inner)
-    if str(written) in _WHOLE_SPACE:
+    if is_the_whole_space(written):
         return []
     return [name] if (name := set_name(written)) else None
 
@@ -76,6 +86,12 @@ class Cells:
             return cls(inside, [*own[:-1], 1 - sympy.Add(*own[:-1])])
         return cls([*inside, frozenset()], [*own, 1 - sympy.Add(*own)])
 
+    @classmethod
+    def nested(cls, inner: str, outer: str) -> Cells:
+        """Return the cells of two sets, of which one lies inside the other."""
+        masses = [_mass_of([inner]), _mass_of([outer]) - _mass_of([inner]), 1 - _mass_of([outer])]
+        return cls([frozenset([inner, outer]), frozenset([outer]), frozenset()], masses)
+
     @property
     def parameters(self) -> list[Parameter]:
         symbols = sorted(
@@ -102,4 +118,4 @@ def _holds(written: Any, inside: frozenset[str]) -> bool:
         )
     if (inner := _complemented(written)) is not None:
         return not _holds(inner, inside)
-    return str(written) in _WHOLE_SPACE or set_name(written) in inside
+    return is_the_whole_space(written) or set_name(written) in inside

@@ -14,13 +14,15 @@ from sympy import Expr
 
 from exact_mssp.components.parameters import OPEN_UNIT, Parameter
 from exact_mssp.meaning.claims.context import SPECIES_SEEN, UNSTATED_SIZE, Context
-from exact_mssp.meaning.claims.roles import base_of, is_a_base_measure, is_indexed, plain_base
+from exact_mssp.meaning.claims.operators import is_a_parameter
+from exact_mssp.meaning.claims.uses import base_of, is_indexed
+from exact_mssp.meaning.roles import Role
+from exact_mssp.meaning.scope import Scope
 from exact_mssp.statements.links import Link
 from exact_mssp.terms import random
 from exact_mssp.terms.discrete import Entry
 from exact_mssp.terms.written import Given, Law, Letter
 
-_USUAL_LETTERS = ("V", "v", "nu", "beta", "xi", "U", "u", "pitilde", "piprime", "betaprime")
 _STICKS_TRIED = 5
 
 
@@ -59,16 +61,21 @@ def is_about(letter: str, chain: Sequence[Any]) -> bool:
 
 
 def stick_links(context: Context, letter: str, chain: Sequence[Any], is_alone: bool) -> list[Link]:
-    context.note(f"{letter} is the share that a stick takes")
     subject, right = chain
+    stick = Letter(letter, letter, [SPECIES_SEEN], [])
+    if not context.scope.is_free(stick) and not context.scope.is_bound(stick, Role.STICK):
+        raise context.unbound(f"{letter} is not the share of a stick", stick)
+    context.take(stick, Role.STICK, is_shown=not (is_alone and isinstance(right, Law)))
     if not is_indexed(subject) or len(subject.lower) > 1:
         raise context.error("a weight of the sticks is written as p_j", subject)
     if not isinstance(right, Law):
         return _weights(context, letter, subject.lower[0], right, is_alone)
-    if is_alone and letter in ("p", "pi"):
+    if (
+        is_alone
+        and context.scope.has(subject, Role.WEIGHT)
+        and not context.scope.has(subject, Role.STICK)
+    ):
         raise context.error(f"{letter} may be a weight or its stick's share; give the weights too")
-    if is_alone and letter not in _USUAL_LETTERS and plain_base(letter) not in _USUAL_LETTERS:
-        context.guessed(subject, "the share that a stick takes")
     if getattr(context.process, "most_species", sympy.oo) != sympy.oo:
         context.guess = "with finitely many atoms, the sticks need not be in order of appearance"
     return [_law(context, subject.lower[0], right)]
@@ -80,7 +87,12 @@ def _law(context: Context, index: sympy.Symbol, law: Law) -> Link:
     context.note("the weights are in order of appearance")
     own, other = (sympy.Dummy(name, integer=True) for name in "hl")
     taken, left = (context.value(each).xreplace({index: own}) for each in law.arguments)
-    if context.data is not None or {*map(str, (taken + left).free_symbols)} & set("nNkKmHJLT"):
+    letters = (x for x in (taken + left).free_symbols if not is_a_parameter(context, x))
+    sizes = (Role.WHOLE_NUMBER, Role.SIZE, Role.SPECIES_COUNT)
+    if context.data is not None or any(
+        context.scope.may_have(x, *sizes) and not context.scope.has(x, Role.CONCENTRATION)
+        for x in letters
+    ):
         raise context.error("the law of sticks is understood before any data, and not cut short")
     grown, later = Entry("n", own) - 1, sympy.Sum(Entry("n", other), (other, own + 1, SPECIES_SEEN))
 
@@ -153,7 +165,7 @@ def _written_out(formula: Expr) -> Expr:
     return formula.replace(lambda part: isinstance(part, (sympy.Sum, sympy.Product)), whole)
 
 
-def places_the_atoms(chain: Sequence[Any]) -> bool:
+def places_the_atoms(scope: Scope, chain: Sequence[Any]) -> bool:
     """θ_j ~ G_0 and G = ∑ p_j δ only complete the description."""
-    has_point_masses = any(x.base == "delta" for x in sympy.Tuple(*chain).atoms(Letter))
-    return len(chain) == 2 and (is_a_base_measure(chain[1]) or has_point_masses)
+    has_point_masses = any(scope.has(x, Role.POINT_MASS) for x in sympy.Tuple(*chain).atoms(Letter))
+    return len(chain) == 2 and (scope.is_a_base(chain[1]) or has_point_masses)

@@ -8,21 +8,22 @@ from typing import Any
 
 import sympy
 
-from exact_mssp.meaning.claims import events, operators, roles
+from exact_mssp.meaning import conventions
+from exact_mssp.meaning.claims import counts, events, operators
 from exact_mssp.meaning.claims.context import (
+    BLOCK_ROLES,
     NEXT_LABEL,
     SPECIES_SEEN,
-    UNSTATED_SIZE,
     Context,
     NextDraw,
 )
-from exact_mssp.meaning.claims.roles import COUNT_LETTERS, base_of, is_indexed, plain_base
-from exact_mssp.meaning.claims.sets import ANY_SET
-from exact_mssp.models.hierarchical import Hierarchical
+from exact_mssp.meaning.claims.sets import ANY_SET, is_the_whole_space
+from exact_mssp.meaning.claims.uses import base_of, is_a_point_mass, is_indexed, is_of_a_set
+from exact_mssp.meaning.roles import DRAWS, PARAMETERS, Role, Shape
 from exact_mssp.terms import random
-from exact_mssp.terms.discrete import ALL, Entry, Indicator, Stirling
+from exact_mssp.terms.discrete import Entry, Indicator, Stirling
 from exact_mssp.terms.names import FREE_WEIGHT, GREEK
-from exact_mssp.terms.random import Label, SpeciesCount, mean
+from exact_mssp.terms.random import Label, SpeciesCount
 from exact_mssp.terms.written import (
     EVERY,
     Call,
@@ -39,21 +40,10 @@ from exact_mssp.terms.written import (
     Words,
 )
 
-_SIZE_LETTERS = ("n", "N")
-# Capitals that are no index, so that J_M is one name.
-_LABELS = [[letter] for letter in "ABCDEFGHLMPQR"]
-_NEVER_BLOCKS = ("p", "q", "w", "P", "W", "V", "x", "y", "z", "a", "b", "u", "t")
-# What some letters usually are, where nothing fixes it.
-_USUAL_COUNTS = ("Y", "S", "T", "D", "L", "J", "H", "R", "N", "C", "Z")
-_USUAL_INDICATORS = ("I", "B", "D", "W", "xi", "Z", "Y")
-_USUAL_MEANS, _USUAL_VARIANCES = ("mu", "m", "E", "e", "lambda"), ("v", "V", "sigma", "s")
-_USUAL_CHANCES = ("p", "P", "q", "pi", "f")
-_EPPF_LETTERS = (*_USUAL_CHANCES, "Pi", "Phi", "EPPF")
-
 
 class Translation(Context):
     def value(self, written: Any, is_inside: bool = False) -> Any:
-        if not written.args:
+        if not written.args or isinstance(written, random.Count):
             return written
         if written.func == FREE_WEIGHT:
             return random.GibbsWeight(*written.args)
@@ -84,12 +74,12 @@ class Translation(Context):
 
     def any_set(self) -> list[int]:
         """The cells of the set that a rule or a law is stated for."""
-        return self.cells.of(sympy.Symbol((*self.roles.sets, ANY_SET)[0]))
+        return self.cells.of(sympy.Symbol((*self.sets, ANY_SET)[0]))
 
     def next_draw(self, written: Any) -> NextDraw | None:
         """Of a side such as X_{n+1} | X_1, ..., X_n, or X_1 alone."""
         subject = written.subject if isinstance(written, Given) else written
-        if not self.roles.is_observation(subject):
+        if not self.is_observation(subject):
             return None
         label = self.observation(subject)
         if not isinstance(written, Given):
@@ -129,44 +119,59 @@ class Translation(Context):
         if self.last_of_index.get(written) == EVERY:
             self.need_data()
             return Entry("n", written)
-        if is_indexed(written) and written.base in ("Pi", "pi", "rho", "Psi"):
+        is_a_block = is_indexed(written) and written.lower[0].is_Dummy
+        if is_a_block and self.scope.has(written, Role.BLOCK):
+            return self.block(written, is_shown=written.base in self.partition_letters)
+        if is_indexed(written) and self.scope.has(written, Role.PARTITION):
+            self.take(written, Role.PARTITION)
             count = SpeciesCount([*map(self.value, written.lower)])
             return SPECIES_SEEN if count == SpeciesCount(self.data or ()) else count
-        if is_indexed(written) and written.lower[0].is_Dummy and written.base in "ABCSbc":
-            return self.block(written)
         return SPECIES_SEEN if base_of(written) in self.partition_letters else None
 
     def _letter(self, letter: Letter, is_inside: bool) -> sympy.Expr:
-        base, lower = plain_base(letter.base), letter.lower
+        scope, lower = self.scope, letter.lower
         if (parameter := self._parameter(letter)) is not None:
             return parameter
-        if base.isupper() and [*map(str, lower)] in _LABELS and not letter.upper:
-            return sympy.Symbol(letter.spelling)
-        if base == "delta" and len(lower) == 1:
+        if is_a_point_mass(scope, letter):
             return self._point_mass(lower[0], self.any_set())
-        if roles.is_a_base_measure(letter):
-            return random.BaseMass(self.any_set())
-        if self.roles.is_observation(letter):
+        if scope.is_a_base(letter):
+            return self.base_mass(letter, self.any_set())
+        if self.is_observation(letter):
             return self.observation(letter)
-        if not lower and not letter.upper:
+        if self._is_one_name(letter):
             return sympy.Symbol(letter.spelling)
-        if len(lower) == 1 and base == (self.multiplicity_letter or self._by_frequency(letter)):
+        if scope.is_bound(letter, Role.UNKNOWN):
+            raise self.unbound(f"{letter.spelling} is not understood", letter)
+        if self._counts_by_size(letter):
             return random.Multiplicity(self.need_data(), self.value(lower[0]))
-        if (count := self._count(letter, is_inside)) is not None:
+        if (count := counts.count(self, letter, is_inside)) is not None:
             return count
-        if base == "V" and len(lower) == 2:
-            return self._weight_of_a_mixture(*map(self.value, lower))
-        if base in ("s", "S", "c") and len(lower) == 2 and self.data is None:
-            self.guessed(letter, "the unsigned Stirling number")
-            return Stirling(*map(self.value, lower), 0)
+        if len(lower) == 2 and scope.has(letter, Role.GIBBS_WEIGHT):
+            return self._weight_of_a_mixture(letter, *map(self.value, lower))
+        if len(lower) == 2 and self.data is None and scope.may_have(letter, Role.STIRLING_NUMBER):
+            if not is_inside:
+                self.take(letter, Role.STIRLING_NUMBER)
+                return Stirling(*map(self.value, lower), 0)
         if not is_inside and self._may_be_a_block(letter):
             return self.block(letter)
         if not is_inside and self._is_a_block_so_far(letter):
             return self.block(Letter(letter.base, letter.spelling, lower[1:], []))
-        is_a_weight = is_inside and base == "pi" and self.data is None and lower != (0,)
-        if self._is_a_label(letter) and not is_a_weight:
+        is_a_weight = is_inside and self.data is None and scope.has(letter, Role.WEIGHT)
+        if self._is_a_label(letter) and (lower == (0,) or not is_a_weight):
             return sympy.Symbol(letter.spelling)
-        return self._usual_random(letter) if is_inside else self._usual_name(letter, ())
+        if is_inside:
+            return counts.random_thing(self, letter)
+        return counts.summary_of_the_count(self, letter, ())
+
+    def _is_one_name(self, letter: Letter) -> bool:
+        """Whether it has no index. A capital under a capital is none, as in J_M."""
+        below = [x for x in letter.lower if x.is_Symbol and x.name.isupper()]
+        is_of_capitals = letter.base[0].isupper() and len(below) == len(letter.lower) == 1
+        is_a_label = is_of_capitals and self.scope.binding(letter) is None
+        is_a_label = is_a_label and not self.scope.has(
+            below[0], Role.WHOLE_NUMBER, Role.SIZE, Role.LIMIT
+        )
+        return not letter.upper and (is_a_label or not letter.lower)
 
     def _parameter(self, letter: Letter) -> sympy.Expr | None:
         """One of the model's own names, as alpha_0 is; or that of a group, as alpha_j is."""
@@ -177,6 +182,7 @@ class Translation(Context):
             f"{letter.base}_1" in self.own
             and index.is_Symbol
             and letter.spelling.endswith(index.name)
+            and (self.scope.is_free(letter) or self.scope.is_a_parameter(letter))
         ):
             if index.is_Dummy:
                 return Entry(letter.base, index)
@@ -193,179 +199,123 @@ class Translation(Context):
         is_given = name not in self.own and name not in map(str, self.process.symbols(group))
         return sympy.Symbol(base if is_given and base in self.own else name)
 
-    def _by_frequency(self, letter: Letter) -> str | None:
-        """Beside the block sizes, its base if it counts the blocks of each size."""
+    def _counts_by_size(self, letter: Letter) -> bool:
+        """Whether it counts the data's blocks of the size that its one index gives."""
+        if len(letter.lower) != 1 or letter.upper:
+            return False
+        if letter.base in self.letters(Role.MULTIPLICITY) and self.data is not None:
+            return True
         last = self.last_of_index.get(letter.lower[0])
         is_over_sizes = last is not None and last not in (EVERY, *self.species_letters)
-        is_free = self.block_letter not in (None, letter.base) and not self._is_a_count(last or 0)
-        if not (is_over_sizes and is_free and letter.base in operators.MULTIPLICITIES):
-            return None
-        self.note(f"{letter.base}_l is the number of species seen l times")
-        return str(letter.base)
+        is_beside_blocks = bool(set(self.letters(Role.BLOCK_SIZE)) - {letter.base})
+        is_one = self.scope.is_bound(letter, Role.MULTIPLICITY) and self.data is not None
+        if is_over_sizes and is_beside_blocks and not self._has_a_count(last):
+            is_one = self.scope.may_have(letter, Role.MULTIPLICITY)
+        if is_one:
+            self.take(letter, Role.MULTIPLICITY, is_shown=True)
+        return is_one
 
-    @staticmethod
-    def _is_a_count(last: Any) -> bool:
-        return any(base_of(x) in COUNT_LETTERS for x in sympy.S(last).atoms(Letter, sympy.Symbol))
+    def _has_a_count(self, last: Any) -> bool:
+        return any(self.scope.has(x, Role.SPECIES_COUNT) for x in last.atoms(Letter, sympy.Symbol))
 
     def _is_a_label(self, letter: Letter) -> bool:
         """Whether its subscript only tells it from others, as in θ_0 and σ_α."""
-        are_fixed = all(x.is_Integer or (x.is_Symbol and x.name in GREEK) for x in letter.lower)
-        return are_fixed and not letter.upper and (letter.base in GREEK or letter.base in "abcdM")
+        name = Shape.of(letter)
+        are_fixed = name is not None and all(name.indices) and not letter.upper
+        return are_fixed and self.scope.may_have(letter, *PARAMETERS)
 
     def _may_be_a_block(self, letter: Letter) -> bool:
-        if letter.upper or letter.base in GREEK or plain_base(letter.base) in _NEVER_BLOCKS:
+        if letter.upper or not self.scope.can_take(letter, *BLOCK_ROLES):
             return False
         if self.data is None:
-            return letter.base in _SIZE_LETTERS and letter.lower[-1].is_Dummy
+            return self.scope.has(letter, Role.BLOCK_SIZE) and letter.lower[-1].is_Dummy
         is_a_size = letter.lower[-1] in self.data and len(letter.lower) == 1
         return not is_a_size and (len(letter.lower) == 1 or len(self.data) > 1)
 
     def _is_a_block_so_far(self, letter: Letter) -> bool:
         """n_{i,c} is the size of block c when observation i is drawn."""
-        if letter.base not in _SIZE_LETTERS or len(letter.lower) != 2 or letter.upper:
+        if not self.scope.has(letter, Role.BLOCK_SIZE) or len(letter.lower) != 2 or letter.upper:
             return False
         return self.data == (letter.lower[0] - 1,)
 
-    def _count(self, letter: Letter, is_inside: bool) -> sympy.Expr | None:
-        base = plain_base(letter.base)
-        lower, upper = ([*map(self.value, x)] for x in (letter.lower, letter.upper))
-        if ALL in lower:
-            return None
-        if base in COUNT_LETTERS:
-            count = self._species_count(letter, lower, upper)
-            is_of_the_data = count == SpeciesCount(self.data or ()) and not is_inside
-            if not is_inside and self.data and not self.is_data_stated and not upper:
-                self.set_data(lower, is_stated=False) if self.data == (UNSTATED_SIZE,) else None
-                is_of_the_data = True
-            return SPECIES_SEEN if is_of_the_data else count
-        if base not in ("M", "N", "m") or not 0 < len(lower) + len(upper) < 3:
-            return None
-        if len(lower) + len(upper) == 1:
-            is_bare = base == "M" and is_inside and str(lower[0]) not in _SIZE_LETTERS
-            return random.Multiplicity([UNSTATED_SIZE], lower[0]) if lower and is_bare else None
-        which, size = (*lower, *upper)
-        if _is_a_size(which) and not _is_a_size(size):
-            which, size = size, which
-        if base == "N":
-            is_seen = not is_inside and self.data == (size,)
-            return Entry("n", which) if is_seen else random.BlockSize([size], which)
-        return random.Multiplicity([size], which)
-
-    def _species_count(self, letter: Letter, lower: list[Any], upper: list[Any]) -> sympy.Expr:
-        if lower and upper:
-            if len(lower) != len(upper):
-                raise self.error("a further sample needs a size for each group", letter)
-            return SpeciesCount([n + m for n, m in zip(upper, lower)]) - SpeciesCount(upper)
-        if len(lower) == 2 and self.process.is_one_measure:
-            ways = (f"{letter.spelling} {x}" for x in ("is of two groups", "counts by frequency"))
-            if self.choices.choose(*ways):
-                size, times = lower if _is_a_size(lower[0]) else lower[::-1]
-                return random.Multiplicity([size], times)
-        return SpeciesCount(lower or upper)
-
-    def _usual_random(self, letter: Letter) -> sympy.Expr:
-        lower, upper = ([*map(self.value, x)] for x in (letter.lower, letter.upper))
-        base, usual = plain_base(letter.base), {}
-        if base in _USUAL_COUNTS:
-            usual["the number of species"] = self._species_count(letter, lower, upper)
-        if base == "S" and len(lower) > 1:
-            usual["the number of shared species"] = random.SharedCount(lower)
-        if base in _USUAL_INDICATORS and len(lower) == 1 and not upper:
-            usual["the event that an observation is new"] = random.is_new(1, lower[0])
-        if base == "C" and self.data == tuple(lower):
-            species = sympy.Dummy("j", integer=True)
-            coverage = sympy.Sum(random.Weight(1, species), (species, 1, SPECIES_SEEN))
-            usual = {"the coverage: the mass of the species seen": coverage}
-        if base in operators.WEIGHTS and len(lower) == 1 and not upper and self.data is None:
-            self.note(f"{letter.base} has the weights, in order of appearance")
-            return random.StickWeight(lower[0])
-        if not usual:
-            raise self.error(f"{letter.spelling} is not understood as a random thing", letter)
-        meanings = [*usual]
-        meaning = meanings[
-            self.choices.choose(*(f"{letter.base} is taken for {x}" for x in meanings))
-        ]
-        self.guessed(letter, meaning)
-        return usual[meaning]
-
-    def _usual_name(self, letter: Letter, arguments: Sequence[Any]) -> sympy.Expr:
-        """μ_n, v_n, p_{n,k} or p_n(k), whose parameters among the arguments say nothing."""
-        written = [*letter.lower, *letter.upper, *arguments]
-        sizes = [
-            self.value(x) for x in written if not (x.is_Symbol and x.name in GREEK | {*self.own})
-        ]
-        if len(sizes) == 1 and letter.base in (*_USUAL_MEANS, *_USUAL_VARIANCES):
-            count = SpeciesCount(sizes)
-            is_mean = letter.base in _USUAL_MEANS
-            self.guessed(
-                letter, f"the {'mean' if is_mean else 'variance'} of the number of species"
-            )
-            return mean(count) if is_mean else random.Covariance(count, count, 1, ())
-        if len(sizes) == 2 and letter.base in _USUAL_CHANCES:
-            self.guessed(letter, "the law of the number of species")
-            return mean(random.equal(SpeciesCount(sizes[:1]), sizes[1]))
-        if len(sizes) == 1 and letter.base in _USUAL_COUNTS and self.data is None:
-            self.guessed(letter, "the number of species")
-            return SpeciesCount(sizes)
-        raise self.error(
-            f"{letter.spelling} is not understood; define it in a where-clause", letter
-        )
-
     def _call(self, call: Call, is_inside: bool) -> sympy.Expr:
-        head, arguments = call.head, call.arguments
-        cells = self.cells.of(arguments[0]) if roles.is_of_a_set(call) else self.any_set()
-        if head.base == "delta":
+        head, arguments, scope = call.head, call.arguments, self.scope
+        cells = self.cells.of(arguments[0]) if is_of_a_set(call) else self.any_set()
+        if scope.has(head, Role.POINT_MASS):
             where = head.lower or call.given or arguments
             return self._point_mass(where[0], cells)
-        if roles.is_of_a_set(call) and roles.measure_name(call) in self.roles.measures:
-            if len(self.roles.measures) > 1:
-                raise self.error("random measures have one letter, and their group's index", head)
-            self.note(f"{head.base} is the random measure")
-            return random.Mass(self.group_number(head.lower[0]) if head.lower else 1, cells)
-        is_a_base = head.base in ("G", "Q") and roles.is_a_base_measure(head)
-        has_a_random_base = any(isinstance(x, Hierarchical) for x in self.process.all_parts())
-        if is_inside and is_a_base and has_a_random_base:
-            raise self.error("the random base is not understood inside a mean", head)
+        if scope.is_bound(head, Role.UNKNOWN):
+            raise self.unbound(f"{head.spelling} is not understood", head)
+        if is_of_a_set(call):
+            return self._mass(call, cells, is_inside)
         is_at_the_draw = len(arguments) == 1 and self._is_the_draw(arguments[0])
-        if roles.is_of_a_set(call) or (is_at_the_draw and head.base[0].isupper()):
-            return self._base_mass(call, cells)
-        if head.base == "V" and len(head.lower) == len(arguments) == 1:
-            return self._weight_of_a_mixture(self.value(head.lower[0]), self.value(arguments[0]))
-        if head.base == "V" and len(head.lower or arguments) == 2:
+        if is_at_the_draw and (scope.is_a_base(head) or scope.may_have(head, Role.BASE)):
+            return self.base_mass(head, cells)
+        if scope.has(head, Role.GIBBS_WEIGHT) and len(head.lower) == len(arguments) == 1:
+            sizes = (self.value(x) for x in (head.lower[0], arguments[0]))
+            return self._weight_of_a_mixture(head, *sizes)
+        if scope.has(head, Role.GIBBS_WEIGHT) and len(head.lower or arguments) == 2:
             return random.GibbsWeight(*map(self.value, head.lower or arguments))
-        if any(isinstance(x, Run) for x in arguments) and head.base in _EPPF_LETTERS:
+        if any(isinstance(x, Run) for x in arguments) and scope.has(head, Role.EPPF):
             if head.upper:
                 self.set_data([*map(self.value, head.upper)])
             return operators.operator(self, "P", arguments, call.given)
-        if plain_base(head.base) == "L" and events.conditions(self, call.given, ()).has_data:
-            self.guessed(head, "the chance of the data")
+        is_a_likelihood = scope.may_have(head, Role.LIKELIHOOD)
+        if is_a_likelihood and events.conditions(self, call.given, ()).has_data:
+            self.take(head, Role.LIKELIHOOD)
             return random.SampleChance(random.ONE_PARTITION, self.need_data())
         if call.given or is_inside:
-            raise self.error(f"{head.spelling} is no known function", head)
-        return self._usual_name(head, arguments)
+            raise self.unbound(f"{head.spelling} is no known function", head)
+        return counts.summary_of_the_count(self, head, arguments)
 
-    def _weight_of_a_mixture(self, size: sympy.Expr, count: sympy.Expr) -> sympy.Expr:
+    def _mass(self, call: Call, cells: list[int], is_inside: bool) -> sympy.Expr:
+        """Return the value of a random measure, or of the base measure, on a set."""
+        head, scope = call.head, self.scope
+        if scope.is_bound(head, Role.MEASURE):
+            self.take(head, Role.MEASURE)
+            if len(self.letters(Role.MEASURE)) > 1:
+                raise self.error("random measures have one letter, and their group's index", head)
+            return random.Mass(self.group_number(head.lower[0]) if head.lower else 1, cells)
+        if scope.is_bound(head, Role.PARAMETER_MEASURE):
+            self.take(head, Role.PARAMETER_MEASURE)
+            share = 1 if is_the_whole_space(call.arguments[0]) else random.BaseMass(cells)
+            return sympy.Symbol(head.spelling) * share
+        if is_inside and self.has_a_random_base and scope.has(head, Role.PARENT):
+            raise self.error("the random base is not understood inside a mean", head)
+        return self.base_mass(head, cells)
+
+    def base_mass(self, letter: Any, cells: list[int]) -> sympy.Expr:
+        scope, name = self.scope, getattr(letter, "spelling", str(letter))
+        if not scope.is_free(letter) and not scope.is_a_base(letter):
+            raise self.unbound(f"{name} is not the base measure", letter)
+        if self.has_a_random_base and scope.is_bound(letter, Role.PARENT):
+            raise self.error(f"the model declares {name} as random, so it must be given", letter)
+        if self.has_a_random_base and scope.has(letter, Role.PARENT):
+            self.guess = f"{name} may be the random base of the hierarchy"
+        self.take(letter, Role.BASE, is_shown=True)
+        bases = {
+            x for x, binding in self.bindings.items() if binding.role in (Role.BASE, Role.PARENT)
+        }
+        if len(bases) > 1:
+            raise self.unbound(f"{name} is not understood: the base has another letter", letter)
+        return random.BaseMass(cells)
+
+    def _weight_of_a_mixture(self, letter: Any, size: sympy.Expr, count: sympy.Expr) -> sympy.Expr:
         """For a finite mixture, authors leave a factor for each block out of V_n(t)."""
         weight, share = (
             random.GibbsWeight(size, count),
             -getattr(self.process, "discount", sympy.S.Zero),
         )
+        self.take(letter, Role.GIBBS_WEIGHT)
         if share == 0 or share.could_extract_minus_sign():
             return weight
         ways = ("V_n(t) is the Gibbs weight", "V_n(t) is the Gibbs weight over (-sigma)^t")
         return weight / share**count if self.choices.choose(*ways) else weight
 
     def _is_the_draw(self, written: Any) -> bool:
-        base = base_of(written) or ""
-        return base.removeprefix("d") in (*self.roles.observations, "theta", "y")
-
-    def _base_mass(self, call: Call, cells: list[int]) -> sympy.Expr:
-        name = roles.measure_name(call)
-        others = [x for x in self.notes if x.endswith(" is the base measure")]
-        if others and others != [f"{name} is the base measure"]:
-            raise self.error(f"{name} is not understood: {others[0]}", call)
-        self.note(f"{name} is the base measure")
-        return random.BaseMass(cells)
+        """Whether it is the letter of the draws, with any index, or its differential."""
+        plain = Letter((base_of(written) or "d").removeprefix("d") or "d", "", [NEXT_LABEL], [])
+        return self.scope.may_have(plain, *DRAWS)
 
     def _point_mass(self, where: Any, cells: list[int]) -> sympy.Expr:
         """At an observation, or at a species: the sum over them shows which."""
@@ -373,16 +323,16 @@ class Translation(Context):
             raise self.error("it is not understood where this point mass is", where)
         size, last = self.need_data()[0], self.last_of_index.get(where.lower[-1])
         is_over_species = last is not None and last != EVERY and not self._is_a_size(last, size)
-        is_observation = plain_base(where.base) in (*self.roles.observations, "y", "Y", "theta")
-        if is_observation and not is_over_species:
+        if self.scope.may_have(where, *DRAWS) and not is_over_species:
+            self.take(where, Role.OBSERVATION, is_shown=True)
             return random.InSet(self.observation(where), cells)
         if is_over_species and self.value(last).is_Symbol:
             self.species_letters.add(self.value(last))
         return random.InSet(events.species_number(self, where), cells)
 
     def _is_a_size(self, last: sympy.Expr, size: sympy.Expr) -> bool:
-        names = {*map(str, size.free_symbols), *_SIZE_LETTERS}
-        return not self._is_a_count(last) and any(str(x) in names for x in last.free_symbols)
+        sizes = (x for x in last.free_symbols if size.has(x) or self.scope.has(x, Role.SIZE))
+        return not self._has_a_count(last) and any(True for _ in sizes)
 
     def _row(self, row: Row) -> Row:
         """Its conditions become one event. In a rule they are about NEXT_LABEL."""
@@ -416,7 +366,7 @@ class Translation(Context):
         """Of one such as k ≤ n, k ∈ {1, ..., n} or σ ∈ [0, 1)."""
         if not isinstance(written, Comparison):
             raise self.error("this condition is not understood", written)
-        is_drawn = self.roles.is_observation(written.left)
+        is_drawn = self.is_observation(written.left)
         left = NEXT_LABEL if is_drawn else self.value(written.left)
         right, items = written.right, list(getattr(written.right, "items", []))
         if written.sign not in "∈∉":
@@ -428,10 +378,11 @@ class Translation(Context):
                 )
             ]
         if is_drawn and not isinstance(right, Listed):
-            holds = self._row_condition(events.unnamed_set(self, right))
-            return [holds if written.sign == "∈" else ~holds]
-        if written.sign == "∈" and (base_of(right) or "").endswith(("bb", "cal", "scr")):
-            if base_of(right) in ("Nbb", "Zbb") and base_of(written.left) in GREEK:
+            raise self.unbound(f"the set {base_of(right)} is not understood", right)
+        numbers = Shape.of(right.base if right.is_Pow else right)
+        if written.sign == "∈" and numbers and conventions.is_a_set_of_numbers(numbers):
+            is_whole = conventions.is_a_set_of_whole_numbers(numbers)
+            if is_whole and operators.is_a_parameter(self, left):
                 self.guess = f"{written.left} was not kept to whole numbers"
             return []  # As in n ∈ ℕ, which holds anyway.
         if (
@@ -460,8 +411,4 @@ class Translation(Context):
             return None
         if isinstance(written, Words) and written.letters:
             written = written.letters[0]
-        return None if roles.is_a_base_measure(written) else events.species_number(self, written)
-
-
-def _is_a_size(index: sympy.Expr) -> bool:
-    return any(str(symbol) in _SIZE_LETTERS for symbol in index.free_symbols)
+        return None if self.scope.is_a_base(written) else events.species_number(self, written)

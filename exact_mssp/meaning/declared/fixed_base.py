@@ -10,6 +10,7 @@ from exact_mssp.meaning import conventions
 from exact_mssp.meaning.conventions import Family
 from exact_mssp.meaning.declared.measures import Diffuse
 from exact_mssp.meaning.declared.names import GROUP, Name, Table, law_of, names_in
+from exact_mssp.meaning.roles import Role, Shape
 from exact_mssp.syntax.declarations import DOTS
 from exact_mssp.syntax.tex.tokens import Span
 from exact_mssp.terms.written import Law, Letter, Listed
@@ -55,7 +56,7 @@ class FixedBase:
 
 def is_a_point_mass(written: sympy.Expr) -> bool:
     is_indexed = isinstance(written, Letter) and bool(written.lower)
-    return is_indexed and conventions.is_a_point_mass(written.base)
+    return is_indexed and conventions.is_usual(Shape(written.base), Role.POINT_MASS)
 
 
 def _has_atoms(base: sympy.Expr) -> bool:

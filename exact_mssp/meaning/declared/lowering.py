@@ -8,7 +8,7 @@ from typing import Any
 import sympy
 
 from exact_mssp.errors import InputError
-from exact_mssp.meaning import conventions
+from exact_mssp.meaning import conventions, roles
 from exact_mssp.meaning.conventions import PROCESSES, WITH_A_DENSITY, Family
 from exact_mssp.meaning.declared.fixed_base import FixedBase, is_a_point_mass
 from exact_mssp.meaning.declared.measures import (
@@ -20,7 +20,7 @@ from exact_mssp.meaning.declared.measures import (
     Source,
     process_of,
 )
-from exact_mssp.meaning.declared.names import GROUP, Name, Table, law_of, names_in, pattern_of
+from exact_mssp.meaning.declared.names import GROUP, Name, Table, law_of, names_in
 from exact_mssp.meaning.declared.parameters import Parameters
 from exact_mssp.meaning.declared.random_names import (
     RandomNames,
@@ -29,9 +29,10 @@ from exact_mssp.meaning.declared.random_names import (
     point_masses,
 )
 from exact_mssp.meaning.declared.weights import is_made_of_sticks, made_from, weight_law
+from exact_mssp.meaning.roles import Binding, Role, Shape
 from exact_mssp.models.pitman_yor import DP
-from exact_mssp.models.process import DeclaredNames, Process
-from exact_mssp.syntax.declarations import DOTS, Declaration, read_declarations
+from exact_mssp.models.process import Process
+from exact_mssp.syntax.declarations import DOTS, Declaration, Declarations, read_declarations
 from exact_mssp.syntax.tex.tokens import Span
 from exact_mssp.terms.written import EVERY, Law, Letter
 
@@ -48,15 +49,22 @@ def declared_process(text: str, values: Mapping[str, Any]) -> Process:
     """
     if len(text) > _LONGEST:
         raise InputError(f"the model has {len(text)} characters; the limit is {_LONGEST}")
-    table = Table(read_declarations(text, conventions.LAWS))
-    model = _DeclaredModel(table, Parameters(table))
+    return lowered(read_declarations(text, conventions.LAWS), {}).with_parameters(values)
+
+
+def lowered(declarations: Declarations, known: Mapping[Shape, Role]) -> Process:
+    """Return their process, which keeps the role of each declared name.
+
+    The roles that are `known` may say which letter is a discount or a concentration.
+    """
+    table = Table(declarations)
+    model = _DeclaredModel(table, Parameters(table, known))
     if {True, None} <= model.orders:  # One text has one order.
         if False in model.orders:
             raise InputError("the discount of PY is first in one place and second in another")
-        model = _DeclaredModel(table, Parameters(table, is_discount_second=True))
-    process = model.process.with_parameters(values)
-    object.__setattr__(process, "declared", model.names())
-    return process
+        model = _DeclaredModel(table, Parameters(table, known, is_discount_second=True))
+    object.__setattr__(model.process, "declared", model.bindings())
+    return model.process
 
 
 class _DeclaredModel:
@@ -64,14 +72,19 @@ class _DeclaredModel:
         self._table, self._parameters, self.orders = table, parameters, parameters.orders
         self._random = RandomNames(table)
         self._base = FixedBase(table)
+        # The letters that are Ferguson's measures, whose total mass is the concentration.
+        self._masses: set[Name | None] = set()
         groups = [*dict.fromkeys(map(self._group, self._random.last))]
         self.process: Process = parameters.given_to(process_of(groups))
 
-    def names(self) -> DeclaredNames:
-        parameters, is_one_measure = self._parameters.names.values(), self.process.is_one_measure
-        out_of_reach = self._random.out_of_reach(parameters, is_one_measure)
-        kinds = (out_of_reach, self._base.names, parameters, self._random.labels())
-        return DeclaredNames(*(frozenset(map(pattern_of, names)) for names in kinds))
+    def bindings(self) -> tuple[Binding, ...]:
+        found = [*self._random.bindings(self.process.is_one_measure)]
+        found += [Binding(x.shape, Role.BASE, roles.Source.TEXT) for x in self._base.names]
+        for name in self._parameters.names.values():
+            role = Role.PARAMETER_MEASURE if name in self._masses else Role.PARAMETER
+            if not (line := self._table.line(name)) or not line.is_drawn:
+                found.append(Binding(name.shape, role, roles.Source.TEXT))
+        return tuple(found)
 
     def _group(self, name: Name) -> Source:
         """Return the measure of a last name, with the group's index in place of its own."""
@@ -165,6 +178,7 @@ class _DeclaredModel:
             raise span.error(f"no construction has the random {used} in a parameter")
         if count == 2:
             return self._parameters.pitman_yor(arguments, span), base
+        self._masses |= {Name.of(arguments[0])} if base is None else set()
         return DP(self._parameters.formula(arguments[0], span)), base
 
     def _has_a_measure(self, value: sympy.Expr) -> bool:
@@ -187,7 +201,10 @@ class _DeclaredModel:
         def is_usual(value: sympy.Expr) -> bool:
             if (name := Name.of(value)) is None or self._table.line(name):
                 return False
-            return conventions.is_usually_a_measure(name.base)
+            letter = conventions.without_marks(name.base)
+            return letter.base.isupper() and any(
+                conventions.is_usual(letter, x) for x in (Role.MEASURE, Role.BASE)
+            )
 
         for test in (is_declared, is_usual):
             if len(places := [i for i, value in enumerate(candidates) if test(value)]) == 1:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import sympy
 
-from exact_mssp.meaning.conventions import LAWS, Family, without_bold
+from exact_mssp.meaning.conventions import LAWS, Family
+from exact_mssp.meaning.roles import Shape
 from exact_mssp.syntax.declarations import DOTS, Declaration, Declarations
 from exact_mssp.syntax.tex.tokens import Span
 from exact_mssp.terms.written import Law, Letter, Run
@@ -26,12 +27,16 @@ class Name(NamedTuple):
     @classmethod
     def of(cls, written: sympy.Expr) -> Name | None:
         if isinstance(written, Letter) and not written.upper:
-            return cls(without_bold(written.base), tuple(written.lower))
-        return cls(without_bold(written.name)) if written.is_Symbol else None
+            return cls(written.base.replace("bold", ""), tuple(written.lower))
+        return cls(written.name.replace("bold", "")) if written.is_Symbol else None
 
     @property
     def written(self) -> sympy.Expr:
         return Letter(self.base, str(self), self.indices, [])
+
+    @property
+    def shape(self) -> Shape:
+        return Shape.of(self.written) or Shape(self.base)
 
     @property
     def is_per_group(self) -> bool:
@@ -54,12 +59,6 @@ def names_in(value: sympy.Basic) -> Iterator[Name]:
         yield from names_in(part)
 
 
-def pattern_of(name: Name) -> str:
-    """Return G_0 for that one name, and G for a family or a vector, whatever its indices."""
-    is_one_name = name.indices and all(index.is_Integer for index in name.indices)
-    return str(name) if is_one_name else name.base
-
-
 def law_of(value: sympy.Expr) -> Family | None:
     return LAWS.get(value.name) if isinstance(value, Law) else None
 
@@ -73,7 +72,7 @@ class Table:
         # For weights from sticks, which are declared entry by entry.
         self.entries: dict[Name, Name] = {}
         for written in declarations.lines:
-            name = self._add(_as_one_name(written))
+            name = self._add(as_one_name(written))
             if (entry := Name.of(written.name)) and entry != name:
                 self.entries[name] = entry
         for name in [*self.lines]:
@@ -172,7 +171,7 @@ def _shape(name: Name) -> tuple[str, Sequence[sympy.Expr | None]]:
     return name.base, [None if index.is_Symbol else index for index in name.indices]
 
 
-def _as_one_name(line: Declaration) -> Declaration:
+def as_one_name(line: Declaration) -> Declaration:
     """Take K - 1 ~ Poisson(a) as a law of K, and the weights that sticks give as one vector."""
     shift, rest = line.name.as_coeff_Add()
     if shift and law_of(line.value) is Family.POISSON:

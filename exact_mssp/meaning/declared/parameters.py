@@ -11,8 +11,9 @@ import sympy
 from exact_mssp.components.discrete_priors import Poisson
 from exact_mssp.components.priors import Beta, Exponential, Gamma, LogNormal, Prior, Uniform
 from exact_mssp.errors import InputError
-from exact_mssp.meaning.conventions import Family, is_usually_a_discount
+from exact_mssp.meaning.conventions import Family, is_usual, without_marks
 from exact_mssp.meaning.declared.names import GROUP, Name, Table, law_of
+from exact_mssp.meaning.roles import Role, Shape
 from exact_mssp.models.pitman_yor import PY
 from exact_mssp.models.process import Process
 from exact_mssp.syntax.declarations import Declaration
@@ -34,8 +35,10 @@ _PRIORS: dict[Family | None, tuple[Any, tuple[int, ...]]] = {
 class Parameters:
     """Turns written values into formulas, and keeps the name behind each symbol."""
 
-    def __init__(self, table: Table, is_discount_second: bool = False) -> None:
-        self._table, self._is_discount_second = table, is_discount_second
+    def __init__(
+        self, table: Table, known: Mapping[Shape, Role], is_discount_second: bool = False
+    ) -> None:
+        self._table, self._known, self._is_discount_second = table, known, is_discount_second
         # For each pair of parameters so far, whether it shows that its discount is second.
         self.orders: set[bool | None] = set()
         self.names: dict[sympy.Symbol, Name] = {}
@@ -76,6 +79,11 @@ class Parameters:
             return None if 0 <= value < 1 else False
         if not value.is_Symbol:
             return None
+        if (role := self._known.get(self.names[value].shape)) in (
+            Role.DISCOUNT,
+            Role.CONCENTRATION,
+        ):
+            return role is Role.DISCOUNT
         if line := self._table.line(self.names[value]):
             if not line.is_drawn:
                 return None if not line.value.is_number or 0 <= line.value < 1 else False
@@ -83,7 +91,12 @@ class Parameters:
         return any(gap == 1 - value for gap, _ in self._stated_gaps()) or None
 
     def _is_spelled_as_a_discount(self, value: sympy.Expr) -> bool | None:
-        return is_usually_a_discount(self.names[value].base) if value.is_Symbol else None
+        if not value.is_Symbol:
+            return None
+        letter = without_marks(self.names[value].base)
+        if is_usual(letter, Role.DISCOUNT):
+            return True
+        return False if is_usual(letter, Role.CONCENTRATION) else None
 
     def given_to(self, process: Process) -> Process:
         """Return the process with every value and prior that the text gives its parameters."""

@@ -6,17 +6,21 @@ declaration that it does not need must be plainly beside it, as a kernel for the
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from typing import Any
 
 import sympy
 
 from exact_mssp.errors import InputError
-from exact_mssp.meaning import conventions
 from exact_mssp.meaning.conventions import OF_MEASURES, PROCESSES, Family
+from exact_mssp.meaning.declared.fixed_base import is_a_point_mass
 from exact_mssp.meaning.declared.names import Name, Table, law_of, names_in
 from exact_mssp.meaning.declared.weights import is_made_of_sticks
+from exact_mssp.meaning.roles import Binding, Role, Source
 from exact_mssp.syntax.declarations import Declaration
 from exact_mssp.terms.written import Law, Letter
+
+_OUT_OF_REACH = "a statement can be only about its parameters, the groups' measures and their draws"
 
 
 class RandomNames:
@@ -144,34 +148,41 @@ class RandomNames:
                             raise line.span.error(f"no construction shares atoms as {name} does")
         return True in answers
 
-    def labels(self) -> Iterator[Name]:
-        """Yield the draws from weights, whose values are the weights' own numbers."""
-        for name in filter(self.is_a_draw, self.last):
-            line = self._table.lines[name]
-            if law_of(line.value) is not Family.RESTAURANT:
-                source = Name.of(drawn_from(line))
-                if source and self._is_of_weights(source):
-                    yield name
+    def bindings(self, is_one_measure: bool) -> Iterator[Binding]:
+        """Yield the role of each declared name that is no parameter, as a statement may use it.
 
-    def out_of_reach(self, parameters: Iterable[Name], is_one_measure: bool) -> Iterator[Name]:
-        """Yield the random names that a statement cannot be about.
-
-        It can be about the parameters, the groups' measures, and draws whose first index is the
-        group. It knows a group by its number alone.
+        A statement can be about the groups' measures, their parent and their draws. It knows a
+        group by its number alone.
         """
-        table, known = self._table, {*map(self._table.declared_as, parameters)}
+        table, found = self._table, dict[Name | None, dict[str, Any]]()
         for number, name in enumerate(self.last, 1):
-            is_a_draw = self.is_a_draw(name)
-            measure = (Name.of(drawn_from(table.lines[name])) if is_a_draw else name) or Name("")
+            is_a_draw, line = self.is_a_draw(name), table.lines[name]
+            measure = (Name.of(drawn_from(line)) if is_a_draw else name) or Name("")
             group = tuple(x for x in measure.indices if x.is_Symbol) or (number,)
             is_alone = len(self.last) == 1 and is_one_measure
-            if is_a_draw and (is_alone or (len(name.indices) == 2 and name.indices[:1] == group)):
-                known.add(name)
+            is_of_weights = self.is_a_measure(measure) and self._is_of_weights(measure)
+            places = [x == group[0] for x in name.indices] if len(group) == 1 else []
+            if is_a_draw and (is_alone or sorted(places) == [False, True]):
+                role = Role.LABEL if is_of_weights else Role.OBSERVATION
+                found[name] = {"role": role, "has_group_last": not is_alone and places[1]}
             is_numbered = measure.indices == group or (is_alone and measure.indices != (0,))
-            if is_numbered and self.is_a_measure(measure) and not self._is_of_weights(measure):
-                known.add(table.declared_as(measure))
-        random = (x for x, line in table.lines.items() if line.is_drawn or self.is_random(x))
-        return (name for name in random if name not in known)
+            if is_numbered and self.is_a_measure(measure) and not is_of_weights:
+                found[table.declared_as(measure)] = {"role": Role.MEASURE}
+                found |= {x: {"role": Role.PARENT} for x in self._parent(measure)}
+        for name, line in table.lines.items():
+            if name in found:
+                yield Binding(name.shape, source=Source.TEXT, span=line.span, **found[name])
+            elif line.is_drawn or self.is_random(name):
+                why = f"the model declares {name}, but {_OUT_OF_REACH}"
+                yield Binding(name.shape, Role.UNKNOWN, Source.TEXT, line.span, why=why)
+
+    def _parent(self, measure: Name) -> list[Name]:
+        """Return the one random measure that is the base of every group's, if there is one."""
+        line = self._table.line(measure)
+        assert line is not None
+        bases = [x for x in names_in(line.value) if self.is_a_measure(x) and x in self._table.lines]
+        is_shared = all(index.is_Integer for base in bases for index in base.indices)
+        return bases if law_of(line.value) in PROCESSES and is_shared else []
 
     def _is_of_weights(self, name: Name) -> bool:
         line = self._table.line(name)
@@ -198,7 +209,5 @@ def factor_names(value: sympy.Expr) -> list[Name | None]:
 def point_masses(value: sympy.Expr) -> list[Letter]:
     letters = value.atoms(Letter)
     return [
-        x
-        for x in letters
-        if conventions.is_a_point_mass(x.base) and len(x.lower) == 1 and not x.lower[0].is_Atom
+        x for x in letters if is_a_point_mass(x) and len(x.lower) == 1 and not x.lower[0].is_Atom
     ]

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import sympy
 
-from exact_mssp.meaning.conventions import Family, is_usually_a_count
+from exact_mssp.meaning.conventions import Family, is_possible, is_usual
 from exact_mssp.meaning.declared.names import Name, Table, law_of
 from exact_mssp.meaning.declared.parameters import Parameters
+from exact_mssp.meaning.roles import Role, Shape
 from exact_mssp.models.common_atoms import CommonAtoms
 from exact_mssp.models.dirichlet_multinomial import DM
 from exact_mssp.models.one_group import OneGroup
@@ -62,15 +63,16 @@ def made_from(name: Name, line: Declaration) -> Name:
 def _symmetric_dirichlet(
     line: Declaration, length: sympy.Expr | None, parameters: Parameters
 ) -> WeightLaw:
-    written, (below,) = line.value.arguments, line.value.args[2:]
+    written, (lengths,) = line.value.arguments, line.value.args[2:]
     entries = {parameters.formula(each, line.span) for each in written if each != DOTS}
     if len(entries) != 1:
         raise line.span.error("a Dirichlet law is understood if its parameters are all equal")
     share = entries.pop()
     listed = [sympy.Integer(len(written))] if DOTS not in written and len(written) > 1 else []
-    stated = [x for x in (length, line.length, *below, *listed) if x is not None]
+    stated = [x for x in (length, line.length, *lengths, *listed) if x is not None]
     counts = {parameters.formula(x, line.span) for x in stated}
-    if not counts and is_usually_a_count(str(sympy.denom(share))):  # As in alpha/K.
+    below = Shape(str(sympy.denom(share)))
+    if not counts and any(test(below, Role.WHOLE_NUMBER) for test in (is_usual, is_possible)):
         counts = {sympy.denom(share)}
     if len(counts) != 1:
         raise line.span.error(
@@ -119,13 +121,18 @@ def _of_sticks(
     return WeightLaw(PY(discount=growth, concentration=b), None)
 
 
-def _stick_and_place(line: Declaration) -> tuple[Name, sympy.Expr]:
-    """The weights must be v_k times the product of 1 - v_l over l < k. Return v_k and k."""
+def stick_of(line: Declaration) -> Name | None:
+    """Return v_k, if the line makes weights as v_k times the product of 1 - v_l over l < k."""
     products = [*line.value.atoms(sympy.Product)]
     stick = Name.of(line.value / products[0]) if len(products) == 1 else None
-    if stick is None or not _is_what_is_left(products[0], stick):
+    return stick if stick and _is_what_is_left(products[0], stick) else None
+
+
+def _stick_and_place(line: Declaration) -> tuple[Name, sympy.Expr]:
+    """Return v_k and k."""
+    if (stick := stick_of(line)) is None:
         raise line.span.error(r"weights from sticks are written v_k \prod_{l<k} (1 - v_l)")
-    return stick, products[0].limits[0][2] + 1
+    return stick, line.value.atoms(sympy.Product).pop().limits[0][2] + 1
 
 
 def _check_the_first_weight(line: Declaration, first_stick: Name, table: Table) -> None:

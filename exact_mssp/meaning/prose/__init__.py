@@ -1,0 +1,1 @@
+"""Fills each formula's scope from the sentences of a manuscript."""

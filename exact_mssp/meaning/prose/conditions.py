@@ -1,0 +1,178 @@
+"""What the words around a formula make of it: its conditions, and whether it is asserted at all.
+
+A clause that qualifies a formula must be understood in every word, or a failure proves nothing.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+import sympy
+
+from exact_mssp.meaning.prose import phrases
+from exact_mssp.meaning.prose.model_names import without_names
+from exact_mssp.meaning.prose.phrases import any_of
+from exact_mssp.meaning.prose.sentences import FORMULA, Formula, Sentence
+from exact_mssp.terms.written import Comparison
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w-])(?:{pattern})(?![\w-])", re.IGNORECASE)
+
+
+# The one list of words that count against a formula: they deny it, or deny that it is exact.
+_DENIAL = _words(
+    r"mistake\w*|wrong\w*|false\w*|incorrect\w*|erroneous\w*|error|misprint|typo|contradict\w+"
+    r"|disprove|refute|counterexample|whether|fails?|(?<!we )claim(?:s|ed)|conjectur\w+|naive\w*"
+    r"|(?:not|never|no longer|cannot) (?:\w+ )?(?:true|correct|valid|the case|holds?|have|conclude"
+    r"|follow|satisf\w+)|we correct|(?:might|may|could|would) (?:\w+ )?(?:guess|think|expect|hope)"
+    r"|tempt\w+"
+)
+_INEXACT = _words(r"approximat\w+|roughly|asymptotically|heuristic\w*|un-?normali[sz]ed|eventually")
+_SUPPOSED = re.compile(
+    rf"(?:\b(?:if|unless|whenever|provided|assum\w+|suppos\w+|requir\w+|solv\w+|impos\w+|want)"
+    rf"(?: that)?|\b(?:cho+s\w+|pick|select\w*|tun\w+|calibrat\w+|set|find) [^.]*(?:such|so) that)"
+    rf"[ ,:]*(?:{FORMULA},? (?:and )?)*$",
+    re.IGNORECASE,
+)
+SUPPOSES = re.compile(
+    r"\W*(?:\w+,? ){0,3}?(?:assum|suppos|condition on|restrict)\w*", re.IGNORECASE
+)
+SETS = re.compile(
+    r"\b(?:let|set|fix|take|taking|choose|put|assume|suppose|throughout)\b", re.IGNORECASE
+)
+# These start a qualifying clause anywhere. The others do so only at the start of a clause.
+_SUBORDINATES = any_of(
+    """if when whenever unless provided assum\\w+ suppos\\w+ given(?!_by|_in|_as) conditional(?:ly)?_on
+    conditioned conditioning as_long_as as_soon_as until except up_to only otherwise ignoring"""
+)
+_OPENS = any_of("in under with without after before at to on upon as once among within \\w+ing")
+_QUALIFIER = re.compile(
+    rf"(?P<clause>\b{_SUBORDINATES}\b.*?)(?= we\b| one has|$)|(?P<phrase>(?:\bfor|^\W*(?:and )?{_OPENS})\b.*?)"
+    r"(?= (?:we|one (?:has|obtains|gets|finds)|it|there|is|are|was|can|has|have|reads|gives|yields"
+    r"|follows|becomes|equals|takes|satisfies|shows|leads)\b|$)",
+    re.IGNORECASE,
+)
+_CLAUSE_END = re.compile(r"[,;:()]| (?:then|but|while|whereas|which|where|so that|hence|thus)\b")
+_UNDERSTOOD = re.compile(
+    any_of(
+        f"""{phrases.KINDS} {phrases.SLOTS} {phrases.DRAWS} {phrases.SEEN}
+        the an? this that these those its their our of and or in on at to for from with by as under
+        if when whenever given all any every each some arbitrary is are be we have has let it them
+        both such above below following previous preceding before further moreover also now here
+        assum\\w+ suppos\\w+ provided conditional(?:ly)? set fix fixed take taking choose put throughout
+        particular general fact addition turn summary short closed explicit form case example instance
+        consequence result corollary special other word detail way completeness reference contrast
+        notation setting model process prior priori assumption hypothesis definition construction
+        equation eq theorem proposition lemma section appendix formula expression identity property
+        algebra calculation computation simplification simplifying rearranging combining substituting
+        summing using applying putting together writing noting recalling expanding collecting term
+        integrating marginali[sz]ing out over expectation shown see known well noted obtain derive
+        exchangeability symmetry linearity induction conjugacy definition expected
+        number size mean variance covariance correlation moment probability chance law distribution
+        density function mass measure base concentration discount precision strength partition tie
+        predictive rule urn eppf peppf joint marginal weight stick-breaking representation data
+        measurable borel subset space integer positive real natural index indice pair disjoint
+        diffuse non-?atomic atomless continuous among between exchangeable i.?i.?d sequence drawn
+        observe population restaurant seating arrangement frequencie count same <model> {FORMULA}"""
+    )
+    + "(?:e?s)?|[A-Z].*|[^A-Za-z]*"
+)
+_OF_GROWTH = {"large", "sufficiently", "grows", "increases", "tends", "goes", "infinity", "limit"}
+_OF_GROWTH |= {"almost", "surely", "asymptotically", "asymptotic", "asymptotics"}
+_VARYING = re.compile(
+    rf"\b(?:as an? (?:function|likelihood) (?:of|in|for)) ({FORMULA})", re.IGNORECASE
+)
+_ONLY_LEADS = re.compile(
+    rf"(?:[\s,(]|{any_of('for all any every each if when whenever with where and as provided that')}\b|{FORMULA})*"
+)
+_TURNS = re.compile(r"\b(?:which|so|hence|thus|therefore|whence|giving|e\.g)\b")
+
+
+@dataclass
+class Surroundings:
+    """`conditions` narrow the formula. The `others` in its sentence may or may not be meant for it.
+
+    `denial` says why it is not asserted. `unread` has words that may narrow it too. The words
+    say that the formulas in `given` are given, and that the `events` happen.
+    """
+
+    conditions: list[Comparison] = field(default_factory=list)
+    others: list[Comparison] = field(default_factory=list)
+    varying: list[sympy.Symbol] = field(default_factory=list)
+    denial: str = ""
+    unread: list[str] = field(default_factory=list)
+    given: list[Formula] = field(default_factory=list)
+    events: list[Comparison] = field(default_factory=list)
+    says_disjoint: bool = False
+
+    def words_that_may_narrow(self, is_about_growth: bool) -> str:
+        return " ".join(x for x in self.unread if not (is_about_growth and x.lower() in _OF_GROWTH))
+
+
+def surroundings_of(sentence: Sentence, mark: str, nearby: str) -> Surroundings:
+    """`mark` stands for the formula. `nearby` has any neighbouring sentence that comments on it."""
+    text = without_names(sentence.with_its_lead(), "<model>")
+    before, _, after = text.partition(mark)
+    found = Surroundings(says_disjoint=bool(re.search(r"\bdisjoint\b", text)))
+    if _DENIAL.search(f"{text} {nearby}") or text.rstrip().endswith("?"):
+        found.denial = "the text may deny it"
+    elif _SUPPOSED.search(before):
+        found.denial = "the text only supposes it"
+    found.varying = [x for each in _VARYING.findall(text) for x in sentence.formulas[each].items]
+    _add_conditions(found, sentence, before, after)
+    # What follows the next statement qualifies that one, and what follows "which" only remarks.
+    claims = (x for x in re.finditer(FORMULA, after) if states_something(sentence.formulas[x[0]]))
+    after = _TURNS.split(after[: next((x.start() for x in claims), len(after))])[0]
+    for part in (before, after):
+        found.unread += _INEXACT.findall(part) + unread_words(part, sentence, found)
+    return found
+
+
+def states_something(formula: Formula) -> bool:
+    return not (formula.conditions or formula.items or formula.subjects)
+
+
+def _add_conditions(found: Surroundings, sentence: Sentence, before: str, after: str) -> None:
+    """A range holds through the sentence. A value or a limit is for the formula next to it."""
+    earlier = sentence.formulas_in(before)
+    last = max((i for i, x in enumerate(earlier) if states_something(x)), default=-1)
+    for place, formula in enumerate(earlier):
+        for condition in formula.conditions:
+            is_sure = place > last or condition.sign not in ("==", "→")
+            (found.conditions if is_sure else found.others).append(condition)
+    attached = _ONLY_LEADS.match(after)[0]  # type: ignore[index]
+    is_for_the_next = re.match(r"[\s,;]*(?:and|while|whereas|but) (?:for|if|when|as)\b", after)
+    for formula in sentence.formulas_in(_TURNS.split(after)[0]):
+        if states_something(formula) or is_for_the_next:
+            break
+        is_sure = formula in sentence.formulas_in(attached)
+        (found.conditions if is_sure else found.others).extend(formula.conditions)
+
+
+def unread_words(text: str, sentence: Sentence, found: Surroundings | None = None) -> list[str]:
+    """Return the words of its qualifying clauses that are not understood."""
+    unread = []
+    for clause in _CLAUSE_END.split(_VARYING.sub("", text)):
+        for match in _QUALIFIER.finditer(clause):
+            unread += not_understood(match[0])
+            formulas = sentence.formulas_in(match[0])
+            if found and re.match(r"given|condition|after", match[0].strip(), re.IGNORECASE):
+                found.given += formulas
+            if found and match["clause"]:
+                found.events += [x for formula in formulas for x in formula.conditions]
+            if match["clause"]:
+                unread += [x.node.span.text for x in formulas if _is_an_event(x)]
+    return unread
+
+
+def _is_an_event(formula: Formula) -> bool:
+    is_a_declaration = "sim" in formula.tokens
+    return states_something(formula) and not is_a_declaration
+
+
+def not_understood(text: str) -> list[str]:
+    words = re.findall(rf"{FORMULA}|<model>|[^\W\d_][\w-]*|\d+", text)
+    first_in_lower_case = [words[0].lower(), *words[1:]] if words else []
+    return [x for x in first_in_lower_case if x.isdigit() or not _UNDERSTOOD.fullmatch(x)]

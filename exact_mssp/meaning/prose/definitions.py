@@ -1,0 +1,235 @@
+"""Finds what a sentence says that its letters are, in words or by formulas."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from exact_mssp.errors import InputError
+from exact_mssp.meaning import conventions
+from exact_mssp.meaning.prose import phrases
+from exact_mssp.meaning.prose.model_names import without_names
+from exact_mssp.meaning.prose.phrases import any_of, read_phrase
+from exact_mssp.meaning.prose.sentences import FORMULA, Formula, Sentence
+from exact_mssp.meaning.roles import DRAWS, Binding, Role, Shape, Source
+from exact_mssp.meaning.scope import Scope
+from exact_mssp.syntax import where
+from exact_mssp.syntax.tex.tree import Kind
+from exact_mssp.syntax.vocabulary import Definition
+from exact_mssp.terms.written import Call, Letter, Run
+
+_NAMES = rf"{FORMULA}(?:(?:, {FORMULA})*,? and {FORMULA})?"
+_ARTICLE = r"(?:the|an?|its|their|some|any) "
+_DEFINES = any_of(
+    """denot(?:es?|ing) represent(?:s|ing)? stands?_for refers?_to indicat(?:es?|ing) counts?
+    (?:is|are)_defined_(?:as|to_be) includes? excludes? records?"""
+)
+_IS = r"(?:is|are|be|being)(?: called| known as| termed| now| just| simply)?"
+# A phrase ends at a mark, or where the next begins. Words that narrow it are part of it.
+_NARROWS = any_of("excluding except other_than apart not including counting without that whose but")
+_END = (
+    rf"(?= ?(?:[;:]|\.(?!\w)|$|,(?! {_NARROWS}\b)| (?:then|we|so|where|while|respectively)\b"
+    rf"| and (?:let|by|write|define|denote|that|{FORMULA} (?:{_ARTICLE}|{_IS}|{_DEFINES}|for))))"
+)
+_PHRASE = rf"(?P<phrase>.{{3,200}}?){_END}"
+_NAMED = rf"(?P<names>{_NAMES})"
+# Each way to define names, and whether it is meant as a definition for certain.
+_FORMS = [
+    (rf"{_NAMED},? (?:to )?{_DEFINES} {_PHRASE}", True),
+    (rf"\b(?:let|where|here|with)(?: each)?,? {_NAMED},? {_IS} (?={_ARTICLE}){_PHRASE}", True),
+    (rf"\b(?:write|use|writing) {_NAMED} for {_PHRASE}", True),
+    (rf"\b(?:denot\w+ (?:by|with)|call|defin\w+) {_NAMED} (?:as |to be )?(?={_ARTICLE}){_PHRASE}", True),
+    (rf"\bdenote (?P<phrase>{_ARTICLE}[^,;]{{3,120}}?) (?:by|as|with) {_NAMED}", True),
+    (rf"(?P<phrase>\bthe (?:(?! is | are )[^,;.]){{3,120}}?),? (?:is |are |which we )?"
+     rf"(?:denoted?|written|called|say)(?: by| as)? {_NAMED}", True),
+    (rf"(?:,|\band|\bwith|\bby) {_NAMED} (?=(?:the|its|their) ){_PHRASE}", True),
+    (rf"{_NAMED},? {_IS} (?={_ARTICLE}|number){_PHRASE}", False),
+    (rf"{_NAMED}, (?=the ){_PHRASE}", False),
+]  # fmt: skip
+_PATTERNS = [(re.compile(pattern, re.IGNORECASE), is_certain) for pattern, is_certain in _FORMS]
+# A phrase may also stand just before its name, as in "with discount d".
+_BEFORE = re.compile(r"((?:[A-Za-z-]+ ){1,9})\(?$")
+_NEVER_LAST = {
+    "the",
+    "a",
+    "of",
+    "and",
+    "is",
+    "for",
+    "in",
+    "that",
+    "with",
+    "where",
+    "to",
+    "let",
+    "by",
+}
+_BEFORE_A_PHRASE = {"the", "a", "an", "its", "with", "and", "has", "have", "having", "for", "given"}
+_APPOSED = (
+    *(Role.CONCENTRATION, Role.DISCOUNT, Role.BASE_CONCENTRATION, Role.BASE, Role.SIZE),
+    *(
+        Role.SPECIES_COUNT,
+        Role.SINGLETON_COUNT,
+        Role.SHARED_COUNT,
+        Role.BLOCK_SIZE,
+        Role.COUNT_MEAN,
+    ),
+)
+_STARTS_A_COUNT = re.compile(r"\bnumber of (?:[a-z-]+ )*[a-z]+s,? \(?$")
+_SO_MANY = re.compile(
+    rf" (?:{any_of(phrases.DRAWS)}s|people)\b(?! (?:at|in|are|sit\w*|assigned)\b)"
+)
+_DIRECTION = re.compile(r"\b(?:(?P<falls>falling|descending)|rising|ascending)\b")
+_FACTORIAL = re.compile(
+    r"\(?\w+\)?(?P<mark>[_^])(?P<bracket>[(\[]?)\w+[)\]]?(?:$|:?=|coloneqq|equiv)"
+)
+
+
+class Description(NamedTuple):
+    """A binding from a phrase. Unless it `is_certain`, the words may only remark on the name."""
+
+    binding: Binding
+    is_certain: bool
+
+
+def descriptions_in(sentence: Sentence, scope: Scope) -> Iterator[Description]:
+    """Yield what its words say of each name, the most telling first."""
+    text = without_names(sentence.text, "<model>")
+    for pattern, is_certain in _PATTERNS:
+        position = 0
+        while match := pattern.search(text, position):
+            position = match.end("names")
+            names = [x for each in sentence.formulas_in(match["names"]) for x in each.subjects]
+            parts = re.split(r",? and |, ", match["phrase"])
+            own = parts if len(parts) == len(names) > 1 else [match["phrase"]] * len(names)
+            for name, phrase in zip(names, own):
+                if binding := described(name, phrase, sentence, scope):
+                    is_of_a_count = bool(re.match(r"the (?:number|size) of", phrase))
+                    yield Description(binding, is_certain or is_of_a_count)
+    for mark in re.finditer(FORMULA, text):
+        yield from _in_apposition(sentence, text[: mark.start()], mark[0], scope)
+
+
+def _in_apposition(
+    sentence: Sentence, before: str, mark: str, scope: Scope
+) -> Iterator[Description]:
+    """The longest run of words that is understood is the phrase, if no other word narrows it."""
+    lead = _BEFORE.search(re.sub(r",(?= $)", "", before[-100:]))
+    words = lead[1].lower().split() if lead else []
+    if not words or words[-1] in _NEVER_LAST:
+        return
+    starts = [0, *(i + 1 for i, word in enumerate(words[:-1]) if word in _BEFORE_A_PHRASE)]
+    roles = (read_phrase(" ".join(words[start:]))[0] for start in starts)
+    role = next((role for role in roles if role in _APPOSED), None)
+    if words[-3:] == ["sample", "of", "size"]:
+        role = Role.SIZE
+    elif role is None and _STARTS_A_COUNT.search(before[-100:]):
+        role = Role.UNKNOWN
+    for name in sentence.formulas[mark].subjects[:1] if role else ():
+        if role is not Role.UNKNOWN or isinstance(name, Letter):
+            why = _why(name, " ".join(words[starts[-1] :]), sentence)
+            yield Description(_binding(name, role, sentence, why=why), role is not Role.UNKNOWN)
+
+
+def described(name: Any, phrase: str, sentence: Sentence, scope: Scope) -> Binding | None:
+    """Return the binding that a phrase gives to a name, or None if it says nothing of it."""
+    letter = name.item if isinstance(name, Run) else name.head if isinstance(name, Call) else name
+    indices = [*getattr(letter, "lower", ()), *getattr(letter, "upper", ())]
+    met: list[Any] = []
+
+    def kind(mark: re.Match[str]) -> str:
+        formula = sentence.formulas[mark[0]]
+        own = [x for x in formula.items[:1] or formula.subjects[:1] if x in indices]
+        met.extend(own)
+        return "<i>" if own else _kind_of(formula, scope)
+
+    role, group = read_phrase(re.sub(FORMULA, kind, phrase))
+    if role is None or (role is Role.UNKNOWN and scope.has(letter, Role.POINT_MASS) and indices):
+        return None
+    is_last = group is not None and len(indices) == 2 and met[group] == indices[1]
+    if role is Role.OBSERVATION and len(indices) > 1:
+        return None  # Its declaration says which index is the group.
+    if is_last and role is not Role.GROUP_SPECIES_COUNT:
+        role = Role.UNKNOWN
+    why = _why(letter, phrase, sentence) if role is Role.UNKNOWN else ""
+    return _binding(name, role, sentence, why=why, has_group_last=is_last and not why)
+
+
+def _kind_of(formula: Formula, scope: Scope) -> str:
+    first = formula.items[0] if formula.items else None
+    if first is None:
+        return "<f>"
+    if first.is_Integer:
+        return "<1>" if first == 1 else "<2>"
+    name = Shape.of(first)
+    is_a_sample = name is not None and (name.is_a_vector or scope.has(first, Role.PARTITION))
+    if first.has(Run) or is_a_sample:
+        return "<data>"
+    if name is None:
+        return "<f>"
+    return "<n>" if first.is_Symbol and scope.has(first, Role.SIZE) else "<x>"
+
+
+def _why(name: Any, phrase: str, sentence: Sentence) -> str:
+    words = re.sub(FORMULA, lambda mark: sentence.formulas[mark[0]].node.span.text, phrase)
+    spelling = getattr(name, "spelling", name)
+    return f'the text defines {spelling} as "{words.strip()}", which is not understood'
+
+
+def _binding(name: Any, role: Role, sentence: Sentence, **more: Any) -> Binding:
+    shape = Shape.of(name)
+    assert shape is not None
+    more["why"] = more["why"] if role is Role.UNKNOWN else ""
+    return Binding(shape, role, Source.TEXT, sentence.span, **more)
+
+
+def uses_in(sentence: Sentence, scope: Scope) -> Iterator[Binding]:
+    """Yield the size that "n draws", n = Σ n_j or X_1, ..., X_n shows."""
+    for mark in sentence.marks():
+        formula, sizes = sentence.formulas[mark[0]], []
+        if _SO_MANY.match(sentence.text, mark.end()):
+            sizes = [
+                x
+                for x in formula.items[:1]
+                if not conventions.is_possible(Shape(str(x)), Role.SIZE)
+            ]
+        elif formula.tokens[1:3] == ["=", "sum"]:
+            sizes = [x for x in formula.subjects if scope.has(x, Role.SIZE)]
+        elif any("dots" in token for token in formula.tokens):
+            runs = (x for x in formula.subjects if isinstance(x, Run) and x.first == 1)
+            sizes = [x.last for x in runs if scope.has(x.item, *DRAWS)]
+        for size in (x for x in sizes if x.is_Symbol):
+            yield Binding(Shape(size.name), Role.SIZE, Source.USE, sentence.span)
+
+
+def formulas_that_define(formula: Formula) -> Iterator[Definition]:
+    """Yield each clause such as q = 1/(1+a), with its second side if it is a chain."""
+    if "=" not in formula.tokens[:30] and "coloneqq" not in formula.tokens[:30]:
+        return
+    for clause in formula.clauses:
+        signs = [place for place, node in enumerate(clause) if node.kind is Kind.RELATION]
+        link = clause[: signs[1]] if len(signs) > 1 else clause
+        with contextlib.suppress(InputError):
+            if signs and not where.is_a_range(link):
+                yield where.definition_in(link)
+
+
+def factorials_in(sentence: Sentence) -> dict[str, int]:
+    """Return which way each kind of factorial goes, if the sentence says, as the reader's choices."""
+    found = {}
+    for mark in sentence.marks():
+        letters = "".join(sentence.formulas[mark[0]].tokens[:40])
+        if not (script := _FACTORIAL.match(letters)):
+            continue
+        step = re.match(r"\w+\(\w+([-+])1\)", letters[script.end() :])
+        after = _DIRECTION.search(re.split(FORMULA, sentence.text[mark.end() :])[0])
+        word = after or _DIRECTION.search(
+            re.split(FORMULA, sentence.text[: mark.start()])[-1][-40:]
+        )
+        if step or word:
+            brackets = {"(": "(n)", "[": "[n]", "": "n"}[script["bracket"]]
+            falls = step[1] == "-" if step else bool(word and word["falls"])
+            found[f"(x){script['mark']}{brackets} rises"] = int(falls)
+    return found

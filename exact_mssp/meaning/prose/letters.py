@@ -1,0 +1,184 @@
+"""The letters that a manuscript has defined so far, and their scope under each model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import sympy
+
+from exact_mssp.meaning.claims.assignments import parameters_by_role
+from exact_mssp.meaning.conventions import Family
+from exact_mssp.meaning.declared.names import law_of
+from exact_mssp.meaning.declared.weights import stick_of
+from exact_mssp.meaning.prose.declarations import draws_a_measure, name_of, source_of
+from exact_mssp.meaning.prose.definitions import Description
+from exact_mssp.meaning.prose.models import Model
+from exact_mssp.meaning.roles import PARAMETERS, Binding, Role, Shape, Source
+from exact_mssp.meaning.scope import Scope
+from exact_mssp.models.pitman_yor import DP
+from exact_mssp.syntax import words
+from exact_mssp.syntax.declarations import Declaration
+from exact_mssp.syntax.vocabulary import Definition
+from exact_mssp.terms.written import Law, Letter
+
+# A formula does not define a letter that usually has one of these roles, but describes it.
+_DESCRIBED = (Role.GIBBS_WEIGHT, Role.WEIGHT, Role.STICK, Role.OBSERVATION, Role.BLOCK_SIZE)
+_OF_WEIGHTS = (Family.BETA, Family.DIRICHLET, Family.CATEGORICAL)
+_ANY_PROCESS = DP(1)
+
+
+class Letters:
+    """A later binding hides an earlier one from the same source. The user's hide all others."""
+
+    def __init__(self) -> None:
+        self._of_the_text: dict[Shape, Binding] = {}
+        self._of_the_user: dict[Shape, Binding] = {}
+        # The section in which each was made. A later one may define the letter afresh.
+        self._sections: dict[Shape, int] = {}
+        self._definitions: dict[str, tuple[Definition, int | None]] = {}
+        self.section = 0
+
+    @property
+    def so_far(self) -> Scope:
+        """Return them as a scope, for questions that need no model."""
+        return Scope(_ANY_PROCESS, self._of_the_text | self._of_the_user)
+
+    def roles(self) -> dict[Shape, Role]:
+        """Return the roles that this section gives."""
+        own = {x: y for x, y in self._of_the_text.items() if self._sections[x] == self.section}
+        return {name: binding.role for name, binding in (own | self._of_the_user).items()}
+
+    def bind(self, bindings: Iterable[Binding]) -> None:
+        for binding in bindings:
+            earlier = self._of_the_text.get(binding.name)
+            if binding.source is Source.USER:
+                self._of_the_user[binding.name] = binding
+            elif earlier is None or earlier.source <= binding.source:
+                self._of_the_text.pop(binding.name, None)
+                self._of_the_text[binding.name] = binding
+                self._sections[binding.name] = self.section
+
+    def describe(self, descriptions: Iterable[Description], declared: set[Shape]) -> None:
+        """Bind what one sentence says. The names that it has `declared` keep their roles."""
+        found: dict[Shape, Binding] = {}
+        for binding, is_certain in descriptions:
+            name, earlier = binding.name, self._of_the_text.get(binding.name)
+            if binding.role is Role.UNKNOWN and earlier and earlier.source is Source.TEXT:
+                is_of_the_model = earlier.role in (
+                    *PARAMETERS,
+                    Role.MEASURE,
+                    Role.BASE,
+                    Role.PARENT,
+                )
+                is_here = self._sections[name] == self.section
+                if not is_certain or name in declared or (is_of_the_model and is_here):
+                    continue
+            if binding.role is Role.UNKNOWN and not is_certain and earlier:
+                continue
+            if name not in declared or binding.role in PARAMETERS:
+                found.setdefault(name, binding)
+        self.bind(found.values())
+
+    def define(self, definition: Definition, is_the_users: bool = False) -> None:
+        key = definition.base if definition.indices or definition.arguments else definition.name
+        if is_the_users or self._definitions.get(key, (None, 0))[1] is not None:
+            self._definitions[key] = definition, None if is_the_users else self.section
+
+    def take_roles_of(self, model: Model) -> None:
+        """Keep what a declared model's names are, for when it is named again or its part is."""
+        assert model.process is not None
+        roles = {str(value): role for role, value in parameters_by_role(model.process).items()}
+        for binding in model.process.declared:
+            if binding.role is Role.PARAMETER:
+                role = roles.get(binding.name.written(binding.role), binding.role)
+                binding = replace(binding, role=role)
+            is_a_part = binding.role is Role.UNKNOWN and binding.name in self._parts(model)
+            self.bind([] if is_a_part else [replace(binding, span=binding.span or model.span)])
+
+    @staticmethod
+    def _parts(model: Model) -> set[Shape]:
+        """Return the sticks, weights and atoms, if a statement can be about them."""
+        lines = model.lines.lines if model.lines and model.family in ("DP", "PY") else {}
+        return {
+            name
+            for name, line in lines.items()
+            if not draws_a_measure(line) or law_of(line.value) is Family.STICK_WEIGHTS
+        }
+
+    def scope(self, model: Model) -> Scope:
+        process = model.process
+        assert process is not None
+        bindings = {x: y for x, y in self._of_the_text.items() if self._serves(y, model)}
+        for binding in process.declared:
+            earlier = bindings.get(binding.name)
+            is_redefined = earlier is not None and earlier.role is Role.UNKNOWN
+            if model.is_stated or (binding.role in PARAMETERS and not is_redefined):
+                bindings[binding.name] = replace(binding, span=binding.span or model.span)
+        if process.is_one_measure:  # Its groups can only be its blocks.
+            groups = (x for x in bindings.values() if x.role is Role.GROUP_SIZE)
+            bindings |= {x.name: replace(x, role=Role.BLOCK_SIZE) for x in groups}
+        names = map(Shape.named, model.lettered.values() if model.is_stated else ())
+        own = [Binding(x, Role.PARAMETER, Source.USER, model.span) for x in names]
+        bindings |= {x.name: x for x in own if not process.declared}
+        scope = Scope(process, bindings | self._of_the_user, model.lettered, model.is_stated, False)
+        usable = (
+            x for x, section in self._definitions.values() if section is None or _defines(x, scope)
+        )
+        return replace(scope, definitions=tuple(usable))
+
+    @staticmethod
+    def _serves(binding: Binding, model: Model) -> bool:
+        """Under several measures, "the concentration" does not say of which."""
+        assert model.process is not None
+        is_vague = binding.role in (Role.CONCENTRATION, Role.DISCOUNT)
+        is_declared = binding.role in (Role.PARAMETER, Role.PARAMETER_MEASURE)
+        return not is_declared and (model.process.is_one_measure or not is_vague)
+
+    def is_from_another_section(self, definition: Definition) -> bool:
+        sections = (section for own, section in self._definitions.values() if own is definition)
+        return next(sections) not in (None, self.section)
+
+
+def _defines(definition: Definition, scope: Scope) -> bool:
+    """Whether its letter has no meaning from words, nor a usual one that it only spells out."""
+    letter: sympy.Expr = sympy.Symbol(definition.name)
+    if definition.indices:
+        letter = Letter(definition.base, definition.name, sympy.symbols(definition.indices), [])
+    if not scope.is_free(letter):
+        return scope.is_bound(letter, Role.UNKNOWN)
+    if definition.arguments:
+        is_an_operator = definition.name in words.OPERATORS
+        is_of_a_set = scope.has(sympy.Symbol(definition.arguments[0]), Role.SET)
+        return not (is_an_operator or is_of_a_set or scope.has(letter, Role.GIBBS_WEIGHT))
+    if definition.indices:
+        return not scope.has(letter, *_DESCRIBED, Role.MEASURE)
+    parameters = () if scope.lettered else (Role.CONCENTRATION, Role.DISCOUNT)
+    is_own = not scope.lettered and definition.name in map(str, scope.process.symbols())
+    return not is_own and not scope.has(
+        letter, Role.WHOLE_NUMBER, Role.SIZE, Role.BASE, *parameters
+    )
+
+
+def roles_in(line: Declaration, scope: Scope) -> Iterator[Binding]:
+    """Yield what one declaration says of its names, whatever model it is part of."""
+    name, source, family = name_of(line), source_of(line), law_of(line.value)
+
+    def binding(shape: Shape, role: Role, why: str = "") -> Binding:
+        return Binding(shape, role, Source.TEXT, line.span, why=why)
+
+    if stick := stick_of(line):
+        yield binding(stick.shape.family, Role.STICK)
+        yield binding(Shape(name.base, (None,) * len(stick.indices)), Role.WEIGHT)
+    elif family is Family.STICK_WEIGHTS:
+        yield binding(Shape(name.base, (None,)), Role.WEIGHT)
+    elif not line.is_drawn or not name.indices or any(name.shape.indices):
+        return
+    elif source and scope.has(source.written, Role.MEASURE):
+        is_of_groups = len(name.indices) == 2 and len(source.indices) == 1
+        is_last = is_of_groups and name.indices[1] == source.indices[0]
+        yield replace(binding(name.shape, Role.OBSERVATION), has_group_last=is_last)
+    elif isinstance(line.value, Law) and family not in _OF_WEIGHTS and not draws_a_measure(line):
+        if not scope.is_bound(name.written, Role.SPECIES_COUNT):
+            why = f"{name} is drawn from {line.value.name}, and not from the random measure"
+            yield binding(name.shape, Role.UNKNOWN, why)

@@ -1,0 +1,141 @@
+"""The names of models in a sentence, and what the sentence does with each."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum, auto
+from typing import NamedTuple
+
+from exact_mssp.meaning.prose.phrases import any_of
+
+# It stands for any model that the catalogue lacks.
+ANOTHER_MODEL = "another model"
+_DP = r"Dirichlet.process(?:es)?|(?-i:DP(?:MM?)?s?\b)"
+_PY = (
+    r"(?:Pitman|Ewens)\W{1,3}(?:Yor|Pitman)|two.parameter Poisson\W{1,3}Dirichlet"
+    r"|(?-i:PYP?s?\b|PDP\b)"
+)
+# These name a way to describe the Dirichlet process, or any of its relatives.
+_LOOSE = (
+    r"Chinese.restaurant|(?-i:CRPs?\b|GEM\b)|Ewens|P[oó]lya.urn|Hoppe"
+    r"|Blackwell\W{1,3}(?:and )?Ma?cQueen"
+)
+# These announce a model of the authors' own.
+_NEW = (
+    r"we (?:now )?(?:propose|modify|generali[sz]e|extend|truncate)"
+    r"|(?:our|this|following) (?:variant|version|extension|modification)"
+    r"|(?:new|novel|proposed|modified) (?:prior|process)|variant|modification"
+)
+# The first that fits is taken, so a longer name comes before those inside it.
+_NAMES = {
+    "HPY": rf"hierarchical (?:{_PY})|(?-i:HPYP?\b)",
+    "HHDP": r"hidden hierarchical Dirichlet|(?-i:HHDP\b)",
+    "HDP": rf"hierarchical (?:{_DP})|(?-i:HDPs?\b)",
+    "NDP": rf"nested (?:{_DP})|(?-i:[nN]DP\b)",
+    "nCAM": r"common.atoms? model|(?-i:CAM\b)",
+    "PY alpha=0": r"normali[sz]ed (?:\$\d+\$.)?stable",
+    "PY": rf"(?:two.parameter|2.parameter|generali[sz]ed) (?:{_DP}|{_PY}|{_LOOSE})|{_PY}",
+    "MFM": r"mixtures? of finite mixtures|(?-i:MFMs?\b)",
+    "DM": r"Dirichlet\W{1,3}multinomial",
+    "GN": r"Gnedin(?: process| model| prior|-type|'s)",
+    "NGG": r"normali[sz]ed generali[sz]ed gamma|(?-i:NGGP?\b)",
+    "Gibbs": r"Gibbs.type|Gibbs (?:partition|prior|coefficient)",
+    "DP": _DP,
+    "franchise": r"(?:Chinese.)?restaurant.franchise",
+    "restaurant": _LOOSE,
+    ANOTHER_MODEL: r"Indian buffet|(?-i:IBP\b)|P[oó]lya tree|Poisson\W{1,3}(?:Kingman|Dirichlet)"
+    r"|(?:beta|uniform) process|(?:kernel|probit|logit|logistic) stick|product partition"
+    r"|normali[sz]ed (?:random|completely|inverse)|species sampling (?:model|process|prior)"
+    r"|finite mixture|(?:with|has) \$\d+\$ (?:mixture )?components"
+    rf"|{_NEW}",
+}
+LOOSE_NAMES = {"restaurant": ("DP", "PY"), "franchise": ("HDP", "HPY")}
+_MODEL = re.compile(r"\b(?:" + "|".join(f"({x})" for x in _NAMES.values()) + ")", re.IGNORECASE)
+_NOUNS = re.compile(
+    r"(?: (?:process(?:es)?|prior|model|mixture|sampling formula|scheme)s?\b)*", re.I
+)
+# Other subjects use these names too.
+_AMBIGUOUS = re.compile(r"[A-Z]{2,3}s?|P[oó]lya.urn")
+# Any other word between an article and a name makes it another model, as "sticky" does.
+_HARMLESS = any_of(
+    """usual classical classic original conventional traditional so-called called typical general
+    basic ordinary standard simple plain well-known famous celebrated popular same single
+    one-parameter associated corresponding underlying independent"""
+)
+_MODIFIED = re.compile(
+    rf"(?:\b(?:the|an?|our|this) (?!(?:{_HARMLESS} )*$)(?:(?!(?:of|in|for|to|and|or|with|by|on|from"
+    r"|under|is|are|as|that|when|than|the|an?|via|\w+s|\w+ing) )[\w-]+ ){1,2}|\b(?<!non)[a-z]+-"
+    r"|^(?=\w+(?:ed|al|ive|ent|ic|ky) $)\w+ )$",
+    re.IGNORECASE,
+)
+_ARTICLE = rf"(?:(?:the|an?|this|our|any) )?(?:{_HARMLESS} )*"
+
+
+class Stance(Enum):
+    ASIDE = auto()  # Unlike the DP, ...
+    PASSING = auto()  # ... is common for the users of a DP.
+    TOPIC = auto()  # The DP is ...
+    SETTING = auto()  # For the DP, ...
+    CHOICE = auto()  # Consider a DP.
+
+
+_BEFORE = {
+    Stance.ASIDE: "unlike like than as_(?:in|for|with|under) see cf extends? generali[sz]es? "
+    "(?:extension|generali[sz]ation|version|variant|modification|instead|that|those)s?_of "
+    "(?:reduces?|similar|compared|contrast|analogous|related|opposed)_(?:to|with) recovers? beyond",
+    Stance.CHOICE: "consider take use using adopt assume choose place be recall from "
+    "(?:turn|return|back)_to follows? according_to",
+    Stance.SETTING: "for in under with of by",
+}
+_STANCES = {
+    stance: re.compile(rf"\b{any_of(words)},? (?:now )?(?:the case of )?{_ARTICLE}$", re.IGNORECASE)
+    for stance, words in _BEFORE.items()
+}
+_STANCES[Stance.TOPIC] = re.compile(rf"^\W*{_ARTICLE}$", re.IGNORECASE)
+
+
+class Mention(NamedTuple):
+    """A model's `name`, from `start` to `stop`.
+
+    It `is_ambiguous` if other subjects have it too, and `is_new` if it is the authors' own.
+    """
+
+    name: str
+    start: int
+    stop: int
+    stance: Stance
+    is_ambiguous: bool
+    is_new: bool
+
+
+def mentions_in(text: str) -> list[Mention]:
+    """Return those in a sentence. A short name in brackets after a long one is no other.
+
+    >>> [x.name for x in mentions_in("Unlike the DP, the sticky HDP has a Pitman-Yor base")]
+    ['DP', 'another model', 'PY']
+    """
+    found: list[Mention] = []
+    for match in _MODEL.finditer(text):
+        name, before = list(_NAMES)[(match.lastindex or 1) - 1], text[: match.start()]
+        stop = _NOUNS.match(text, match.end()).end()  # type: ignore[union-attr]
+        if found and re.fullmatch(r" ?\( ?(?:or )?", text[found[-1].stop : match.start()]):
+            continue
+        if modifier := _MODIFIED.search(before[-60:]):
+            name, before = ANOTHER_MODEL, before[: len(before) - len(modifier[0])]
+        stances = (stance for stance, lead in _STANCES.items() if lead.search(before[-80:]))
+        is_ambiguous = bool(_AMBIGUOUS.fullmatch(match[0]))
+        is_new = bool(re.fullmatch(_NEW, match[0], re.IGNORECASE))
+        stance = next(stances, Stance.PASSING)
+        found.append(Mention(name, match.start(), stop, stance, is_ambiguous, is_new))
+    return found
+
+
+def without_names(text: str, mark: str) -> str:
+    """Return the text with a mark in place of the name of each model of the catalogue."""
+    for mention in reversed(mentions_in(text)):
+        if mention.name != ANOTHER_MODEL:
+            short = re.match(r" ?\( ?[A-Za-z]{2,4} ?\)", text[mention.stop :])
+            text = (
+                text[: mention.start] + mark + text[mention.stop + (short.end() if short else 0) :]
+            )
+    return text

@@ -1,0 +1,240 @@
+"""Follows which model a manuscript is about, from one sentence to the next."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import sympy
+
+from exact_mssp.errors import InputError
+from exact_mssp.meaning.claims.assignments import parameters_by_role
+from exact_mssp.meaning.model_text import read_model_line
+from exact_mssp.meaning.prose.declarations import DeclaredLines
+from exact_mssp.meaning.prose.model_names import ANOTHER_MODEL, LOOSE_NAMES, Mention, Stance
+from exact_mssp.meaning.roles import Role, Shape
+from exact_mssp.models.catalogue import CATALOGUE
+from exact_mssp.models.process import Marginal, Process
+from exact_mssp.syntax.tex.tokens import Span
+
+_FAMILIES = ("DP", "PY", "DM", "GN", "NGG", "MFM", "Gibbs", "HDP", "HPY", "NDP", "nCAM", "HHDP")
+_ATTACHED = re.compile(
+    r"[\s,]*(?:(?:holds|induced|obtained) )?(?:for|in|under|by) (?:the case of )?(?:the |an? )?(?:[\w-]+ )??"
+)
+_ASIDES = re.compile(r"\([^)]*\)")
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A process with its `label`; or if it is not known, the `problem`.
+
+    The parameters that are `lettered` have letters from the text. It has `lines` if it is declared.
+    A failure under it proves nothing if there is a `doubt`. The text calls it by these `names`.
+    """
+
+    label: str
+    process: Process | None
+    span: Span | None = None
+    problem: str = ""
+    lettered: Mapping[sympy.Expr, str] = field(default_factory=dict)
+    lines: DeclaredLines | None = None
+    is_stated: bool = False
+    doubt: str = ""
+    names: Collection[str] = ()
+
+    @classmethod
+    def stated(cls, label: str, process: Process, span: Span | None = None) -> Model:
+        """Return the user's. Its letters are the user's too, unless they are the catalogue's."""
+        is_catalogued = not process.declared and label.split()[0] in CATALOGUE
+        given = sympy.Tuple(*process.assigned.values()).free_symbols
+        own = [x for x in process.symbols() if x in given or not is_catalogued]
+        return cls(label, process, span, lettered={x: x.name for x in own}, is_stated=True)
+
+    @classmethod
+    def unknown(cls, problem: str, span: Span | None = None) -> Model:
+        return cls("", None, span, problem)
+
+    @classmethod
+    def named(cls, mention: Mention, span: Span) -> Model:
+        if mention.name == ANOTHER_MODEL:
+            return cls.unknown("the text speaks of a model that is not known", span)
+        name = LOOSE_NAMES.get(mention.name, [mention.name])[0]
+        doubt = "the model has only a name that other subjects use too" * mention.is_ambiguous
+        return cls(name, _catalogued(name), span, doubt=doubt)
+
+    @classmethod
+    def declared(cls, lines: DeclaredLines, known: Mapping[Shape, Role], span: Span) -> Model:
+        try:
+            process = lines.process(known)
+        except InputError as error:
+            return cls.unknown(f"its declarations give no model: {error.args[0]}", span)
+        lettered = {x: str(x) for x in (*process.symbols(), *parameters_by_role(process).values())}
+        return cls(repr(process), process, span, lettered=lettered, lines=lines)
+
+    def with_letters(self, letters: Mapping[Role, sympy.Expr]) -> Model:
+        """Return it with the letters or the numbers that a phrase gives its parameters."""
+        assert self.process is not None
+        process, lettered, label = self.process, {}, self.label
+        for role, value in parameters_by_role(process).items():
+            if (given := letters.get(role)) is None or not value.is_Symbol:
+                continue
+            if given.is_number:
+                process, label = (
+                    process.with_parameters({value.name: given}),
+                    f"{label} {value}={given}",
+                )
+            lettered[given if given.is_number else value] = str(given)
+        return replace(self, label=label, process=process, lettered=lettered, doubt="")
+
+    @functools.cached_property
+    def family(self) -> str:
+        """Return the name in the catalogue of the model that is built as this one is, if any."""
+        if self.process is None:
+            return ""
+        return next((x for x in _FAMILIES if _build(_catalogued(x)) == _build(self.process)), "")
+
+    def answers_to(self, mention: Mention) -> bool:
+        own = {self.family, self.label, *self.names}
+        return not own.isdisjoint(LOOSE_NAMES.get(mention.name, [mention.name]))
+
+    def is_a_part_of(self, other: Model) -> bool:
+        """Whether it is one measure of the other, declared again in the same letters."""
+        if self.process is None or other.process is None or other.process.is_one_measure:
+            return False
+        return self.process.is_one_measure and {*self.lettered.values()} < {
+            *other.lettered.values()
+        }
+
+    def has_as_a_part(self, mention: Mention) -> bool:
+        """Whether that name is of one of its measures, or of a way to describe one."""
+        if self.process is None:
+            return False
+        parts = {type(part).__name__ for part in self.process.all_parts()}
+        is_of_sticks = mention.name == "restaurant" or (
+            mention.name == "DP" and not self.process.is_one_measure
+        )
+        return is_of_sticks or mention.name in parts
+
+
+@functools.cache
+def _catalogued(line: str) -> Process:
+    return read_model_line(line)
+
+
+def _build(process: Process) -> list[type]:
+    parts = process.all_parts(1)
+    return [type(x) for x in parts if isinstance(x, Process) and not isinstance(x, Marginal)]
+
+
+@dataclass
+class _Section:
+    level: int
+    model: Model | None = None
+    is_named_in_its_heading: bool = False
+
+
+class ModelsInForce:
+    """One model is `established`. Another that the text has named since is its rival for a time."""
+
+    def __init__(self) -> None:
+        self.established: Model | None = None
+        self._is_chosen = False
+        # Each rival, with the paragraph that it is confined to, if it is.
+        self._rivals: list[tuple[Model, int | None]] = []
+        self._earlier: list[Model] = []
+        self._sections = [_Section(-1)]
+
+    def establish(self, model: Model, is_chosen: bool = True) -> None:
+        """A model that is not chosen, but only named, gives way to the next that is named."""
+        self.established, self._is_chosen, self._rivals = model, is_chosen, []
+        self._sections[-1].model = model if is_chosen else self._sections[-1].model
+        self._earlier.append(model)
+
+    def add_rival(self, model: Model, paragraph: int | None) -> None:
+        self._rivals = [x for x in self._rivals if x[0].label != model.label] + [(model, paragraph)]
+
+    def model_for(self, mention: Mention, span: Span) -> Model:
+        """Return the latest model of that name, with the letters that it had."""
+        model = next((x for x in reversed(self._earlier) if x.answers_to(mention)), None)
+        if model is None:
+            return Model.named(mention, span)
+        return model if mention.is_ambiguous or not model.doubt else replace(model, doubt="")
+
+    def start_section(self, level: int, mentions: Sequence[Mention], span: Span) -> None:
+        closed = [x for x in self._sections if x.level >= level]
+        self._sections = [*(x for x in self._sections if x.level < level), _Section(level)]
+        outer = next((x.model for x in reversed(self._sections) if x.model), None)
+        self._rivals = []
+        if outer and any(x.is_named_in_its_heading for x in closed):
+            self.established = outer
+        named = [self.model_for(x, span) for x in mentions if not self._is_described(x)]
+        if named:
+            self.establish(named[0])
+            self._sections[-1].is_named_in_its_heading = True
+            self._rivals = [(model, None) for model in named[1:] if model.label != named[0].label]
+
+    def _is_described(self, mention: Mention) -> bool:
+        """Whether the name is only that of a way to describe the model in force."""
+        is_loose = mention.name in LOOSE_NAMES and self.established is not None
+        return is_loose and (
+            self.established.answers_to(mention) or self.established.has_as_a_part(mention)
+        )  # type: ignore[union-attr]
+
+    def hear(self, mention: Mention, span: Span, paragraph: int) -> None:
+        """Take note of a name, for the sentences after it."""
+        current, model = self.established, self.model_for(mention, span)
+        if mention.stance is Stance.ASIDE:
+            return
+        if current is None or (current.process is None and not self._is_chosen):
+            self.establish(model, mention.stance is Stance.CHOICE)
+        elif current.answers_to(mention):
+            self.established = current if mention.is_ambiguous else replace(current, doubt="")
+            if mention.stance is not Stance.PASSING and mention.name not in LOOSE_NAMES:
+                self._rivals = []
+        elif current.has_as_a_part(mention) or (
+            current.process is None and mention.name in LOOSE_NAMES
+        ):
+            return
+        elif mention.stance is Stance.CHOICE and (model.process or not self._is_chosen):
+            self.establish(model)
+        elif mention.stance is not Stance.PASSING and not self._is_chosen:
+            self.establish(model, is_chosen=False)
+        else:
+            is_brief = mention.stance is not Stance.TOPIC and self._sections[-1].model is not None
+            self.add_rival(model, paragraph if is_brief and not mention.is_new else None)
+
+    def candidates(self, paragraph: int) -> list[Model]:
+        rivals = [model for model, own in self._rivals if own in (None, paragraph)]
+        return [self.established, *rivals] if self.established else []
+
+    def named_for(
+        self, text: str, mentions: Sequence[Mention], mark: str, span: Span
+    ) -> list[Model]:
+        """Return the models that a formula's own sentence names for it. They beat those in force."""
+        start = text.index(mark)
+        current, own = self.established, [x for x in mentions if x.stance is not Stance.ASIDE]
+        own = [x for x in own if not self._is_described(x)]
+        if current:
+            own = [
+                x
+                for x in own
+                if x.stance is not Stance.PASSING
+                or current.answers_to(x)
+                or not current.has_as_a_part(x)
+            ]
+        after = [
+            x
+            for x in own
+            if x.start > start and _ATTACHED.fullmatch(text[start + len(mark) : x.start])
+        ]
+        before = [x for x in own if x.start < start]
+        # A name before an earlier formula was for that one, if another has come since.
+        nearest = [x for x in before if "$" not in _ASIDES.sub("", text[x.stop : before[-1].start])]
+        setting = [x for x in nearest if x.stance in (Stance.SETTING, Stance.CHOICE)]
+        chosen = (
+            after or (setting if all(x.name != ANOTHER_MODEL for x in nearest) else []) or nearest
+        )
+        models = [self.model_for(mention, span) for mention in chosen]
+        return [*{model.label: model for model in models}.values()]

@@ -1,0 +1,59 @@
+"""Whether a formula that has a reading says anything of the model."""
+
+from __future__ import annotations
+
+import sympy
+
+from exact_mssp.meaning.claims.readings import Reading
+from exact_mssp.models.one_group import OneGroup
+from exact_mssp.models.process import Process
+from exact_mssp.statements.claim import Claim
+from exact_mssp.terms import random
+from exact_mssp.terms.written import Term
+
+
+def why_it_claims_nothing(reading: Reading) -> str:
+    """Return why it is to be passed over whether it is true or not, or "" if it is a claim."""
+    for claim in reading.claims:
+        if claim.truth == claim.formula and not claim.caveat and len(reading.claims) == 1:
+            return "it is a definition"
+        if claim.sides.has(random.BaseMass) and not random.is_about_the_model(claim.sides):
+            return "it says nothing of the model's law"
+        if claim.relation == "≈":
+            return "it is an approximation"
+        if claim.sides.has(sympy.Integral) and claim.sides.has(Term):
+            return "it may average over a prior"
+        if not claim.sides.has(Term) and not claim.caveat and not _is_a_step(claim):
+            return "it may be a definition or an equation to solve, and no identity"
+        if reading.names_groups and claim.process.is_one_measure and not reading.is_of_one_level:
+            if not isinstance(claim.process, OneGroup):
+                return "it is about groups, but the model has one measure"
+    if reading.guess and (_lacks_the_model(reading) or reading.claims[0].relation == "~"):
+        return reading.guess
+    return ""
+
+
+def _is_a_step(claim: Claim) -> bool:
+    """Plain algebra is a claim if both sides have the same parameter and the same size."""
+    shared = claim.truth.free_symbols & claim.formula.free_symbols
+    is_of_the_model = len(shared) > 1 and bool(shared & set(claim.space.domains))
+    return claim.relation == "==" and is_of_the_model
+
+
+def _lacks_the_model(reading: Reading) -> bool:
+    """E[K] = 5 or P(K = k) = 1/n is what a prior is chosen for."""
+    formulas = sympy.Tuple(*(claim.formula for claim in reading.claims))
+    parameters = {x for claim in reading.claims for x in claim.process.symbols()}
+    has_a_part = formulas.has(*parameters, random.BaseMass, random.Moment, random.GibbsWeight)
+    is_general = has_a_part or formulas.has(sympy.Sum, sympy.Product) or {*formulas} == {0}
+    is_of_sticks = any(claim.caveat and not claim.sides.has(Term) for claim in reading.claims)
+    return bool(parameters) and not is_general and not is_of_sticks
+
+
+def why_it_may_mean_less(reading: Reading, process: Process) -> str:
+    """Return why a failure may only show that it is about something else, or "" if it would not."""
+    if _lacks_the_model(reading):
+        return "it has none of the model's parameters, so it may be a target"
+    if not process.is_one_measure and not reading.names_groups and not reading.is_of_one_level:
+        return "it names no group, so it may be about one measure of the model"
+    return ""

@@ -1,0 +1,135 @@
+"""The scope of a statement: its model and its letters, fixed before any value is computed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import sympy
+
+from exact_mssp.errors import FormulaError, InputError
+from exact_mssp.meaning import conventions
+from exact_mssp.meaning.roles import DRAWS, PARAMETERS, Binding, Role, Shape, Source
+from exact_mssp.models.process import Process
+from exact_mssp.syntax.vocabulary import Definition
+
+# A letter that has one of these roles keeps it with more indices, as K does in K_n.
+_WITH_ANY_INDICES = (
+    *DRAWS,
+    *(Role.SPECIES, Role.SPECIES_COUNT, Role.SHARED_COUNT, Role.SINGLETON_COUNT),
+    *(Role.MEASURE, Role.PARTITION, Role.TABLE_COUNT, Role.FREQUENCY),
+)
+
+
+class UnboundError(FormulaError):
+    """A statement has a letter, with this `name`, whose meaning is not known."""
+
+    name: Shape
+
+    @classmethod
+    def of(cls, name: Shape, error: InputError) -> UnboundError:
+        unbound = cls(*error.args)
+        unbound.name = name
+        return unbound
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A statement given to `verify`, a table's cell and a manuscript differ in how it is filled.
+
+    The parameters that are `lettered` have letters from the text, so no others stand for them.
+    If the model `is_stated` by the user, the names of its parameters are the user's too.
+    Only if it `allows_trying` may a letter that nothing covers take each meaning in turn.
+    Its `definitions` are by formulas. The words may say which letters are `varying` under ∝.
+    """
+
+    process: Process
+    bindings: Mapping[Shape, Binding] = field(default_factory=dict)
+    lettered: Mapping[sympy.Expr, str] = field(default_factory=dict)
+    is_stated: bool = True
+    allows_trying: bool = True
+    definitions: tuple[Definition, ...] = ()
+    varying: frozenset[sympy.Symbol] = frozenset()
+
+    @classmethod
+    def of(cls, process: Process, values: Mapping[str, sympy.Expr] | None = None) -> Scope:
+        """Return that of a model that the user gave, with the user's `values` for some letters."""
+        given = (
+            Binding(Shape.named(name), Role.PARAMETER, Source.USER, value=value)
+            for name, value in (values or {}).items()
+        )
+        return cls(process).binding_too([*process.declared, *given])
+
+    def binding_too(self, bindings: Iterable[Binding]) -> Scope:
+        return replace(self, bindings={**self.bindings, **{x.name: x for x in bindings}})
+
+    def binding(self, written: Any) -> Binding | None:
+        """Return what the user or the text says of a letter, or what its earlier use has shown."""
+        if (name := Shape.of(written)) is None:
+            return None
+        if found := self.bindings.get(name) or self.bindings.get(name.family):
+            return found
+        if "0" in name.indices or not (name.indices or name.is_a_vector):
+            return None
+        relatives = (
+            x
+            for x in reversed([*self.bindings.values()])
+            if x.name.base == name.base and not any(x.name.indices)
+        )
+        return next((x for x in relatives if _covers(x, name)), None)
+
+    def has(self, written: Any, *roles: Role) -> bool:
+        """Whether it is bound to one of the roles; or if it is not bound, usually has one."""
+        if self.is_bound(written, *roles):
+            return True
+        name = Shape.of(written) if self.is_free(written) else None
+        return name is not None and any(conventions.is_usual(name, role) for role in roles)
+
+    def may_have(self, written: Any, *roles: Role) -> bool:
+        """As `has`, with the roles that a letter which is not bound has only sometimes."""
+        if self.has(written, *roles):
+            return True
+        name = Shape.of(written) if self.is_free(written) else None
+        return name is not None and any(conventions.is_possible(name, role) for role in roles)
+
+    def is_bound(self, written: Any, *roles: Role) -> bool:
+        binding = self.binding(written)
+        return binding is not None and binding.role in roles
+
+    def is_free(self, written: Any) -> bool:
+        """Whether neither the user nor the text says what it is."""
+        return (binding := self.binding(written)) is None or binding.source <= Source.USE
+
+    def can_take(self, written: Any, *roles: Role) -> bool:
+        """Whether it may have the first of these roles if it stands in the place for one."""
+        if self.is_bound(written, *roles):
+            return True
+        name = Shape.of(written) if self.is_free(written) else None
+        return name is not None and not conventions.is_ruled_out(name, roles[0])
+
+    def source_of_a_use(self, name: Shape, role: Role) -> Source:
+        """A use settles nothing if the text has another letter for that role.
+
+        Nor does it settle which of two indices is the group.
+        """
+        has_a_rival = any(x.name.base != name.base for x in self.names(role))
+        return Source.CONVENTION if has_a_rival or len(name.indices) > 1 else Source.USE
+
+    def is_a_parameter(self, written: Any) -> bool:
+        return self.is_bound(written, *PARAMETERS) or self.has(written, Role.PARAMETER)
+
+    def is_a_base(self, written: Any) -> bool:
+        return self.has(written, Role.BASE, Role.PARENT)
+
+    def names(self, *roles: Role) -> list[Binding]:
+        """Return the bindings that the user or the text gives to these roles."""
+        return [x for x in self.bindings.values() if x.role in roles and x.source >= Source.TEXT]
+
+
+def _covers(relative: Binding, name: Shape) -> bool:
+    """Whether a binding of the same letter, with another number of indices, holds for the name."""
+    has_indices = bool(relative.name.indices) or relative.name.is_a_vector
+    if name.is_a_vector or relative.role is Role.UNKNOWN:
+        return has_indices
+    return relative.role in _WITH_ANY_INDICES
