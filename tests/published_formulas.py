@@ -9,9 +9,10 @@ from pathlib import Path
 import sympy
 
 import exact_mssp as em
+from exact_mssp.syntax import equation
+from exact_mssp.syntax.binding import Binding
 from exact_mssp.syntax.formula import Passage, read_name
-from exact_mssp.syntax.statement import first_problem, read_display
-from exact_mssp.syntax.vocabulary import Vocabulary
+from exact_mssp.syntax.statement import first_problem
 
 CASES = json.loads((Path(__file__).parent / "data/formulas.json").read_text(encoding="utf-8"))
 PARAMETERS = {
@@ -52,8 +53,8 @@ def names_of(case):
 
 
 def read_equation(text, symbols, arrays=None, where=()):
-    vocabulary = Vocabulary(symbols, arrays, allows_operators=True)
-    statement = read_display(Passage.of(text), vocabulary, [*map(Passage.of, where)]).statements[0]
+    binding = Binding(symbols, arrays)
+    statement = equation.read_equation(Passage.of(text), binding, [*map(Passage.of, where)])
     if problem := first_problem(statement):
         raise problem
     return statement

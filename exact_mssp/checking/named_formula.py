@@ -25,12 +25,14 @@ from exact_mssp.statements.claim import ANSWER, Claim
 from exact_mssp.statements.group_letters import caveat_on, listed_groups, placings, tries_only_some
 from exact_mssp.statements.questions import MOST_GROUPS, QuestionCases
 from exact_mssp.statements.space import Space
+from exact_mssp.syntax.binding import Binding
 from exact_mssp.syntax.choices import Choices, every_way
+from exact_mssp.syntax.equation import read_equation
 from exact_mssp.syntax.formula import Passage
 from exact_mssp.syntax.lists import as_condition
 from exact_mssp.syntax.shapes import names_in
 from exact_mssp.syntax.sides import Side
-from exact_mssp.syntax.statement import Display, Statement, read_display
+from exact_mssp.syntax.statement import Display, Statement
 from exact_mssp.syntax.tex.tree import Kind, descendants
 from exact_mssp.syntax.vocabulary import Definition, Vocabulary
 from exact_mssp.terms.names import opaque_label
@@ -97,7 +99,7 @@ class NamedFormula:
         self._conditions: tuple[Any, ...] = ()
 
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.symbols, self._arrays, allows_operators=True)
+        return Binding(self.symbols, self._arrays).vocabulary
 
     def of_value(self, formula: sympy.Expr, decimal_places: int | None) -> Verdict:
         verdict = judge(self._claim(formula, decimal_places), self._up_to)
@@ -107,15 +109,11 @@ class NamedFormula:
         self, passage: Passage, where: Sequence[Passage] = (), notes: Sequence[Definition] = ()
     ) -> Verdict:
         """`notes` are definitions that it may or may not use."""
-        vocabulary = self.vocabulary()
-        vocabulary.definitions += notes
-        display = read_display(passage, vocabulary, where)
-        statement, *others = display.statements
-        if others:
-            raise others[0].span.error(
-                "give one equation at a time; definitions go in a where-clause"
-            )
-        names.check_one_name_each(vocabulary.used_names, self._scalars)
+        binding = Binding(self.symbols, self._arrays)
+        binding.vocabulary.definitions += notes
+        statement = read_equation(passage, binding, where)
+        display = Display([statement], binding.vocabulary)
+        names.check_one_name_each(binding.vocabulary.used_names, self._scalars)
         self._check_shape(statement)
         self._conditions = tuple(as_condition(x, passage.place) for x in statement.conditions)
         sides = dict(enumerate(statement.sides, 1))

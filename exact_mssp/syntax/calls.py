@@ -27,8 +27,10 @@ def read_call(reader: Reader, call: Node) -> sympy.Expr:
     if raised and (brackets := shapes.bracketed_script(raised)):
         if name.text in ("psi", "Psi") and not reader.vocabulary.is_function(name.base):
             return _polygamma(reader, name, reader.value(raised, name), group)
-        if not reader.is_open or words.is_function_word(name.text):
-            raise name.error("this may be a derivative; write a power without ( )")
+        problem = "this may be a derivative; write a power without ( )"
+        if words.is_function_word(name.text):
+            raise name.error(problem)
+        reader.doubt(name, problem)
         return _as_written(reader, name, group, _values(reader, brackets))
     value = _value(reader, name, group)
     if not raised:
@@ -48,12 +50,11 @@ def read_absolute(reader: Reader, bars: Node) -> sympy.Expr:
             return reader.expand(definition, {}, name)
     is_pair = len(rest) == 1 and rest[0].kind is Kind.BRACKETS and len(items(rest[0].children)) == 2
     if is_pair and name.text in ("s", "S") and not reader.vocabulary.is_function(name.text):
-        if name.text == "S" and not reader.is_open:
-            raise name.error(
-                "write |s(n,k)| for the first kind, or S(n,k) without bars for the second"
-            )
+        if name.text == "S":
+            problem = "write |s(n,k)| for the first kind, or S(n,k) without bars for the second"
+            reader.doubt(name, problem)
         return reader.apply(name, functions.stirling_first, *_values(reader, rest[0]))
-    return functions.absolute(reader.value(bars.children, bars))
+    return reader.apply(bars, functions.absolute, reader.value(bars.children, bars))
 
 
 def _value(reader: Reader, name: Node, group: Node) -> sympy.Expr:
@@ -68,21 +69,16 @@ def _value(reader: Reader, name: Node, group: Node) -> sympy.Expr:
     if primes := DIGAMMA.fullmatch(name.base):
         order = reader.value(name.children, name) if name.children else sympy.S.Zero
         return _polygamma(reader, name, order + primes[1].count("prime"), group)
-    if vocabulary.masses(name.text) and not reader.is_open:
-        return _mass(reader, name, group)
+    if vocabulary.masses(name.text):
+        return _as_written(reader, name, group)
     is_a_weight = name.text == "V" and len(items(group.children)) == 2
-    if (
-        (operator := operator_of(name, reader))
-        and vocabulary.symbols is not None
-        and not is_a_weight
-    ):
+    if (operator := operator_of(name, reader)) and not is_a_weight:
         if operator != "P" or not _is_one_set(reader, name, group):
             return chances.read_operator(reader, operator, name, group)
     elif (value := _known(reader, name, group)) is not None:
         return value
-    if not reader.is_open:
-        raise names.unknown_function(name)
     if name.text in words.ORDERS and len(items(group.children)) == 1:
+        reader.doubt(name, f"{name.text}(...) is an order of growth, and no value")
         return Order(words.ORDERS[name.text], reader.value(group.children, group))
     return _as_written(reader, name, group)
 
@@ -94,14 +90,16 @@ def _is_one_set(reader: Reader, name: Node, group: Node) -> bool:
         return False
     if shapes.is_margin(inside[0]) or (name.children and name.base == "P"):
         return True
-    return is_set_letter(inside[0].base, reader) and inside[0].base not in ("K", "X")
+    return is_set_letter(inside[0].base, reader.vocabulary) and inside[0].base not in ("K", "X")
 
 
 def _as_written(
     reader: Reader, name: Node, group: Node, upper: list[sympy.Expr] | None = None
 ) -> Call:
+    start = len(reader.record)
     arguments, given = chances.read_conditioned(reader, group.children, group)
-    return Call(names.as_letter(reader, name, upper), arguments, given)
+    call = Call(names.as_letter(reader, name, upper), arguments, given)
+    return reader.mention(Node(Kind.CALL, name.text, name.span, [name, group]), call, start)
 
 
 def _known(reader: Reader, name: Node, group: Node) -> sympy.Expr | None:
@@ -171,20 +169,6 @@ def _defined(reader: Reader, name: Node, group: Node) -> sympy.Expr:
     raise name.error(f"{name.base} is defined with other indices or arguments")
 
 
-def _mass(reader: Reader, measure: Node, group: Node) -> sympy.Expr:
-    vocabulary, letter = reader.vocabulary, lone(group.children, Kind.NAME)
-    if letter is None or not is_set_letter(letter.text, reader):
-        raise measure.error(f"{measure.text} takes one set, as in {measure.text}(A)")
-    keys, key = vocabulary.masses(measure.text), f"{measure.text}({letter.text})"
-    if len(keys) == 1:
-        if vocabulary.set_letter not in (None, letter.text):
-            raise letter.error(f"the formula is about one set, {vocabulary.set_letter}")
-        vocabulary.set_letter, key = letter.text, keys[0]
-    if key not in keys:
-        raise letter.error(f"unknown set. Known: {', '.join(keys)}")
-    return vocabulary.value(key)
-
-
 def _polygamma(reader: Reader, name: Node, order: sympy.Expr, group: Node) -> sympy.Expr:
     if len(items(group.children)) != 1 or name.text in reader.bound:
         raise name.error(r"write \psi(x), \psi'(x) or \psi^{(m)}(x)")
@@ -208,15 +192,12 @@ def _opaque(reader: Reader, name: Node, raised: Nodes, group: Node) -> sympy.Exp
 
 def _entry(reader: Reader, group: Node) -> sympy.Expr:
     first, *rest = items(group.children)
-    name, arrays = lone(first, Kind.NAME), reader.vocabulary.arrays
+    name = lone(first, Kind.NAME)
     if name is None or not rest:
         raise group.error("write this as Entry(n, j, d)")
     indices = [ALL if lone(x, Kind.NAME, "ALL") else reader.value(x, group) for x in rest]
-    if name.text in reader.summed_arrays or arrays is None:
-        return Entry(name.text, *indices)
-    if name.text not in arrays:
-        raise name.error(f"{name.text} takes no index")
-    return Entry(arrays[name.text], *indices)
+    entry = Entry(name.text, *indices)
+    return entry if name.text in reader.summed_arrays else reader.mention(name, entry)
 
 
 def _values(reader: Reader, group: Node) -> list[sympy.Expr]:

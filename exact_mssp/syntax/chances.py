@@ -12,7 +12,7 @@ from exact_mssp.syntax.approaches import with_plain_arrows
 from exact_mssp.syntax.lists import is_prose, read_list, read_phrase
 from exact_mssp.syntax.reader import Built, Factor, Reader
 from exact_mssp.syntax.shapes import ROUND_OR_SQUARE
-from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has, split
+from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has, split, split_at
 from exact_mssp.terms.written import Cases, Comparison, Given, Law, Limit, Operator, Row
 
 
@@ -21,9 +21,8 @@ def read_conditioned(
 ) -> tuple[list[sympy.Expr], list[sympy.Expr]]:
     """What stands before a bar or a semicolon, and what stands after."""
     (subject, *given), _ = split(nodes, lambda x: x.kind is Kind.BAR or x.is_a(Kind.SEPARATOR, ";"))
-    with reader.opened():
-        conditions = [value for each in given for value in _given(reader, each, place)]
-        return read_list(reader, subject, place), conditions
+    conditions = [value for each in given for value in _given(reader, each, place)]
+    return read_list(reader, subject, place), conditions
 
 
 def _given(reader: Reader, nodes: Nodes, place: Node) -> list[sympy.Expr]:
@@ -40,20 +39,19 @@ def _given(reader: Reader, nodes: Nodes, place: Node) -> list[sympy.Expr]:
 
 
 def read_operator(reader: Reader, operator: str, name: Node, group: Node) -> sympy.Expr:
-    if not reader.vocabulary.allows_operators:
-        what = r"an expectation is not a formula; for e write \exp(1)"
-        raise name.error(what if operator == "E" else f"{name.text}(...) is not a formula")
+    start = len(reader.record)
     subjects, given = read_conditioned(reader, group.children, group)
     wanted = {"P": len(subjects), "Cov": 2, "Cor": 2}.get(operator, 1)
     if len(subjects) != wanted:
         raise name.error(f"{name.text} takes {wanted} argument(s)")
     term = Operator(operator, subjects, given)
     reader.vocabulary.places.setdefault(str(term), name.span.through(group.span))
-    return term
+    return reader.mention(name, term, start)
 
 
 def read_given(reader: Reader, side: Nodes) -> Given:
     """A side such as X_{n+1} | X_1, ..., X_n."""
+    reader.doubt(split_at(side, Kind.BAR)[1][0], "this bracket is never closed")
     subjects, given = read_conditioned(reader, side, side[0])
     if len(subjects) != 1:
         raise side[0].error("one thing must stand before the bar")
@@ -71,32 +69,27 @@ def read_law(reader: Reader, side: Nodes) -> Law | None:
 
 def read_approaches(reader: Reader, nodes: Nodes, place: Node) -> list[sympy.Expr]:
     """n → ∞, or several such."""
-    with reader.opened():
-        found = read_list(reader, with_plain_arrows(shapes.unbraced(nodes))[0], place)
+    found = read_list(reader, with_plain_arrows(shapes.unbraced(nodes))[0], place)
     if not all(isinstance(each, Comparison) and each.sign == "→" for each in found):
         raise place.error(r"a limit is written as in \lim_{n \to \infty}")
     return found
 
 
 def take_limit(reader: Reader, sign: Factor, following: deque[Factor]) -> Built:
-    if not reader.vocabulary.allows_operators:
-        raise sign.atom.error("a limit is not a formula")
     if not following or len(sign.suffixes) > 1:
         raise sign.atom.error("a term must follow this sign")
     scripts = (suffix.content for suffix in sign.suffixes)
     approaches = [x for script in scripts for x in read_approaches(reader, script, sign.atom)]
-    body = sympy.Mul(*(built.value for built in reader.take_all(following)))
-    return Built(sign.atom, Limit(body, approaches))
+    body = reader.product(sign.atom, reader.take_all(following))
+    return Built(sign.atom, reader.mention(sign.atom, Limit(body, approaches)))
 
 
 def read_cases(reader: Reader, cases: Node) -> Cases:
-    if not reader.vocabulary.allows_operators:
-        raise cases.error("cases are understood in a statement, and not in a value")
     lines = split(cases.children, lambda node: node.is_a(Kind.GAP, "line"))[0]
     rows = [_row(reader, line, cases) for line in map(_trimmed, lines) if line]
     if not rows:
         raise cases.error("these cases have no rows")
-    return Cases(rows)
+    return reader.mention(cases, Cases(rows))
 
 
 def _trimmed(nodes: Nodes) -> Nodes:
@@ -113,9 +106,8 @@ def _row(reader: Reader, line: Nodes, cases: Node) -> Row:
     """A value and its conditions; or an outcome, "with probability", a value and its conditions."""
     if (parts := at_the_probability(line)) is None:
         return _valued(reader, line, [], cases)
-    with reader.opened():
-        outcomes = _outcomes(reader, parts[0], cases)
-    return _valued(reader, parts[1], outcomes, cases)
+    reader.doubt(cases, "for a quantity, cases have conditions in symbols; or leave out its name")
+    return _valued(reader, parts[1], _outcomes(reader, parts[0], cases), cases)
 
 
 def at_the_probability(nodes: Nodes) -> tuple[Nodes, Nodes] | None:
@@ -153,8 +145,6 @@ def read_conditions(reader: Reader, nodes: Nodes) -> list[sympy.Expr]:
     remarks = [node for node in nodes[-1:] if node.is_a(Kind.BRACKETS, "(") and nodes[:-1]]
     if remarks and any(is_prose(reader, node) for node in remarks[0].children):
         nodes = nodes[:-1]  # As in "k ≤ K (an old table)".
-    if not has(nodes, Kind.RELATION):
-        with reader.opened():
-            if (phrase := read_phrase(reader, nodes)) is not None:
-                return [phrase]
+    if not has(nodes, Kind.RELATION) and (phrase := read_phrase(reader, nodes)) is not None:
+        return [phrase]
     return read_list(reader, nodes, nodes[0])

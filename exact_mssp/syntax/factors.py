@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 
-from exact_mssp.syntax import shapes, words
+from exact_mssp.syntax import names, shapes, words
 from exact_mssp.syntax.reader import Factor, Reader, Suffix
 from exact_mssp.syntax.shapes import ROUND_OR_SQUARE
 from exact_mssp.syntax.tex.tree import Cursor, Kind, Node, Nodes, has, span_of
+from exact_mssp.syntax.vocabulary import Vocabulary
 from exact_mssp.terms.names import GREEK
 
 DIGAMMA = re.compile(r"[pP]si((?:prime)*)")
@@ -55,17 +56,17 @@ def runs_of(reader: Reader, nodes: Nodes, place: Node) -> list[tuple[list[Node],
         divides = cursor.take().kind is Kind.DIVIDE
 
 
-def is_set_letter(name: str, reader: Reader) -> bool:
+def is_set_letter(name: str, vocabulary: Vocabulary) -> bool:
     is_capital = re.fullmatch(r"[A-Z](_\w+)?", name) is not None
-    return is_capital and not reader.vocabulary.is_scalar(name)
+    return is_capital and not vocabulary.is_scalar(name)
 
 
 def operator_of(name: Node, reader: Reader) -> str | None:
     """P, E, Var and so on, unless the letter is one of the formula's own."""
     vocabulary = reader.vocabulary
-    if vocabulary.is_scalar(name.text) or vocabulary.is_function(name.base):
+    if names.is_own(reader, name) or vocabulary.is_function(name.base):
         return None
-    if name.text in reader.bound or (name.children and name.base in ("V", "p")):
+    if vocabulary.masses(name.text) or (name.children and name.base in ("V", "p")):
         return None
     return words.OPERATORS.get(name.base)
 
@@ -160,7 +161,7 @@ class _FactorCursor(Cursor):
     def _is_bare_operator(self, name: Node) -> bool:
         """As in E K_n."""
         reader, following = self._reader, self.peek()
-        if not reader.vocabulary.allows_operators or following is None:
+        if following is None:
             return False
         is_subject = following.kind is Kind.NAME and (
             name.text != "E" or following.text[0].isupper()
@@ -182,13 +183,12 @@ class _FactorCursor(Cursor):
         if has(inside, Kind.SEPARATOR):
             return True
         if vocabulary.masses(name.text):
-            is_of_a_set = bool(inside) and is_set_letter(inside[0].text, reader)
+            is_of_a_set = bool(inside) and is_set_letter(inside[0].text, vocabulary)
             return is_of_a_set or not vocabulary.is_scalar(name.text)
-        if operator_of(name, reader) and vocabulary.symbols is not None:
+        if operator_of(name, reader):
             return name.base not in ("p", "V") or _is_an_argument(inside)
-        if not reader.is_open or vocabulary.is_scalar(name.text) or name.text in reader.bound:
-            return False
-        return name.text in words.ORDERS or _is_an_argument(inside)
+        is_a_call = name.text in words.ORDERS or _is_an_argument(inside)
+        return is_a_call and not names.is_a_factor(reader, name, inside)
 
 
 def _call(name: Node, *parts: Node) -> Node:

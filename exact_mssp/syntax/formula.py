@@ -14,13 +14,15 @@ import sympy
 
 from exact_mssp.errors import FormulaError
 from exact_mssp.syntax import shapes
+from exact_mssp.syntax.binding import Binding
 from exact_mssp.syntax.grammar import Grammar
 from exact_mssp.syntax.lexer import lex
+from exact_mssp.syntax.record import mentions_in
 from exact_mssp.syntax.tex.expansion import expand, read_source
 from exact_mssp.syntax.tex.tokens import Source, Span, tokenize
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, grouped
 from exact_mssp.syntax.typeset import typeset
-from exact_mssp.syntax.vocabulary import Vocabulary
+from exact_mssp.terms.written import Cases, Limit, Operator
 
 LONGEST = 200_000
 _LATEX_MARKS = "\\{$"
@@ -70,11 +72,18 @@ def parse_formula(text: str, symbols: Mapping[str, sympy.Expr] | None = None) ->
     >>> em.to_text(em.parse_formula(r"\prod_{j=1}^k (n_j - 1)!"))
     'Product(factorial(n_j - 1), (j, 1, k))'
     """
-    passage, vocabulary = Passage.of(text), Vocabulary(symbols)
-    nodes = passage.nodes(vocabulary.names())
+    passage, binding = Passage.of(text), Binding(symbols)
+    nodes = passage.nodes(binding.vocabulary.names())
     if nodes and nodes[-1].kind is Kind.STOP and nodes[-2:-1] and nodes[-2].kind is Kind.NUMBER:
         nodes.pop()  # As in "1.", which is how a float prints.
-    return Grammar(vocabulary).formula(nodes, passage.place)
+    reader = Grammar(binding.vocabulary)
+    written = reader.formula(nodes, passage.place)
+    for place, term, _ in mentions_in(reader.record):
+        if isinstance(term, Operator) and term.name == "E":
+            raise place.error(r"an expectation is not a formula; for e write \exp(1)")
+        if isinstance(term, (Operator, Limit, Cases)):
+            raise place.error("this is understood in a statement, and not in a value")
+    return binding.bind(written, reader.record, passage.place)
 
 
 def read_name(text: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import operator
 from collections import deque
 from collections.abc import Callable
 from typing import Any
@@ -31,7 +32,7 @@ _ON_SETS = ("cap", "cup", "setminus")
 
 class Grammar(Reader):
     def formula(self, nodes: Nodes, place: Node) -> sympy.Expr:
-        """A whole formula, all of whose names must be known."""
+        """Return a whole formula, with its letters as they are written."""
         try:
             value = self.value(nodes, place)
         except RecursionError:
@@ -40,8 +41,9 @@ class Grammar(Reader):
         return value
 
     def value(self, nodes: Nodes, place: Node) -> sympy.Expr:
-        if self.is_open and any(node.is_a(Kind.INFIX, *_ON_SETS) for node in nodes):
+        if any(node.is_a(Kind.INFIX, *_ON_SETS) for node in nodes):
             (left, *others), signs = split_at(nodes, Kind.INFIX)
+            self.doubt(signs[0], "a set stands where a value is expected")
             value = self.value(left, place)
             for infix, right in zip(signs, others):
                 value = SetOperation(infix.text, value, self.value(right, infix))
@@ -54,7 +56,8 @@ class Grammar(Reader):
                 continue
             ended, first_use = set(self.open_indices), len(self.uses)
             value = self._term(term, sign or place)
-            terms.append(-value if sign and sign.text == "-" else value)
+            is_negated = sign is not None and sign.text == "-"
+            terms.append(self.apply(place, operator.neg, value) if is_negated else value)
             for name, use in self.uses[first_use:]:
                 if sign and name in ended:
                     self._check_is_not_the_index(name, use, sign)
@@ -87,7 +90,8 @@ class Grammar(Reader):
         signs = [factor.atom for factor in factors if factor.atom.kind is Kind.BIG]
         if len(signs) > _MOST_SIGNS_IN_A_TERM:
             raise signs[-1].error("the formula is nested too deeply")
-        return sign * sympy.Mul(*(built.value for built in self.take_all(deque(factors))))
+        value = self.product(factors[0].atom, self.take_all(deque(factors)))
+        return value if sign == 1 else self.apply(place, operator.neg, value)
 
     def _after_a_slash(self, adjacent: list[Factor]) -> list[Factor]:
         if len(adjacent) == 1 or adjacent[0].atom.kind is Kind.BIG:
@@ -163,10 +167,12 @@ class Grammar(Reader):
         bracket, inside = group.text, group.children
         if bracket == "[" and has(inside, Kind.RELATION):
             return lists.read_indicator(self, Node(Kind.INDICATOR, "", group.span, [group]))
-        if self.is_open and bracket in (*ROUND_OR_SQUARE, "[)", "(]"):
-            if has(inside, Kind.SEPARATOR):
+        if bracket in (*ROUND_OR_SQUARE, "[)", "(]"):
+            if commas := split_at(inside, Kind.SEPARATOR)[1]:
+                self.doubt(commas[0], "a list stands where a value is expected")
                 return Listed(bracket, lists.read_list(self, inside, group))
             if (phrase := lists.read_phrase(self, inside)) is not None:
+                self.doubt(group, lists.WORDS_FOR_A_VALUE)
                 return phrase
         stack = shapes.lone(inside, Kind.BRACKETS, "{") if bracket in _STACKED_IN else None
         if stack and any(node.is_a(Kind.INFIX, "atop") for node in stack.children):
@@ -200,7 +206,7 @@ class Grammar(Reader):
     def _paired(self, sign: Node, name: str, top: Nodes, bottom: Nodes) -> sympy.Expr:
         above, below = self.value(top, sign), self.value(bottom, sign)
         if name == "frac":
-            return above * self._reciprocal(below, bottom[0])
+            return self.apply(sign, operator.mul, above, self._reciprocal(below, bottom[0]))
         return self.apply(sign, _OF_TWO_PARTS[name], above, below)
 
 

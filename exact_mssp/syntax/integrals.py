@@ -9,9 +9,10 @@ import sympy
 
 from exact_mssp.arithmetic.safe_expressions import Quadrature
 from exact_mssp.syntax.reader import Factor, Reader
+from exact_mssp.syntax.record import is_a_mention_of
 from exact_mssp.syntax.shapes import items, lone
-from exact_mssp.syntax.tex.tree import Kind, Node
-from exact_mssp.syntax.vocabulary import Vocabulary
+from exact_mssp.syntax.tex.tree import Kind, Node, descendants
+from exact_mssp.syntax.vocabulary import CONSTANTS
 
 
 def take_integral(reader: Reader, integral: Factor, factors: deque[Factor]) -> sympy.Expr:
@@ -19,7 +20,9 @@ def take_integral(reader: Reader, integral: Factor, factors: deque[Factor]) -> s
     if set(scripts) != {"_", "^"} or len(integral.suffixes) > 2:
         raise sign.error("an integral needs a lower and an upper limit")
     limits = [reader.limit(scripts[mark], sign) for mark in "_^"]
-    first_name, first_differential = len(reader.unknown), len(reader.differentials)
+    first_name, first_differential = len(reader.record), len(reader.differentials)
+    outer, ahead = reader.variables, descendants([factor.atom for factor in factors])
+    reader.variables = outer | {node.text for node in ahead if node.kind is Kind.DIFFERENTIAL}
     values = []
     while factors and len(reader.differentials) == first_differential:
         values += [built.value for built in reader.take_factor(factors)]
@@ -40,40 +43,46 @@ def take_integral(reader: Reader, integral: Factor, factors: deque[Factor]) -> s
         if inside != 1 and reader.vocabulary.is_scalar(variable.text):
             raise variable.error(f"{variable.text} is already a name; use another letter")
         integrand, outside = integrand * inside, outside * constant
+    reader.variables = outer
     return _bind(reader, integrand, variable, limits, first_name) * outside
 
 
 def read_integral_call(reader: Reader, group: Node) -> sympy.Expr:
     """Integral(f, (w, 0, 1), ...), as SymPy prints it."""
-    first_name = len(reader.unknown)
+    first_name, outer = len(reader.record), reader.variables
     integrand, *ranges = items(group.children)
-    value = reader.value(integrand, group)
+    variables = []
     for each in ranges or [[]]:
         bounds = lone(each, Kind.BRACKETS, "(")
         parts = items(bounds.children) if bounds else []
         if len(parts) != 3 or not (name := lone(parts[0], Kind.NAME)) or len(ranges) > 4:
             raise (bounds or group).error("write an integral as Integral(f, (w, 0, 1))")
-        limits = [reader.limit(part, name) for part in parts[1:]]
-        value = _bind(reader, value, name, limits, first_name)
+        variables.append((name, parts[1:]))
+    reader.variables = outer | {name.text for name, _ in variables}
+    value = reader.value(integrand, group)
+    for name, ends in variables:
+        value = _bind(reader, value, name, [reader.limit(end, name) for end in ends], first_name)
+    reader.variables = outer
     return value
 
 
-def _may_hide(vocabulary: Vocabulary, name: str, limits: Any) -> bool:
-    """A variable may have a parameter's name, if nothing else in the integral can bring that in."""
-    symbol = sympy.Symbol(name)
-    spellings = {key: x for key, x in (vocabulary.symbols or {}).items() if x.has(symbol)}
-    is_in_limits = any(limit.has(symbol) for limit in limits)
-    return spellings == {name: symbol} and not vocabulary.definitions and not is_in_limits
+def _is_taken(reader: Reader, name: str, limits: Any) -> bool:
+    """A variable may have a number's name, if nothing else in the integral can bring that in."""
+    vocabulary = reader.vocabulary
+    if name in reader.bound or vocabulary.spelling_of(name) not in (None, name):
+        return True
+    if not vocabulary.is_scalar(name):
+        return name in CONSTANTS and not vocabulary.is_number(name)
+    return bool(vocabulary.definitions) or any(limit.has(sympy.Symbol(name)) for limit in limits)
 
 
 def _bind(
     reader: Reader, integrand: sympy.Expr, variable: Node, limits: Any, first: int
 ) -> sympy.Expr:
-    name, vocabulary = variable.text, reader.vocabulary
-    is_taken = vocabulary.value(name) is not None or vocabulary.is_scalar(name)
-    if name in reader.bound or (is_taken and not _may_hide(vocabulary, name, limits)):
+    name = variable.text
+    if _is_taken(reader, name, limits):
         raise variable.error(f"{name} is already a name, so cannot be integrated")
     if any(value.has(sympy.Symbol(name)) for value in reader.bound.values()):
         raise variable.error(f"{name} is also in an argument; use another letter")
-    reader.unknown[first:] = [other for other in reader.unknown[first:] if other.text != name]
-    return Quadrature(integrand, (sympy.Symbol(name), *limits))
+    reader.record[first:] = [met for met in reader.record[first:] if not is_a_mention_of(met, name)]
+    return reader.mention(variable, Quadrature(integrand, (sympy.Symbol(name), *limits)))

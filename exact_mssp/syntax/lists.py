@@ -15,6 +15,8 @@ from exact_mssp.terms.discrete import Indicator
 from exact_mssp.terms.written import Comparison, Words
 
 _SYMPY_RELATIONS = ("==", "!=", "<", "<=", ">", ">=")
+_NEEDS_A_CONDITION = "an indicator needs a condition, such as n_i = 1"
+WORDS_FOR_A_VALUE = "words stand where a value is expected"
 
 
 def read_list(reader: Reader, nodes: Nodes, place: Node) -> list[sympy.Expr]:
@@ -75,17 +77,16 @@ def _quantified(reader: Reader, nodes: Nodes) -> Words | None:
         return None
     meanings = {("==", "some"): "old", ("!=", "all"): "new", ("!=", "any"): "new"}
     if meaning := meanings.get((signs[0].text, marks[0].text.lower())):
-        with reader.opened():
-            return Words(meaning, [reader.value(subject, signs[0])])
+        return Words(meaning, [reader.value(subject, signs[0])])
     return None
 
 
 def _operand(reader: Reader, nodes: Nodes, place: Node) -> sympy.Expr:
-    if reader.is_open and len(nodes) == 1 and shapes.is_margin(nodes[0]):
-        return Words("·", [])
-    if reader.is_open and (phrase := read_phrase(reader, nodes)) is not None:
-        return phrase
-    return reader.limit(nodes, place)
+    is_margin = len(nodes) == 1 and shapes.is_margin(nodes[0])
+    if (phrase := Words("·", []) if is_margin else read_phrase(reader, nodes)) is None:
+        return reader.limit(nodes, place)
+    reader.doubt(nodes[0], WORDS_FOR_A_VALUE)
+    return phrase
 
 
 def is_prose(reader: Reader, node: Node) -> bool:
@@ -100,9 +101,14 @@ def is_prose(reader: Reader, node: Node) -> bool:
 def read_phrase(reader: Reader, nodes: Nodes) -> Words | None:
     """Such as "new", "c is occupied" or "type k". None if there are no words."""
     prose = [node for node in nodes if is_prose(reader, node)]
-    if not prose or (len(nodes) == 1 and (prose[0].text.isupper() or prose[0].text == "a")):
+    vocabulary, indices = reader.vocabulary, (*reader.bound, *reader.variables)
+    if all(vocabulary.is_number(node.text) or node.text in indices for node in prose):
+        return None
+    if len(nodes) == 1 and (prose[0].text.isupper() or prose[0].text == "a"):
         return None
     if (meaning := words.phrase_meaning([node.text for node in prose])) is None:
+        if vocabulary.numbers and len(prose) == 1:  # It may be one of them, misspelled.
+            raise vocabulary.unknown(prose[0])
         raise prose[0].error(f"the words {' '.join(x.text for x in prose)!r} are not understood")
     runs = split(nodes, lambda node: node in prose or node.kind in (Kind.STOP, Kind.SEPARATOR))[0]
     return Words(meaning, [reader.value(run, prose[0]) for run in runs if run])
@@ -111,17 +117,15 @@ def read_phrase(reader: Reader, nodes: Nodes) -> Words | None:
 def read_indicator(reader: Reader, indicator: Node) -> sympy.Expr:
     """Conditions with commas between them must all hold. 1_A(x) says that x is in A."""
     *below, group = indicator.children
-    if below and reader.is_open:
+    if below:
+        reader.doubt(group, _NEEDS_A_CONDITION)
         return Indicator(Comparison("∈", reader.value([group], group), reader.value(below, group)))
     nodes = group.children if group.kind is Kind.BRACKETS else [group]
     conditions = read_list(reader, nodes, group) if has(_innermost(nodes), Kind.RELATION) else []
-    if below or not conditions or not all(isinstance(x, Comparison) for x in conditions):
-        raise (nodes[0] if nodes else group).error(
-            "an indicator needs a condition, such as n_i = 1"
-        )
-    if reader.is_open:
-        return sympy.Mul(*map(Indicator, conditions))
-    return Indicator(sympy.And(*(as_condition(each, group) for each in conditions)))
+    if not conditions or not all(isinstance(x, Comparison) for x in conditions):
+        raise (nodes[0] if nodes else group).error(_NEEDS_A_CONDITION)
+    reader.mention(group, sympy.Tuple(*conditions))
+    return sympy.Mul(*map(Indicator, conditions))
 
 
 def _innermost(nodes: Nodes) -> Nodes:

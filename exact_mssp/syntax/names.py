@@ -1,4 +1,4 @@
-"""Reads a name and its subscript: a symbol, an entry of an array, or a defined term."""
+"""Reads a name and its subscript: a symbol, a letter with indices, or a defined term."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import itertools
 
 import sympy
 
-from exact_mssp.errors import FormulaError
 from exact_mssp.syntax import shapes
 from exact_mssp.syntax.reader import Reader
 from exact_mssp.syntax.shapes import indices_of
@@ -29,26 +28,30 @@ def read_name(reader: Reader, name: Node) -> sympy.Expr:
         for definition in vocabulary.definitions:
             if definition.name == name.text and not definition.arguments:
                 return reader.expand(definition, {}, name)
-        if (value := vocabulary.value(name.text, constants=not reader.is_open)) is not None:
+        if spelling := vocabulary.spelling_of(name.text):
             vocabulary.used_names.add(name.text)
-            return value
-    has_margin = any(map(shapes.is_margin, name.children))
-    if name.children and (value := _indexed(reader, name, varies or has_margin)) is not None:
+            return _symbol(reader, name, spelling)
+        if name.text in reader.variables:
+            return _symbol(reader, name, name.text)
+    if name.text == "oo":
+        reader.infinities.append(name)
+        return sympy.Symbol("oo")
+    if name.children and (value := _indexed(reader, name)) is not None:
         return value
-    if reader.is_open and name.text != "oo":
-        return as_letter(reader, name) if name.children else _open_symbol(reader, name)
-    reader.unknown.append(name)
-    return sympy.Symbol(name.text)
+    has_margin = any(map(shapes.is_margin, name.children))
+    if name.children and (varies or has_margin or not vocabulary.is_number(name.text)):
+        return as_letter(reader, name)
+    return _symbol(reader, name, name.text)
 
 
-def _open_symbol(reader: Reader, name: Node) -> sympy.Symbol:
-    reader.vocabulary.places.setdefault(name.text, name.span)
-    return sympy.Symbol(name.text)
+def _symbol(reader: Reader, name: Node, spelling: str) -> sympy.Symbol:
+    reader.vocabulary.places.setdefault(spelling, name.span)
+    return reader.mention(name, sympy.Symbol(spelling))
 
 
 def as_letter(reader: Reader, name: Node, upper: list[sympy.Expr] | None = None) -> sympy.Expr:
     """As it is written. A subscript that is a mere label, as in K_{DM}, gives no indices."""
-    places = reader.vocabulary.places
+    places, start = reader.vocabulary.places, len(reader.record)
     places.setdefault(name.text, name.span)
     places.setdefault(name.base, name.span)
     indices = indices_of(name) if name.children and not _is_label(name.children) else []
@@ -57,7 +60,7 @@ def as_letter(reader: Reader, name: Node, upper: list[sympy.Expr] | None = None)
     if len(indices) == 2 and has(indices[1], Kind.COLON):
         return _sliced(reader, name, [reader.value(indices[0], name)], indices[1])
     lower = [_index(reader, index, name) for index in indices]
-    return Letter(name.base, name.text, lower, upper or [])
+    return reader.mention(name, Letter(name.base, name.text, lower, upper or []), start)
 
 
 def _is_label(subscript: Nodes) -> bool:
@@ -71,6 +74,7 @@ def _is_label(subscript: Nodes) -> bool:
 
 def _sliced(reader: Reader, name: Node, before: list[sympy.Expr], ends: Nodes) -> Run:
     """X_{1:n}."""
+    reader.doubt(name, "a list stands where a value is expected")
     first, *rest = (reader.value(end, name) for end in split_at(ends, Kind.COLON)[0])
     index = sympy.Dummy("i", integer=True)
     return Run(Letter(name.base, name.text, [*before, index], []), index, first, rest[-1])
@@ -83,16 +87,20 @@ def _index(reader: Reader, index: Nodes, name: Node) -> sympy.Expr:
 
 
 def read_indices(reader: Reader, name: Node) -> list[sympy.Expr]:
+    check_indices_are_apart(name)
+    return [_index(reader, index, name) for index in indices_of(name)]
+
+
+def check_indices_are_apart(name: Node) -> None:
     indices = indices_of(name)
     if len(indices) == 1:
         for left, right in itertools.pairwise(indices[0]):
             is_letter = right.kind is Kind.NAME and len(right.text) == 1
             if is_letter and left.kind in (Kind.NAME, Kind.NUMBER) and len(left.text) == 1:
                 raise name.error("is this one index or several? Put commas between them")
-    return [_index(reader, index, name) for index in indices]
 
 
-def _indexed(reader: Reader, name: Node, must_be_entry: bool) -> sympy.Expr | None:
+def _indexed(reader: Reader, name: Node) -> sympy.Expr | None:
     vocabulary, count = reader.vocabulary, len(indices_of(name))
     for definition in vocabulary.definitions:
         shape = (definition.base, len(definition.indices), definition.arguments)
@@ -103,28 +111,19 @@ def _indexed(reader: Reader, name: Node, must_be_entry: bool) -> sympy.Expr | No
         if reader.summed_arrays[name.base] != count:
             raise name.error(f"the range of {name.base} has another number of indices")
         return Entry(name.base, *read_indices(reader, name))
-    if name.base in (vocabulary.arrays or ()) and not reader.is_open and name.text[-2:] != "_0":
-        return Entry((vocabulary.arrays or {})[name.base], *read_indices(reader, name))
     if is_harmonic(reader, name):
         return reader.apply(name, functions.harmonic, reader.value(name.children, name))
     if _is_kronecker(reader, name):
         return Indicator(sympy.Eq(*_whole_indices(reader, name)))
-    if not must_be_entry or reader.is_open:
-        return None
-    if vocabulary.arrays is None and (
-        vocabulary.symbols is None or vocabulary.has_family(name.base)
-    ):
-        return Entry(name.base, *read_indices(reader, name))
-    arrays = ", ".join([*(vocabulary.arrays or ()), *reader.summed_arrays]) or "none"
-    raise name.error(f"{name.base} takes no index. Names that do: {arrays}")
+    return None
 
 
 def _is_kronecker(reader: Reader, name: Node) -> bool:
     vocabulary = reader.vocabulary
-    if name.base != "delta" or vocabulary.symbols is None or vocabulary.has_family("delta"):
+    if name.base != "delta" or vocabulary.is_number("delta") or vocabulary.has_family("delta"):
         return False
     has_letters_with_indices = any(x.kind is Kind.NAME and x.children for x in name.children)
-    return len(indices_of(name)) == 2 and not (reader.is_open and has_letters_with_indices)
+    return len(indices_of(name)) == 2 and not has_letters_with_indices
 
 
 def _whole_indices(reader: Reader, name: Node) -> list[sympy.Expr]:
@@ -141,14 +140,29 @@ def is_harmonic(reader: Reader, name: Node) -> bool:
         return False
     if vocabulary.has_family("H") or name.text in ("H", "H_0") or _is_label(subscript):
         return False
-    if (vocabulary.symbols is None or reader.is_open) and shapes.lone(subscript, Kind.NUMBER):
+    if shapes.lone(subscript, Kind.NUMBER):
         return False
-    if vocabulary.symbols is None and any(node.is_word for node in subscript):
+    if vocabulary.is_number(name.text) and any(node.is_word for node in subscript):
         return False
     # H has one index, so 2n is a product.
     has_coefficient = len(subscript) > 1 and subscript[0].kind is Kind.NUMBER
     return len(indices_of(name._replace(children=subscript[has_coefficient:]))) == 1
 
 
-def unknown_function(name: Node) -> FormulaError:
-    return name.error(f"{name.text} is no known function; define it in a where-clause")
+def is_a_factor(reader: Reader, name: Node, following: Nodes) -> bool:
+    """Whether it is known to be a number, so that it multiplies a bracket with this content."""
+    vocabulary = reader.vocabulary
+    if is_own(reader, name) or name.text in vocabulary.constants:
+        return True
+    if name.children and name.base in vocabulary.arrays:
+        return True
+    # These may be functions of a letter such as x, but not of a known number.
+    is_a_term = name.base in reader.summed_arrays or name.text in reader.variables
+    is_a_term = is_a_term or is_harmonic(reader, name) or _is_kronecker(reader, name)
+    return is_a_term and any(map(vocabulary.is_number, shapes.names_in(following)))
+
+
+def is_own(reader: Reader, name: Node) -> bool:
+    """Whether it is a known number, a defined one or an index."""
+    vocabulary, text = reader.vocabulary, name.text
+    return vocabulary.is_number(text) or vocabulary.is_scalar(text) or text in reader.bound

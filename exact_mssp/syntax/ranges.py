@@ -9,12 +9,15 @@ import sympy
 
 from exact_mssp.syntax import shapes
 from exact_mssp.syntax.reader import Factor, Reader
+from exact_mssp.syntax.record import Mention
 from exact_mssp.syntax.shapes import items, lone, subscript_letters
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, span_of, split_at
 from exact_mssp.terms.discrete import Entry
+from exact_mssp.terms.operations import OperationError
 from exact_mssp.terms.written import EVERY
 
 _HOW = r"write i=1 below the sign and the last value above it, or 1 \le i \le k below it"
+_NEEDS_WHOLE_VALUES = f"this range needs whole first and last values: {_HOW}"
 
 
 class Range(NamedTuple):
@@ -43,7 +46,8 @@ def read_ranges(reader: Reader, sign: Factor) -> list[Range]:
         raise sign.atom.error(f"this range is not understood: {_HOW}")
     upper = reader.limit(scripts["^"], sign.atom) if "^" in scripts else None
     names = [name for condition in conditions if (name := lone(condition, Kind.NAME))]
-    if len(names) == len(conditions) == 1 and upper is not None and reader.is_open:
+    if len(names) == len(conditions) == 1 and upper is not None:
+        reader.doubt(names[0], f"this range has no first value: {_HOW}")
         return [index_range(names[0].text, sympy.S.One, upper)]
     if len(names) == len(conditions) and upper is None:
         return [each for name in names for each in _from_where_clause(reader, name)]
@@ -53,18 +57,24 @@ def read_ranges(reader: Reader, sign: Factor) -> list[Range]:
 def _from_where_clause(reader: Reader, name: Node) -> list[Range]:
     key = name.text.removesuffix("bold")
     clause = reader.vocabulary.ranges.get(key)
-    if clause is None and reader.is_open and key == name.text:
-        return [index_range(key, sympy.S.One, EVERY)]
-    if clause is None:
-        advice = rf"say in a where-clause 1 \le {key}_d \le n_d" if key != name.text else _HOW
+    if clause is None and key != name.text:
+        advice = rf"say in a where-clause 1 \le {key}_d \le n_d"
         raise name.error(f"the range of {key} is not given: {advice}")
+    if clause is None:
+        return [_over_all(reader, name)]
     reader.vocabulary.used_clauses.add(span_of(clause))
     inner = reader.for_clause(reader.bound)
     ranges = _from_conditions(inner, items(clause), None, is_where_clause=True)
     inner.check_names()
+    reader.record.append(Mention(name, None, inner.record))
     if key != name.text and not isinstance(ranges[0].variable, Entry):
         raise name.error(f"the range of an array needs indices, as in {key}_d")
     return ranges
+
+
+def _over_all(reader: Reader, name: Node) -> Range:
+    reader.doubt(name, f"the range of {name.text} is not given: {_HOW}")
+    return index_range(name.text, sympy.S.One, EVERY)
 
 
 def _from_conditions(
@@ -79,15 +89,9 @@ def _from_conditions(
     is_listed = len(rest) == 2 and lone(rest[0], Kind.DOTS) and upper is None
     if not signs or (rest and not (is_listed and signs == ["=="])):
         raise place.error(f"this range is not understood: {_HOW}")
-    if (
-        name
-        and signs == ["∈"]
-        and reader.is_open
-        and len(sides[1]) == 1
-        and sides[1][0].kind is Kind.NAME
-    ):
+    if name and signs == ["∈"] and len(sides[1]) == 1 and sides[1][0].kind is Kind.NAME:
         reader.vocabulary.summed_sets.add(sides[1][0].base)
-        return [index_range(name.text, sympy.S.One, EVERY)]  # The blocks of a partition.
+        return [_over_all(reader, name)]  # The blocks of a partition.
     if name and len(signs) == 1:
         upper = reader.limit(rest[1], place) if is_listed else upper
         return [_from_one_bound(reader, name, signs[0], reader.limit(sides[1], place), upper)]
@@ -99,37 +103,38 @@ def _from_conditions(
         raise place.error(f"this range is not understood: {_HOW}")
     if len(names) == 1 and _is_array(reader, names[0], is_where_clause):
         return [array_range(reader, names[0], subscript_letters(names[0]), sides[::2], signs)]
-    return list(_chain(names, signs, reader.limit(sides[0], place), reader.limit(sides[-1], place)))
+    lowest, highest = reader.limit(sides[0], place), reader.limit(sides[-1], place)
+    return list(_chain(reader, names, signs, lowest, highest))
 
 
 def _from_one_bound(
     reader: Reader, name: Node, sign: str, bound: sympy.Expr, upper: sympy.Expr | None
 ) -> Range:
     if sign == "==":
-        if upper is None or not _looks_whole(bound) or bound.is_infinite:
-            raise name.error(f"this range needs whole first and last values: {_HOW}")
-        return index_range(name.text, bound, _last(upper, "<="))
+        if upper is None:
+            raise name.error(_NEEDS_WHOLE_VALUES)
+        return _between(reader, name, bound, upper, ["==", "<="])
     if sign in (">", ">="):
-        lower = _first(bound, sign.replace(">", "<"))
-        return index_range(name.text, lower, sympy.oo if upper is None else _last(upper, "<="))
+        last = sympy.oo if upper is None else upper
+        return _between(reader, name, bound, last, [sign.replace(">", "<"), "<="])
     if sign in ("<", "<=") and upper is None:
         problem = f"does this start at 0 or at 1? To choose, {_HOW}"
         ways = (f"a range such as i < k starts at {first}" for first in (1, 0))
         first = 1 - reader.vocabulary.choose(name, problem, *ways)
-        return index_range(name.text, sympy.Integer(first), _last(bound, sign))
+        return _between(reader, name, sympy.Integer(first), bound, ["<=", sign])
     if sign == "!=" and str(bound) == reader.vocabulary.left_out:
-        return index_range(name.text, sympy.S.One, EVERY)  # The others, which are all that is seen.
+        return _over_all(reader, name)  # The others, which are all that is seen.
     raise name.error(f"this range is not understood: {_HOW}")
 
 
 def _chain(
-    names: list[Node], signs: list[str], lowest: sympy.Expr, highest: sympy.Expr
+    reader: Reader, names: list[Node], signs: list[str], lowest: sympy.Expr, highest: sympy.Expr
 ) -> Iterator[Range]:
     """1 <= i < j <= k is i from 1 to k - 1, and inside it j from i + 1 to k."""
     below = lowest
     for place, name in enumerate(names):
-        upper = _last(highest, signs[-1]) - signs[place + 1 : -1].count("<")
-        each = index_range(name.text, _first(below, signs[place]), upper)
+        upper = highest - signs[place + 1 : -1].count("<")
+        each = _between(reader, name, below, upper, [signs[place], signs[-1]])
         below = each.variable
         yield each
 
@@ -146,8 +151,7 @@ def _is_array(reader: Reader, name: Node, is_where_clause: bool) -> bool:
 def array_range(
     reader: Reader, name: Node, letters: list[str], limits: Sequence[Nodes], signs: list[str]
 ) -> Range:
-    arrays = reader.vocabulary.arrays or {}
-    if name.base in [*arrays, *arrays.values(), *reader.summed_arrays]:
+    if name.base in [*reader.vocabulary.arrays, *reader.summed_arrays]:
         raise name.error(f"{name.base} is already an array; sum over another letter")
     if len(set(letters)) < len(letters):
         raise name.error("the indices of an array's range must differ")
@@ -155,7 +159,23 @@ def array_range(
     with reader.binding(indices):
         lower, upper = (reader.limit(limit, name) for limit in limits)
     entry = Entry(name.base, *indices.values())
-    return Range(name.base, entry, _first(lower, signs[0]), _last(upper, signs[1]))
+    return Range(name.base, *reader.apply(name, _rounded, entry, lower, upper, signs))
+
+
+def _between(
+    reader: Reader, name: Node, lower: sympy.Expr, upper: sympy.Expr, signs: list[str]
+) -> Range:
+    index = sympy.Dummy(name.text, integer=True)
+    return Range(name.text, *reader.apply(name, _rounded, index, lower, upper, signs))
+
+
+def _rounded(
+    variable: sympy.Expr, lower: sympy.Expr, upper: sympy.Expr, signs: list[str]
+) -> sympy.Tuple:
+    """Return the limits as a sum holds them, so that they are rounded again once values are in."""
+    if signs[0] == "==" and (not _looks_whole(lower) or lower.is_infinite):
+        raise OperationError(_NEEDS_WHOLE_VALUES)
+    return sympy.Tuple(variable, _first(lower, signs[0]), _last(upper, signs[1]))
 
 
 def _looks_whole(limit: sympy.Expr) -> bool:

@@ -6,15 +6,14 @@ import contextlib
 import copy
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import sympy
 
-from exact_mssp.errors import unknown_name
+from exact_mssp.syntax.record import Doubt, Mention, Met, Step, carry_out, is_a_mention_of
 from exact_mssp.syntax.tex.tree import Node, Nodes
 from exact_mssp.syntax.vocabulary import Definition, Vocabulary
-from exact_mssp.terms.operations import OperationError
 
 _MOST_EXPANSIONS = 1000
 
@@ -39,16 +38,18 @@ class Built(NamedTuple):
 
 class Reader(ABC):
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary, self.is_open = vocabulary, vocabulary.is_open
+        self.vocabulary = vocabulary
         self.bound: dict[str, sympy.Expr] = {}  # Indices, and a definition's arguments.
         self.summed_arrays: dict[str, int] = {}  # With the number of indices of each.
+        self.variables: set[str] = set()  # Of the integrals that are being read.
         self._expanding: tuple[Definition, ...] = ()
         self._start_afresh()
 
     def _start_afresh(self) -> None:
         self.uses: list[tuple[str, Node]] = []  # Names met that no finished sum has bound.
         self.open_indices: list[str] = []  # Of the sums that only the current term's end closes.
-        self.unknown: list[Node] = []  # An error, unless an integral binds them.
+        self.infinities: list[Node] = []  # An error, unless they are limits.
+        self.record: list[Met] = []
         self.differentials: list[tuple[Node, sympy.Dummy]] = []
 
     @abstractmethod
@@ -73,29 +74,31 @@ class Reader(ABC):
         value, infinity = self.value(nodes, place), sympy.Symbol("oo")
         if value not in (infinity, -infinity):
             return value
-        self.unknown.pop()
+        self.infinities.pop()
         return value.subs(infinity, sympy.oo)
 
     def check_names(self) -> None:
         if self.differentials:
             raise self.differentials[0][0].error("this differential has no integral")
-        symbols = self.vocabulary.symbols
-        for name in self.unknown:
-            if name.text == "oo":
-                raise name.error("infinity can only be a limit of an integral or a sum")
-            if symbols is not None:
-                hint = f"Map a name of your own with --notation {name.text}=NAME"
-                raise name.error(f"{unknown_name('symbol', name.text, symbols)}. {hint}")
+        if self.infinities:
+            raise self.infinities[0].error("infinity can only be a limit of an integral or a sum")
 
-    @staticmethod
-    def apply(place: Node, operation: Callable[..., Any], *arguments: Any) -> sympy.Expr:
-        try:
-            value = operation(*arguments)
-        except OperationError as error:
-            raise place.error(str(error)) from None
-        if value.has(sympy.zoo, sympy.nan, sympy.I):
-            raise place.error("this is not a finite real number")
+    def apply(self, place: Node, operation: Callable[..., Any], *arguments: Any) -> sympy.Expr:
+        value = carry_out(place, operation, arguments)
+        self.record.append(Step(place, operation, [*arguments], value))
         return value
+
+    def product(self, place: Node, factors: Iterable[Built]) -> sympy.Expr:
+        return self.apply(place, sympy.Mul, *(factor.value for factor in factors))
+
+    def mention(self, place: Node, term: Any, since: int | None = None) -> Any:
+        """Record the term and return it. Its parts are the entries `since` that position."""
+        start = len(self.record) if since is None else since
+        self.record[start:] = [Mention(place, term, self.record[start:])]
+        return term
+
+    def doubt(self, place: Node, problem: str) -> None:
+        self.record.append(Doubt(place, problem))
 
     @contextlib.contextmanager
     def binding(self, values: Mapping[str, sympy.Expr]) -> Iterator[None]:
@@ -105,13 +108,6 @@ class Reader(ABC):
         yield
         self.bound = outer
         self.uses[first_use:] = [use for use in self.uses[first_use:] if use[0] not in values]
-
-    @contextlib.contextmanager
-    def opened(self) -> Iterator[None]:
-        """Inside P(...) or E[...], letters that are not known are kept as they are written."""
-        was_open, self.is_open = self.is_open, True
-        yield
-        self.is_open = was_open
 
     def for_clause(self, bound: Mapping[str, sympy.Expr]) -> Reader:
         """A reader for a where-clause that is used at this place."""
@@ -133,14 +129,15 @@ class Reader(ABC):
         inner = self.for_clause(values)
         inner._expanding = (*self._expanding, definition)
         value = inner.value(definition.body, use._replace(span=definition.clause))
-        # An argument that kept its own letter may be the variable of an integral around the use.
-        self.unknown += [name for name in inner.unknown if name.text in definition.arguments]
-        inner.unknown = [name for name in inner.unknown if name.text not in definition.arguments]
         inner.check_names()
+        # Only an argument that kept its own letter may be the variable of an integral around it.
+        own = [met for met in inner.record if is_a_mention_of(met, *definition.arguments)]
+        self.record += [*own, Mention(use, None, [x for x in inner.record if x not in own])]
         for name, place in inner.uses:
             if name in values:
                 continue
-            if name in self.bound and self.bound[name] != vocabulary.value(name):
+            is_itself = vocabulary.is_number(name) and self.bound.get(name) == sympy.Symbol(name)
+            if name in self.bound and not is_itself:
                 raise place.error(
                     f"{name} has another meaning where {definition.base} is used; "
                     f"make it an argument, as in {definition.base}({name}), or rename it there"

@@ -11,7 +11,7 @@ from exact_mssp.syntax.shapes import bracketed_script, lone, unbraced
 from exact_mssp.syntax.tex.tree import Kind, Node, has, split_at
 from exact_mssp.terms import functions, operations
 
-_RISES_OR_FALLS = (
+RISES_OR_FALLS = (
     "a script in brackets is ambiguous: write (x)_n to rise, "
     r"(x)_{n\downarrow} to fall, or x^{n} for a power"
 )
@@ -66,13 +66,25 @@ def _with_own_script(
     if brackets and names.is_harmonic(reader, atom):
         count, order = reader.value(atom.children, atom), reader.value(script, mark)
         return reader.apply(atom, functions.harmonic, count, order), rest
-    if reader.is_open and atom.base == "S" and len(indices := shapes.indices_of(atom)) == 2:
+    if _is_stirling(reader, atom):
+        reader.doubt(atom, r"if this is a Stirling number, write S_\sigma(n,k)")
+        indices = shapes.indices_of(atom)
         count, blocks, discount = (reader.value(part, atom) for part in (script, *indices))
         return reader.apply(atom, functions.stirling, count, blocks, discount), rest
     is_latin = atom.base[0].isupper() or atom.base in ("k", "x", "y", "z")
-    if reader.is_open and brackets and is_latin and not reader.vocabulary.is_scalar(atom.text):
+    is_known = reader.vocabulary.is_number(atom.text) or reader.vocabulary.is_scalar(atom.text)
+    if brackets and is_latin and not is_known:
         return names.as_letter(reader, atom, read_list(reader, brackets.children, atom)), rest
     return reader.atom(atom), suffixes
+
+
+def _is_stirling(reader: Reader, name: Node) -> bool:
+    """Whether it is the S_{k,a} of S_{k,a}^n, and not an S of the formula's own."""
+    vocabulary = reader.vocabulary
+    if name.base != "S" or len(shapes.indices_of(name)) != 2 or vocabulary.is_number(name.text):
+        return False
+    defined = [each.base for each in vocabulary.definitions if len(each.indices) == 2]
+    return "S" not in (*defined, *vocabulary.arrays, *reader.summed_arrays)
 
 
 def _factorial(reader: Reader, value: sympy.Expr, factor: Factor, mark: Node) -> sympy.Expr:
@@ -86,11 +98,11 @@ def _factorial(reader: Reader, value: sympy.Expr, factor: Factor, mark: Node) ->
 def _in_brackets(reader: Reader, start: sympy.Expr, atom: Node, suffix: Suffix) -> sympy.Expr:
     mark, script = suffix
     if not atom.is_a(Kind.BRACKETS, "(") and atom.kind is not Kind.NAME:
-        raise mark.error(_RISES_OR_FALLS)
+        raise mark.error(RISES_OR_FALLS)
     brackets = "(n)" if unbraced(script)[0].text == "(" else "[n]"
     ways = (f"(x){mark.text}{brackets} {way}" for way in ("rises", "falls"))
     operation = (functions.rising, functions.falling)[
-        reader.vocabulary.choose(mark, _RISES_OR_FALLS, *ways)
+        reader.vocabulary.choose(mark, RISES_OR_FALLS, *ways)
     ]
     return reader.apply(mark, operation, start, reader.value(script, mark))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import sympy
@@ -24,7 +24,7 @@ from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has, span_of, split_at
 from exact_mssp.syntax.vocabulary import Vocabulary
 from exact_mssp.terms.written import Comparison, Listed
 
-_DEFINING = ("where", "with")
+DEFINING = ("where", "with")
 
 
 @dataclass(frozen=True)
@@ -51,47 +51,63 @@ def read_display(
     r"""`definitions` are where-clauses that were given apart.
 
     >>> from exact_mssp.syntax.formula import Passage
-    >>> names = Vocabulary({"alpha": sympy.Symbol("alpha")})
     >>> text = r"\rho &= 1/a \approx 0.33, \quad \text{where } a = \alpha + 1."
-    >>> [side.value for side in read_display(Passage.of(text), names).statements[0].sides]
-    [None, 1/(alpha + 1), 33/100]
+    >>> [side.value for side in read_display(Passage.of(text), Vocabulary()).statements[0].sides]
+    [rho, 1/(alpha + 1), 33/100]
     """
-    clauses = _clauses(passage, definitions, vocabulary, vocabulary.names())
-    defined = {head for clause in clauses[1:] for head in _defined_word(clause)}
-    if defined and (names := vocabulary.names()) is not None:
-        clauses = _clauses(passage, definitions, vocabulary, names | defined)
-    chains, later = [clauses[0].nodes], list[Nodes]()
-    for clause in clauses[1:]:
-        if clause.word == "or":
-            raise clause.nodes[0].error('"or" between statements is not understood')
-        if _is_a_definition(clause, clauses, vocabulary):
-            where.add_definition(vocabulary, where.definition_in(clause.nodes))
-        elif _is_a_condition(clause):
-            later.append(clause.nodes)
-            if where.is_a_range(clause.nodes):
-                where.add_range(vocabulary, clause.nodes)
-        else:
-            chains.append(clause.nodes)
+    clauses = read_clauses(passage, vocabulary, definitions)
+    chains, later = sort_clauses(
+        clauses, vocabulary, lambda clause: _is_a_definition(clause, clauses, vocabulary)
+    )
     statements = [_read_chain(chain, vocabulary) for chain in chains]
-    conditions = [x for x in later if span_of(x) not in vocabulary.used_clauses]
-    if not any(side.problem for statement in statements for side in statement.sides):
-        _check_all_are_used(vocabulary, clauses, conditions)
+    conditions = [x.nodes for x in later if span_of(x.nodes) not in vocabulary.used_clauses]
+    if not any(map(first_problem, statements)):
+        defined = [each.clause for each in vocabulary.definitions]
+        check_are_used([x for x in clauses if span_of(x.nodes) in defined], vocabulary)
     shared = [each for clause in conditions for each in read_conditions(clause, vocabulary)]
     return Display(
         [replace(x, conditions=(*x.conditions, *shared)) for x in statements], vocabulary
     )
 
 
+def read_clauses(
+    passage: Passage, vocabulary: Vocabulary, definitions: Sequence[Passage]
+) -> list[Clause]:
+    """Cut it into clauses, in which a word that one of them defines is one name."""
+    clauses = _clauses(passage, definitions, vocabulary, vocabulary.names())
+    defined = {head for clause in clauses[1:] for head in _defined_word(clause)}
+    if defined and (names := vocabulary.names()) is not None:
+        return _clauses(passage, definitions, vocabulary, names | defined)
+    return clauses
+
+
+def sort_clauses(
+    clauses: Sequence[Clause], vocabulary: Vocabulary, is_a_definition: Callable[[Clause], bool]
+) -> tuple[list[list[Node]], list[Clause]]:
+    """Return the chains and the conditions. Definitions and ranges go into the vocabulary."""
+    chains, conditions = [clauses[0].nodes], []
+    for clause in clauses[1:]:
+        if clause.word == "or":
+            raise clause.nodes[0].error('"or" between statements is not understood')
+        if is_a_definition(clause):
+            where.add_definition(vocabulary, where.definition_in(clause.nodes))
+        elif _is_a_condition(clause):
+            conditions.append(clause)
+            if where.is_a_range(clause.nodes):
+                where.add_range(vocabulary, clause.nodes)
+        else:
+            chains.append(clause.nodes)
+    return chains, conditions
+
+
 def _clauses(
     passage: Passage, definitions: Sequence[Passage], vocabulary: Vocabulary, names: set[str] | None
 ) -> list[Clause]:
     nodes = passage.nodes(names)
-    if vocabulary.allows_operators and (index := left_out_index(nodes)):
+    if index := left_out_index(nodes):
         vocabulary.left_out, nodes = index, without_marks(nodes, index)
         vocabulary.left_out_as_a_number = as_a_number(nodes, index)
-    if vocabulary.is_open:
-        nodes = _with_a_chance_in_symbols(nodes)
-    if not (clauses := clauses_of(nodes)):
+    if not (clauses := clauses_of(_with_a_chance_in_symbols(nodes))):
         raise passage.span.end.error("the formula ends too early")
     return clauses + [x for each in definitions for x in clauses_of(each.nodes(names), "where")]
 
@@ -110,7 +126,7 @@ def _defined_word(clause: Clause) -> list[str]:
     """The name that it may define. LaTeX prints a word such as rate as four letters."""
     (head, *_), signs = split_at(clause.nodes, Kind.RELATION)
     letters = [node for node in head if node.kind is Kind.NAME]
-    if clause.word not in _DEFINING or not signs or not letters:
+    if clause.word not in DEFINING or not signs or not letters:
         return []
     is_spelled = len(head) - len(letters) < 2 and letters[-1].span.stop - letters[0].span.start
     return ["".join(x.text for x in letters)] if is_spelled == len(letters) else [letters[0].text]
@@ -118,15 +134,13 @@ def _defined_word(clause: Clause) -> list[str]:
 
 def _is_a_definition(clause: Clause, clauses: Sequence[Clause], vocabulary: Vocabulary) -> bool:
     (head, *rest), signs = split_at(clause.nodes, Kind.RELATION)
-    if not vocabulary.is_open:
-        return clause.word in _DEFINING and not where.is_a_range(clause.nodes)
     if [sign.text for sign in signs] != ["=="] or where.is_a_range(clause.nodes):
         return False
     if not (named := shapes.head_of(head)) or _is_a_number(rest[0]):
         return False
     name, arguments = named
     others = (x for each in clauses if each is not clause for x in shapes.names_in(each.nodes))
-    if clause.word in _DEFINING:
+    if clause.word in DEFINING:
         return any(other.partition("_")[0] == name.base for other in others)
     is_plain = bool(arguments or not name.children) and name.base not in words.OPERATORS
     is_used = name.text in others and name.text not in vocabulary.spellings
@@ -140,8 +154,8 @@ def _is_a_number(nodes: Nodes) -> bool:
 def _is_a_condition(clause: Clause) -> bool:
     sides, signs = split_at(with_plain_arrows(clause.nodes)[0], Kind.RELATION)
     if not signs or signs[0].text in ("~", "∝", "≈", "≍"):
-        return clause.word not in ("", *_DEFINING)
-    if clause.word not in ("", *_DEFINING) or signs[0].text in ("∈", "⊂"):
+        return clause.word not in ("", *DEFINING)
+    if clause.word not in ("", *DEFINING) or signs[0].text in ("∈", "⊂"):
         return True
     if signs[0].text == "==" and [node.text for node in sides[1]] == ["∅"]:
         return True
@@ -149,24 +163,23 @@ def _is_a_condition(clause: Clause) -> bool:
         return False
     has_indices = any(node.children for node in sides[0] if node.kind is Kind.NAME)
     is_simple = all(x.kind in (Kind.NAME, Kind.NUMBER, Kind.SEPARATOR, Kind.SIGN) for x in sides[0])
-    is_a_bound = clause.word in _DEFINING and signs[0].text in INEQUALITIES
+    is_a_bound = clause.word in DEFINING and signs[0].text in INEQUALITIES
     return is_a_bound or (is_simple and (not has_indices or sides[0][0].text.endswith("_0")))
 
 
-def _check_all_are_used(vocabulary: Vocabulary, clauses: list[Clause], others: list[Nodes]) -> None:
-    unused = [x.clause for x in vocabulary.definitions if x.clause not in vocabulary.used_clauses]
-    if not vocabulary.is_open:
-        unused += [span_of(x.nodes) for x in clauses if x.word in _DEFINING and x.nodes in others]
-    own = {span_of(clause.nodes) for clause in clauses}
-    for span in (span for span in unused if span in own):
-        raise span.error("the formula does not use this; drop it, or check its spelling")
+def check_are_used(clauses: Sequence[Clause], vocabulary: Vocabulary) -> None:
+    for span in (span_of(clause.nodes) for clause in clauses):
+        if span not in vocabulary.used_clauses:
+            raise span.error("the formula does not use this; drop it, or check its spelling")
 
 
 def read_conditions(nodes: Nodes, vocabulary: Vocabulary) -> list[Comparison]:
+    return conditions_in(Grammar(vocabulary), nodes)
+
+
+def conditions_in(reader: Grammar, nodes: Nodes) -> list[Comparison]:
     """n, m ≥ 1 is two conditions, and so is (a, b) → (0, 1)."""
-    reader = Grammar(vocabulary)
-    with reader.opened():
-        items = read_list(reader, with_plain_arrows(nodes)[0], nodes[0])
+    items = read_list(reader, with_plain_arrows(nodes)[0], nodes[0])
     reader.check_names()
     conditions, waiting = [], list[sympy.Expr]()
     for item in items:
@@ -189,19 +202,9 @@ def _is_a_tuple(value: sympy.Expr) -> bool:
 
 
 def _read_chain(nodes: Nodes, vocabulary: Vocabulary) -> Statement:
-    runs, signs = _sides_and_signs(nodes)
-    sides: list[Side] = []
-    for number, (run, before) in enumerate(zip(runs, [None, *signs])):
-        # Last, a name is one only if the formula stands first; else it may be a slip.
-        is_last = number == len(signs)
-        may_be_name = bool(signs) and (not is_last or sides[0].value is not None)
-        if (
-            is_last
-            and sides
-            and (sides[0].has_operator or run[0].text in (vocabulary.symbols or ()))
-        ):
-            may_be_name = False
-        sides.append(read_side(run, vocabulary, before.text if before else "", may_be_name))
+    runs, signs = sides_and_signs(nodes)
+    before = ["", *(sign.text for sign in signs)]
+    sides = [read_side(Grammar(vocabulary), run, sign) for run, sign in zip(runs, before)]
     limits = [
         x
         for sign in signs
@@ -211,7 +214,7 @@ def _read_chain(nodes: Nodes, vocabulary: Vocabulary) -> Statement:
     return Statement(tuple(sides), tuple(signs), tuple(limits), span_of(nodes))
 
 
-def _sides_and_signs(nodes: Nodes) -> tuple[list[list[Node]], list[Node]]:
+def sides_and_signs(nodes: Nodes) -> tuple[list[list[Node]], list[Node]]:
     """A line may end with the sign that starts the next, and a chain may start with one."""
     # In "G | X = x ~ ...", what is given has signs of its own.
     tilde = next((i for i, node in enumerate(nodes) if node.is_a(Kind.RELATION, "~", "∝")), 0)

@@ -40,8 +40,8 @@ def take_big_operator(reader: Reader, sign: Factor, following: deque[Factor]) ->
             if factor.atom.kind is Kind.BIG:
                 break
             last_inside += 1
-    body = sympy.Mul(*(factor.value for factor in factors[: last_inside + 1]))
-    value = _over(kind, body, spans, sign.atom)
+    body = reader.product(sign.atom, factors[: last_inside + 1])
+    value = _over(reader, kind, body, spans, sign.atom)
     return [Built(sign.atom, 1 / value if sign.divides else value), *factors[last_inside + 1 :]]
 
 
@@ -80,15 +80,17 @@ def _inside(reader: Reader, spans: list[Range]) -> Iterator[None]:
     reader.summed_arrays = outer_arrays
 
 
-def _over(kind: str, body: sympy.Expr, spans: list[Range], place: Node) -> sympy.Expr:
+def _over(
+    reader: Reader, kind: str, body: sympy.Expr, spans: list[Range], place: Node
+) -> sympy.Expr:
     for span in reversed(spans):
         if span.lower.is_infinite or span.upper == -sympy.oo:
             raise place.error("only the upper limit of a sum or product can be infinite")
+        limits = sympy.Tuple(span.variable, span.lower, span.upper)
         if not isinstance(span.variable, Entry):
-            operator = sympy.Sum if kind == "Sum" else sympy.Product
-            body = operator(body, (span.variable, span.lower, span.upper))
+            body = reader.apply(place, sympy.Sum if kind == "Sum" else sympy.Product, body, limits)
         elif kind == "Sum":
-            body = ArraySum(body, span.variable, span.lower, span.upper)
+            body = reader.apply(place, lambda term, over: ArraySum(term, *over), body, limits)
         else:
             raise place.error("only a sum can run over an array")
     return body
@@ -107,7 +109,7 @@ def read_sum_call(reader: Reader, kind: str, group: Node) -> sympy.Expr:
             spans.append(ranges.index_range(name.text, *(reader.limit(x, name) for x in parts[1:])))
             scopes.enter_context(_inside(reader, spans[-1:]))
         value = reader.value(body, group)
-    return _over(kind, value, spans, group)
+    return _over(reader, kind, value, spans, group)
 
 
 def read_array_sum_call(reader: Reader, group: Node) -> sympy.Expr:
@@ -126,4 +128,4 @@ def read_array_sum_call(reader: Reader, group: Node) -> sympy.Expr:
     span = ranges.array_range(reader, array, letters, parts[2:], ["<=", "<="])
     with _inside(reader, [span]):
         body = reader.value(parts[0], group)
-    return _over("Sum", body, [span], group)
+    return _over(reader, "Sum", body, [span], group)

@@ -1,12 +1,13 @@
-"""Every name that a formula may use: symbols, arrays, and what its where-clauses define."""
+"""What the grammar knows of names: how they are spelled, and what where-clauses define."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 import sympy
 
+from exact_mssp.errors import FormulaError, unknown_name
 from exact_mssp.syntax.choices import Choices
 from exact_mssp.syntax.tex.tokens import Span
 from exact_mssp.syntax.tex.tree import Node, Nodes
@@ -32,17 +33,15 @@ class Definition:
 
 @dataclass
 class Vocabulary:
-    """With `symbols` None any name is allowed. With `arrays` None they follow from `symbols`.
+    """It holds no values. `numbers` are the names known to be numbers, or None if all are.
 
-    If it `is_open`, other letters are kept as they are written, for a model to give them meaning.
-    `spellings` are then names that a run of letters may spell. Without `choices`, notation with
-    several readings is an error.
+    The `constants` and the entries of the `arrays` are numbers too, and `spellings` are other names
+    that a run of letters may spell. Without `choices`, notation with several readings is an error.
     """
 
-    symbols: Mapping[str, sympy.Expr] | None
-    arrays: Mapping[str, str] | None = None
-    is_open: bool = False
-    allows_operators: bool = False
+    numbers: Collection[str] | None = ()
+    arrays: Collection[str] = ()
+    constants: Collection[str] = ()
     spellings: frozenset[str] = frozenset()
     choices: Choices | None = None
     definitions: list[Definition] = field(default_factory=list)
@@ -55,37 +54,34 @@ class Vocabulary:
     used_names: set[str] = field(default_factory=set)
     places: dict[str, Span] = field(default_factory=dict)
     summed_sets: set[str] = field(default_factory=set)
-    set_letter: str | None = None
     expansions: int = 0
 
     @classmethod
     def of_statements(cls, spellings: Iterable[str], choices: Choices) -> Vocabulary:
-        """Return one that keeps every letter as it is written."""
-        known = frozenset(spellings)
-        return cls({}, is_open=True, allows_operators=True, spellings=known, choices=choices)
+        """Return one that knows no letter to be a number."""
+        return cls(spellings=frozenset(spellings), choices=choices)
 
     def names(self) -> set[str] | None:
-        if self.symbols is None:
+        if self.numbers is None:
             return None
-        scalars = {key.partition("(")[0] for key in self.symbols}
+        scalars = {key.partition("(")[0] for key in self.numbers}
         defined = {each.name for each in self.definitions}
-        return scalars | set(self.arrays or ()) | defined | self.spellings
+        return scalars | set(self.arrays) | defined | self.spellings
 
-    def value(self, name: str, constants: bool = True) -> sympy.Expr | None:
-        """The symbol or constant of this name, if there is one."""
-        if self.symbols is None:
-            return sympy.pi if name == "pi" else None
-        if name in self.symbols:
-            return self.symbols[name]
-        # alpha0 is alpha_0, and the other way round.
-        alike = [key for key in self.symbols if key.replace("_", "") == name.replace("_", "")]
-        if len(alike) == 1 and name[-1].isdigit():
-            return self.symbols[alike[0]]
-        return CONSTANTS.get(name) if constants else None
+    def spelling_of(self, name: str) -> str | None:
+        """Return the one of the `numbers` that this spells, as alpha0 spells alpha_0."""
+        if name in (self.numbers or ()):
+            return name
+        alike = [key for key in self.numbers or () if key.replace("_", "") == name.replace("_", "")]
+        return alike[0] if len(alike) == 1 and name[-1].isdigit() else None
+
+    def is_number(self, name: str) -> bool:
+        return self.numbers is None or self.spelling_of(name) is not None
 
     def is_scalar(self, name: str) -> bool:
+        """Whether it is listed or defined as a number, and so is no function of that name."""
         is_defined = any(each.name == name and not each.arguments for each in self.definitions)
-        return is_defined or name in (self.symbols or ())
+        return is_defined or name in (self.numbers or ())
 
     def is_function(self, base: str) -> bool:
         return any(each.base == base and each.arguments for each in self.definitions)
@@ -96,7 +92,11 @@ class Vocabulary:
 
     def masses(self, measure: str) -> list[str]:
         """The symbols that are values of a measure: P_0(A) for P_0."""
-        return [key for key in self.symbols or () if key.startswith(measure + "(")]
+        return [key for key in self.numbers or () if key.startswith(measure + "(")]
+
+    def unknown(self, name: Node) -> FormulaError:
+        hint = f"Map a name of your own with --notation {name.text}=NAME"
+        return name.error(f"{unknown_name('symbol', name.text, self.numbers or ())}. {hint}")
 
     def choose(self, node: Node, problem: str, *ways: str) -> int:
         """The number of the way that is taken. `problem` is the error, where none may be."""

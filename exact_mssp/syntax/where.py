@@ -37,8 +37,8 @@ def _defined_head(head: Nodes) -> tuple[Node, tuple[str, ...]] | None:
 
 
 def has_a_meaning(new: Definition, vocabulary: Vocabulary) -> bool:
-    is_array = new.name != new.base and new.base in (vocabulary.arrays or ())
-    return new.name in (vocabulary.symbols or ()) or is_array or bool(vocabulary.masses(new.name))
+    is_array = new.name != new.base and new.base in vocabulary.arrays
+    return new.name in (vocabulary.numbers or ()) or is_array or bool(vocabulary.masses(new.name))
 
 
 def clashes(old: Definition, new: Definition) -> bool:

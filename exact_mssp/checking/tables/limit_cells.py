@@ -10,11 +10,11 @@ from exact_mssp.errors import InputError
 from exact_mssp.printing.expressions import to_text
 from exact_mssp.syntax import notation, shapes
 from exact_mssp.syntax.approaches import with_plain_arrows
+from exact_mssp.syntax.binding import Binding
 from exact_mssp.syntax.formula import Passage
 from exact_mssp.syntax.grammar import Grammar
 from exact_mssp.syntax.tex.tabular import Cell
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, span_of, split, split_at
-from exact_mssp.syntax.vocabulary import Vocabulary
 
 _NONE = ("none", "never")
 _ARROWS = {x for x, (kind, text) in notation.SIGNS.items() if kind is Kind.ARROW or text == "→"}
@@ -65,8 +65,9 @@ def _read_limit(nodes: Nodes) -> Limit:
 
 
 def _text(nodes: Nodes) -> str:
-    reader = Grammar(Vocabulary(None))
-    return to_text(reader.limit(nodes, nodes[0]))
+    binding = Binding(None)
+    reader = Grammar(binding.vocabulary)
+    return to_text(binding.bind(reader.limit(nodes, nodes[0]), reader.record, nodes[0]))
 
 
 def _entries(side: Nodes) -> list[list[Node]]:

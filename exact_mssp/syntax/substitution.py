@@ -1,0 +1,65 @@
+"""Puts known values into a written formula, and leaves its other letters as they are."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import sympy
+
+from exact_mssp.syntax.record import Mention, Met, Step, carry_out
+from exact_mssp.syntax.tex.tree import Node
+from exact_mssp.terms.discrete import Entry
+
+
+class Substitution:
+    """`symbols` has the value of each name, and `arrays` the array that a letter stands for."""
+
+    def __init__(self, symbols: Mapping[str, sympy.Expr], arrays: Mapping[str, str]) -> None:
+        self._symbols, self._arrays = symbols, arrays
+        self._values: dict[sympy.Basic, Any] = {}
+
+    def bind(self, written: sympy.Basic, record: Iterable[Met], place: Node) -> Any:
+        """Return the formula with the values in. `record` is that of its reading."""
+        self.follow(record)
+        return carry_out(place, self._of, [written])
+
+    def follow(self, record: Iterable[Met]) -> None:
+        """Take each step again with the values in, so that its guards see them."""
+        for met in record:
+            if isinstance(met, Step):
+                value = carry_out(met.place, self._take_again, [met])
+                if met.value.args:
+                    self._values.setdefault(met.value, value)
+            elif isinstance(met, Mention):
+                if isinstance(met.term, sympy.Integral):
+                    self._check_may_hide(met.place)
+                self.follow(met.parts)
+
+    def _take_again(self, step: Step) -> Any:
+        arguments = self._of(step.arguments)
+        return step.value if arguments == step.arguments else step.operation(*arguments)
+
+    def _check_may_hide(self, variable: Node) -> None:
+        """A variable of integration may have a symbol's name, if no other name brings that in."""
+        name, symbol = variable.text, sympy.Symbol(variable.text)
+        spellings = [key for key, value in self._symbols.items() if value.has(symbol)]
+        if self._of(symbol) != symbol or spellings not in ([], [name]):
+            raise variable.error(f"{name} is already a name, so cannot be integrated")
+
+    def _of(self, written: Any) -> Any:
+        if isinstance(written, list):
+            return [self._of(each) for each in written]
+        if not isinstance(written, sympy.Basic):
+            return written
+        if written not in self._values:
+            self._values[written] = self._meaning(written)
+        return self._values[written]
+
+    def _meaning(self, written: sympy.Basic) -> sympy.Basic:
+        if written.is_Symbol and not written.is_Dummy:
+            return sympy.sympify(self._symbols.get(written.name, written), strict=True)
+        parts = self._of([*written.args])
+        if isinstance(written, Entry):
+            return Entry(self._arrays.get(written.name, written.name), *parts[1:])
+        return written if parts == [*written.args] else written.func(*parts)
