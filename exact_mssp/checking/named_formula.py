@@ -37,7 +37,7 @@ from exact_mssp.syntax.tex.tree import Kind, descendants
 from exact_mssp.syntax.vocabulary import Definition, Vocabulary
 from exact_mssp.terms.names import opaque_label
 from exact_mssp.terms.random import GROUPS
-from exact_mssp.terms.written import Cases, Term
+from exact_mssp.terms.written import Cases, Limit, Term
 
 _NAME_ONLY = "the left side may only name the quantity, or be a formula for it"
 
@@ -113,7 +113,7 @@ class NamedFormula:
         binding.vocabulary.definitions += notes
         statement = read_equation(passage, binding, where)
         display = Display([statement], binding.vocabulary)
-        names.check_one_name_each(binding.vocabulary.used_names, self._scalars)
+        names.check_one_name_each(binding.used_names(), self._scalars)
         self._check_shape(statement)
         self._conditions = tuple(as_condition(x, passage.place) for x in statement.conditions)
         sides = dict(enumerate(statement.sides, 1))
@@ -156,6 +156,8 @@ class NamedFormula:
 
     def _of_formula(self, side: Side, display: Display) -> Verdict:
         formula = names.with_indices_renamed(side.value, self._of_arrays, self.symbols)
+        if formula.has(Limit):
+            raise side.span.error("a limit is not a formula; leave out the quantity's name")
         for cases in formula.atoms(Cases):
             formula = formula.xreplace({cases: names.as_indicators(cases, side.span)})
         return self.of_value(formula, side.decimal_places)

@@ -17,7 +17,7 @@ from exact_mssp.syntax.vocabulary import CONSTANTS, Vocabulary
 from exact_mssp.terms import functions
 from exact_mssp.terms.discrete import ALL, Entry, Indicator
 from exact_mssp.terms.operations import OperationError
-from exact_mssp.terms.written import Call, Comparison, Letter, Operator
+from exact_mssp.terms.written import Call, Comparison, Letter, Operator, Run
 
 
 class Binding(Substitution):
@@ -32,11 +32,17 @@ class Binding(Substitution):
         constants = {"pi": sympy.pi} if symbols is None else CONSTANTS
         super().__init__({**constants, **(symbols or {})}, arrays or {})
         numbers = None if symbols is None else [*symbols]
-        self.vocabulary = Vocabulary(numbers, [*self._arrays], [*constants])
+        families = [name.partition("_")[0] for name in numbers or ()] if arrays is None else arrays
+        factors = {*constants, *families, "H", "delta"}
+        self.vocabulary = Vocabulary(numbers, [*self._arrays], factors)
         # Inside P(...) and in conditions, the model gives the other letters their meanings.
         self.in_events = Substitution(symbols or {}, self._arrays)
         self._lists_arrays = arrays is not None
         self._set_letter: str | None = None
+
+    def used_names(self) -> set[str]:
+        met = (*self._values, *self.in_events._values)
+        return {each.name for each in met if each.is_Symbol and not each.is_Dummy}
 
     def follow(self, record: Iterable[Met]) -> None:
         for met in record:
@@ -53,12 +59,16 @@ class Binding(Substitution):
                 case Mention(place, Letter() as letter, parts):
                     self._check_has_a_meaning(letter, place)
                     self.follow(parts)
-                    carry_out(place, self._of, [letter])
+                    carry_out(place, self.of, [letter])
                 case Mention(place, Entry(name=name)):
                     if self._lists_arrays and name not in self._arrays:
                         raise place.error(f"{name} takes no index")
+                case Mention(place, Run(first=first, last=last)):
+                    count = self.of(last - first + 1)
+                    if count.is_number and not (count.is_Integer and count >= 0):
+                        raise place.error(f"these dots stand for {count} terms")
                 case Mention(place, sympy.Tuple(args=conditions)):
-                    holds = sympy.And(*(as_condition(self._of(x), place) for x in conditions))
+                    holds = sympy.And(*(as_condition(self.of(x), place) for x in conditions))
                     self._values[sympy.Mul(*map(Indicator, conditions))] = Indicator(holds)
                 case _:
                     super().follow([met])
@@ -67,18 +77,18 @@ class Binding(Substitution):
         """Dots make terms that are in no record, as the n_i between n_1 and n_k is."""
         match written:
             case Operator():
-                return self.in_events._of(written)
+                return self.in_events.of(written)
             case Letter() if self._is_an_entry(written):
                 array = self._arrays.get(written.base, written.base)
-                return Entry(array, *self._of(written.lower))
+                return Entry(array, *self.of(written.lower))
             case Letter() if self._is_harmonic(written):
-                return functions.harmonic(*written.lower, *self._of(written.upper))
+                return functions.harmonic(*written.lower, *self.of(written.upper))
             case Letter() if self._is_kronecker(written):
-                return Indicator(sympy.Eq(*self._of(written.lower)))
+                return Indicator(sympy.Eq(*self.of(written.lower)))
             case Letter() | Call():
                 raise OperationError("the dots here stand for names that are not known")
             case Indicator(args=(Comparison(sign=sign, left=left, right=right),)):
-                return Indicator(sympy.Rel(self._of(left), self._of(right), sign))
+                return Indicator(sympy.Rel(self.of(left), self.of(right), sign))
         return super()._meaning(written)
 
     def _check_has_a_meaning(self, letter: Letter, name: Node) -> None:

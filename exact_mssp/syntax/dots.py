@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import sympy
@@ -125,10 +125,12 @@ def _by_a_step(before: Sequence[sympy.Expr], last: sympy.Expr) -> Iterator[Patte
         yield Pattern(Run(first + index * step, index, 0, steps), taken)
 
 
-def with_runs(values: Sequence[Any], combine: Any = None) -> list[Any]:
+def with_runs(
+    values: Sequence[Any], combine: Callable[[Node, Run], sympy.Expr] | None = None
+) -> list[Any]:
     """Each node among `values` is some dots, and becomes a run with its neighbours.
 
-    `combine` is `sympy.Sum` or `sympy.Product`, or None for a list.
+    `combine` makes a sum or a product of the run. In a list it stays as it is.
     """
     found: list[Any] = []
     pending = list(values)
@@ -149,5 +151,5 @@ def with_runs(values: Sequence[Any], combine: Any = None) -> list[Any]:
         ):
             run = Run(run.item, run.index, run.first, run.last + 1)  # As in n_{k-1}, n_k.
             pending.pop(0)
-        found.append(combine(run.item, (run.index, run.first, run.last)) if combine else run)
+        found.append(combine(value, run) if combine else run)
     return found

@@ -16,7 +16,7 @@ from exact_mssp.syntax.grammar import Grammar
 from exact_mssp.syntax.sides import Side, has_an_operator, read_side
 from exact_mssp.syntax.statement import DEFINING, Statement
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, descendants, has, span_of
-from exact_mssp.syntax.vocabulary import Vocabulary
+from exact_mssp.syntax.vocabulary import CONSTANTS, Vocabulary
 from exact_mssp.terms.names import FREE_WEIGHT, GREEK
 from exact_mssp.terms.written import Comparison
 
@@ -38,6 +38,8 @@ def read_equation(
     (chain, *others), later = statement.sort_clauses(clauses, vocabulary, _is_a_definition)
     if others:
         raise others[0][0].error("give one equation at a time; definitions go in a where-clause")
+    for nodes in (chain, *(each.body for each in vocabulary.definitions)):
+        vocabulary.factors |= shapes.index_letters(nodes)
     runs, signs = statement.sides_and_signs(chain)
     sides = _read_sides(runs, signs, binding)
     if not any(side.problem for side in sides):
@@ -111,7 +113,7 @@ def _has_the_shape_of_a_name(nodes: Nodes, reader: Grammar) -> bool:
 def _may_be_a_call(nodes: Nodes, vocabulary: Vocabulary) -> bool:
     """K(n) reads as a product if K and n are both symbols."""
     head, *rest = nodes
-    is_known = vocabulary.is_number(head.text) or head.text in vocabulary.constants
+    is_known = vocabulary.is_number(head.text) or head.text in CONSTANTS
     is_factor = is_known and not vocabulary.masses(head.text)
     return is_factor and bool(rest) and not has(rest[-1].children, Kind.SEPARATOR)
 

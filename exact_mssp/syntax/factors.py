@@ -113,9 +113,11 @@ class _FactorCursor(Cursor):
         if not is_letter and not node.is_a(Kind.NUMBER, "1"):
             return False
         if node.children:
-            return _has_condition(node.children)
+            return shapes.has_condition(node.children)
         following = self.peek(1 if self.sees(Kind.UNDERSCORE) else 0)
-        return bool(following and following.kind is Kind.BRACKETS and _has_condition([following]))
+        return bool(
+            following and following.kind is Kind.BRACKETS and shapes.has_condition([following])
+        )
 
     def _indicator(self, sign: Node) -> Node:
         """Its children are its subscript, or its bracket, or both."""
@@ -124,7 +126,7 @@ class _FactorCursor(Cursor):
         parts = [Node(Kind.BRACKETS, "{", sign.span, sign.children)] if sign.children else []
         if self.accept(Kind.UNDERSCORE):
             parts.append(self._atom())
-        if not parts or (not _has_condition(parts) and self.sees(Kind.BRACKETS)):
+        if not parts or (not shapes.has_condition(parts) and self.sees(Kind.BRACKETS)):
             parts.append(self._atom())
         return Node(Kind.INDICATOR, sign.text, sign.span, parts)
 
@@ -187,18 +189,20 @@ class _FactorCursor(Cursor):
             return is_of_a_set or not vocabulary.is_scalar(name.text)
         if operator_of(name, reader):
             return name.base not in ("p", "V") or _is_an_argument(inside)
-        is_a_call = name.text in words.ORDERS or _is_an_argument(inside)
-        return is_a_call and not names.is_a_factor(reader, name, inside)
+        is_a_factor = name.base in vocabulary.factors and not _may_be_a_set(inside, vocabulary)
+        if is_a_factor or names.is_own(reader, name):
+            return False
+        return name.text in words.ORDERS or _is_an_argument(inside)
+
+
+def _may_be_a_set(inside: Nodes, vocabulary: Vocabulary) -> bool:
+    if not inside or inside[0].base in vocabulary.factors or vocabulary.masses(inside[0].text):
+        return False
+    return is_set_letter(inside[0].text, vocabulary) or shapes.is_margin(inside[0])
 
 
 def _call(name: Node, *parts: Node) -> Node:
     return Node(Kind.CALL, name.text, name.span.through(parts[-1].span), [name, *parts])
-
-
-def _has_condition(nodes: Nodes) -> bool:
-    while len(nodes) == 1 and nodes[0].kind is Kind.BRACKETS:
-        nodes = nodes[0].children
-    return has(nodes, Kind.RELATION)
 
 
 def _is_an_argument(inside: Nodes) -> bool:

@@ -76,6 +76,7 @@ def parse_formula(text: str, symbols: Mapping[str, sympy.Expr] | None = None) ->
     nodes = passage.nodes(binding.vocabulary.names())
     if nodes and nodes[-1].kind is Kind.STOP and nodes[-2:-1] and nodes[-2].kind is Kind.NUMBER:
         nodes.pop()  # As in "1.", which is how a float prints.
+    binding.vocabulary.factors |= shapes.index_letters(nodes)
     reader = Grammar(binding.vocabulary)
     written = reader.formula(nodes, passage.place)
     for place, term, _ in mentions_in(reader.record):

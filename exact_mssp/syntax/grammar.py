@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import operator
 from collections import deque
@@ -16,7 +17,7 @@ from exact_mssp.syntax.reader import Built, Factor, Reader
 from exact_mssp.syntax.shapes import ROUND_OR_SQUARE
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has, split_at
 from exact_mssp.terms import functions, operations
-from exact_mssp.terms.written import Listed, SetOperation
+from exact_mssp.terms.written import Listed, Run, SetOperation
 
 _MOST_SIGNS_IN_A_TERM = 12
 _OF_TWO_PARTS: dict[str, Callable[..., sympy.Expr]] = {
@@ -62,7 +63,11 @@ class Grammar(Reader):
                 if sign and name in ended:
                     self._check_is_not_the_index(name, use, sign)
         self.open_indices = outer
-        return sympy.Add(*dots.with_runs(terms, sympy.Sum))
+        return sympy.Add(*dots.with_runs(terms, functools.partial(self._over, sympy.Sum)))
+
+    def _over(self, kind: Callable[..., sympy.Expr], ellipsis: Node, run: Run) -> sympy.Expr:
+        self.mention(ellipsis, run)
+        return kind(run.item, (run.index, run.first, run.last))
 
     def _check_is_not_the_index(self, name: str, use: Node, sign: Node) -> None:
         problem = (
@@ -108,7 +113,8 @@ class Grammar(Reader):
         if not any(each.atom.kind is Kind.DOTS for each in built):
             return built
         values = [each.atom if each.atom.kind is Kind.DOTS else each.value for each in built]
-        return [Built(built[0].atom, value) for value in dots.with_runs(values, sympy.Product)]
+        values = dots.with_runs(values, functools.partial(self._over, sympy.Product))
+        return [Built(built[0].atom, value) for value in values]
 
     def take_factor(self, factors: deque[Factor]) -> list[Built]:
         factor = factors.popleft()

@@ -121,17 +121,11 @@ def read_indicator(reader: Reader, indicator: Node) -> sympy.Expr:
         reader.doubt(group, _NEEDS_A_CONDITION)
         return Indicator(Comparison("∈", reader.value([group], group), reader.value(below, group)))
     nodes = group.children if group.kind is Kind.BRACKETS else [group]
-    conditions = read_list(reader, nodes, group) if has(_innermost(nodes), Kind.RELATION) else []
+    conditions = read_list(reader, nodes, group) if shapes.has_condition(nodes) else []
     if not conditions or not all(isinstance(x, Comparison) for x in conditions):
         raise (nodes[0] if nodes else group).error(_NEEDS_A_CONDITION)
     reader.mention(group, sympy.Tuple(*conditions))
     return sympy.Mul(*map(Indicator, conditions))
-
-
-def _innermost(nodes: Nodes) -> Nodes:
-    while len(nodes) == 1 and nodes[0].kind is Kind.BRACKETS:
-        nodes = nodes[0].children
-    return nodes
 
 
 def as_condition(comparison: Comparison, place: Node) -> Any:

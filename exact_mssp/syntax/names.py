@@ -29,7 +29,6 @@ def read_name(reader: Reader, name: Node) -> sympy.Expr:
             if definition.name == name.text and not definition.arguments:
                 return reader.expand(definition, {}, name)
         if spelling := vocabulary.spelling_of(name.text):
-            vocabulary.used_names.add(name.text)
             return _symbol(reader, name, spelling)
         if name.text in reader.variables:
             return _symbol(reader, name, name.text)
@@ -54,7 +53,9 @@ def as_letter(reader: Reader, name: Node, upper: list[sympy.Expr] | None = None)
     places, start = reader.vocabulary.places, len(reader.record)
     places.setdefault(name.text, name.span)
     places.setdefault(name.base, name.span)
-    indices = indices_of(name) if name.children and not _is_label(name.children) else []
+    has_numbers = {node.text for node in name.children} <= reader.vocabulary.factors
+    is_label = _is_label(name.children) and not has_numbers
+    indices = indices_of(name) if name.children and not is_label else []
     if name.base != "delta" and len(indices) == 1 and has(indices[0], Kind.COLON):
         return _sliced(reader, name, [], indices[0])
     if len(indices) == 2 and has(indices[1], Kind.COLON):
@@ -147,19 +148,6 @@ def is_harmonic(reader: Reader, name: Node) -> bool:
     # H has one index, so 2n is a product.
     has_coefficient = len(subscript) > 1 and subscript[0].kind is Kind.NUMBER
     return len(indices_of(name._replace(children=subscript[has_coefficient:]))) == 1
-
-
-def is_a_factor(reader: Reader, name: Node, following: Nodes) -> bool:
-    """Whether it is known to be a number, so that it multiplies a bracket with this content."""
-    vocabulary = reader.vocabulary
-    if is_own(reader, name) or name.text in vocabulary.constants:
-        return True
-    if name.children and name.base in vocabulary.arrays:
-        return True
-    # These may be functions of a letter such as x, but not of a known number.
-    is_a_term = name.base in reader.summed_arrays or name.text in reader.variables
-    is_a_term = is_a_term or is_harmonic(reader, name) or _is_kronecker(reader, name)
-    return is_a_term and any(map(vocabulary.is_number, shapes.names_in(following)))
 
 
 def is_own(reader: Reader, name: Node) -> bool:

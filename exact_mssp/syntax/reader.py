@@ -6,7 +6,7 @@ import contextlib
 import copy
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import sympy
@@ -88,8 +88,9 @@ class Reader(ABC):
         self.record.append(Step(place, operation, [*arguments], value))
         return value
 
-    def product(self, place: Node, factors: Iterable[Built]) -> sympy.Expr:
-        return self.apply(place, sympy.Mul, *(factor.value for factor in factors))
+    def product(self, place: Node, factors: Sequence[Built]) -> sympy.Expr:
+        values = [factor.value for factor in factors]
+        return values[0] if len(values) == 1 else self.apply(place, sympy.Mul, *values)
 
     def mention(self, place: Node, term: Any, since: int | None = None) -> Any:
         """Record the term and return it. Its parts are the entries `since` that position."""
@@ -131,8 +132,9 @@ class Reader(ABC):
         value = inner.value(definition.body, use._replace(span=definition.clause))
         inner.check_names()
         # Only an argument that kept its own letter may be the variable of an integral around it.
-        own = [met for met in inner.record if is_a_mention_of(met, *definition.arguments)]
-        self.record += [*own, Mention(use, None, [x for x in inner.record if x not in own])]
+        self.record += [met for met in inner.record if is_a_mention_of(met, *definition.arguments)]
+        others = [met for met in inner.record if not is_a_mention_of(met, *definition.arguments)]
+        self.record.append(Mention(use, None, others))
         for name, place in inner.uses:
             if name in values:
                 continue

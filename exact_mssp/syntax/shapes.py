@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, descendants, has, split_at
 
 ROUND_OR_SQUARE = ("(", "[", r"\{")
@@ -25,6 +27,12 @@ def lone(nodes: Nodes, kind: Kind, *texts: str) -> Node | None:
 def items(nodes: Nodes) -> list[list[Node]]:
     """What stands between the commas."""
     return split_at(nodes, Kind.SEPARATOR)[0]
+
+
+def has_condition(nodes: Nodes) -> bool:
+    while len(nodes) == 1 and nodes[0].kind is Kind.BRACKETS:
+        nodes = nodes[0].children
+    return has(nodes, Kind.RELATION)
 
 
 def is_margin(node: Node) -> bool:
@@ -73,6 +81,15 @@ def subscript_letters(name: Node) -> list[str]:
 
 def names_in(nodes: Nodes) -> list[str]:
     return [node.text for node in descendants(nodes) if node.kind is Kind.NAME]
+
+
+def index_letters(nodes: Nodes) -> set[str]:
+    """Return the letters that stand below a sign or a bracket, or in a differential."""
+    found = {node.text.partition("_")[0] for node in nodes if node.kind is Kind.DIFFERENTIAL}
+    for mark, script in itertools.pairwise(nodes):
+        if mark.kind is Kind.UNDERSCORE:
+            found |= {x.base.removesuffix("bold") for x in descendants([script]) if x.base}
+    return found.union(*(index_letters(node.children) for node in nodes))
 
 
 def head_of(nodes: Nodes) -> tuple[Node, tuple[str, ...]] | None:

@@ -22,7 +22,7 @@ class Substitution:
     def bind(self, written: sympy.Basic, record: Iterable[Met], place: Node) -> Any:
         """Return the formula with the values in. `record` is that of its reading."""
         self.follow(record)
-        return carry_out(place, self._of, [written])
+        return carry_out(place, self.of, [written])
 
     def follow(self, record: Iterable[Met]) -> None:
         """Take each step again with the values in, so that its guards see them."""
@@ -37,19 +37,20 @@ class Substitution:
                 self.follow(met.parts)
 
     def _take_again(self, step: Step) -> Any:
-        arguments = self._of(step.arguments)
+        arguments = self.of(step.arguments)
         return step.value if arguments == step.arguments else step.operation(*arguments)
 
     def _check_may_hide(self, variable: Node) -> None:
         """A variable of integration may have a symbol's name, if no other name brings that in."""
         name, symbol = variable.text, sympy.Symbol(variable.text)
         spellings = [key for key, value in self._symbols.items() if value.has(symbol)]
-        if self._of(symbol) != symbol or spellings not in ([], [name]):
+        if self.of(symbol) != symbol or spellings not in ([], [name]):
             raise variable.error(f"{name} is already a name, so cannot be integrated")
 
-    def _of(self, written: Any) -> Any:
+    def of(self, written: Any) -> Any:
+        """Return it with the values in. Only the steps that were followed are guarded."""
         if isinstance(written, list):
-            return [self._of(each) for each in written]
+            return [self.of(each) for each in written]
         if not isinstance(written, sympy.Basic):
             return written
         if written not in self._values:
@@ -59,7 +60,7 @@ class Substitution:
     def _meaning(self, written: sympy.Basic) -> sympy.Basic:
         if written.is_Symbol and not written.is_Dummy:
             return sympy.sympify(self._symbols.get(written.name, written), strict=True)
-        parts = self._of([*written.args])
+        parts = self.of([*written.args])
         if isinstance(written, Entry):
             return Entry(self._arrays.get(written.name, written.name), *parts[1:])
         return written if parts == [*written.args] else written.func(*parts)

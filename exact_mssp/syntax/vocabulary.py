@@ -35,13 +35,14 @@ class Definition:
 class Vocabulary:
     """It holds no values. `numbers` are the names known to be numbers, or None if all are.
 
-    The `constants` and the entries of the `arrays` are numbers too, and `spellings` are other names
-    that a run of letters may spell. Without `choices`, notation with several readings is an error.
+    The letters among the `factors` are numbers too, with any subscript, unless a set follows them.
+    `spellings` are other names that a run of letters may spell. Without `choices`, notation with
+    several readings is an error.
     """
 
     numbers: Collection[str] | None = ()
     arrays: Collection[str] = ()
-    constants: Collection[str] = ()
+    factors: set[str] = field(default_factory=set)
     spellings: frozenset[str] = frozenset()
     choices: Choices | None = None
     definitions: list[Definition] = field(default_factory=list)
@@ -51,7 +52,6 @@ class Vocabulary:
     left_out_as_a_number: Span | None = None
     # What reading has met so far.
     used_clauses: set[Span] = field(default_factory=set)
-    used_names: set[str] = field(default_factory=set)
     places: dict[str, Span] = field(default_factory=dict)
     summed_sets: set[str] = field(default_factory=set)
     expansions: int = 0
