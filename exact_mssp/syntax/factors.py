@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 
-from exact_mssp.syntax import shapes, words
+from exact_mssp.syntax import names, shapes, words
 from exact_mssp.syntax.reader import Factor, Reader, Suffix
 from exact_mssp.syntax.shapes import ROUND_OR_SQUARE
 from exact_mssp.syntax.tex.tree import Cursor, Kind, Node, Nodes, has, span_of
+from exact_mssp.syntax.vocabulary import Vocabulary
 from exact_mssp.terms.names import GREEK
 
 DIGAMMA = re.compile(r"[pP]si((?:prime)*)")
@@ -55,17 +56,17 @@ def runs_of(reader: Reader, nodes: Nodes, place: Node) -> list[tuple[list[Node],
         divides = cursor.take().kind is Kind.DIVIDE
 
 
-def is_set_letter(name: str, reader: Reader) -> bool:
+def is_set_letter(name: str, vocabulary: Vocabulary) -> bool:
     is_capital = re.fullmatch(r"[A-Z](_\w+)?", name) is not None
-    return is_capital and not reader.vocabulary.is_scalar(name)
+    return is_capital and not vocabulary.is_scalar(name)
 
 
 def operator_of(name: Node, reader: Reader) -> str | None:
     """P, E, Var and so on, unless the letter is one of the formula's own."""
     vocabulary = reader.vocabulary
-    if vocabulary.is_scalar(name.text) or vocabulary.is_function(name.base):
+    if names.is_own(reader, name) or vocabulary.is_function(name.base):
         return None
-    if name.text in reader.bound or (name.children and name.base in ("V", "p")):
+    if vocabulary.masses(name.text) or (name.children and name.base in ("V", "p")):
         return None
     return words.OPERATORS.get(name.base)
 
@@ -112,9 +113,11 @@ class _FactorCursor(Cursor):
         if not is_letter and not node.is_a(Kind.NUMBER, "1"):
             return False
         if node.children:
-            return _has_condition(node.children)
+            return shapes.has_condition(node.children)
         following = self.peek(1 if self.sees(Kind.UNDERSCORE) else 0)
-        return bool(following and following.kind is Kind.BRACKETS and _has_condition([following]))
+        return bool(
+            following and following.kind is Kind.BRACKETS and shapes.has_condition([following])
+        )
 
     def _indicator(self, sign: Node) -> Node:
         """Its children are its subscript, or its bracket, or both."""
@@ -123,7 +126,7 @@ class _FactorCursor(Cursor):
         parts = [Node(Kind.BRACKETS, "{", sign.span, sign.children)] if sign.children else []
         if self.accept(Kind.UNDERSCORE):
             parts.append(self._atom())
-        if not parts or (not _has_condition(parts) and self.sees(Kind.BRACKETS)):
+        if not parts or (not shapes.has_condition(parts) and self.sees(Kind.BRACKETS)):
             parts.append(self._atom())
         return Node(Kind.INDICATOR, sign.text, sign.span, parts)
 
@@ -160,7 +163,7 @@ class _FactorCursor(Cursor):
     def _is_bare_operator(self, name: Node) -> bool:
         """As in E K_n."""
         reader, following = self._reader, self.peek()
-        if not reader.vocabulary.allows_operators or following is None:
+        if following is None:
             return False
         is_subject = following.kind is Kind.NAME and (
             name.text != "E" or following.text[0].isupper()
@@ -182,23 +185,24 @@ class _FactorCursor(Cursor):
         if has(inside, Kind.SEPARATOR):
             return True
         if vocabulary.masses(name.text):
-            is_of_a_set = bool(inside) and is_set_letter(inside[0].text, reader)
+            is_of_a_set = bool(inside) and is_set_letter(inside[0].text, vocabulary)
             return is_of_a_set or not vocabulary.is_scalar(name.text)
-        if operator_of(name, reader) and vocabulary.symbols is not None:
+        if operator_of(name, reader):
             return name.base not in ("p", "V") or _is_an_argument(inside)
-        if not reader.is_open or vocabulary.is_scalar(name.text) or name.text in reader.bound:
+        is_a_factor = name.base in vocabulary.factors and not _may_be_a_set(inside, vocabulary)
+        if is_a_factor or names.is_own(reader, name):
             return False
         return name.text in words.ORDERS or _is_an_argument(inside)
 
 
+def _may_be_a_set(inside: Nodes, vocabulary: Vocabulary) -> bool:
+    if not inside or inside[0].base in vocabulary.factors or vocabulary.masses(inside[0].text):
+        return False
+    return is_set_letter(inside[0].text, vocabulary) or shapes.is_margin(inside[0])
+
+
 def _call(name: Node, *parts: Node) -> Node:
     return Node(Kind.CALL, name.text, name.span.through(parts[-1].span), [name, *parts])
-
-
-def _has_condition(nodes: Nodes) -> bool:
-    while len(nodes) == 1 and nodes[0].kind is Kind.BRACKETS:
-        nodes = nodes[0].children
-    return has(nodes, Kind.RELATION)
 
 
 def _is_an_argument(inside: Nodes) -> bool:
