@@ -19,6 +19,8 @@ _DISPLAYS = (
     "displaymath",
 )
 _LEVELS = {r"\part": 0, r"\chapter": 0, r"\section": 1, r"\subsection": 2, r"\subsubsection": 3}
+_LEVELS[r"\frametitle"] = 4
+_OVERLAYS = (r"\only", r"\uncover", r"\visible", r"\onslide", r"\alert")
 _NO_PROSE = ("tikzpicture", "thebibliography", "picture", "pspicture")
 # What one of these assumes holds to its end, and through the proof that follows it.
 _THEOREMS = re.compile(
@@ -56,7 +58,7 @@ class Document:
         self._span = Span(source, 0, 0)
         self._paragraph = self._block = self._blocks = 0
         self._lead: Sentence | None = None
-        self._is_an_item = self._has_a_break = False
+        self._is_an_item = self._has_a_break = self._follows_a_display = False
         self._comments: dict[Source, list[re.Match[str]]] = {}
         self._waiting: list[Comment] = []
         self._read(tree)
@@ -82,6 +84,9 @@ class Document:
                 self._read(node.children)
             elif node.text in _LEVELS or _HIDE_THEIR_ARGUMENT.fullmatch(node.text):
                 self._read_argument(node, cursor)
+            elif node.text in _OVERLAYS:
+                cursor.option("<", ">")
+                self._has_a_break = self._has_a_break or node.text == r"\only"
             elif node.text == r"\par":
                 self._has_a_break = True
             elif node.text == r"\item":
@@ -94,6 +99,9 @@ class Document:
 
     def _write(self, text: str, span: Span, is_a_display: bool = False) -> None:
         """A blank line ends the paragraph, unless it only sets a display apart."""
+        if self._follows_a_display and text.strip():  # Authors leave out its full stop.
+            self._pieces.append(". " * text[0].isupper())
+            self._follows_a_display = False
         if self._has_a_break and text.strip():
             last = "".join(self._pieces[-20:]).rstrip()[-1:]
             goes_on = (is_a_display and last not in ".!?") or (last == "$" and text[0].islower())
@@ -113,6 +121,7 @@ class Document:
         is_a_display = node.kind is Kind.ENVIRONMENT or node.span.text.startswith(("$$", r"\["))
         self._write(f" {mark} " if is_a_display else mark, node.span, is_a_display)
         tokens = self.formulas[mark].tokens
+        self._follows_a_display = is_a_display
         if tokens[-1:] == ["."] and tokens[-2:-1] not in (["right"], ["."]):
             self._pieces.append(". ")
 
@@ -123,7 +132,13 @@ class Document:
             self._flush()
             self._blocks += name not in ("proof", "frame")
             self._block = self._blocks if is_a_block else outer
-        self._read(() if name in _NO_PROSE else node.children)
+        cursor = Cursor(() if name in _NO_PROSE else node.children)
+        if name == "frame":
+            cursor.option("<", ">")
+            cursor.option()
+            if cursor.sees(Kind.BRACES):
+                self._read_heading(cursor.argument(), _LEVELS[r"\frametitle"], node.span)
+        self._read(cursor.rest())
         if is_a_block or name in ("frame", "itemize", "enumerate"):
             self._flush()
             self._block, self._lead = outer, None
@@ -144,14 +159,15 @@ class Document:
             cursor.option(*brackets)
         argument = cursor.argument()
         if command.text in _LEVELS:
-            self._flush()
-            self._paragraph, self._lead, self._has_a_break = self._paragraph + 1, None, False
-            self._read(argument)
-            text, self._pieces = " ".join("".join(self._pieces).split()), []
-            level = _LEVELS[command.text]
-            self.sentences.append(
-                Sentence(text, self.formulas, command.span, self._paragraph, level=level)
-            )
+            self._read_heading(argument, _LEVELS[command.text], command.span)
+
+    def _read_heading(self, title: Nodes, level: int, span: Span) -> None:
+        self._flush()
+        self._paragraph, self._lead = self._paragraph + 1, None
+        self._has_a_break = self._follows_a_display = False
+        self._read(title)
+        text, self._pieces = " ".join("".join(self._pieces).split()), []
+        self.sentences.append(Sentence(text, self.formulas, span, self._paragraph, level=level))
 
     def _flush(self) -> None:
         """Cut the words so far into sentences."""

@@ -25,7 +25,7 @@ def findings_of(chain: Chain) -> Iterator[Finding]:
     verdicts = [x for x in outcomes if isinstance(x, Verdict)]
     if verdicts:
         yield Finding.of(chain.span, weakest(verdicts))
-    unresolved = [x for x in outcomes if isinstance(x, Unresolved)]
+    unresolved = sorted((x for x in outcomes if isinstance(x, Unresolved)), key=lambda x: not x.line)
     for reason, line, *_ in [x for x in unresolved if not (verdicts and x.is_only_a_name)][:1]:
         advice = "a line such as" if "is" in line.split() or "~" in line else "the line"
         yield Finding.skipped(chain.span, reason + settled_by(line, chain.span, advice))

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from exact_mssp.budget import current_limits, within_budget, work_limit
-from exact_mssp.errors import InputError, LimitError, MSSPError
+from exact_mssp.errors import InputError
 from exact_mssp.manuscripts import tables
 from exact_mssp.manuscripts.document import Document
 from exact_mssp.manuscripts.findings import findings_of
@@ -18,6 +17,7 @@ from exact_mssp.meaning.model_text import read_model_line
 from exact_mssp.meaning.prose import chances
 from exact_mssp.meaning.prose.assertions import Chain, Unresolved, chains_of
 from exact_mssp.meaning.prose.glossary import GlossaryError, read_entries
+from exact_mssp.meaning.prose.guard import guarded
 from exact_mssp.meaning.prose.models import Model
 from exact_mssp.meaning.prose.narration import Narration, Setting
 from exact_mssp.meaning.prose.sentences import Sentence
@@ -28,7 +28,6 @@ from exact_mssp.syntax.formula import Passage, read_macros
 from exact_mssp.writing import check_writable, write_whole
 
 Result = TypeVar("Result")
-_SHARE_OF_A_STATEMENT = 0.05
 
 
 def verify_paper(
@@ -123,7 +122,7 @@ class Paper:
         self, passages: Sequence[Passage], setting: Setting, own: Sequence[Binding]
     ) -> None:
         for passage in passages:
-            chains = _guarded(
+            chains = guarded(
                 functools.partial(_all, chains_of(passage, setting, self._narration, own))
             )
             self.chains += (
@@ -134,10 +133,10 @@ class Paper:
         yield from (Finding.skipped(token.span, token.doubt) for token in self.document.unread)
         cells = self._cells.named
         for cell in track(cells, "cells", len(cells)):
-            found = _guarded(cell.finding, share=1)
+            found = guarded(cell.finding, share=1)
             yield Finding.skipped(cell.span, found) if isinstance(found, str) else found
         for chain in track(self.chains, "judging", len(self.chains)):
-            rows = _guarded(functools.partial(_all, findings_of(chain)))
+            rows = guarded(functools.partial(_all, findings_of(chain)))
             yield from [Finding.skipped(chain.span, rows)] if isinstance(rows, str) else rows
 
 
@@ -149,21 +148,3 @@ def _stated(model: str | Process | None) -> Model | None:
     if isinstance(model, str):
         return None if model in ("", "auto") else Model.stated(model, read_model_line(model))
     return None if model is None else Model.stated(str(model), read_process(model, "model"))
-
-
-def _guarded(compute: Callable[[], Result], share: float = _SHARE_OF_A_STATEMENT) -> Result | str:
-    """Return its result, or why there is none. Whatever goes wrong costs this statement only."""
-
-    def within_its_share() -> Result:
-        with work_limit(current_limits().steps * share):
-            return within_budget("it", compute)
-
-    try:
-        # The command line ends a computation that is stuck, but only at the whole limit.
-        return within_budget("it", within_its_share)
-    except LimitError:
-        return "it needs more than its share of the work; raise --limit"
-    except MSSPError as error:
-        return str(error.args[0])
-    except Exception as error:
-        return f"the reader failed on it: {error!r}"

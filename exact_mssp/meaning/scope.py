@@ -132,4 +132,5 @@ def _covers(relative: Binding, name: Shape) -> bool:
     has_indices = bool(relative.name.indices) or relative.name.is_a_vector
     if name.is_a_vector or relative.role is Role.UNKNOWN:
         return has_indices
-    return relative.role in _WITH_ANY_INDICES
+    is_a_block = not has_indices and conventions.is_usual(name, Role.BLOCK_SIZE)
+    return relative.role in _WITH_ANY_INDICES and not is_a_block

@@ -79,6 +79,8 @@ def declarations_in(passage: Passage, laws: Collection[str]) -> Declarations:
     """Return those that can be read, among clauses that may be anything."""
     reader = _Reader(laws)
     nodes = passage.nodes(reader.vocabulary.names())
+    if rows := shapes.lone([x for x in nodes if x.kind is not Kind.STOP], Kind.ROWS):
+        nodes = [*rows.children]  # A brace may stand before the lines.
     pieces = split(nodes, lambda node: node.is_a(Kind.SEPARATOR, ";"))[0]
     names = (node for node in _every_node(nodes) if node.kind is Kind.NAME)
     indices = {index for name in names for index in shapes.names_in(name.children)}

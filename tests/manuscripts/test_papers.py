@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 import exact_mssp as em
-from exact_mssp.manuscripts.stretches import Stretches
 
 ROOT = Path(__file__).parents[2]
 DP = r"We draw from a Dirichlet process with concentration $\alpha$. "

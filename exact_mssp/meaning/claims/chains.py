@@ -228,7 +228,7 @@ def _sides(
         else None
     )
     if isinstance(written[0], Given) and draw is None:
-        raise statement.sides[0].span.error("what stands before the bar is not understood")
+        raise context.unbound("what stands before the bar is not understood", written[0].subject)
     sides = {} if draw is None else {0: draw}
     for place in sorted(
         range(len(written)), key=lambda place: not written[place].has(Operator, Run)

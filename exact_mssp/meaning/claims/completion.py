@@ -75,6 +75,9 @@ def _values(link: Link, context: Translation, way: Values, placed: set[Any]) -> 
         names = [*(x.name for x in sorted(own, key=str) if own[x] is meaning), *map(str, usual)]
         return variable(next(name for name in names if name not in taken))
 
+    counts = sympy.Tuple(link.truth, link.formula).atoms(random.Count)
+    if link.data is None and len({x.has(UNSTATED_SIZE) for x in counts}) > 1:
+        raise InputError("one count has no size, and another has one")
     values: dict[Any, Any] = {x: variable(x.name) for x in placed}
     values[UNSTATED_SIZE] = size = named(THE_SIZE, ["n", "N", "size"])
     written = sorted(str(x) for x in context.species_letters if not x.is_Dummy)

@@ -240,7 +240,7 @@ class _DeclaredModel:
                     continue
                 is_an_entry = len(line.value.arguments) > 1
                 vector = Name(name.base, name.indices[:-1]) if is_an_entry else name
-                if self._random.is_a_measure(vector):
+                if self._random.is_a_measure(vector) and vector != Name.of(line.name):
                     found.add((argument / factor, vector))
         return found.pop() if len(found) == 1 else None
 

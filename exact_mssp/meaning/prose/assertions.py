@@ -313,6 +313,8 @@ class _Link:
             self._doubts.append(Doubt("a condition near it is not understood"))
         if reason := why_it_claims_nothing(readings[0]):
             raise InputError(reason)
+        if len(self._statement.sides) == 1 and len(readings) > 1:  # One of them is always right.
+            raise InputError("nothing says whether its size counts the next observation")
         found = Assertion(self._model, readings, doubts=self._doubts)
         if unsure:
             try:

@@ -51,7 +51,7 @@ _OPENS = any_of("in under with without after before at to on upon as once among 
 _QUALIFIER = re.compile(
     rf"(?P<clause>\b{_SUBORDINATES}\b.*?)(?= we\b| one has|$)|(?P<phrase>(?:\bfor|^\W*(?:and )?{_OPENS})\b.*?)"
     r"(?= (?:we|one (?:has|obtains|gets|finds)|it|there|is|are|was|can|has|have|reads|gives|yields"
-    r"|follows|becomes|equals|takes|satisfies|shows|leads)\b|$)",
+    r"|will|be|being|would|may|must|follows|becomes|equals|takes|satisfies|shows|leads)\b|$)",
     re.IGNORECASE,
 )
 _CLAUSE_END = re.compile(r"[,;:()]| (?:then|but|while|whereas|which|where|so that|hence|thus)\b")
@@ -75,7 +75,7 @@ _UNDERSTOOD = re.compile(
         predictive rule urn eppf peppf joint marginal weight stick-breaking representation data
         measurable borel subset space integer positive real natural index indice pair disjoint
         diffuse non-?atomic atomless continuous among between exchangeable i.?i.?d sequence drawn
-        observe population restaurant seating arrangement frequencie count same <model> {FORMULA}"""
+        th enter arrive next observe population restaurant seating arrangement frequencie count same <model> {FORMULA}"""
     )
     + "(?:e?s)?|[A-Z].*|[^A-Za-z]*"
 )

@@ -28,6 +28,7 @@ _LAW_OF_A_MEASURE = re.compile(
     + "|".join(word for word, family in LAWS.items() if family in _DRAWS_A_MEASURE)
     + r")(?:\\left|\\[bB]ig+l?)?[(\[]"
 )
+_OF_THE_DATA = re.compile(r"\\sum|\+[nN]")
 _SIGNS = {"sim", "∼", "iid", "simiid", "delta", "prod"}
 
 
@@ -41,7 +42,9 @@ def lines_in(formula: Formula) -> tuple[list[Declaration], bool]:
             own = [as_one_name(line) for line in found.lines if not _is_a_posterior(line)]
         except InputError:
             letters = "".join(tokens_of(equation.tree))
-            is_unread |= bool(_LAW_OF_A_MEASURE.search(letters)) and r"\sum" not in letters
+            is_unread |= bool(_LAW_OF_A_MEASURE.search(letters)) and not _OF_THE_DATA.search(
+                letters
+            )
             continue
         lines += [line for line in own if Name.of(line.name)]
         for clause, _ in found.unread:
@@ -59,7 +62,14 @@ def _is_a_posterior(line: Declaration) -> bool:
     if not line.is_drawn:
         return False
     used = {name.base for name in names_in(line.value)}
-    has_the_data = line.value.has(sympy.Sum) and bool(point_masses(line.value))
+    sums = sympy.Tuple(*line.value.atoms(sympy.Add)) if law_of(line.value) in PROCESSES else ()
+    counts = (x for total in sums for term in total.args for x in factor_names(term) if x)
+    has_the_data = any(
+        conventions.is_usual(x.shape, role)
+        for x in counts
+        for role in (Role.SIZE, Role.SPECIES_COUNT)
+    )
+    has_the_data |= line.value.has(sympy.Sum) and bool(point_masses(line.value))
     more = {base.replace("bold", "") for base in line.given} - used
     is_given_draws = any(not conventions.is_usual(Shape(base), Role.PARAMETER) for base in more)
     return has_the_data or (is_given_draws and not _is_a_plain_draw(line))

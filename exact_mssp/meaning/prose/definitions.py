@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 from collections.abc import Iterator
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from exact_mssp.errors import InputError
@@ -15,9 +16,10 @@ from exact_mssp.meaning.prose.phrases import any_of, read_phrase
 from exact_mssp.meaning.prose.sentences import FORMULA, Formula, Sentence
 from exact_mssp.meaning.roles import DRAWS, Binding, Role, Shape, Source
 from exact_mssp.meaning.scope import Scope
-from exact_mssp.syntax import where
-from exact_mssp.syntax.tex.tree import Kind
+from exact_mssp.syntax import shapes, where
+from exact_mssp.syntax.tex.tree import Kind, has
 from exact_mssp.syntax.vocabulary import Definition
+from exact_mssp.terms.discrete import ALL
 from exact_mssp.terms.written import Call, Letter, Run
 
 _NAMES = rf"{FORMULA}(?:(?:, {FORMULA})*,? and {FORMULA})?"
@@ -35,23 +37,53 @@ _END = (
 )
 _PHRASE = rf"(?P<phrase>.{{3,200}}?){_END}"
 _NAMED = rf"(?P<names>{_NAMES})"
-# Each way to define names, and whether it is meant as a definition for certain.
-_FORMS = [
-    (rf"{_NAMED},? (?:to )?{_DEFINES} {_PHRASE}", True),
-    (rf"\b(?:let|where|here|with)(?: each)?,? {_NAMED},? {_IS} (?={_ARTICLE}){_PHRASE}", True),
-    (rf"\b(?:write|use|writing) {_NAMED} for {_PHRASE}", True),
-    (rf"\b(?:denot\w+ (?:by|with)|call|defin\w+) {_NAMED} (?:as |to be )?(?={_ARTICLE}){_PHRASE}", True),
-    (rf"\bdenote (?P<phrase>{_ARTICLE}[^,;]{{3,120}}?) (?:by|as|with) {_NAMED}", True),
-    (rf"(?P<phrase>\bthe (?:(?! is | are )[^,;.]){{3,120}}?),? (?:is |are |which we )?"
-     rf"(?:denoted?|written|called|say)(?: by| as)? {_NAMED}", True),
-    (rf"(?:,|\band|\bwith|\bby) {_NAMED} (?=(?:the|its|their) ){_PHRASE}", True),
-    (rf"{_NAMED},? {_IS} (?={_ARTICLE}|number){_PHRASE}", False),
-    (rf"{_NAMED}, (?=the ){_PHRASE}", False),
-]  # fmt: skip
-_PATTERNS = [(re.compile(pattern, re.IGNORECASE), is_certain) for pattern, is_certain in _FORMS]
+# A name is the subject of what follows only at the start of a clause, or after a word for it.
+_SUBJECT = (
+    r"(?:^\W*|[,;:(] ?|\b(?:and|that|then|so|now|thus|hence|while|if|when|here|variable|quantity"
+    r"|statistic|parameter|count|symbol|term|value|letter|measure|distribution) )"
+)
+
+
+class Force(Enum):
+    """What a phrase that is not understood does to the name."""
+
+    HIDES = auto()  # Let x be ...
+    BINDS = auto()  # x is ..., which may only remark on a name that has its meaning.
+    NONE = auto()  # x, the ..., where the phrase may not be about x at all.
+
+
+_FORMS = {
+    Force.HIDES: [
+        rf"{_NAMED},? (?:to )?{_DEFINES} {_PHRASE}",
+        rf"\b(?:let|where|here|with)(?: each)?,? {_NAMED},? {_IS} (?={_ARTICLE}){_PHRASE}",
+        rf"\b(?:write|use|writing) {_NAMED} for {_PHRASE}",
+        rf"\b(?:denot\w+ (?:by|with)|call|defin\w+) {_NAMED} (?:as |to be )?(?={_ARTICLE}){_PHRASE}",
+        rf"\bdenote (?P<phrase>{_ARTICLE}[^,;]{{3,120}}?) (?:by|as|with) {_NAMED}",
+        rf"(?P<phrase>\bthe (?:(?! is | are )[^,;.]){{3,120}}?),? (?:is |are |which we )?"
+        rf"(?:denoted?|written|called|say)(?: by| as)? {_NAMED}",
+        rf"(?:,|\band|\bwith|\bby) {_NAMED} (?=(?:the|its|their) ){_PHRASE}",
+    ],
+    Force.BINDS: [rf"{_SUBJECT}{_NAMED},? {_IS} (?={_ARTICLE}|number){_PHRASE}"],
+    Force.NONE: [rf"\b(?:and|is|by) {_NAMED}, (?=the ){_PHRASE}"],
+}
+_PATTERNS = [
+    (re.compile(x, re.IGNORECASE), force) for force, forms in _FORMS.items() for x in forms
+]
 # A phrase may also stand just before its name, as in "with discount d".
 _BEFORE = re.compile(r"((?:[A-Za-z-]+ ){1,9})\(?$")
+# After these, a formula is the object of the words, or numbers what they name.
 _NEVER_LAST = {
+    "sample",
+    "restaurant",
+    "partition",
+    "data",
+    "sequence",
+    "process",
+    "model",
+    "prior",
+    "table",
+    "cluster",
+    "group",
     "the",
     "a",
     "of",
@@ -97,7 +129,7 @@ class Description(NamedTuple):
 def descriptions_in(sentence: Sentence, scope: Scope) -> Iterator[Description]:
     """Yield what its words say of each name, the most telling first."""
     text = without_names(sentence.text, "<model>")
-    for pattern, is_certain in _PATTERNS:
+    for pattern, force in _PATTERNS:
         position = 0
         while match := pattern.search(text, position):
             position = match.end("names")
@@ -105,9 +137,10 @@ def descriptions_in(sentence: Sentence, scope: Scope) -> Iterator[Description]:
             parts = re.split(r",? and |, ", match["phrase"])
             own = parts if len(parts) == len(names) > 1 else [match["phrase"]] * len(names)
             for name, phrase in zip(names, own):
-                if binding := described(name, phrase, sentence, scope):
+                binding = described(name, phrase, sentence, scope)
+                if binding and (force is not Force.NONE or binding.role is not Role.UNKNOWN):
                     is_of_a_count = bool(re.match(r"the (?:number|size) of", phrase))
-                    yield Description(binding, is_certain or is_of_a_count)
+                    yield Description(binding, force is Force.HIDES or is_of_a_count)
     for mark in re.finditer(FORMULA, text):
         yield from _in_apposition(sentence, text[: mark.start()], mark[0], scope)
 
@@ -128,7 +161,8 @@ def _in_apposition(
     elif role is None and _STARTS_A_COUNT.search(before[-100:]):
         role = Role.UNKNOWN
     for name in sentence.formulas[mark].subjects[:1] if role else ():
-        if role is not Role.UNKNOWN or isinstance(name, Letter):
+        needs_an_index = role in (Role.UNKNOWN, Role.BLOCK_SIZE)
+        if isinstance(name, Letter) or (name.is_Symbol and not needs_an_index) or role is Role.BASE:
             why = _why(name, " ".join(words[starts[-1] :]), sentence)
             yield Description(_binding(name, role, sentence, why=why), role is not Role.UNKNOWN)
 
@@ -146,6 +180,10 @@ def described(name: Any, phrase: str, sentence: Sentence, scope: Scope) -> Bindi
         return "<i>" if own else _kind_of(formula, scope)
 
     role, group = read_phrase(re.sub(FORMULA, kind, phrase))
+    if ALL in indices:  # A margin has its meaning from its array.
+        return None
+    if role is Role.SPECIES_COUNT and len(indices) > 1 and "tables" in phrase:
+        role = Role.TABLE_COUNT
     if role is None or (role is Role.UNKNOWN and scope.has(letter, Role.POINT_MASS) and indices):
         return None
     is_last = group is not None and len(indices) == 2 and met[group] == indices[1]
@@ -211,8 +249,11 @@ def formulas_that_define(formula: Formula) -> Iterator[Definition]:
     for clause in formula.clauses:
         signs = [place for place, node in enumerate(clause) if node.kind is Kind.RELATION]
         link = clause[: signs[1]] if len(signs) > 1 else clause
+        body = link[signs[0] + 1 :] if signs else []
+        # A number is a value, and a list only gathers what has names of its own.
+        is_a_list = len(body) == 1 and has(body[0].children, Kind.SEPARATOR, Kind.DOTS)
         with contextlib.suppress(InputError):
-            if signs and not where.is_a_range(link):
+            if shapes.names_in(body) and not is_a_list and not where.is_a_range(link):
                 yield where.definition_in(link)
 
 

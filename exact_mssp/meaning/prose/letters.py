@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -19,6 +20,7 @@ from exact_mssp.meaning.scope import Scope
 from exact_mssp.models.pitman_yor import DP
 from exact_mssp.syntax import words
 from exact_mssp.syntax.declarations import Declaration
+from exact_mssp.syntax.tex.tree import Kind
 from exact_mssp.syntax.vocabulary import Definition
 from exact_mssp.terms.written import Law, Letter
 
@@ -81,8 +83,15 @@ class Letters:
         self.bind(found.values())
 
     def define(self, definition: Definition, is_the_users: bool = False) -> None:
+        """Once a letter names a term about the model, a formula for it is a claim."""
         key = definition.base if definition.indices or definition.arguments else definition.name
-        if is_the_users or self._definitions.get(key, (None, 0))[1] is not None:
+        earlier, section = self._definitions.get(key, (definition, self.section))
+        is_a_claim = (
+            section == self.section and _has_a_term(earlier) and not _has_a_term(definition)
+        )
+        if _has_a_term(definition):  # It names something new, and so hides any earlier role.
+            self._of_the_text.pop(Shape(definition.base, (None,) * len(definition.indices)), None)
+        if is_the_users or not (section is None or is_a_claim):
             self._definitions[key] = definition, None if is_the_users else self.section
 
     def take_roles_of(self, model: Model) -> None:
@@ -140,6 +149,11 @@ class Letters:
         return next(sections) not in (None, self.section)
 
 
+def _has_a_term(definition: Definition) -> bool:
+    pairs = itertools.pairwise(definition.body)
+    return any(x.text in words.OPERATORS and y.kind is Kind.BRACKETS for x, y in pairs)
+
+
 def _defines(definition: Definition, scope: Scope) -> bool:
     """Whether its letter has no meaning from words, nor a usual one that it only spells out."""
     letter: sympy.Expr = sympy.Symbol(definition.name)
@@ -148,7 +162,7 @@ def _defines(definition: Definition, scope: Scope) -> bool:
     if not scope.is_free(letter):
         return scope.is_bound(letter, Role.UNKNOWN)
     if definition.arguments:
-        is_an_operator = definition.name in words.OPERATORS
+        is_an_operator = definition.name in words.OPERATORS or definition.name in words.RESERVED
         is_of_a_set = scope.has(sympy.Symbol(definition.arguments[0]), Role.SET)
         return not (is_an_operator or is_of_a_set or scope.has(letter, Role.GIBBS_WEIGHT))
     if definition.indices:

@@ -39,7 +39,7 @@ _NAMES = {
     "DM": r"Dirichlet\W{1,3}multinomial",
     "GN": r"Gnedin(?: process| model| prior|-type|'s)",
     "NGG": r"normali[sz]ed generali[sz]ed gamma|(?-i:NGGP?\b)",
-    "Gibbs": r"Gibbs.type|Gibbs (?:partition|prior|coefficient)",
+    "Gibbs": r"Gibbs.type|Gibbs (?:partition|prior)",
     "DP": _DP,
     "franchise": r"(?:Chinese.)?restaurant.franchise",
     "restaurant": _LOOSE,
@@ -58,7 +58,7 @@ _NOUNS = re.compile(
 _AMBIGUOUS = re.compile(r"[A-Z]{2,3}s?|P[oó]lya.urn")
 # Any other word between an article and a name makes it another model, as "sticky" does.
 _HARMLESS = any_of(
-    """usual classical classic original conventional traditional so-called called typical general
+    """more most usual classical classic original conventional traditional so-called called typical general
     basic ordinary standard simple plain well-known famous celebrated popular same single
     one-parameter associated corresponding underlying independent"""
 )

@@ -157,7 +157,8 @@ class ModelsInForce:
 
     def model_for(self, mention: Mention, span: Span) -> Model:
         """Return the latest model of that name, with the letters that it had."""
-        model = next((x for x in reversed(self._earlier) if x.answers_to(mention)), None)
+        usual = mention._replace(name=LOOSE_NAMES.get(mention.name, [mention.name])[0])
+        model = next((x for x in reversed(self._earlier) if x.answers_to(usual)), None)
         if model is None:
             return Model.named(mention, span)
         return model if mention.is_ambiguous or not model.doubt else replace(model, doubt="")
@@ -166,12 +167,14 @@ class ModelsInForce:
         closed = [x for x in self._sections if x.level >= level]
         self._sections = [*(x for x in self._sections if x.level < level), _Section(level)]
         outer = next((x.model for x in reversed(self._sections) if x.model), None)
+        # From here on, a name no longer means a special case of it, or what could not be read.
+        self._earlier = [x for x in self._earlier if x.process and not x.process.assigned]
         self._rivals = []
         if outer and any(x.is_named_in_its_heading for x in closed):
             self.established = outer
-        named = [self.model_for(x, span) for x in mentions if not self._is_described(x)]
-        if named:
-            self.establish(named[0])
+        own = [x for x in mentions if x.stance is not Stance.ASIDE and not self._is_described(x)]
+        if named := [self.model_for(mention, span) for mention in own]:
+            self.establish(named[0], is_chosen=named[0].process is not None)
             self._sections[-1].is_named_in_its_heading = True
             self._rivals = [(model, None) for model in named[1:] if model.label != named[0].label]
 
@@ -185,24 +188,25 @@ class ModelsInForce:
     def hear(self, mention: Mention, span: Span, paragraph: int) -> None:
         """Take note of a name, for the sentences after it."""
         current, model = self.established, self.model_for(mention, span)
+        is_passing, is_chosen = mention.stance is Stance.PASSING, mention.stance is Stance.CHOICE
         if mention.stance is Stance.ASIDE:
             return
-        if current is None or (current.process is None and not self._is_chosen):
-            self.establish(model, mention.stance is Stance.CHOICE)
+        if current is None:
+            self.establish(model, is_chosen)
         elif current.answers_to(mention):
             self.established = current if mention.is_ambiguous else replace(current, doubt="")
-            if mention.stance is not Stance.PASSING and mention.name not in LOOSE_NAMES:
-                self._rivals = []
-        elif current.has_as_a_part(mention) or (
-            current.process is None and mention.name in LOOSE_NAMES
-        ):
+            self._rivals = self._rivals if is_passing or mention.name in LOOSE_NAMES else []
+        elif current.has_as_a_part(mention):
             return
-        elif mention.stance is Stance.CHOICE and (model.process or not self._is_chosen):
-            self.establish(model)
-        elif mention.stance is not Stance.PASSING and not self._is_chosen:
-            self.establish(model, is_chosen=False)
+        elif current.process is None and (is_passing or mention.name in LOOSE_NAMES):
+            # The parts of a model that is not known may be named too.
+            if not self._is_chosen:
+                self.establish(model, is_chosen=False)
+        elif (is_chosen and model.process) or not (is_passing or self._is_chosen):
+            self.establish(model, is_chosen)
         else:
-            is_brief = mention.stance is not Stance.TOPIC and self._sections[-1].model is not None
+            is_set_up_here = self._sections[-1].model is not None
+            is_brief = is_passing or (mention.stance is Stance.SETTING and is_set_up_here)
             self.add_rival(model, paragraph if is_brief and not mention.is_new else None)
 
     def candidates(self, paragraph: int) -> list[Model]:
@@ -215,6 +219,10 @@ class ModelsInForce:
         """Return the models that a formula's own sentence names for it. They beat those in force."""
         start = text.index(mark)
         current, own = self.established, [x for x in mentions if x.stance is not Stance.ASIDE]
+        # "In the restaurant process" may mean the one with no discount, whatever is in force.
+        is_open = current is not None and current.family == "PY" and {x.name for x in own} == {"restaurant"}
+        if current and is_open and own[0].stance is Stance.SETTING:
+            return [current, self.model_for(own[0], span)]
         own = [x for x in own if not self._is_described(x)]
         if current:
             own = [

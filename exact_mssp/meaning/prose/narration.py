@@ -24,6 +24,7 @@ from exact_mssp.meaning.prose.declarations import (
     source_of,
 )
 from exact_mssp.meaning.prose.glossary import Entries, read_entries
+from exact_mssp.meaning.prose.guard import guarded
 from exact_mssp.meaning.prose.letters import Letters, roles_in
 from exact_mssp.meaning.prose.model_names import (
     ANOTHER_MODEL,
@@ -39,6 +40,7 @@ from exact_mssp.syntax.declarations import Declaration
 from exact_mssp.syntax.tex.tokens import Span
 from exact_mssp.terms.written import EVERY, Comparison, Law
 
+_TIES = re.compile(r"[\s,]*(?:where|with|when|whenever|for|if|under)\b")
 _A_MIXTURE = re.compile(r"\b(?:with probability|otherwise)\b", re.IGNORECASE)
 _HAS_ATOMS = re.compile(
     r"\b(?<!non-)(?<!non )(?<!no )(?:discrete|atomic|atoms|vocabulary|finite (?:set|space|support)|countable)\b"
@@ -52,6 +54,8 @@ _A_NUMBER = re.compile(
 _LASTING = re.compile(
     r"\b(?:throughout|henceforth|from now on|in what follows|in the sequel)\b", re.IGNORECASE
 )
+# A slide's title may name a model, but starts no section of its own.
+_LOWEST_SECTION = 3
 
 
 class Assumption(NamedTuple):
@@ -89,6 +93,8 @@ class Narration:
         # Words of a supposition that are not understood, with the sentence that has them.
         self._suppositions: list[tuple[list[str], Sentence]] = []
         self._pending = Entries()
+        # The models that a later part of this sentence replaces.
+        self._superseded: list[Model] = []
         self._user_values: list[Comparison] = []
         self._notation: dict[str, int] = {}
         for sentence in reversed(sentences):  # Before it is defined, it has its first definition.
@@ -99,12 +105,18 @@ class Narration:
         for number, sentence in enumerate(self._sentences):
             mentions = mentions_in(sentence.text)
             if sentence.level is not None:
-                self.letters.section += 1
+                self.letters.section += sentence.level <= _LOWEST_SECTION
                 self._models.start_section(sentence.level, mentions, sentence.span)
-            declared, is_new_model = self._read(sentence, mentions)
+            earlier = self._models.candidates(sentence.paragraph)
+            read = guarded(functools.partial(self._read, sentence, mentions))
+            if isinstance(read, str):  # It may have declared anything.
+                problem = f"a sentence before it could not be read: {read}"
+                self._models.establish(Model.unknown(problem, sentence.span))
+            declared, is_new_model = (set(), True) if isinstance(read, str) else read
             own = [] if is_new_model else mentions_in(sentence.with_its_lead())
             for mark in sentence.marks():
                 self._follow_the_user(sentence.formulas[mark[0]], sentence)
+                self._superseded = earlier if _comes_before(sentence, mark.end(), declared) else []
                 yield (
                     sentence,
                     mark[0],
@@ -419,7 +431,11 @@ class Narration:
         self, sentence: Sentence, mark: str, mentions: Sequence[Mention]
     ) -> list[Model]:
         named = self._models.named_for(sentence.with_its_lead(), mentions, mark, sentence.span)
-        of_the_text, stated = named or self._models.candidates(sentence.paragraph), self._stated
+        in_force = [*self._models.candidates(sentence.paragraph), *self._superseded]
+        of_the_text, stated = (
+            named or [*{x.label: x for x in in_force[::-1]}.values()][::-1],
+            self._stated,
+        )
         if stated is None:
             return of_the_text
         # A bare name from the user takes the letters that the text declares for that model.
@@ -429,6 +445,16 @@ class Narration:
             return [x for x in of_the_text if x.lettered]
         others = [x for x in named if x.process and x.family != stated.family]
         return [*others, stated] if stated is self._given else [stated]
+
+
+def _comes_before(sentence: Sentence, place: int, declared: set[Span]) -> bool:
+    """Whether a model is declared later in the sentence, and no word ties that to this place."""
+    rest = sentence.text[place:]
+    for mark in re.finditer(FORMULA, rest):
+        own = sentence.formulas[mark[0]].node.span
+        if any(x.source is own.source and own.start <= x.start < own.stop for x in declared):
+            return not _TIES.match(rest[: mark.start()])
+    return False
 
 
 def _is_beside(earlier: Sentence, sentence: Sentence) -> bool:

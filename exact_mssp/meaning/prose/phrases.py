@@ -26,27 +26,30 @@ KINDS = "cluster species table block type allele taxon taxa dish colou?r"
 # These are species only if they are called distinct or the like: components may be empty.
 SLOTS = "value atom component group class categor(?:y|ie) label element parameter observation"
 DRAWS = """observation customer draw (?:data_?)?point individual item people person element object
-    subject value member gene unit token variable label parameter patron diner ball sample"""
+    subject value member gene unit token variable label parameter patron client diner ball sample"""
 SEEN = """distinct unique different occupied non-?empty observed existing active represented current
     total random resulting induced sampled latent mixture"""
 _KIND, _DRAW = (f"{any_of(words)}(?:e?s)?" for words in (f"{KINDS} {SLOTS}", DRAWS))
 _DISTINCT = any_of("distinct unique different occupied non-?empty existing active represented")
 _SPECIES = rf"{_some(SEEN)}(?:{any_of(KINDS)}|{_DISTINCT} {_some(SEEN)}(?:cluster |species )?{_KIND})(?:e?s)?"
-_THE = r"(?:(?:the|an?|our|this|that|its|their) )?"
+_THE = r"(?:(?:the|an?|our|this|that|its|their|each|some) )?"
 _IS_SEEN = _some(
     """that which who are is have has been already currently observed seen present found so far
     occupied appearing appear generated induced obtained formed represented discovered created
-    sitting seated sit assigned allocated belonging contained"""
+    sitting seated sit assigned allocated belonging belong known_to falling fall contained"""
 )
 _IN = any_of("among amongst in after from of out_of within for by with on")
 _SAMPLE = (
     rf"{_THE}{_some('first whole observed pooled random current entire')}"
     rf"(?:(?:sample|data|data ?set|partition|restaurant|sequence)(?: <data>)?"
     rf"(?: of(?: size)? <[in]>(?: {_DRAW})?)?|<[in]> {_DRAW}|(?:{_DRAW} )?<data>|{_DRAW})"
-    rf"(?: (?:from|of) (?:<x>|<data>|{_THE}(?:process|model|prior)))?"
     r"(?: (?:have|are) (?:been )?(?:arrived|seated|drawn|observed))?"
 )
-_IN_THE_SAMPLE = rf" {_IS_SEEN}(?:{_IN} {_SAMPLE} )?"
+_FROM_THE_MODEL = (
+    rf"(?:{_some('arising drawn sampled')}(?:from|of|under|by|in) {_THE}"
+    r"(?:<x> |<data> |process |model |prior |<model> (?:with .*)?))?"
+)
+_IN_THE_SAMPLE = rf" {_IS_SEEN}(?:(?:{_IN}|(?:when|after) (?:draw|sampl|observ)ing) {_SAMPLE} )?{_FROM_THE_MODEL}"
 _GROUP = any_of("group sample population restaurant document site study area")
 # These are the only brackets that capture.
 _OF_A_GROUP = rf"(?:in|of|from|within|at|for) {_THE}(?:{_GROUP} (<i>)|(<i>)-?th {_GROUP})"
@@ -76,7 +79,7 @@ _FIXED = _some(
 _PHRASES = {
     Role.SINGLETON_COUNT: rf"number of (?:singletons|singleton {_KIND}|{_SPECIES} {_IS_SEEN}"
     rf"(?:(?:of size|with frequency) (?:one|<1>)|(?:exactly |only )?once)){_IN_THE_SAMPLE}",
-    Role.MULTIPLICITY: rf"number of {_SPECIES} {_IS_SEEN}(?:{_TIMES} )?(?:size |frequency |abundance )?"
+    Role.MULTIPLICITY: rf"number of {_some(SEEN)}{_KIND} {_IS_SEEN}(?:{_TIMES} )?(?:size |frequency |abundance )?"
     rf"(?:exactly )?<i>(?: times| {_DRAW})?{_IN_THE_SAMPLE}",
     Role.SHARED_COUNT: rf"number of (?:(?:shared|common) {_SPECIES}|{_SPECIES} {_IS_SEEN}(?:shared|common)) "
     rf"(?:(?:by|between|across|to|among|in) {_THE}(?:two|both) {_GROUP}s (?:of sizes <i> and <i> )?)?",
@@ -90,14 +93,16 @@ _PHRASES = {
     Role.SIZE: rf"(?:total )?(?:number of {_DRAW}{_IN_THE_SAMPLE}|sample size |size of {_SAMPLE} )",
     Role.FREQUENCY: rf"(?:{_SIZE} {_ONE_SPECIES} {_OF_A_GROUP}|number of {_DRAW} "
     rf"{_OF_A_GROUP} {_IS_SEEN}{_HOLDS} {_ONE_SPECIES}) {_BUT_ONE}",
-    Role.BLOCK_SIZE: rf"(?:{_SIZE} {_ONE_SPECIES}|{_KIND} (?:size|count|frequenc(?:y|ie))s?|frequencies"
+    Role.BLOCK_SIZE: rf"(?:{_SIZE} {_ONE_SPECIES}|{_KIND} (?:size|count|frequenc(?:y|ie))s?|frequencies|frequency table"
     rf"|number of times (?:that )?{_ONE_SPECIES} (?:appears|occurs|is seen|is observed))"
     rf"{_IN_THE_SAMPLE}{_BUT_ONE}",
     Role.OBSERVATION: rf"(?:{_some('latent')}{_KIND} )?(?:{_KIND}|assignment|allocation|indicator|membership)s? "
     rf"(?:of|for|chosen by|assigned to) {_THE}(?:{_DRAW} <i>|<i>-?th {_DRAW}) "
+    rf"|{_KIND} (?:(?:to|at|in) which|that|where) {_THE}(?:{_DRAW} <i>|<i>-?th {_DRAW}) "
+    r"(?:belongs|sits|is (?:assigned|seated|allocated)|chooses|joins)(?: to| at)? "
     rf"|<i>-?th {_DRAW} |{_DRAW} <i> |(?:cluster|table) (?:label|assignment|allocation|indicator)s? "
-    rf"|{_some('exchangeable i.?i.?d.? random independent')}(?:sample|sequence|draws|observations)"
-    rf"(?: of(?: size)? <[in]>)?(?: of {_DRAW})?(?: (?:drawn )?from {_THE}(?:<x>|<model>|it))? ",
+    rf"|{_some('exchangeable i.?i.?d.? random independent')}(?:sample|sequence|collection|draws|observations)"
+    rf"(?: of(?: size)? <[in]>)?(?: of (?:{_DRAW}|{_KIND}))? {_IS_SEEN}{_FROM_THE_MODEL}",
     Role.SPECIES: rf"(?:<[ixn]>(?:-?th)? )?{_DISTINCT} (?:species )?{_KIND}{_IN_THE_SAMPLE}",
     Role.PARTITION: rf"{_some('random induced exchangeable')}partition (?:of (?:<f>|<x>|<data>|{_SAMPLE}) )?",
     Role.BASE_CONCENTRATION: rf"{_OF_THE_BASE} {_CONCENTRATION}",

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from exact_mssp.errors import InputError
+from exact_mssp.meaning.roles import Shape
 from exact_mssp.syntax import shapes
 from exact_mssp.syntax.choices import Choices
 from exact_mssp.syntax.clauses import clauses_of
@@ -22,7 +23,7 @@ from exact_mssp.syntax.tex.tokens import Span
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, descendants, has, span_of, split_at
 from exact_mssp.syntax.vocabulary import Vocabulary
 from exact_mssp.terms.names import spelled_out
-from exact_mssp.terms.written import Call, Comparison, Letter, Operator, Run, SetOperation
+from exact_mssp.terms.written import Call, Comparison, Letter, Operator, SetOperation
 
 # In a sentence's text, a formula stands as its number between dollar signs.
 FORMULA = r"\$\d+\$"
@@ -112,9 +113,8 @@ def _may_state_something(equation: Nodes) -> bool:
 
 
 def is_a_name(written: Any) -> bool:
-    if isinstance(written, Call):
-        return len(written.arguments) == 1 and not written.given
-    return isinstance(written, (Letter, Run)) or bool(written.is_Symbol)
+    is_a_function = isinstance(written, Call) and (len(written.arguments) != 1 or written.given)
+    return Shape.of(written) is not None and not is_a_function
 
 
 def _is_a_condition(stated: Comparison) -> bool:

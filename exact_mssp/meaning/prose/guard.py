@@ -1,0 +1,30 @@
+"""Gives each sentence and statement its share of the work, and keeps its faults to itself."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from exact_mssp.budget import current_limits, within_budget, work_limit
+from exact_mssp.errors import LimitError, MSSPError
+
+Result = TypeVar("Result")
+_SHARE_OF_A_STATEMENT = 0.05
+
+
+def guarded(compute: Callable[[], Result], share: float = _SHARE_OF_A_STATEMENT) -> Result | str:
+    """Return its result, or why there is none. Whatever goes wrong costs this statement only."""
+
+    def within_its_share() -> Result:
+        with work_limit(current_limits().steps * share):
+            return within_budget("it", compute)
+
+    try:
+        # The command line ends a computation that is stuck, but only at the whole limit.
+        return within_budget("it", within_its_share)
+    except LimitError:
+        return "it needs more than its share of the work; raise --limit"
+    except MSSPError as error:
+        return str(error.args[0])
+    except Exception as error:
+        return f"the reader failed on it: {error!r}"
