@@ -40,6 +40,10 @@ _FULL_STOP = re.compile(rf"({_ABBREVIATION}\.)|[.!?。](?= +[^a-z ]|$)|。")
 _GOES_ON = re.compile(r"\W*(?:[Ww]here|Here|In this (?:expression|formula|equation))\b")
 
 
+def _is_a_display(node: Node) -> bool:
+    return node.kind is Kind.ENVIRONMENT and node.text.removesuffix("*") in _DISPLAYS
+
+
 class Document:
     """`last_comments` stand after every formula."""
 
@@ -72,11 +76,7 @@ class Document:
         while cursor:
             node = cursor.take()
             self._waiting += self._before(node.span)
-            if (
-                node.kind is Kind.MATH
-                or node.is_a(Kind.ENVIRONMENT)
-                and node.text.removesuffix("*") in _DISPLAYS
-            ):
+            if node.kind is Kind.MATH or _is_a_display(node):
                 self._read_formula(node)
             elif node.kind is Kind.ENVIRONMENT:
                 self._read_environment(node)
@@ -87,14 +87,14 @@ class Document:
             elif node.text in _OVERLAYS:
                 cursor.option("<", ">")
                 self._has_a_break = self._has_a_break or node.text == r"\only"
-            elif node.text == r"\par":
+            elif node.text in ("\n", r"\par"):
                 self._has_a_break = True
             elif node.text == r"\item":
                 self._start_an_item()
             elif node.text in (r"\\", "&"):
                 self._write(". " if node.text == "&" else " ", node.span)
             elif not node.text.startswith("\\") or node.text[1:].isalpha() or node.text == "\\ ":
-                is_printed = len(node.text) == 1 and node.text not in "~$\n"
+                is_printed = len(node.text) == 1 and node.text not in "~$"
                 self._write(node.text if is_printed else " ", node.span)
 
     def _write(self, text: str, span: Span, is_a_display: bool = False) -> None:

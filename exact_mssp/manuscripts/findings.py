@@ -13,7 +13,9 @@ from exact_mssp.errors import InputError
 from exact_mssp.manuscripts import markdown
 from exact_mssp.manuscripts.report import Finding
 from exact_mssp.meaning.claims.readings import Reading
-from exact_mssp.meaning.prose.assertions import Assertion, Chain, Doubt, Unresolved
+from exact_mssp.meaning.prose.assertions import Chain, Unresolved
+from exact_mssp.meaning.prose.glossary import Doubt
+from exact_mssp.meaning.prose.resolver import Assertion
 from exact_mssp.meaning.roles import Role
 from exact_mssp.syntax.tex.tokens import Span
 from exact_mssp.terms.discrete import Entry
@@ -25,10 +27,12 @@ def findings_of(chain: Chain) -> Iterator[Finding]:
     verdicts = [x for x in outcomes if isinstance(x, Verdict)]
     if verdicts:
         yield Finding.of(chain.span, weakest(verdicts))
-    unresolved = sorted((x for x in outcomes if isinstance(x, Unresolved)), key=lambda x: not x.line)
-    for reason, line, *_ in [x for x in unresolved if not (verdicts and x.is_only_a_name)][:1]:
-        advice = "a line such as" if "is" in line.split() or "~" in line else "the line"
-        yield Finding.skipped(chain.span, reason + settled_by(line, chain.span, advice))
+    unresolved = sorted(
+        (x for x in outcomes if isinstance(x, Unresolved)), key=lambda x: not x.line
+    )
+    for link in [x for x in unresolved if not (verdicts and x.is_only_a_name)][:1]:
+        advice = "a line such as" if link.is_a_sample else "the line"
+        yield Finding.skipped(chain.span, link.reason + settled_by(link.line, chain.span, advice))
 
 
 def settled_by(line: str, span: Span, advice: str = "the line") -> str:

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from exact_mssp.manuscripts.document import Document
 from exact_mssp.manuscripts.report import place_of
-from exact_mssp.meaning.prose.assertions import Assertion, Chain, Unresolved
+from exact_mssp.meaning.prose.assertions import Chain, Unresolved
 from exact_mssp.meaning.prose.glossary import GlossaryError
+from exact_mssp.meaning.prose.resolver import Assertion
 from exact_mssp.meaning.prose.sentences import Comment
 from exact_mssp.meaning.roles import Binding, Role, Source
 from exact_mssp.syntax.tex.expansion import read_source
@@ -59,9 +60,8 @@ def glossary_of(chains: Iterable[Chain]) -> str:
         for key, text, remark in (x for link in links for x in _entries(link)):
             if latest.get(key) != text:
                 latest[key] = text
-                lines.append(
-                    f"{'# ' * bool(remark)}{place_of(span)}: {text}{f'  # {remark}' * bool(remark)}\n"
-                )
+                line = f"{place_of(span)}: {text}"
+                lines.append(f"# {line}  # {remark}\n" if remark else f"{line}\n")
     return _HEADER + "".join(lines)
 
 

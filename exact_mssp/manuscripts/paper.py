@@ -73,7 +73,7 @@ def _check_is_no_input(target: Path, document: Document, glossary: str | Path | 
 
 
 class Paper:
-    """A manuscript in which every statement has been given its meaning, and none yet its verdict."""
+    """A manuscript in which every statement has its meaning, and none yet its verdict."""
 
     def __init__(
         self,
@@ -107,14 +107,8 @@ class Paper:
             if self._cells.has(formula):
                 self.chains += self._cells.resolved(formula, setting, narration)
                 continue
-            passages, own = formula.statements, []
-            if chances.is_a_chance(sentence, mark):
-                found = chances.in_symbols(sentence, mark, paragraph[:-1], narration.letters.so_far)
-                passages, own = (
-                    ([found[0]._replace(span=formula.node.span)], found[1])
-                    if found
-                    else (passages, own)
-                )
+            in_words = chances.in_symbols(sentence, mark, paragraph[:-1], narration.letters)
+            passages, own = ([in_words[0]], in_words[1]) if in_words else (formula.statements, [])
             if passages:
                 self._add_chains(passages, setting(), own)
 
@@ -122,11 +116,11 @@ class Paper:
         self, passages: Sequence[Passage], setting: Setting, own: Sequence[Binding]
     ) -> None:
         for passage in passages:
-            chains = guarded(
+            found = guarded(
                 functools.partial(_all, chains_of(passage, setting, self._narration, own))
             )
             self.chains += (
-                [Chain(passage.span, [Unresolved(chains)])] if isinstance(chains, str) else chains
+                [Chain(passage.span, [Unresolved(found)])] if isinstance(found, str) else found
             )
 
     def findings(self) -> Iterator[Finding]:

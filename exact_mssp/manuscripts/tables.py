@@ -14,19 +14,20 @@ from exact_mssp.checking.verdict import Verdict
 from exact_mssp.errors import InputError
 from exact_mssp.manuscripts.findings import with_doubts
 from exact_mssp.manuscripts.report import Finding
-from exact_mssp.meaning.prose.assertions import Chain, Doubt, Unresolved, chains_of
+from exact_mssp.meaning.prose.assertions import SKIPPED, Chain, Unresolved, chains_of
 from exact_mssp.meaning.prose.conditions import Surroundings
+from exact_mssp.meaning.prose.glossary import Doubt
+from exact_mssp.meaning.prose.guard import guarded
 from exact_mssp.meaning.prose.models import Model
 from exact_mssp.meaning.prose.narration import Narration, Setting
+from exact_mssp.meaning.prose.resolver import Assertion
 from exact_mssp.meaning.prose.sentences import Formula
 from exact_mssp.meaning.roles import Binding, Role, Shape, Source
 from exact_mssp.quantities.open_question import OpenQuestion
-from exact_mssp.syntax.formula import Passage
 from exact_mssp.syntax.tex.tabular import Cell, Tabular
 from exact_mssp.syntax.tex.tokens import Span
 from exact_mssp.syntax.tex.tree import Kind, descendants, latex_of, span_of
 from exact_mssp.tables.formulas import LINES
-from exact_mssp.terms.names import GREEK, spelled_out
 
 _LINES = {cells.key(line.label): line for line in LINES}
 _TERMS = {
@@ -73,65 +74,52 @@ def _quantity(label: Cell) -> str:
 
 
 class Cells:
-    """The cells to check. Those of a term have their chains, and the others are `named`."""
+    """The cells to check. Those that are no statements are `named`: formulas for a quantity."""
 
     def __init__(self, tabulars: Iterable[Tabular]) -> None:
-        matches = [match for tabular in tabulars for match in matches_in(tabular)]
-        self._matches = {x.span: match for match in matches for x in descendants(match.cell.nodes)}
-        self.named = [NamedCell(match) for match in matches if not _is_a_term(match)]
-        self._met: set[int] = set()
+        cells_found = [TableCell(match) for each in tabulars for match in matches_in(each)]
+        self._at = {
+            x.span: cell for cell in cells_found for x in descendants(cell.match.cell.nodes)
+        }
+        self.named = [cell for cell in cells_found if not _is_a_term(cell.match)]
+        self._met: set[TableCell] = set()
 
     def has(self, formula: Formula) -> bool:
-        return formula.node.span in self._matches
+        return formula.node.span in self._at
 
     def resolved(
         self, formula: Formula, setting: Callable[[], Setting], narration: Narration
     ) -> list[Chain]:
         """Return the chain of the formula's cell, if it is a statement and was not yet met."""
-        match = self._matches[formula.node.span]
-        if id(match) in self._met:
+        if (cell := self._at[formula.node.span]) in self._met:
             return []
-        self._met.add(id(match))
-        model, span = Model(match.label, match.process), span_of(match.cell.nodes)
-        own = replace(setting(), models=[model], around=Surroundings(), values=[])
-        cell = next((x for x in self.named if x.match is match), None)
-        try:
-            passage = cells.formula(match.cell, (), ())
-            is_a_statement = match.quantity in _TERMS and not _has_the_models_letters(
-                passage, match
-            )
-            if cell and not is_a_statement and not own.entries.skips:
-                cell.is_as_stated = own.entries.is_as_stated
-                return []
-            self.named = [x for x in self.named if x is not cell]
-            if match.cell.doubt:
-                raise InputError(match.cell.doubt)
-            passage = equated(_TERMS.get(match.quantity, match.quantity), passage)._replace(
-                span=span
-            )
-            return [*chains_of(passage, own, narration, _OF_THE_TERMS if cell else ())]
-        except InputError as error:
-            return [] if cell in self.named else [Chain(span, [Unresolved(error.args[0])])]
+        self._met.add(cell)
+        model = Model(cell.match.label, cell.match.process)
+        own = replace(setting(), models=[model], around=Surroundings())
+        cell.is_as_stated = own.entries.is_as_stated
+        chains = guarded(lambda: cell.as_a_statement(own, narration))
+        if isinstance(chains, str):
+            chains = [Chain(cell.span, [Unresolved(chains)])]
+        if cell in self.named and not own.entries.skips and not _has_other_letters(chains):
+            return []
+        self.named = [each for each in self.named if each is not cell]
+        return chains
 
 
 def _is_a_term(match: Match) -> bool:
     return match.quantity not in (*_LINES, *_TERMS, *LIMIT_COLUMNS)
 
 
-def _has_the_models_letters(cell: Passage, match: Match) -> bool:
-    own = {symbol.name.partition("_")[0] for symbol in match.process.symbols()}
-    greek = {spelled_out(text) for text in cells.leaves(cell.tree)} & GREEK
-    return (
-        bool(greek & own)
-        and greek <= own | {"Gamma", "psi", "rho"}
-        or not greek
-        and not match.process.is_one_measure
-    )
+def _has_other_letters(chains: list[Chain]) -> bool:
+    """Whether a parameter has a letter from the text, or another than the catalogue's."""
+    links = (x for chain in chains for x in chain.links if isinstance(x, Assertion))
+    parameters = (x for link in links for x in link.readings[0].bindings if x.value is not None)
+    return any(x.source > Source.CONVENTION or not x.is_its_own_value for x in parameters)
 
 
 @dataclass(eq=False)
-class NamedCell:
-    """A formula for a named quantity, in the catalogue's letters."""
+class TableCell:
+    """As a formula for a named quantity, it is in the catalogue's letters."""
 
     match: Match
     is_as_stated: bool = False
@@ -139,6 +127,21 @@ class NamedCell:
     @property
     def span(self) -> Span:
         return span_of(self.match.cell.nodes)
+
+    def as_a_statement(self, setting: Setting, narration: Narration) -> list[Chain]:
+        match = self.match
+        if match.cell.doubt:
+            raise InputError(match.cell.doubt)
+        if not _is_a_term(match) and match.quantity not in _TERMS:
+            return [Chain(self.span, [Unresolved(SKIPPED)])] if setting.entries.skips else []
+        term, formula = (
+            _TERMS.get(match.quantity, match.quantity),
+            cells.formula(match.cell, (), ()),
+        )
+        own = () if _is_a_term(match) else _OF_THE_TERMS
+        return [
+            *chains_of(equated(term, formula)._replace(span=self.span), setting, narration, own)
+        ]
 
     def finding(self) -> Finding:
         match, verdict = self.match, self._verdict()

@@ -83,6 +83,7 @@ _USUAL = _rows(
         Role.PARTITION: "Pi pi rho C Psi z c s Z",
         Role.BLOCK: "A B C S b c p",
         Role.SIZE: "n N",
+        Role.GROUP_SIZE: "n N c",
         Role.GROUP_COUNT: "J",
         Role.SPECIES_COUNT: "K k",
         Role.MULTIPLICITY: "M m",

@@ -132,6 +132,14 @@ class Shape(NamedTuple):
         """Return it with every index varying. The index 0 stays, since it marks the base."""
         return self._replace(indices=tuple(x if x == "0" else None for x in self.indices))
 
+    @property
+    def letter(self) -> sympy.Expr:
+        """Return a written letter that has this shape."""
+        indices = [
+            sympy.sympify(x) if x and x.isdigit() else sympy.Symbol(x or "j") for x in self.indices
+        ]
+        return Letter(self.base, self.base, indices, [])
+
     def written(self, role: Role) -> str:
         letters = _INDICES.get(role, "jki")
         if role in (*DRAWS, Role.GROUP_SPECIES_COUNT) and len(self.indices) == 2:

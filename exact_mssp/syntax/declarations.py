@@ -119,7 +119,7 @@ def _is_a_declaration(clause: Nodes) -> bool:
     relations = [sign.text for sign in signs]
     if not signs:
         raise span_of(clause).error("this declares nothing: it has neither ~ nor =")
-    if relations in (["~"], ["=="], ["==", "~"]):
+    if relations in (["~"], ["=="], ["==", "~"], ["~", "=="]):
         return True
     if "~" in relations or "==" in relations:
         raise signs[1].error("a declaration has one name, one ~ or =, and its law or value")
@@ -140,6 +140,10 @@ class _Reader:
     def declarations(self, clause: Nodes) -> Iterator[Declaration]:
         """Yield one for each name on the left. What stands after a bar adds nothing to the law."""
         (left, *middle, right), signs = split_at(clause, Kind.RELATION)
+        if [sign.text for sign in signs] == ["~", "=="]:  # As in G_j ~ Q = ...
+            yield from self.declarations([*left, signs[0], *middle[0]])
+            yield from self.declarations([*middle[0], signs[1], *right])
+            return
         is_drawn, span = signs[-1].text == "~", span_of(clause)
         if not left or not right:
             raise signs[-1].error("a side is missing here")

@@ -67,6 +67,7 @@ SIGNS: dict[str, tuple[Kind, str]] = {
         (Kind.RELATION, "→", r"-> → ⟶ \to \rightarrow \longrightarrow"),
         (Kind.RELATION, "∈", r"∈ \in"),
         (Kind.RELATION, "⊂", r"⊂ ⊆ \subset \subseteq"),
+        (Kind.RELATION, "⊃", r"⊃ ⊇ \supset \supseteq"),
         (Kind.RELATION, "∉", r"∉ \notin"),
         (Kind.ARROW, "up", r"\uparrow ↑ \nearrow ↗"),
         (Kind.ARROW, "down", r"\downarrow ↓ \searrow ↘"),

@@ -155,7 +155,7 @@ def _is_a_condition(clause: Clause) -> bool:
     sides, signs = split_at(with_plain_arrows(clause.nodes)[0], Kind.RELATION)
     if not signs or signs[0].text in ("~", "∝", "≈", "≍"):
         return clause.word not in ("", *DEFINING)
-    if clause.word not in ("", *DEFINING) or signs[0].text in ("∈", "⊂"):
+    if clause.word not in ("", *DEFINING) or signs[0].text in ("∈", "⊂", "⊃"):
         return True
     if signs[0].text == "==" and [node.text for node in sides[1]] == ["∅"]:
         return True

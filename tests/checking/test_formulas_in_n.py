@@ -75,7 +75,7 @@ def test_a_witness_has_counts_that_can_occur():
         (f"{DP_MEAN} = 1 = {DP_MEAN}", "refuted", "the step from side 1 breaks at side 2"),
         (f"E(K_n) = n = {DP_MEAN}", "refuted", "starts wrongly at side 2"),
         (rf"E(K_n) = \frac{{\theta}}{{n}} = {DP_MEAN}", "undecided", "side 2 could not be read"),
-        (rf"E(K_n) = n - \mathbb{{E}}[R_n] = {DP_MEAN}", "undecided", "nothing fixes what R is"),
+        (rf"E(K_n) = n - \mathbb{{E}}[R_n] = {DP_MEAN}", "undecided", "nothing fixes what R_n is"),
     ],
 )
 def test_a_chain_says_which_step_broke(formula, status, words):

@@ -181,7 +181,8 @@ def test_a_manuscript_on_a_franchise(tmp_path):
     path = tmp_path / "paper.tex"
     path.write_text(
         r"We use a hierarchical Dirichlet process, $G_j \sim DP(\alpha, G_0)$ and "
-        r"$G_0 \sim DP(\gamma, H)$."
+        r"$G_0 \sim DP(\gamma, H)$. Let $m_{jk}$ be the number of tables in restaurant $j$ serving "
+        r"dish $k$, $n_{jk}$ the count of dish $k$ in restaurant $j$ and $J$ the number of groups."
         + "".join(f"\nThen \\[{x}\\]" for x in (STATEMENTS[0][2], right, wrong))
     )
     statuses = [row[3] for row in sorted(em.verify_paper(path).sheet().rows)]

@@ -55,7 +55,6 @@ def test_declarations_are_a_model_for_every_kind_of_command(run):
     [
         ("G ~ DP(a, H); t_i ~ G; x_i ~ N(t_i, 1)", "P(x_1 = x_2) = 1/(1+a)"),
         (HDP, "Var(G_0(A)) = H(A)(1 - H(A))/(1+g)"),
-        (f"{HDP}; x_{{i,j}} ~ G_j", "P(x_{1,1} = x_{1,2}) = 1/(1+g)"),
         ("G, F ~ DP(a, H); X_i ~ G; Y_i ~ F", "P(X_1 = Y_1) = 0"),
         ("G_0 ~ DP(a, H)", "E[G_0(A)] = H(A)"),
         ("G_j ~ Q; Q ~ DP(a DP(b H))", "E[Q(A)] = H(A)"),
@@ -63,11 +62,12 @@ def test_declarations_are_a_model_for_every_kind_of_command(run):
         ("w ~ Dir(a/K, ..., a/K); z_i ~ w", "P(z_1 = 1) = 1"),
         ("G ~ DP(a, P); X_i ~ G", "Var(P(A)) = 0"),
         ("H ~ DP(a, G); X_i ~ H", "Var(G(A)) = 0"),
-        ("G ~ DP(a)", "E[G(A)] = a(A)"),
     ],
 )
 def test_a_declared_name_is_not_taken_for_what_it_is_spelt_like(text, statement):
-    with pytest.raises(em.InputError, match="the model declares"):
+    with pytest.raises(
+        em.InputError, match="the model declares|nothing in this is known to be random|its base"
+    ):
         em.verify(em.read_model(text).with_parameters(a=1), statement)
 
 
@@ -75,6 +75,9 @@ def test_a_declared_name_is_not_taken_for_what_it_is_spelt_like(text, statement)
     ("text", "statement", "status"),
     [
         ("G ~ DP(2a, H); X_i ~ G", "P(X_1 = X_2) = 1/(1+2a)", "proved"),
+        ("G ~ DP(a)", "E[G(A)] = a(A)/a", "proved"),
+        ("G ~ DP(a)", "E[G(A)] = a(A)", "refuted"),
+        (f"{HDP}; x_{{i,j}} ~ G_j", "P(x_{1,1} = x_{1,2}) = 1/(1+g)", "proved"),
         ("G ~ DP(2a, H); X_i ~ G", "P(X_1 = X_2) = 1/(1+a)", "refuted"),
         ("G ~ DP(a, H); t_i ~ G; x_i ~ N(t_i, 1)", "P(t_1 = t_2) = 1/(1+a)", "proved"),
         ("w ~ GEM(a); z_i ~ Cat(w)", "P(z_1 = z_2) = 1/(1+a)", "proved"),

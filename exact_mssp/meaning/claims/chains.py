@@ -15,7 +15,7 @@ from exact_mssp.meaning.claims import events
 from exact_mssp.meaning.claims.context import SPECIES_SEEN, Context, NextDraw, Prior
 from exact_mssp.meaning.claims.laws import Subject, WeightsOfTheSpecies, WholeMeasure
 from exact_mssp.meaning.claims.operators import is_a_parameter
-from exact_mssp.meaning.claims.sets import EMPTY_SET
+from exact_mssp.meaning.claims.sets import is_about_sets
 from exact_mssp.meaning.claims.translation import Translation
 from exact_mssp.meaning.claims.uses import base_of, is_indexed, is_of_a_set
 from exact_mssp.meaning.roles import Role
@@ -47,7 +47,7 @@ class OnlyANameError(FormulaError):
 
 def written_sides(scope: Scope, statement: Statement) -> list[Any]:
     """With each name that the chain itself defines written out, and a partition made finite."""
-    sides = [side.value for side in statement.sides]
+    sides: list[Any] = [side.value for side in statement.sides]
     sides = _with_given_counts(scope, _with_named_sizes(scope, sides))
     signs = [sign.text for sign in statement.relations]
     for place, (sign, pair) in enumerate(zip(signs, itertools.pairwise(sides))):
@@ -378,14 +378,9 @@ def _conditions(
         elif _is_about_groups(context, each):
             own = context.condition(each)
             context.group_conditions += [x for x in own if x.free_symbols <= {*context.groups}]
-        elif not _is_about_sets(each):
+        elif not is_about_sets(each):  # The cells have met those already.
             conditions += context.condition(each)
     return tuple(conditions), approaches
-
-
-def _is_about_sets(condition: Comparison) -> bool:
-    """Whether it is one that the cells have met already."""
-    return condition.sign == "⊂" or condition.right == EMPTY_SET
 
 
 def _is_about_groups(context: Translation, condition: Comparison) -> bool:

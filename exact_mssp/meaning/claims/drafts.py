@@ -62,11 +62,11 @@ def _cells(context: Context, sides: Sequence[Any], conditions: Sequence[Comparis
         return Cells.disjoint(names, cover=True)
     if len(names) == 1:
         return Cells.overlapping(names)
-    if inclusions := [x for x in conditions if x.sign == "⊂"]:
+    if inclusions := [x for x in conditions if x.sign in "⊂⊃"]:
         pair = [set_name(side) for side in (inclusions[0].left, inclusions[0].right)]
         if len(inclusions) > 1 or {*pair} != {*names}:
             raise context.error("an inclusion is understood between the statement's two sets")
-        return Cells.nested(*map(str, pair))
+        return Cells.nested(*map(str, pair if inclusions[0].sign == "⊂" else pair[::-1]))
     if sympy.Tuple(*sides, *conditions).has(EMPTY_SET):
         return Cells.disjoint(names)
     is_open = not sympy.Tuple(*sides).has(SetOperation)

@@ -32,7 +32,7 @@ def expanded(link: Link, parameters: Collection[sympy.Expr]) -> list[Link]:
         values = sympy.Tuple(each.truth, each.formula, *each.conditions)
         if values.replace(lambda x: isinstance(x, Limit), lambda x: x.body).has(*_NOT_VALUES):
             raise InputError("a part of this statement stands where a value is expected")
-        if each.relation in ("!=", "∈", "∉"):
+        if each.relation in ("!=", "∈", "∉", "⊂", "⊃"):
             raise InputError(f"a statement with {each.relation} cannot be checked")
     return links
 

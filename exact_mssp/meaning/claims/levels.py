@@ -44,6 +44,15 @@ class Rule(NamedTuple):
     guess: str
 
 
+def may_be_of_one_level(display: Display, scope: Scope) -> bool:
+    """Whether it is given a base, or has a letter with two indices."""
+    sides = sympy.Tuple(*(x.value for each in display.statements for x in each.sides))
+    given = (x for part in sides.atoms(Given, Operator) for x in part.given)
+    has_a_parent = any(scope.has(x, Role.PARENT) for x in sides.atoms(Letter))
+    has_two_indices = any(len(letter.lower) > 1 for letter in sides.atoms(Letter))
+    return has_a_parent or has_two_indices or any(map(scope.is_a_base, given))
+
+
 def at_one_level(display: Display, scope: Scope) -> Rule:
     process, written = scope.process, _Written(display, scope)
     if problem := written.more_than_one_level():

@@ -93,6 +93,8 @@ class MatrixTranslation(Translation):
         following = self.need_data()[int(group) - 1] + 1
         if number.is_Integer or self._drawn not in (None, group):
             raise self.error("with a count matrix, only one next draw is understood", letter)
+        if is_indexed(size := number - 1) and self.scope.is_free(size):  # As in X_{j,n_j+1}.
+            self.take(size, Role.GROUP_SIZE, is_shown=True)
         if (own := number.as_coeff_Add())[1].is_Symbol and self._mark is None:
             self._meanings[own[1]] = following - own[0]
         self._drawn = int(group)
@@ -265,6 +267,8 @@ class MatrixTranslation(Translation):
                 )
             self._use_the_latent_state()
         roles = {"n": Role.FREQUENCY, TABLE_SIZES: Role.TABLE_SIZE}
+        if name == "n" and place is ALL and len(letter.lower) == 1:
+            roles["n"] = Role.GROUP_SIZE
         self.take(letter, roles.get(name) or LATENT_ROLES[self._kind or Latent.SEATING])
         group, place = self._group(group), self.value(place)
         if name == "n" and place is ALL and group.is_Integer:

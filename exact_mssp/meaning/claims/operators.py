@@ -233,10 +233,10 @@ def _is_a_partition(context: Context, letter: Any, value: Any) -> bool:
     if is_in_bold(letter) and scope.is_bound(letter, *DRAWS):
         if scope.is_bound(letter, Role.LABEL):
             context.guess = context.guess or "the labels may number the weights"
-    elif context.is_observation(letter) and not is_in_bold(letter):
-        return False
-    elif base_of(letter) in context.own or not scope.has(letter, Role.PARTITION):
-        return False
+    else:
+        is_one_draw = context.is_observation(letter) and not is_in_bold(letter)
+        if is_one_draw or base_of(letter) in context.own or not scope.has(letter, Role.PARTITION):
+            return False
     return value is None or scope.has(value, Role.PARTITION, Role.BLOCK, *DRAWS)
 
 

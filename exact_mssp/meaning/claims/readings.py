@@ -29,7 +29,7 @@ from exact_mssp.meaning.claims.context import (
 from exact_mssp.meaning.claims.drafts import Draft, context_for, drafts_of, matrix_drafts
 from exact_mssp.meaning.claims.sets import Cells
 from exact_mssp.meaning.roles import BY_CONVENTION, Binding, Role, Shape, Source
-from exact_mssp.meaning.scope import Scope, UnboundError
+from exact_mssp.meaning.scope import Scope
 from exact_mssp.models.process import Process
 from exact_mssp.statements.claim import Claim
 from exact_mssp.statements.wording import sentence
@@ -98,15 +98,15 @@ def readings_of(
 def readings_in(scope: Scope, display: Display, choices: Choices) -> list[Reading]:
     """Its letters show whether it is about a count matrix, the whole process, or one level."""
     _check_can_be_read(scope, display)
-    errors: list[InputError] = []
+    errors: dict[object, InputError] = {}
     for way in (_of_a_matrix, _of_the_whole, _of_one_level):
         try:
             if readings := way(scope, display, choices):
                 return readings
         except InputError as error:
             is_placed = isinstance(error, FormulaError)
-            errors.append(error if is_placed else display.statements[0].span.error(str(error)))
-    raise errors[-1] if len(errors) == 2 and not isinstance(errors[0], UnboundError) else errors[0]
+            errors[way] = error if is_placed else display.statements[0].span.error(str(error))
+    raise errors.get(_of_a_matrix) or [*errors.values()][-1]
 
 
 def _check_can_be_read(scope: Scope, display: Display) -> None:
@@ -114,10 +114,10 @@ def _check_can_be_read(scope: Scope, display: Display) -> None:
         if problem := first_problem(statement):
             raise problem
     vocabulary = display.vocabulary
-    if place := vocabulary.left_out_as_a_number:
-        # The one left out is taken for the last, so i - 1 would pass for n - 1.
-        if not scope.has(index := sympy.Symbol(str(vocabulary.left_out)), Role.SIZE):
-            raise place.error(f"all but observation {index} are given, so {index} counts nothing")
+    index = sympy.Symbol(vocabulary.left_out or "")
+    # The one left out is taken for the last, so i - 1 would pass for n - 1.
+    if (place := vocabulary.left_out_as_a_number) and not scope.has(index, Role.SIZE):
+        raise place.error(f"all but observation {index} are given, so {index} counts nothing")
 
 
 def _of_a_matrix(scope: Scope, display: Display, choices: Choices) -> list[Reading]:
@@ -130,6 +130,8 @@ def _of_the_whole(scope: Scope, display: Display, choices: Choices) -> list[Read
 
 
 def _of_one_level(scope: Scope, display: Display, choices: Choices) -> list[Reading]:
+    if not levels.may_be_of_one_level(display, scope):
+        return []
     rule, found = levels.at_one_level(display, scope), list[Reading]()
     for level in rule.measures:
         if level == scope.process and rule.display.statements == display.statements:

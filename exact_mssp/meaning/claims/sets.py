@@ -13,7 +13,7 @@ from exact_mssp.components.parameters import PROBABILITY, Parameter
 from exact_mssp.errors import InputError
 from exact_mssp.meaning import conventions
 from exact_mssp.meaning.roles import Role, Shape
-from exact_mssp.terms.written import Letter, SetOperation, Words
+from exact_mssp.terms.written import Comparison, Letter, SetOperation, Words
 
 ANY_SET, EMPTY_SET = "A", sympy.Symbol("∅")
 _MOST_OVERLAPPING = 3
@@ -36,6 +36,11 @@ def _is_usually(written: Any, role: Role) -> bool:
 
 def is_the_whole_space(written: Any) -> bool:
     return written.is_Symbol and _is_usually(written, Role.SPACE)
+
+
+def is_about_sets(condition: Comparison) -> bool:
+    """Whether it says that one set lies in another, or that they are disjoint."""
+    return condition.sign in "⊂⊃" or condition.right == EMPTY_SET
 
 
 def _complemented(written: Any) -> Any:

@@ -148,10 +148,10 @@ class Translation(Context):
             return count
         if len(lower) == 2 and scope.has(letter, Role.GIBBS_WEIGHT):
             return self._weight_of_a_mixture(letter, *map(self.value, lower))
-        if len(lower) == 2 and self.data is None and scope.may_have(letter, Role.STIRLING_NUMBER):
-            if not is_inside:
-                self.take(letter, Role.STIRLING_NUMBER)
-                return Stirling(*map(self.value, lower), 0)
+        is_a_number = len(lower) == 2 and self.data is None and not is_inside
+        if is_a_number and scope.may_have(letter, Role.STIRLING_NUMBER):
+            self.take(letter, Role.STIRLING_NUMBER)
+            return Stirling(*map(self.value, lower), 0)
         if not is_inside and self._may_be_a_block(letter):
             return self.block(letter)
         if not is_inside and self._is_a_block_so_far(letter):

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from exact_mssp.meaning.prose.letters import Letters
 from exact_mssp.meaning.prose.sentences import FORMULA, Sentence
 from exact_mssp.meaning.roles import Binding, Role, Shape, Source
-from exact_mssp.meaning.scope import Scope
 from exact_mssp.syntax.formula import Passage
 from exact_mssp.syntax.tex.tree import latex_of
 
@@ -16,7 +16,8 @@ _EVENT = re.compile(
     rf"(?: {FORMULA})?,? with (?:a )?prob(?:ability)?(?: of| equal to)? ?$"
 )
 _THE_DRAW = re.compile(
-    rf"({FORMULA})(?:.?(?:th|st))? (?:customer|observation)\b|\b(?:customer|observation) ({FORMULA})",
+    rf"({FORMULA})(?:.?(?:th|st))? (?:customer|observation)\b"
+    rf"|\b(?:customer|observation) ({FORMULA})",
     re.IGNORECASE,
 )
 _ORDINAL = re.compile(r"\(?([A-Za-z](?:[-+]1)?)\)?(?:\^[a-z]*(?:th|st))?")
@@ -24,31 +25,28 @@ _ORDINAL = re.compile(r"\(?([A-Za-z](?:[-+]1)?)\)?(?:\^[a-z]*(?:th|st))?")
 DRAW = Binding(Shape("z", (None,)), Role.OBSERVATION, Source.TEXT)
 
 
-def is_a_chance(sentence: Sentence, mark: str) -> bool:
-    return bool(_EVENT.search(sentence.text[: sentence.text.index(mark)][-90:]))
-
-
 def in_symbols(
-    sentence: Sentence, mark: str, earlier: Iterable[Sentence], scope: Scope
+    sentence: Sentence, mark: str, earlier: Iterable[Sentence], letters: Letters
 ) -> tuple[Passage, list[Binding]] | None:
     """Return the statement and its own letters, if the paragraph says which draw it is about."""
     before, formula = sentence.text[: sentence.text.index(mark)], sentence.formulas[mark]
-    event, index = _EVENT.search(before[-90:]), None
-    lead = [sentence.lead] if sentence.lead else []
+    if (event := _EVENT.search(before[-90:])) is None:
+        return None
+    index, lead = None, [sentence.lead] if sentence.lead else []
     for own, text in [*((x, x.text) for x in (*earlier, *lead)), (sentence, before)]:
         for match in _THE_DRAW.finditer(text):
             ordinal = _ORDINAL.fullmatch("".join(own.formulas[match[1] or match[2]].tokens))
             index = ordinal[1] if ordinal else index
     chance, bindings = latex_of(formula.node.children), [DRAW]
     # "The number of people at that table" may have no index.
-    for size in (x for x in scope.names(Role.BLOCK_SIZE) if not x.name.indices):
+    for size in (x for x in letters.so_far.names(Role.BLOCK_SIZE) if not x.name.indices):
         chance = re.sub(
             rf"(?<![A-Za-z\\]){size.name.base}(?![A-Za-z_])", f"{size.name.base}_k", chance
         )
         bindings.append(Binding(Shape(size.name.base, (None,)), size.role, size.source, size.span))
     species = re.search(r"_\{?([a-z])", chance)
-    if event is None or index is None or not (event["new"] or species):
+    if index is None or not (event["new"] or species):
         return None
     outcome = species[1] if species and not event["new"] else r"\text{new}"
     text = rf"P(z_{{{index}}} = {outcome} \mid z_{{1:{index}-1}}) = {chance}"
-    return Passage.of(text), bindings
+    return Passage.of(text)._replace(span=formula.node.span), bindings

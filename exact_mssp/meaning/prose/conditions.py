@@ -33,69 +33,67 @@ _INEXACT = _words(r"approximat\w+|roughly|asymptotically|heuristic\w*|un-?normal
 _SUPPOSED = re.compile(
     rf"(?:\b(?:if|unless|whenever|provided|assum\w+|suppos\w+|requir\w+|solv\w+|impos\w+|want)"
     rf"(?: that)?|\b(?:cho+s\w+|pick|select\w*|tun\w+|calibrat\w+|set|find) [^.]*(?:such|so) that)"
-    rf"[ ,:]*(?:{FORMULA},? (?:and )?)*$",
+    rf"[ ,:]*(?:{FORMULA},? and )*$",
     re.IGNORECASE,
 )
-SUPPOSES = re.compile(
-    r"\W*(?:\w+,? ){0,3}?(?:assum|suppos|condition on|restrict)\w*", re.IGNORECASE
-)
-SETS = re.compile(
-    r"\b(?:let|set|fix|take|taking|choose|put|assume|suppose|throughout)\b", re.IGNORECASE
-)
-# These start a qualifying clause anywhere. The others do so only at the start of a clause.
+# These start a qualifying clause anywhere, and so does "for". The others do so only at its start.
 _SUBORDINATES = any_of(
-    """if when whenever unless provided assum\\w+ suppos\\w+ given(?!_by|_in|_as) conditional(?:ly)?_on
-    conditioned conditioning as_long_as as_soon_as until except up_to only otherwise ignoring"""
+    r"""if when whenever unless provided assum\w+ suppos\w+ given(?!_by|_in|_as) conditioned
+    conditioning conditional(?:ly)?_on as_long_as as_soon_as until except up_to only otherwise
+    ignoring"""
 )
-_OPENS = any_of("in under with without after before at to on upon as once among within \\w+ing")
+_OPENS = any_of(r"in under with without after before at to on upon as once among within \w+ing")
+_MAIN_CLAUSE = any_of(
+    """we one_(?:has|obtains|gets|finds) it there is are was can has have reads gives yields will
+    be being would may must follows becomes equals takes satisfies shows leads"""
+)
 _QUALIFIER = re.compile(
-    rf"(?P<clause>\b{_SUBORDINATES}\b.*?)(?= we\b| one has|$)|(?P<phrase>(?:\bfor|^\W*(?:and )?{_OPENS})\b.*?)"
-    r"(?= (?:we|one (?:has|obtains|gets|finds)|it|there|is|are|was|can|has|have|reads|gives|yields"
-    r"|will|be|being|would|may|must|follows|becomes|equals|takes|satisfies|shows|leads)\b|$)",
+    rf"(?P<clause>\b{_SUBORDINATES}\b.*?)(?= we\b| one has|$)"
+    rf"|(?:\bfor|^\W*(?:and )?{_OPENS})\b.*?(?= {_MAIN_CLAUSE}\b|$)",
     re.IGNORECASE,
 )
+_GIVES = re.compile(r"given|condition|after \$|after (?:observ|see)", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"[,;:()]| (?:then|but|while|whereas|which|where|so that|hence|thus)\b")
-_UNDERSTOOD = re.compile(
-    any_of(
-        f"""{phrases.KINDS} {phrases.SLOTS} {phrases.DRAWS} {phrases.SEEN}
-        the an? this that these those its their our of and or in on at to for from with by as under
-        if when whenever given all any every each some arbitrary is are be we have has let it them
-        both such above below following previous preceding before further moreover also now here
-        assum\\w+ suppos\\w+ provided conditional(?:ly)? set fix fixed take taking choose put throughout
-        particular general fact addition turn summary short closed explicit form case example instance
-        consequence result corollary special other word detail way completeness reference contrast
-        notation setting model process prior priori assumption hypothesis definition construction
-        equation eq theorem proposition lemma section appendix formula expression identity property
-        algebra calculation computation simplification simplifying rearranging combining substituting
-        summing using applying putting together writing noting recalling expanding collecting term
-        integrating marginali[sz]ing out over expectation shown see known well noted obtain derive
-        exchangeability symmetry linearity induction conjugacy definition expected
-        number size mean variance covariance correlation moment probability chance law distribution
-        density function mass measure base concentration discount precision strength partition tie
-        predictive rule urn eppf peppf joint marginal weight stick-breaking representation data
-        measurable borel subset space integer positive real natural index indice pair disjoint
-        diffuse non-?atomic atomless continuous among between exchangeable i.?i.?d sequence drawn
-        th enter arrive next observe population restaurant seating arrangement frequencie count same <model> {FORMULA}"""
-    )
-    + "(?:e?s)?|[A-Z].*|[^A-Za-z]*"
-)
+_PLAIN_WORDS = r"""
+    the an? this that these those its their our of and or in on at to for from with by as under if
+    when whenever given all any every each some arbitrary is are be we have has let it them both
+    such above below following previous preceding before further moreover also now here assum\w+
+    suppos\w+ provided conditional(?:ly)? set fix fixed take taking choose put throughout particular
+    general fact addition turn summary short closed explicit form case example instance consequence
+    result corollary special other word detail way completeness reference contrast notation setting
+    model process prior priori assumption hypothesis definition construction equation eq theorem
+    proposition lemma section appendix formula expression identity property algebra calculation
+    computation simplification simplifying rearranging combining substituting summing using applying
+    putting together writing noting recalling expanding collecting term integrating out over
+    marginali[sz]ing expectation shown see known well noted obtain derive exchangeability symmetry
+    linearity induction conjugacy expected number size mean variance covariance correlation moment
+    probability chance law distribution density function mass measure base concentration discount
+    precision strength partition tie predictive rule urn eppf peppf joint marginal weight data
+    stick-breaking representation measurable borel subset space integer positive real natural index
+    indice disjoint diffuse non-?atomic atomless continuous among between exchangeable i.?i.?d
+    sequence drawn rising falling ascending descending factorial symbol denote denoting th enter
+    arrive next observe population restaurant seating arrangement frequencie count same
+"""
+_WORDS = " ".join([phrases.KINDS, phrases.SLOTS, phrases.DRAWS, phrases.SEEN, _PLAIN_WORDS])
+# A word with a capital is a name, as in a citation.
+_UNDERSTOOD = re.compile(rf"{any_of(_WORDS)}(?:e?s)?|<model>|{FORMULA}|[A-Z].*")
 _OF_GROWTH = {"large", "sufficiently", "grows", "increases", "tends", "goes", "infinity", "limit"}
 _OF_GROWTH |= {"almost", "surely", "asymptotically", "asymptotic", "asymptotics"}
 _VARYING = re.compile(
     rf"\b(?:as an? (?:function|likelihood) (?:of|in|for)) ({FORMULA})", re.IGNORECASE
 )
-_ONLY_LEADS = re.compile(
-    rf"(?:[\s,(]|{any_of('for all any every each if when whenever with where and as provided that')}\b|{FORMULA})*"
-)
+_LEADS = any_of("for all any every each if when whenever with where and as provided that")
+_ONLY_LEADS = re.compile(rf"(?:[\s,(]|{_LEADS}\b|{FORMULA})*")
 _TURNS = re.compile(r"\b(?:which|so|hence|thus|therefore|whence|giving|e\.g)\b")
 
 
 @dataclass
 class Surroundings:
-    """`conditions` narrow the formula. The `others` in its sentence may or may not be meant for it.
+    """`conditions` narrow the formula. The `others` near it may or may not be meant for it.
 
-    `denial` says why it is not asserted. `unread` has words that may narrow it too. The words
-    say that the formulas in `given` are given, and that the `events` happen.
+    `values` are given to letters farther off, each with whether it surely still holds. `denial`
+    says why it is not asserted, and `unread` has words that may narrow it too. The words say that
+    the `events` happen, and that the names in `given` are given; None there is anything else.
     """
 
     conditions: list[Comparison] = field(default_factory=list)
@@ -103,8 +101,9 @@ class Surroundings:
     varying: list[sympy.Symbol] = field(default_factory=list)
     denial: str = ""
     unread: list[str] = field(default_factory=list)
-    given: list[Formula] = field(default_factory=list)
+    given: list[sympy.Expr | None] = field(default_factory=list)
     events: list[Comparison] = field(default_factory=list)
+    values: list[tuple[Comparison, bool]] = field(default_factory=list)
     says_disjoint: bool = False
 
     def words_that_may_narrow(self, is_about_growth: bool) -> str:
@@ -151,25 +150,25 @@ def _add_conditions(found: Surroundings, sentence: Sentence, before: str, after:
         (found.conditions if is_sure else found.others).extend(formula.conditions)
 
 
-def unread_words(text: str, sentence: Sentence, found: Surroundings | None = None) -> list[str]:
-    """Return the words of its qualifying clauses that are not understood."""
+def unread_words(text: str, sentence: Sentence, found: Surroundings) -> list[str]:
+    """Return the words of its qualifying clauses that are not understood.
+
+    What they give or suppose in symbols is added to `found`.
+    """
     unread = []
     for clause in _CLAUSE_END.split(_VARYING.sub("", text)):
         for match in _QUALIFIER.finditer(clause):
-            unread += not_understood(match[0])
-            formulas = sentence.formulas_in(match[0])
-            if found and re.match(r"given|condition|after", match[0].strip(), re.IGNORECASE):
-                found.given += formulas
-            if found and match["clause"]:
-                found.events += [x for formula in formulas for x in formula.conditions]
+            words, formulas = match[0].strip(), sentence.formulas_in(match[0])
+            unread += not_understood(words)
+            if _GIVES.match(words):
+                found.given += [x for each in formulas for x in each.items or [None]] or [None]
+            elif match["clause"] and not formulas and "<model>" not in words:
+                unread.append(words)  # However plain its words, it is a condition in words.
             if match["clause"]:
-                unread += [x.node.span.text for x in formulas if _is_an_event(x)]
-    return unread
-
-
-def _is_an_event(formula: Formula) -> bool:
-    is_a_declaration = "sim" in formula.tokens
-    return states_something(formula) and not is_a_declaration
+                found.events += [x for formula in formulas for x in formula.conditions]
+                claims = (x for x in formulas if states_something(x) and "sim" not in x.tokens)
+                unread += [formula.node.span.text for formula in claims]
+    return [*dict.fromkeys(unread)]
 
 
 def not_understood(text: str) -> list[str]:

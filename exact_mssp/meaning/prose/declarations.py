@@ -18,7 +18,7 @@ from exact_mssp.meaning.prose.sentences import Formula
 from exact_mssp.meaning.roles import Role, Shape
 from exact_mssp.models.process import Process
 from exact_mssp.syntax.declarations import Declaration, Declarations, declarations_in
-from exact_mssp.syntax.equations import tokens_of
+from exact_mssp.syntax.displays import tokens_of
 from exact_mssp.syntax.tex.tree import Kind, descendants
 from exact_mssp.terms.written import Law
 
@@ -178,7 +178,7 @@ class DeclaredLines:
         )
 
     def tied_to(self, latest: Collection[Shape]) -> DeclaredLines:
-        """Return the last of these measures, what is made or drawn from them, and what they need."""
+        """Return the last of these measures, what comes from them, and what all those need."""
         measures = {x for x in self.lines if self.is_a_measure(x)}
         found = {x for x in latest if x in measures}
         found -= {used for x in found for used in self._used_by(x)}

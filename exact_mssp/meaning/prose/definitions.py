@@ -57,7 +57,8 @@ _FORMS = {
         rf"{_NAMED},? (?:to )?{_DEFINES} {_PHRASE}",
         rf"\b(?:let|where|here|with)(?: each)?,? {_NAMED},? {_IS} (?={_ARTICLE}){_PHRASE}",
         rf"\b(?:write|use|writing) {_NAMED} for {_PHRASE}",
-        rf"\b(?:denot\w+ (?:by|with)|call|defin\w+) {_NAMED} (?:as |to be )?(?={_ARTICLE}){_PHRASE}",
+        rf"\b(?:denot\w+ (?:by|with)|call|defin\w+) {_NAMED} "
+        rf"(?:as |to be )?(?={_ARTICLE}){_PHRASE}",
         rf"\bdenote (?P<phrase>{_ARTICLE}[^,;]{{3,120}}?) (?:by|as|with) {_NAMED}",
         rf"(?P<phrase>\bthe (?:(?! is | are )[^,;.]){{3,120}}?),? (?:is |are |which we )?"
         rf"(?:denoted?|written|called|say)(?: by| as)? {_NAMED}",
@@ -160,7 +161,9 @@ def _in_apposition(
         role = Role.SIZE
     elif role is None and _STARTS_A_COUNT.search(before[-100:]):
         role = Role.UNKNOWN
-    for name in sentence.formulas[mark].subjects[:1] if role else ():
+    if role is None:
+        return
+    for name in sentence.formulas[mark].subjects[:1]:
         needs_an_index = role in (Role.UNKNOWN, Role.BLOCK_SIZE)
         if isinstance(name, Letter) or (name.is_Symbol and not needs_an_index) or role is Role.BASE:
             why = _why(name, " ".join(words[starts[-1] :]), sentence)
@@ -187,9 +190,9 @@ def described(name: Any, phrase: str, sentence: Sentence, scope: Scope) -> Bindi
     if role is None or (role is Role.UNKNOWN and scope.has(letter, Role.POINT_MASS) and indices):
         return None
     is_last = group is not None and len(indices) == 2 and met[group] == indices[1]
-    if role is Role.OBSERVATION and len(indices) > 1:
+    if role is Role.OBSERVATION and len(indices) > 1 and group is None:
         return None  # Its declaration says which index is the group.
-    if is_last and role is not Role.GROUP_SPECIES_COUNT:
+    if is_last and role not in (Role.GROUP_SPECIES_COUNT, Role.OBSERVATION):
         role = Role.UNKNOWN
     why = _why(letter, phrase, sentence) if role is Role.UNKNOWN else ""
     return _binding(name, role, sentence, why=why, has_group_last=is_last and not why)
@@ -258,7 +261,7 @@ def formulas_that_define(formula: Formula) -> Iterator[Definition]:
 
 
 def factorials_in(sentence: Sentence) -> dict[str, int]:
-    """Return which way each kind of factorial goes, if the sentence says, as the reader's choices."""
+    """Return which way it says that each kind of factorial goes, as the reader's choices."""
     found = {}
     for mark in sentence.marks():
         letters = "".join(sentence.formulas[mark[0]].tokens[:40])

@@ -9,6 +9,7 @@ import contextlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import sympy
 
@@ -31,6 +32,13 @@ _PRINTED_NAME = re.compile(r"[A-Za-z]+(?:_(?:\w+|\{\w+(?:,\w+)*\}|[-+]))?")
 _FACTORIAL = re.compile(r"(\(x\)[_^](?:n|\(n\)|\[n\])) (rises|falls)")
 _LETTER = re.compile(r"\$?(?<![\w'])([b-zA-Z])(?:_\d)?(?![\w'])\$?")
 _WHOLE_READING = re.compile(r"(?:read as: )?([^:;]+): (.*)")
+
+
+class Doubt(NamedTuple):
+    """Why a failure would be no refutation, and the `line` that would settle that."""
+
+    reason: str
+    line: str = AS_STATED
 
 
 @dataclass

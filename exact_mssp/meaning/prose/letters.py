@@ -159,6 +159,8 @@ def _defines(definition: Definition, scope: Scope) -> bool:
     letter: sympy.Expr = sympy.Symbol(definition.name)
     if definition.indices:
         letter = Letter(definition.base, definition.name, sympy.symbols(definition.indices), [])
+    if _has_a_term(definition) and definition.name not in words.OPERATORS:
+        return scope.is_free(letter) or scope.is_bound(letter, Role.UNKNOWN)
     if not scope.is_free(letter):
         return scope.is_bound(letter, Role.UNKNOWN)
     if definition.arguments:
@@ -192,7 +194,11 @@ def roles_in(line: Declaration, scope: Scope) -> Iterator[Binding]:
         is_of_groups = len(name.indices) == 2 and len(source.indices) == 1
         is_last = is_of_groups and name.indices[1] == source.indices[0]
         yield replace(binding(name.shape, Role.OBSERVATION), has_group_last=is_last)
-    elif isinstance(line.value, Law) and family not in _OF_WEIGHTS and not draws_a_measure(line):
-        if not scope.is_bound(name.written, Role.SPECIES_COUNT):
-            why = f"{name} is drawn from {line.value.name}, and not from the random measure"
-            yield binding(name.shape, Role.UNKNOWN, why)
+    elif _has_a_kernel(line) and not scope.is_bound(name.written, Role.SPECIES_COUNT):
+        why = f"{name} is drawn from {line.value.name}, and not from the random measure"
+        yield binding(name.shape, Role.UNKNOWN, why)
+
+
+def _has_a_kernel(line: Declaration) -> bool:
+    is_of_the_weights = law_of(line.value) in _OF_WEIGHTS or draws_a_measure(line)
+    return isinstance(line.value, Law) and not is_of_the_weights

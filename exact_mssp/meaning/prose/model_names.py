@@ -62,9 +62,12 @@ _HARMLESS = any_of(
     basic ordinary standard simple plain well-known famous celebrated popular same single
     one-parameter associated corresponding underlying independent"""
 )
+_NO_ADJECTIVE = any_of(
+    r"of in for to and or with by on from under is are as that when than the an? via \w+s \w+ing"
+)
 _MODIFIED = re.compile(
-    rf"(?:\b(?:the|an?|our|this) (?!(?:{_HARMLESS} )*$)(?:(?!(?:of|in|for|to|and|or|with|by|on|from"
-    r"|under|is|are|as|that|when|than|the|an?|via|\w+s|\w+ing) )[\w-]+ ){1,2}|\b(?<!non)[a-z]+-"
+    rf"(?:\b(?:the|an?|our|this) (?!(?:{_HARMLESS} )*$)(?:(?!{_NO_ADJECTIVE} )[\w-]+ ){{1,2}}"
+    r"|\b(?<!non)[a-z]+-"
     r"|^(?=\w+(?:ed|al|ive|ent|ic|ky) $)\w+ )$",
     re.IGNORECASE,
 )

@@ -10,18 +10,28 @@ from dataclasses import dataclass, field, replace
 import sympy
 
 from exact_mssp.errors import InputError
+from exact_mssp.meaning import conventions
 from exact_mssp.meaning.claims.assignments import parameters_by_role
 from exact_mssp.meaning.model_text import read_model_line
 from exact_mssp.meaning.prose.declarations import DeclaredLines
-from exact_mssp.meaning.prose.model_names import ANOTHER_MODEL, LOOSE_NAMES, Mention, Stance
+from exact_mssp.meaning.prose.glossary import Doubt
+from exact_mssp.meaning.prose.model_names import (
+    ANOTHER_MODEL,
+    LOOSE_NAMES,
+    Mention,
+    Stance,
+    mentions_in,
+)
 from exact_mssp.meaning.roles import Role, Shape
 from exact_mssp.models.catalogue import CATALOGUE
+from exact_mssp.models.pitman_yor import PY
 from exact_mssp.models.process import Marginal, Process
 from exact_mssp.syntax.tex.tokens import Span
 
 _FAMILIES = ("DP", "PY", "DM", "GN", "NGG", "MFM", "Gibbs", "HDP", "HPY", "NDP", "nCAM", "HHDP")
 _ATTACHED = re.compile(
-    r"[\s,]*(?:(?:holds|induced|obtained) )?(?:for|in|under|by) (?:the case of )?(?:the |an? )?(?:[\w-]+ )??"
+    r"[\s,]*(?:(?:holds|induced|obtained) )?(?:for|in|under|by) "
+    r"(?:the case of )?(?:the |an? )?(?:[\w-]+ )??"
 )
 _ASIDES = re.compile(r"\([^)]*\)")
 
@@ -41,7 +51,7 @@ class Model:
     lettered: Mapping[sympy.Expr, str] = field(default_factory=dict)
     lines: DeclaredLines | None = None
     is_stated: bool = False
-    doubt: str = ""
+    doubt: Doubt | None = None
     names: Collection[str] = ()
 
     @classmethod
@@ -61,8 +71,8 @@ class Model:
         if mention.name == ANOTHER_MODEL:
             return cls.unknown("the text speaks of a model that is not known", span)
         name = LOOSE_NAMES.get(mention.name, [mention.name])[0]
-        doubt = "the model has only a name that other subjects use too" * mention.is_ambiguous
-        return cls(name, _catalogued(name), span, doubt=doubt)
+        doubt = Doubt("the model has only a name that other subjects use too", name)
+        return cls(name, _catalogued(name), span, doubt=doubt if mention.is_ambiguous else None)
 
     @classmethod
     def declared(cls, lines: DeclaredLines, known: Mapping[Shape, Role], span: Span) -> Model:
@@ -70,8 +80,20 @@ class Model:
             process = lines.process(known)
         except InputError as error:
             return cls.unknown(f"its declarations give no model: {error.args[0]}", span)
-        lettered = {x: str(x) for x in (*process.symbols(), *parameters_by_role(process).values())}
-        return cls(repr(process), process, span, lettered=lettered, lines=lines)
+        model = cls("", None, span, lines=lines).with_process(process)
+        for part in (x for x in process.all_parts() if isinstance(x, PY)):
+            if not any(_shows_its_role(x, known) for x in (part.discount, part.concentration)):
+                doubt = Doubt(
+                    "nothing says which is the discount", f"{part.discount} is the discount"
+                )
+                return replace(model, doubt=doubt)
+        return model
+
+    def with_process(self, process: Process) -> Model:
+        """Return it as this process, whose parameters all have the text's letters."""
+        values = (*process.symbols(), *parameters_by_role(process).values())
+        lettered = {value: str(value) for value in values}
+        return replace(self, label=repr(process), process=process, lettered=lettered)
 
     def with_letters(self, letters: Mapping[Role, sympy.Expr]) -> Model:
         """Return it with the letters or the numbers that a phrase gives its parameters."""
@@ -86,7 +108,7 @@ class Model:
                     f"{label} {value}={given}",
                 )
             lettered[given if given.is_number else value] = str(given)
-        return replace(self, label=label, process=process, lettered=lettered, doubt="")
+        return replace(self, label=label, process=process, lettered=lettered, doubt=None)
 
     @functools.cached_property
     def family(self) -> str:
@@ -94,6 +116,10 @@ class Model:
         if self.process is None:
             return ""
         return next((x for x in _FAMILIES if _build(_catalogued(x)) == _build(self.process)), "")
+
+    def named_in_full(self, mention: Mention) -> Model:
+        """Return it with no doubt about its name, if this mention leaves none."""
+        return self if mention.is_ambiguous or self.lines else replace(self, doubt=None)
 
     def answers_to(self, mention: Mention) -> bool:
         own = {self.family, self.label, *self.names}
@@ -116,6 +142,14 @@ class Model:
             mention.name == "DP" and not self.process.is_one_measure
         )
         return is_of_sticks or mention.name in parts
+
+
+def _shows_its_role(parameter: sympy.Expr, known: Mapping[Shape, Role]) -> bool:
+    roles = (Role.DISCOUNT, Role.CONCENTRATION)
+    if (name := Shape.of(parameter)) is None:
+        return True
+    letter = conventions.without_marks(name.base)
+    return known.get(name) in roles or any(conventions.is_usual(letter, role) for role in roles)
 
 
 @functools.cache
@@ -161,7 +195,7 @@ class ModelsInForce:
         model = next((x for x in reversed(self._earlier) if x.answers_to(usual)), None)
         if model is None:
             return Model.named(mention, span)
-        return model if mention.is_ambiguous or not model.doubt else replace(model, doubt="")
+        return model.named_in_full(mention)
 
     def start_section(self, level: int, mentions: Sequence[Mention], span: Span) -> None:
         closed = [x for x in self._sections if x.level >= level]
@@ -180,10 +214,14 @@ class ModelsInForce:
 
     def _is_described(self, mention: Mention) -> bool:
         """Whether the name is only that of a way to describe the model in force."""
-        is_loose = mention.name in LOOSE_NAMES and self.established is not None
-        return is_loose and (
-            self.established.answers_to(mention) or self.established.has_as_a_part(mention)
-        )  # type: ignore[union-attr]
+        if (current := self.established) is None or mention.name not in LOOSE_NAMES:
+            return False
+        return current.answers_to(mention) or current.has_as_a_part(mention)
+
+    def _is_only_a_part(self, mention: Mention) -> bool:
+        if (current := self.established) is None or mention.stance is not Stance.PASSING:
+            return False
+        return current.has_as_a_part(mention) and not current.answers_to(mention)
 
     def hear(self, mention: Mention, span: Span, paragraph: int) -> None:
         """Take note of a name, for the sentences after it."""
@@ -194,7 +232,7 @@ class ModelsInForce:
         if current is None:
             self.establish(model, is_chosen)
         elif current.answers_to(mention):
-            self.established = current if mention.is_ambiguous else replace(current, doubt="")
+            self.established = current.named_in_full(mention)
             self._rivals = self._rivals if is_passing or mention.name in LOOSE_NAMES else []
         elif current.has_as_a_part(mention):
             return
@@ -209,40 +247,29 @@ class ModelsInForce:
             is_brief = is_passing or (mention.stance is Stance.SETTING and is_set_up_here)
             self.add_rival(model, paragraph if is_brief and not mention.is_new else None)
 
-    def candidates(self, paragraph: int) -> list[Model]:
+    def candidates(self, paragraph: int | None) -> list[Model]:
         rivals = [model for model, own in self._rivals if own in (None, paragraph)]
         return [self.established, *rivals] if self.established else []
 
-    def named_for(
-        self, text: str, mentions: Sequence[Mention], mark: str, span: Span
-    ) -> list[Model]:
-        """Return the models that a formula's own sentence names for it. They beat those in force."""
-        start = text.index(mark)
-        current, own = self.established, [x for x in mentions if x.stance is not Stance.ASIDE]
+    def named_for(self, text: str, mark: str, span: Span) -> list[Model]:
+        """Return the models that a formula's own sentence names. They beat those in force."""
+        own = [x for x in mentions_in(text) if x.stance is not Stance.ASIDE]
         # "In the restaurant process" may mean the one with no discount, whatever is in force.
-        is_open = current is not None and current.family == "PY" and {x.name for x in own} == {"restaurant"}
-        if current and is_open and own[0].stance is Stance.SETTING:
-            return [current, self.model_for(own[0], span)]
-        own = [x for x in own if not self._is_described(x)]
-        if current:
-            own = [
-                x
-                for x in own
-                if x.stance is not Stance.PASSING
-                or current.answers_to(x)
-                or not current.has_as_a_part(x)
-            ]
-        after = [
-            x
-            for x in own
-            if x.start > start and _ATTACHED.fullmatch(text[start + len(mark) : x.start])
-        ]
-        before = [x for x in own if x.start < start]
-        # A name before an earlier formula was for that one, if another has come since.
-        nearest = [x for x in before if "$" not in _ASIDES.sub("", text[x.stop : before[-1].start])]
-        setting = [x for x in nearest if x.stance in (Stance.SETTING, Stance.CHOICE)]
-        chosen = (
-            after or (setting if all(x.name != ANOTHER_MODEL for x in nearest) else []) or nearest
-        )
-        models = [self.model_for(mention, span) for mention in chosen]
+        is_loose = [(x.name, x.stance) for x in own] == [("restaurant", Stance.SETTING)]
+        if is_loose and self.established and self.established.family == "PY":
+            return [self.established, self.model_for(own[0], span)]
+        own = [x for x in own if not self._is_described(x) and not self._is_only_a_part(x)]
+        models = [self.model_for(mention, span) for mention in _nearest(text, mark, own)]
         return [*{model.label: model for model in models}.values()]
+
+
+def _nearest(text: str, mark: str, mentions: Sequence[Mention]) -> list[Mention]:
+    """Return the name just after a formula, or else those before it with no formula between."""
+    start = text.index(mark)
+    later = (x for x in mentions if x.start > start)
+    if after := [x for x in later if _ATTACHED.fullmatch(text[start + len(mark) : x.start])]:
+        return after
+    before = [x for x in mentions if x.start < start]
+    near = [x for x in before if "$" not in _ASIDES.sub("", text[x.stop : before[-1].start])]
+    setting = [x for x in near if x.stance in (Stance.SETTING, Stance.CHOICE)]
+    return near if any(x.name == ANOTHER_MODEL for x in near) else setting or near

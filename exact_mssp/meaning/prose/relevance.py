@@ -5,8 +5,8 @@ from __future__ import annotations
 import sympy
 
 from exact_mssp.meaning.claims.readings import Reading
+from exact_mssp.meaning.prose.models import Model
 from exact_mssp.models.one_group import OneGroup
-from exact_mssp.models.process import Process
 from exact_mssp.statements.claim import Claim
 from exact_mssp.terms import random
 from exact_mssp.terms.written import Term
@@ -25,9 +25,9 @@ def why_it_claims_nothing(reading: Reading) -> str:
             return "it may average over a prior"
         if not claim.sides.has(Term) and not claim.caveat and not _is_a_step(claim):
             return "it may be a definition or an equation to solve, and no identity"
-        if reading.names_groups and claim.process.is_one_measure and not reading.is_of_one_level:
-            if not isinstance(claim.process, OneGroup):
-                return "it is about groups, but the model has one measure"
+        is_one_measure = claim.process.is_one_measure and not isinstance(claim.process, OneGroup)
+        if is_one_measure and reading.names_groups and not reading.is_of_one_level:
+            return "it is about groups, but the model has one measure"
     if reading.guess and (_lacks_the_model(reading) or reading.claims[0].relation == "~"):
         return reading.guess
     return ""
@@ -50,10 +50,11 @@ def _lacks_the_model(reading: Reading) -> bool:
     return bool(parameters) and not is_general and not is_of_sticks
 
 
-def why_it_may_mean_less(reading: Reading, process: Process) -> str:
+def why_it_may_mean_less(reading: Reading, model: Model) -> str:
     """Return why a failure may only show that it is about something else, or "" if it would not."""
     if _lacks_the_model(reading):
         return "it has none of the model's parameters, so it may be a target"
-    if not process.is_one_measure and not reading.names_groups and not reading.is_of_one_level:
+    has_groups = model.process is not None and not model.process.is_one_measure
+    if has_groups and not (reading.names_groups or reading.is_of_one_level or model.is_stated):
         return "it names no group, so it may be about one measure of the model"
     return ""

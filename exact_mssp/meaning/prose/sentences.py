@@ -14,7 +14,7 @@ from exact_mssp.meaning.roles import Shape
 from exact_mssp.syntax import shapes
 from exact_mssp.syntax.choices import Choices
 from exact_mssp.syntax.clauses import clauses_of
-from exact_mssp.syntax.equations import equations_of, has_relation, tokens_of
+from exact_mssp.syntax.displays import equations_of, has_relation, tokens_of
 from exact_mssp.syntax.formula import Passage
 from exact_mssp.syntax.grammar import Grammar
 from exact_mssp.syntax.lists import read_list
@@ -54,7 +54,7 @@ class Formula:
 
     @property
     def statements(self) -> list[Passage]:
-        """Return its equations that are long enough to state something, and its lists of weights."""
+        """Return its equations that may state something, and its lists of weights."""
         if len(self.tokens) < _SHORTEST:
             return []
         return [x for x in self.equations if _may_state_something(x.tree)]
@@ -84,7 +84,7 @@ class Formula:
 
     @functools.cached_property
     def subjects(self) -> list[Any]:
-        """Return the names that words about it would define: α of α > 0, or X_i of X_1, ..., X_n."""
+        """Return the names that words about it would define, such as α of α > 0."""
         if self.items or len(self.tokens) > _LONGEST_ASIDE or not self.clauses:
             return self.items if all(map(is_a_name, self.items)) else []
         sides, signs = split_at(self.clauses[0], Kind.RELATION)

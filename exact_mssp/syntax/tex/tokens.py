@@ -61,6 +61,10 @@ class Span(NamedTuple):
     def end(self) -> Span:
         return self._replace(start=self.stop)
 
+    def holds(self, other: Span) -> bool:
+        """Whether the other starts inside this one."""
+        return other.source is self.source and self.start <= other.start < self.stop
+
     def through(self, last: Span) -> Span:
         if last.source is not self.source:
             return self

@@ -1,0 +1,88 @@
+"""What earlier sentences assume, and how far each assumption reaches."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from exact_mssp.meaning.prose.conditions import (
+    Surroundings,
+    not_understood,
+    states_something,
+    unread_words,
+)
+from exact_mssp.meaning.prose.model_names import without_names
+from exact_mssp.meaning.prose.sentences import Sentence
+from exact_mssp.terms.written import Comparison
+
+_SUPPOSES = re.compile(r"\W*(?:\w+,? ){0,3}?(?:assum|suppos|condition on|restrict)", re.IGNORECASE)
+_SETS = re.compile(
+    r"\b(?:let|set|fix|take|taking|choose|put|assume|suppose|throughout)\b", re.IGNORECASE
+)
+_LASTING = re.compile(
+    r"\b(?:throughout|henceforth|from now on|in what follows|in the sequel)\b", re.IGNORECASE
+)
+
+
+class _Assumption(NamedTuple):
+    """Unless it `is_sure`, it may be for its own sentence alone. With no `section`, it lasts."""
+
+    condition: Comparison
+    sentence: Sentence
+    section: int | None
+    is_sure: bool
+
+
+class Assumptions:
+    def __init__(self) -> None:
+        self._assumptions: list[_Assumption] = []
+        self._suppositions: list[tuple[Surroundings, Sentence]] = []
+
+    def start_afresh(self) -> None:
+        """A new model ends all but those that are said to hold throughout."""
+        self._assumptions = [x for x in self._assumptions if x.section is None]
+
+    def hear(self, sentence: Sentence, section: int, sets_up_a_model: bool) -> None:
+        """The conditions of a sentence that states something are for that statement alone."""
+        text = without_names(sentence.text, "<model>")
+        formulas = sentence.formulas_in(text)
+        has_a_claim = any(map(states_something, formulas))
+        sets = _SETS.search(text[: text.find("$")] if has_a_claim else text)
+        is_sure = sets_up_a_model or bool(sets and not not_understood(_LASTING.sub("", text)))
+        if sets or sets_up_a_model or not has_a_claim:
+            self._assumptions += [
+                _Assumption(
+                    condition, sentence, None if _LASTING.search(text) else section, is_sure
+                )
+                for formula in formulas
+                for condition in formula.conditions
+                if sets or condition.sign != "→"
+            ]
+        if _SUPPOSES.match(text) and not sets_up_a_model:
+            supposed = Surroundings()
+            supposed.unread = unread_words(text, sentence, supposed)
+            self._suppositions = [x for x in self._suppositions if _is_beside(x[1], sentence)]
+            self._suppositions.append((supposed, sentence))
+
+    def add_to(self, around: Surroundings, sentence: Sentence, section: int) -> None:
+        """A range holds to the end of its section. A value farther off holds where it is needed."""
+        for supposed in (x for x, own in self._suppositions if _is_beside(own, sentence)):
+            around.unread += supposed.unread
+            around.events += supposed.events
+        earlier = Surroundings()
+        for condition, own, own_section, is_sure in self._assumptions:
+            is_in_its_block = own.block in (0, sentence.block)
+            is_in_force = is_sure and is_in_its_block and own_section in (None, section)
+            if _is_beside(own, sentence) or (is_in_force and condition.sign != "=="):
+                (earlier.conditions if is_sure else earlier.others).append(condition)
+            elif condition.sign == "==" and is_in_its_block:
+                around.values.append((condition, is_in_force))
+        around.conditions[:0] = earlier.conditions
+        around.others[:0] = earlier.others
+
+
+def _is_beside(earlier: Sentence, sentence: Sentence) -> bool:
+    """Whether they are in one theorem, or else in one paragraph."""
+    if earlier.block:
+        return earlier.block == sentence.block
+    return earlier.paragraph == sentence.paragraph

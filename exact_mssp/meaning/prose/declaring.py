@@ -1,0 +1,211 @@
+"""Finds the model that a sentence sets up: by its declarations, or by a name with parameters."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import sympy
+
+from exact_mssp.meaning.conventions import Family
+from exact_mssp.meaning.declared.names import law_of
+from exact_mssp.meaning.declared.random_names import point_masses
+from exact_mssp.meaning.prose.declarations import (
+    DeclaredLines,
+    builds_a_measure,
+    draws_a_measure,
+    name_of,
+    source_of,
+)
+from exact_mssp.meaning.prose.letters import Letters
+from exact_mssp.meaning.prose.model_names import ANOTHER_MODEL, Mention, Stance
+from exact_mssp.meaning.prose.models import Model, ModelsInForce
+from exact_mssp.meaning.prose.sentences import FORMULA, Sentence
+from exact_mssp.meaning.roles import Binding, Role, Shape
+from exact_mssp.syntax.declarations import Declaration
+from exact_mssp.terms.written import EVERY, Law
+
+_BY_CHANCE = re.compile(rf"\b(?:with probability|otherwise)\b.*{FORMULA}", re.IGNORECASE)
+_A_PARAMETER = re.compile(
+    r"\b(concentration|precision|strength|mass|discount)(?: parameter)?(?: of| equal to)? "
+    rf"({FORMULA}|\d+(?:\.\d+)?\b|one\b|zero\b)"
+)
+_THE_BASE = re.compile(
+    rf"\b(?:\S+ )?base\b(?: measure| distribution)?(?: {FORMULA})?"
+    rf"(?: (?:is|be|has)(?: \S+){{1,3}})?"
+)
+_HAS_ATOMS = re.compile(
+    r"\b(?<!non-)(?<!non )(?<!no )"
+    r"(?:discrete|atomic|atoms|vocabulary|finite (?:set|space|support)|countable)\b"
+)
+# The sticks of these are known, so a text that gives them describes the model and makes no other.
+_WITH_KNOWN_STICKS = {"DP", "PY", "HDP", "HPY"}
+
+
+class Declarer:
+    """`lines` has the declarations so far, which later ones may build on."""
+
+    def __init__(self, letters: Letters, models: ModelsInForce) -> None:
+        self._letters, self._models, self.lines = letters, models, DeclaredLines()
+        self._declared_in: dict[Shape, Sentence] = {}
+        self._section = 0
+
+    def model_of(
+        self,
+        sentence: Sentence,
+        mentions: Sequence[Mention],
+        lines: Sequence[Declaration],
+        described: Sequence[Binding],
+        is_unread: bool,
+    ) -> Model | None:
+        """Return the one that the sentence sets up, if any. It `is_unread` if it is only partly."""
+        named = [x for x in mentions if x.stance is not Stance.ASIDE]
+        if self._gives_the_base_atoms(sentence, described):
+            return Model.unknown("the base measure may have atoms", sentence.span)
+        latest, problem = self._take_in(sentence, named, lines)
+        if is_unread or any(map(self._has_an_unknown_law, lines)):
+            problem = "a random measure is declared in a way that is not understood"
+        if not latest and not problem:
+            return self._by_its_parameters(sentence, named)
+        self._section = self._letters.section
+        model = Model.unknown(problem, sentence.span)
+        if not problem:
+            known = self._letters.roles() | _discounts_by_their_ranges(sentence)
+            known |= {binding.name: binding.role for binding in described}
+            model = Model.declared(self.lines.tied_to(latest), known, sentence.span)
+        if model.process:
+            self._letters.take_roles_of(model)
+        if (current := self._models.established) and model.is_a_part_of(current):
+            self._models.add_rival(model, sentence.paragraph)
+            return None
+        names = [x.name for x in named if x.name != ANOTHER_MODEL]
+        return model if model.family else replace(model, names=names[-1:])
+
+    def _take_in(
+        self, sentence: Sentence, named: Sequence[Mention], lines: Sequence[Declaration]
+    ) -> tuple[list[Shape], str]:
+        """Return the measures that it declares or draws from, and why it gives no model, if so."""
+        new = [line for line in lines if not self._only_describes(line, named, lines)]
+        has_a_law = any(map(draws_a_measure, new))
+        if has_a_law and self._section != self._letters.section:
+            self.lines.forget_measures()
+        before, problems = dict(self.lines.lines), []
+        for line in sorted(new, key=lambda line: not line.is_drawn):
+            problems.append(self._add(line, sentence, bool(named)))
+        if has_a_law and _BY_CHANCE.search(sentence.text):
+            problems.append("a measure has its law only with some probability")
+        names = [name for name, line in self.lines.lines.items() if before.get(name) is not line]
+        measures = [*filter(self.lines.is_a_measure, names)]
+        sources = (source for name in names for source in self.lines.sources(name))
+        return measures or [*filter(self._is_open, sources)], next(filter(None, problems), "")
+
+    def _is_open(self, source: Shape) -> bool:
+        """Whether a draw from it adds to the model in force, or first shows it to be weights."""
+        current = self._models.established
+        is_in_force = current is not None and source in (current.lines or DeclaredLines()).lines
+        return is_in_force or law_of(self.lines.lines[source].value) is Family.DIRICHLET
+
+    def _only_describes(
+        self, line: Declaration, named: Sequence[Mention], others: Sequence[Declaration]
+    ) -> bool:
+        """Whether it gives the sticks or the atoms of a model that has its law already."""
+        if not builds_a_measure(line):
+            return False
+        name = name_of(line).shape
+        laws = [*others, *filter(None, [self.lines.lines.get(name)])]
+        if any(draws_a_measure(x) and name_of(x).shape == name for x in laws):
+            return True
+        in_force = self._models.candidates(None)
+        is_being_built = any(law_of(x.value) is Family.STICK_WEIGHTS for x in others) or any(
+            x.lines and not any(map(draws_a_measure, x.lines.lines.values())) for x in in_force[:1]
+        )
+        models = [self._models.model_for(mention, line.span) for mention in named] or in_force
+        families = {model.family for model in models}
+        return bool(families) and families <= _WITH_KNOWN_STICKS and not is_being_built
+
+    def _add(self, line: Declaration, sentence: Sentence, names_a_model: bool) -> str:
+        """Keep it if it may be part of a model. Return why there then is none, if that is so."""
+        name, lines = name_of(line).shape, self.lines
+        earlier, place = lines.lines.get(name), self._declared_in.get(name)
+        was_a_measure = earlier is not None and lines.is_a_measure(name)
+        is_a_measure = DeclaredLines({**lines.lines, name: line}).is_a_measure(name)
+        if not is_a_measure and self._has_atoms(line):
+            return f"{name_of(line)} is built in a way that is not understood"
+        if not is_a_measure and not self._may_be_a_part(line):
+            return ""
+        lines.add(line)
+        self._declared_in[name] = sentence
+        if earlier is None or place is None or not (was_a_measure and is_a_measure):
+            return ""
+        # A later sentence may declare it afresh, but cannot both draw it and set it.
+        is_beside = place.paragraph == sentence.paragraph and not names_a_model
+        is_a_clash = place is sentence or (is_beside and earlier.is_drawn != line.is_drawn)
+        is_the_same = str(earlier.value) == str(line.value)
+        return f"{name_of(line)} has two laws" if is_a_clash and not is_the_same else ""
+
+    def _may_be_a_part(self, line: Declaration) -> bool:
+        """Whether it is a draw, a prior or a last stick. An atom does not hide a draw."""
+        name, source = name_of(line).shape, source_of(line)
+        if source is None:
+            return isinstance(line.value, Law) if line.is_drawn else line.value == 1
+        is_a_draw = name in self.lines.lines and bool(self.lines.sources(name))
+        return not (is_a_draw and self._letters.so_far.is_a_base(source.written))
+
+    def _has_atoms(self, line: Declaration) -> bool:
+        is_endless = bool(point_masses(line.value)) and line.value.has(sympy.oo, EVERY)
+        is_a_measure = self._letters.so_far.has(name_of(line).written, Role.MEASURE)
+        return not line.is_drawn and is_endless and is_a_measure
+
+    def _has_an_unknown_law(self, line: Declaration) -> bool:
+        """Whether a letter for a random measure is drawn from a law that is not known."""
+        letter, scope = name_of(line).written, self._letters.so_far
+        is_a_measure = scope.has(letter, Role.MEASURE) and not scope.is_a_parameter(letter)
+        is_unknown = isinstance(line.value, Law) and law_of(line.value) is None
+        return line.is_drawn and is_a_measure and is_unknown
+
+    def _gives_the_base_atoms(self, sentence: Sentence, described: Sequence[Binding]) -> bool:
+        scope = self._letters.so_far
+        of_bases = [x.why for x in described if scope.is_a_base(x.name.letter)]
+        return any(map(_HAS_ATOMS.search, [*of_bases, *_THE_BASE.findall(sentence.text)]))
+
+    def _by_its_parameters(self, sentence: Sentence, named: Sequence[Mention]) -> Model | None:
+        """Return the model of a phrase such as "a Dirichlet process with concentration 1"."""
+        if len({x.name for x in named}) != 1 or named[0].name == ANOTHER_MODEL:
+            return None
+        mention, letters = named[0], dict[Role, sympy.Expr]()
+        for word, written in _A_PARAMETER.findall(sentence.text[mention.stop :]):
+            if (value := _value_of(written, sentence)) is None:
+                return Model.unknown(f"the {word} of the model is not understood", sentence.span)
+            letters[Role.DISCOUNT if word == "discount" else Role.CONCENTRATION] = value
+        if mention.name == "restaurant" and Role.DISCOUNT in letters:
+            mention = mention._replace(name="PY")
+        model, current = Model.named(mention, sentence.span), self._models.established
+        if not letters or model.process is None or not model.process.is_one_measure:
+            return None
+        if current and {*map(str, letters.values())} <= {*current.lettered.values()}:
+            is_the_same = current.answers_to(mention) or current.has_as_a_part(mention)
+            return None if is_the_same else model.with_letters(letters)
+        return model.with_letters(letters)
+
+
+def _value_of(written: str, sentence: Sentence) -> sympy.Expr | None:
+    """Return the one number or letter that stands there."""
+    if (formula := sentence.formulas.get(written)) is None:
+        return sympy.Rational({"one": 1, "zero": 0}.get(written, written))
+    if len(values := formula.items or formula.subjects) != 1:
+        return None
+    if name := Shape.of(values[0]):
+        return sympy.Symbol(name.written(Role.PARAMETER))
+    return values[0] if values[0].is_number else None
+
+
+def _discounts_by_their_ranges(sentence: Sentence) -> dict[Shape, Role]:
+    """A parameter that is said to be less than 1 is a discount."""
+    found = {}
+    for formula in sentence.formulas_in(sentence.text):
+        for stated in formula.conditions:
+            end = getattr(stated.right, "items", [stated.right])[-1]
+            if stated.sign in ("<", "<=", "∈") and end == 1 and (name := Shape.of(stated.left)):
+                found[name] = Role.DISCOUNT
+    return found

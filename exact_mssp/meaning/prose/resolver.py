@@ -1,0 +1,204 @@
+"""Gives one link its readings under one model, with its conditions and the doubts about it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import sympy
+
+from exact_mssp.errors import InputError
+from exact_mssp.meaning.claims.assignments import parameters_by_role
+from exact_mssp.meaning.claims.readings import Reading, readings_in
+from exact_mssp.meaning.claims.sets import EMPTY_SET, is_about_sets
+from exact_mssp.meaning.claims.uses import sets_in
+from exact_mssp.meaning.declared.names import names_in
+from exact_mssp.meaning.prose.equations import LinkPlace
+from exact_mssp.meaning.prose.glossary import AS_STATED, Doubt
+from exact_mssp.meaning.prose.models import Model
+from exact_mssp.meaning.prose.narration import Narration, Setting
+from exact_mssp.meaning.prose.relevance import why_it_claims_nothing, why_it_may_mean_less
+from exact_mssp.meaning.roles import Binding, Role, Shape, Source
+from exact_mssp.meaning.scope import Scope
+from exact_mssp.statements.claim import GROWTH
+from exact_mssp.syntax.choices import Choices, every_way
+from exact_mssp.terms.written import Comparison, Given, Letter, Operator, Run, SetOperation
+
+_UNREAD_CONDITION = Doubt("a condition near it is not understood")
+
+
+@dataclass
+class Assertion:
+    """A link under its model. Its `readings` differ only in notation with several meanings.
+
+    The `narrower` ones have conditions that may or may not be meant. If there is a `guess`, a
+    failure is not even worth reporting. `about` names the link, if its chain has several.
+    """
+
+    model: Model
+    readings: list[Reading]
+    about: str
+    narrower: list[Reading] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    guess: Doubt | None = None
+
+
+class Resolver:
+    """The link's `own` letters are those that were written for it."""
+
+    def __init__(
+        self,
+        place: LinkPlace,
+        setting: Setting,
+        narration: Narration,
+        model: Model,
+        own: Sequence[Binding],
+    ) -> None:
+        self._place, self._setting, self._narration = place, setting, narration
+        self._model, self._own, self._around = model, own, setting.around
+        self._doubts = [model.doubt] if model.doubt else []
+        self._scope = self._scope_under(model)
+        self._definitions = place.equation.definitions_for(place.number, self._scope.definitions)
+        (link,) = place.alone(self._definitions, Choices()).statements
+        self._sides = sympy.Tuple(*(side.value for side in link.sides))
+        self._letters = {name.shape for name in names_in(self._sides)}
+        self._average_over_priors()
+
+    def _scope_under(self, model: Model) -> Scope:
+        scope = self._narration.letters.scope(model).binding_too(self._own)
+        return replace(scope, varying=frozenset(self._around.varying))
+
+    def _average_over_priors(self) -> None:
+        """A statement is given each parameter that it has, and may average over the others."""
+        if (declared := self._model.lines) is None:
+            return
+        lines = self._narration.declarer.lines.lines
+        lacking = {Shape.named(x.name) for x in self._scope.process.symbols()} - self._letters
+        priors = [line for name, line in lines.items() if name in lacking and line.is_drawn]
+        if self._letters & {name.shape for line in priors for name in names_in(line.value)}:
+            process = declared.process(self._narration.letters.roles(), priors)
+            self._model = self._model.with_process(process)
+            self._scope = self._scope_under(self._model)
+        else:
+            self._doubts += [Doubt(f"it may average over the prior of {x.name}") for x in priors]
+
+    def assertion(self) -> Assertion:
+        sure, unsure = self._sure_conditions(), self._relevant(self._around.others)
+        try:
+            readings = self._readings(sure)
+        except InputError:
+            readings = self._readings([])
+            self._doubts.append(_UNREAD_CONDITION)
+        if reason := why_it_claims_nothing(readings[0]):
+            raise InputError(reason)
+        if len(self._sides) == 1 and len(readings) > 1:  # One of them is always right.
+            raise InputError("nothing says whether its size counts the next observation")
+        found = Assertion(self._model, readings, self._place.about)
+        try:
+            found.narrower = self._readings([*sure, *unsure]) if unsure else []
+        except InputError:
+            self._doubts.append(_UNREAD_CONDITION)
+        if self._setting.entries.is_as_stated:
+            return replace(found, narrower=[])
+        return self._with_doubts(found)
+
+    def _readings(self, conditions: Sequence[Comparison]) -> list[Reading]:
+        def read(choices: Choices) -> list[Reading]:
+            display = self._place.alone(self._definitions, choices)
+            (link,) = display.statements
+            link = replace(link, conditions=(*link.conditions, *conditions))
+            return readings_in(self._scope, replace(display, statements=[link]), choices)
+
+        distinct: dict[Any, Reading] = {}  # A choice may be about another link of the chain.
+        for readings in every_way(read, settled=self._setting.notation):
+            for reading in readings:
+                distinct.setdefault(tuple(claim.sides for claim in reading.claims), reading)
+        return [*distinct.values()]
+
+    def _sure_conditions(self) -> list[Comparison]:
+        """A value from farther off holds only for a parameter that the formula lacks."""
+        values = {}
+        for value, is_sure in self._around.values:
+            is_lacking = Shape.of(value.left) not in self._letters
+            if is_lacking and value.right.is_number and self._is_a_parameter(value.left):
+                values[value.left] = value, is_sure
+        doubtful = (name for name, (_, is_sure) in values.items() if not is_sure)
+        self._doubts += [Doubt(f"the text gives {name} a value") for name in doubtful]
+        every = [*(value for value, _ in values.values()), *self._relevant(self._around.conditions)]
+        latest = {x.left if x.sign == "==" else x: x for x in every}
+        sets = [*map(sympy.Symbol, sets_in(self._sides))]
+        if self._around.says_disjoint and len(sets) > 1:
+            return [*latest.values(), Comparison("==", SetOperation("cap", *sets[:2]), EMPTY_SET)]
+        return [*latest.values()]
+
+    def _is_a_parameter(self, written: Any) -> bool:
+        """Whether it stands for one of this model's."""
+        scope, name = self._scope, Shape.of(written)
+        is_own = name is not None and name.written(Role.PARAMETER) in map(
+            str, scope.process.symbols()
+        )
+        if scope.is_free(written):
+            is_usual = scope.has(written, Role.CONCENTRATION, Role.DISCOUNT) and not scope.lettered
+            return is_own or is_usual
+        has_a_role = scope.is_bound(written, *parameters_by_role(scope.process))
+        binding = scope.binding(written)
+        has_a_value = binding is not None and binding.value is not None
+        return has_a_role or has_a_value or (is_own and scope.is_a_parameter(written))
+
+    def _relevant(self, conditions: Sequence[Comparison]) -> list[Comparison]:
+        """Return those on its own letters, its size, its sets or the parameters."""
+        found = []
+        for condition in conditions:
+            sides = (condition.left, condition.right)
+            names = [x for x in sides if Shape.of(x) and not isinstance(x, Run)]
+            plain = [x for x in names if x.is_Symbol or self._is_a_parameter(x)]
+            is_own = any(Shape.of(x) in self._letters or self._is_a_parameter(x) for x in plain)
+            is_a_size = condition.left in plain and self._scope.has(condition.left, Role.SIZE)
+            is_about_it = is_own or not names or (is_a_size and condition.sign == "==")
+            if is_about_sets(condition) or (is_about_it and not self._defines(condition)):
+                found.append(condition)
+        return found
+
+    def _defines(self, condition: Comparison) -> bool:
+        """Whether it only says what a letter is, as n = Σ n_j does."""
+        if condition.sign != "==":
+            return False
+        letters = condition.right.atoms(Letter, sympy.Symbol)
+        is_defined = any(each.name == str(condition.left) for each in self._definitions)
+        is_an_index = self._scope.has(condition.left, Role.WHOLE_NUMBER)
+        has_others = not all(map(self._is_a_parameter, letters)) and not is_an_index
+        return is_defined or has_others or condition.right.has(sympy.Sum)
+
+    def _with_doubts(self, found: Assertion) -> Assertion:
+        reading = found.readings[0]
+        usual = [str(x) for x in reading.bindings if x.source is Source.CONVENTION]
+        reason = f"only convention says that {' and that '.join(usual)}"
+        doubts = [Doubt(reason, "; ".join(usual))] if usual else []
+        doubts += [*self._doubts, *map(Doubt, self._doubts_from_the_words(reading))]
+        guess = Doubt(reading.guess, "; ".join(usual) or AS_STATED) if reading.guess else None
+        if not guess and (reason := why_it_may_mean_less(reading, self._model)):
+            guess = Doubt(reason)
+        return replace(found, doubts=doubts, guess=guess)
+
+    def _doubts_from_the_words(self, reading: Reading) -> Iterator[str]:
+        around, letters = self._around, self._narration.letters
+        is_about_growth = all(claim.relation in GROWTH for claim in reading.claims)
+        if words := around.words_that_may_narrow(is_about_growth):
+            yield f'the words "{words}" may narrow it, and are not understood'
+        if not is_about_growth and any(claim.approaches for claim in reading.claims):
+            yield "it may hold only in the limit"
+        has_a_bar = self._sides.has(Given) or any(x.given for x in self._sides.atoms(Operator))
+        is_given_more = not all(x is not None and self._is_a_parameter(x) for x in around.given)
+        if (is_given_more and not has_a_bar) or any(map(self._is_an_event, around.events)):
+            yield "the words give it a condition that it does not have"
+        if self._place.crosses_what_is_unread:
+            yield "a side between these two could not be read"
+        for definition in filter(letters.is_from_another_section, self._definitions):
+            yield f"{definition.base} is defined in another section"
+        yield from (f"nothing says that {assumption}" for assumption in reading.assumptions)
+
+    def _is_an_event(self, condition: Comparison) -> bool:
+        is_random = isinstance(condition.left, Letter) and not self._is_a_parameter(condition.left)
+        is_a_block = self._scope.has(condition.left, Role.BLOCK_SIZE) and condition.right == 0
+        return is_random and not is_a_block and not is_about_sets(condition)
