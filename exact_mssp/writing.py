@@ -17,7 +17,7 @@ _inputs: ContextVar[dict[str, os.stat_result] | None] = ContextVar("inputs", def
 @contextlib.contextmanager
 def protecting_inputs() -> Iterator[None]:
     """Within this, a file that has been read cannot be written."""
-    token = _inputs.set({})
+    token = _inputs.set({**(_inputs.get() or {})})
     try:
         yield
     finally:

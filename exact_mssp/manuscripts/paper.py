@@ -25,7 +25,7 @@ from exact_mssp.meaning.roles import Binding
 from exact_mssp.models.process import Process, read_process
 from exact_mssp.progress import track
 from exact_mssp.syntax.formula import Passage, read_macros
-from exact_mssp.writing import check_writable, write_whole
+from exact_mssp.writing import protecting_inputs, write_whole
 
 Result = TypeVar("Result")
 
@@ -50,10 +50,10 @@ def verify_paper(
     >>> em.verify_paper(tmp_path / "paper.tex").status
     'proved'
     """
-    paper = Paper(Path(path), macros, model, glossary)
-    if write_glossary is not None:
-        _check_is_no_input(Path(write_glossary), paper.document, glossary)
-        write_whole(Path(write_glossary), glossary_of(paper.chains))
+    with protecting_inputs():
+        paper = Paper(Path(path), macros, model, glossary)
+        if write_glossary is not None:
+            write_whole(Path(write_glossary), glossary_of(paper.chains))
     findings = [*paper.findings()]
     if all(row.status == "skipped" for row in findings):
         telling = sorted(findings, key=lambda row: "exact-mssp:" not in row.reason)
@@ -63,13 +63,6 @@ def verify_paper(
             f"Name the model with --model, or give the macros with --macros{reasons}"
         )
     return PaperVerdict.of(findings)
-
-
-def _check_is_no_input(target: Path, document: Document, glossary: str | Path | None) -> None:
-    check_writable(target)
-    inputs = {x.span.source.path for x in document.sentences} | {glossary}
-    if any(own and target.exists() and target.samefile(own) for own in inputs):
-        raise InputError(f"{target} is an input, so the glossary is not written over it")
 
 
 class Paper:

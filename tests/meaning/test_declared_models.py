@@ -40,7 +40,9 @@ def test_a_chain_of_three_levels_is_one_measure():
 
 def test_declarations_are_a_model_for_every_kind_of_command(run):
     Path("counts.csv").write_text("species,north,south\noak,3,1\nash,1,2\nelm,1,0\n")
-    Path("paper.tex").write_text(f"% exact-mssp: {HDP}\nSo $P(X_{{1,1}} = X_{{2,1}}) = 1/(2+g)$.")
+    Path("paper.tex").write_text(
+        f"% exact-mssp: {HDP}; X_{{j,i}} ~ G_j\nSo $P(X_{{1,1}} = X_{{2,1}}) = 1/(2+g)$."
+    )
     assert run(f"peppf '{HDP}' g=3 --counts '1;1'").stdout == "1/4\n"
     assert "Hierarchical" not in run(f"fit 'G~DP(a,H)' '{HDP}' a=1 --data counts.csv").stderr
     assert "1/(g + 1)" in run(f"table --rows none --add 'Mine: {HDP}' --format text").stdout
@@ -66,7 +68,7 @@ def test_declarations_are_a_model_for_every_kind_of_command(run):
 )
 def test_a_declared_name_is_not_taken_for_what_it_is_spelt_like(text, statement):
     with pytest.raises(
-        em.InputError, match="the model declares|nothing in this is known to be random|its base"
+        em.InputError, match=r"the model declares|nothing in this is known to be random|its base"
     ):
         em.verify(em.read_model(text).with_parameters(a=1), statement)
 

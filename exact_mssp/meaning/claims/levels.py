@@ -91,7 +91,8 @@ class _Written:
 
         def shortened(letter: Letter) -> Any:
             lower = [index for index in letter.lower if index not in fixed]
-            short = sympy.Symbol(letter.spelling)
+            margins = "".join("·" if index is ALL else str(index) for index in letter.lower)
+            short = sympy.Symbol(f"{letter.base}_{{{margins}}}")
             if lower:
                 short = Letter(letter.base, letter.spelling, lower, letter.upper)
             if (role := self._role_at(level, letter, bool(lower))) and (name := Shape.of(short)):

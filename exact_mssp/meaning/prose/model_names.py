@@ -58,8 +58,8 @@ _NOUNS = re.compile(
 _AMBIGUOUS = re.compile(r"[A-Z]{2,3}s?|P[oó]lya.urn")
 # Any other word between an article and a name makes it another model, as "sticky" does.
 _HARMLESS = any_of(
-    """more most usual classical classic original conventional traditional so-called called typical general
-    basic ordinary standard simple plain well-known famous celebrated popular same single
+    """more most usual classical classic original conventional traditional so-called called typical
+    general basic ordinary standard simple plain well-known famous celebrated popular same single
     one-parameter associated corresponding underlying independent"""
 )
 _NO_ADJECTIVE = any_of(

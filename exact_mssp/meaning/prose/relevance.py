@@ -7,12 +7,13 @@ import sympy
 from exact_mssp.meaning.claims.readings import Reading
 from exact_mssp.meaning.prose.models import Model
 from exact_mssp.models.one_group import OneGroup
+from exact_mssp.models.process import Process
 from exact_mssp.statements.claim import Claim
 from exact_mssp.terms import random
 from exact_mssp.terms.written import Term
 
 
-def why_it_claims_nothing(reading: Reading) -> str:
+def why_it_claims_nothing(reading: Reading, process: Process) -> str:
     """Return why it is to be passed over whether it is true or not, or "" if it is a claim."""
     for claim in reading.claims:
         if claim.truth == claim.formula and not claim.caveat and len(reading.claims) == 1:
@@ -28,7 +29,7 @@ def why_it_claims_nothing(reading: Reading) -> str:
         is_one_measure = claim.process.is_one_measure and not isinstance(claim.process, OneGroup)
         if is_one_measure and reading.names_groups and not reading.is_of_one_level:
             return "it is about groups, but the model has one measure"
-    if reading.guess and (_lacks_the_model(reading) or reading.claims[0].relation == "~"):
+    if reading.guess and (_lacks_the_model(reading, process) or reading.claims[0].relation == "~"):
         return reading.guess
     return ""
 
@@ -40,21 +41,22 @@ def _is_a_step(claim: Claim) -> bool:
     return claim.relation == "==" and is_of_the_model
 
 
-def _lacks_the_model(reading: Reading) -> bool:
+def _lacks_the_model(reading: Reading, process: Process) -> bool:
     """E[K] = 5 or P(K = k) = 1/n is what a prior is chosen for."""
     formulas = sympy.Tuple(*(claim.formula for claim in reading.claims))
     parameters = {x for claim in reading.claims for x in claim.process.symbols()}
-    has_a_part = formulas.has(*parameters, random.BaseMass, random.Moment, random.GibbsWeight)
-    is_general = has_a_part or formulas.has(sympy.Sum, sympy.Product) or {*formulas} == {0}
+    parts = (*parameters, *process.symbols(), random.BaseMass, random.Moment, random.GibbsWeight)
+    is_general = formulas.has(*parts, sympy.Sum, sympy.Product) or {*formulas} == {0}
     is_of_sticks = any(claim.caveat and not claim.sides.has(Term) for claim in reading.claims)
     return bool(parameters) and not is_general and not is_of_sticks
 
 
 def why_it_may_mean_less(reading: Reading, model: Model) -> str:
     """Return why a failure may only show that it is about something else, or "" if it would not."""
-    if _lacks_the_model(reading):
+    assert model.process is not None
+    if _lacks_the_model(reading, model.process):
         return "it has none of the model's parameters, so it may be a target"
-    has_groups = model.process is not None and not model.process.is_one_measure
+    has_groups = not model.process.is_one_measure
     if has_groups and not (reading.names_groups or reading.is_of_one_level or model.is_stated):
         return "it names no group, so it may be about one measure of the model"
     return ""

@@ -90,7 +90,7 @@ class Resolver:
         except InputError:
             readings = self._readings([])
             self._doubts.append(_UNREAD_CONDITION)
-        if reason := why_it_claims_nothing(readings[0]):
+        if reason := why_it_claims_nothing(readings[0], self._scope.process):
             raise InputError(reason)
         if len(self._sides) == 1 and len(readings) > 1:  # One of them is always right.
             raise InputError("nothing says whether its size counts the next observation")
