@@ -48,7 +48,8 @@ section6: $(VENV)/has-mcmc $(VENV)/has-plot
 	$(BIN)/exact-mssp claims --out tables
 
 mutants: $(VENV)/has-test
-	EVERY_MUTANT=1 $(BIN)/python -m pytest -n auto tests/checking/test_mutants_in_n.py tests/checking/test_several_groups.py
+	EVERY_MUTANT=1 $(BIN)/python -m pytest -n auto tests/checking/test_verify.py \
+		tests/checking/test_mutants_in_n.py tests/checking/test_several_groups.py
 
 $(VENV)/has-package: setup.cfg
 	$(PYTHON) -m venv $(VENV)

@@ -1,5 +1,6 @@
 """Verdicts on formulas."""
 
+import os
 import re
 from collections import Counter
 from pathlib import Path
@@ -57,10 +58,10 @@ def is_valid_witness(name, formula, published, witness):
 
 
 def test_every_mutant_is_refuted_unless_it_changes_nothing():
-    tally = Counter()
+    tally, is_whole = Counter(), bool(os.environ.get("EVERY_MUTANT"))
     for name, column, latex in cells():
         published = read(name, latex)
-        for mutant in mutants(latex):
+        for mutant in [*mutants(latex)][:: 1 if is_whole else 9]:
             try:
                 verdict = em.verify(em.process(name), column, mutant)
             except em.FormulaError as error:
@@ -75,9 +76,8 @@ def test_every_mutant_is_refuted_unless_it_changes_nothing():
                 assert sympy.cancel(formula**2 - published**2) == 0
             tally[verdict.status] += 1
     documented = (Path(__file__).parents[2] / "docs/verifying.md").read_text(encoding="utf-8")
-    assert f"{tally['refuted']} mutants that change the value" in " ".join(documented.split()), (
-        tally
-    )
+    count = int(re.search(r"(\d+) mutants that change", " ".join(documented.split()))[1])
+    assert tally["refuted"] == count if is_whole else tally["refuted"] > count // 10
 
 
 def rewritings(formula):
