@@ -12,7 +12,16 @@ from exact_mssp.meaning.prose.sentences import FORMULA, Comment, Formula, Senten
 from exact_mssp.syntax.tex.expansion import expand, read_source
 from exact_mssp.syntax.tex.tabular import Tabular, tabulars_in
 from exact_mssp.syntax.tex.tokens import Source, Span
-from exact_mssp.syntax.tex.tree import Cursor, Kind, Node, Nodes, grouped
+from exact_mssp.syntax.tex.tree import (
+    Cursor,
+    Kind,
+    Node,
+    Nodes,
+    descendants,
+    grouped,
+    has,
+    letters_of,
+)
 
 _DISPLAYS = (
     *("equation", "align", "alignat", "flalign", "gather", "multline", "eqnarray", "dmath"),
@@ -20,6 +29,7 @@ _DISPLAYS = (
 )
 _LEVELS = {r"\part": 0, r"\chapter": 0, r"\section": 1, r"\subsection": 2, r"\subsubsection": 3}
 _LEVELS[r"\frametitle"] = 4
+_RUN_IN_TITLES = (r"\paragraph", r"\subparagraph")
 _OVERLAYS = (r"\only", r"\uncover", r"\visible", r"\onslide", r"\alert")
 _NO_PROSE = ("tikzpicture", "thebibliography", "picture", "pspicture")
 # What one of these assumes holds to its end, and through the proof that follows it.
@@ -44,6 +54,20 @@ def _is_a_display(node: Node) -> bool:
     return node.kind is Kind.ENVIRONMENT and node.text.removesuffix("*") in _DISPLAYS
 
 
+def _option_ahead(cursor: Cursor) -> Nodes:
+    """Return what the next option holds, and leave it to be read."""
+    start, option = cursor.place, cursor.option()
+    cursor.place = start
+    return option
+
+
+def _words_of(title: Nodes) -> str:
+    """Return nothing for one with a formula or a citation, which are read for themselves."""
+    words = letters_of(title)
+    is_plain = "\\" not in words and not has([*descendants(title)], Kind.MATH)
+    return words.rstrip(".:") if is_plain and len(words) > 4 else ""
+
+
 class Document:
     """`last_comments` stand after every formula."""
 
@@ -62,6 +86,8 @@ class Document:
         self._span = Span(source, 0, 0)
         self._paragraph = self._block = self._blocks = 0
         self._lead: Sentence | None = None
+        # The title of the theorem, of the paragraph and of the item that the words are in.
+        self._labels = dict.fromkeys(("block", "paragraph", "item"), "")
         self._is_an_item = self._has_a_break = self._follows_a_display = False
         self._comments: dict[Source, list[re.Match[str]]] = {}
         self._waiting: list[Comment] = []
@@ -91,6 +117,10 @@ class Document:
                 self._has_a_break = True
             elif node.text == r"\item":
                 self._start_an_item()
+                self._labels["item"] = _words_of(_option_ahead(cursor))
+            elif node.text in _RUN_IN_TITLES:
+                self._flush()
+                self._labels["paragraph"] = _words_of(cursor.nodes[cursor.place : cursor.place + 1])
             elif node.text in (r"\\", "&"):
                 self._write(". " if node.text == "&" else " ", node.span)
             elif not node.text.startswith("\\") or node.text[1:].isalpha() or node.text == "\\ ":
@@ -133,6 +163,8 @@ class Document:
             self._blocks += name not in ("proof", "frame")
             self._block = self._blocks if is_a_block else outer
         cursor = Cursor(() if name in _NO_PROSE else node.children)
+        if is_a_block:
+            self._labels["block"] = _words_of(_option_ahead(cursor))
         if name == "frame":
             cursor.option("<", ">")
             cursor.option()
@@ -142,6 +174,7 @@ class Document:
         if is_a_block or name in ("frame", "itemize", "enumerate"):
             self._flush()
             self._block, self._lead = outer, None
+            self._labels["block" if is_a_block else "item"] = ""
             self._paragraph += name not in ("itemize", "enumerate")
 
     def _start_an_item(self) -> None:
@@ -164,6 +197,7 @@ class Document:
     def _read_heading(self, title: Nodes, level: int, span: Span) -> None:
         self._flush()
         self._paragraph, self._lead = self._paragraph + 1, None
+        self._labels["paragraph"] = ""
         self._has_a_break = self._follows_a_display = False
         self._read(title)
         text, self._pieces = " ".join("".join(self._pieces).split()), []
@@ -175,6 +209,7 @@ class Document:
         text = re.sub(r" (?=[,.;:])", "", text)
         stops = [x.end() for x in _FULL_STOP.finditer(text) if not x[1]]
         lead = self._lead if self._is_an_item else None
+        labels = tuple(filter(None, self._labels.values()))
         for start, stop in zip([0, *stops], [*stops, len(text)]):
             if not (words := text[start:stop].strip()):
                 continue
@@ -185,7 +220,9 @@ class Document:
             first = re.search(FORMULA, words)
             span = self.formulas[first[0]].node.span if first else self._span
             self.sentences.append(
-                Sentence(words, self.formulas, span, self._paragraph, self._block, lead=lead)
+                Sentence(
+                    words, self.formulas, span, self._paragraph, self._block, None, lead, labels
+                )
             )
         self._is_an_item = False
 

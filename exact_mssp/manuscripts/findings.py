@@ -56,7 +56,7 @@ def _judged(link: Assertion, span: Span) -> Verdict | Unresolved:
         reading, verdict = decisive_reading(link.readings)
         doubts = link.doubts
         if verdict.status == "refuted" and link.narrower and not _is_refuted(link.narrower):
-            doubts = [*doubts, Doubt("a condition near it may be meant for it")]
+            doubts = [*doubts, Doubt("a condition near it may be meant for it", link.narrowing)]
     except InputError as error:
         return Unresolved(str(error.args[0]))
     if not verdict and link.guess:

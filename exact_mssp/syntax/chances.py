@@ -39,6 +39,8 @@ def _given(reader: Reader, nodes: Nodes, place: Node) -> list[sympy.Expr]:
 
 
 def read_operator(reader: Reader, operator: str, name: Node, group: Node) -> sympy.Expr:
+    if not all(map(_only_names_a_letter, shapes.items(name.children) if name.children else ())):
+        raise name.error(f"the subscript of {name.base} may change the model")
     start = len(reader.record)
     subjects, given = read_conditioned(reader, group.children, group)
     wanted = {"P": len(subjects), "Cov": 2, "Cor": 2}.get(operator, 1)
@@ -47,6 +49,13 @@ def read_operator(reader: Reader, operator: str, name: Node, group: Node) -> sym
     term = Operator(operator, subjects, given)
     reader.vocabulary.places.setdefault(str(term), name.span.through(group.span))
     return reader.mention(name, term, start)
+
+
+def _only_names_a_letter(item: Nodes) -> bool:
+    """As in E_α and E_{G ~ DP}, but not in E_0, P_{σ=0} or P_{DP}."""
+    is_drawn = any(node.is_a(Kind.RELATION, "~") or node.kind is Kind.BAR for node in item)
+    letter = shapes.lone(item, Kind.NAME)
+    return is_drawn or (letter is not None and not letter.is_word)
 
 
 def read_given(reader: Reader, side: Nodes) -> Given:

@@ -133,6 +133,9 @@ class _FactorCursor(Cursor):
     def _name_or_call(self, name: Node) -> Node:
         """The children of a call are the name, its superscript if it has one, and the argument."""
         reader, start = self._reader, self.place
+        if self._is_a_mean_of_a_power(name):
+            subject = [self.take(), self.take(), self.take()]
+            return _call(name, Node(Kind.BRACKETS, "[", span_of(subject), subject))
         raised = [self._atom(is_script=True)] if self._takes_early_power() else []
         following = self.peek(1)
         is_rising = following is not None and following.kind is Kind.UNDERSCORE  # As in a (b)_n.
@@ -151,6 +154,21 @@ class _FactorCursor(Cursor):
             subject = self.nodes[start : self.place]
             return _call(name, Node(Kind.BRACKETS, "[", span_of(subject), subject))
         return name
+
+    def _is_a_mean_of_a_power(self, name: Node) -> bool:
+        """E(X - m)^2 is, and E[X]^2 is not. Authors use E(X)^2 for both."""
+        group = self.peek()
+        is_raised = self.sees(Kind.CARET, ahead=1) and self.peek(2) is not None
+        if not (is_raised and group and group.is_a(Kind.BRACKETS, *ROUND_OR_SQUARE)):
+            return False
+        if operator_of(name, self._reader) != "E" or has(group.children, Kind.BAR):
+            return False
+        if len(terms_of(group.children)) > 1:
+            return True
+        if group.text == "[" or self._reader.vocabulary.choices is None:
+            return False
+        ways = ("E(X)^2 is the square of the mean", "E(X)^2 is the mean of the square")
+        return bool(self._reader.vocabulary.choices.choose(*ways))
 
     def _takes_early_power(self) -> bool:
         is_simple = self.sees(Kind.NUMBER, ahead=1) or self.sees(Kind.BRACKETS, ahead=1)
@@ -174,6 +192,8 @@ class _FactorCursor(Cursor):
         reader, vocabulary = self._reader, self._reader.vocabulary
         if self._is_reserved(name) or vocabulary.is_function(name.base):
             return True
+        if name.base in GREEK and _has_as_a_number(inside, name):
+            return False
         if DIGAMMA.fullmatch(name.base):
             if vocabulary.is_scalar(name.text):
                 raise name.error(
@@ -193,6 +213,17 @@ class _FactorCursor(Cursor):
         if is_a_factor or names.is_own(reader, name):
             return False
         return name.text in words.ORDERS or _is_an_argument(inside)
+
+
+def _has_as_a_number(nodes: Nodes, name: Node) -> bool:
+    """Whether the name stands there with no bracket after it, as in Θ(Θ + 1)."""
+    for node, following in zip(nodes, [*nodes[1:], None]):
+        is_called = following is not None and following.kind in (Kind.BRACKETS, Kind.CARET)
+        if node.is_a(Kind.NAME, name.text) and not is_called:
+            return True
+        if node.kind is not Kind.NAME and _has_as_a_number(node.children, name):
+            return True
+    return False
 
 
 def _may_be_a_set(inside: Nodes, vocabulary: Vocabulary) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any
 
 import sympy
@@ -66,6 +67,8 @@ def read_item(reader: Reader, nodes: Nodes, place: Node) -> list[sympy.Expr]:
         return [value for part in parts for value in read_item(reader, part, conjunctions[0])]
     sides, signs = split_at(nodes, Kind.RELATION)
     values = [_operand(reader, side, signs[-1] if signs else place) for side in sides]
+    if {sign.text for sign in signs} == {"!="}:  # By a ≠ b ≠ c, authors mean that all differ.
+        return [Comparison("!=", *pair) for pair in itertools.combinations(values, 2)]
     return [Comparison(s.text, a, b) for s, a, b in zip(signs, values, values[1:])] or values
 
 

@@ -8,7 +8,7 @@ from exact_mssp.syntax import names, shapes
 from exact_mssp.syntax.lists import read_list
 from exact_mssp.syntax.reader import Factor, Reader, Suffix
 from exact_mssp.syntax.shapes import bracketed_script, lone, unbraced
-from exact_mssp.syntax.tex.tree import Kind, Node, has, split_at
+from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has, split_at
 from exact_mssp.terms import functions, operations
 
 RISES_OR_FALLS = (
@@ -36,6 +36,8 @@ def read_with_suffixes(reader: Reader, factor: Factor) -> sympy.Expr:
             value = _in_brackets(reader, value, atom, suffix)
         elif is_first and has(unbraced(suffix.content), Kind.ARROW, Kind.LINE):
             value = _directed(reader, value, suffix)
+        elif is_raised and _is_an_acronym(suffix.content):
+            raise mark.error("this superscript is a label, which is not understood")
         elif is_raised:
             value = reader.apply(mark, operations.power, value, reader.value(suffix.content, mark))
         elif is_first and atom.is_a(Kind.BRACKETS, "("):
@@ -76,6 +78,11 @@ def _with_own_script(
     if brackets and is_latin and not is_known:
         return names.as_letter(reader, atom, read_list(reader, brackets.children, atom)), rest
     return reader.atom(atom), suffixes
+
+
+def _is_an_acronym(script: Nodes) -> bool:
+    word = lone(unbraced(script), Kind.NAME)
+    return word is not None and word.is_word and len(word.text) > 1 and word.text.isupper()
 
 
 def _is_stirling(reader: Reader, name: Node) -> bool:

@@ -163,7 +163,10 @@ class _Typesetter:
             return self._decorated(command, cursor)
         if name in (*notation.FRACTIONS, *notation.BINOMIALS):
             top = self._argument(cursor, command, is_last=False)
-            return [command._replace(children=[top, self._argument(cursor, command)])]
+            bottom = self._argument(cursor, command)
+            return [
+                command._replace(span=command.span.through(bottom.span), children=[top, bottom])
+            ]
         if name == r"\sqrt":
             return [self._root(command, cursor)]
         if name == r"\genfrac":

@@ -182,9 +182,11 @@ class Context(ABC):
         return self.scope.has(written, Role.MEASURE)
 
     def observation(self, letter: Letter) -> Label:
+        first, *others = letter.lower
+        if not others and first in range(11, 100) and not self.process.is_one_measure:
+            digits = [*map(sympy.Integer, divmod(int(first), 10))]
+            letter = Letter(letter.base, letter.spelling, digits, letter.upper)
         *group, index = self.group_first(letter)
-        if not group and index.is_Integer and 10 < index < 100 and not self.process.is_one_measure:
-            *group, index = map(sympy.Integer, divmod(int(index), 10))
         if len(group) > 1 or letter.upper:
             raise self.error("an observation has its group and its number for indices", letter)
         self.take(letter, Role.OBSERVATION)

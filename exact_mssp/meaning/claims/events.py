@@ -102,10 +102,9 @@ def _of_an_observation(context: Context, label: Label, sign: str, other: Any) ->
         if sign not in ("==", "!="):
             raise context.error("the order of two observations depends on the base measure", other)
         return random.tied(label, context.observation(other))
-    species = species_number(context, other)
     if sign in ("==", "!="):
-        return random.equal(label, species)
-    return compared(label, species, sign)
+        return random.equal(label, species_number(context, other))
+    return compared(label, _last_species(context, other), sign)
 
 
 def _names_a_species(context: Context, label: Label, other: Letter) -> bool:
@@ -124,7 +123,20 @@ def species_number(context: Context, written: Any) -> sympy.Expr:
         if context.scope.binding(written) is None or context.scope.is_bound(written, Role.SPECIES):
             context.take(written, Role.SPECIES, is_shown=True)
         return context.value(written.lower[0])
+    if (written - 1).is_Symbol:
+        return _last_species(context, written - 1) + 1
     return context.value(written)
+
+
+def _last_species(context: Context, written: Any) -> sympy.Expr:
+    """In z ≤ K and z = K + 1, its place shows that K is the number of species."""
+    if not written.is_Symbol or written.is_Dummy:
+        return species_number(context, written)
+    if not context.scope.is_free(written) and not context.scope.has(written, Role.SPECIES_COUNT):
+        raise context.unbound(f"{written} is not the number of species", written)
+    if not context.scope.has(written, Role.SIZE):
+        context.species_letters.add(written)
+    return written
 
 
 def _described(context: Context, label: Label, words: Words) -> sympy.Expr:
@@ -145,6 +157,7 @@ def _among(context: Context, label: Label, values: Any) -> sympy.Expr:
     first, last = context.value(run.first), context.value(run.last)
     if not context.is_observation(run.item):
         shift = species_number(context, run.item) - run.index
+        last = _last_species(context, last) if last.is_Symbol else last
         return Indicator(label >= first + shift) * Indicator(label <= last + shift)
     other = context.observation(run.item)
     if (other.group, other.index, first, last) == (label.group, run.index, 1, label.index - 1):

@@ -102,7 +102,7 @@ def _in_events(value: sympy.Expr) -> set[Label]:
 
 def _is_of_the_next_draw(value: sympy.Expr, condition: sympy.Expr) -> bool:
     """P(z_i = c) with no condition is about the data all the same: c numbers their species."""
-    pairs = [x for x in value.atoms(sympy.Eq) if isinstance(x.lhs, Label)]
+    pairs = [x for x in value.atoms(sympy.Rel) if isinstance(x.lhs, Label)]
     return condition == 1 and any(x.rhs.free_symbols and not x.rhs.has(Random) for x in pairs)
 
 

@@ -34,6 +34,7 @@ from exact_mssp.terms.written import (
     Limit,
     Listed,
     Operator,
+    Order,
     Row,
     Run,
     SetOperation,
@@ -66,6 +67,8 @@ class Translation(Context):
                 raise self.error("this is no value")
             case Cases():
                 return Cases([self._row(row) for row in written.rows])
+            case Order() if self.scope.is_bound(sympy.Symbol(str(written.args[0])), *PARAMETERS):
+                raise self.error(rf"{written.args[0]} is a parameter, so put \cdot after it")
             case Limit():
                 return Limit(
                     self.value(written.body, is_inside), [*map(self.value, written.approaches)]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from exact_mssp.errors import InputError
+from exact_mssp.meaning import conventions
 from exact_mssp.meaning.claims.assignments import parameters_by_role
 from exact_mssp.meaning.claims.chains import OnlyANameError
 from exact_mssp.meaning.prose.equations import Equation, LinkPlace
@@ -22,6 +23,9 @@ SKIPPED = "a comment says to skip it"
 _A_MODEL = "G ~ DP(alpha, H)"
 # A statement's use of a letter in one of these roles holds for those after it.
 _LASTING_USES = (Role.SPECIES_COUNT, Role.SIZE, Role.BLOCK_SIZE, Role.BASE)
+# The likeliest roles for a letter that is not known. The last is for any other.
+_WITH_AN_INDEX = (Role.OBSERVATION, Role.BLOCK_SIZE, Role.WEIGHT, Role.SPECIES_COUNT)
+_WITHOUT_AN_INDEX = (Role.SIZE, Role.BASE, Role.PARAMETER, Role.SPECIES_COUNT)
 
 
 class Unresolved(NamedTuple):
@@ -102,7 +106,10 @@ def _under(
 def _line_for(name: Shape, model: Model) -> str:
     """Return a line of the right form for a letter, with the likeliest meaning."""
     assert model.process is not None
-    if not all(name.indices):
-        return str(Binding(name, Role.SPECIES_COUNT, Source.USER))
+    roles = _WITHOUT_AN_INDEX if all(name.indices) else _WITH_AN_INDEX
+    tests = (conventions.is_usual, conventions.is_possible)
+    fitting = (role for is_one in tests for role in roles if is_one(name, role))
+    if (role := next(fitting, roles[-1])) is not Role.PARAMETER:
+        return str(Binding(name, role, Source.USER))
     values = [*parameters_by_role(model.process).values(), *model.process.symbols(), None]
     return str(Binding(name, Role.PARAMETER, Source.USER, value=values[0]))

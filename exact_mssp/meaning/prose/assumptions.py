@@ -12,6 +12,7 @@ from exact_mssp.meaning.prose.conditions import (
     unread_words,
 )
 from exact_mssp.meaning.prose.model_names import without_names
+from exact_mssp.meaning.prose.phrases import DRAWS, any_of
 from exact_mssp.meaning.prose.sentences import Sentence
 from exact_mssp.terms.written import Comparison
 
@@ -22,6 +23,16 @@ _SETS = re.compile(
 _LASTING = re.compile(
     r"\b(?:throughout|henceforth|from now on|in what follows|in the sequel)\b", re.IGNORECASE
 )
+_A_PARAMETER = r"(?:discount|concentration|strength|precision|parameter)"
+_A_VALUE = r"(?:zero|vanish\w*|no|without|drop\w*|remov\w+|ignor\w+|half|unit|(?:to|is|of) one)"
+_A_SPECIAL_CASE = re.compile(
+    rf"\b(?:{_A_VALUE}(?: \w+)? {_A_PARAMETER}|{_A_PARAMETER}(?: \S+){{0,3}} {_A_VALUE})\b"
+    r"|\b(?:special|stable|limiting) case\b",
+    re.IGNORECASE,
+)
+_LOOKS_BACK = re.compile(r"\b(?:previous|last|earlier) (?:section|chapter)|\bwe had\b")
+_OF_THE_DRAWS = re.compile(rf"\b(?:first|all|both|two|three) (?:\w+ )?{any_of(DRAWS)}")
+_FOLLOWS = re.compile(r"Then\b|In (?:this|that) case")
 
 
 class _Assumption(NamedTuple):
@@ -37,16 +48,24 @@ class Assumptions:
     def __init__(self) -> None:
         self._assumptions: list[_Assumption] = []
         self._suppositions: list[tuple[Surroundings, Sentence]] = []
+        # The latest words for a special case, with their section; and a sentence with no formula.
+        self._special_case = "", 0
+        self._premise: Sentence | None = None
 
     def start_afresh(self) -> None:
         """A new model ends all but those that are said to hold throughout."""
         self._assumptions = [x for x in self._assumptions if x.section is None]
+        self._special_case = "", 0
 
     def hear(self, sentence: Sentence, section: int, sets_up_a_model: bool) -> None:
         """The conditions of a sentence that states something are for that statement alone."""
         text = without_names(sentence.text, "<model>")
         formulas = sentence.formulas_in(text)
         has_a_claim = any(map(states_something, formulas))
+        if not has_a_claim and not sets_up_a_model and (case := _A_SPECIAL_CASE.search(text)):
+            self._special_case = case[0], section
+        is_in_words = not formulas and sentence.level is None and "<model>" not in text
+        self._premise = sentence if is_in_words else None
         sets = _SETS.search(text[: text.find("$")] if has_a_claim else text)
         is_sure = sets_up_a_model or bool(sets and not not_understood(_LASTING.sub("", text)))
         if sets or sets_up_a_model or not has_a_claim:
@@ -69,6 +88,13 @@ class Assumptions:
         for supposed in (x for x, own in self._suppositions if _is_beside(own, sentence)):
             around.unread += supposed.unread
             around.events += supposed.events
+        premise = self._premise
+        if premise and _is_beside(premise, sentence) and _FOLLOWS.match(sentence.text):
+            around.unread += (
+                not_understood(premise.text) if _OF_THE_DRAWS.search(premise.text) else []
+            )
+        case, own_section = self._special_case
+        around.special_case = _special_case_in(sentence) or case * (own_section == section)
         earlier = Surroundings()
         for condition, own, own_section, is_sure in self._assumptions:
             is_in_its_block = own.block in (0, sentence.block)
@@ -79,6 +105,14 @@ class Assumptions:
                 around.values.append((condition, is_in_force))
         around.conditions[:0] = earlier.conditions
         around.others[:0] = earlier.others
+
+
+def _special_case_in(sentence: Sentence) -> str:
+    """A label that is not understood may name one, unless it cites a work by its year."""
+    if found := _LOOKS_BACK.search(sentence.text):
+        return found[0]
+    labels = (x for x in sentence.labels if not re.search(r"\d{4}", x))
+    return next((x for x in labels if _A_SPECIAL_CASE.search(x) or not_understood(x.lower())), "")
 
 
 def _is_beside(earlier: Sentence, sentence: Sentence) -> bool:

@@ -27,7 +27,7 @@ _DENIAL = _words(
     r"|disprove|refute|counterexample|whether|fails?|(?<!we )claim(?:s|ed)|conjectur\w+|naive\w*"
     r"|(?:not|never|no longer|cannot) (?:\w+ )?(?:true|correct|valid|the case|holds?|have|conclude"
     r"|follow|satisf\w+)|we correct|(?:might|may|could|would) (?:\w+ )?(?:guess|think|expect|hope)"
-    r"|tempt\w+"
+    r"|tempt\w+|(?:earlier|previous|first) (?:version|draft)"
 )
 _INEXACT = _words(r"approximat\w+|roughly|asymptotically|heuristic\w*|un-?normali[sz]ed|eventually")
 _SUPPOSED = re.compile(
@@ -52,6 +52,7 @@ _QUALIFIER = re.compile(
     rf"|(?:\bfor|^\W*(?:and )?{_OPENS})\b.*?(?= {_MAIN_CLAUSE}\b|$)",
     re.IGNORECASE,
 )
+_AFTER_THE_DATA = _words("posterior|a posteriori|updated")
 _GIVES = re.compile(r"given|condition|after \$|after (?:observ|see)", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"[,;:()]| (?:then|but|while|whereas|which|where|so that|hence|thus)\b")
 _PLAIN_WORDS = r"""
@@ -94,6 +95,7 @@ class Surroundings:
     `values` are given to letters farther off, each with whether it surely still holds. `denial`
     says why it is not asserted, and `unread` has words that may narrow it too. The words say that
     the `events` happen, and that the names in `given` are given; None there is anything else.
+    `special_case` has words that may give a parameter a value.
     """
 
     conditions: list[Comparison] = field(default_factory=list)
@@ -105,6 +107,7 @@ class Surroundings:
     events: list[Comparison] = field(default_factory=list)
     values: list[tuple[Comparison, bool]] = field(default_factory=list)
     says_disjoint: bool = False
+    special_case: str = ""
 
     def words_that_may_narrow(self, is_about_growth: bool) -> str:
         return " ".join(x for x in self.unread if not (is_about_growth and x.lower() in _OF_GROWTH))
@@ -120,6 +123,7 @@ def surroundings_of(sentence: Sentence, mark: str, nearby: str) -> Surroundings:
     elif _SUPPOSED.search(before):
         found.denial = "the text only supposes it"
     found.varying = [x for each in _VARYING.findall(text) for x in sentence.formulas[each].items]
+    found.given += [None] * bool(_AFTER_THE_DATA.search(before))
     _add_conditions(found, sentence, before, after)
     # What follows the next statement qualifies that one, and what follows "which" only remarks.
     claims = (x for x in re.finditer(FORMULA, after) if states_something(sentence.formulas[x[0]]))

@@ -22,22 +22,27 @@ from exact_mssp.meaning.prose.letters import Letters
 from exact_mssp.meaning.prose.model_names import ANOTHER_MODEL, Mention, Stance
 from exact_mssp.meaning.prose.models import Model, ModelsInForce
 from exact_mssp.meaning.prose.sentences import FORMULA, Sentence
-from exact_mssp.meaning.roles import Binding, Role, Shape
+from exact_mssp.meaning.roles import Binding, Role, Shape, Source
 from exact_mssp.syntax.declarations import Declaration
-from exact_mssp.terms.written import EVERY, Law
+from exact_mssp.terms.written import EVERY, Call, Law
 
 _BY_CHANCE = re.compile(rf"\b(?:with probability|otherwise)\b.*{FORMULA}", re.IGNORECASE)
 _A_PARAMETER = re.compile(
-    r"\b(concentration|precision|strength|mass|discount)(?: parameter)?(?: of| equal to)? "
+    r"\b(concentration|precision|strength|mass|discount|(?<=with )parameter)(?: parameter)?"
+    r"(?: of| equal to)? "
     rf"({FORMULA}|\d+(?:\.\d+)?\b|one\b|zero\b)"
 )
 _THE_BASE = re.compile(
     rf"\b(?:\S+ )?base\b(?: measure| distribution)?(?: {FORMULA})?"
     rf"(?: (?:is|be|has)(?: \S+){{1,3}})?"
 )
+_WHAT_IT_IS = re.compile(r",? (?:is|be|being|an?|the|has)\b[^,;.]*")
 _HAS_ATOMS = re.compile(
     r"\b(?<!non-)(?<!non )(?<!no )"
-    r"(?:discrete|atomic|atoms|vocabulary|finite (?:set|space|support)|countable)\b"
+    r"(?:discrete|atomic|atoms|vocabulary|finite (?:set|space|support)|countable|coin|die"
+    r"|bern(?:oulli)?|binom(?:ial)?|pois(?:son)?|cat(?:egorical)?|multinomial|geometric)\b"
+    r"|unif.{0,30}\\\{|\\delta_",
+    re.IGNORECASE,
 )
 # The sticks of these are known, so a text that gives them describes the model and makes no other.
 _WITH_KNOWN_STICKS = {"DP", "PY", "HDP", "HPY"}
@@ -165,9 +170,23 @@ class Declarer:
         return line.is_drawn and is_a_measure and is_unknown
 
     def _gives_the_base_atoms(self, sentence: Sentence, described: Sequence[Binding]) -> bool:
-        scope = self._letters.so_far
-        of_bases = [x.why for x in described if scope.is_a_base(x.name.letter)]
-        return any(map(_HAS_ATOMS.search, [*of_bases, *_THE_BASE.findall(sentence.text)]))
+        said = _THE_BASE.findall(sentence.text)
+        for mark in sentence.marks():
+            formula = sentence.formulas[mark[0]]
+            if any(self._is_the_base(x, described) for x in formula.subjects[:1]):
+                words = _WHAT_IT_IS.match(sentence.text, mark.end())
+                said.append(sentence.as_written(mark[0] + (words[0] if words else "")))
+        return any(map(_HAS_ATOMS.search, said))
+
+    def _is_the_base(self, name: sympy.Expr, described: Sequence[Binding]) -> bool:
+        """A random base has atoms, but its model knows that."""
+        scope, shape = self._letters.so_far, Shape.of(name)
+        is_random = shape in self.lines.lines or any(x.role is Role.MEASURE for x in described)
+        return scope.has(name, Role.BASE) and not is_random and not isinstance(name, Call)
+
+    def _name_the_concentration(self, value: sympy.Expr, sentence: Sentence) -> None:
+        if name := Shape.of(value):
+            self._letters.bind([Binding(name, Role.CONCENTRATION, Source.TEXT, sentence.span)])
 
     def _by_its_parameters(self, sentence: Sentence, named: Sequence[Mention]) -> Model | None:
         """Return the model of a phrase such as "a Dirichlet process with concentration 1"."""
@@ -175,7 +194,12 @@ class Declarer:
             return None
         mention, letters = named[0], dict[Role, sympy.Expr]()
         for word, written in _A_PARAMETER.findall(sentence.text[mention.stop :]):
-            if (value := _value_of(written, sentence)) is None:
+            value = _value_of(written, sentence)
+            if word == "parameter":
+                if value is None or mention.name not in ("DP", "restaurant"):
+                    continue
+                self._name_the_concentration(value, sentence)
+            if value is None:
                 return Model.unknown(f"the {word} of the model is not understood", sentence.span)
             letters[Role.DISCOUNT if word == "discount" else Role.CONCENTRATION] = value
         if mention.name == "restaurant" and Role.DISCOUNT in letters:

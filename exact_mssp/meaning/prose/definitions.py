@@ -214,7 +214,7 @@ def _kind_of(formula: Formula, scope: Scope) -> str:
 
 
 def _why(name: Any, phrase: str, sentence: Sentence) -> str:
-    words = re.sub(FORMULA, lambda mark: sentence.formulas[mark[0]].node.span.text, phrase)
+    words = sentence.as_written(phrase)
     spelling = getattr(name, "spelling", name)
     return f'the text defines {spelling} as "{words.strip()}", which is not understood'
 

@@ -149,11 +149,12 @@ class Narration:
         return Setting(models, around, entries, heard.declared, dict(self._notation))
 
     def _comments_on(self, number: int) -> str:
-        """Return the sentence before a formula that stands alone, and one that points back."""
-        stands_alone = len(re.findall(r"[A-Za-z]{3,}", self._sentences[number].text)) < 2
-        before = self._sentences[max(number - 1, 0) : number] if stands_alone else []
+        """Return its titles, any sentence that it leans on, and one that points back to it."""
+        own, before = self._sentences[number], self._sentences[max(number - 1, 0) : number]
+        is_a_title = any(_word_count(x) < 3 and "$" not in x.text for x in before)
+        before = before if is_a_title or _word_count(own) < 2 else []
         after = [x for x in self._sentences[number + 1 : number + 2] if _POINTS_BACK.match(x.text)]
-        return " ".join(sentence.text for sentence in (*before, *after))
+        return " ".join([*own.labels, *(sentence.text for sentence in (*before, *after))])
 
     def _models_for(self, heard: _Heard, mark: str) -> list[Model]:
         sentence = self._sentences[heard.number]
@@ -169,6 +170,10 @@ class Narration:
             return lettered
         others = [model for model in named if model.process and model.family != stated.family]
         return [*others, stated] if stated is self._given else [stated]
+
+
+def _word_count(sentence: Sentence) -> int:
+    return len(re.findall(r"[A-Za-z]{3,}", sentence.text))
 
 
 def _comes_before(sentence: Sentence, mark: str, declared: set[Span]) -> bool:

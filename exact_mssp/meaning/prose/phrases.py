@@ -48,7 +48,7 @@ _WHOLE = any_of("sample data data_?set partition restaurant sequence")
 _SAMPLE = (
     rf"{_THE}{_some('first whole observed pooled random current entire')}"
     rf"(?:{_WHOLE}(?: <data>)?(?: of(?: size)? <[in]>(?: {_DRAW})?)?"
-    rf"|<[in]> {_DRAW}|(?:{_DRAW} )?<data>|{_DRAW})"
+    rf"|<[in]> {_DRAW}|(?<=first )<[in]>|(?:{_DRAW} )?<data>|{_DRAW})"
     r"(?: (?:have|are) (?:been )?(?:arrived|seated|drawn|observed))?"
 )
 _FROM_THE_MODEL = (

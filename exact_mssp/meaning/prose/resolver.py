@@ -23,6 +23,7 @@ from exact_mssp.meaning.roles import Binding, Role, Shape, Source
 from exact_mssp.meaning.scope import Scope
 from exact_mssp.statements.claim import GROWTH
 from exact_mssp.syntax.choices import Choices, every_way
+from exact_mssp.terms import random
 from exact_mssp.terms.written import Comparison, Given, Letter, Operator, Run, SetOperation
 
 _UNREAD_CONDITION = Doubt("a condition near it is not understood")
@@ -34,6 +35,7 @@ class Assertion:
 
     The `narrower` ones have conditions that may or may not be meant. If there is a `guess`, a
     failure is not even worth reporting. `about` names the link, if its chain has several.
+    `narrowing` is the line of the glossary that would settle its conditions.
     """
 
     model: Model
@@ -42,6 +44,7 @@ class Assertion:
     narrower: list[Reading] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
     guess: Doubt | None = None
+    narrowing: str = AS_STATED
 
 
 class Resolver:
@@ -101,6 +104,8 @@ class Resolver:
             self._doubts.append(_UNREAD_CONDITION)
         if self._setting.entries.is_as_stated:
             return replace(found, narrower=[])
+        values = [x for x in unsure if x.sign == "==" and x.right.is_number and found.narrower]
+        found.narrowing = "; ".join(f"for {x.left} = {x.right}" for x in values) or AS_STATED
         return self._with_doubts(found)
 
     def _readings(self, conditions: Sequence[Comparison]) -> list[Reading]:
@@ -178,7 +183,7 @@ class Resolver:
         doubts += [*self._doubts, *map(Doubt, self._doubts_from_the_words(reading))]
         guess = Doubt(reading.guess, "; ".join(usual) or AS_STATED) if reading.guess else None
         if not guess and (reason := why_it_may_mean_less(reading, self._model)):
-            guess = Doubt(reason)
+            guess = Doubt(reason, found.narrowing)
         return replace(found, doubts=doubts, guess=guess)
 
     def _doubts_from_the_words(self, reading: Reading) -> Iterator[str]:
@@ -192,6 +197,14 @@ class Resolver:
         is_given_more = not all(x is not None and self._is_a_parameter(x) for x in around.given)
         if (is_given_more and not has_a_bar) or any(map(self._is_an_event, around.events)):
             yield "the words give it a condition that it does not have"
+        formulas = sympy.Tuple(*(claim.formula for claim in reading.claims))
+        if around.special_case and not all(map(formulas.has, reading.claims[0].process.symbols())):
+            yield f'it lacks a parameter, and "{around.special_case}" may be a special case'
+        if not has_a_bar and _has_the_data_on_one_side(reading):
+            yield "its formula has the data, but it is not given them"
+        for name in sets_in(self._sides):
+            if self._scope.is_bound(sympy.Symbol(name), Role.UNKNOWN):
+                yield f"the text may narrow the set {name}"
         if self._place.crosses_what_is_unread:
             yield "a side between these two could not be read"
         for definition in filter(letters.is_from_another_section, self._definitions):
@@ -202,3 +215,8 @@ class Resolver:
         is_random = isinstance(condition.left, Letter) and not self._is_a_parameter(condition.left)
         is_a_block = self._scope.has(condition.left, Role.BLOCK_SIZE) and condition.right == 0
         return is_random and not is_a_block and not is_about_sets(condition)
+
+
+def _has_the_data_on_one_side(reading: Reading) -> bool:
+    plain = (x for x in reading.claims if not x.formula.has(random.Moment))
+    return any(x.formula.has(random.InSet) and x.truth.has(random.Mass) for x in plain)

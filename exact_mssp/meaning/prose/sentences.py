@@ -144,7 +144,8 @@ def _without_marks(nodes: Nodes) -> list[Node]:
 class Sentence:
     """`paragraph` and `block` number its paragraph, and the theorem or the like that it is in.
 
-    A heading has a `level`. An item of a list goes on from the sentence that is its `lead`.
+    A heading has a `level`. An item of a list goes on from the sentence that is its `lead`. The
+    `labels` are the titles of its theorem, its paragraph and its item.
     """
 
     text: str
@@ -154,12 +155,17 @@ class Sentence:
     block: int = 0
     level: int | None = None
     lead: Sentence | None = None
+    labels: tuple[str, ...] = ()
 
     def marks(self) -> Iterator[re.Match[str]]:
         return re.finditer(FORMULA, self.text)
 
     def formulas_in(self, words: str) -> list[Formula]:
         return [self.formulas[mark] for mark in re.findall(FORMULA, words)]
+
+    def as_written(self, words: str) -> str:
+        """Return some of its words with the text of their formulas."""
+        return re.sub(FORMULA, lambda mark: self.formulas[mark[0]].node.span.text, words)
 
     def with_its_lead(self) -> str:
         return f"{self.lead.text}, {self.text}" if self.lead else self.text
