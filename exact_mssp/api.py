@@ -32,6 +32,7 @@ from exact_mssp.errors import (
     MSSPError,
     NoMaximumError,
     NoSolutionError,
+    NothingToCheckError,
     PrecisionError,
 )
 from exact_mssp.inference.experiment.bandit import Experiment, bandit

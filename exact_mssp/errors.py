@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from typing import Any
 
 
 class MSSPError(Exception):
@@ -40,6 +41,12 @@ class NoMaximumError(InputError):
 
 class NoSolutionError(InputError):
     """No parameters were found that give the targets of a calibration."""
+
+
+class NothingToCheckError(InputError):
+    """No statement of a manuscript got a verdict. Its `report` has a row for each, with why."""
+
+    report: Any
 
 
 class LimitError(MSSPError, ValueError):

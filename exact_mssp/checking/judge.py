@@ -13,13 +13,14 @@ from exact_mssp.checking.trials import Trials
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.errors import InputError, LimitError, OverrunError
 from exact_mssp.models.ssp import is_opaque
+from exact_mssp.printing.latex_fractions import Abbreviation
 from exact_mssp.proofs.written import Fact, Proof
 from exact_mssp.quantities.open_question import OpenQuestion, derived_formula
 from exact_mssp.statements.claim import ANSWER, GROWTH, Claim
 from exact_mssp.statements.closed_forms import with_closed_forms
 from exact_mssp.statements.evaluation import ImpossibleError
 from exact_mssp.statements.matching import in_quantities
-from exact_mssp.statements.wording import sentence
+from exact_mssp.statements.wording import Spelling, sentence
 from exact_mssp.statements.written_out import needs_writing_out
 from exact_mssp.terms.random import SPECIES, Named
 from exact_mssp.terms.written import Term
@@ -46,8 +47,9 @@ def _proof(verdict: Verdict, claim: Claim) -> Proof:
         facts = [] if value is None else [Fact("From the model's pEPPF, the value is", [value])]
         proof = Proof(verdict.reason, f"Compare the two: {verdict.reason}.", facts=facts)
     if claim.question is None:
-        stated = sentence(claim.truth, claim.relation, claim.formula, claim.masses)
-        return replace(proof, claim=Fact(f"Under {claim.process!r}, {stated}."))
+        spelling = Spelling(has_groups=not claim.process.is_one_measure)
+        stated = sentence(claim.truth, claim.relation, claim.formula, claim.masses, spelling)
+        return replace(proof, claim=Fact(f"Under {claim.process!r},", [Abbreviation(stated)]))
     if proof.claim.text:
         return proof
     stated = f"Under {claim.process!r}, the quantity {claim.question.name} is"
@@ -78,6 +80,11 @@ def _verdict(claim: Claim, up_to: int | None) -> Verdict:
         verdict = compare(claim.formula, truth, claim.space.where_nonzero(sympy.Mul(*given)))
     else:
         verdict = Stages(claim).verdict(up_to)
+    if verdict.status == "refuted" and claim.approaches:
+        reason = (
+            f"it may be meant only in the limit, which → or ~ states; as it is, {verdict.reason}"
+        )
+        return replace(verdict, status="undecided", reason=reason)
     verdict = _unless_outgrown(_unless_rounded(verdict, claim), claim)
     return replace(verdict, expected=right_formula(claim)) if claim.variables else verdict
 

@@ -117,7 +117,7 @@ def verify_table(
 
 
 def verify_paper(
-    path: Annotated[Path, word("PAPER", "A manuscript: LaTeX, Sweave, Markdown or Quarto.")],
+    path: Annotated[Path, word("PAPER", "LaTeX, Sweave, Markdown, Quarto or a notebook.")],
     *,
     macros: options.Macros = None,
     model: Annotated[
@@ -129,21 +129,30 @@ def verify_paper(
     write_glossary: Annotated[
         Path | None, option("FILE", "Write each letter's meaning, and those to fill in.")
     ] = None,
+    strict: Annotated[
+        bool, flag("--strict", "Exit with 3 if a formula in the model's letters is not checked.")
+    ] = False,
     skipped: Annotated[
-        bool, flag("--skipped", "List the statements that got no verdict, and why.")
+        bool, flag("--skipped", "List every formula that got no verdict, and why.")
     ] = False,
 ) -> Report:
     """Check every statement in a manuscript, and report as a linter does."""
-    outcome = em.verify_paper(
-        path,
-        macros=macros or [],
-        model=options.text_or_process(model),
-        glossary=glossary,
-        write_glossary=write_glossary,
-    )
+    try:
+        outcome = em.verify_paper(
+            path,
+            macros=macros or [],
+            model=options.text_or_process(model),
+            glossary=glossary,
+            write_glossary=write_glossary,
+            strict=strict,
+        )
+        status = outcome.overall.exit_status
+    except em.NothingToCheckError as error:
+        notify(f"error: {str(error).splitlines()[0]}")
+        outcome, status = error.report, 2
     for_programs = {x: outcome.sheet().render(x).removesuffix("\n") for x in ("json", "csv")}
     special = {"text": outcome.text(skipped), **for_programs}
-    return Report(outcome.sheet(skipped), outcome.overall.exit_status, special)
+    return Report(outcome.sheet(skipped), status, special)
 
 
 COMMANDS = [verify_paper, verify, formula, verify_table]

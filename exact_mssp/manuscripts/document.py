@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
-from exact_mssp.manuscripts import markdown
-from exact_mssp.meaning.prose.sentences import FORMULA, Comment, Formula, Sentence
-from exact_mssp.syntax.tex.expansion import expand, read_source
+from exact_mssp.manuscripts.comments import Comments
+from exact_mssp.manuscripts.markdown.names import NOTE, NOTE_MARK, UNPRINTED
+from exact_mssp.manuscripts.prose import Prose
+from exact_mssp.manuscripts.sources import read_parts
+from exact_mssp.meaning.prose.sentences import Comment, Formula, Sentence
+from exact_mssp.syntax.displays import is_a_display, parts_of_a_display
+from exact_mssp.syntax.tex.expansion import expand_manuscript
 from exact_mssp.syntax.tex.tabular import Tabular, tabulars_in
-from exact_mssp.syntax.tex.tokens import Source, Span
+from exact_mssp.syntax.tex.tokens import Source, Span, Token
 from exact_mssp.syntax.tex.tree import (
     Cursor,
     Kind,
@@ -23,35 +26,178 @@ from exact_mssp.syntax.tex.tree import (
     letters_of,
 )
 
-_DISPLAYS = (
-    *("equation", "align", "alignat", "flalign", "gather", "multline", "eqnarray", "dmath"),
-    "displaymath",
-)
 _LEVELS = {r"\part": 0, r"\chapter": 0, r"\section": 1, r"\subsection": 2, r"\subsubsection": 3}
 _LEVELS[r"\frametitle"] = 4
 _RUN_IN_TITLES = (r"\paragraph", r"\subparagraph")
+_FOOTNOTES = (r"\footnote", r"\footnotetext", r"\endnote", r"\sidenote", r"\marginnote", NOTE_MARK)
 _OVERLAYS = (r"\only", r"\uncover", r"\visible", r"\onslide", r"\alert")
-_NO_PROSE = ("tikzpicture", "thebibliography", "picture", "pspicture")
+_NO_PROSE = ("tikzpicture", "thebibliography", "picture", "pspicture", UNPRINTED)
+_PROOFS = ("proof", "solution", "answer")
+_LISTS = ("itemize", "enumerate", "description")
 # What one of these assumes holds to its end, and through the proof that follows it.
 _THEOREMS = re.compile(
-    r"(?i)theo\w*|thm|lem\w*|prop\w*|cor\w*|exa\w*|exe\w*|rem\w*|claim|fact|problem"
+    r"(?i)th?eo\w*|thm\w*|lem\w*|prop\w*|cor\w*|exa\w*|exe\w*|rem\w*|claim|fact|problem|result"
 )
 # Their argument is a key or a file's name, or does not print, or is struck out.
 _HIDE_THEIR_ARGUMENT = re.compile(
-    r"\\(label|\w*ref|\w*cite\w*|includegraphics|url|index|bibliography\w*|usepackage|documentclass"
-    r"|[hv]?phantom|[hv]space|invisible|note|todo|sout|st|cancel|deleted|Sexpr|(?:text)?color)"
+    r"\\(label|\w*ref|\w*cite\w*|includegraphics|url|index|bibliography\w*|usepackage"
+    r"|documentclass|[hv]?phantom|[hv]space|invisible|note|todo|[sx]out|st|[bx]?cancel|deleted"
+    r"|remove|change|comment|pdfcomment|DIFdel(?:FL)?|(?:text)?color)"
 )
-_COMMENT = re.compile(r"(?<!\\)%+\s*exact-mssp:[ \t]*(.*)")
-_ABBREVIATION = (
-    r"\b(?:e\.g|i\.e|cf|al|[Ee]qs?|[Ff]ig|[Ss]ec|resp|vs|w\.p|a\.s|i\.i\.d|w\.r\.t|pp?|[A-Z])"
-)
-_FULL_STOP = re.compile(rf"({_ABBREVIATION}\.)|[.!?。](?= +[^a-z ]|$)|。")
-# Such a sentence belongs to the one before it.
-_GOES_ON = re.compile(r"\W*(?:[Ww]here|Here|In this (?:expression|formula|equation))\b")
 
 
-def _is_a_display(node: Node) -> bool:
-    return node.kind is Kind.ENVIRONMENT and node.text.removesuffix("*") in _DISPLAYS
+class Document:
+    """`unread` has each file or place that could not be read, with why as its doubt.
+
+    `last_comments` stand after every formula.
+    """
+
+    def __init__(self, path: Path, macros: Sequence[Source] = ()) -> None:
+        tokens, unread = expand_manuscript(macros, read_parts(path), read_parts)
+        tree = grouped(_without_preambles(tokens))
+        del tokens
+        self.formulas: dict[str, Formula] = {}
+        self.tabulars: list[Tabular] = list(tabulars_in(tree))
+        self._comments, self._waiting = Comments(), list[Comment]()
+        self.unread = [x for x in unread if not self._is_skipped(x.span)]
+        self._prose = Prose(self.formulas)
+        # The footnotes of Markdown that are yet to be read, and where the one being read starts.
+        notes = (x for x in descendants(tree) if x.is_a(Kind.ENVIRONMENT, NOTE) and x.children)
+        self._notes = {_label(x.children[:1], x.span): x for x in notes}
+        self._notes_read: set[Span] = set()
+        self._note_start = 0
+        self._read(tree)
+        self.sentences: list[Sentence] = self._prose.finished()
+        self.last_comments = self._waiting + self._comments.rest()
+
+    def _is_skipped(self, place: Span) -> bool:
+        """Whether a comment on the line before it says to skip it."""
+        line_above = place.source.line_starts[max(place.own_line - 2, 0)]
+        comments = Comments().take(place, line_above)
+        is_skipped = [comment.text for comment in comments] == ["skip"]
+        return is_skipped and bool(self._comments.take(place, line_above))
+
+    def _read(self, nodes: Nodes) -> None:
+        cursor, prose = Cursor(nodes), self._prose
+        while cursor:
+            node = cursor.take()
+            self._waiting += self._comments.take(node.span, self._note_start)
+            if node.kind is Kind.MATH or is_a_display(node):
+                self._read_mathematics(node)
+            elif node.kind is Kind.ENVIRONMENT:
+                self._read_environment(node)
+            elif node.kind is not Kind.TOKEN:
+                self._read(node.children)
+            elif node.text == "\n":
+                prose.break_paragraph()
+            elif node.text.startswith("\\"):
+                self._read_command(node, cursor)
+            else:
+                prose.write({"&": ". ", "~": " ", "$": " "}.get(node.text, node.text), node.span)
+
+    def _read_command(self, command: Node, cursor: Cursor) -> None:
+        name, prose = command.text, self._prose
+        if name in _LEVELS:
+            self._read_heading(_argument(cursor), _LEVELS[name], command.span)
+        elif name in _FOOTNOTES:
+            self._read_footnote(command, _argument(cursor))
+        elif _HIDE_THEIR_ARGUMENT.fullmatch(name):
+            _argument(cursor)
+        elif name == r"\replaced":  # The second argument is the old text.
+            self._read(_argument(cursor))
+            cursor.argument()
+        elif name in _OVERLAYS:
+            cursor.option("<", ">")
+            if name == r"\only":
+                prose.break_paragraph()
+        elif name == r"\par":
+            prose.break_paragraph()
+        elif name == r"\item":
+            prose.start_an_item(_words_of(_option_ahead(cursor)))
+        elif name in _RUN_IN_TITLES:
+            prose.set_label("paragraph", _words_of(cursor.nodes[cursor.place : cursor.place + 1]))
+        elif name[1:].isalpha() or name in ("\\\\", "\\ "):
+            prose.write(" ", command.span)
+
+    def _read_mathematics(self, node: Node) -> None:
+        if node.kind is Kind.MATH and not node.span.text.startswith(("$$", r"\[")):
+            self._read_formula(node, is_displayed=False)
+            return
+        for part, words in parts_of_a_display(node):
+            self._read_formula(part, is_displayed=True)
+            self._read(words)
+
+    def _read_formula(self, node: Node, is_displayed: bool) -> None:
+        comments = self._waiting + self._comments.take(node.span.end, self._note_start)
+        formula, self._waiting = Formula(node, comments, is_displayed), []
+        self.formulas[mark := f"${len(self.formulas)}$"] = formula
+        self._prose.write_formula(mark, formula)
+
+    def _read_footnote(self, command: Node, content: Nodes) -> None:
+        """It is read where its mark is, and so under the model of that place."""
+        outer = self._note_start
+        if command.text == NOTE_MARK:
+            if (note := self._notes.pop(_label(content, command.span), None)) is None:
+                return
+            content, self._note_start = note.children[1:], note.span.start
+            self._notes_read.add(note.span)
+        with self._prose.aside():
+            self._read(content)
+        self._note_start = outer
+
+    def _read_environment(self, node: Node) -> None:
+        name, prose = node.text.removesuffix("*").lower(), self._prose
+        if name in _NO_PROSE or node.span in self._notes_read:
+            return
+        cursor = Cursor(node.children)
+        if name == NOTE and node.children:
+            self._notes.pop(_label(node.children[:1], node.span), None)
+        if name in _PROOFS or _THEOREMS.fullmatch(name):
+            with prose.block(_words_of(_option_ahead(cursor)), is_a_proof=name in _PROOFS):
+                self._read(cursor.rest())
+        elif name == "frame":
+            prose.end_paragraph()
+            cursor.option("<", ">")
+            cursor.option()
+            if cursor.sees(Kind.BRACES):
+                self._read_heading(cursor.argument(), _LEVELS[r"\frametitle"], node.span)
+            self._read(cursor.rest())
+            prose.end_paragraph()
+        else:
+            self._read(cursor.rest())
+            if name in _LISTS:
+                prose.end_list()
+
+    def _read_heading(self, title: Nodes, level: int, span: Span) -> None:
+        with self._prose.heading(level, span):
+            self._read(title)
+
+
+def _without_preambles(tokens: Sequence[Token]) -> list[Token]:
+    """A file that is brought in may have a preamble of its own."""
+    kept: list[Token] = []
+    start: int | None = 0
+    for token in tokens:
+        if token.text == r"\documentclass":
+            start = len(kept)
+        elif token.text == r"\begin{document}" and start is not None:
+            del kept[start:]
+            start = None
+        kept.append(token)
+    return kept
+
+
+def _label(nodes: Nodes, place: Span) -> tuple[Source, str]:
+    """A footnote's label holds in its own file."""
+    return place.source, letters_of(nodes)
+
+
+def _argument(cursor: Cursor) -> Nodes:
+    """Return a command's next argument, after any star and options."""
+    cursor.accept(Kind.TOKEN, "*")
+    for brackets in ("<>", "[]", "[]"):
+        cursor.option(*brackets)
+    return cursor.argument()
 
 
 def _option_ahead(cursor: Cursor) -> Nodes:
@@ -66,172 +212,3 @@ def _words_of(title: Nodes) -> str:
     words = letters_of(title)
     is_plain = "\\" not in words and not has([*descendants(title)], Kind.MATH)
     return words.rstrip(".:") if is_plain and len(words) > 4 else ""
-
-
-class Document:
-    """`last_comments` stand after every formula."""
-
-    def __init__(self, path: Path, macros: Sequence[Source] = ()) -> None:
-        source = read_source(path)
-        if path.suffix.lower() in markdown.SUFFIXES:
-            source = replace(source, text=markdown.as_latex(source.text))
-        tokens, self.unread = expand(*macros, source, recovers=True)
-        first = next((i for i, x in enumerate(tokens) if x.text == r"\begin{document}"), 0)
-        tree = grouped(tokens[first:])
-        self.sentences: list[Sentence] = []
-        self.formulas: dict[str, Formula] = {}
-        self.tabulars: list[Tabular] = list(tabulars_in(tree))
-        # The words since the last break, and where they started.
-        self._pieces: list[str] = []
-        self._span = Span(source, 0, 0)
-        self._paragraph = self._block = self._blocks = 0
-        self._lead: Sentence | None = None
-        # The title of the theorem, of the paragraph and of the item that the words are in.
-        self._labels = dict.fromkeys(("block", "paragraph", "item"), "")
-        self._is_an_item = self._has_a_break = self._follows_a_display = False
-        self._comments: dict[Source, list[re.Match[str]]] = {}
-        self._waiting: list[Comment] = []
-        self._read(tree)
-        self._flush()
-        self.last_comments = self._waiting + [
-            x for own in self._comments for x in self._before(Span(own, len(own.text), 0))
-        ]
-
-    def _read(self, nodes: Nodes) -> None:
-        cursor = Cursor(nodes)
-        while cursor:
-            node = cursor.take()
-            self._waiting += self._before(node.span)
-            if node.kind is Kind.MATH or _is_a_display(node):
-                self._read_formula(node)
-            elif node.kind is Kind.ENVIRONMENT:
-                self._read_environment(node)
-            elif node.kind is not Kind.TOKEN:
-                self._read(node.children)
-            elif node.text in _LEVELS or _HIDE_THEIR_ARGUMENT.fullmatch(node.text):
-                self._read_argument(node, cursor)
-            elif node.text in _OVERLAYS:
-                cursor.option("<", ">")
-                self._has_a_break = self._has_a_break or node.text == r"\only"
-            elif node.text in ("\n", r"\par"):
-                self._has_a_break = True
-            elif node.text == r"\item":
-                self._start_an_item()
-                self._labels["item"] = _words_of(_option_ahead(cursor))
-            elif node.text in _RUN_IN_TITLES:
-                self._flush()
-                self._labels["paragraph"] = _words_of(cursor.nodes[cursor.place : cursor.place + 1])
-            elif node.text in (r"\\", "&"):
-                self._write(". " if node.text == "&" else " ", node.span)
-            elif not node.text.startswith("\\") or node.text[1:].isalpha() or node.text == "\\ ":
-                is_printed = len(node.text) == 1 and node.text not in "~$"
-                self._write(node.text if is_printed else " ", node.span)
-
-    def _write(self, text: str, span: Span, is_a_display: bool = False) -> None:
-        """A blank line ends the paragraph, unless it only sets a display apart."""
-        if self._follows_a_display and text.strip():  # Authors leave out its full stop.
-            self._pieces.append(". " * text[0].isupper())
-            self._follows_a_display = False
-        if self._has_a_break and text.strip():
-            last = "".join(self._pieces[-20:]).rstrip()[-1:]
-            goes_on = (is_a_display and last not in ".!?") or (last == "$" and text[0].islower())
-            if not goes_on:
-                self._flush()
-                self._paragraph += not is_a_display
-                self._lead = self._lead if self._is_an_item else None
-            self._pieces.append(" ")
-            self._has_a_break = False
-        if not self._pieces or not self._span.stop:
-            self._span = span
-        self._pieces.append(text)
-
-    def _read_formula(self, node: Node) -> None:
-        mark = f"${len(self.formulas)}$"
-        self.formulas[mark], self._waiting = Formula(node, self._waiting), []
-        is_a_display = node.kind is Kind.ENVIRONMENT or node.span.text.startswith(("$$", r"\["))
-        self._write(f" {mark} " if is_a_display else mark, node.span, is_a_display)
-        tokens = self.formulas[mark].tokens
-        self._follows_a_display = is_a_display
-        if tokens[-1:] == ["."] and tokens[-2:-1] not in (["right"], ["."]):
-            self._pieces.append(". ")
-
-    def _read_environment(self, node: Node) -> None:
-        outer, name = self._block, node.text.removesuffix("*")
-        is_a_block = name == "proof" or _THEOREMS.fullmatch(name)
-        if is_a_block or name == "frame":
-            self._flush()
-            self._blocks += name not in ("proof", "frame")
-            self._block = self._blocks if is_a_block else outer
-        cursor = Cursor(() if name in _NO_PROSE else node.children)
-        if is_a_block:
-            self._labels["block"] = _words_of(_option_ahead(cursor))
-        if name == "frame":
-            cursor.option("<", ">")
-            cursor.option()
-            if cursor.sees(Kind.BRACES):
-                self._read_heading(cursor.argument(), _LEVELS[r"\frametitle"], node.span)
-        self._read(cursor.rest())
-        if is_a_block or name in ("frame", "itemize", "enumerate"):
-            self._flush()
-            self._block, self._lead = outer, None
-            self._labels["block" if is_a_block else "item"] = ""
-            self._paragraph += name not in ("itemize", "enumerate")
-
-    def _start_an_item(self) -> None:
-        """The words before a list lead to each of its items, unless they are a whole sentence."""
-        was_an_item, count = self._is_an_item, len(self.sentences)
-        self._flush()
-        last = self.sentences[-1] if len(self.sentences) > count else None
-        if last and not was_an_item and last.lead is None:
-            self._lead = None if last.text.endswith((".", "!", "?")) else last
-        self._is_an_item, self._has_a_break = True, False
-
-    def _read_argument(self, command: Node, cursor: Cursor) -> None:
-        cursor.accept(Kind.TOKEN, "*")
-        for brackets in ("<>", "[]", "[]"):
-            cursor.option(*brackets)
-        argument = cursor.argument()
-        if command.text in _LEVELS:
-            self._read_heading(argument, _LEVELS[command.text], command.span)
-
-    def _read_heading(self, title: Nodes, level: int, span: Span) -> None:
-        self._flush()
-        self._paragraph, self._lead = self._paragraph + 1, None
-        self._labels["paragraph"] = ""
-        self._has_a_break = self._follows_a_display = False
-        self._read(title)
-        text, self._pieces = " ".join("".join(self._pieces).split()), []
-        self.sentences.append(Sentence(text, self.formulas, span, self._paragraph, level=level))
-
-    def _flush(self) -> None:
-        """Cut the words so far into sentences."""
-        text, self._pieces = " ".join("".join(self._pieces).split()), []
-        text = re.sub(r" (?=[,.;:])", "", text)
-        stops = [x.end() for x in _FULL_STOP.finditer(text) if not x[1]]
-        lead = self._lead if self._is_an_item else None
-        labels = tuple(filter(None, self._labels.values()))
-        for start, stop in zip([0, *stops], [*stops, len(text)]):
-            if not (words := text[start:stop].strip()):
-                continue
-            last = self.sentences[-1] if self.sentences else None
-            if last and last.level is None and _GOES_ON.match(words) and "$" in last.text:
-                last.text = f"{last.text.rstrip('.')}, {words}"
-                continue
-            first = re.search(FORMULA, words)
-            span = self.formulas[first[0]].node.span if first else self._span
-            self.sentences.append(
-                Sentence(
-                    words, self.formulas, span, self._paragraph, self._block, None, lead, labels
-                )
-            )
-        self._is_an_item = False
-
-    def _before(self, span: Span) -> list[Comment]:
-        """Return the comments that stand before this place in its file, and were not yet met."""
-        if span.source not in self._comments:
-            self._comments[span.source] = [*_COMMENT.finditer(span.source.text)][::-1]
-        waiting, found = self._comments[span.source], []
-        while waiting and waiting[-1].start() < span.start:
-            comment = waiting.pop()
-            found.append(Comment(comment[1].strip(), Span(span.source, *comment.span())))
-        return found

@@ -2,42 +2,51 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator
 from dataclasses import replace
-
-import sympy
 
 from exact_mssp.checking.statement import decisive_reading
 from exact_mssp.checking.verdict import Verdict, weakest
 from exact_mssp.errors import InputError
-from exact_mssp.manuscripts import markdown
 from exact_mssp.manuscripts.report import Finding
+from exact_mssp.manuscripts.sources import is_in_markdown
 from exact_mssp.meaning.claims.readings import Reading
-from exact_mssp.meaning.prose.assertions import Chain, Unresolved
-from exact_mssp.meaning.prose.glossary import Doubt
+from exact_mssp.meaning.prose.assertions import Chain, Lack, Unresolved
+from exact_mssp.meaning.prose.glossary import EXCUSE, Doubt
+from exact_mssp.meaning.prose.guard import Failure, guarded
 from exact_mssp.meaning.prose.resolver import Assertion
-from exact_mssp.meaning.roles import Role
+from exact_mssp.statements.wording import Spelling
 from exact_mssp.syntax.tex.tokens import Span
-from exact_mssp.terms.discrete import Entry
 
 
 def findings_of(chain: Chain) -> Iterator[Finding]:
     """Yield the weakest verdict on its links, and a row for those that got none."""
-    outcomes = [x if isinstance(x, Unresolved) else _judged(x, chain.span) for x in chain.links]
+    outcomes = [_outcome(link, chain.span) for link in chain.links]
     verdicts = [x for x in outcomes if isinstance(x, Verdict)]
     if verdicts:
         yield Finding.of(chain.span, weakest(verdicts))
-    unresolved = sorted(
-        (x for x in outcomes if isinstance(x, Unresolved)), key=lambda x: not x.line
-    )
-    for link in [x for x in unresolved if not (verdicts and x.is_only_a_name)][:1]:
-        advice = "a line such as" if link.is_a_sample else "the line"
-        yield Finding.skipped(chain.span, link.reason + settled_by(link.line, chain.span, advice))
+    unresolved = [x for x in outcomes if isinstance(x, Unresolved)]
+    telling = [x for x in unresolved if not (verdicts and x.lack is Lack.TERM)]
+    if telling:
+        link = min(
+            telling, key=lambda x: (x.lack is not Lack.TIME, x.lack is Lack.CLAIM, not x.line)
+        )
+        yield without_a_verdict(link, chain.span, chain.is_expected)
+
+
+def without_a_verdict(link: Unresolved, span: Span, is_expected: bool) -> Finding:
+    if link.lack is Lack.TIME:
+        return Finding.at(span, "undecided", link.reason)
+    is_unchecked = is_expected and link.lack is not Lack.CLAIM
+    advice = "a line such as" if link.is_a_sample else "the line"
+    reason = link.reason + settled_by(link.line or EXCUSE * is_unchecked, span, advice)
+    return Finding.at(span, "skipped", reason)._replace(is_unchecked=is_unchecked)
 
 
 def settled_by(line: str, span: Span, advice: str = "the line") -> str:
     """Return the sentence that gives a line of the glossary, as a comment in that file."""
-    is_markdown = span.source.path and span.source.path.suffix.lower() in markdown.SUFFIXES
+    is_markdown = is_in_markdown(span.source.path)
     comment = f"<!-- exact-mssp: {line} -->" if is_markdown else f"% exact-mssp: {line}"
     return f". To settle it, add {advice}: {comment}" if line else ""
 
@@ -51,6 +60,14 @@ def with_doubts(verdict: Verdict, doubts: list[Doubt], span: Span) -> Verdict:
     return replace(verdict, status="undecided", reason=reason, witness=None)
 
 
+def _outcome(link: Assertion | Unresolved, span: Span) -> Verdict | Unresolved:
+    """Each link has its own share of the work, so a slow one hides no other."""
+    if isinstance(link, Unresolved):
+        return link
+    outcome = guarded(functools.partial(_judged, link, span))
+    return Unresolved.of(outcome) if isinstance(outcome, Failure) else outcome
+
+
 def _judged(link: Assertion, span: Span) -> Verdict | Unresolved:
     try:
         reading, verdict = decisive_reading(link.readings)
@@ -61,9 +78,9 @@ def _judged(link: Assertion, span: Span) -> Verdict | Unresolved:
         return Unresolved(str(error.args[0]))
     if not verdict and link.guess:
         return Unresolved(*link.guess)
-    if verdict.status == "undecided":
+    if verdict.status == "undecided" and doubts:
         return Unresolved(verdict.reason)
-    verdict = _in_the_authors_letters(verdict, reading)
+    verdict = _in_the_authors_letters(verdict, reading.spelling)
     reason = ": ".join(filter(None, [link.about, verdict.reason]))
     text = f"{link.model.label}: {reading.text(names_conventions=True)}"
     return with_doubts(replace(verdict, reason=reason, reading=text), doubts, span)
@@ -76,15 +93,10 @@ def _is_refuted(readings: list[Reading]) -> bool:
         return False
 
 
-def _in_the_authors_letters(verdict: Verdict, reading: Reading) -> Verdict:
-    values = (x for x in reading.bindings if x.value is not None and not x.value.is_Dummy)
-    names = {str(x.value): x.name.written(x.role) for x in values}
-    blocks = [x.name.base for x in reading.bindings if x.role is Role.BLOCK_SIZE]
+def _in_the_authors_letters(verdict: Verdict, spelling: Spelling) -> Verdict:
     witness, expected = verdict.witness, verdict.expected
     if witness is not None:
-        witness = {names.get(name, name): value for name, value in witness.items()}
-    if expected is not None:
-        own = {x: sympy.Symbol(names[x.name]) for x in expected.free_symbols if x.name in names}
-        own |= {x: Entry(blocks[0], *x.indices) for x in expected.atoms(Entry) if blocks}
-        expected = expected.xreplace(own)
-    return replace(verdict, witness=witness, expected=expected)
+        witness = {spelling.name(name): value for name, value in witness.items()}
+    return replace(
+        verdict, witness=witness, expected=expected if expected is None else spelling.of(expected)
+    )

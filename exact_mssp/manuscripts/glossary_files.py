@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+import functools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from exact_mssp.manuscripts.document import Document
 from exact_mssp.manuscripts.report import place_of
 from exact_mssp.meaning.prose.assertions import Chain, Unresolved
-from exact_mssp.meaning.prose.glossary import GlossaryError
+from exact_mssp.meaning.prose.glossary import SKIP, GlossaryError
 from exact_mssp.meaning.prose.resolver import Assertion
 from exact_mssp.meaning.prose.sentences import Comment
 from exact_mssp.meaning.roles import Binding, Role, Source
-from exact_mssp.syntax.tex.expansion import read_source
+from exact_mssp.syntax.tex import tokens
+from exact_mssp.syntax.tex.files import read_source
 from exact_mssp.syntax.tex.tokens import Span
 
 _LINE = re.compile(
-    r"^[ \t]*(?:%+[ \t]*exact-mssp:|(?![#%]))[ \t]*(?:(?P<file>[^\n:#]+\.\w+):(?P<line>\d+):)?"
+    r"^[ \t]*(?:%+[ \t]*exact-mssp:|(?![#%]))[ \t]*"
+    r"(?:(?P<place>(?P<file>[^\n:#]+\.\w+):(?:cell (?P<cell>\d+):)?(?P<line>\d+)):)?"
     r"(?P<text>[^\n#]*)",
     re.MULTILINE,
 )
@@ -40,23 +43,38 @@ def add_glossary(path: Path, document: Document, folder: Path) -> None:
     for match in reversed([*_LINE.finditer(source.text)]):
         if not (text := match["text"].strip()):
             continue
-        comment, later = Comment(text, Span(source, *match.span("text"))), formulas
+        comment = Comment(text, Span(source, *match.span("text")), int(match["line"] or 0))
+        later = formulas
         if match["file"]:
             files = {(start / match["file"].strip()).resolve() for start in (Path(), folder)}
-            own = [x for x in formulas if Path(x.node.span.source.path or "").resolve() in files]
-            later = [x for x in own if x.node.span.end.own_line >= int(match["line"])]
+            place = (int(match["cell"] or 0), comment.line)
+            unread = [x for x in document.unread if _place_in(files, x.span) == place]
+            if unread and text == SKIP:
+                document.unread.remove(unread[0])
+                continue
+            later = [x for x in formulas if _place_in(files, x.node.span.end) >= place]
             if not later:
-                place = f"{match['file']}:{match['line']}"
-                raise GlossaryError(
-                    comment.span, f"the manuscript has no formula at or after {place}"
-                )
+                problem = f"the manuscript has no formula at or after {match['place']}"
+                raise GlossaryError(comment.span, problem)
+            later.sort(key=lambda x: _place_in(files, x.node.span))
         (later[0].comments if later else document.last_comments).insert(0, comment)
+
+
+def _place_in(files: Collection[Path], span: Span) -> tuple[int, int]:
+    """Return its cell and its line; or, if it is in none of the files, a place before any."""
+    is_inside = _resolved(span.source) in files
+    return (span.source.cell or 0, span.own_line) if is_inside else (-1, 0)
+
+
+@functools.lru_cache(maxsize=1)
+def _resolved(source: tokens.Source) -> Path:
+    return Path(source.path or "").resolve()
 
 
 def glossary_of(chains: Iterable[Chain]) -> str:
     """Return each model and binding where it is first used, and each letter that is not known."""
     lines, latest = [], dict[object, str]()
-    for span, links in chains:
+    for span, links, _ in chains:
         for key, text, remark in (x for link in links for x in _entries(link)):
             if latest.get(key) != text:
                 latest[key] = text

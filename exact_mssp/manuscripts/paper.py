@@ -7,20 +7,21 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from exact_mssp.errors import InputError
-from exact_mssp.manuscripts import tables
+from exact_mssp.errors import InputError, NothingToCheckError
+from exact_mssp.manuscripts import coverage, tables
 from exact_mssp.manuscripts.document import Document
-from exact_mssp.manuscripts.findings import findings_of
+from exact_mssp.manuscripts.findings import findings_of, settled_by, without_a_verdict
 from exact_mssp.manuscripts.glossary_files import add_glossary, glossary_of
 from exact_mssp.manuscripts.report import Finding, PaperVerdict, place_of
 from exact_mssp.meaning.model_text import read_model_line
 from exact_mssp.meaning.prose import chances
-from exact_mssp.meaning.prose.assertions import Chain, Unresolved, chains_of
-from exact_mssp.meaning.prose.glossary import GlossaryError, read_entries
-from exact_mssp.meaning.prose.guard import guarded
+from exact_mssp.meaning.prose.assertions import SKIPPED, Chain, Lack, Unresolved, chains_of
+from exact_mssp.meaning.prose.glossary import SKIP, GlossaryError, read_entries
+from exact_mssp.meaning.prose.guard import Failure, guarded
 from exact_mssp.meaning.prose.models import Model
 from exact_mssp.meaning.prose.narration import Narration, Setting
-from exact_mssp.meaning.prose.sentences import Sentence
+from exact_mssp.meaning.prose.resolver import Assertion
+from exact_mssp.meaning.prose.sentences import Formula, Sentence
 from exact_mssp.meaning.roles import Binding
 from exact_mssp.models.process import Process, read_process
 from exact_mssp.progress import track
@@ -28,6 +29,8 @@ from exact_mssp.syntax.formula import Passage, read_macros
 from exact_mssp.writing import protecting_inputs, write_whole
 
 Result = TypeVar("Result")
+_LONGEST_LOOK_BACK = 20
+_STATES_NOTHING = Unresolved("it has no relation, such as =", lack=Lack.CLAIM)
 
 
 def verify_paper(
@@ -37,13 +40,15 @@ def verify_paper(
     model: str | Process | None = None,
     glossary: str | Path | None = None,
     write_glossary: str | Path | None = None,
+    strict: bool = False,
 ) -> PaperVerdict:
-    r"""`verify` each statement of a manuscript in LaTeX, Sweave, Markdown or Quarto.
+    r"""`verify` each statement of a manuscript in LaTeX, Sweave, Markdown, Quarto or a notebook.
 
     The model and the letters are those that the text declares, unless `model` gives them, as in
     "PY sigma=d alpha=theta", or as a process. The file `glossary` settles what the text leaves
     open, and `write_glossary` is where to write one. `macros` are files of definitions that the
-    manuscript does not read by itself.
+    manuscript does not read by itself. If it is `strict`, a formula that is not checked leaves the
+    whole undecided.
 
     >>> text = r"In a Dirichlet process, $P(X_1 = X_2) = 1/(1+\alpha)$."
     >>> _ = (tmp_path / "paper.tex").write_text(text)
@@ -54,15 +59,17 @@ def verify_paper(
         paper = Paper(Path(path), macros, model, glossary)
         if write_glossary is not None:
             write_whole(Path(write_glossary), glossary_of(paper.chains))
-    findings = [*paper.findings()]
-    if all(row.status == "skipped" for row in findings):
-        telling = sorted(findings, key=lambda row: "exact-mssp:" not in row.reason)
-        reasons = "".join(f"\n{row}" for row in telling[:3])
-        raise InputError(
-            f"{path} has nothing to check: {len(findings)} statement(s) were skipped. "
-            f"Name the model with --model, or give the macros with --macros{reasons}"
-        )
-    return PaperVerdict.of(findings)
+    report = PaperVerdict.of([*paper.findings()], strict)
+    if any(row.status != "skipped" for row in report.rows):
+        return report
+    telling = sorted(report.rows, key=lambda row: not row.is_unchecked)
+    error = NothingToCheckError(
+        f"{path} has nothing to check: {len(telling)} statement(s) were skipped. "
+        "Name the model with --model, or give the macros with --macros"
+        + "".join(f"\n{row}" for row in telling[:3])
+    )
+    error.report = report
+    raise error
 
 
 class Paper:
@@ -77,6 +84,9 @@ class Paper:
     ) -> None:
         self.document = Document(path, read_macros(macros))
         self.chains: list[Chain] = []
+        # The letters of the first model, and of each chain that stands before it.
+        self._first_letters: set[coverage.Letter] = set()
+        self._before_any_model: dict[int, set[coverage.Letter]] = {}
         self._cells = tables.Cells(self.document.tabulars)
         self._narration = Narration(self.document.sentences, _stated(model))
         try:
@@ -95,36 +105,84 @@ class Paper:
         formulas = track(self._narration.formulas(), "reading", len(self.document.formulas))
         for sentence, mark, setting in formulas:
             if not paragraph or paragraph[-1] is not sentence:
-                paragraph = [*(x for x in paragraph if x.paragraph == sentence.paragraph), sentence]
+                is_the_same = paragraph and paragraph[-1].paragraph == sentence.paragraph
+                paragraph = [*(paragraph[-_LONGEST_LOOK_BACK:] if is_the_same else []), sentence]
             formula, narration = sentence.formulas[mark], self._narration
             if self._cells.has(formula):
                 self.chains += self._cells.resolved(formula, setting, narration)
                 continue
             in_words = chances.in_symbols(sentence, mark, paragraph[:-1], narration.letters)
             passages, own = ([in_words[0]], in_words[1]) if in_words else (formula.statements, [])
-            if passages:
-                self._add_chains(passages, setting(), own)
+            if passages or formula.is_displayed:
+                self._add_chains(sentence, mark, passages, setting(), own)
+        for place, letters in self._before_any_model.items():
+            is_expected = not letters.isdisjoint(self._first_letters)
+            self.chains[place] = self.chains[place]._replace(is_expected=is_expected)
 
     def _add_chains(
-        self, passages: Sequence[Passage], setting: Setting, own: Sequence[Binding]
+        self,
+        sentence: Sentence,
+        mark: str,
+        passages: Sequence[Passage],
+        setting: Setting,
+        own: Sequence[Binding],
     ) -> None:
+        formula = sentence.formulas[mark]
+        skipped = _skipped(passages, formula, setting.entries.skips)
+        is_prominent = formula.is_displayed or formula.is_in_a_theorem
+        of_the_model = set[coverage.Letter]()
+        if is_prominent or not self._first_letters:
+            of_the_model = coverage.letters_of_the_model(setting.models, self._narration)
+            self._first_letters = self._first_letters or of_the_model
+        if not passages:
+            self.chains.append(Chain(formula.node.span, [_STATES_NOTHING]))
         for passage in passages:
-            found = guarded(
-                functools.partial(_all, chains_of(passage, setting, self._narration, own))
+            chains = [Chain(passage.span, [SKIPPED])]
+            if passage not in skipped:
+                chains = self._chains_of(passage, setting, own)
+            may_be_expected = is_prominent and not (
+                setting.entries.excuses or coverage.is_a_range(formula)
             )
-            self.chains += (
-                [Chain(passage.span, [Unresolved(found)])] if isinstance(found, str) else found
-            )
+            letters = coverage.letters_in(passage) if may_be_expected else set()
+            defines = coverage.is_introduced_as_a_definition(passage, sentence, mark)
+            for chain in chains:
+                if defines and any(getattr(x, "lack", None) is Lack.TERM for x in chain.links):
+                    self.chains.append(chain)
+                    continue
+                if not setting.models:
+                    self._before_any_model[len(self.chains)] = letters
+                has_a_reading = any(isinstance(link, Assertion) for link in chain.links)
+                is_expected = bool(letters) and (has_a_reading or bool(letters & of_the_model))
+                self.chains.append(chain._replace(is_expected=is_expected))
+
+    def _chains_of(self, passage: Passage, setting: Setting, own: Sequence[Binding]) -> list[Chain]:
+        found = guarded(functools.partial(_all, chains_of(passage, setting, self._narration, own)))
+        return (
+            [Chain(passage.span, [Unresolved.of(found)])] if isinstance(found, Failure) else found
+        )
 
     def findings(self) -> Iterator[Finding]:
-        yield from (Finding.skipped(token.span, token.doubt) for token in self.document.unread)
+        for token in self.document.unread:
+            yield Finding.at(token.span, "undecided", token.doubt + settled_by(SKIP, token.span))
+        yield from (Finding.at(x, "undecided", reason) for x, reason in self._narration.cut_short)
         cells = self._cells.named
         for cell in track(cells, "cells", len(cells)):
             found = guarded(cell.finding, share=1)
-            yield Finding.skipped(cell.span, found) if isinstance(found, str) else found
+            if isinstance(found, Failure):
+                found = without_a_verdict(Unresolved.of(found), cell.span, not cell.is_excused)
+            yield found
         for chain in track(self.chains, "judging", len(self.chains)):
-            rows = guarded(functools.partial(_all, findings_of(chain)))
-            yield from [Finding.skipped(chain.span, rows)] if isinstance(rows, str) else rows
+            yield from findings_of(chain)
+
+
+def _skipped(passages: Sequence[Passage], formula: Formula, lines: Sequence[int]) -> list[Passage]:
+    """A line that says to skip is for a whole formula; or, inside one, for its next equation."""
+    if any(line <= formula.node.span.own_line for line in lines):
+        return [*passages]
+    later = (
+        [x for x in passages if x.span.end.own_line >= line] or passages[-1:] for line in lines
+    )
+    return [own[0] for own in later if own]
 
 
 def _all(items: Iterator[Result]) -> list[Result]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,11 +14,16 @@ from exact_mssp.printing.expressions import to_latex
 from exact_mssp.printing.sheet import Displayed, Sheet
 from exact_mssp.syntax.tex.tokens import Span
 
-_ORDER = ("refuted", "undecided", "proved", "holds", "agrees", "skipped")
+_UNCHECKED = "not checked"
+_ORDER = ("refuted", "undecided", _UNCHECKED, "proved", "holds", "agrees", "skipped")
 
 
 class Finding(NamedTuple):
-    """The `status` is that of a verdict, or "skipped". `expected` is the right formula in LaTeX."""
+    """The `status` is that of a verdict, or "skipped". `expected` is the right formula in LaTeX.
+
+    In a notebook, the lines are those of the `cell`. A skipped formula `is_unchecked` if it is
+    displayed or part of a theorem, may claim something, and has the model's letters.
+    """
 
     file: str
     line: int
@@ -26,25 +32,33 @@ class Finding(NamedTuple):
     reason: str
     reading: str = ""
     expected: str = ""
+    cell: int | None = None
+    is_unchecked: bool = False
 
     @classmethod
-    def skipped(cls, span: Span, reason: str) -> Finding:
+    def at(cls, span: Span, status: str, reason: str) -> Finding:
         file = _shown_path(span.source.path or "")
-        return cls(file, span.own_line, span.end.own_line, "skipped", reason)
+        return cls(file, span.own_line, span.end.own_line, status, reason, cell=span.source.cell)
 
     @classmethod
     def of(cls, span: Span, verdict: Verdict) -> Finding:
         is_shown = verdict.status == "refuted" and verdict.expected is not None
-        return cls.skipped(span, verdict.summary())._replace(
-            status=verdict.status,
-            reading=verdict.reading,
-            expected=to_latex(verdict.expected) if is_shown else "",
+        return cls.at(span, verdict.status, verdict.summary())._replace(
+            reading=verdict.reading, expected=to_latex(verdict.expected) if is_shown else ""
         )
 
+    @property
+    def outcome(self) -> str:
+        return _UNCHECKED if self.is_unchecked else self.status
+
     def __str__(self) -> str:
-        lines = [f"{self.file}:{self.line}: {self.status}: {self.reason}"]
+        lines = [f"{_place(self.file, self.cell, self.line)}: {self.outcome}: {self.reason}"]
         details = {"read as": self.reading, "right formula": self.expected}
         return "\n    ".join([*lines, *(f"{key}: {x}" for key, x in details.items() if x)])
+
+
+def _place(file: str, cell: int | None, line: int) -> str:
+    return f"{file}:{line}" if cell is None else f"{file}:cell {cell}:{line}"
 
 
 def _shown_path(path: str | os.PathLike[str]) -> str:
@@ -55,26 +69,30 @@ def _shown_path(path: str | os.PathLike[str]) -> str:
 
 
 def place_of(span: Span) -> str:
-    return f"{_shown_path(span.source.path or '')}:{span.own_line}"
+    return _place(_shown_path(span.source.path or ""), span.source.cell, span.own_line)
 
 
 @dataclass(frozen=True, repr=False)
 class PaperVerdict(Value, Displayed):
     """`rows` has a finding for each statement, the refuted ones first.
 
-    As a condition it is false if any statement is refuted or undecided.
+    As a condition it is false if any statement is refuted or undecided; or, if it `is_strict`,
+    if any is unchecked.
     """
 
     rows: list[Finding]
+    is_strict: bool = False
 
     @classmethod
-    def of(cls, findings: list[Finding]) -> PaperVerdict:
-        return cls(sorted(findings, key=lambda row: min(_ORDER.index(row.status), 2)))
+    def of(cls, findings: list[Finding], is_strict: bool) -> PaperVerdict:
+        return cls(sorted(findings, key=lambda x: min(_ORDER.index(x.outcome), 3)), is_strict)
 
     @property
     def overall(self) -> Verdict:
-        judged = (row for row in self.rows if row.status != "skipped")
-        return weakest(Verdict(row.status, row.reason) for row in judged)  # type: ignore[arg-type]
+        verdicts = [Verdict(x.status, x.reason) for x in self.rows if x.status != "skipped"]  # type: ignore[arg-type]
+        unchecked = [Verdict("undecided", x.reason) for x in self.rows if x.is_unchecked]
+        counted = [*verdicts, *(unchecked if self.is_strict else [])]
+        return weakest(counted or [Verdict("undecided", "nothing was checked")])
 
     @property
     def status(self) -> str:
@@ -83,17 +101,30 @@ class PaperVerdict(Value, Displayed):
     def __bool__(self) -> bool:
         return bool(self.overall)
 
-    def _counts(self) -> list[tuple[str, int]]:
-        counts = Counter(row.status for row in self.rows)
-        return [(status, counts[status]) for status in _ORDER if counts[status]]
+    @property
+    def coverage(self) -> tuple[int, int]:
+        """Return how many statements were refuted or passed, and of how many that should be."""
+        outcomes = [row.outcome for row in self.rows if row.outcome != "skipped"]
+        return sum(x not in ("undecided", _UNCHECKED) for x in outcomes), len(outcomes)
+
+    def _shown(self, lists_skipped: bool) -> list[Finding]:
+        return [row for row in self.rows if lists_skipped or row.outcome != "skipped"]
 
     def sheet(self, lists_skipped: bool = True) -> Sheet:
-        rows = [row for row in self.rows if lists_skipped or row.status != "skipped"]
-        return Sheet(Finding._fields, [*map(tuple, rows)], self._counts())
+        rows = [x._replace(cell=x.cell or "") for x in self._shown(lists_skipped)]  # type: ignore[arg-type]
+        counts = _counts(row.status for row in self.rows)
+        notes = [*counts, *zip(("checked", "to check"), self.coverage)]
+        return Sheet(Finding._fields, [*map(tuple, rows)], notes)
 
     def text(self, lists_skipped: bool = False) -> str:
-        rows = [str(row) for row in self.rows if lists_skipped or row.status != "skipped"]
-        return "\n".join([*rows, ", ".join(f"{n} {status}" for status, n in self._counts())])
+        counts = ", ".join(f"{n} {name}" for name, n in _counts(x.outcome for x in self.rows))
+        lines = [*map(str, self._shown(lists_skipped)), counts]
+        return "\n".join([*filter(None, lines), "checked {} of {}".format(*self.coverage)])
 
     def __repr__(self) -> str:
         return self.text()
+
+
+def _counts(outcomes: Iterable[str]) -> list[tuple[str, int]]:
+    counts = Counter(outcomes)
+    return [(outcome, counts[outcome]) for outcome in _ORDER if counts[outcome]]

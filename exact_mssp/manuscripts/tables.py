@@ -17,7 +17,7 @@ from exact_mssp.manuscripts.report import Finding
 from exact_mssp.meaning.prose.assertions import SKIPPED, Chain, Unresolved, chains_of
 from exact_mssp.meaning.prose.conditions import Surroundings
 from exact_mssp.meaning.prose.glossary import Doubt
-from exact_mssp.meaning.prose.guard import guarded
+from exact_mssp.meaning.prose.guard import Failure, guarded
 from exact_mssp.meaning.prose.models import Model
 from exact_mssp.meaning.prose.narration import Narration, Setting
 from exact_mssp.meaning.prose.resolver import Assertion
@@ -96,14 +96,14 @@ class Cells:
         self._met.add(cell)
         model = Model(cell.match.label, cell.match.process)
         own = replace(setting(), models=[model], around=Surroundings())
-        cell.is_as_stated = own.entries.is_as_stated
+        cell.is_as_stated, cell.is_excused = own.entries.is_as_stated, own.entries.excuses
         chains = guarded(lambda: cell.as_a_statement(own, narration))
-        if isinstance(chains, str):
-            chains = [Chain(cell.span, [Unresolved(chains)])]
+        if isinstance(chains, Failure):
+            chains = [Chain(cell.span, [Unresolved.of(chains)])]
         if cell in self.named and not own.entries.skips and not _has_other_letters(chains):
             return []
         self.named = [each for each in self.named if each is not cell]
-        return chains
+        return [chain._replace(is_expected=not own.entries.excuses) for chain in chains]
 
 
 def _is_a_term(match: Match) -> bool:
@@ -123,6 +123,7 @@ class TableCell:
 
     match: Match
     is_as_stated: bool = False
+    is_excused: bool = False
 
     @property
     def span(self) -> Span:
@@ -130,10 +131,12 @@ class TableCell:
 
     def as_a_statement(self, setting: Setting, narration: Narration) -> list[Chain]:
         match = self.match
+        if setting.entries.skips:
+            return [Chain(self.span, [SKIPPED])]
         if match.cell.doubt:
             raise InputError(match.cell.doubt)
         if not _is_a_term(match) and match.quantity not in _TERMS:
-            return [Chain(self.span, [Unresolved(SKIPPED)])] if setting.entries.skips else []
+            return []
         term, formula = (
             _TERMS.get(match.quantity, match.quantity),
             cells.formula(match.cell, (), ()),

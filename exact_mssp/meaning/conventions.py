@@ -85,7 +85,7 @@ _USUAL = _rows(
         Role.SIZE: "n N",
         Role.GROUP_SIZE: "n N c",
         Role.GROUP_COUNT: "J",
-        Role.SPECIES_COUNT: "K k",
+        Role.SPECIES_COUNT: "K k K_+ k_+",
         Role.MULTIPLICITY: "M m",
         Role.BLOCK_SIZE: "n N",
         Role.FREQUENCY: "n N c",

@@ -37,6 +37,10 @@ _LATEX_ESCAPES = {
     "[": "{[}",
     "*": "{*}",
 }
+# The reader puts a letter's decoration at the end of its name.
+_DECORATED = {accent: rf"\{accent}{{%s}}" for accent in ("tilde", "hat", "bar")}
+_DECORATED |= {font: rf"\math{font}{{%s}}" for font in ("bb", "cal")}
+_DECORATED |= {"prime": "%s'", "star": "%s^{*}"}
 _SIZES = (*"ijklmnJ", "ell")
 # Only a product has a space between a symbol psi and a bracket.
 _PSI_AS_FACTOR = re.compile(r"(\\[pP]si(?:[_^]\{(?:[^{}]|\{[^{}]*\})*\})*) (?=\\left\()")
@@ -192,8 +196,9 @@ class _LatexPrinter(_ExactZero, _PositiveFirst, FractionPrinter, TermPrinter):
     def _print_Symbol(self, symbol: sympy.Symbol, style: str = "plain") -> str:
         if isinstance(symbol, Abbreviation):
             return str(symbol.name)
-        if mass := re.fullmatch(r"(\w+)(\([A-Z]\))", symbol.name):  # Such as P_0(A).
-            return self._print_Symbol(sympy.Symbol(mass[1])) + mass[2]
+        if mass := re.fullmatch(r"(\w+)\(([A-Z](?:_\d)?(?:∩[A-Z](?:_\d)?)*)\)", symbol.name):
+            sets = mass[2].replace("∩", r" \cap ")  # As in P_0(A).
+            return f"{self._print_Symbol(sympy.Symbol(mass[1]))}({sets})"
         base, _, subscript = symbol.name.partition("_")
         if not subscript and (numbered := re.fullmatch(r"([^\W\d]+)([0-9]+)", base)):
             base, subscript = numbered.groups()
@@ -219,8 +224,12 @@ def _weight(term: sympy.Expr) -> int:
 def _word(word: str) -> str:
     if spelled_out(word) in GREEK | {"ell"}:
         return "\\" + spelled_out(word)
-    if re.fullmatch("[A-Za-z]|[0-9]+", word):
+    if re.fullmatch("[A-Za-z+]|[0-9]+", word):
         return word
+    for ending, decorated in _DECORATED.items():
+        letter = word.removesuffix(ending)
+        if letter != word and (len(letter) == 1 or letter in GREEK | {"ell"}):
+            return decorated % _word(letter)
     return (
         rf"\mathit{{{word}}}"
         if re.fullmatch("[A-Za-z]+", word)

@@ -3,11 +3,25 @@
 from __future__ import annotations
 
 from exact_mssp.syntax import notation
-from exact_mssp.syntax.tex.tree import Cursor, Kind, Node, Nodes, descendants, split, stripped
+from exact_mssp.syntax.tex.expansion import TABULARS
+from exact_mssp.syntax.tex.tree import (
+    Cursor,
+    Kind,
+    Node,
+    Nodes,
+    descendants,
+    span_of,
+    split,
+    stripped,
+)
 
 _RELATIONS = {x for x, (kind, _) in notation.SIGNS.items() if kind is Kind.RELATION} | {
     *(r"\xrightarrow", r"\overset", r"\stackrel", r"\simiid", r"\iid")
 } - {"~"}
+_ONLY_IN_MATH = ("^", r"\frac", r"\dfrac", r"\sum", r"\prod", r"\alpha", r"\theta", r"\mid")
+_OF_TEXT = ("document", "raw", "frame", "figure", "table", *TABULARS.keys() - {"array"})
+_ALIGNING = {*notation.DISPLAYS} - {"matrix", "smallmatrix"}
+_INTERTEXT = (r"\intertext", r"\shortintertext")
 _OPENING, _CLOSING = ("(", "[", r"\{"), (")", "]", r"\}")
 
 
@@ -19,11 +33,35 @@ def has_relation(nodes: Nodes) -> bool:
     return not _RELATIONS.isdisjoint(tokens_of(nodes))
 
 
+def is_a_display(node: Node) -> bool:
+    """An environment that is not known is one if it has mathematics, and no dollar around that."""
+    if node.kind is not Kind.ENVIRONMENT:
+        return False
+    if node.text.removesuffix("*") in notation.WHOLE_DISPLAYS:
+        return True
+    if node.text in _OF_TEXT or any(x.kind is Kind.MATH for x in node.children):
+        return False
+    own = {x.text for x in node.children if x.kind is Kind.TOKEN}
+    has_a_display = any(x.text.removesuffix("*") in notation.WHOLE_DISPLAYS for x in node.children)
+    return not (has_a_display or own.isdisjoint(_RELATIONS) or own.isdisjoint(_ONLY_IN_MATH))
+
+
+def parts_of_a_display(display: Node) -> list[tuple[Node, Nodes]]:
+    r"""Return the parts that \intertext cuts it into, each with the words after it."""
+    runs, _ = split(display.children, lambda node: node.is_a(Kind.TOKEN, *_INTERTEXT))
+    if len(runs) == 1:
+        return [(display, ())]
+    cursors = [*map(Cursor, runs)]
+    words = [*(cursor.argument() for cursor in cursors[1:]), ()]
+    parts = [stripped(cursor.rest()) or [display._replace(children=())] for cursor in cursors]
+    return [(display._replace(span=span_of(x), children=x), y) for x, y in zip(parts, words)]
+
+
 def equations_of(display: Node) -> list[list[Node]]:
     """A line with a left side of its own starts a new one."""
     found: list[list[Node]] = []
     for line in _lines_of(display):
-        if not (printed := [text for text in tokens_of(line) if text not in ("&", r"\nonumber")]):
+        if not (printed := [text for text in tokens_of(_without_labels(line)) if text != "&"]):
             continue
         goes_on = printed[0] in (*_RELATIONS, "+", "-", r"\times", r"\cdot")
         if found and (goes_on or not has_relation(line) or not has_relation(found[-1])):
@@ -35,14 +73,29 @@ def equations_of(display: Node) -> list[list[Node]]:
 
 def _lines_of(display: Node) -> list[list[Node]]:
     """Return its lines, inside any environments that only align them."""
-    cursor = Cursor(display.children)
-    for _ in range(notation.DISPLAY_ARGUMENTS.get(display.text.removesuffix("*"), 0)):
-        cursor.argument()
+    name, cursor = display.text.removesuffix("*"), Cursor(display.children)
+    if name in notation.CASES_WITH_A_LEFT_SIDE:
+        left = cursor.argument()
+        return [[*left, display._replace(text="cases", children=cursor.rest())]]
+    notation.skip_arguments(name, cursor)
     nodes = stripped(cursor.rest(), ".", ",")
-    if len(nodes) == 1 and nodes[0].is_a(Kind.ENVIRONMENT, "aligned", "split", "gathered"):
-        return _lines_of(nodes[0])
+    inner = [
+        x for x in nodes if x.kind is Kind.ENVIRONMENT and x.text.removesuffix("*") in _ALIGNING
+    ]
+    if inner and not tokens_of(_without_labels([x for x in nodes if x not in inner])):
+        return [line for each in inner for line in _lines_of(each)]
     lines = split(nodes, lambda node: node.is_a(Kind.TOKEN, r"\\"))[0]
     return [_without_its_skip(line) for line in lines]
+
+
+def _without_labels(nodes: Nodes) -> list[Node]:
+    cursor, kept = Cursor(nodes), []
+    while cursor:
+        node = cursor.take()
+        for _ in range(notation.INVISIBLE.get(node.text, 0)):
+            cursor.argument()
+        kept += [] if node.text in (*notation.INVISIBLE, ".", ",") else [node]
+    return kept
 
 
 def _without_its_skip(line: Nodes) -> list[Node]:

@@ -134,8 +134,8 @@ class _FactorCursor(Cursor):
         """The children of a call are the name, its superscript if it has one, and the argument."""
         reader, start = self._reader, self.place
         if self._is_a_mean_of_a_power(name):
-            subject = [self.take(), self.take(), self.take()]
-            return _call(name, Node(Kind.BRACKETS, "[", span_of(subject), subject))
+            power = [self.take(), self.take(), self.take()]
+            return _call(name, Node(Kind.BRACKETS, "[", span_of(power), power))
         raised = [self._atom(is_script=True)] if self._takes_early_power() else []
         following = self.peek(1)
         is_rising = following is not None and following.kind is Kind.UNDERSCORE  # As in a (b)_n.

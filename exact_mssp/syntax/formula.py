@@ -18,7 +18,8 @@ from exact_mssp.syntax.binding import Binding
 from exact_mssp.syntax.grammar import Grammar
 from exact_mssp.syntax.lexer import lex
 from exact_mssp.syntax.record import mentions_in
-from exact_mssp.syntax.tex.expansion import expand, read_source
+from exact_mssp.syntax.tex.expansion import expand
+from exact_mssp.syntax.tex.files import read_source
 from exact_mssp.syntax.tex.tokens import Source, Span, tokenize
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, grouped
 from exact_mssp.syntax.typeset import typeset

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Mapping
 from typing import Any
 
 import sympy
@@ -10,16 +11,18 @@ import sympy
 from exact_mssp.arithmetic.safe_expressions import Quadrature
 from exact_mssp.syntax.reader import Factor, Reader
 from exact_mssp.syntax.record import is_a_mention_of
-from exact_mssp.syntax.shapes import items, lone
-from exact_mssp.syntax.tex.tree import Kind, Node, descendants
+from exact_mssp.syntax.shapes import items, lone, unbraced
+from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, descendants
 from exact_mssp.syntax.vocabulary import CONSTANTS
+
+_NEEDS_LIMITS = "an integral needs a lower and an upper limit"
 
 
 def take_integral(reader: Reader, integral: Factor, factors: deque[Factor]) -> sympy.Expr:
     sign, scripts = integral.atom, {x.mark.text: x.content for x in integral.suffixes}
-    if set(scripts) != {"_", "^"} or len(integral.suffixes) > 2:
-        raise sign.error("an integral needs a lower and an upper limit")
-    limits = [reader.limit(scripts[mark], sign) for mark in "_^"]
+    limits = _written_limits(reader, sign, scripts) if integral.suffixes else None
+    if len(integral.suffixes) > len(scripts):
+        raise sign.error(_NEEDS_LIMITS)
     first_name, first_differential = len(reader.record), len(reader.differentials)
     outer, ahead = reader.variables, descendants([factor.atom for factor in factors])
     reader.variables = outer | {node.text for node in ahead if node.kind is Kind.DIFFERENTIAL}
@@ -44,7 +47,36 @@ def take_integral(reader: Reader, integral: Factor, factors: deque[Factor]) -> s
             raise variable.error(f"{variable.text} is already a name; use another letter")
         integrand, outside = integrand * inside, outside * constant
     reader.variables = outer
+    limits = limits or _usual_limits(reader, sign, integrand, sympy.Symbol(variable.text))
     return _bind(reader, integrand, variable, limits, first_name) * outside
+
+
+def _written_limits(reader: Reader, sign: Node, scripts: Mapping[str, Nodes]) -> list[sympy.Expr]:
+    """They stand below and above, or below as an interval or as the positive reals."""
+    if set(scripts) == {"_", "^"}:
+        return [reader.limit(scripts[mark], sign) for mark in "_^"]
+    below = unbraced(scripts["_"]) if set(scripts) == {"_"} else []
+    if (interval := lone(below, Kind.BRACKETS)) and len(ends := items(interval.children)) == 2:
+        return [reader.limit(end, sign) for end in ends]
+    if "".join(x.base or x.text for x in descendants(below)).replace("^{", "") == "Rbb+":
+        return [sympy.S.Zero, sympy.oo]
+    raise sign.error(_NEEDS_LIMITS)
+
+
+def _usual_limits(
+    reader: Reader, sign: Node, integrand: sympy.Expr, variable: sympy.Symbol
+) -> list[sympy.Expr]:
+    """The form of a beta integral or of a gamma integral shows its range."""
+    factors = [factor.as_base_exp() for factor in sympy.Mul.make_args(integrand)]
+    decays = (power for base, power in factors if str(base) in ("e", "E") and power.has(variable))
+    if any(base == 1 - variable for base, _ in factors):
+        last, way = sympy.S.One, "0 to 1"
+    elif any(not power.expand().has(variable**2) for power in decays):
+        last, way = sympy.oo, "0 to ∞"
+    else:
+        raise sign.error(_NEEDS_LIMITS)
+    reader.vocabulary.choose(sign, _NEEDS_LIMITS, f"an integral with no limits runs from {way}")
+    return [sympy.S.Zero, last]
 
 
 def read_integral_call(reader: Reader, group: Node) -> sympy.Expr:

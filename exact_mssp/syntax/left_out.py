@@ -4,7 +4,25 @@ from __future__ import annotations
 
 from exact_mssp.syntax import shapes
 from exact_mssp.syntax.tex.tokens import Span
-from exact_mssp.syntax.tex.tree import Kind, Node, Nodes
+from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, descendants
+
+
+def with_full_marks(nodes: Nodes, index: str = "") -> list[Node]:
+    """Write z^{-} as z^{-i}, where i is the index of the first name that has one."""
+    indexed = (x.children for x in descendants(nodes) if x.kind is Kind.NAME)
+    letters = (x.text for own in indexed if (x := shapes.lone(own, Kind.NAME)))
+    index, found = index or next(letters, "i"), list[Node]()
+    for node in nodes:
+        is_raised = [x.kind for x in found[-2:]] == [Kind.NAME, Kind.CARET]
+        is_a_script = node.kind is Kind.NAME or (is_raised and node.kind is Kind.BRACKETS)
+        if is_a_script and shapes.lone(node.children, Kind.SIGN, "-"):
+            letter = Node(Kind.NAME, index, node.span, base=index)
+            found.append(node._replace(children=[*node.children, letter]))
+        else:
+            found.append(
+                node._replace(children=node.children and with_full_marks(node.children, index))
+            )
+    return found
 
 
 def left_out_index(nodes: Nodes) -> str | None:

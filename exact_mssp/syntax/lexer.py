@@ -10,7 +10,7 @@ from exact_mssp.syntax import notation
 from exact_mssp.syntax.brackets import with_brackets
 from exact_mssp.syntax.tex.tree import Cursor, Kind, Node, Nodes, descendants, letters_of
 from exact_mssp.syntax.typeset import characters_ahead
-from exact_mssp.syntax.words import RESERVED, is_function_word
+from exact_mssp.syntax.words import OPERATORS, RESERVED, is_function_word
 from exact_mssp.terms.names import DECORATIONS, GREEK, spelled_out
 
 _SERIES = re.compile(r"([0-9]+|[₀-₉]+)F([0-9]+|[₀-₉]+)")
@@ -24,6 +24,7 @@ _LETTERS = re.compile(r"[A-Za-z]+|[^\W\d_]")
 _IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _PLAIN_SUBSCRIPT = re.compile(r"\s*_\s*([0-9]+|[A-Za-z]+|[^\W\d_]|[•·])")
 _EARLY_POWER = re.compile(r"\^([0-9])(?=_)")
+_STANDARD_DEVIATION = re.compile(r"sd *[(\[] *[A-Z]")
 _STARS = ("*", r"\ast", r"\star")
 _MOST_OPEN_INTEGRALS = 4
 # What may stand over an = that is still one, as in a definition or a numbered step.
@@ -191,6 +192,10 @@ class _Lexer:
         if [node.kind for node in content] != [Kind.NAME]:
             raise command.error(f"{command.text} is understood on one letter only")
         letter = content[0]
+        rest = _LETTERS.match(characters_ahead(cursor))
+        if rest and decoration == "bb" and letter.text + rest[0] in OPERATORS:  # \mathbb{V}ar
+            cursor.place += rest.end()
+            return self._with_scripts(cursor, command, letter.text + rest[0], is_word=True)
         return self._with_scripts(cursor, command, letter.base + decoration, letter)
 
     def _add_name(self, cursor: Cursor, found: list[Node], in_subscript: bool) -> None:
@@ -202,6 +207,8 @@ class _Lexer:
             if (word := spelled_out(node.text)) not in GREEK | {"ell"} and word not in RESERVED:
                 raise node.error(f"the command {node.text} is not understood")
             cursor.take()
+        elif _STANDARD_DEVIATION.match(ahead):
+            word, cursor.place = "sd", cursor.place + 2
         elif letters := _LETTERS.match(ahead):
             word = self._first_name_in(letters[0], in_subscript)
             cursor.place += len(word)
@@ -333,7 +340,7 @@ def _marks(cursor: Cursor) -> str:
         if "".join(raised) in _STARS:
             cursor.place += 2
             return "star"
-        if set(raised) == {r"\prime"}:
+        if raised and set(raised) <= {r"\prime", "'"}:
             primes, cursor.place = len(raised), cursor.place + 2
     if not primes:
         cursor.place = start

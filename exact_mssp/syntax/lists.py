@@ -8,12 +8,13 @@ from typing import Any
 import sympy
 
 from exact_mssp.syntax import dots, shapes, words
+from exact_mssp.syntax.approaches import check_is_exact
 from exact_mssp.syntax.notation import CONNECTIVES
 from exact_mssp.syntax.reader import Reader
 from exact_mssp.syntax.shapes import ROUND_OR_SQUARE
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has, split, split_at
 from exact_mssp.terms.discrete import Indicator
-from exact_mssp.terms.written import Comparison, Words
+from exact_mssp.terms.written import Comparison, Listed, Run, Words
 
 _SYMPY_RELATIONS = ("==", "!=", "<", "<=", ">", ">=")
 _NEEDS_A_CONDITION = "an indicator needs a condition, such as n_i = 1"
@@ -66,7 +67,14 @@ def read_item(reader: Reader, nodes: Nodes, place: Node) -> list[sympy.Expr]:
     if conjunctions:
         return [value for part in parts for value in read_item(reader, part, conjunctions[0])]
     sides, signs = split_at(nodes, Kind.RELATION)
+    for sign in signs:
+        check_is_exact(sign)
     values = [_operand(reader, side, signs[-1] if signs else place) for side in sides]
+    if signs and signs[-1].text == "∈" and shapes.is_an_initial_segment(sides[-1]):
+        index = sympy.Dummy("i", integer=True)
+        values[-1] = Listed(r"\{", [Run(index, index, 1, values[-1])])
+    if [sign.text for sign in signs] == ["!=", "∈"]:  # Both are in the set.
+        return [Comparison("!=", *values[:2]), *(Comparison("∈", x, values[2]) for x in values[:2])]
     if {sign.text for sign in signs} == {"!="}:  # By a ≠ b ≠ c, authors mean that all differ.
         return [Comparison("!=", *pair) for pair in itertools.combinations(values, 2)]
     return [Comparison(s.text, a, b) for s, a, b in zip(signs, values, values[1:])] or values

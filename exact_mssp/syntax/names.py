@@ -32,6 +32,8 @@ def read_name(reader: Reader, name: Node) -> sympy.Expr:
             return _symbol(reader, name, spelling)
         if name.text in reader.variables:
             return _symbol(reader, name, name.text)
+    if shapes.lone(name.children, Kind.SIGN, "+"):  # K_+ is one name.
+        return _symbol(reader, name, name.text)
     if name.text == "oo":
         reader.infinities.append(name)
         return sympy.Symbol("oo")
@@ -65,7 +67,7 @@ def as_letter(reader: Reader, name: Node, upper: list[sympy.Expr] | None = None)
 
 
 def _is_label(subscript: Nodes) -> bool:
-    if shapes.lone(subscript, Kind.SIGN):  # As in K_+.
+    if shapes.lone(subscript, Kind.SIGN):
         return True
     if any(node.is_word and len(node.text) > 1 for node in subscript):
         return True

@@ -1,7 +1,7 @@
 """How things are spelled. A new spelling of a sign, a bracket or some layout is added here."""
 
 from exact_mssp.syntax.tex.expansion import BINOMIALS, FRACTIONS
-from exact_mssp.syntax.tex.tree import Kind
+from exact_mssp.syntax.tex.tree import Cursor, Kind
 
 # Each spelling, with what it is and the one text that it has from then on.
 SIGNS: dict[str, tuple[Kind, str]] = {
@@ -61,6 +61,8 @@ SIGNS: dict[str, tuple[Kind, str]] = {
         (Kind.RELATION, "<=", r"<= ≤ \le \leq \leqslant"),
         (Kind.RELATION, ">=", r">= ≥ \ge \geq \geqslant"),
         (Kind.RELATION, "≈", r"≈ \approx \simeq \doteq \cong"),
+        (Kind.RELATION, "≫", r"≫ \gg"),
+        (Kind.RELATION, "≪", r"≪ \ll"),
         (Kind.RELATION, "∝", r"∝ \propto"),
         (Kind.RELATION, "~", r"∼ ~ \sim"),
         (Kind.RELATION, "≍", r"≍ \asymp"),
@@ -101,6 +103,8 @@ INVISIBLE = {
     **dict.fromkeys((r"\it", r"\normalfont", r"\small", r"\footnotesize", r"\scriptsize"), 0),
     **dict.fromkeys((r"\tiny", r"\large", r"\Large", r"\normalsize", r"\xspace", r"\hfill"), 0),
     **dict.fromkeys((r"\hspace", r"\vspace", r"\mspace", r"\label", r"\tag", r"\color"), 1),
+    **dict.fromkeys((r"\IEEEnonumber", r"\IEEEyesnumber", r"\IEEEyessubnumber"), 0),
+    **dict.fromkeys((r"\IEEEnosubnumber", r"\IEEEeqnarraynumspace", r"\MoveEqLeft"), 0),
     **dict.fromkeys((r"\eqlabel", r"\footnote", r"\index"), 1),
     **dict.fromkeys((r"\phantom", r"\hphantom", r"\vphantom"), 1),
 }
@@ -123,9 +127,12 @@ SIZES = (
 # What only changes the look of its last argument, with the number of arguments before that.
 LOOKS = {
     **dict.fromkeys((r"\smash", r"\mathop", r"\mathord", r"\mathbin", r"\mathinner"), 0),
-    **dict.fromkeys((r"\mathrel", r"\mathclap", r"\boxed", r"\alert", r"\structure"), 0),
+    **dict.fromkeys((r"\mathrel", r"\mathclap", r"\alert", r"\structure"), 0),
+    **dict.fromkeys((r"\shoveleft", r"\shoveright", r"\tcboxmath", r"\tcbhighmath"), 0),
     r"\textcolor": 1,
 }
+# These only place their last argument, which may have a relation, after so many others.
+PLACINGS = {r"\lefteqn": 0, r"\Aboxed": 0, r"\boxed": 0, r"\IEEEeqnarraymulticol": 2}
 # The script on one of these is a remark.
 BRACES_WITH_A_REMARK = (r"\underbrace", r"\overbrace")
 UPRIGHT = (
@@ -136,12 +143,30 @@ UPRIGHT = (
 FONT_SWITCHES = {r"\rm": r"\mathrm", r"\sf": r"\mathsf", r"\bf": r"\mathbf", r"\cal": r"\mathcal"}
 LABELLED = (r"\overset", r"\underset", r"\stackrel")
 
+CASES_WITH_A_LEFT_SIDE = ("numcases", "subnumcases")
+# These stand in the text, and the other displays in mathematics.
+WHOLE_DISPLAYS = (
+    *("equation", "align", "alignat", "xalignat", "xxalignat", "flalign", "gather", "multline"),
+    *("eqnarray", "subeqnarray", "IEEEeqnarray", "displaymath", "math", "dmath", "dgroup"),
+    *("empheq", "mathpar", *CASES_WITH_A_LEFT_SIDE),
+)
 DISPLAYS = (
-    *("equation", "align", "aligned", "gather", "gathered", "multline", "multlined", "split"),
-    *("eqnarray", "flalign", "displaymath", "math", "subequations", "dmath"),
-    *("alignat", "alignedat", "array", "matrix", "smallmatrix"),
+    *(name for name in WHOLE_DISPLAYS if name not in CASES_WITH_A_LEFT_SIDE),
+    *("aligned", "alignedat", "gathered", "lgathered", "multlined", "split", "subequations"),
+    *("IEEEeqnarraybox", "array", "matrix", "smallmatrix"),
 )
 CASES = ("cases", "dcases", "numcases")
-# With the number of their arguments.
-DISPLAY_ARGUMENTS = {"alignat": 1, "alignedat": 1, "array": 1}
+_WITH_AN_ARGUMENT = (
+    *("alignat", "xalignat", "xxalignat", "alignedat", "array"),
+    *("IEEEeqnarray", "IEEEeqnarraybox", "empheq"),
+)
+_WITH_AN_OPTION = (*_WITH_AN_ARGUMENT, "matrix", "aligned", "multlined", "dmath", "dgroup")
 BRACKETED_MATRICES = {"pmatrix": r"\choose", "bmatrix": r"\brack", "Bmatrix": r"\brace"}
+
+
+def skip_arguments(display: str, cursor: Cursor) -> None:
+    """Pass over what says how the environment is laid out."""
+    if display in _WITH_AN_OPTION:
+        cursor.option()
+    if display in _WITH_AN_ARGUMENT:
+        cursor.argument()

@@ -12,6 +12,7 @@ from exact_mssp.syntax.reader import Factor, Reader
 from exact_mssp.syntax.record import Mention
 from exact_mssp.syntax.shapes import items, lone, subscript_letters
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, span_of, split_at
+from exact_mssp.terms import functions
 from exact_mssp.terms.discrete import Entry
 from exact_mssp.terms.operations import OperationError
 from exact_mssp.terms.written import EVERY
@@ -92,6 +93,8 @@ def _from_conditions(
     if name and signs == ["∈"] and len(sides[1]) == 1 and sides[1][0].kind is Kind.NAME:
         reader.vocabulary.summed_sets.add(sides[1][0].base)
         return [_over_all(reader, name)]  # The blocks of a partition.
+    if name and signs == ["∈"] and shapes.is_an_initial_segment(sides[1]):
+        return [_between(reader, name, sympy.S.One, reader.limit(sides[1], place), ["==", "<="])]
     if name and len(signs) == 1:
         upper = reader.limit(rest[1], place) if is_listed else upper
         return [_from_one_bound(reader, name, signs[0], reader.limit(sides[1], place), upper)]
@@ -102,9 +105,21 @@ def _from_conditions(
     if not is_chain or upper is not None or len({name.text for name in names}) < len(names):
         raise place.error(f"this range is not understood: {_HOW}")
     if len(names) == 1 and _is_array(reader, names[0], is_where_clause):
-        return [array_range(reader, names[0], subscript_letters(names[0]), sides[::2], signs)]
+        own = array_range(reader, names[0], subscript_letters(names[0]), sides[::2], signs)
+        return [_with_empty_cells(own)]
     lowest, highest = reader.limit(sides[0], place), reader.limit(sides[-1], place)
     return list(_chain(reader, names, signs, lowest, highest))
+
+
+def _with_empty_cells(array: Range) -> Range:
+    """In 1 ≤ t_{j,d} ≤ n_{j,d}, an entry is 0 where its cell is empty."""
+    indices = array.variable.indices
+    is_of_cells = len(indices) > 1 and all(map(array.upper.has, indices)) and not array.upper.is_Add
+    return (
+        array._replace(lower=functions.least(sympy.S.One, array.upper))
+        if is_of_cells and array.lower == 1
+        else array
+    )
 
 
 def _from_one_bound(

@@ -102,3 +102,9 @@ def head_of(nodes: Nodes) -> tuple[Node, tuple[str, ...]] | None:
         return None
     arguments = [lone(item, Kind.NAME) for item in items(nodes[1].children)]
     return (nodes[0], tuple(x.text for x in arguments if x)) if all(arguments) else None
+
+
+def is_an_initial_segment(nodes: Nodes) -> bool:
+    """Whether it is [n], which stands for the numbers from 1 to n."""
+    group = lone(nodes, Kind.BRACKETS, "[")
+    return group is not None and len(items(group.children)) == 1

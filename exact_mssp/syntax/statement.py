@@ -10,17 +10,17 @@ import sympy
 
 from exact_mssp.errors import FormulaError
 from exact_mssp.syntax import shapes, where, words
-from exact_mssp.syntax.approaches import with_plain_arrows
+from exact_mssp.syntax.approaches import check_is_exact, with_plain_arrows
 from exact_mssp.syntax.chances import at_the_probability
 from exact_mssp.syntax.clauses import Clause, clauses_of
 from exact_mssp.syntax.formula import Passage
 from exact_mssp.syntax.grammar import Grammar
-from exact_mssp.syntax.left_out import as_a_number, left_out_index, without_marks
+from exact_mssp.syntax.left_out import as_a_number, left_out_index, with_full_marks, without_marks
 from exact_mssp.syntax.lists import read_list
 from exact_mssp.syntax.notation import INEQUALITIES
 from exact_mssp.syntax.sides import Side, read_side
 from exact_mssp.syntax.tex.tokens import Span
-from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has, span_of, split_at
+from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, descendants, has, span_of, split_at
 from exact_mssp.syntax.vocabulary import Vocabulary
 from exact_mssp.terms.written import Comparison, Listed
 
@@ -104,6 +104,8 @@ def _clauses(
     passage: Passage, definitions: Sequence[Passage], vocabulary: Vocabulary, names: set[str] | None
 ) -> list[Clause]:
     nodes = passage.nodes(names)
+    if any(shapes.lone(node.children, Kind.SIGN, "-") for node in descendants(nodes)):
+        nodes = with_full_marks(nodes)
     if index := left_out_index(nodes):
         vocabulary.left_out, nodes = index, without_marks(nodes, index)
         vocabulary.left_out_as_a_number = as_a_number(nodes, index)
@@ -205,6 +207,8 @@ def _read_chain(nodes: Nodes, vocabulary: Vocabulary) -> Statement:
     runs, signs = sides_and_signs(nodes)
     before = ["", *(sign.text for sign in signs)]
     sides = [read_side(Grammar(vocabulary), run, sign) for run, sign in zip(runs, before)]
+    for sign in signs:
+        check_is_exact(sign)
     limits = [
         x
         for sign in signs

@@ -11,8 +11,18 @@ import re
 from collections.abc import Collection
 
 from exact_mssp.syntax import notation
+from exact_mssp.syntax.displays import has_relation
 from exact_mssp.syntax.tex.tokens import Source, tokenize
-from exact_mssp.syntax.tex.tree import Cursor, Kind, Node, Nodes, grouped, letters_of, split
+from exact_mssp.syntax.tex.tree import (
+    Cursor,
+    Kind,
+    Node,
+    Nodes,
+    grouped,
+    in_characters,
+    letters_of,
+    split,
+)
 from exact_mssp.terms.names import DECORATIONS, GREEK
 
 _INFIXES = (r"\over", r"\choose", r"\atop", r"\brack", r"\brace")
@@ -56,7 +66,7 @@ class _Typesetter:
         self._words = words
 
     def math(self, nodes: Nodes) -> list[Node]:
-        cursor, printed = Cursor(nodes), list[Node]()
+        cursor, printed = Cursor(in_characters(nodes)), list[Node]()
         while cursor:
             if cursor.sees(Kind.TOKEN, "^", "_"):
                 self._add_script(cursor, printed)
@@ -68,7 +78,8 @@ class _Typesetter:
 
     def text(self, nodes: Nodes) -> list[Node]:
         """Runs of letters are words."""
-        cursor, rewritten = Cursor([_token("_", x) if x.text == r"\_" else x for x in nodes]), []
+        characters = [_token("_", x) if x.text == r"\_" else x for x in in_characters(nodes)]
+        cursor, rewritten = Cursor(characters), []
         while cursor:
             if word := _WORD.match(characters_ahead(cursor)):
                 first, *_, last = [cursor.take() for _ in word[0]] * 2
@@ -91,10 +102,7 @@ class _Typesetter:
 
     def _add_environment(self, environment: Node, printed: list[Node]) -> None:
         name, cursor = environment.text.removesuffix("*"), Cursor(environment.children)
-        if name in ("array", "matrix", "aligned", "alignedat"):
-            cursor.option()
-        for _ in range(notation.DISPLAY_ARGUMENTS.get(name, 0)):
-            cursor.argument()
+        notation.skip_arguments(name, cursor)
         content = self.math(cursor.rest())
         before = _printed(printed)[-1].text if _printed(printed) else ""
         lines = [line for line in split(content, lambda x: x.text == r"\\")[0] if _printed(line)]
@@ -151,6 +159,10 @@ class _Typesetter:
             if re.match(rf"\[{_LENGTH.pattern}\]", characters_ahead(cursor)):
                 cursor.option()
             return [command]
+        if name in notation.PLACINGS:
+            *_, content = [cursor.argument() for _ in range(notation.PLACINGS[name] + 1)]
+            is_a_part = has_relation(content) or name != r"\boxed"
+            return self.math(content) if is_a_part else self._free_group(_braces(content, command))
         if name in notation.LOOKS or name in notation.BRACES_WITH_A_REMARK:
             return self._look(command, cursor)
         if name in notation.FONT_SWITCHES:
@@ -257,7 +269,7 @@ class _Typesetter:
             if name != "_":
                 raise node.error(f"LaTeX gives {name} only one letter; write {{{word[0]}}}")
             return _braces([cursor.take() for _ in word[0]], node)
-        is_one_thing = node.text.lstrip("\\").isalnum() or node.text in (*"∞*•·.+-{", r"\ast")
+        is_one_thing = node.text.lstrip("\\").isalnum() or node.text in (*"∞*•·.+-{'", r"\ast")
         if node.text in "+-." and cursor.peek(1) and characters_ahead(cursor, 2)[1:].isalnum():
             is_one_thing = False
         if not is_one_thing or node.text in (*notation.INVISIBLE, *notation.SIZES):

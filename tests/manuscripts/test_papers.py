@@ -129,8 +129,11 @@ def test_a_markdown_table(rows):
     ]
 
 
-@pytest.mark.parametrize("fault", [lambda: 1 / 0, lambda: sum(1 for _ in iter(int, 1))])
-def test_a_statement_that_crashes_or_overruns_costs_only_itself(rows, monkeypatch, fault):
+@pytest.mark.parametrize(
+    ("fault", "status"),
+    [(lambda: 1 / 0, "skipped"), (lambda: sum(1 for _ in iter(int, 1)), "undecided")],
+)
+def test_a_statement_that_crashes_or_overruns_costs_only_itself(rows, monkeypatch, fault, status):
     resolve = Resolver.assertion
 
     def faulty(self):
@@ -138,14 +141,14 @@ def test_a_statement_that_crashes_or_overruns_costs_only_itself(rows, monkeypatc
 
     monkeypatch.setattr(Resolver, "assertion", faulty)
     with em.work_limit(2e7):
-        assert [row.status for row in rows(f"{DP}{TIE}\n{TIE}")] == ["proved", "skipped"]
+        assert [row.status for row in rows(f"{DP}{TIE}\n{TIE}")] == ["proved", status]
 
 
 def test_the_report(run, tmp_path):
     (tmp_path / "a.tex").write_text(f"{DP}{TIE}\n$E[K_n] = 5$\n{SLIP}")
     lines = run("verify-paper a.tex", 1).stdout.splitlines()
     assert lines[0].startswith("a.tex:3: refuted")
-    assert lines[-1] == "1 refuted, 1 proved, 1 skipped"
+    assert lines[-2:] == ["1 refuted, 1 proved, 1 skipped", "checked 2 of 2"]
     assert "a.tex:2: skipped" in run("verify-paper a.tex --skipped", 1).stdout
     first, *others = json.loads(run("verify-paper a.tex --format json", 1).stdout)["rows"]
     assert (first["file"], first["line"], first["last_line"], len(others)) == ("a.tex", 3, 3, 2)

@@ -151,6 +151,7 @@ def _claim(
     """The `process` may be one level of the `whole`, whose other parameters it may name."""
     whole, _ = _with_fixed_parameters(whole, link)
     process, link = _with_fixed_parameters(process, link)
+    link = _with_fixed_sizes(link)
     expansion.check_is_plain(link)
     sides = sympy.Tuple(link.truth, link.formula)
     cells = cells if sides.has(*expansion.OF_SETS) else Cells()
@@ -198,6 +199,14 @@ def _claim(
         about=", ".join(filter(None, [link.groups and f"for {link.groups}", link.about])),
         caveat=link.caveat,
     )
+
+
+def _with_fixed_sizes(link: Link) -> Link:
+    """A condition such as n = 50 leaves one size to try."""
+    sizes = sympy.Tuple(*(count.sizes for count in link.truth.atoms(random.Count)))
+    equations = (x for x in link.conditions if isinstance(x, sympy.Eq) and x.rhs.is_Integer)
+    values = {x.lhs: x.rhs for x in equations if x.lhs in sizes.free_symbols and x.rhs > 0}
+    return substituted(link, values) if values else link
 
 
 def _with_fixed_parameters(process: Process, link: Link) -> tuple[Process, Link]:

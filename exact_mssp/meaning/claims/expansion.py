@@ -62,12 +62,15 @@ def _with_limits(link: Link, parameters: Collection[sympy.Expr]) -> Link:
         if not approaches or not any(x in parameters or x.is_Dummy for x in approaches):
             return replace(link, truth=truth.body, relation="→", approaches=approaches)
     if any(x in parameters for x in link.approaches):
-        if link.relation not in ("→", "~") or not set(link.approaches) <= set(parameters):
+        if link.relation not in GROWTH:
+            return link
+        if link.relation not in ("→", "~", "≈") or not set(link.approaches) <= set(parameters):
             raise InputError("a limit is in the parameters or in the size, and is stated with →")
         ends = [Comparison("→", *each) for each in link.approaches.items()]
-        if link.relation == "~":
+        if link.relation != "→":
             link = replace(link, truth=truth / link.formula, formula=sympy.S.One)
-        link = replace(link, truth=Limit(link.truth, ends), relation="==", approaches={})
+        relation = "≈" if link.relation == "≈" else "=="
+        link = replace(link, truth=Limit(link.truth, ends), relation=relation, approaches={})
     if isinstance(link.truth, Limit) and link.formula == sympy.oo:
         return replace(
             link, truth=Limit(1 / link.truth.body, link.truth.approaches), formula=sympy.S.Zero

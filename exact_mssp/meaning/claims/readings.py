@@ -28,18 +28,31 @@ from exact_mssp.meaning.claims.context import (
 )
 from exact_mssp.meaning.claims.drafts import Draft, context_for, drafts_of, matrix_drafts
 from exact_mssp.meaning.claims.sets import Cells
-from exact_mssp.meaning.roles import BY_CONVENTION, Binding, Role, Shape, Source
+from exact_mssp.meaning.roles import BY_CONVENTION, DRAWS, Binding, Role, Shape, Source
 from exact_mssp.meaning.scope import Scope
 from exact_mssp.models.process import Process
 from exact_mssp.statements.claim import Claim
-from exact_mssp.statements.wording import sentence
+from exact_mssp.statements.wording import Spelling, sentence
 from exact_mssp.syntax.choices import Choices, every_way
 from exact_mssp.syntax.formula import Passage
 from exact_mssp.syntax.statement import Display, first_problem, read_display
 from exact_mssp.syntax.vocabulary import Definition, Vocabulary
 from exact_mssp.terms import random
 
-_LONGEST_READING = 200
+_LONGEST_READING = 300
+# The kind of term, or the array, that a letter with each role stands for.
+_TERMS = (
+    *((role, random.Label) for role in DRAWS),
+    *((role, random.SpeciesCount) for role in (Role.GROUP_SPECIES_COUNT, Role.SPECIES_COUNT)),
+    *((role, random.BaseMass) for role in (Role.PARENT, Role.BASE)),
+    *((Role.WEIGHT, kind) for kind in (random.Weight, random.StickWeight)),
+    (Role.SHARED_COUNT, random.SharedCount),
+    (Role.MULTIPLICITY, random.Multiplicity),
+    (Role.BLOCK_SIZE, random.BlockSize),
+    (Role.MEASURE, random.Mass),
+    (Role.GIBBS_WEIGHT, random.GibbsWeight),
+)
+_ARRAYS = ((Role.BLOCK_SIZE, "n"), (Role.FREQUENCY, "n"), (Role.TABLE_COUNT, "m"))
 
 
 @dataclass(frozen=True)
@@ -58,9 +71,24 @@ class Reading:
     names_groups: bool
     is_of_one_level: bool = False
 
+    @property
+    def spelling(self) -> Spelling:
+        values = (x for x in self.bindings if type(x.value) is sympy.Symbol)
+        own = {x.role: x.name for x in reversed(self.bindings)}
+        letters = {role: name.base + "_0" * ("0" in name.indices) for role, name in own.items()}
+        return Spelling(
+            {str(x.value): x.name.written(x.role) for x in values},
+            {kind: letters[role] for role, kind in _TERMS if role in letters},
+            {array: letters[role] for role, array in _ARRAYS if role in letters},
+            self.names_groups and not self.is_of_one_level,
+            any(x.has_group_last for x in self.bindings if x.role in DRAWS),
+        )
+
     def text(self, names_conventions: bool = False) -> str:
         """Return the line "read as". Each of its bindings is a line of the glossary."""
-        sentences = [sentence(x.truth, x.relation, x.formula, x.masses) for x in self.claims]
+        sentences = [
+            sentence(x.truth, x.relation, x.formula, x.masses, self.spelling) for x in self.claims
+        ]
         is_long = len(sentences) > 2 and len("".join(sentences)) > _LONGEST_READING
         shown = [sentences[0], f"{len(sentences) - 1} more"] if is_long else sentences
         letters = [

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 from exact_mssp.errors import InputError
@@ -11,21 +12,31 @@ from exact_mssp.meaning.claims.assignments import parameters_by_role
 from exact_mssp.meaning.claims.chains import OnlyANameError
 from exact_mssp.meaning.prose.equations import Equation, LinkPlace
 from exact_mssp.meaning.prose.glossary import AS_STATED
+from exact_mssp.meaning.prose.guard import Failure
 from exact_mssp.meaning.prose.models import Model
 from exact_mssp.meaning.prose.narration import Narration, Setting
+from exact_mssp.meaning.prose.relevance import DefinitionError
 from exact_mssp.meaning.prose.resolver import Assertion, Resolver
 from exact_mssp.meaning.roles import Binding, Role, Shape, Source
 from exact_mssp.meaning.scope import UnboundError
 from exact_mssp.syntax.formula import Passage
 from exact_mssp.syntax.tex.tokens import Span
 
-SKIPPED = "a comment says to skip it"
 _A_MODEL = "G ~ DP(alpha, H)"
 # A statement's use of a letter in one of these roles holds for those after it.
 _LASTING_USES = (Role.SPECIES_COUNT, Role.SIZE, Role.BLOCK_SIZE, Role.BASE)
 # The likeliest roles for a letter that is not known. The last is for any other.
 _WITH_AN_INDEX = (Role.OBSERVATION, Role.BLOCK_SIZE, Role.WEIGHT, Role.SPECIES_COUNT)
 _WITHOUT_AN_INDEX = (Role.SIZE, Role.BASE, Role.PARAMETER, Role.SPECIES_COUNT)
+
+
+class Lack(Enum):
+    """Why a link has no verdict."""
+
+    MEANING = auto()
+    CLAIM = auto()  # It declares or defines, or the user says to skip it.
+    TERM = auto()  # One side is a mere name, which it may define.
+    TIME = auto()
 
 
 class Unresolved(NamedTuple):
@@ -38,36 +49,58 @@ class Unresolved(NamedTuple):
     line: str = ""
     is_a_sample: bool = False
     name: Shape | None = None
-    is_only_a_name: bool = False
+    lack: Lack = Lack.MEANING
+
+    @classmethod
+    def of(cls, failure: Failure) -> Unresolved:
+        return cls(failure.reason, lack=Lack.TIME if failure.is_cut_short else Lack.MEANING)
+
+
+SKIPPED = Unresolved("a comment says to skip it", lack=Lack.CLAIM)
 
 
 class Chain(NamedTuple):
+    """If a verdict on it `is_expected`, the report says so where it gets none."""
+
     span: Span
     links: list[Assertion | Unresolved]
+    is_expected: bool = False
 
 
 def chains_of(
     passage: Passage, setting: Setting, narration: Narration, own: Sequence[Binding] = ()
 ) -> Iterator[Chain]:
     """Yield each statement of an equation. Its `own` letters are those that were written for it."""
-    if refusal := _refusal(setting):
-        yield Chain(passage.span, [refusal])
+    try:
+        equation = Equation(passage)
+    except InputError as error:
+        unread = _unless_it_declares(Unresolved(error.args[0]), passage.span, setting)
+        yield Chain(passage.span, [unread])
         return
-    equation = Equation(passage)
     if equation.unread:
         yield Chain(passage.span, [Unresolved(equation.unread)])
     for number, statement in enumerate(equation.statements):
         span = statement.span if len(equation.statements) > 1 else passage.span
+        links: list[Assertion | Unresolved]
         if any(statement.span.holds(place) for place in setting.declared):
-            yield Chain(span, [Unresolved("it declares the model")])
+            links = [Unresolved("it declares the model", lack=Lack.CLAIM)]
+        elif refusal := _refusal(setting):
+            links = [refusal]
         else:
-            places = equation.links_of(number)
-            yield Chain(span, [_resolved(place, setting, narration, own) for place in places])
+            links = [_resolved(x, setting, narration, own) for x in equation.links_of(number)]
+        yield Chain(span, [_unless_it_declares(link, statement.span, setting) for link in links])
+
+
+def _unless_it_declares(
+    link: Assertion | Unresolved, span: Span, setting: Setting
+) -> Assertion | Unresolved:
+    is_open = isinstance(link, Unresolved) and link.lack is not Lack.CLAIM
+    if is_open and any(map(span.holds, (*setting.drawn, *setting.declared))):
+        return Unresolved("it is a declaration", lack=Lack.CLAIM)
+    return link
 
 
 def _refusal(setting: Setting) -> Unresolved | None:
-    if setting.entries.skips:
-        return Unresolved(SKIPPED)
     if not setting.models:
         return Unresolved("no model is named before it", _A_MODEL, is_a_sample=True)
     return Unresolved(setting.around.denial, AS_STATED) if setting.around.denial else None
@@ -99,8 +132,12 @@ def _under(
         return Resolver(place, setting, narration, model, own).assertion()
     except UnboundError as error:
         return Unresolved(error.args[0], _line_for(error.name, model), True, error.name)
+    except OnlyANameError as error:
+        return Unresolved(error.args[0], lack=Lack.TERM)
+    except DefinitionError as error:
+        return Unresolved(error.args[0], lack=Lack.CLAIM)
     except InputError as error:
-        return Unresolved(error.args[0], is_only_a_name=isinstance(error, OnlyANameError))
+        return Unresolved(error.args[0])
 
 
 def _line_for(name: Shape, model: Model) -> str:

@@ -12,7 +12,6 @@ from exact_mssp.meaning.prose.conditions import (
     unread_words,
 )
 from exact_mssp.meaning.prose.model_names import without_names
-from exact_mssp.meaning.prose.phrases import DRAWS, any_of
 from exact_mssp.meaning.prose.sentences import Sentence
 from exact_mssp.terms.written import Comparison
 
@@ -21,7 +20,8 @@ _SETS = re.compile(
     r"\b(?:let|set|fix|take|taking|choose|put|assume|suppose|throughout)\b", re.IGNORECASE
 )
 _LASTING = re.compile(
-    r"\b(?:throughout|henceforth|from now on|in what follows|in the sequel)\b", re.IGNORECASE
+    r"\b(?:throughout|henceforth|from now on|in what follows|in the sequel|in this section)\b",
+    re.IGNORECASE,
 )
 _A_PARAMETER = r"(?:discount|concentration|strength|precision|parameter)"
 _A_VALUE = r"(?:zero|vanish\w*|no|without|drop\w*|remov\w+|ignor\w+|half|unit|(?:to|is|of) one)"
@@ -31,8 +31,10 @@ _A_SPECIAL_CASE = re.compile(
     re.IGNORECASE,
 )
 _LOOKS_BACK = re.compile(r"\b(?:previous|last|earlier) (?:section|chapter)|\bwe had\b")
-_OF_THE_DRAWS = re.compile(rf"\b(?:first|all|both|two|three) (?:\w+ )?{any_of(DRAWS)}")
-_FOLLOWS = re.compile(r"Then\b|In (?:this|that) case")
+_FOLLOWS = re.compile(r"Then\b|In (?:this|that) case|.*\bfor which\b")
+# A sentence of plain words may still say something of the draws or the parameters.
+_RELATES = re.compile(r"\b(?:(?:is|are) (?:all )?(?:equal|distinct|different)|same|conditional)\b")
+_RANKS = re.compile(r"\b(?:decreasing|descending|ranked|sort\w*|largest)\b", re.IGNORECASE)
 
 
 class _Assumption(NamedTuple):
@@ -48,24 +50,38 @@ class Assumptions:
     def __init__(self) -> None:
         self._assumptions: list[_Assumption] = []
         self._suppositions: list[tuple[Surroundings, Sentence]] = []
-        # The latest words for a special case, with their section; and a sentence with no formula.
-        self._special_case = "", 0
-        self._premise: Sentence | None = None
+        # The latest words for a special case, and for a standing condition, with their sections.
+        self._special_case, self._standing = ("", 0), ("", 0)
+        self._section_with_ranked_weights: int | None = None
+        # The sentences since the last formula that are not understood.
+        self._premises: list[Sentence] = []
 
     def start_afresh(self) -> None:
         """A new model ends all but those that are said to hold throughout."""
         self._assumptions = [x for x in self._assumptions if x.section is None]
         self._special_case = "", 0
 
-    def hear(self, sentence: Sentence, section: int, sets_up_a_model: bool) -> None:
-        """The conditions of a sentence that states something are for that statement alone."""
+    def hear(
+        self, sentence: Sentence, section: int, sets_up_a_model: bool, describes: bool
+    ) -> None:
+        """The conditions of a sentence that states something are for that statement alone.
+
+        If it `describes` a letter, what is not understood in it costs only that letter.
+        """
         text = without_names(sentence.text, "<model>")
         formulas = sentence.formulas_in(text)
         has_a_claim = any(map(states_something, formulas))
         if not has_a_claim and not sets_up_a_model and (case := _A_SPECIAL_CASE.search(text)):
             self._special_case = case[0], section
-        is_in_words = not formulas and sentence.level is None and "<model>" not in text
-        self._premise = sentence if is_in_words else None
+        if _LASTING.search(text) and re.search(r"\b(?:condition(?:al|ed)|given)\b", text):
+            self._standing = sentence.as_written(sentence.text), section
+        if "weights" in text and _RANKS.search(text):
+            self._section_with_ranked_weights = section
+        is_understood = describes or not (not_understood(text) or _RELATES.search(text))
+        if has_a_claim or sets_up_a_model or sentence.level is not None or "<model>" in text:
+            self._premises = []
+        elif not is_understood:
+            self._premises = [*self._premises[-1:], sentence]
         sets = _SETS.search(text[: text.find("$")] if has_a_claim else text)
         is_sure = sets_up_a_model or bool(sets and not not_understood(_LASTING.sub("", text)))
         if sets or sets_up_a_model or not has_a_claim:
@@ -88,13 +104,15 @@ class Assumptions:
         for supposed in (x for x, own in self._suppositions if _is_beside(own, sentence)):
             around.unread += supposed.unread
             around.events += supposed.events
-        premise = self._premise
-        if premise and _is_beside(premise, sentence) and _FOLLOWS.match(sentence.text):
-            around.unread += (
-                not_understood(premise.text) if _OF_THE_DRAWS.search(premise.text) else []
-            )
-        case, own_section = self._special_case
-        around.special_case = _special_case_in(sentence) or case * (own_section == section)
+        if _FOLLOWS.match(sentence.text):
+            premises = (x for x in self._premises if _is_beside(x, sentence))
+            around.unread += [premise.as_written(premise.text) for premise in premises]
+        around.unread += (
+            self._standing[:1] if self._standing[0] and self._standing[1] == section else ()
+        )
+        around.ranks_the_weights = self._section_with_ranked_weights == section
+        case, its_section = self._special_case
+        around.special_case = _special_case_in(sentence) or case * (its_section == section)
         earlier = Surroundings()
         for condition, own, own_section, is_sure in self._assumptions:
             is_in_its_block = own.block in (0, sentence.block)

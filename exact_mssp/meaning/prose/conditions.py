@@ -29,6 +29,7 @@ _DENIAL = _words(
     r"|follow|satisf\w+)|we correct|(?:might|may|could|would) (?:\w+ )?(?:guess|think|expect|hope)"
     r"|tempt\w+|(?:earlier|previous|first) (?:version|draft)"
 )
+_CORRECTS = re.compile(r"\b[Tt]he (?:correct|right|exact|true) \w+ is:? *$")
 _INEXACT = _words(r"approximat\w+|roughly|asymptotically|heuristic\w*|un-?normali[sz]ed|eventually")
 _SUPPOSED = re.compile(
     rf"(?:\b(?:if|unless|whenever|provided|assum\w+|suppos\w+|requir\w+|solv\w+|impos\w+|want)"
@@ -108,9 +109,11 @@ class Surroundings:
     values: list[tuple[Comparison, bool]] = field(default_factory=list)
     says_disjoint: bool = False
     special_case: str = ""
+    ranks_the_weights: bool = False
 
     def words_that_may_narrow(self, is_about_growth: bool) -> str:
-        return " ".join(x for x in self.unread if not (is_about_growth and x.lower() in _OF_GROWTH))
+        words = [x for x in self.unread if not (is_about_growth and x.lower() in _OF_GROWTH)]
+        return " ".join(x for x in words if not any(x != other and x in other for other in words))
 
 
 def surroundings_of(sentence: Sentence, mark: str, nearby: str) -> Surroundings:
@@ -118,7 +121,8 @@ def surroundings_of(sentence: Sentence, mark: str, nearby: str) -> Surroundings:
     text = without_names(sentence.with_its_lead(), "<model>")
     before, _, after = text.partition(mark)
     found = Surroundings(says_disjoint=bool(re.search(r"\bdisjoint\b", text)))
-    if _DENIAL.search(f"{text} {nearby}") or text.rstrip().endswith("?"):
+    is_denied = _DENIAL.search(f"{text} {nearby}") and not _CORRECTS.search(before)
+    if is_denied or text.rstrip().endswith("?"):
         found.denial = "the text may deny it"
     elif _SUPPOSED.search(before):
         found.denial = "the text only supposes it"

@@ -114,6 +114,8 @@ _STARTS_A_COUNT = re.compile(r"\bnumber of (?:[a-z-]+ )*[a-z]+s,? \(?$")
 _SO_MANY = re.compile(
     rf" (?:{any_of(phrases.DRAWS)}s|people)\b(?! (?:at|in|are|sit\w*|assigned)\b)"
 )
+_SIGNS_THAT_DEFINE = {"=", "coloneqq", "equiv", "triangleq"}
+_AN_INTERVAL = re.compile(r"([A-Z])=(?:left)?[(\[][^,]+,[^,]+$")
 _DIRECTION = re.compile(r"\b(?:(?P<falls>falling|descending)|rising|ascending)\b")
 _FACTORIAL = re.compile(
     r"\(?\w+\)?(?P<mark>[_^])(?P<bracket>[(\[]?)\w+[)\]]?(?:$|:?=|coloneqq|equiv)"
@@ -144,6 +146,13 @@ def descriptions_in(sentence: Sentence, scope: Scope) -> Iterator[Description]:
                     yield Description(binding, force is Force.HIDES or is_of_a_count)
     for mark in re.finditer(FORMULA, text):
         yield from _in_apposition(sentence, text[: mark.start()], mark[0], scope)
+        formula = sentence.formulas[mark[0]]
+        interval = _AN_INTERVAL.match("".join(formula.tokens[:40]))
+        if interval and conventions.is_usual(name := Shape(interval[1]), Role.SET):
+            why = f"the text defines {interval[1]} as one set"
+            yield Description(
+                Binding(name, Role.UNKNOWN, Source.TEXT, sentence.span, why=why), True
+            )
 
 
 def _in_apposition(
@@ -247,7 +256,7 @@ def uses_in(sentence: Sentence, scope: Scope) -> Iterator[Binding]:
 
 def formulas_that_define(formula: Formula) -> Iterator[Definition]:
     """Yield each clause such as q = 1/(1+a), with its second side if it is a chain."""
-    if "=" not in formula.tokens[:30] and "coloneqq" not in formula.tokens[:30]:
+    if _SIGNS_THAT_DEFINE.isdisjoint(formula.tokens[:30]):
         return
     for clause in formula.clauses:
         signs = [place for place, node in enumerate(clause) if node.kind is Kind.RELATION]

@@ -16,7 +16,7 @@ import sympy
 from exact_mssp.errors import InputError
 from exact_mssp.meaning.model_text import declares_a_model, read_model_line
 from exact_mssp.meaning.prose.phrases import read_phrase
-from exact_mssp.meaning.prose.sentences import Formula
+from exact_mssp.meaning.prose.sentences import Comment, Formula
 from exact_mssp.meaning.roles import BY_CONVENTION, Binding, Role, Shape, Source
 from exact_mssp.models.process import Process
 from exact_mssp.syntax import where
@@ -28,6 +28,7 @@ from exact_mssp.terms.names import GREEK
 from exact_mssp.terms.written import Comparison
 
 AS_STATED, GROUP_LAST = "as stated", ", with the group last"
+SKIP, EXCUSE = "skip", "skip what is not checked"
 _PRINTED_NAME = re.compile(r"[A-Za-z]+(?:_(?:\w+|\{\w+(?:,\w+)*\}|[-+]))?")
 _FACTORIAL = re.compile(r"(\(x\)[_^](?:n|\(n\)|\[n\])) (rises|falls)")
 _LETTER = re.compile(r"\$?(?<![\w'])([b-zA-Z])(?:_\d)?(?![\w'])\$?")
@@ -46,6 +47,7 @@ class Entries:
     """What some lines say. The fields from `skips` on are about the next formula alone.
 
     `model` is a process with its label. The text is to be followed again if `is_auto`.
+    `skips` has the line of each that says to skip. One `excuses` only what gets no verdict.
     """
 
     model: tuple[str, Process] | None = None
@@ -54,17 +56,18 @@ class Entries:
     definitions: list[Definition] = field(default_factory=list)
     values: list[Comparison] = field(default_factory=list)
     notation: dict[str, int] = field(default_factory=dict)
-    skips: bool = False
+    skips: list[int] = field(default_factory=list)
+    excuses: bool = False
     is_as_stated: bool = False
     conditions: list[Comparison] = field(default_factory=list)
     varying: list[sympy.Symbol] = field(default_factory=list)
 
 
-def read_entries(lines: Sequence[tuple[str, Span]]) -> Entries:
+def read_entries(lines: Sequence[Comment]) -> Entries:
     """Read lines that stand together. Their declarations make one model."""
     entries, declarations = Entries(), list[tuple[str, Span]]()
-    declares = any(declares_a_model(text) for text, _ in lines)
-    for text, span in lines:
+    declares = any(declares_a_model(text) for text, _, _ in lines)
+    for text, span, line in lines:
         if whole := _WHOLE_READING.fullmatch(text):
             with contextlib.suppress(InputError):
                 _read_a_whole_reading(whole[1], whole[2], span, entries)
@@ -77,9 +80,11 @@ def read_entries(lines: Sequence[tuple[str, Span]]) -> Entries:
                 and not part.startswith("for ")
             ):
                 declarations.append((part, span))
-                continue
-            with _pointing_at(span):
-                _read_entry(part, span, entries)
+            elif part == SKIP:
+                entries.skips.append(line)
+            else:
+                with _pointing_at(span):
+                    _read_entry(part, span, entries)
     if declarations:
         with _pointing_at(declarations[0][1]):
             process = read_model_line("; ".join(text for text, _ in declarations))
@@ -114,8 +119,8 @@ def _read_a_whole_reading(model: str, rest: str, span: Span, entries: Entries) -
 
 def _read_entry(text: str, span: Span, entries: Entries) -> None:
     name, is_a_binding, meaning = text.removesuffix(BY_CONVENTION).strip().partition(" is ")
-    if text in ("skip", "auto", AS_STATED):
-        entries.skips |= text == "skip"
+    if text in (EXCUSE, "auto", AS_STATED):
+        entries.excuses |= text == EXCUSE
         entries.is_auto |= text == "auto"
         entries.is_as_stated |= text == AS_STATED
     elif factorial := _FACTORIAL.fullmatch(text):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TypeVar
 
 from exact_mssp.budget import current_limits, within_budget, work_limit
@@ -12,7 +13,17 @@ Result = TypeVar("Result")
 _SHARE_OF_A_STATEMENT = 0.05
 
 
-def guarded(compute: Callable[[], Result], share: float = _SHARE_OF_A_STATEMENT) -> Result | str:
+@dataclass(frozen=True)
+class Failure:
+    """Why there is no result. With more time there might be one, if it `is_cut_short`."""
+
+    reason: str
+    is_cut_short: bool = False
+
+
+def guarded(
+    compute: Callable[[], Result], share: float = _SHARE_OF_A_STATEMENT
+) -> Result | Failure:
     """Return its result, or why there is none. Whatever goes wrong costs this statement only."""
 
     def within_its_share() -> Result:
@@ -23,8 +34,8 @@ def guarded(compute: Callable[[], Result], share: float = _SHARE_OF_A_STATEMENT)
         # The command line ends a computation that is stuck, but only at the whole limit.
         return within_budget("it", within_its_share)
     except LimitError:
-        return "it needs more than its share of the work; raise --limit"
+        return Failure("it needs more than its share of the work; raise --limit or --memory", True)
     except MSSPError as error:
-        return str(error.args[0])
+        return Failure(str(error.args[0]))
     except Exception as error:
-        return f"the reader failed on it: {error!r}"
+        return Failure(f"the reader failed on it: {error!r}")

@@ -15,6 +15,7 @@ from exact_mssp.meaning.declared.weights import stick_of
 from exact_mssp.meaning.prose.declarations import draws_a_measure, name_of, source_of
 from exact_mssp.meaning.prose.definitions import Description
 from exact_mssp.meaning.prose.models import Model
+from exact_mssp.meaning.prose.sentences import Sentence
 from exact_mssp.meaning.roles import PARAMETERS, Binding, Role, Shape, Source
 from exact_mssp.meaning.scope import Scope
 from exact_mssp.models.pitman_yor import DP
@@ -50,6 +51,10 @@ class Letters:
         """Return the roles that this section gives."""
         own = {x: y for x, y in self._of_the_text.items() if self._sections[x] == self.section}
         return {name: binding.role for name, binding in (own | self._of_the_user).items()}
+
+    def were_bound_in(self, sentence: Sentence) -> bool:
+        latest = next(reversed(self._of_the_text.values()), None)
+        return latest is not None and latest.span == sentence.span and latest.source is Source.TEXT
 
     def bind(self, bindings: Iterable[Binding]) -> None:
         for binding in bindings:

@@ -14,7 +14,7 @@ from exact_mssp.meaning.prose.conditions import Surroundings, surroundings_of
 from exact_mssp.meaning.prose.declarations import draws_a_measure, lines_in, name_of
 from exact_mssp.meaning.prose.declaring import Declarer
 from exact_mssp.meaning.prose.glossary import Entries, read_entries
-from exact_mssp.meaning.prose.guard import guarded
+from exact_mssp.meaning.prose.guard import Failure, guarded
 from exact_mssp.meaning.prose.letters import Letters, roles_in
 from exact_mssp.meaning.prose.model_names import Mention, mentions_in
 from exact_mssp.meaning.prose.models import Model, ModelsInForce
@@ -34,12 +34,14 @@ class Setting:
     """All that the text and the user say of one formula.
 
     It may be about any of the `models`. The `declared` places are declarations, and claim nothing.
+    Those where a name is `drawn` are declarations too, unless they have a reading.
     """
 
     models: list[Model]
     around: Surroundings
     entries: Entries
     declared: set[Span]
+    drawn: set[Span]
     notation: Mapping[str, int]
 
 
@@ -48,6 +50,7 @@ class _Heard(NamedTuple):
 
     number: int
     declared: set[Span]
+    drawn: set[Span]
     sets_up_a_model: bool
     before: list[Model]
 
@@ -63,6 +66,8 @@ class Narration:
         self._pending = Entries()
         self._values: list[Comparison] = []
         self._notation: dict[str, int] = {}
+        # Each sentence that a limit kept from being read, with the reason.
+        self.cut_short: list[tuple[Span, str]] = []
         for sentence in reversed(sentences):  # Before it is defined, it has its first definition.
             self._notation |= definitions.factorials_in(sentence)
 
@@ -79,25 +84,27 @@ class Narration:
                 yield sentence, mark[0], functools.partial(self._setting, heard, mark[0])
             for mention in () if heard.sets_up_a_model or sentence.level is not None else mentions:
                 self._models.hear(mention, sentence.span, sentence.paragraph)
-            self._assumptions.hear(sentence, self.letters.section, heard.sets_up_a_model)
+            describes = bool(heard.drawn) or self.letters.were_bound_in(sentence)
+            self._assumptions.hear(sentence, self.letters.section, heard.sets_up_a_model, describes)
 
     def _heard(self, number: int, mentions: Sequence[Mention]) -> _Heard:
         sentence = self._sentences[number]
         before = self._models.candidates(sentence.paragraph)
         read = guarded(functools.partial(self._read, sentence, mentions))
-        if isinstance(read, str):  # It may have declared anything.
-            problem = f"a sentence before it could not be read: {read}"
-            read = Model.unknown(problem, sentence.span), set()
-        model, declared = read
+        if isinstance(read, Failure):  # It may have declared anything.
+            self.cut_short += [(sentence.span, read.reason)] if read.is_cut_short else []
+            problem = f"a sentence before it could not be read: {read.reason}"
+            read = Model.unknown(problem, sentence.span), set(), set()
+        model, declared, drawn = read
         if model:
             self._models.establish(model)
             self._assumptions.start_afresh()
-        return _Heard(number, declared, model is not None, before)
+        return _Heard(number, declared, drawn, model is not None, before)
 
     def _read(
         self, sentence: Sentence, mentions: Sequence[Mention]
-    ) -> tuple[Model | None, set[Span]]:
-        """Take in its definitions. Return the model that it sets up, and its declarations."""
+    ) -> tuple[Model | None, set[Span], set[Span]]:
+        """Take in its definitions. Return the model that it sets up, its lines, and all draws."""
         letters, formulas = self.letters, sentence.formulas_in(sentence.text)
         self._notation |= definitions.factorials_in(sentence)
         letters.bind(definitions.uses_in(sentence, letters.so_far))
@@ -117,7 +124,8 @@ class Narration:
         settled |= {x.name for x in model.process.declared} if model and model.process else set()
         letters.describe((x for x in descriptions if x not in understood), settled)
         of_the_model = model.lines.lines.values() if model and model.lines else ()
-        return model, {x.span for x in lines if draws_a_measure(x) or x in of_the_model}
+        declared = {x.span for x in lines if draws_a_measure(x) or x in of_the_model}
+        return model, declared, {line.span for line in lines if line.is_drawn}
 
     def _follow_the_user(self, formula: Formula) -> None:
         if not formula.comments:
@@ -132,7 +140,8 @@ class Narration:
             self.letters.define(definition, is_the_users=True)
         self._notation |= entries.notation
         self._values += entries.values
-        pending.skips |= entries.skips
+        pending.skips += entries.skips
+        pending.excuses |= entries.excuses
         pending.is_as_stated |= entries.is_as_stated
         pending.conditions += entries.conditions
         pending.varying += entries.varying
@@ -146,7 +155,7 @@ class Narration:
         around.conditions += [*self._values, *entries.conditions]
         around.varying = entries.varying or around.varying
         models = self._models_for(heard, mark)
-        return Setting(models, around, entries, heard.declared, dict(self._notation))
+        return Setting(models, around, entries, heard.declared, heard.drawn, dict(self._notation))
 
     def _comments_on(self, number: int) -> str:
         """Return its titles, any sentence that it leans on, and one that points back to it."""

@@ -23,7 +23,7 @@ def _some(words: str) -> str:
     return f"(?:{any_of(words)} )*"
 
 
-KINDS = "cluster species table block type allele taxon taxa dish colou?r"
+KINDS = "cluster species table block type allele taxon taxa dish colou?r cycle"
 # These are species only if they are called distinct or the like: components may be empty.
 SLOTS = "value atom component group class categor(?:y|ie) label element parameter observation"
 DRAWS = """observation customer draw (?:data_?)?point individual item people person element object

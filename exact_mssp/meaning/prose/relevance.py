@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sympy
 
+from exact_mssp.errors import InputError
 from exact_mssp.meaning.claims.readings import Reading
 from exact_mssp.meaning.prose.models import Model
 from exact_mssp.models.one_group import OneGroup
@@ -13,11 +14,15 @@ from exact_mssp.terms import random
 from exact_mssp.terms.written import Term
 
 
+class DefinitionError(InputError):
+    """A formula only defines, so there is nothing in it to check."""
+
+
 def why_it_claims_nothing(reading: Reading, process: Process) -> str:
     """Return why it is to be passed over whether it is true or not, or "" if it is a claim."""
     for claim in reading.claims:
         if claim.truth == claim.formula and not claim.caveat and len(reading.claims) == 1:
-            return "it is a definition"
+            raise DefinitionError("it is a definition")
         if claim.sides.has(random.BaseMass) and not random.is_about_the_model(claim.sides):
             return "it says nothing of the model's law"
         if claim.relation == "≈":

@@ -19,7 +19,7 @@ from exact_mssp.meaning.prose.glossary import AS_STATED, Doubt
 from exact_mssp.meaning.prose.models import Model
 from exact_mssp.meaning.prose.narration import Narration, Setting
 from exact_mssp.meaning.prose.relevance import why_it_claims_nothing, why_it_may_mean_less
-from exact_mssp.meaning.roles import Binding, Role, Shape, Source
+from exact_mssp.meaning.roles import DRAWS, Binding, Role, Shape, Source
 from exact_mssp.meaning.scope import Scope
 from exact_mssp.statements.claim import GROWTH
 from exact_mssp.syntax.choices import Choices, every_way
@@ -95,6 +95,10 @@ class Resolver:
             self._doubts.append(_UNREAD_CONDITION)
         if reason := why_it_claims_nothing(readings[0], self._scope.process):
             raise InputError(reason)
+        if self._around.ranks_the_weights and readings[0].claims[0].sides.has(random.StickWeight):
+            raise InputError("the text may have put the weights in order of size")
+        if self._is_given_an_event_in_words():
+            raise InputError("the words give it an event; put that after a bar")
         if len(self._sides) == 1 and len(readings) > 1:  # One of them is always right.
             raise InputError("nothing says whether its size counts the next observation")
         found = Assertion(self._model, readings, self._place.about)
@@ -193,7 +197,7 @@ class Resolver:
             yield f'the words "{words}" may narrow it, and are not understood'
         if not is_about_growth and any(claim.approaches for claim in reading.claims):
             yield "it may hold only in the limit"
-        has_a_bar = self._sides.has(Given) or any(x.given for x in self._sides.atoms(Operator))
+        has_a_bar = self._has_a_bar()
         is_given_more = not all(x is not None and self._is_a_parameter(x) for x in around.given)
         if (is_given_more and not has_a_bar) or any(map(self._is_an_event, around.events)):
             yield "the words give it a condition that it does not have"
@@ -210,6 +214,15 @@ class Resolver:
         for definition in filter(letters.is_from_another_section, self._definitions):
             yield f"{definition.base} is defined in another section"
         yield from (f"nothing says that {assumption}" for assumption in reading.assumptions)
+
+    def _has_a_bar(self) -> bool:
+        return self._sides.has(Given) or any(x.given for x in self._sides.atoms(Operator))
+
+    def _is_given_an_event_in_words(self) -> bool:
+        """Then even a pass would be about another probability than the one that is meant."""
+        draws = (x for x in self._around.events if self._scope.has(x.right, *DRAWS))
+        has_a_tie = any(self._scope.has(x.left, *DRAWS) for x in draws)
+        return has_a_tie and not self._has_a_bar() and not self._setting.entries.is_as_stated
 
     def _is_an_event(self, condition: Comparison) -> bool:
         is_random = isinstance(condition.left, Letter) and not self._is_a_parameter(condition.left)

@@ -31,10 +31,11 @@ _SHORTEST, _LONGEST_ASIDE = 7, 120
 
 
 class Comment(NamedTuple):
-    """A line of the glossary, from a comment or from a file."""
+    """A line of the glossary, from a comment or from a file, for this `line` of the manuscript."""
 
     text: str
     span: Span
+    line: int = 0
 
 
 def open_vocabulary() -> Vocabulary:
@@ -43,10 +44,12 @@ def open_vocabulary() -> Vocabulary:
 
 @dataclass(eq=False)
 class Formula:
-    """A piece of mathematics, with the `comments` that stand between it and the one before."""
+    """A piece of mathematics, with the `comments` that stand in it, or since the one before."""
 
     node: Node
     comments: list[Comment] = field(default_factory=list)
+    is_displayed: bool = False
+    is_in_a_theorem: bool = False
 
     @functools.cached_property
     def equations(self) -> list[Passage]:
@@ -55,9 +58,10 @@ class Formula:
     @property
     def statements(self) -> list[Passage]:
         """Return its equations that may state something, and its lists of weights."""
-        if len(self.tokens) < _SHORTEST:
+        shortest = 0 if self.is_displayed else _SHORTEST
+        if len(self.tokens) < shortest:
             return []
-        return [x for x in self.equations if _may_state_something(x.tree)]
+        return [x for x in self.equations if _may_state_something(x.tree, shortest)]
 
     @functools.cached_property
     def tokens(self) -> list[str]:
@@ -106,10 +110,10 @@ class Formula:
         return []
 
 
-def _may_state_something(equation: Nodes) -> bool:
+def _may_state_something(equation: Nodes, shortest: int) -> bool:
     tokens = tokens_of(equation)
     is_a_list = "(" in tokens[:2] and r"\ldots" in tokens and tokens.count(",") > 2
-    return len(tokens) >= _SHORTEST and (has_relation(equation) or is_a_list)
+    return len(tokens) >= shortest and (has_relation(equation) or is_a_list)
 
 
 def is_a_name(written: Any) -> bool:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from exact_mssp.syntax.tex import acronyms
 from exact_mssp.syntax.tex.meanings import Builtin, Macro, Meaning, Scopes, Unknown
 from exact_mssp.syntax.tex.stream import Stream
 from exact_mssp.syntax.tex.tokens import Token, spelling
+from exact_mssp.syntax.tex.unprinted import LEFT_OUT
 from exact_mssp.terms.names import GREEK, spelled_out
 
 Definitions = dict[str, Meaning]
@@ -93,6 +95,44 @@ def _environment(stream: Stream, _: Scopes) -> Definitions:
     name = _name(stream)
     opening = _latex_macro(name, stream)
     return {f"\\{name}": opening, rf"\end{name}": Macro(stream.argument())}
+
+
+def _environment_with_a_body(stream: Stream, _: Scopes) -> Definitions:
+    r"""The package environ puts its content in the place of \BODY, if the definition has that."""
+    name = _name(stream)
+    macro = _latex_macro(name, stream)
+    if isinstance(macro, Macro) and all(token.text != r"\BODY" for token in macro.body):
+        return {f"\\{name}": LEFT_OUT}
+    return {}
+
+
+def _left_out(argument_count: int, ending: str = "") -> Callable[[Stream, Scopes], Definitions]:
+    def read(stream: Stream, _: Scopes) -> Definitions:
+        own = spelling(stream.option() or [])
+        name = _name(stream) + ending
+        for _argument in range(argument_count):
+            while stream.option() is not None:
+                pass
+            stream.argument()
+        return {f"\\{own if ending and own else name}": LEFT_OUT}
+
+    return read
+
+
+def _kept(stream: Stream, _: Scopes) -> Definitions:
+    name = _name(stream)
+    return {f"\\{name}": Macro([]), rf"\end{name}": Macro([])}
+
+
+def _theorem(stream: Stream, _: Scopes) -> Definitions:
+    """Whatever its name, it is an environment that has the name of its title."""
+    name = _name(stream)
+    stream.option()
+    title = spelling(stream.argument()).capitalize()
+    if not title.isalpha():
+        return {}
+    opening, closing = (Token(rf"\{x}{{{title}}}", stream.place) for x in ("begin", "end"))
+    return {f"\\{name}": Macro([opening]), rf"\end{name}": Macro([closing])}
 
 
 def _def(stream: Stream, _: Scopes) -> Definitions:
@@ -182,7 +222,14 @@ _SET_TO_ONE_ARGUMENT = (
     *(r"\cslet", r"\csletcs", r"\letcs", r"\@namedef", r"\g@addto@macro"),
     *(r"\pgfmathsetmacro", r"\pgfmathtruncatemacro", r"\FPset", r"\FPeval"),
 )
-GLOBAL = (r"\gdef", r"\xdef", r"\g@addto@macro", *_etoolbox("g", "x"))
+GLOBAL = (
+    *acronyms.READERS,
+    r"\newtheorem",
+    r"\gdef",
+    r"\xdef",
+    r"\g@addto@macro",
+    *_etoolbox("g", "x"),
+)
 READERS: dict[str, Callable[[Stream, Scopes], Definitions]] = {
     r"\newcommand": _newcommand,
     r"\newrobustcmd": _newcommand,
@@ -193,6 +240,14 @@ READERS: dict[str, Callable[[Stream, Scopes], Definitions]] = {
     r"\DeclareMathOperator": _operator,
     r"\newenvironment": _environment,
     r"\renewenvironment": _environment,
+    **dict.fromkeys((r"\NewEnviron", r"\RenewEnviron"), _environment_with_a_body),
+    **dict.fromkeys((r"\excludecomment", r"\excludeversion"), _left_out(0)),
+    **dict.fromkeys((r"\includecomment", r"\includeversion"), _kept),
+    **dict.fromkeys((r"\lstnewenvironment", r"\DefineVerbatimEnvironment"), _left_out(2)),
+    r"\newtcblisting": _left_out(1),
+    r"\newminted": _left_out(1, "code"),
+    r"\newtheorem": _theorem,
+    **acronyms.READERS,
     r"\def": _def,
     r"\gdef": _def,
     r"\edef": _edef,

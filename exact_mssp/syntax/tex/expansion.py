@@ -8,17 +8,25 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from exact_mssp.errors import FormulaError, InputError
-from exact_mssp.syntax.tex import definitions
+from exact_mssp.syntax.tex import acronyms, definitions, unprinted
 from exact_mssp.syntax.tex.conditionals import Conditionals, branches_by_arguments, is_conditional
-from exact_mssp.syntax.tex.meanings import Builtin, Macro, Scopes, Unknown
+from exact_mssp.syntax.tex.files import (
+    READS_A_FILE,
+    READS_FROM_A_FOLDER,
+    Files,
+    Reader,
+    TooLongError,
+    may_be_missing,
+    read_source,
+)
+from exact_mssp.syntax.tex.meanings import MATH, Builtin, Macro, Scopes, Unknown
 from exact_mssp.syntax.tex.stream import Stream
-from exact_mssp.syntax.tex.tokens import Source, Span, Token, spelling, tokenize
-from exact_mssp.text_files import open_text
+from exact_mssp.syntax.tex.tokens import Source, Span, Token, spelling
 
 FRACTIONS = (r"\frac", r"\dfrac", r"\tfrac", r"\cfrac", r"\nicefrac", r"\sfrac")
 BINOMIALS = (r"\binom", r"\dbinom", r"\tbinom")
@@ -27,12 +35,11 @@ TABULARS = {
     **dict.fromkeys(("tabular", "longtable", "supertabular", "NiceTabular", "array", "tblr"), 1),
     **dict.fromkeys(("tabular*", "tabularx", "tabulary", "xltabular"), 2),
 }
-_LONGEST_EXPANSION, _MOST_FILES, _MOST_COLUMN_TOKENS = 300_000, 500, 10_000
+_LONGEST_EXPANSION, _MOST_SLIPS, _MOST_COLUMN_TOKENS = 300_000, 20, 10_000
+_IN_CHARACTERS = frozenset({*MATH, *TABULARS})
 _TESTS = (r"\iftrue", r"\iffalse", r"\ifmmode", r"\ifpdf", r"\ifx", r"\if")
 # A style may give these another look, but they keep their meaning.
 _STRUCTURE = (r"\section", r"\subsection", r"\subsubsection", r"\item", r"\equation", r"\small")
-_READS_FILE = (r"\input", r"\include", r"\subfile", r"\InputIfFileExists", r"\import")
-_CODE_CHUNK = re.compile(r"^\s*<<.*?>>=.*?^\s*@[ \t]*(?=%|$)", re.DOTALL | re.MULTILINE)
 # Tokens that no file can have.
 _END_OF_FILE, _END_OF_ENVIRONMENT = "end of file", "end of environment"
 # Braces after one of these are a group, or an argument that it sets in a box.
@@ -51,39 +58,36 @@ class Expanded(NamedTuple):
     unread: list[Token]
 
 
-def expand(
-    *sources: Source, doubts_missing_files: bool = False, recovers: bool = False
-) -> Expanded:
-    """The last of them, with the macros that those before it define.
+def expand(*sources: Source, doubts_missing_files: bool = False) -> Expanded:
+    """Return the last of them, with the macros that those before it define.
 
-    With `doubts_missing_files`, a file that is not found may have redefined any macro. If it
-    `recovers`, a brace or a dollar that is never closed costs only its own place.
+    With `doubts_missing_files`, a file that is not found may have redefined any macro.
     """
-    *preambles, main = sources
-    expander = _Expander(main, doubts_missing_files, recovers)
-    for preamble in preambles:
-        expander.run(preamble)
-    return expander.run(main)
+    return _Expander(sources[-1], doubts_missing_files).run_after(sources[:-1], sources[-1:])
 
 
-def read_source(path: Path, included_at: Span | None = None) -> Source:
-    with open_text(path) as file:
-        text = file.read()
-    if path.suffix.lower() in (".rnw", ".snw"):
-        text = _CODE_CHUNK.sub(lambda chunk: "\n" * chunk[0].count("\n"), text)
-    return Source(text, path, included_at)
+def expand_manuscript(macros: Sequence[Source], parts: Sequence[Source], read: Reader) -> Expanded:
+    """Return its parts in turn. A run of plain words may be one token.
+
+    A brace or a dollar that is never closed costs only its own place.
+    """
+    return _Expander(Source(""), read=read).run_after(macros, parts)
 
 
 class _Expander:
-    def __init__(self, main: Source, doubts_missing_files: bool, recovers: bool) -> None:
-        self._recovers = recovers
-        self._doubts_missing_files = doubts_missing_files
+    """It has a way to `read` files only if it is for a whole manuscript."""
+
+    def __init__(
+        self, main: Source, doubts_missing_files: bool = False, read: Reader | None = None
+    ) -> None:
+        self._doubts_missing_files, self._read = doubts_missing_files, read
         self._stream, self._scopes = Stream([], Span(main, 0, 0)), Scopes()
-        self._folder: Path | None = None
+        self._files = Files([], read)
         self._conditionals = Conditionals(self._stream, self._scopes)
         self._output: list[Token] = []
         self._unread: list[Token] = []
-        self._expansion_size = self._file_count = 0
+        self._expansion_size = self._slips = 0
+        self._dollar_place = self._stream.place
         self._packages: set[Path] = set()
         self._is_global = False
         self._lasting_doubt = ""
@@ -92,7 +96,9 @@ class _Expander:
             **dict.fromkeys(("{", r"\bgroup", r"\begingroup", r"\(", r"\["), self._open),
             **dict.fromkeys(("}", r"\egroup", r"\endgroup", r"\)", r"\]"), self._close),
             **dict.fromkeys(("&", r"\\", r"\tabularnewline", r"\cr"), self._end_cell),
-            **dict.fromkeys(_READS_FILE, self._input),
+            **dict.fromkeys((*READS_A_FILE, *READS_FROM_A_FOLDER), self._input),
+            **dict.fromkeys(unprinted.CODE, self._code),
+            **dict.fromkeys(acronyms.USES, self._acronym),
             **dict.fromkeys((r"\catcode", r"\mathcode", r"\everymath"), self._change_reading),
             **dict.fromkeys((r"\long", r"\protected", r"\relax", _END_OF_FILE), lambda _: None),
             **dict.fromkeys(FRACTIONS + BINOMIALS, self._fraction),
@@ -113,32 +119,56 @@ class _Expander:
             r"\fi": lambda _: self._conditionals.end(),
         }
 
-    def run(self, source: Source) -> Expanded:
-        self._folder = source.path.resolve().parent if source.path else None
-        self._output, self._unread = [], []
+    def run_after(self, preambles: Sequence[Source], parts: Sequence[Source]) -> Expanded:
+        for preamble in preambles:
+            self.run([preamble])
+        return self.run(parts)
+
+    def run(self, parts: Sequence[Source]) -> Expanded:
+        self._files, self._output, self._unread = Files(parts, self._read), [], []
         self._conditionals = Conditionals(self._stream, self._scopes)
-        self._stream.insert_file(tokenize(source))
+        self._insert_parts(parts)
         while self._stream.peek():
             if not self._stream.is_in_macro:
                 self._expansion_size = 0
-            if self._recovers:
-                self._step_past_slips()
+            if self._read:
+                self._step_in_a_manuscript()
             else:
                 self._step()
         return Expanded(self._output, self._unread)
 
-    def _step_past_slips(self) -> None:
+    def _insert_parts(self, parts: Sequence[Source]) -> None:
+        """In a manuscript a blank ends each, so that even a file of comments has a place."""
+        pieces: list[Token | Span] = []
+        for source in parts:
+            pieces.append(whole := Span(source, 0, len(source.text)))
+            pieces += [Token("\n" if source.cell else " ", whole.end)] if self._read else []
+            pieces += [Token(_END_OF_FILE, whole.end)] if source.included_at else []
+        self._stream.insert_file(pieces)
+
+    def _step_in_a_manuscript(self) -> None:
         if self._stream.peek() in ("\n", r"\par") and self._scopes.innermost == "$":
             # TeX too ends the formula with its paragraph.
             self._scopes.close("$")
-            self._emit(Token("?", self._stream.place, doubt="a dollar here is never closed"))
+            self._give_up(Token("?", self._dollar_place), "a dollar here is never closed")
             self._emit(Token("$", self._stream.place))
         try:
             self._step()
         except FormulaError as error:
-            slip = Token("?", self._stream.place, doubt=str(error.args[0]))
-            self._emit(slip)
-            self._unread.append(slip)
+            self._slips += 1
+            if self._slips > _MOST_SLIPS:  # Each costs a search to the end.
+                first = self._unread[0]
+                problem = f"{first.span.source.path}:{first.span.own_line}: {first.doubt}"
+                raise InputError(f"{problem}, and {_MOST_SLIPS} more places are unread") from None
+            self._give_up(Token("?", self._stream.place), str(error.args[0]))
+        is_a_blank = bool(self._output) and self._output[-1].text in (" ", "\n")
+        is_in_prose = is_a_blank and not self._scopes.is_inside(_IN_CHARACTERS)
+        if is_in_prose and (words := self._stream.take_words()):
+            self._emit(words)
+
+    def _give_up(self, token: Token, reason: str) -> None:
+        self._unread.append(token._replace(doubt=reason))
+        self._emit(self._unread[-1])
 
     def _step(self) -> None:
         token = self._stream.take()
@@ -235,6 +265,7 @@ class _Expander:
             self._scopes.close(kind)
         else:
             self._scopes.open(kind, token.span)
+            self._dollar_place = token.span
         self._emit(token)
 
     def _end_cell(self, token: Token) -> None:
@@ -245,6 +276,9 @@ class _Expander:
 
     def _begin(self, token: Token) -> None:
         name = spelling(self._stream.argument())
+        if unprinted.is_left_out(name, self._scopes):
+            unprinted.skip_environment(name, self._stream)
+            return
         self._scopes.open(name, token.span)
         if self._scopes.is_macro(f"\\{name}") and name not in TABULARS:
             self._insert(token, f"\\{name}")
@@ -356,35 +390,46 @@ class _Expander:
         if not is_harmless:
             self._lasting_doubt = f"{token.text} on line {token.span.line} is not followed"
 
-    def _own_file(self, *names: str) -> Path | None:
-        """Files outside the current folder and the manuscript's are never read."""
-        if self._folder is None:
-            return None
-        paths = [(self._folder / name).resolve() for name in names if "\0" not in name]
-        roots = {self._folder, Path.cwd().resolve()}
-        inside = [path for path in paths if not roots.isdisjoint(path.parents)]
-        return next(filter(os.path.isfile, inside), None)
-
-    def _input(self, token: Token) -> None:
+    def _file_name(self) -> str:
+        self._stream.accept("*")
         if self._stream.accept("{"):
             words = self._stream.until(["}"])
+        elif self._stream.accept('"'):
+            words = self._stream.until(['"'])
         else:
             words = []
             while re.fullmatch(r"[\w./-]", self._stream.peek()):
                 words.append(self._stream.take())
-        name = self._expanded_name(words)
-        self._file_count += 1
-        if self._file_count > _MOST_FILES:
-            raise InputError(f"the manuscript reads more than {_MOST_FILES} files; is it a loop?")
-        if path := self._own_file(f"{name}.tex", name):
-            tokens = tokenize(read_source(path, token.span))
-            self._stream.insert_file([*tokens, token._replace(text=_END_OF_FILE)])
-            return
-        missing = token._replace(doubt=f"the file {name} is not in the manuscript's folder")
-        self._unread.append(missing)
-        self._emit(missing)
+        return self._expanded_name(words).replace('"', "")
+
+    def _input(self, token: Token) -> None:
+        name, is_imported = self._file_name(), token.text.startswith(r"\subfile")
+        if token.text in READS_FROM_A_FOLDER:
+            name, is_imported = os.path.join(name, self._file_name()), True
+        if path := self._files.find([f"{name}.tex", name], token.span):
+            try:
+                self._insert_parts(self._files.read(path, token.span, is_imported))
+            except TooLongError:
+                raise
+            except InputError as error:
+                self._do_without(token, str(error))
+        elif self._doubts_missing_files or not may_be_missing(token.text, name):
+            self._do_without(token, f"the file {name} is not in the manuscript's folder")
+
+    def _do_without(self, command: Token, problem: str) -> None:
+        self._give_up(command, problem)
         for macro in self._scopes.names() if self._doubts_missing_files else ():
-            self._scopes.define(macro, Unknown(f"{missing.doubt}, and may redefine {macro}"))
+            self._scopes.define(macro, Unknown(f"{problem}, and may redefine {macro}"))
+
+    def _code(self, token: Token) -> None:
+        unprinted.skip_code(token.text, self._stream)
+        self._emit(token._replace(text=r"\verb"))
+        self._awaiting_arguments = ""
+
+    def _acronym(self, token: Token) -> None:
+        """A formula has the short form. In words, the long one says more."""
+        is_short = self._scopes.is_in_math or self._stream.is_in_macro
+        self._insert(token, acronyms.printed_by(token, self._stream, self._scopes, is_short))
 
     def _end_input(self, _: Token) -> None:
         if self._doubt():
@@ -396,15 +441,15 @@ class _Expander:
         """Of a package beside the manuscript, only the plain definitions are taken."""
         self._stream.option()
         for package in spelling(self._stream.argument()).split(","):
-            path = self._own_file(f"{package.strip()}.sty")
+            path = self._files.find([f"{package.strip()}.sty"], use.span)
             if path is None or path in self._packages:
                 continue
             self._packages.add(path)
             source = read_source(path, use.span)
-            inner = _Expander(source, doubts_missing_files=False, recovers=False)
+            inner = _Expander(source)
             inner._packages = self._packages
             with contextlib.suppress(InputError):
-                inner.run(source)
+                inner.run([source])
             for name in inner._scopes.names() - {*self._actions, *_STRUCTURE}:
                 meaning = inner._scopes.meaning(name)
                 if "@" in spelling(getattr(meaning, "body", ())) or name.startswith(r"\end"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from exact_mssp.syntax.tex.stream import Stream
 from exact_mssp.syntax.tex.tokens import Span, Token
 
 _DEEPEST = 255
+MATH = ("$", "$$", r"\(", r"\[", "array")
 
 
 class Builtin(NamedTuple):
@@ -96,7 +98,10 @@ class Scopes:
 
     @property
     def is_in_math(self) -> bool:
-        return any(group.kind in ("$", "$$", r"\(", r"\[", "array") for group in self._groups)
+        return self.is_inside(MATH)
+
+    def is_inside(self, kinds: Collection[str]) -> bool:
+        return any(group.kind in kinds for group in self._groups)
 
     def open_arguments(self) -> list[str]:
         """The commands whose arguments are being read."""

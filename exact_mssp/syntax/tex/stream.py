@@ -2,40 +2,84 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import contextlib
+import re
+from collections.abc import Iterator, Sequence
 
-from exact_mssp.syntax.tex.tokens import Span, Token
+from exact_mssp.syntax.tex.tokens import Span, Token, next_token
 
 _NEVER_CLOSED = "a brace or an argument here is never closed"
+_PROSE = re.compile(r"[A-Za-z]{2,}(?:[,.]?[ \n][A-Za-z]+)+")
 
 
 class Stream:
     """What is still to be read: first the tokens that macros gave, then the rest of the file."""
 
     def __init__(self, tokens: Sequence[Token], place: Span) -> None:
-        self._file = list(reversed(tokens))
+        # A span among them is text that is not yet cut into tokens. As in TeX, a command may
+        # change how what follows it is cut.
+        self._file: list[Token | Span] = list(reversed(tokens))
         self._inserted: list[Token] = []
+        self._is_verbatim = False
         self.place = place  # Of the command that is being read.
 
     @property
     def is_in_macro(self) -> bool:
         return bool(self._inserted)
 
+    @contextlib.contextmanager
+    def verbatim(self) -> Iterator[None]:
+        """Within this, each character of the file is a token."""
+        self._is_verbatim = True
+        try:
+            yield
+        finally:
+            self._is_verbatim = False
+
     def peek(self) -> str:
         """The next token's text, which is empty at the end."""
-        tokens = self._inserted or self._file
-        return tokens[-1].text if tokens else ""
+        if self._inserted:
+            return self._inserted[-1].text
+        while self._file:
+            if isinstance(upcoming := self._file[-1], Token):
+                return upcoming.text
+            self._cut_a_token(upcoming)
+        return ""
+
+    def _cut_a_token(self, rest: Span) -> None:
+        source, start, stop = rest
+        token: Token | None
+        if start == stop:
+            self._file.pop()
+            return
+        if self._is_verbatim:
+            token, end = Token(source.text[start], Span(source, start, start + 1)), start + 1
+        else:
+            token, end = next_token(source, start)
+        self._file[-1] = Span(source, end, stop)
+        if token:
+            self._file.append(token)
+
+    def take_words(self) -> Token | None:
+        """Take the plain words that come next as one token, which saves much time and memory."""
+        rest = self._file[-1] if self._file and not self._inserted else None
+        if not isinstance(rest, Span) or not (words := _PROSE.match(rest.source.text, rest.start)):
+            return None
+        self._file[-1] = rest._replace(start=words.end())
+        return Token(words[0].replace("\n", " "), rest._replace(stop=words.end()))
 
     def take(self) -> Token:
         if not self.peek():
             raise self.place.error(_NEVER_CLOSED)
-        return (self._inserted or self._file).pop()
+        token = (self._inserted or self._file).pop()
+        assert isinstance(token, Token)
+        return token
 
     def insert(self, tokens: Sequence[Token]) -> None:
         self._inserted += reversed(tokens)
 
-    def insert_file(self, tokens: Sequence[Token]) -> None:
-        self._file += [*self._inserted, *reversed(tokens)]
+    def insert_file(self, parts: Sequence[Token | Span]) -> None:
+        self._file += [*self._inserted, *reversed(parts)]
         self._inserted = []
 
     def abandon_macro(self) -> None:
@@ -61,10 +105,11 @@ class Stream:
         depth = 0
         while True:
             if not self.peek():  # What follows the slip can still be read.
-                self._file = tokens[::-1]
+                self._file = [*reversed(tokens)]
                 raise self.place.error(_NEVER_CLOSED)
             tokens.append(self.take())
-            if depth == 0 and [t.text for t in tokens[-len(ending) :]] == list(ending):
+            is_last = depth == 0 and tokens[-1].text == ending[-1]
+            if is_last and [t.text for t in tokens[-len(ending) :]] == list(ending):
                 return tokens
             depth += (tokens[-1].text == "{") - (tokens[-1].text == "}")
 

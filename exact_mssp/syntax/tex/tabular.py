@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from exact_mssp.errors import InputError
-from exact_mssp.syntax.tex.expansion import TABULARS, expand, read_source
+from exact_mssp.syntax.tex.expansion import TABULARS, expand
+from exact_mssp.syntax.tex.files import read_source
 from exact_mssp.syntax.tex.tokens import Span
 from exact_mssp.syntax.tex.tree import (
     Cursor,

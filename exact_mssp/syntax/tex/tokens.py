@@ -12,11 +12,10 @@ from typing import NamedTuple
 
 from exact_mssp.errors import FormulaError
 
+# A comment of Markdown ends with this, so that the rest of its line is still read.
+END_OF_COMMENT = "\0"
 _TOKEN = re.compile(
-    r"""(?P<unread> \\begin\{(?P<name>comment|[vV]erbatim\*?|lstlisting|minted|filecontents\*?)\}
-                    .*? \\end\{(?P=name)\}
-                  | %[^\n]* (?:\n[ \t]*(?![ \t\n]))? )
-      | (?P<verbatim> \\verb\*?(?P<fence>[^A-Za-z\s*]) [^\n]*? (?P=fence) )
+    r"""(?P<comment> %[^\n\0]* (?:\0|\n[ \t]*(?![ \t\n]))? )
       | (?P<word> \\@?[A-Za-z][A-Za-z@]* ) [ \t]* (?:\n[ \t]*(?![ \t\n]))?
       | (?P<blank> \s+ ) | \\. | .""",
     re.VERBOSE | re.DOTALL,
@@ -25,11 +24,15 @@ _TOKEN = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    r"""A text, with its file if it has one, and the \input that brought it in."""
+    r"""A text, with its file if it has one, and the \input that brought it in.
+
+    In a notebook, it is the `cell` with this number.
+    """
 
     text: str
     path: Path | None = None
     included_at: Span | None = None
+    cell: int | None = None
 
     @functools.cached_property
     def line_starts(self) -> list[int]:
@@ -86,18 +89,25 @@ class Token(NamedTuple):
         return self.text.startswith("\\")
 
 
+def next_token(source: Source, position: int) -> tuple[Token | None, int]:
+    """Return the token there, or None for a comment, and where the one after it starts."""
+    match = _TOKEN.match(source.text, position)
+    assert match is not None
+    kind, end = match.lastgroup, match.end()
+    if kind == "comment":
+        return None, end
+    if kind == "word":
+        return Token(match["word"], Span(source, position, match.end("word"))), end
+    text = ("\n" if match[0].count("\n") > 1 else " ") if kind == "blank" else match[0]
+    return Token(text, Span(source, position, end)), end
+
+
 def tokenize(source: Source) -> list[Token]:
     """Without comments, and without the blanks that TeX skips after a command."""
-    tokens = []
-    for match in _TOKEN.finditer(source.text):
-        if match["unread"]:
-            continue
-        if match["blank"]:
-            text = "\n" if match[0].count("\n") > 1 else " "
-        else:
-            text = r"\verb" if match["verbatim"] else match["word"] or match[0]
-        stop = match.end("word") if match["word"] else match.end()
-        tokens.append(Token(text, Span(source, match.start(), stop)))
+    tokens, position = [], 0
+    while position < len(source.text):
+        token, position = next_token(source, position)
+        tokens += [token] if token else []
     return tokens
 
 

@@ -182,6 +182,21 @@ def descendants(nodes: Nodes) -> Iterator[Node]:
             yield from descendants(node.children)
 
 
+def in_characters(nodes: Nodes) -> list[Node]:
+    """Return them with a token for each character of a run of words."""
+    found = []
+    for node in nodes:
+        if node.kind is Kind.TOKEN and " " in node.text[1:] and node.text[0].isalpha():
+            places = enumerate(node.text, node.span.start)
+            found += [
+                node._replace(text=x, span=node.span._replace(start=i, stop=i + 1))
+                for i, x in places
+            ]
+        else:
+            found.append(node)
+    return found
+
+
 def span_of(nodes: Nodes) -> Span:
     return nodes[0].span.through(nodes[-1].span)
 

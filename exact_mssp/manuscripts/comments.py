@@ -1,0 +1,35 @@
+"""The lines of the glossary that stand in a manuscript as comments."""
+
+from __future__ import annotations
+
+import bisect
+import re
+
+from exact_mssp.meaning.prose.sentences import Comment
+from exact_mssp.syntax.tex.tokens import END_OF_COMMENT, Source, Span
+
+_COMMENT = re.compile(rf"(?<![\\%])%+[ \t]*exact-mssp:[ \t]*([^\n{END_OF_COMMENT}]*)")
+
+
+class Comments:
+    """Each is given out once."""
+
+    def __init__(self) -> None:
+        self._left: dict[Source, list[re.Match[str]]] = {}
+
+    def take(self, place: Span, since: int = 0) -> list[Comment]:
+        """Return those that start before this place in its file, and not before `since`."""
+        source = place.source
+        if source not in self._left:
+            self._left[source] = [*_COMMENT.finditer(source.text)]
+        if not (left := self._left[source]):
+            return []
+        own = slice(
+            *(bisect.bisect_left(left, x, key=re.Match.start) for x in (since, place.start))
+        )
+        spans = [(match[1].strip(), Span(source, *match.span())) for match in left[own]]
+        del left[own]
+        return [Comment(text, span, span.own_line) for text, span in spans]
+
+    def rest(self) -> list[Comment]:
+        return [x for own in self._left for x in self.take(Span(own, len(own.text), 0))]

@@ -1,0 +1,77 @@
+"""Which formulas a reader expects a verdict on: the prominent ones that have a model's letters."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from exact_mssp.errors import InputError
+from exact_mssp.meaning import conventions
+from exact_mssp.meaning.claims.assignments import parameters_by_role
+from exact_mssp.meaning.prose.models import Model
+from exact_mssp.meaning.prose.narration import Narration
+from exact_mssp.meaning.prose.sentences import Formula, Sentence
+from exact_mssp.meaning.roles import Role, Shape, Source
+from exact_mssp.syntax.displays import tokens_of
+from exact_mssp.syntax.formula import Passage
+from exact_mssp.syntax.tex.tree import Kind, descendants
+from exact_mssp.terms.names import GREEK, spelled_out
+
+# A letter without its font, and whether it has an index.
+Letter = tuple[str, bool]
+
+# Every other subject has letters for these too.
+_COMMON = (
+    *(Role.SIZE, Role.GROUP_SIZE, Role.GROUP_COUNT, Role.DATA, Role.WHOLE_NUMBER, Role.SET),
+    *(Role.GROUP_INDEX, Role.SPECIES_INDEX, Role.TABLE_INDEX, Role.SPACE, Role.POINT_MASS),
+    *(Role.LIKELIHOOD, Role.UNKNOWN),
+)
+_DEFINING_SIGN = re.compile(r":=|=:|\\(?:coloneqq?|triangleq|defeq|equiv)|def")
+_DEFINING_WORDS = re.compile(
+    r"\b(?:let|define[sd]?|defining|denot\w+|put|set|write|writing|where|with)\b[^.;]{0,80}$", re.I
+)
+
+
+def letters_of_the_model(models: Iterable[Model], narration: Narration) -> set[Letter]:
+    """Return those that the text gives it so far, or else the usual ones."""
+    scope, models = narration.letters.so_far, [*models]
+    bound = (x for x in scope.bindings.values() if x.source >= Source.TEXT)
+    names = {x.name for x in bound if x.role not in _COMMON}
+    for model in models:
+        names |= {*map(Shape.named, model.lettered.values())}
+        if model.process is None:
+            names |= {*narration.declarer.lines.lines}
+            continue
+        names |= {x.name for x in model.process.declared if x.role not in _COMMON}
+        usual = {Shape("K", (None,))}
+        if not model.lettered:
+            usual |= {Shape.named(symbol.name) for symbol in model.process.symbols()}
+            roles = parameters_by_role(model.process)
+            usual |= {
+                x for x in map(Shape, GREEK) if any(conventions.is_usual(x, y) for y in roles)
+            }
+        names |= {name for name in usual if name not in scope.bindings}
+    return {(name.base, bool(name.indices)) for name in names} if models else set()
+
+
+def letters_in(passage: Passage) -> set[Letter]:
+    try:
+        nodes = descendants(passage.nodes(()))
+    except InputError:  # Its tokens show most of them.
+        tokens = [*map(spelled_out, tokens_of(passage.tree))]
+        return {(x, following == "_") for x, following in zip(tokens, [*tokens[1:], ""])}
+    names = [node for node in nodes if node.kind is Kind.NAME and not node.is_word]
+    vectors = {(x.base.removesuffix("bold"), True) for x in names if x.base.endswith("bold")}
+    return vectors | {(x.base.removesuffix("bold"), bool(x.children)) for x in names}
+
+
+def is_a_range(formula: Formula) -> bool:
+    """Whether it only limits some letters, or gives them numbers."""
+    equations = (x for x in formula.conditions if x.sign == "==")
+    return bool(formula.conditions) and all(x.right.is_number for x in equations)
+
+
+def is_introduced_as_a_definition(passage: Passage, sentence: Sentence, mark: str) -> bool:
+    """A name before = may be defined there, or be something whose value is claimed."""
+    has_a_sign = _DEFINING_SIGN.search("".join(tokens_of(passage.tree)[:40]))
+    return bool(has_a_sign or _DEFINING_WORDS.search(sentence.text.partition(mark)[0][-120:]))

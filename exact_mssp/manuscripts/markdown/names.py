@@ -1,0 +1,6 @@
+"""The names in LaTeX of what only Markdown has."""
+
+# The text of a footnote stands apart from its mark. Each has the label for its argument.
+NOTE, NOTE_MARK = "footnote text", r"\footnotelabel"
+# Only its definitions count.
+UNPRINTED = "unprinted"

@@ -1,0 +1,53 @@
+"""Reads a manuscript's file as LaTeX, whatever it is written in."""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+
+from exact_mssp.errors import InputError
+from exact_mssp.syntax.tex.files import LONGEST_MANUSCRIPT, TooLongError, read_source, read_text
+from exact_mssp.syntax.tex.tokens import Source, Span
+
+_MARKDOWN = (".md", ".markdown", ".mdx", ".rmd", ".rmarkdown", ".qmd", ".myst")
+_NOTEBOOK = ".ipynb"
+# Most of a notebook is the output of its code.
+_LONGEST_NOTEBOOK = 100_000_000
+
+
+def is_in_markdown(path: Path | None) -> bool:
+    return path is not None and path.suffix.lower() in (*_MARKDOWN, _NOTEBOOK)
+
+
+def read_parts(path: Path, included_at: Span | None = None) -> list[Source]:
+    """Return the file as one part, or a notebook as one for each cell of Markdown."""
+    if not is_in_markdown(path):
+        return [read_source(path, included_at)]
+    from exact_mssp.manuscripts.markdown.blocks import as_latex  # LaTeX does without its imports.
+
+    if path.suffix.lower() != _NOTEBOOK:
+        return [Source(as_latex(read_text(path)), path, included_at)]
+    cells = _markdown_cells(path)
+    if sum(map(len, cells.values())) > LONGEST_MANUSCRIPT:
+        limit = f"{LONGEST_MANUSCRIPT:,} characters of Markdown"
+        raise TooLongError(f"{path} has more than {limit}, which is the limit")
+    return [Source(as_latex(text), path, included_at, number) for number, text in cells.items()]
+
+
+def _markdown_cells(path: Path) -> dict[int, str]:
+    """Return each by its number among all the cells, from 1."""
+    try:
+        notebook = json.loads(read_text(path, _LONGEST_NOTEBOOK))
+        # Before version 4 of the format, the cells were in worksheets, and headings were cells.
+        sheets = notebook.get("worksheets", [notebook])
+        cells = enumerate((cell for sheet in sheets for cell in sheet["cells"]), 1)
+        return {
+            number: re.sub("\r\n?", "\n", "#" * x.get("level", 0) + " " * ("level" in x) + text)
+            for number, x in cells
+            if x["cell_type"] in ("markdown", "heading") and (text := "".join(x["source"]))
+        }
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path} is not a notebook, since it is not JSON: {error}") from None
+    except (AttributeError, KeyError, TypeError):
+        raise InputError(f"{path} is not a notebook: it has no list of cells") from None
