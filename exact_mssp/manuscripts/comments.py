@@ -5,6 +5,7 @@ from __future__ import annotations
 import bisect
 import re
 
+from exact_mssp.meaning.prose.glossary import SKIP
 from exact_mssp.meaning.prose.sentences import Comment
 from exact_mssp.syntax.tex.tokens import END_OF_COMMENT, Source, Span
 
@@ -30,6 +31,15 @@ class Comments:
         spans = [(match[1].strip(), Span(source, *match.span())) for match in left[own]]
         del left[own]
         return [Comment(text, span, span.own_line) for text, span in spans]
+
+    def take_a_skip_above(self, place: Span) -> bool:
+        """Take the comment on the line above, if it says just to skip."""
+        source, line = place.source, place.own_line
+        first, last = source.line_starts[max(line - 2, 0)], source.line_starts[line - 1]
+        above = _COMMENT.search(source.text, first, last)
+        if above is None or above[1].strip() != SKIP:
+            return False
+        return bool(self.take(place._replace(start=last), first))
 
     def rest(self) -> list[Comment]:
         return [x for own in self._left for x in self.take(Span(own, len(own.text), 0))]

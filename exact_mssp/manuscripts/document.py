@@ -59,7 +59,7 @@ class Document:
         self.formulas: dict[str, Formula] = {}
         self.tabulars: list[Tabular] = list(tabulars_in(tree))
         self._comments, self._waiting = Comments(), list[Comment]()
-        self.unread = [x for x in unread if not self._is_skipped(x.span)]
+        self.unread = [x for x in unread if not self._comments.take_a_skip_above(x.span)]
         self._prose = Prose(self.formulas)
         # The footnotes of Markdown that are yet to be read, and where the one being read starts.
         notes = (x for x in descendants(tree) if x.is_a(Kind.ENVIRONMENT, NOTE) and x.children)
@@ -69,13 +69,6 @@ class Document:
         self._read(tree)
         self.sentences: list[Sentence] = self._prose.finished()
         self.last_comments = self._waiting + self._comments.rest()
-
-    def _is_skipped(self, place: Span) -> bool:
-        """Whether a comment on the line before it says to skip it."""
-        line_above = place.source.line_starts[max(place.own_line - 2, 0)]
-        comments = Comments().take(place, line_above)
-        is_skipped = [comment.text for comment in comments] == ["skip"]
-        return is_skipped and bool(self._comments.take(place, line_above))
 
     def _read(self, nodes: Nodes) -> None:
         cursor, prose = Cursor(nodes), self._prose

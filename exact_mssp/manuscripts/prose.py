@@ -19,6 +19,8 @@ _GOES_ON = re.compile(r"\W*(?:[Ww]here|Here|In this (?:expression|formula|equati
 # A paragraph that starts so is part of the one before it.
 _ANSWERS = re.compile(r"\W*(?:Then|Solution|Answer)\b")
 _STATES_A_THEOREM = re.compile(r"\W*(?:Theorem|Lemma|Proposition|Corollary)\b[ \d.]*(?:[.:(]|$)")
+# A longer run with no full stop is cut, so that the work on it stays in proportion.
+_LONGEST_SENTENCE = 1000
 # It stands in the words where an aside does.
 _ASIDE = "\1"
 
@@ -142,7 +144,7 @@ class Prose:
         stops = [x.end() for x in _FULL_STOP.finditer(text) if not x[1]]
         if _STATES_A_THEOREM.match(text):
             self._paragraph_of_a_theorem = self._paragraph
-        for start, stop in zip([0, *stops], [*stops, len(text)]):
+        for start, stop in _sentences_in(text, stops):
             if sentence := text[start:stop].strip():
                 self._add(sentence)
             while asides and asides[-1][0] <= stop:
@@ -155,7 +157,7 @@ class Prose:
         for formula in formulas:
             formula.is_in_a_theorem = is_in_a_theorem
         last = self._sentences[-1] if self._sentences else None
-        if last and last.level is None and _GOES_ON.match(text) and "$" in last.text:
+        if last and last.level is None and _GOES_ON.match(text) and _may_go_on(last):
             last.text = f"{last.text.rstrip('.')}, {text}"
             return
         if last and last.paragraph == self._paragraph - 1 and _ANSWERS.match(text):
@@ -166,3 +168,17 @@ class Prose:
         sentence.lead = self._lead if self._words.is_an_item else None
         sentence.labels = tuple(filter(None, self._labels.values()))
         self._sentences.append(sentence)
+
+
+def _may_go_on(sentence: Sentence) -> bool:
+    return "$" in sentence.text and len(sentence.text) < _LONGEST_SENTENCE
+
+
+def _sentences_in(text: str, stops: list[int]) -> Iterator[tuple[int, int]]:
+    start = 0
+    for stop in (*stops, len(text)):
+        while (cut := text.find(" ", start + _LONGEST_SENTENCE, stop)) >= 0:
+            yield start, cut
+            start = cut
+        yield start, stop
+        start = stop

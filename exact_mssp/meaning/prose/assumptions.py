@@ -35,6 +35,7 @@ _FOLLOWS = re.compile(r"Then\b|In (?:this|that) case|.*\bfor which\b")
 # A sentence of plain words may still say something of the draws or the parameters.
 _RELATES = re.compile(r"\b(?:(?:is|are) (?:all )?(?:equal|distinct|different)|same|conditional)\b")
 _RANKS = re.compile(r"\b(?:decreasing|descending|ranked|sort\w*|largest)\b", re.IGNORECASE)
+_MOST_REMEMBERED = 500
 
 
 class _Assumption(NamedTuple):
@@ -93,10 +94,11 @@ class Assumptions:
                 for condition in formula.conditions
                 if sets or condition.sign != "→"
             ]
+        del self._assumptions[:-_MOST_REMEMBERED]
         if _SUPPOSES.match(text) and not sets_up_a_model:
             supposed = Surroundings()
             supposed.unread = unread_words(text, sentence, supposed)
-            self._suppositions = [x for x in self._suppositions if _is_beside(x[1], sentence)]
+            self._suppositions = [x for x in self._suppositions[-20:] if _is_beside(x[1], sentence)]
             self._suppositions.append((supposed, sentence))
 
     def add_to(self, around: Surroundings, sentence: Sentence, section: int) -> None:

@@ -66,6 +66,7 @@ class Entries:
 def read_entries(lines: Sequence[Comment]) -> Entries:
     """Read lines that stand together. Their declarations make one model."""
     entries, declarations = Entries(), list[tuple[str, Span]]()
+    lines = [line._replace(text=" ".join(line.text.split())) for line in lines]
     declares = any(declares_a_model(text) for text, _, _ in lines)
     for text, span, line in lines:
         if whole := _WHOLE_READING.fullmatch(text):

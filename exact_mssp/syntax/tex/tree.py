@@ -79,7 +79,7 @@ class Node(NamedTuple):
 
 Nodes = Sequence[Node]
 
-_DEEPEST = 150
+_DEEPEST, _LONGEST_OPTION = 150, 400
 
 
 def grouped(tokens: Iterable[Token]) -> list[Node]:
@@ -160,7 +160,7 @@ class Cursor:
         self.skip_blanks()
         if not self.sees(Kind.TOKEN, opening):
             return ()
-        for end in range(self.place, len(self.nodes)):
+        for end in range(self.place, min(self.place + _LONGEST_OPTION, len(self.nodes))):
             if self.nodes[end].is_a(Kind.TOKEN, closing):
                 first, self.place = self.place + 1, end + 1
                 return self.nodes[first:end]
