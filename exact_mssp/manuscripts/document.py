@@ -12,6 +12,7 @@ from exact_mssp.manuscripts.prose import Prose
 from exact_mssp.manuscripts.sources import read_parts
 from exact_mssp.meaning.prose.sentences import Comment, Formula, Sentence
 from exact_mssp.syntax.displays import is_a_display, parts_of_a_display
+from exact_mssp.syntax.notation import WHOLE_DISPLAYS
 from exact_mssp.syntax.tex.expansion import expand_manuscript
 from exact_mssp.syntax.tex.tabular import Tabular, tabulars_in
 from exact_mssp.syntax.tex.tokens import Source, Span, Token
@@ -31,7 +32,7 @@ _LEVELS[r"\frametitle"] = 4
 _RUN_IN_TITLES = (r"\paragraph", r"\subparagraph")
 _FOOTNOTES = (r"\footnote", r"\footnotetext", r"\endnote", r"\sidenote", r"\marginnote", NOTE_MARK)
 _OVERLAYS = (r"\only", r"\uncover", r"\visible", r"\onslide", r"\alert")
-_NO_PROSE = ("tikzpicture", "thebibliography", "picture", "pspicture", UNPRINTED)
+_PICTURES = ("tikzpicture", "picture", "pspicture")
 _PROOFS = ("proof", "solution", "answer")
 _LISTS = ("itemize", "enumerate", "description")
 # What one of these assumes holds to its end, and through the proof that follows it.
@@ -113,7 +114,7 @@ class Document:
             prose.write(" ", command.span)
 
     def _read_mathematics(self, node: Node) -> None:
-        if node.kind is Kind.MATH and not node.span.text.startswith(("$$", r"\[")):
+        if node.kind is Kind.MATH and not _is_set_apart(node):
             self._read_formula(node, is_displayed=False)
             return
         for part, words in parts_of_a_display(node):
@@ -140,7 +141,9 @@ class Document:
 
     def _read_environment(self, node: Node) -> None:
         name, prose = node.text.removesuffix("*").lower(), self._prose
-        if name in _NO_PROSE or node.span in self._notes_read:
+        if name in _PICTURES:  # Its labels are no statements.
+            self._read([*filter(_is_set_apart, descendants(node.children))])
+        if name in (*_PICTURES, "thebibliography", UNPRINTED) or node.span in self._notes_read:
             return
         cursor = Cursor(node.children)
         if name == NOTE and node.children:
@@ -164,6 +167,12 @@ class Document:
     def _read_heading(self, title: Nodes, level: int, span: Span) -> None:
         with self._prose.heading(level, span):
             self._read(title)
+
+
+def _is_set_apart(node: Node) -> bool:
+    if node.kind is Kind.MATH:
+        return node.span.source.text.startswith(("$$", r"\["), node.span.start)
+    return node.is_a(Kind.ENVIRONMENT) and node.text.removesuffix("*") in WHOLE_DISPLAYS
 
 
 def _without_preambles(tokens: Sequence[Token]) -> list[Token]:

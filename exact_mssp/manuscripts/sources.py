@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from pathlib import Path
+from typing import Any
 
 from exact_mssp.errors import InputError
 from exact_mssp.syntax.tex.files import LONGEST_MANUSCRIPT, TooLongError, read_source, read_text
@@ -42,12 +43,22 @@ def _markdown_cells(path: Path) -> dict[int, str]:
         # Before version 4 of the format, the cells were in worksheets, and headings were cells.
         sheets = notebook.get("worksheets", [notebook])
         cells = enumerate((cell for sheet in sheets for cell in sheet["cells"]), 1)
-        return {
-            number: re.sub("\r\n?", "\n", "#" * x.get("level", 0) + " " * ("level" in x) + text)
-            for number, x in cells
-            if x["cell_type"] in ("markdown", "heading") and (text := "".join(x["source"]))
-        }
+        texts = {number: _markdown_in(cell) for number, cell in cells}
     except json.JSONDecodeError as error:
         raise InputError(f"{path} is not a notebook, since it is not JSON: {error}") from None
     except (AttributeError, KeyError, TypeError):
         raise InputError(f"{path} is not a notebook: it has no list of cells") from None
+    return {number: text for number, text in texts.items() if text}
+
+
+def _markdown_in(cell: dict[str, Any]) -> str:
+    """A cell of code has some if a magic command makes it Markdown or LaTeX."""
+    text = re.sub("\r\n?", "\n", "".join(cell.get("source", "")))
+    if cell["cell_type"] == "heading":
+        return f"{'#' * cell.get('level', 1)} {text}"
+    if cell["cell_type"] == "markdown" or "latex" in str(
+        cell.get("metadata", {}).get("raw_mimetype")
+    ):
+        return text
+    magic = re.match("%%(?:latex|markdown)", text)
+    return text[magic.end() :] if magic else ""

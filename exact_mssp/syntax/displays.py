@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from exact_mssp.syntax import notation
-from exact_mssp.syntax.tex.expansion import TABULARS
 from exact_mssp.syntax.tex.tree import (
     Cursor,
     Kind,
@@ -19,7 +18,7 @@ _RELATIONS = {x for x, (kind, _) in notation.SIGNS.items() if kind is Kind.RELAT
     *(r"\xrightarrow", r"\overset", r"\stackrel", r"\simiid", r"\iid")
 } - {"~"}
 _ONLY_IN_MATH = ("^", r"\frac", r"\dfrac", r"\sum", r"\prod", r"\alpha", r"\theta", r"\mid")
-_OF_TEXT = ("document", "raw", "frame", "figure", "table", *TABULARS.keys() - {"array"})
+_OF_TEXT = ("document", "raw", "frame", "figure", "table")
 _ALIGNING = {*notation.DISPLAYS} - {"matrix", "smallmatrix"}
 _INTERTEXT = (r"\intertext", r"\shortintertext")
 _OPENING, _CLOSING = ("(", "[", r"\{"), (")", "]", r"\}")

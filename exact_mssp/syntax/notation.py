@@ -105,7 +105,7 @@ INVISIBLE = {
     **dict.fromkeys((r"\hspace", r"\vspace", r"\mspace", r"\label", r"\tag", r"\color"), 1),
     **dict.fromkeys((r"\IEEEnonumber", r"\IEEEyesnumber", r"\IEEEyessubnumber"), 0),
     **dict.fromkeys((r"\IEEEnosubnumber", r"\IEEEeqnarraynumspace", r"\MoveEqLeft"), 0),
-    **dict.fromkeys((r"\eqlabel", r"\footnote", r"\index"), 1),
+    **dict.fromkeys((r"\eqlabel", r"\footnote", r"\index", r"\deleted", r"\DIFdel"), 1),
     **dict.fromkeys((r"\phantom", r"\hphantom", r"\vphantom"), 1),
 }
 # What these commands stand for where a manuscript uses one and its definition is not at hand.
@@ -118,6 +118,8 @@ USUAL_MACROS = {
     **{rf"\b{x}": rf"\mathbf {x}" for x in "cnstxyzXYZ"},
     **dict.fromkeys((r"\neg", r"\lnot"), r"\setminus"),  # As in z_{\neg i}.
     r"\ds": r"\displaystyle",
+    r"\VAR": r"\mathrm{Var}",
+    r"\COV": r"\mathrm{Cov}",
 }
 SKIPS = (r"\kern", r"\mkern", r"\hskip", r"\mskip")
 SIZES = (
@@ -129,10 +131,12 @@ LOOKS = {
     **dict.fromkeys((r"\smash", r"\mathop", r"\mathord", r"\mathbin", r"\mathinner"), 0),
     **dict.fromkeys((r"\mathrel", r"\mathclap", r"\alert", r"\structure"), 0),
     **dict.fromkeys((r"\shoveleft", r"\shoveright", r"\tcboxmath", r"\tcbhighmath"), 0),
-    r"\textcolor": 1,
+    **dict.fromkeys((r"\mathsmaller", r"\mathlarger", r"\hl", r"\added", r"\DIFadd"), 0),
+    **dict.fromkeys((r"\uncover", r"\visible", r"\onslide", r"\replaced"), 0),
+    **dict.fromkeys((r"\textcolor", r"\colorbox", r"\scalebox"), 1),
+    **dict.fromkeys((r"\lefteqn", r"\Aboxed", r"\boxed"), 0),
+    **dict.fromkeys((r"\resizebox", r"\IEEEeqnarraymulticol"), 2),
 }
-# These only place their last argument, which may have a relation, after so many others.
-PLACINGS = {r"\lefteqn": 0, r"\Aboxed": 0, r"\boxed": 0, r"\IEEEeqnarraymulticol": 2}
 # The script on one of these is a remark.
 BRACES_WITH_A_REMARK = (r"\underbrace", r"\overbrace")
 UPRIGHT = (
@@ -157,7 +161,7 @@ DISPLAYS = (
 )
 CASES = ("cases", "dcases", "numcases")
 _WITH_AN_ARGUMENT = (
-    *("alignat", "xalignat", "xxalignat", "alignedat", "array"),
+    *("alignat", "xalignat", "xxalignat", "alignedat", "array", "tabular", "longtable"),
     *("IEEEeqnarray", "IEEEeqnarraybox", "empheq"),
 )
 _WITH_AN_OPTION = (*_WITH_AN_ARGUMENT, "matrix", "aligned", "multlined", "dmath", "dgroup")

@@ -159,10 +159,6 @@ class _Typesetter:
             if re.match(rf"\[{_LENGTH.pattern}\]", characters_ahead(cursor)):
                 cursor.option()
             return [command]
-        if name in notation.PLACINGS:
-            *_, content = [cursor.argument() for _ in range(notation.PLACINGS[name] + 1)]
-            is_a_part = has_relation(content) or name != r"\boxed"
-            return self.math(content) if is_a_part else self._free_group(_braces(content, command))
         if name in notation.LOOKS or name in notation.BRACES_WITH_A_REMARK:
             return self._look(command, cursor)
         if name in notation.FONT_SWITCHES:
@@ -192,10 +188,18 @@ class _Typesetter:
         return [command]
 
     def _look(self, command: Node, cursor: Cursor) -> list[Node]:
+        cursor.option("<", ">")  # The slides that show it.
+        if command.text in (r"\added", r"\replaced"):
+            cursor.option()
         for _ in range(notation.LOOKS.get(command.text, 0)):
             cursor.argument()
         cursor.skip_blanks()
-        printed = self._item(cursor) if cursor else []
+        if (group := cursor.peek()) and has_relation(group.children) and group.kind is Kind.BRACES:
+            printed = self.math(cursor.argument())
+        else:
+            printed = self._item(cursor) if cursor else []
+        if command.text == r"\replaced":  # The second argument is the old text.
+            cursor.argument()
         cursor.skip_blanks()
         if command.text in notation.BRACES_WITH_A_REMARK and cursor.accept(Kind.TOKEN, "_", "^"):
             cursor.argument()

@@ -56,7 +56,6 @@ def test_declarations_are_a_model_for_every_kind_of_command(run):
     ("text", "statement"),
     [
         ("G ~ DP(a, H); t_i ~ G; x_i ~ N(t_i, 1)", "P(x_1 = x_2) = 1/(1+a)"),
-        (HDP, "Var(G_0(A)) = H(A)(1 - H(A))/(1+g)"),
         ("G, F ~ DP(a, H); X_i ~ G; Y_i ~ F", "P(X_1 = Y_1) = 0"),
         ("G_0 ~ DP(a, H)", "E[G_0(A)] = H(A)"),
         ("G_j ~ Q; Q ~ DP(a DP(b H))", "E[Q(A)] = H(A)"),

@@ -13,10 +13,10 @@ from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
-from exact_mssp.manuscripts.markdown.fences import without_fences
+from exact_mssp.manuscripts.markdown.fences import is_in_myst, without_fences
 from exact_mssp.manuscripts.markdown.names import NOTE, NOTE_MARK, UNPRINTED
 from exact_mssp.manuscripts.markdown.pieces import Piece, Scanner
-from exact_mssp.syntax.tex.files import blank
+from exact_mssp.syntax.tex.files import blank, child_of
 
 # Mathematics is found before the inline markup is, as Pandoc and MathJax find it.
 _PARSER = (
@@ -50,6 +50,9 @@ _MARKUP = re.compile(
 
 def as_latex(text: str) -> str:
     text = _FRONT_MATTER.sub(lambda x: _of_the_front_matter(x[0]), text, count=1)
+    if is_in_myst(text):
+        text = re.sub(r"(?m)^%(.*)", lambda x: f"<!--{x[1].replace('-->', '')}-->", text)
+    text = re.sub(r"`r [^`\n]*knit_child[^`\n]*`", lambda x: child_of(x[0]), text)
     lines = without_fences(text.split("\n"))
     text = "\n".join(lines)
     starts = [0, *itertools.accumulate(len(line) + 1 for line in lines)]

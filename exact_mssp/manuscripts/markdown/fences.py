@@ -13,14 +13,22 @@ _OPENING = re.compile(
 )
 _NAME = re.compile(r"\{(?:prf:)?([\w=-]+)")
 _OPTION = re.compile(r"[ \t>]*:[\w-]+:")
+_CAPTION = re.compile(r"#\| *(?:fig|tbl)-cap: *(.*)")
 _RAW = re.compile(r"\{(?:=(?:la)?tex\}|raw\} *latex)")
 # The directives of MyST and the engines of bookdown whose content is text.
 _OF_TEXT = re.compile(
     r"\{(?:prf:\w+|theorem|lemma|corollary|proposition|conjecture|definition|example|exercise"
     r"|hypothesis|proof|remark|solution|block2?|asis|admonition|attention|caution|danger|error|hint"
     r"|important|note|seealso|tip|warning|margin|sidebar|dropdown|toggle|topic|epigraph|card|grid"
-    r"|grid-item(?:-card)?|tab-set|tab-item|figure|table|div|container)[ ,}]"
+    r"|grid-item(?:-card)?|tab-set|tab-item|figure|(?:list-|csv-)?table|div|container|=html)[ ,}]"
 )
+
+
+def is_in_myst(text: str) -> bool:
+    return (
+        re.search(r"[`:]{3}\{(?:math|prf:\w+|code-cell|note|include|admonition)\}|\{math\}`", text)
+        is not None
+    )
 
 
 def without_fences(lines: list[str]) -> list[str]:
@@ -55,6 +63,8 @@ def _printed(info: str, inner: list[str]) -> list[str]:
     name = named[1] if (named := _NAME.match(info)) else info
     argument, nothing = info.partition("}")[2].strip(), [""] * (len(inner) + 1)
     content = ["" if _OPTION.match(line) else line for line in inner]
+    if name == "eval-rst" and any(".. math::" in line for line in inner):
+        name, content = "math", [line.replace(".. math::", r"\\") for line in content]
     if name == "math":  # A blank line parts two equations.
         equations = [line if line.strip(" \t>") else line + r"\\" for line in content]
         return [rf"\begin{{gather}} {argument}", *equations, r"\end{gather}"]
@@ -64,5 +74,8 @@ def _printed(info: str, inner: list[str]) -> list[str]:
         return [r"\begin{raw}", *inner, r"\end{raw}"]
     if _OF_TEXT.match(info):
         return [f"::: {{.{name}}} {argument}", *content, ":::"]
-    options = " ".join([info, *(x.replace(":", "=", 1) for x in inner if x.startswith("#|"))])
-    return [child_of(options), *nothing]
+    options = ", ".join([info, *(x for x in inner if x.startswith("#|"))])
+    captions = [
+        caption[1].replace("\\" * 2, "\\") if (caption := _CAPTION.match(x)) else "" for x in inner
+    ]
+    return [child_of(options), *captions, ""]

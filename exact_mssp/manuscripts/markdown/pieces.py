@@ -32,6 +32,7 @@ _RAW = re.compile(rf"(?:{_DEFINES}|\\input\b)\*?(?:[ \t]*(?:\\\w+|#\d|\[[^]\n]*\
 _MARK = re.compile(
     r"""\\\\[][()] | \\\$\\\$ | \\(?:begin|end)\{[A-Za-z]+\*?\} | \\[A-Za-z]+ | \\. | \$ | `+
       | <!-- | --> | </?(?:script|style|pre|code|d-math|d-code)\b | \n(?=[ \t>]*\n)
+      | \{%-?\ *(?:end)?(?:comment|highlight|katex)\b
       | https?://[^\s)>$|`]+""",
     re.VERBOSE,
 )
@@ -93,7 +94,7 @@ class Scanner:
         self._marks = [*_MARK.finditer(text)]
         self._places: dict[str, list[int]] = defaultdict(list)
         for mark in self._marks:
-            self._places[mark[0]].append(mark.start())
+            self._places[_plain(mark[0])].append(mark.start())
 
     def pieces(self) -> Iterator[Piece]:
         position = 0
@@ -103,7 +104,7 @@ class Scanner:
                 first, stop = self._code.pop()
                 if first >= position:
                     yield Piece(first, position := stop, "hidden")
-            if mark and start >= position and (piece := self._piece_at(mark[0], start)):
+            if mark and start >= position and (piece := self._piece_at(_plain(mark[0]), start)):
                 yield piece._replace(start=max(piece.start, position))
                 position = piece.stop
 
@@ -133,17 +134,23 @@ class Scanner:
             return Piece(start, stop, "hidden")
         if mark == "<!--":
             return Piece(start, stop, "comment", slice(start, end))
-        if mark == "<d-math":
-            kind = "display" if text.startswith(" block", inner) else "inline"
-            return Piece(start, stop + 1, kind, slice(text.find(">", inner) + 1, end))
-        if mark.startswith("<"):
-            return Piece(start, stop, "hidden")
+        if mark[0] in "<{":
+            return self._between_tags(start, end, ">" if mark[0] == "<" else "}")
         if self._next(mark, inner) < end:  # The closing mark is another one's.
             return None
         if mark not in _DELIMITERS:
             return Piece(start, stop, "raw", slice(start, stop))
         kind = "display" if _DELIMITERS[mark][1] else "inline"
         return Piece(start, stop, f"escaped {kind}" if len(mark) > 2 else kind, content)
+
+    def _between_tags(self, start: int, end: int, bracket: str) -> Piece:
+        """Those of HTML and of Jekyll hold mathematics, or else code or a comment."""
+        first, stop = (self._text.find(bracket, x) + 1 or len(self._text) for x in (start, end))
+        tag = self._text[start:first]
+        if first > end or not re.search("d-math|math/tex|katex", tag):
+            return Piece(start, stop, "hidden")
+        kind = "display" if re.search("block|display", tag) else "inline"
+        return Piece(start, stop, kind, slice(first, end))
 
     def _between_dollars(self, start: int) -> Piece | None:
         text = self._text
@@ -158,11 +165,17 @@ class Scanner:
         return Piece(start, stop, kind, slice(first + is_quoted, last - is_quoted))
 
 
+def _plain(mark: str) -> str:
+    return re.sub(r"^\{%-? *", "{%", mark)
+
+
 def _closing(mark: str) -> str | None:
     if mark in _DELIMITERS:
         return _DELIMITERS[mark][0]
     if mark.startswith(r"\begin{"):
         return mark.replace("begin", "end", 1)
+    if mark.startswith("{%") and not mark.startswith("{%end"):
+        return mark.replace("%", "%end")
     if mark.startswith("<") and mark[1] != "/":
         return "-->" if mark == "<!--" else f"</{mark[1:]}"
     return mark if mark.startswith("`") else None

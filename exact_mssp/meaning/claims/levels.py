@@ -112,6 +112,7 @@ class _Written:
             replace(each, sides=tuple(replace(x, value=simplified(x.value)) for x in each.sides))
             for each in self._display.statements
         ]
+        bindings += [replace(x, role=Role.MEASURE) for x in self._asked_parents()]
         for base in self._bases:
             own, name = scope.binding(base), Shape.of(base)
             assert name is not None
@@ -151,9 +152,16 @@ class _Written:
             problem = "it has counts with two indices, and no draw"
         if problem:
             raise self.error(f"it is no rule for one level: {problem}")
-        if pooled or is_a_dish:
+        if pooled or is_a_dish or self._asked_parents():
             return Level.BASE
         return Level.GROUPS if is_of_a_group or any(map(self._is_a_parent, self._bases)) else None
+
+    def _asked_parents(self) -> list[Binding]:
+        """Return the binding of the declared random base, if a mean is of that."""
+        asked = sympy.Tuple(*(x for part in self._conditioned for x in _subjects(part)))
+        bindings = map(self._scope.binding, asked.atoms(Call))
+        is_given_data = any(part.given for part in self._conditioned)
+        return [x for x in bindings if x and x.role is Role.PARENT and not is_given_data]
 
     def _is_a_parent(self, base: Any) -> bool:
         is_marked = is_indexed(base) and self._scope.is_free(base)

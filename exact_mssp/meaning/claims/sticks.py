@@ -119,7 +119,7 @@ def _weights(
     parameters = tuple(Parameter(share.name, share, OPEN_UNIT) for share in shares[1:-1])
     caveat = f"only the first {_STICKS_TRIED - 1} weights were checked"
     if is_alone:
-        caveat += f", and no law was given for {letter}"
+        caveat += f", and not the law of {letter}"
 
     def share(part: Letter) -> Expr:
         number = (*part.lower, sympy.nan)[0]

@@ -278,7 +278,9 @@ class Translation(Context):
             self.take(head, Role.MEASURE)
             if len(self.letters(Role.MEASURE)) > 1:
                 raise self.error("random measures have one letter, and their group's index", head)
-            return random.Mass(self.group_number(head.lower[0]) if head.lower else 1, cells)
+            return random.Mass(
+                self.group_number(head.lower[0]) if any(x != 0 for x in head.lower) else 1, cells
+            )
         if scope.is_bound(head, Role.PARAMETER_MEASURE):
             self.take(head, Role.PARAMETER_MEASURE)
             share = 1 if is_the_whole_space(call.arguments[0]) else random.BaseMass(cells)

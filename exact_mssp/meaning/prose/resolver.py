@@ -165,9 +165,18 @@ class Resolver:
             is_own = any(Shape.of(x) in self._letters or self._is_a_parameter(x) for x in plain)
             is_a_size = condition.left in plain and self._scope.has(condition.left, Role.SIZE)
             is_about_it = is_own or not names or (is_a_size and condition.sign == "==")
+            if any(map(self._is_an_idle_index, plain)) and condition.sign != "==":
+                continue
             if is_about_sets(condition) or (is_about_it and not self._defines(condition)):
                 found.append(condition)
         return found
+
+    def _is_an_idle_index(self, name: Any) -> bool:
+        """As i is in "for i = 1, ..., n", beside a formula that has no free i."""
+        is_an_index = self._scope.has(name, Role.WHOLE_NUMBER) and not self._scope.has(
+            name, Role.SIZE
+        )
+        return is_an_index and name not in self._sides.free_symbols
 
     def _defines(self, condition: Comparison) -> bool:
         """Whether it only says what a letter is, as n = Σ n_j does."""

@@ -9,7 +9,7 @@ from exact_mssp.syntax.tex.stream import Stream
 from exact_mssp.syntax.tex.tokens import Token, spelling
 
 _STEMS = (
-    *("gls", "glspl", "glstext", "glsentryshort", "glsentrylong", "glsentrytext"),
+    *("gls", "glspl", "glstext", "glsentryshort", "glsentrylong", "glsentrytext", "glssymbol"),
     *(f"acr{form}{plural}" for form in ("short", "long", "full") for plural in ("", "pl")),
     *(f"ac{form}{plural}" for form in ("", *"slf") for plural in ("", "p")),
 )
@@ -41,8 +41,8 @@ def _with_keys(stream: Stream, _: Scopes) -> dict[str, Meaning]:
         setting = settings.until([","])
         if "=" in (texts := [token.text for token in setting]):
             values[spelling(setting[: texts.index("=")])] = setting[texts.index("=") + 1 :]
-    short = values.get("short") or values.get("text") or values.get("name", [])
-    return _entry(key, short, values.get("long", []))
+    short = next((values[x] for x in ("short", "symbol", "text", "name") if x in values), [])
+    return _entry(key, short, values.get("long") or values.get("text") or values.get("name", []))
 
 
 READERS = {
@@ -53,12 +53,14 @@ READERS = {
 
 
 def printed_by(use: Token, stream: Stream, scopes: Scopes, is_short: bool) -> list[Token]:
-    """An entry that is not yet defined prints its key."""
+    """An entry that is not yet defined stands for its key in words, and is unknown in a formula."""
     stream.accept("*")
     stream.option()
     key = stream.argument()
     entry = scopes.meaning(f"{'short' if is_short else 'long'} form of {spelling(key)}")
     if isinstance(entry, Macro):
         return entry.expansion(use, stream)
+    if is_short and key:
+        return [key[0]._replace(doubt=f"the entry {spelling(key)} of the glossary is not defined")]
     is_an_acronym = re.fullmatch("[a-z]{2,4}", spelling(key))
     return [x._replace(text=x.text.upper()) for x in key] if is_an_acronym else key

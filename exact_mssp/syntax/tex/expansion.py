@@ -6,6 +6,7 @@ What cannot be followed is kept, with the reason as its doubt.
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -39,7 +40,9 @@ _LONGEST_EXPANSION, _MOST_SLIPS, _MOST_COLUMN_TOKENS = 300_000, 20, 10_000
 _IN_CHARACTERS = frozenset({*MATH, *TABULARS})
 _TESTS = (r"\iftrue", r"\iffalse", r"\ifmmode", r"\ifpdf", r"\ifx", r"\if")
 # A style may give these another look, but they keep their meaning.
-_STRUCTURE = (r"\section", r"\subsection", r"\subsubsection", r"\item", r"\equation", r"\small")
+_STRUCTURE = (r"\section", r"\subsection", r"\subsubsection", r"\item", r"\small")
+# These environments may be opened as \equation, and closed as \endequation.
+_BY_COMMANDS = ("equation", "eqnarray", "displaymath", "align", "aligned", "gather", "multline")
 # Tokens that no file can have.
 _END_OF_FILE, _END_OF_ENVIRONMENT = "end of file", "end of environment"
 # Braces after one of these are a group, or an argument that it sets in a box.
@@ -97,6 +100,10 @@ class _Expander:
             **dict.fromkeys(("}", r"\egroup", r"\endgroup", r"\)", r"\]"), self._close),
             **dict.fromkeys(("&", r"\\", r"\tabularnewline", r"\cr"), self._end_cell),
             **dict.fromkeys((*READS_A_FILE, *READS_FROM_A_FOLDER), self._input),
+            **{f"\\{x}": functools.partial(self._emit_as, rf"\begin{{{x}}}") for x in _BY_COMMANDS},
+            **{
+                rf"\end{x}": functools.partial(self._emit_as, rf"\end{{{x}}}") for x in _BY_COMMANDS
+            },
             **dict.fromkeys(unprinted.CODE, self._code),
             **dict.fromkeys(acronyms.USES, self._acronym),
             **dict.fromkeys((r"\catcode", r"\mathcode", r"\everymath"), self._change_reading),
@@ -207,6 +214,9 @@ class _Expander:
             self._awaiting_arguments = "" if is_local else token.text
         elif token.text != " ":
             self._awaiting_arguments = ""
+
+    def _emit_as(self, text: str, token: Token) -> None:
+        self._emit(token._replace(text=text))
 
     def _insert(self, use: Token, *parts: str | list[Token]) -> None:
         for part in reversed(parts):
@@ -392,6 +402,7 @@ class _Expander:
 
     def _file_name(self) -> str:
         self._stream.accept("*")
+        self._stream.option()
         if self._stream.accept("{"):
             words = self._stream.until(["}"])
         elif self._stream.accept('"'):
@@ -428,7 +439,7 @@ class _Expander:
 
     def _acronym(self, token: Token) -> None:
         """A formula has the short form. In words, the long one says more."""
-        is_short = self._scopes.is_in_math or self._stream.is_in_macro
+        is_short = self._scopes.is_inside((*MATH, *_BY_COMMANDS)) or self._stream.is_in_macro
         self._insert(token, acronyms.printed_by(token, self._stream, self._scopes, is_short))
 
     def _end_input(self, _: Token) -> None:

@@ -12,7 +12,10 @@ from exact_mssp.syntax.tex.tokens import Source, Span
 from exact_mssp.text_files import open_text
 
 LONGEST_MANUSCRIPT, _MOST_FILES = 4_000_000, 500
-READS_A_FILE = (r"\input", r"\include", r"\subfile", r"\subfileinclude", r"\InputIfFileExists")
+READS_A_FILE = (
+    *(r"\input", r"\include", r"\subfile", r"\subfileinclude", r"\InputIfFileExists"),
+    *(r"\SweaveInput", r"\includestandalone", r"\loadglsentries"),
+)
 READS_FROM_A_FOLDER = tuple(
     rf"\{sub}{name}" for sub in ("", "sub") for name in ("import", "inputfrom", "includefrom")
 )
@@ -22,7 +25,8 @@ _CODE_CHUNK = re.compile(
     r"^[ \t]*<<[^\n]*>>=.*(?:\n(?![ \t]*(?:@[ \t]*(?:%|$)|<<[^\n]*>>=)).*)*(?:\n[ \t]*@)?",
     re.MULTILINE,
 )
-_CHILD = re.compile(r"""\bchild *= *['"]([^'"\n]+)['"]""")
+_CHILD = re.compile(r"(?:\bchild *[=:]|knit_child\() *(c?[(\[][^])]*|[^,)}>]*)")
+_NOT_RUN = re.compile(r"\beval *[=:] *(?:FALSE|F|false)\b")
 
 # Gives the parts of a file as LaTeX, from its path and the place that brings it in.
 Reader = Callable[[Path, Span | None], Sequence[Source]]
@@ -45,6 +49,7 @@ def read_source(path: Path, included_at: Span | None = None) -> Source:
     text = read_text(path)
     if path.suffix.lower() in (".rnw", ".snw"):
         text = _CODE_CHUNK.sub(lambda x: child_of(x[0].partition("\n")[0]) + blank(x[0]), text)
+        text = re.sub(r"\\Sexpr\{[^{}]*knit_child[^{}]*\}", lambda x: child_of(x[0]), text)
     return Source(text, path, included_at)
 
 
@@ -52,9 +57,11 @@ def may_be_missing(command: str, name: str) -> bool:
     return command == r"\InputIfFileExists" or bool(_OF_THE_DISTRIBUTION.fullmatch(name))
 
 
-def child_of(options: str) -> str:
-    r"""Return the \input for the option child= of a chunk of R code, if it has that."""
-    return "".join(rf"\input{{{name}}}" for name in _CHILD.findall(options))
+def child_of(code: str) -> str:
+    r"""Return an \input for each file that R code, or the options of its chunk, bring in."""
+    child = None if _NOT_RUN.search(code) else _CHILD.search(code)
+    names = re.findall(r"[^\s'\",\[\]()]+\.[A-Za-z]+", child[1]) if child else []
+    return "".join(rf"\input{{{name}}}" for name in names)
 
 
 def blank(text: str) -> str:
