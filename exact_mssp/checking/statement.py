@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from exact_mssp.checking.conditionals import judge_conditional
 from exact_mssp.checking.judge import fails_at_once, judge
 from exact_mssp.checking.stages import NoCaseError, TooSmallError
 from exact_mssp.checking.verdict import Verdict, weakest, with_all_proofs
 from exact_mssp.errors import InputError
 from exact_mssp.meaning.claims.readings import Reading
+from exact_mssp.statements.claim import Claim
+from exact_mssp.statements.joint.conditional import Conditional
 
 
 def judge_readings(readings: Sequence[Reading], up_to: int | None = None) -> Verdict:
@@ -17,6 +20,9 @@ def judge_readings(readings: Sequence[Reading], up_to: int | None = None) -> Ver
     if verdict.status == "refuted" and reading.guess:
         reason = f"{reading.guess}; so read, {verdict.reason}"
         return replace(verdict, status="undecided", reason=reason)
+    if verdict.status == "refuted" and reading.rests_on:
+        laws = " and ".join(span.text for span in reading.rests_on)
+        return replace(verdict, reason=f"given {laws}, {verdict.reason}")
     if verdict and reading.assumptions:
         return replace(verdict, reason=f"if {' and '.join(reading.assumptions)}: {verdict.reason}")
     return verdict
@@ -60,13 +66,14 @@ def decisive_reading(
 
 def judge_reading(reading: Reading, up_to: int | None = None) -> Verdict:
     verdicts, empty = [], []
-    for claim in reading.claims:
+    claims: list[Claim | Conditional] = [*reading.claims, *reading.conditionals]
+    for claim in claims:
         try:
-            verdict = judge(claim, up_to)
+            verdict = judge(claim, up_to) if isinstance(claim, Claim) else judge_conditional(claim)
         except NoCaseError as error:  # As a row of cases that never applies.
             empty.append(error)
             continue
-        is_named = claim.about and len(reading.claims) > 1
+        is_named = claim.about and len(claims) > 1
         verdicts.append(
             replace(verdict, reason=f"{claim.about}: {verdict.reason}") if is_named else verdict
         )

@@ -14,7 +14,7 @@ from exact_mssp.budget import within_budget
 from exact_mssp.checking.judge import judge, right_formula
 from exact_mssp.checking.trials import Trials
 from exact_mssp.errors import InputError
-from exact_mssp.meaning.claims.readings import readings_of
+from exact_mssp.meaning.readings import readings_of
 from exact_mssp.models.process import Process
 from exact_mssp.statements.claim import Claim
 from exact_mssp.statements.evaluation import ImpossibleError

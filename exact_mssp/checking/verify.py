@@ -19,7 +19,7 @@ from exact_mssp.checking.verdict import Verdict
 from exact_mssp.errors import InputError
 from exact_mssp.meaning.claims.assignments import THE_COUNT, THE_SIZE
 from exact_mssp.meaning.claims.context import own_names
-from exact_mssp.meaning.claims.readings import readings_of
+from exact_mssp.meaning.readings import readings_of
 from exact_mssp.models.process import Process, read_process
 from exact_mssp.partitions.counts import read_count
 from exact_mssp.quantities.named import QUANTITIES

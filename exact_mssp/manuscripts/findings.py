@@ -9,7 +9,7 @@ from dataclasses import replace
 from exact_mssp.checking.statement import decisive_reading
 from exact_mssp.checking.verdict import Verdict, weakest
 from exact_mssp.errors import InputError
-from exact_mssp.manuscripts.report import Finding
+from exact_mssp.manuscripts.report import Finding, place_of
 from exact_mssp.manuscripts.sources import is_in_markdown
 from exact_mssp.meaning.claims.readings import Reading
 from exact_mssp.meaning.prose.assertions import Chain, Lack, Unresolved
@@ -78,10 +78,16 @@ def _judged(link: Assertion, span: Span) -> Verdict | Unresolved:
         return Unresolved(str(error.args[0]))
     if not verdict and link.guess:
         return Unresolved(*link.guess)
-    if verdict.status == "undecided" and doubts:
+    is_idle = all(x.relation == "∝" and not x.outcome and not x.varying for x in reading.claims)
+    if verdict.status == "undecided" and (doubts or is_idle):
         return Unresolved(verdict.reason)
     verdict = _in_the_authors_letters(verdict, reading.spelling)
     reason = ": ".join(filter(None, [link.about, verdict.reason]))
+    if verdict.status == "refuted" and reading.conditionals:
+        spans = filter(None, [link.model.span, *reading.rests_on])
+        reason = (
+            f"by the declarations at {', '.join(dict.fromkeys(map(place_of, spans)))}, {reason}"
+        )
     text = f"{link.model.label}: {reading.text(names_conventions=True)}"
     return with_doubts(replace(verdict, reason=reason, reading=text), doubts, span)
 

@@ -20,6 +20,7 @@ class Family(Enum):
     RESTAURANT = auto()
     DIRICHLET = auto()
     CATEGORICAL = auto()
+    BERNOULLI = auto()
     BETA = auto()
     GAMMA = auto()
     EXPONENTIAL = auto()
@@ -36,6 +37,7 @@ _SPELLINGS = {
     Family.RESTAURANT: "CRP",
     Family.DIRICHLET: "Dirichlet Dir Diri",
     Family.CATEGORICAL: "Categorical Cat Discrete Multinomial Multi Mult",
+    Family.BERNOULLI: "Bernoulli Bern Ber",
     Family.BETA: "Beta Be",
     Family.GAMMA: "Gamma Ga Gam",
     Family.EXPONENTIAL: "Exponential Exp",
@@ -195,6 +197,16 @@ def parameter_roles(names: Collection[str], is_beside_a_parent: bool) -> dict[st
     if has(Role.CONCENTRATION):
         return {"alpha": Role.DISCOUNT, "alpha_0": Role.BASE_DISCOUNT}
     return found | ({"alpha": None} if any(len(name) == 1 for name in names) else {})
+
+
+def may_be_a_label(name: Shape) -> bool:
+    """Whether it is a usual letter for an observation's cluster or table."""
+    return name.base in ("z", "Z", "c", "s", "S", "L")
+
+
+def marks_the_rest(index: str) -> bool:
+    """Whether a weight with this index is that of all the species not yet seen."""
+    return index in ("u", "0")
 
 
 def without_marks(base: str) -> Shape:

@@ -49,6 +49,7 @@ class Role(Enum):
     BASE = "the base measure"
     PARENT = "the random base measure"
     PARAMETER_MEASURE = "the base measure times the concentration"
+    REST = "the measure of the species not yet seen"
     POINT_MASS = "a point mass"
     SET = "a set"
     SPACE = "the whole space"

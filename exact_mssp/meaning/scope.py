@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from exact_mssp.errors import FormulaError, InputError
 from exact_mssp.meaning import conventions
 from exact_mssp.meaning.roles import DRAWS, PARAMETERS, Binding, Role, Shape, Source
 from exact_mssp.models.process import Process
+from exact_mssp.syntax.declarations import Declaration
 from exact_mssp.syntax.vocabulary import Definition
 
 # A letter that has one of these roles keeps it with more indices, as K does in K_n.
@@ -42,6 +43,7 @@ class Scope:
     If the model `is_stated` by the user, the names of its parameters are the user's too.
     Only if it `allows_trying` may a letter that nothing covers take each meaning in turn.
     Its `definitions` are by formulas. The words may say which letters are `varying` under ∝.
+    Its `draws` give the laws of parameters and of auxiliary variables.
     """
 
     process: Process
@@ -51,6 +53,8 @@ class Scope:
     allows_trying: bool = True
     definitions: tuple[Definition, ...] = ()
     varying: frozenset[sympy.Symbol] = frozenset()
+    draws: Sequence[Declaration] = ()
+    base_has_atoms: bool = False
 
     @classmethod
     def of(cls, process: Process, values: Mapping[str, sympy.Expr] | None = None) -> Scope:
@@ -118,6 +122,13 @@ class Scope:
 
     def is_a_parameter(self, written: Any) -> bool:
         return self.is_bound(written, *PARAMETERS) or self.has(written, Role.PARAMETER)
+
+    def is_a_parameter_itself(self, written: Any) -> bool:
+        """Whether it is bound as one, whatever the same letter is with an index."""
+        binding = self.binding(written)
+        return (
+            binding is not None and binding.role in PARAMETERS and binding.name == Shape.of(written)
+        )
 
     def is_a_base(self, written: Any) -> bool:
         return self.has(written, Role.BASE, Role.PARENT)

@@ -43,9 +43,12 @@ if TYPE_CHECKING:
     from exact_mssp.inference.fitting.calibration import Calibration
     from exact_mssp.inference.fitting.fit import Fit
     from exact_mssp.inference.mcmc.draws import Draws
+    from exact_mssp.meaning.declared.joint_model import JointModel
     from exact_mssp.meaning.roles import Binding
 
 OfProcess = Callable[["Process"], sympy.Expr]
+
+_FROM_DECLARATIONS = ("declared", "joint_model")
 
 
 class Process(Model):
@@ -60,6 +63,8 @@ class Process(Model):
     assigned: Mapping[str, sympy.Expr] = FrozenDict()
     # If declarations gave it, the role of each name in them.
     declared: tuple[Binding, ...] = ()
+    # And their joint law, if they have one.
+    joint_model: JointModel | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -82,7 +87,9 @@ class Process(Model):
         return found
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"assigned": self.assigned, "declared": self.declared}
+        return super().__getstate__() | {
+            name: getattr(self, name) for name in ("assigned", *_FROM_DECLARATIONS)
+        }
 
     def peppf(self, counts: Any, *, digits: int | None = None) -> sympy.Expr:
         """The probability of one set partition with these counts, eq. (4).
@@ -437,7 +444,8 @@ class Process(Model):
                 after.setdefault(name.removesuffix("_j"), value)
         changed = {n: value for n, value in after.items() if not value.is_Symbol or value.name != n}
         object.__setattr__(result, "assigned", FrozenDict(changed))
-        object.__setattr__(result, "declared", self.declared)
+        for name in _FROM_DECLARATIONS:
+            object.__setattr__(result, name, getattr(self, name))
         return result
 
     def prior_mean(self, quantity: OfProcess, *, digits: int | None = None) -> sympy.Expr:

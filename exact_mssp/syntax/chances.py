@@ -9,11 +9,12 @@ import sympy
 from exact_mssp.errors import FormulaError
 from exact_mssp.syntax import shapes, words
 from exact_mssp.syntax.approaches import with_plain_arrows
+from exact_mssp.syntax.factors import terms_of
 from exact_mssp.syntax.lists import is_prose, read_list, read_phrase
 from exact_mssp.syntax.reader import Built, Factor, Reader
 from exact_mssp.syntax.shapes import ROUND_OR_SQUARE
-from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has, split, split_at
-from exact_mssp.terms.written import Cases, Comparison, Given, Law, Limit, Operator, Row
+from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has, letters_of, split, split_at
+from exact_mssp.terms.written import Cases, Comparison, Given, Law, Limit, Operator, Row, Words
 
 
 def read_conditioned(
@@ -27,6 +28,10 @@ def read_conditioned(
 
 def _given(reader: Reader, nodes: Nodes, place: Node) -> list[sympy.Expr]:
     """A list with two indices may run through all groups in turn, and is then all the data."""
+    *others, last = shapes.items(nodes)
+    if words.is_the_rest(letters_of(last)):
+        values = (x for item in others for x in read_list(reader, item, place))
+        return [*values, Words("rest", [])]
     try:
         return read_list(reader, nodes, place)
     except FormulaError:
@@ -68,12 +73,39 @@ def read_given(reader: Reader, side: Nodes) -> Given:
 
 
 def read_law(reader: Reader, side: Nodes) -> Law | None:
-    """None unless it is a law's name and one bracket."""
+    """Return None unless it is a law's name and a bracket. Its variable may stand before a bar."""
     if len(side) != 2 or side[0].text not in words.LAWS:
         return None
     if not side[1].is_a(Kind.BRACKETS, *ROUND_OR_SQUARE):
         return None
-    return Law(words.LAWS[side[0].text], read_list(reader, side[1].children, side[1]))
+    name, inside = words.LAWS[side[0].text], side[1].children
+    marks = ("|",) if name in ("DP", "PY") else ("|", ";")
+    *_, arguments = split(inside, lambda x: x.kind is Kind.BAR or x.is_a(Kind.SEPARATOR, *marks))[0]
+    return Law(name, read_list(reader, arguments, side[1]))
+
+
+def read_mixture(reader: Reader, side: Nodes) -> sympy.Expr | None:
+    """Return None unless each of its terms ends with a law."""
+    terms = [[x for x in nodes if x.kind is not Kind.GAP] for _, nodes in terms_of(side)]
+    if not all(len(x) > 1 and x[-2].text in words.LAWS for x in terms) or any(
+        x.is_a(Kind.SIGN, "-") for x in side
+    ):
+        return None
+    laws = [read_law(reader, term[-2:]) for term in terms]
+    if None in laws:
+        return None
+    weights = [term[:-3] if has(term[-3:-2], Kind.TIMES) else term[:-2] for term in terms]
+    values = [reader.value(x, side[0]) if x else 1 for x in weights]
+    return sympy.Add(*(weight * law for weight, law in zip(values, laws)))
+
+
+def is_a_density_of_a_law(side: Nodes) -> bool:
+    """After =, Beta(a, b) is the beta function, but Dir(a) and Beta(x | a, b) are laws."""
+    if len(side) != 2 or (name := words.LAWS.get(side[0].text)) is None:
+        return False
+    has_a_variable = has(side[1].children, Kind.BAR) and name in ("Beta", "Gamma")
+    has_two = name == "Gamma" and side[0].is_word and has(side[1].children, Kind.SEPARATOR)
+    return name in ("Dirichlet", "DP", "PY") or has_a_variable or has_two
 
 
 def read_approaches(reader: Reader, nodes: Nodes, place: Node) -> list[sympy.Expr]:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import itertools
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from exact_mssp.syntax import shapes
 from exact_mssp.syntax.notation import CONNECTIVES
-from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has, letters_of
+from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has, letters_of, span_of, split_at
 
 _OPERATORS = (Kind.SIGN, Kind.TIMES, Kind.DIVIDE)
 _QUANTIFIERS = ("all", "any", "every", "each")
@@ -60,7 +61,27 @@ def clauses_of(nodes: Nodes, word: str = "") -> list[Clause]:
             clauses += clauses_of(piece.nodes[0].children, own or "for")
         else:
             clauses.append(Clause(own, list(piece.nodes)))
-    return clauses
+    return [_with_odds_solved(clause) for clause in clauses]
+
+
+def _with_odds_solved(clause: Clause) -> Clause:
+    """w / (1 - w) = x defines w as x / (1 + x)."""
+    (left, *others), signs = split_at(clause.nodes, Kind.RELATION)
+    leaves = [x for x in _outside_names(left) if x.kind is not Kind.DIVIDE]
+    texts = [leaf.text for leaf in leaves]
+    is_a_ratio = has(left, Kind.DIVIDE) or shapes.lone(left, Kind.PAIRED, "frac")
+    if not is_a_ratio or texts[1:] != ["1", "-", *texts[:1]] or [x.text for x in signs] != ["=="]:
+        return clause
+    sign, span = signs[0], span_of(others[0] or signs)
+    odds = Node(Kind.BRACKETS, "(", span, others[0])
+    total = odds._replace(children=[leaves[1], Node(Kind.SIGN, "+", span), odds])
+    return Clause(clause.word, [leaves[0], sign, Node(Kind.PAIRED, "frac", span, [odds, total])])
+
+
+def _outside_names(nodes: Nodes) -> Iterator[Node]:
+    for node in nodes:
+        is_a_leaf = node.kind is Kind.NAME or not node.children
+        yield from [node] if is_a_leaf else _outside_names(node.children)
 
 
 def _without_senses(nodes: Nodes) -> list[Node]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from exact_mssp.syntax import shapes
 from exact_mssp.syntax.tex.tokens import Span
-from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, descendants
+from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, descendants, has
 
 
 def with_full_marks(nodes: Nodes, index: str = "") -> list[Node]:
@@ -23,6 +23,23 @@ def with_full_marks(nodes: Nodes, index: str = "") -> list[Node]:
                 node._replace(children=node.children and with_full_marks(node.children, index))
             )
     return found
+
+
+def with_the_others_given(nodes: Nodes) -> list[Node]:
+    """A rule for z_i whose counts have the mark -i is given z_{-i}, whatever else it is given."""
+    is_a_chance = len(nodes) > 1 and nodes[1].kind is Kind.BRACKETS and not has(nodes[:1], Kind.BAR)
+    left = nodes[1].children if is_a_chance else nodes
+    bar = next((place for place, x in enumerate(left) if x.kind is Kind.BAR), None)
+    index = shapes.lone(left[0].children, Kind.NAME) if bar else None
+    if not bar or not index or left[0].kind is not Kind.NAME or left_out_index(nodes):
+        return [*nodes]
+    scripts = (x for node in descendants(nodes) for x in shapes.items(node.children))
+    if all(_index_in(script) != index.text for script in scripts):
+        return [*nodes]
+    draw, comma = left[0], Node(Kind.SEPARATOR, ",", left[bar].span)
+    others = draw._replace(children=[Node(Kind.SIGN, "-", draw.span), index])
+    whole = [*left[: bar + 1], others, comma, *left[bar + 1 :]]
+    return [nodes[0], nodes[1]._replace(children=whole), *nodes[2:]] if is_a_chance else whole
 
 
 def left_out_index(nodes: Nodes) -> str | None:

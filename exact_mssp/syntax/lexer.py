@@ -27,8 +27,8 @@ _EARLY_POWER = re.compile(r"\^([0-9])(?=_)")
 _STANDARD_DEVIATION = re.compile(r"sd *[(\[] *[A-Z]")
 _STARS = ("*", r"\ast", r"\star")
 _MOST_OPEN_INTEGRALS = 4
-# What may stand over an = that is still one, as in a definition or a numbered step.
-_LABEL_OF_EQUALS = re.compile(r"|def\.?|\\Delta|\\triangle|\(\w+\)")
+# What may stand over an = that is still one, as in a definition, a numbered step, or laws.
+_LABEL_OF_EQUALS = re.compile(r"|d|\\mathcalD|def\.?|\\Delta|\\triangle|\(\w+\)")
 
 
 def lex(nodes: Nodes, names: Collection[str] | None, is_latex: bool) -> list[Node]:
@@ -166,7 +166,7 @@ class _Lexer:
 
     def _relation(self, node: Node, text: str) -> Node:
         """Of what stands over or under it, only a limit such as n → ∞ is kept."""
-        label = letters_of(node.children).replace(" ", "")
+        label = letters_of(node.children).replace(" ", "").strip("{")
         if text == "==" and not _LABEL_OF_EQUALS.fullmatch(label):
             raise node.error(f"only an equality can be checked, and = with {label} is not one")
         arrows = [spelling for spelling, (_, sign) in notation.SIGNS.items() if sign == "→"]

@@ -52,7 +52,8 @@ def _value(reader: Grammar, nodes: Nodes, sign_before: str) -> sympy.Expr:
     if sign_before in ("==", "→") and shapes.lone(nodes, Kind.NAME, "oo"):
         reader.doubt(nodes[0], "infinity can only be a limit of an integral or a sum")
         return sympy.oo
-    if sign_before in ("~", "→") and (law := chances.read_law(reader, nodes)):
+    law = chances.read_law(reader, nodes) if sign_before == "→" else None
+    if law := chances.read_mixture(reader, nodes) if sign_before == "~" else law:
         reader.doubt(nodes[0], "a law stands where a value is expected")
         reader.check_names()
         return law

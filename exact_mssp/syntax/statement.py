@@ -11,11 +11,18 @@ import sympy
 from exact_mssp.errors import FormulaError
 from exact_mssp.syntax import shapes, where, words
 from exact_mssp.syntax.approaches import check_is_exact, with_plain_arrows
-from exact_mssp.syntax.chances import at_the_probability
+from exact_mssp.syntax.chances import at_the_probability, is_a_density_of_a_law
 from exact_mssp.syntax.clauses import Clause, clauses_of
+from exact_mssp.syntax.densities import Densities
 from exact_mssp.syntax.formula import Passage
 from exact_mssp.syntax.grammar import Grammar
-from exact_mssp.syntax.left_out import as_a_number, left_out_index, with_full_marks, without_marks
+from exact_mssp.syntax.left_out import (
+    as_a_number,
+    left_out_index,
+    with_full_marks,
+    with_the_others_given,
+    without_marks,
+)
 from exact_mssp.syntax.lists import read_list
 from exact_mssp.syntax.notation import INEQUALITIES
 from exact_mssp.syntax.sides import Side, read_side
@@ -106,6 +113,7 @@ def _clauses(
     nodes = passage.nodes(names)
     if any(shapes.lone(node.children, Kind.SIGN, "-") for node in descendants(nodes)):
         nodes = with_full_marks(nodes)
+    nodes = with_the_others_given(nodes)
     if index := left_out_index(nodes):
         vocabulary.left_out, nodes = index, without_marks(nodes, index)
         vocabulary.left_out_as_a_number = as_a_number(nodes, index)
@@ -205,6 +213,8 @@ def _is_a_tuple(value: sympy.Expr) -> bool:
 
 def _read_chain(nodes: Nodes, vocabulary: Vocabulary) -> Statement:
     runs, signs = sides_and_signs(nodes)
+    if len(runs) == 2 and signs[0].text in ("==", "∝", "~") and vocabulary.choices is not None:
+        runs, signs = _as_a_conditional(runs, signs[0], vocabulary)
     before = ["", *(sign.text for sign in signs)]
     sides = [read_side(Grammar(vocabulary), run, sign) for run, sign in zip(runs, before)]
     for sign in signs:
@@ -216,6 +226,27 @@ def _read_chain(nodes: Nodes, vocabulary: Vocabulary) -> Statement:
         for x in read_conditions(label.children, vocabulary)
     ]
     return Statement(tuple(sides), tuple(signs), tuple(limits), span_of(nodes))
+
+
+def _as_a_conditional(
+    runs: list[list[Node]], sign: Node, vocabulary: Vocabulary
+) -> tuple[list[list[Node]], list[Node]]:
+    """p(x | y) = Dir(a) says that x | y ~ Dir(a). A rule is left with its weights alone."""
+    left, right = runs
+    is_a_chance = len(left) == 2 and words.OPERATORS.get(left[0].base) == "P"
+    if (is_a_chance or has(left, Kind.BAR)) and is_a_density_of_a_law(right):
+        return [[*left[1].children] if is_a_chance else left, right], [sign._replace(text="~")]
+    densities = Densities(left)
+    weights = densities.taken_from(right)
+    if not densities.data:
+        return runs, [sign]
+    vocabulary.data_of_densities += densities.data
+    ways = (
+        " its weights are proportional to the chances",
+        "its weights are the chances before the data",
+    )
+    own = "∝" if not vocabulary.choose(sign, "", *ways) else "==" if is_a_chance else "~"
+    return [densities.left_side(weights), weights], [sign._replace(text=own)]
 
 
 def sides_and_signs(nodes: Nodes) -> tuple[list[list[Node]], list[Node]]:

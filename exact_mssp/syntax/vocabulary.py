@@ -50,6 +50,8 @@ class Vocabulary:
     # The i of a statement that is given z_{-i}, and where it is computed with, if it is.
     left_out: str | None = None
     left_out_as_a_number: Span | None = None
+    # The letters of the data in the densities that were taken out of a rule.
+    data_of_densities: list[Node] = field(default_factory=list)
     # What reading has met so far.
     used_clauses: set[Span] = field(default_factory=set)
     places: dict[str, Span] = field(default_factory=dict)

@@ -33,7 +33,7 @@ LAWS = {
         "Binomial": "Binomial Binom Bin",
         "Normal": "N Ncal Normal",
         "Poisson": "Poisson Pois Poi Po",
-        "Gamma": "Gamma Ga",
+        "Gamma": "Gamma Ga Gam Gcal",
     }.items()
     for spelling in spellings.split()
 }
@@ -73,7 +73,13 @@ _PLAIN_WORDS = """
     value label atom color colour dish customer observation draw point data
 """
 _PLURALS = ("types", "tables", "clusters", "blocks", "classes", "components", "groups")
+_THE_REST = ("rest", "others", "allelse", "everythingelse", "...", "·", ".", "-")
 PROBABILITY_WORDS = (("w.p.",), ("wp",), ("with", "probability"), ("with", "prob"), ("w", "p"))
+
+
+def is_the_rest(text: str) -> bool:
+    """Whether the letters after a bar, run together, stand for all else."""
+    return text.lower().removeprefix("the") in _THE_REST
 
 
 def phrase_meaning(words: list[str]) -> str | None:

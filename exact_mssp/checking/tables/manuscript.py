@@ -20,7 +20,7 @@ from exact_mssp.checking.verdict import Verdict, weakest
 from exact_mssp.checking.vocabulary import vocabulary, with_notation
 from exact_mssp.errors import FormulaError, InputError, MSSPError, OverrunError
 from exact_mssp.frozen import Value
-from exact_mssp.meaning.claims.readings import readings_of
+from exact_mssp.meaning.readings import readings_of
 from exact_mssp.models.catalogue import assign_where_known
 from exact_mssp.models.process import Process
 from exact_mssp.printing.sheet import Displayed, Sheet

@@ -18,7 +18,7 @@ from exact_mssp.terms.discrete import Indicator
 from exact_mssp.terms.random import InSet, Label, Random, SpeciesCount
 from exact_mssp.terms.written import Comparison, Letter, Listed, Run, Words
 
-DATA = Words("data", [])
+DATA, REST = Words("data", []), Words("rest", [])
 _SIGNS = ("==", "!=", "<", "<=", ">", ">=")
 
 
@@ -185,7 +185,7 @@ def conditions(context: Context, given: Sequence[Any], subjects: Sequence[Any]) 
         elif context.is_observation(item) and not is_in_bold(item):
             label = context.observation(item)
             singles.setdefault(int(label.group), set()).add(label.index)
-        elif item == DATA:
+        elif item in (DATA, REST):
             has_data = True
         elif isinstance(item, (Comparison, Words)):
             events.append(item)

@@ -15,7 +15,7 @@ from exact_mssp.meaning.roles import Role, Shape
 from exact_mssp.meaning.scope import Scope
 from exact_mssp.quantities.construction import Latent
 from exact_mssp.terms.discrete import ALL
-from exact_mssp.terms.written import EVERY, Comparison, Given, Letter, Operator, Run
+from exact_mssp.terms.written import EVERY, Comparison, Given, Letter, Operator, Run, Words
 
 COUNTS = (Role.FREQUENCY, Role.GROUP_SIZE)
 LATENT_ROLES = {Latent.SEATING: Role.TABLE_COUNT, Latent.SOURCES: Role.SOURCE}
@@ -34,8 +34,10 @@ def name_in(written: Any) -> Any:
 
 
 def left_out_mark(sides: Sequence[Any]) -> sympy.Expr | None:
-    """The -ji of a z^{-ji} that stands after a bar. It is read as a power."""
-    given = (x for part in sympy.Tuple(*sides).atoms(Operator, Given) for x in part.given)
+    """The -ji of a z^{-ji} that stands after a bar, or beside the rest. It is read as a power."""
+    given = [x for part in sympy.Tuple(*sides).atoms(Operator, Given) for x in part.given]
+    if Words("rest", []) in given:
+        given = [x for x in sympy.Tuple(*sides).atoms(sympy.Pow) if isinstance(x.base, Letter)]
     marks = (x.exp for x in given if x.is_Pow and (-x.exp).is_Mul)
     return next((x for x in marks if all(y.is_Symbol for y in (-x).args)), None)
 

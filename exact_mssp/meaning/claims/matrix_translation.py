@@ -139,7 +139,9 @@ class MatrixTranslation(Translation):
     def _take(self, given: Sequence[Any], allows_weights: bool = False) -> None:
         for item in given:
             is_a_parameter = self._is_a_parameter(item) or self._is_the_fixed_base(item)
-            if item == events.DATA:
+            if item == events.REST and self._letters.latent:
+                self._use_the_latent_state()
+            if item in (events.DATA, events.REST):
                 continue
             if self._is_latent(item):
                 self._use_the_latent_state()
@@ -222,7 +224,7 @@ class MatrixTranslation(Translation):
         if all(map(self._is_a_parameter, given)):
             return operators.prior(self, letters)
         self._take(given)
-        is_whole = any(self._is_latent(x) and is_in_bold(x) for x in given)
+        is_whole = any(x == events.REST or (self._is_latent(x) and is_in_bold(x)) for x in given)
         has_discounts = any(getattr(x, "discount", 0) != 0 for x in self.process.all_parts())
         if self.latent and has_discounts and not is_whole:
             self.guess = "only a part of the latent state may be given"
@@ -236,7 +238,7 @@ class MatrixTranslation(Translation):
             if written.sign != "==" or not written.right.is_Symbol:
                 raise self.error("give the entry a letter for its value, as in m_{jk} = m")
             self._meanings[written.right] = self._entry
-        if not any(map(self._is_latent, given)) and not self._has_base_weights:
+        if not (any(map(self._is_latent, given)) or self._has_base_weights or events.REST in given):
             self.guess = "the other entries may not be given"
         self.note("all other entries are given")
         return random.EntryChance(*self._entry.indices, [BASE_WEIGHT] * self._has_base_weights)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import sympy
 
@@ -32,11 +33,11 @@ from exact_mssp.meaning.roles import BY_CONVENTION, DRAWS, Binding, Role, Shape,
 from exact_mssp.meaning.scope import Scope
 from exact_mssp.models.process import Process
 from exact_mssp.statements.claim import Claim
+from exact_mssp.statements.joint.conditional import Conditional
 from exact_mssp.statements.wording import Spelling, sentence
-from exact_mssp.syntax.choices import Choices, every_way
-from exact_mssp.syntax.formula import Passage
-from exact_mssp.syntax.statement import Display, first_problem, read_display
-from exact_mssp.syntax.vocabulary import Definition, Vocabulary
+from exact_mssp.syntax.choices import Choices
+from exact_mssp.syntax.statement import Display, first_problem
+from exact_mssp.syntax.tex.tokens import Span
 from exact_mssp.terms import random
 
 _LONGEST_READING = 300
@@ -70,6 +71,19 @@ class Reading:
     guess: str
     names_groups: bool
     is_of_one_level: bool = False
+    # One about the joint law has these in place of claims. It is shown as it is `written`, and
+    # `rests_on` the lines that draw its parameters and auxiliary variables.
+    conditionals: Sequence[Conditional] = ()
+    written: str = ""
+    rests_on: Sequence[Span] = ()
+
+    def with_caveat(self, caveat: str) -> Reading:
+        def marked(each: Any) -> Any:
+            return replace(each, caveat="; ".join(filter(None, [each.caveat, caveat])))
+
+        return replace(
+            self, claims=[*map(marked, self.claims)], conditionals=[*map(marked, self.conditionals)]
+        )
 
     @property
     def spelling(self) -> Spelling:
@@ -98,34 +112,12 @@ class Reading:
             for x in self.bindings
             if not x.is_its_own_value or (names_conventions and x.source is Source.CONVENTION)
         ]
-        parts = [", and ".join(shown), *letters, *self.assumptions, *self.notes]
+        parts = [self.written or ", and ".join(shown), *letters, *self.assumptions, *self.notes]
         return "; ".join(dict.fromkeys(parts))
 
 
-def readings_of(
-    process: Process,
-    passage: Passage,
-    where: Sequence[Passage] = (),
-    notation: Mapping[str, sympy.Expr] | None = None,
-    notes: Sequence[Definition] = (),
-) -> list[Reading]:
-    """Return those of a statement that stands alone, the most usual first.
-
-    `notation` fixes some letters, and `notes` may define others.
-    """
-    scope = Scope.of(process, notation)
-
-    def read(choices: Choices) -> list[Reading]:
-        vocabulary = Vocabulary.of_statements([*own_names(process, 2), *(notation or ())], choices)
-        vocabulary.definitions += notes
-        return readings_in(scope, read_display(passage, vocabulary, where), choices)
-
-    return [reading for each in every_way(read) for reading in each]
-
-
-def readings_in(scope: Scope, display: Display, choices: Choices) -> list[Reading]:
+def claim_readings(scope: Scope, display: Display, choices: Choices) -> list[Reading]:
     """Its letters show whether it is about a count matrix, the whole process, or one level."""
-    _check_can_be_read(scope, display)
     errors: dict[object, InputError] = {}
     for way in (_of_a_matrix, _of_the_whole, _of_one_level):
         try:
@@ -137,7 +129,7 @@ def readings_in(scope: Scope, display: Display, choices: Choices) -> list[Readin
     raise errors.get(_of_a_matrix) or [*errors.values()][-1]
 
 
-def _check_can_be_read(scope: Scope, display: Display) -> None:
+def check_can_be_read(scope: Scope, display: Display) -> None:
     for statement in display.statements:
         if problem := first_problem(statement):
             raise problem

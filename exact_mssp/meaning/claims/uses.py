@@ -145,6 +145,7 @@ def _conditioned_observations(scope: Scope, part: Operator | Given) -> Iterator[
         if is_left_out(item) or is_like_the_subject or is_listed:
             yield item
     has_data = any(isinstance(x, Run) or is_in_bold(x) or base_of(x) == "data" for x in part.given)
+    has_data |= Words("rest", []) in part.given
     if isinstance(part, Given) and not part.subject.has(Call) and part.given:
         yield from subjects if has_data else ()
     elif isinstance(part, Operator) and part.name == "Cor":

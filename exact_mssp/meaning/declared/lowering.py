@@ -11,6 +11,7 @@ from exact_mssp.errors import InputError
 from exact_mssp.meaning import conventions, roles
 from exact_mssp.meaning.conventions import PROCESSES, WITH_A_DENSITY, Family
 from exact_mssp.meaning.declared.fixed_base import FixedBase, is_a_point_mass
+from exact_mssp.meaning.declared.joint_model import JointModel, JointOnly, joint_law_of
 from exact_mssp.meaning.declared.measures import (
     Atoms,
     Chosen,
@@ -28,10 +29,11 @@ from exact_mssp.meaning.declared.random_names import (
     factor_names,
     point_masses,
 )
-from exact_mssp.meaning.declared.weights import is_made_of_sticks, made_from, weight_law
+from exact_mssp.meaning.declared.weights import is_made_of_sticks, made_from, stick_of, weight_law
 from exact_mssp.meaning.roles import Binding, Role, Shape
 from exact_mssp.models.pitman_yor import DP
 from exact_mssp.models.process import Process
+from exact_mssp.statements.joint.conditional import STICKS, WEIGHTS
 from exact_mssp.syntax.declarations import DOTS, Declaration, Declarations, read_declarations
 from exact_mssp.syntax.tex.tokens import Span
 from exact_mssp.terms.written import EVERY, Law, Letter
@@ -64,6 +66,7 @@ def lowered(declarations: Declarations, known: Mapping[Shape, Role]) -> Process:
             raise InputError("the discount of PY is first in one place and second in another")
         model = _DeclaredModel(table, Parameters(table, known, is_discount_second=True))
     object.__setattr__(model.process, "declared", model.bindings())
+    object.__setattr__(model.process, "joint_model", model.joint_model)
     return model.process
 
 
@@ -74,8 +77,32 @@ class _DeclaredModel:
         self._base = FixedBase(table)
         # The letters that are Ferguson's measures, whose total mass is the concentration.
         self._masses: set[Name | None] = set()
+        # Why the declarations give no process, though they may give a joint law.
+        self._lacking: JointOnly | None = None
         groups = [*dict.fromkeys(map(self._group, self._random.last))]
-        self.process: Process = parameters.given_to(process_of(groups))
+        self.joint_model = self._joint_model(groups)
+        if self._lacking is None:
+            self.process: Process = parameters.given_to(process_of(groups))
+        elif self.joint_model is None:
+            raise InputError(self._lacking.problem)
+        else:
+            is_one = self.joint_model.law.is_of_one_group
+            self.process = JointOnly(self._lacking.problem, table.text, is_one)
+
+    def _joint_model(self, groups: Sequence[Source]) -> JointModel | None:
+        if len(groups) > 1 or (law := joint_law_of(groups[0])) is None:
+            return None
+        lines, is_random = self._table.lines, self._random.is_random
+        values = {sympy.Symbol(str(x)): y.value for x, y in lines.items() if y.value.is_number}
+        letters = {x.base: WEIGHTS for x in lines if self._random.is_a_vector_of_weights(x)}
+        sticks = (stick_of(line) for line in lines.values() if is_made_of_sticks(line))
+        letters |= {stick.base: STICKS for stick in sticks if stick}
+        of_groups = {x.base for x in lines if x.base in letters and x.indices and law.groups}
+        draws = [
+            y for x, y in lines.items() if y.is_drawn and not is_random(x) and x.base not in letters
+        ]
+        has_labels = bool(letters) and any(map(self._random.is_a_draw, self._random.last))
+        return JointModel(law.with_values(values), letters, frozenset(of_groups), has_labels, draws)
 
     def bindings(self) -> tuple[Binding, ...]:
         found = [*self._random.bindings(self.process.is_one_measure)]
@@ -229,7 +256,8 @@ class _DeclaredModel:
                 f"no construction puts the same weights {name} on different atoms"
             )
         law = weight_law(line, length, self._table, self._parameters)
-        return Drawn(name, law.alone, atoms, law.on_common_atoms)
+        self._lacking = law.alone if isinstance(law.alone, JointOnly) else self._lacking
+        return Drawn(name, law.alone, atoms, law.on_common_atoms, law.numbered)
 
     def _parent_weights(self, line: Declaration) -> tuple[sympy.Expr, Name] | None:
         """Dirichlet(a w), or Dirichlet(a w_1, ..., a w_K), is a DP whose base is w."""

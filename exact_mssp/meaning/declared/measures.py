@@ -20,6 +20,7 @@ from exact_mssp.models.independent import Independent
 from exact_mssp.models.nested import Nested
 from exact_mssp.models.one_group import OneGroup
 from exact_mssp.models.process import Process
+from exact_mssp.statements.joint.weights import Weights
 
 
 @dataclass(frozen=True)
@@ -40,13 +41,14 @@ class Drawn:
     """A measure whose weights have the EPPF of `law`, and whose atoms come from its `base`.
 
     Weights that are declared by themselves have an order. Several such on one sequence of atoms
-    are then the process `on_common_atoms`.
+    are then the process `on_common_atoms`. Finitely many have the law `numbered`.
     """
 
     name: Name
     law: Process
     base: Source | Atoms
     on_common_atoms: Process | None = None
+    numbered: Weights | None = None
 
 
 @dataclass(frozen=True)

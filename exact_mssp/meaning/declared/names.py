@@ -78,10 +78,20 @@ class Table:
         for name in [*self.lines]:
             self._split_among_members(name)
 
+    @property
+    def text(self) -> str:
+        return "; ".join(dict.fromkeys(line.span.text for line in self.lines.values()))
+
     def _add(self, line: Declaration) -> Name:
         if (name := Name.of(line.name)) is None:
             raise line.span.error("a declaration starts with the one name that it declares")
-        if any(_shape(name) == _shape(other) for other in self.lines):
+        is_a_last_stick = not line.is_drawn and line.value == 1
+        others = (
+            x
+            for x, own in self.lines.items()
+            if is_a_last_stick == (not own.is_drawn and own.value == 1)
+        )
+        if name in self.lines or any(_shape(name) == _shape(other) for other in others):
             raise line.span.error(f"{name} is declared twice, so its law is not known")
         self.lines[name] = line
         return name
@@ -137,7 +147,14 @@ class Table:
     def declared_as(self, name: Name) -> Name | None:
         """Return the name in the table that covers it: its own, or that of its family."""
         fitting = [own for own in self.lines if self._covers(own, name)]
-        return max(fitting, key=lambda own: sum(x.is_Integer for x in own.indices), default=None)
+        drawn = [own for own in fitting if self.lines[own].is_drawn or own == name]
+
+        def numbers(own: Name) -> int:
+            return sum(index.is_Integer for index in own.indices)
+
+        return max(
+            [x for x in fitting if numbers(x)] or drawn or fitting, key=numbers, default=None
+        )
 
     def line(self, name: Name) -> Declaration | None:
         """Return its declaration, with its own indices in place of those of its family."""

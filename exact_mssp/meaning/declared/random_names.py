@@ -184,6 +184,9 @@ class RandomNames:
         is_shared = all(index.is_Integer for base in bases for index in base.indices)
         return bases if law_of(line.value) in PROCESSES and is_shared else []
 
+    def is_a_vector_of_weights(self, name: Name) -> bool:
+        return self.is_a_measure(name) and self._is_of_weights(name)
+
     def _is_of_weights(self, name: Name) -> bool:
         line = self._table.line(name)
         assert line is not None

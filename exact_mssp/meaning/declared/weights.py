@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import sympy
 
 from exact_mssp.meaning.conventions import Family, is_possible, is_usual
+from exact_mssp.meaning.declared.joint_model import JointOnly
 from exact_mssp.meaning.declared.names import Name, Table, law_of
 from exact_mssp.meaning.declared.parameters import Parameters
 from exact_mssp.meaning.roles import Role, Shape
@@ -18,17 +20,26 @@ from exact_mssp.models.process import Process
 from exact_mssp.models.shared_dirichlet import SharedDirichlet
 from exact_mssp.models.splits import BetaSplit
 from exact_mssp.models.sticks import Sticks
+from exact_mssp.statements.joint import weights as joint
+from exact_mssp.statements.joint.weights import NUMBER, Dirichlet, Weights
 from exact_mssp.syntax.declarations import DOTS, Declaration
+from exact_mssp.terms.discrete import Entry
 from exact_mssp.terms.written import Letter
 
-_STICK = sympy.Dummy("k")
+_STICK, _ANY_NUMBER = sympy.Dummy("k"), sympy.Dummy("K")
+_NEEDS_A_NUMBER = "give these weights one number, as in (w_1, ..., w_K) ~ Dir(a, ..., a)"
+_NEEDS_EQUAL_SHAPES = "a Dirichlet law is understood if its parameters are all equal"
 
 
 class WeightLaw(NamedTuple):
-    """The process of one such vector, and of several on the same atoms if there is one."""
+    """The process of one such vector, and of several on the same atoms if there is one.
+
+    Finitely many weights have the law `numbered`.
+    """
 
     alone: Process
     on_common_atoms: Process | None
+    numbered: Weights | None = None
 
 
 def weight_law(
@@ -64,9 +75,11 @@ def _symmetric_dirichlet(
     line: Declaration, length: sympy.Expr | None, parameters: Parameters
 ) -> WeightLaw:
     written, (lengths,) = line.value.arguments, line.value.args[2:]
+    if unlike := _with_unlike_shapes(written):
+        return WeightLaw(JointOnly(_NEEDS_EQUAL_SHAPES), None, unlike)
     entries = {parameters.formula(each, line.span) for each in written if each != DOTS}
     if len(entries) != 1:
-        raise line.span.error("a Dirichlet law is understood if its parameters are all equal")
+        raise line.span.error(_NEEDS_EQUAL_SHAPES)
     share = entries.pop()
     listed = [sympy.Integer(len(written))] if DOTS not in written and len(written) > 1 else []
     stated = [x for x in (length, line.length, *lengths, *listed) if x is not None]
@@ -74,13 +87,25 @@ def _symmetric_dirichlet(
     below = Shape(str(sympy.denom(share)))
     if not counts and any(test(below, Role.WHOLE_NUMBER) for test in (is_usual, is_possible)):
         counts = {sympy.denom(share)}
+    if not counts:
+        return WeightLaw(JointOnly(_NEEDS_A_NUMBER), None, Dirichlet(share, _ANY_NUMBER))
     if len(counts) != 1:
-        raise line.span.error(
-            "give these weights one number, as in (w_1, ..., w_K) ~ Dir(a, ..., a)"
-        )
+        raise line.span.error(_NEEDS_A_NUMBER)
     count = counts.pop()
     several = SharedDirichlet(categories=count, concentration=share)
-    return WeightLaw(DM(categories=count, concentration=share), _unless_per_group(several))
+    alone = DM(categories=count, concentration=share)
+    return WeightLaw(alone, _unless_per_group(several), Dirichlet(share, count))
+
+
+def _with_unlike_shapes(written: Sequence[sympy.Expr]) -> Dirichlet | None:
+    """Return the law Dir(a_1, ..., a_K), or Dir(a) for a vector a in bold."""
+    first, last = Name.of(written[0]), Name.of(written[-1])
+    if len(written) == 1 and first and "bold" in str(written[0]) and not first.indices:
+        return Dirichlet(Entry(first.base, NUMBER), _ANY_NUMBER)
+    if DOTS not in written or not first or not last or first.base != last.base:
+        return None
+    is_a_run = first.indices == (1,) and len(last.indices) == 1
+    return Dirichlet(Entry(first.base, NUMBER), last.indices[0]) if is_a_run else None
 
 
 def _of_sticks(
@@ -114,9 +139,15 @@ def _of_sticks(
     ends = {length, weighed.last, last if last == broken.last + 1 else broken.last}
     for end in ends - {None, sympy.oo, last}:
         raise line.span.error(f"{end} sticks do not total 1 unless the last is set to 1")
+    numbered = None if last is None else joint.Sticks(a, b + growth * NUMBER, last)
+    if last is not None and (growth != 0 or not last.is_Integer):
+        problem = "the last stick must have a number, and the others one law"
+        return WeightLaw(JointOnly(problem), None, numbered)
     if growth == 0:
-        return _of_equal_sticks(a, b, last)
-    if sympy.expand(a + growth) != 1 or last is not None:
+        return _of_equal_sticks(a, b, last)._replace(
+            numbered=numbered or (None if a == 1 else joint.Sticks(a, b))
+        )
+    if sympy.expand(a + growth) != 1:
         raise sticks.span.error("no construction has sticks whose laws differ in this way")
     return WeightLaw(PY(discount=growth, concentration=b), None)
 
@@ -171,10 +202,8 @@ def _last_stick(table: Table, stick: Name, place: sympy.Expr) -> sympy.Expr | No
     is_alike = len(name.indices) == len(stick.indices)
     last = name.indices[stick.indices.index(place)] if is_alike else place
     is_for_all = all(x.is_Symbol or x in stick.indices for x in name.without(last).indices)
-    if others or line.value != 1 or not last.is_Integer or not is_for_all:
-        raise line.span.error(
-            "only the last stick may differ: it is 1 in every group, and has a number"
-        )
+    if others or line.value != 1 or not last.is_Atom or last == place or not is_for_all:
+        raise line.span.error("only the last stick may differ: it is 1 in every group")
     return last
 
 

@@ -59,7 +59,7 @@ def lines_in(formula: Formula) -> tuple[list[Declaration], bool]:
 
 def _is_a_posterior(line: Declaration) -> bool:
     """A law that is given more than its own arguments, or has atoms at the data, is a claim."""
-    if not line.is_drawn:
+    if not line.is_drawn or law_of(line.value) in (Family.BETA, Family.BERNOULLI):
         return False
     used = {name.base for name in names_in(line.value)}
     sums = sympy.Tuple(*line.value.atoms(sympy.Add)) if law_of(line.value) in PROCESSES else ()
@@ -116,8 +116,11 @@ class DeclaredLines:
         self.lines: dict[Shape, Declaration] = dict(lines or {})
 
     def add(self, line: Declaration) -> None:
-        self.lines.pop(name_of(line).shape, None)
-        self.lines[name_of(line).shape] = line
+        name = name_of(line).shape
+        if not line.is_drawn and line.value == 1 and None in name.indices:  # As in v_N = 1.
+            name = name._replace(indices=("last",))
+        self.lines.pop(name, None)
+        self.lines[name] = line
 
     def forget_measures(self) -> None:
         self.lines = {x: line for x, line in self.lines.items() if not self.is_a_measure(x)}

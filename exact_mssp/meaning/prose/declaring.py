@@ -55,6 +55,7 @@ class Declarer:
         self._letters, self._models, self.lines = letters, models, DeclaredLines()
         self._declared_in: dict[Shape, Sentence] = {}
         self._section = 0
+        self._section_with_atoms: int | None = None
 
     def model_of(
         self,
@@ -66,8 +67,22 @@ class Declarer:
     ) -> Model | None:
         """Return the one that the sentence sets up, if any. It `is_unread` if it is only partly."""
         named = [x for x in mentions if x.stance is not Stance.ASIDE]
+        model = self._model_of(sentence, named, lines, described, is_unread)
         if self._gives_the_base_atoms(sentence, described):
-            return Model.unknown("the base measure may have atoms", sentence.span)
+            self._section_with_atoms = self._letters.section
+            chosen = (self._models.model_for(x, sentence.span) for x in named)
+            model = model or next(chosen, self._models.established)
+        has_atoms = self._section_with_atoms == self._letters.section
+        return replace(model, base_has_atoms=True) if model and has_atoms else model
+
+    def _model_of(
+        self,
+        sentence: Sentence,
+        named: Sequence[Mention],
+        lines: Sequence[Declaration],
+        described: Sequence[Binding],
+        is_unread: bool,
+    ) -> Model | None:
         latest, problem = self._take_in(sentence, named, lines)
         if is_unread or any(map(self._has_an_unknown_law, lines)):
             problem = "a random measure is declared in a way that is not understood"

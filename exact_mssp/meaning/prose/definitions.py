@@ -236,7 +236,7 @@ def _binding(name: Any, role: Role, sentence: Sentence, **more: Any) -> Binding:
 
 
 def uses_in(sentence: Sentence, scope: Scope) -> Iterator[Binding]:
-    """Yield the size that "n draws", n = Σ n_j or X_1, ..., X_n shows."""
+    """Yield the size that "n draws", n = Σ n_j, i = 1, ..., n or X_1, ..., X_n shows."""
     for mark in sentence.marks():
         formula, sizes = sentence.formulas[mark[0]], []
         if _SO_MANY.match(sentence.text, mark.end()):
@@ -247,6 +247,8 @@ def uses_in(sentence: Sentence, scope: Scope) -> Iterator[Binding]:
             ]
         elif formula.tokens[1:3] == ["=", "sum"]:
             sizes = [x for x in formula.subjects if scope.has(x, Role.SIZE)]
+        elif formula.tokens[:3] == ["i", "=", "1"]:
+            sizes = [x.right for x in formula.conditions if scope.has(x.right, Role.SIZE)]
         elif any("dots" in token for token in formula.tokens):
             runs = (x for x in formula.subjects if isinstance(x, Run) and x.first == 1)
             sizes = [x.last for x in runs if scope.has(x.item, *DRAWS)]

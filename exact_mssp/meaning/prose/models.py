@@ -53,6 +53,7 @@ class Model:
     is_stated: bool = False
     doubt: Doubt | None = None
     names: Collection[str] = ()
+    base_has_atoms: bool = False
 
     @classmethod
     def stated(cls, label: str, process: Process, span: Span | None = None) -> Model:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from exact_mssp.meaning.declared.posteriors import is_a_claim, letters_of_a_posterior
 from exact_mssp.meaning.prose import definitions
 from exact_mssp.meaning.prose.assumptions import Assumptions
 from exact_mssp.meaning.prose.conditions import Surroundings, surroundings_of
@@ -20,6 +21,7 @@ from exact_mssp.meaning.prose.model_names import Mention, mentions_in
 from exact_mssp.meaning.prose.models import Model, ModelsInForce
 from exact_mssp.meaning.prose.sentences import FORMULA, Formula, Sentence
 from exact_mssp.meaning.roles import Role
+from exact_mssp.syntax.declarations import Declaration
 from exact_mssp.syntax.tex.tokens import Span
 from exact_mssp.terms.written import Comparison
 
@@ -114,7 +116,7 @@ class Narration:
         understood = [x for x in descriptions if x.binding.role is not Role.UNKNOWN]
         letters.describe(understood, set())
         found = [lines_in(formula) for formula in formulas]
-        lines = [line for own, _ in found for line in own]
+        lines, posteriors = self._declarations_among([line for own, _ in found for line in own])
         for line in lines:
             letters.bind(roles_in(line, letters.so_far))
         described, is_unread = [x.binding for x in descriptions], any(x for _, x in found)
@@ -124,8 +126,24 @@ class Narration:
         settled |= {x.name for x in model.process.declared} if model and model.process else set()
         letters.describe((x for x in descriptions if x not in understood), settled)
         of_the_model = model.lines.lines.values() if model and model.lines else ()
-        declared = {x.span for x in lines if draws_a_measure(x) or x in of_the_model}
+        declared = {x.span for x in lines if draws_a_measure(x) or x in of_the_model} | posteriors
         return model, declared, {line.span for line in lines if line.is_drawn}
+
+    def _declarations_among(
+        self, lines: Sequence[Declaration]
+    ) -> tuple[list[Declaration], set[Span]]:
+        """Return those that are no claims, and the places that name the parts of a posterior."""
+        posteriors = set()
+        for line in lines:
+            if bindings := letters_of_a_posterior(line, self.letters.so_far):
+                self.letters.bind(bindings)
+                posteriors.add(line.span)
+        scope = self.letters.so_far
+        of_the_rest = {x.name for x in scope.bindings.values() if x.span in posteriors}
+        own = (x for x in lines if x.span not in posteriors and name_of(x).shape not in of_the_rest)
+        return [
+            x for x in own if not is_a_claim(x, scope) and not scope.is_bound(x.name, Role.REST)
+        ], posteriors
 
     def _follow_the_user(self, formula: Formula) -> None:
         if not formula.comments:

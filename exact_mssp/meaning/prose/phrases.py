@@ -101,7 +101,8 @@ _PHRASES = {
     Role.TABLE_COUNT: [
         rf"number of tables {_THAT_ARE}{_OF_A_GROUP} {_THAT_ARE}"
         rf"(?:(?:serving|serve|eating|with|for|labell?ed) {_ONE_SPECIES} )?",
-        rf"number of tables (?:serving|with) {_ONE_SPECIES} {_OF_A_GROUP} ",
+        rf"number of tables {_THAT_ARE}(?:serving|serve|with|for|labell?ed(?: with)?) "
+        rf"{_ONE_SPECIES} (?:{_OF_A_GROUP} )?",
     ],
     Role.GROUP_SPECIES_COUNT: [
         rf"number of {_SPECIES} {_THAT_ARE}{_IN} {_SAMPLE} {_OF_A_GROUP} ",

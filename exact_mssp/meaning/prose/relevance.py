@@ -34,7 +34,11 @@ def why_it_claims_nothing(reading: Reading, process: Process) -> str:
         is_one_measure = claim.process.is_one_measure and not isinstance(claim.process, OneGroup)
         if is_one_measure and reading.names_groups and not reading.is_of_one_level:
             return "it is about groups, but the model has one measure"
-    if reading.guess and (_lacks_the_model(reading, process) or reading.claims[0].relation == "~"):
+    if (
+        reading.claims
+        and reading.guess
+        and (_lacks_the_model(reading, process) or reading.claims[0].relation == "~")
+    ):
         return reading.guess
     return ""
 
@@ -59,6 +63,8 @@ def _lacks_the_model(reading: Reading, process: Process) -> bool:
 def why_it_may_mean_less(reading: Reading, model: Model) -> str:
     """Return why a failure may only show that it is about something else, or "" if it would not."""
     assert model.process is not None
+    if reading.conditionals:
+        return ""
     if _lacks_the_model(reading, model.process):
         return "it has none of the model's parameters, so it may be a target"
     has_groups = not model.process.is_one_measure

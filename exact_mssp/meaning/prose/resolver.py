@@ -10,7 +10,7 @@ import sympy
 
 from exact_mssp.errors import InputError
 from exact_mssp.meaning.claims.assignments import parameters_by_role
-from exact_mssp.meaning.claims.readings import Reading, readings_in
+from exact_mssp.meaning.claims.readings import Reading
 from exact_mssp.meaning.claims.sets import EMPTY_SET, is_about_sets
 from exact_mssp.meaning.claims.uses import sets_in
 from exact_mssp.meaning.declared.names import names_in
@@ -19,6 +19,7 @@ from exact_mssp.meaning.prose.glossary import AS_STATED, Doubt
 from exact_mssp.meaning.prose.models import Model
 from exact_mssp.meaning.prose.narration import Narration, Setting
 from exact_mssp.meaning.prose.relevance import why_it_claims_nothing, why_it_may_mean_less
+from exact_mssp.meaning.readings import readings_in
 from exact_mssp.meaning.roles import DRAWS, Binding, Role, Shape, Source
 from exact_mssp.meaning.scope import Scope
 from exact_mssp.statements.claim import GROWTH
@@ -66,15 +67,20 @@ class Resolver:
         (link,) = place.alone(self._definitions, Choices()).statements
         self._sides = sympy.Tuple(*(side.value for side in link.sides))
         self._letters = {name.shape for name in names_in(self._sides)}
+        self._priors_left_out: list[sympy.Expr] = []
         self._average_over_priors()
 
     def _scope_under(self, model: Model) -> Scope:
         scope = self._narration.letters.scope(model).binding_too(self._own)
-        return replace(scope, varying=frozenset(self._around.varying))
+        own = [*model.lines.lines.values()] if model.lines else []
+        lines = self._narration.declarer.lines.lines.values()
+        draws = [line for line in lines if line.is_drawn and line not in own]
+        varying = frozenset(self._around.varying)
+        return replace(scope, varying=varying, draws=draws, base_has_atoms=model.base_has_atoms)
 
     def _average_over_priors(self) -> None:
         """A statement is given each parameter that it has, and may average over the others."""
-        if (declared := self._model.lines) is None:
+        if (declared := self._model.lines) is None or self._model.base_has_atoms:
             return
         lines = self._narration.declarer.lines.lines
         lacking = {Shape.named(x.name) for x in self._scope.process.symbols()} - self._letters
@@ -84,7 +90,7 @@ class Resolver:
             self._model = self._model.with_process(process)
             self._scope = self._scope_under(self._model)
         else:
-            self._doubts += [Doubt(f"it may average over the prior of {x.name}") for x in priors]
+            self._priors_left_out = [x.name for x in priors]
 
     def assertion(self) -> Assertion:
         sure, unsure = self._sure_conditions(), self._relevant(self._around.others)
@@ -95,7 +101,9 @@ class Resolver:
             self._doubts.append(_UNREAD_CONDITION)
         if reason := why_it_claims_nothing(readings[0], self._scope.process):
             raise InputError(reason)
-        if self._around.ranks_the_weights and readings[0].claims[0].sides.has(random.StickWeight):
+        if self._around.ranks_the_weights and any(
+            x.sides.has(random.StickWeight) for x in readings[0].claims
+        ):
             raise InputError("the text may have put the weights in order of size")
         if self._is_given_an_event_in_words():
             raise InputError("the words give it an event; put that after a bar")
@@ -122,7 +130,11 @@ class Resolver:
         distinct: dict[Any, Reading] = {}  # A choice may be about another link of the chain.
         for readings in every_way(read, settled=self._setting.notation):
             for reading in readings:
-                distinct.setdefault(tuple(claim.sides for claim in reading.claims), reading)
+                stated = (
+                    *(x.sides for x in reading.claims),
+                    *(x.key for x in reading.conditionals),
+                )
+                distinct.setdefault(stated, reading)
         return [*distinct.values()]
 
     def _sure_conditions(self) -> list[Comparison]:
@@ -201,17 +213,20 @@ class Resolver:
 
     def _doubts_from_the_words(self, reading: Reading) -> Iterator[str]:
         around, letters = self._around, self._narration.letters
-        is_about_growth = all(claim.relation in GROWTH for claim in reading.claims)
+        is_about_growth = any(claim.relation in GROWTH for claim in reading.claims)
         if words := around.words_that_may_narrow(is_about_growth):
             yield f'the words "{words}" may narrow it, and are not understood'
         if not is_about_growth and any(claim.approaches for claim in reading.claims):
             yield "it may hold only in the limit"
-        has_a_bar = self._has_a_bar()
+        if reading.claims:
+            yield from (f"it may average over the prior of {x}" for x in self._priors_left_out)
+        has_a_bar = self._has_a_bar() or bool(reading.conditionals)
         is_given_more = not all(x is not None and self._is_a_parameter(x) for x in around.given)
         if (is_given_more and not has_a_bar) or any(map(self._is_an_event, around.events)):
             yield "the words give it a condition that it does not have"
         formulas = sympy.Tuple(*(claim.formula for claim in reading.claims))
-        if around.special_case and not all(map(formulas.has, reading.claims[0].process.symbols())):
+        parameters = {x for claim in reading.claims for x in claim.process.symbols()}
+        if around.special_case and not all(map(formulas.has, parameters)):
             yield f'it lacks a parameter, and "{around.special_case}" may be a special case'
         if not has_a_bar and _has_the_data_on_one_side(reading):
             yield "its formula has the data, but it is not given them"

@@ -1,0 +1,1 @@
+"""Gives a conditional its meaning in the joint law that the declarations make."""
