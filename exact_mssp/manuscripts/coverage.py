@@ -28,7 +28,8 @@ _COMMON = (
 )
 _DEFINING_SIGN = re.compile(r":=|=:|\\(?:coloneqq?|triangleq|defeq|equiv)|def")
 _DEFINING_WORDS = re.compile(
-    r"\b(?:let|define[sd]?|defining|denot\w+|put|set|write|writing|where|with)\b[^.;]{0,80}$", re.I
+    r"\b(?:(?:let|defin\w+|denot\w+|put|set|write|writing)\b[^.;]{0,80}|(?:where|with) (?:\$\d+\$,? (?:and )?)*)$",
+    re.I,
 )
 
 
@@ -68,7 +69,8 @@ def letters_in(passage: Passage) -> set[Letter]:
 def is_a_range(formula: Formula) -> bool:
     """Whether it only limits some letters, or gives them numbers."""
     equations = (x for x in formula.conditions if x.sign == "==")
-    return bool(formula.conditions) and all(x.right.is_number for x in equations)
+    is_one = bool(formula.conditions or formula.ranges_of_arrays)
+    return is_one and all(x.right.is_number for x in equations)
 
 
 def is_introduced_as_a_definition(passage: Passage, sentence: Sentence, mark: str) -> bool:

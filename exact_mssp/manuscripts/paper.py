@@ -146,7 +146,8 @@ class Paper:
             letters = coverage.letters_in(passage) if may_be_expected else set()
             defines = coverage.is_introduced_as_a_definition(passage, sentence, mark)
             for chain in chains:
-                if defines and any(getattr(x, "lack", None) is Lack.TERM for x in chain.links):
+                only_names = defines or chain is not chains[0]
+                if only_names and any(getattr(x, "lack", None) is Lack.TERM for x in chain.links):
                     self.chains.append(chain)
                     continue
                 if not setting.models:

@@ -63,7 +63,8 @@ def as_letter(reader: Reader, name: Node, upper: list[sympy.Expr] | None = None)
     if len(indices) == 2 and has(indices[1], Kind.COLON):
         return _sliced(reader, name, [reader.value(indices[0], name)], indices[1])
     lower = [_index(reader, index, name) for index in indices]
-    return reader.mention(name, Letter(name.base, name.text, lower, upper or []), start)
+    base = name.base.removesuffix("bar") if ALL in lower else name.base  # A margin may have a bar.
+    return reader.mention(name, Letter(base, name.text, lower, upper or []), start)
 
 
 def _is_label(subscript: Nodes) -> bool:

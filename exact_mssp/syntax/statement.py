@@ -100,7 +100,7 @@ def sort_clauses(
             where.add_definition(vocabulary, where.definition_in(clause.nodes))
         elif _is_a_condition(clause):
             conditions.append(clause)
-            if where.is_a_range(clause.nodes):
+            if where.is_a_range(where.as_inequalities(clause.nodes)):
                 where.add_range(vocabulary, clause.nodes)
         else:
             chains.append(clause.nodes)
@@ -212,7 +212,8 @@ def _is_a_tuple(value: sympy.Expr) -> bool:
 
 
 def _read_chain(nodes: Nodes, vocabulary: Vocabulary) -> Statement:
-    runs, signs = sides_and_signs(nodes)
+    is_of_a_letter = nodes[1:2] and nodes[1].kind is Kind.RELATION and not nodes[0].children
+    runs, signs = sides_and_signs(nodes if is_of_a_letter else where.as_inequalities(nodes))
     if len(runs) == 2 and signs[0].text in ("==", "∝", "~") and vocabulary.choices is not None:
         runs, signs = _as_a_conditional(runs, signs[0], vocabulary)
     before = ["", *(sign.text for sign in signs)]

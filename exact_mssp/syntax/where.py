@@ -15,6 +15,19 @@ def is_a_range(clause: Nodes) -> bool:
     return bool(signs) and (signs[0] in INEQUALITIES or has(clause, Kind.SEPARATOR))
 
 
+def as_inequalities(clause: Nodes) -> Nodes:
+    """Write x ∈ (a, b] as a < x ≤ b, and x ∈ {a, ..., b} as a ≤ x ≤ b."""
+    (left, *others), signs = split_at(clause, Kind.RELATION)
+    group = shapes.lone(others[0], Kind.BRACKETS) if [x.text for x in signs] == ["∈"] else None
+    ends = shapes.items(group.children) if group else []
+    is_a_run = len(ends) == 3 and shapes.lone(ends[1], Kind.DOTS) is not None
+    if not group or not all(ends) or not (is_a_run if group.text == r"\{" else len(ends) == 2):
+        return clause
+    brackets = {"(": "()", "[": "[]", r"\{": "[]"}.get(group.text, group.text)
+    below, above = (signs[0]._replace(text="<=" if x in "[]" else "<") for x in brackets)
+    return [*ends[0], below, *left, above, *ends[-1]]
+
+
 def definition_in(clause: Nodes) -> Definition:
     (head, *bodies), signs = split_at(clause, Kind.RELATION)
     if not signs or signs[0].text != "==" or not (named := _defined_head(head)):
@@ -56,6 +69,7 @@ def add_definition(vocabulary: Vocabulary, new: Definition) -> None:
 
 def add_range(vocabulary: Vocabulary, clause: Nodes) -> None:
     """It serves a sum that gives none. If no sum takes it, it is a condition."""
+    clause = as_inequalities(clause)
     sides = split_at(clause, Kind.RELATION)[0]
     if len(sides) > 3 or not (name := shapes.lone(sides[len(sides) - 2], Kind.NAME)):
         return

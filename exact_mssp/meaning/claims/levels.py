@@ -26,7 +26,7 @@ from exact_mssp.terms.discrete import ALL
 from exact_mssp.terms.written import Call, Comparison, Given, Letter, Operator
 
 _THE_DATA = sympy.Symbol("data")
-_ARRAYS = (*COUNTS, Role.TABLE_COUNT, Role.TABLE_SIZE)
+_ARRAYS = (*COUNTS, Role.BLOCK_SIZE, Role.TABLE_COUNT, Role.TABLE_SIZE)
 _OF_A_FRANCHISE = (*DRAWS, Role.TABLE_INDEX, Role.DISH)
 
 

@@ -72,7 +72,7 @@ def chains_of(
 ) -> Iterator[Chain]:
     """Yield each statement of an equation. Its `own` letters are those that were written for it."""
     try:
-        equation = Equation(passage)
+        equation = Equation(passage, setting.around.ranges)
     except InputError as error:
         unread = _unless_it_declares(Unresolved(error.args[0]), passage.span, setting)
         yield Chain(passage.span, [unread])

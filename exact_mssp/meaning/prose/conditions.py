@@ -14,6 +14,7 @@ from exact_mssp.meaning.prose import phrases
 from exact_mssp.meaning.prose.model_names import without_names
 from exact_mssp.meaning.prose.phrases import any_of
 from exact_mssp.meaning.prose.sentences import FORMULA, Formula, Sentence
+from exact_mssp.syntax.tex.tree import Nodes
 from exact_mssp.terms.written import Comparison
 
 
@@ -96,7 +97,7 @@ class Surroundings:
     `values` are given to letters farther off, each with whether it surely still holds. `denial`
     says why it is not asserted, and `unread` has words that may narrow it too. The words say that
     the `events` happen, and that the names in `given` are given; None there is anything else.
-    `special_case` has words that may give a parameter a value.
+    `special_case` has words that may give a parameter a value. The `ranges` are of arrays.
     """
 
     conditions: list[Comparison] = field(default_factory=list)
@@ -107,6 +108,7 @@ class Surroundings:
     given: list[sympy.Expr | None] = field(default_factory=list)
     events: list[Comparison] = field(default_factory=list)
     values: list[tuple[Comparison, bool]] = field(default_factory=list)
+    ranges: list[Nodes] = field(default_factory=list)
     says_disjoint: bool = False
     special_case: str = ""
     ranks_the_weights: bool = False
@@ -129,6 +131,7 @@ def surroundings_of(sentence: Sentence, mark: str, nearby: str) -> Surroundings:
     found.varying = [x for each in _VARYING.findall(text) for x in sentence.formulas[each].items]
     found.given += [None] * bool(_AFTER_THE_DATA.search(before))
     _add_conditions(found, sentence, before, after)
+    found.ranges = [x for formula in sentence.formulas_in(after) for x in formula.ranges_of_arrays]
     # What follows the next statement qualifies that one, and what follows "which" only remarks.
     claims = (x for x in re.finditer(FORMULA, after) if states_something(sentence.formulas[x[0]]))
     after = _TURNS.split(after[: next((x.start() for x in claims), len(after))])[0]
@@ -138,7 +141,7 @@ def surroundings_of(sentence: Sentence, mark: str, nearby: str) -> Surroundings:
 
 
 def states_something(formula: Formula) -> bool:
-    return not (formula.conditions or formula.items or formula.subjects)
+    return not (formula.conditions or formula.items or formula.subjects or formula.ranges_of_arrays)
 
 
 def _add_conditions(found: Surroundings, sentence: Sentence, before: str, after: str) -> None:

@@ -32,6 +32,7 @@ _A_PARAMETER = re.compile(
     r"(?: of| equal to)? "
     rf"({FORMULA}|\d+(?:\.\d+)?\b|one\b|zero\b)"
 )
+_THE_SAME = re.compile(r",? with the same (?:\$|(?:hyper-?)?parameters)")
 _THE_BASE = re.compile(
     rf"\b(?:\S+ )?base\b(?: measure| distribution)?(?: {FORMULA})?"
     rf"(?: (?:is|be|has)(?: \S+){{1,3}})?"
@@ -208,6 +209,8 @@ class Declarer:
         if len({x.name for x in named}) != 1 or named[0].name == ANOTHER_MODEL:
             return None
         mention, letters = named[0], dict[Role, sympy.Expr]()
+        if (earlier := self._models.established) and _THE_SAME.match(sentence.text, mention.stop):
+            return Model.named(mention, sentence.span).with_the_letters_of(earlier)
         for word, written in _A_PARAMETER.findall(sentence.text[mention.stop :]):
             value = _value_of(written, sentence)
             if word == "parameter":

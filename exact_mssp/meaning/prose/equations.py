@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from exact_mssp.errors import InputError
+from exact_mssp.syntax import where
 from exact_mssp.syntax.choices import Choices
 from exact_mssp.syntax.displays import shorter_chains
 from exact_mssp.syntax.formula import Passage
@@ -22,8 +23,9 @@ from exact_mssp.terms.written import Given, Operator
 class Equation:
     """One that cannot be read whole is read up to its last side that can. `unread` says why."""
 
-    def __init__(self, passage: Passage) -> None:
-        self.passage, self.unread = passage, ""
+    def __init__(self, passage: Passage, ranges: Sequence[Nodes] = ()) -> None:
+        """The `ranges` in the words around it serve any sum that gives none."""
+        self.passage, self.unread, self._ranges = passage, "", ranges
         self._displays: dict[Any, tuple[Display, Choices]] = {}
         try:
             self._plain = self.display((), Choices())
@@ -44,6 +46,8 @@ class Equation:
         if key not in self._displays:
             vocabulary = Vocabulary.of_statements((), own := Choices(choices.taken))
             vocabulary.definitions += definitions
+            for clause in self._ranges:
+                where.add_range(vocabulary, clause)
             self._displays[key] = read_display(self.passage, vocabulary), own
         display, own = self._displays[key]
         choices.met.update(own.met)

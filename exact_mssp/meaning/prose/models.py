@@ -111,6 +111,19 @@ class Model:
             lettered[given if given.is_number else value] = str(given)
         return replace(self, label=label, process=process, lettered=lettered, doubt=None)
 
+    def with_the_letters_of(self, other: Model) -> Model:
+        """Return it with the other's value for each parameter that both have in the catalogue."""
+        if self.process is None or other.process is None or not other.family:
+            return self
+        pairs = zip(_catalogued(other.family).parameters(2), other.process.parameters(2))
+        values = {str(usual.value): own.value for usual, own in pairs}
+        if not {*map(str, self.process.symbols())} <= {*values}:
+            return self
+        process = self.process.with_parameters(
+            {x.name: values[x.name] for x in self.process.symbols()}
+        )
+        return replace(self.with_process(process), doubt=None)
+
     @functools.cached_property
     def family(self) -> str:
         """Return the name in the catalogue of the model that is built as this one is, if any."""

@@ -124,6 +124,9 @@ _PHRASES = {
         rf"number of times (?:that )?{_ONE_SPECIES} (?:appears|occurs|is seen){_IN_THE_SAMPLE}",
         r"frequencies |frequency table ",
     ],
+    Role.DISH: [
+        rf"dish (?:(?:served |eaten )?(?:of|at|on|for) {_THE}(?:table <i>|<i>-?th table) (?:{_OF_A_GROUP} )?)?"
+    ],
     Role.OBSERVATION: [
         rf"(?:{_SEEN}{_KIND} )?(?:{_KIND}|assignment|allocation|indicator|membership)s? "
         rf"(?:of|for|chosen by|assigned to) {_ONE_DRAW} ",

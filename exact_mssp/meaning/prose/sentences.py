@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from exact_mssp.errors import InputError
 from exact_mssp.meaning.roles import Shape
-from exact_mssp.syntax import shapes
+from exact_mssp.syntax import shapes, where
 from exact_mssp.syntax.choices import Choices
 from exact_mssp.syntax.clauses import clauses_of
 from exact_mssp.syntax.displays import equations_of, has_relation, tokens_of
@@ -98,6 +98,21 @@ class Formula:
             names = read_list(Grammar(open_vocabulary()), nodes, nodes[0]) if nodes else []
             return names if all(map(is_a_name, names)) else []
         return []
+
+    @functools.cached_property
+    def ranges_of_arrays(self) -> list[Nodes]:
+        """Return each clause that bounds a name with indices on both sides."""
+        chains = (
+            where.as_inequalities(x) for x in self.clauses if len(self.tokens) <= _LONGEST_ASIDE
+        )
+        found = []
+        for chain in chains:
+            sides, signs = split_at(chain, Kind.RELATION)
+            name = (
+                shapes.lone(sides[1], Kind.NAME) if [x.text for x in signs] == ["<="] * 2 else None
+            )
+            found += [chain] if name and shapes.subscript_letters(name) else []
+        return found
 
     @functools.cached_property
     def conditions(self) -> list[Comparison]:

@@ -61,7 +61,9 @@ class Cases:
     def samples(self) -> Iterator[list[Case]]:
         """Yield those of each size and number of species, the smallest first."""
         top = self._law.top
-        has_data = bool(self._visible) or (isinstance(top, PitmanYor) and self._conditional.formula.has(SPECIES))
+        has_data = bool(self._visible) or (
+            isinstance(top, PitmanYor) and self._conditional.formula.has(SPECIES)
+        )
         every = _ONE_GROUP if self._law.is_of_one_group else _SEVERAL_GROUPS
         if not has_data:
             every = [((0,) * len(every[0][0]), (1, 2, 3, 4))]
