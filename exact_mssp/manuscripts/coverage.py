@@ -28,7 +28,8 @@ _COMMON = (
 )
 _DEFINING_SIGN = re.compile(r":=|=:|\\(?:coloneqq?|triangleq|defeq|equiv)|def")
 _DEFINING_WORDS = re.compile(
-    r"\b(?:(?:let|defin\w+|denot\w+|put|set|write|writing)\b[^.;]{0,80}|(?:where|with) (?:\$\d+\$,? (?:and )?)*)$",
+    r"\b(?:(?:let|defin\w+|denot\w+|put|set|write|writing)\b[^.;]{0,80}"
+    r"|(?:where|with) (?:\$\d+\$,? (?:and )?)*)$",
     re.I,
 )
 

@@ -204,6 +204,11 @@ def may_be_a_label(name: Shape) -> bool:
     return name.base in ("z", "Z", "c", "s", "S", "L")
 
 
+def may_be_a_constant(name: Shape) -> bool:
+    """Whether it is a usual letter for what makes a rule's weights total 1."""
+    return name.base in ("b", "c", "C", "Z") and not name.indices
+
+
 def marks_the_rest(index: str) -> bool:
     """Whether a weight with this index is that of all the species not yet seen."""
     return index in ("u", "0")

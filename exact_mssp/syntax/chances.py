@@ -91,8 +91,8 @@ def read_mixture(reader: Reader, side: Nodes) -> sympy.Expr | None:
         x.is_a(Kind.SIGN, "-") for x in side
     ):
         return None
-    laws = [read_law(reader, term[-2:]) for term in terms]
-    if None in laws:
+    laws = [law for term in terms if (law := read_law(reader, term[-2:]))]
+    if len(laws) < len(terms):
         return None
     weights = [term[:-3] if has(term[-3:-2], Kind.TIMES) else term[:-2] for term in terms]
     values = [reader.value(x, side[0]) if x else 1 for x in weights]

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from exact_mssp.syntax import shapes, words
 from exact_mssp.syntax.shapes import ROUND_OR_SQUARE
-from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, descendants, has, split_at
+from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, descendants, has, span_of, split_at
 from exact_mssp.terms.functions import FUNCTIONS
 
 _ENDS_OF_A_TERM = (Kind.SIGN, Kind.GAP, Kind.SEPARATOR, Kind.RELATION, Kind.STOP)
@@ -34,7 +34,7 @@ class Densities:
             if end:
                 self._letters |= {_letter(x) for x in descendants(nodes[place:end])}
                 one = Node(Kind.NUMBER, "1", node.span)
-                node = Node(Kind.BRACKETS, "(", node.span, [one])
+                node = Node(Kind.BRACKETS, "(", span_of(nodes[place:end]), [one])
             elif node.kind is not Kind.NAME and node.children:
                 node = node._replace(children=self.taken_from(node.children))
             kept.append(node)

@@ -20,6 +20,8 @@ _RELATIONS = {x for x, (kind, _) in notation.SIGNS.items() if kind is Kind.RELAT
 _ONLY_IN_MATH = ("^", r"\frac", r"\dfrac", r"\sum", r"\prod", r"\alpha", r"\theta", r"\mid")
 _OF_TEXT = ("document", "raw", "frame", "figure", "table")
 _ALIGNING = {*notation.DISPLAYS} - {"matrix", "smallmatrix"}
+_OF_A_BRACE = (r"\left", r"\{", r"\right")
+_DRAWN = {r"\sim", r"\simiid", r"\iid"}
 _INTERTEXT = (r"\intertext", r"\shortintertext")
 _OPENING, _CLOSING = ("(", "[", r"\{"), (")", "]", r"\}")
 
@@ -78,6 +80,8 @@ def _lines_of(display: Node) -> list[list[Node]]:
         return [[*left, display._replace(text="cases", children=cursor.rest())]]
     notation.skip_arguments(name, cursor)
     nodes = stripped(cursor.rest(), ".", ",")
+    if system := _rows_in_a_brace(nodes):
+        return system
     inner = [
         x for x in nodes if x.kind is Kind.ENVIRONMENT and x.text.removesuffix("*") in _ALIGNING
     ]
@@ -85,6 +89,18 @@ def _lines_of(display: Node) -> list[list[Node]]:
         return [line for each in inner for line in _lines_of(each)]
     lines = split(nodes, lambda node: node.is_a(Kind.TOKEN, r"\\"))[0]
     return [_without_its_skip(line) for line in lines]
+
+
+def _rows_in_a_brace(nodes: Nodes) -> list[list[Node]]:
+    """Return the rows of a display that only gathers the lines of a model, each with its ~."""
+    own = [x for x in _without_labels(nodes) if not x.is_blank and x.text not in _OF_A_BRACE]
+    if len(own) != 1 or own[0].kind is not Kind.ENVIRONMENT:
+        return []
+    cursor = Cursor(own[0].children)
+    notation.skip_arguments(own[0].text.removesuffix("*"), cursor)
+    rows = [stripped(x) for x in split(cursor.rest(), lambda x: x.is_a(Kind.TOKEN, r"\\"))[0]]
+    is_drawn = [not _DRAWN.isdisjoint(tokens_of(row)) for row in rows if row]
+    return [row for row in rows if row] if all(is_drawn) else []
 
 
 def _without_labels(nodes: Nodes) -> list[Node]:

@@ -121,8 +121,13 @@ def read_phrase(reader: Reader, nodes: Nodes) -> Words | None:
         if vocabulary.numbers and len(prose) == 1:  # It may be one of them, misspelled.
             raise vocabulary.unknown(prose[0])
         raise prose[0].error(f"the words {' '.join(x.text for x in prose)!r} are not understood")
-    runs = split(nodes, lambda node: node in prose or node.kind in (Kind.STOP, Kind.SEPARATOR))[0]
-    return Words(meaning, [reader.value(run, prose[0]) for run in runs if run])
+    runs, marks = split(nodes, lambda x: x in prose or x.kind in (Kind.STOP, Kind.SEPARATOR))
+    values = []
+    for run, word in zip(runs, [None, *marks]):
+        value = reader.value(run, prose[0]) if run else None
+        is_a_draw = word is not None and word.text.lower() in words.DRAWS
+        values += [] if value is None else [Words("draw", [value]) if is_a_draw else value]
+    return Words(meaning, values)
 
 
 def read_indicator(reader: Reader, indicator: Node) -> sympy.Expr:

@@ -12,7 +12,7 @@ from exact_mssp.syntax.shapes import indices_of
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has, split_at
 from exact_mssp.terms import functions
 from exact_mssp.terms.discrete import ALL, Entry, Indicator
-from exact_mssp.terms.written import Letter, Run
+from exact_mssp.terms.written import EVERY, Letter, Run
 
 
 def read_name(reader: Reader, name: Node) -> sympy.Expr:
@@ -34,6 +34,8 @@ def read_name(reader: Reader, name: Node) -> sympy.Expr:
             return _symbol(reader, name, name.text)
     if shapes.lone(name.children, Kind.SIGN, "+"):  # K_+ is one name.
         return _symbol(reader, name, name.text)
+    if name.children[1:] and name.children[0].is_a(Kind.RELATION, ">", ">="):
+        return _of_the_later(reader, name)
     if name.text == "oo":
         reader.infinities.append(name)
         return sympy.Symbol("oo")
@@ -63,8 +65,21 @@ def as_letter(reader: Reader, name: Node, upper: list[sympy.Expr] | None = None)
     if len(indices) == 2 and has(indices[1], Kind.COLON):
         return _sliced(reader, name, [reader.value(indices[0], name)], indices[1])
     lower = [_index(reader, index, name) for index in indices]
-    base = name.base.removesuffix("bar") if ALL in lower else name.base  # A margin may have a bar.
-    return reader.mention(name, Letter(base, name.text, lower, upper or []), start)
+    return reader.mention(name, Letter(_without_a_bar(name), name.text, lower, upper or []), start)
+
+
+def _without_a_bar(name: Node) -> str:
+    """A margin may have one."""
+    has_a_margin = any(map(shapes.is_margin, name.children))
+    return name.base.removesuffix("bar") if has_a_margin else name.base
+
+
+def _of_the_later(reader: Reader, name: Node) -> sympy.Expr:
+    """n_{>k} is the sum of n_l over l > k."""
+    sign, *bound = name.children
+    reader.doubt(name, "write this sum out")
+    index, first = sympy.Dummy("l", integer=True), reader.value(bound, name) + int(sign.text == ">")
+    return sympy.Sum(Letter(name.base, name.base, [index], []), (index, first, EVERY))
 
 
 def _is_label(subscript: Nodes) -> bool:
@@ -111,10 +126,10 @@ def _indexed(reader: Reader, name: Node) -> sympy.Expr | None:
         if shape == (name.base, count, ()):
             values = dict(zip(definition.indices, _whole_indices(reader, name)))
             return reader.expand(definition, values, name)
-    if name.base in reader.summed_arrays:
-        if reader.summed_arrays[name.base] != count:
-            raise name.error(f"the range of {name.base} has another number of indices")
-        return Entry(name.base, *read_indices(reader, name))
+    if (array := _without_a_bar(name)) in reader.summed_arrays:
+        if reader.summed_arrays[array] != count:
+            raise name.error(f"the range of {array} has another number of indices")
+        return Entry(array, *read_indices(reader, name))
     if is_harmonic(reader, name):
         return reader.apply(name, functions.harmonic, reader.value(name.children, name))
     if _is_kronecker(reader, name):

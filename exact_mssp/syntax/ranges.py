@@ -86,6 +86,8 @@ def _from_conditions(
 ) -> list[Range]:
     relation, *rest = conditions
     place, (sides, marks) = relation[0], split_at(relation, Kind.RELATION)
+    if others := _of_the_others(reader, conditions):
+        return [_over_all(reader, others)]
     signs, name = [mark.text for mark in marks], lone(sides[0], Kind.NAME)
     is_listed = len(rest) == 2 and lone(rest[0], Kind.DOTS) and upper is None
     if not signs or (rest and not (is_listed and signs == ["=="])):
@@ -109,6 +111,18 @@ def _from_conditions(
         return [_with_empty_cells(own)]
     lowest, highest = reader.limit(sides[0], place), reader.limit(sides[-1], place)
     return list(_chain(reader, names, signs, lowest, highest))
+
+
+def _of_the_others(reader: Reader, conditions: Sequence[Nodes]) -> Node | None:
+    """Return the j of j ≠ i or of j = 1, j ≠ i, if i is left out, and so is not seen."""
+    *starts, last = conditions
+    sides, signs = split_at(last, Kind.RELATION)
+    names = [lone(side, Kind.NAME) for side in sides]
+    others = [x for x in names if x and x.text != reader.vocabulary.left_out]
+    if [sign.text for sign in signs] != ["!="] or None in names or len(others) != 1:
+        return None
+    from_one = [others[0].text, "==", "1"]
+    return others[0] if all([x.text for x in each] == from_one for each in starts) else None
 
 
 def _with_empty_cells(array: Range) -> Range:
@@ -137,8 +151,6 @@ def _from_one_bound(
         ways = (f"a range such as i < k starts at {first}" for first in (1, 0))
         first = 1 - reader.vocabulary.choose(name, problem, *ways)
         return _between(reader, name, sympy.Integer(first), bound, ["<=", sign])
-    if sign == "!=" and str(bound) == reader.vocabulary.left_out:
-        return _over_all(reader, name)  # The others, which are all that is seen.
     raise name.error(f"this range is not understood: {_HOW}")
 
 

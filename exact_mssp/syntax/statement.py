@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import sympy
 
@@ -16,6 +17,7 @@ from exact_mssp.syntax.clauses import Clause, clauses_of
 from exact_mssp.syntax.densities import Densities
 from exact_mssp.syntax.formula import Passage
 from exact_mssp.syntax.grammar import Grammar
+from exact_mssp.syntax.iterations import without_iterations
 from exact_mssp.syntax.left_out import (
     as_a_number,
     left_out_index,
@@ -50,6 +52,14 @@ class Display:
 
     statements: list[Statement]
     vocabulary: Vocabulary
+
+    def with_values(self, changed: Callable[[Any], Any]) -> Display:
+        """Return it with the value of each side changed."""
+        statements = [
+            replace(each, sides=tuple(replace(x, value=changed(x.value)) for x in each.sides))
+            for each in self.statements
+        ]
+        return replace(self, statements=statements)
 
 
 def read_display(
@@ -110,7 +120,7 @@ def sort_clauses(
 def _clauses(
     passage: Passage, definitions: Sequence[Passage], vocabulary: Vocabulary, names: set[str] | None
 ) -> list[Clause]:
-    nodes = passage.nodes(names)
+    nodes = without_iterations(passage.nodes(names))
     if any(shapes.lone(node.children, Kind.SIGN, "-") for node in descendants(nodes)):
         nodes = with_full_marks(nodes)
     nodes = with_the_others_given(nodes)

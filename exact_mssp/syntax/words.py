@@ -72,6 +72,8 @@ _PLAIN_WORDS = """
     blocks classes components groups
     value label atom color colour dish customer observation draw point data
 """
+# A formula after one of these is the number of a draw, as in "customer n".
+DRAWS = ("customer", "observation", "draw", "point")
 _PLURALS = ("types", "tables", "clusters", "blocks", "classes", "components", "groups")
 _THE_REST = ("rest", "others", "allelse", "everythingelse", "...", "·", ".", "-")
 PROBABILITY_WORDS = (("w.p.",), ("wp",), ("with", "probability"), ("with", "prob"), ("w", "p"))

@@ -124,6 +124,10 @@ class Order(Term):
 
     letter, size = part(0), part(1)
 
+    def _sympystr(self, printer: Any) -> str:
+        """SymPy would print it as its own class of this name."""
+        return f"{self.letter}({printer._print(self.size)})"
+
 
 # The last value of a sum or product that is written with no range, as in ∏_k.
 EVERY = sympy.Symbol("every one", integer=True)

@@ -206,11 +206,11 @@ class Assigner:
 
     def _binding(self, letter: sympy.Symbol, value: sympy.Expr, is_stated: bool) -> Binding:
         role = next((role for role, own in self._by_role.items() if own == value), Role.PARAMETER)
-        source, span = (
-            Source.USER if is_stated else Source.CONVENTION,
-            self._context.place_of(letter),
+        is_lettered = self._scope.lettered.get(value) == letter.name
+        source = Source.USER if is_stated else Source.TEXT if is_lettered else Source.CONVENTION
+        return Binding(
+            Shape.named(letter.name), role, source, self._context.place_of(letter), value
         )
-        return Binding(Shape.named(letter.name), role, source, span, value)
 
     def _with_the_rest(self, rest: list[sympy.Symbol], found: Assignment) -> Iterator[Assignment]:
         meanings = [x for x in self._meanings() if x not in found.values.values()]

@@ -36,8 +36,11 @@ def event(context: Context, written: Any) -> sympy.Expr:
         return random.equal(SpeciesCount([UNSTATED_SIZE]), context.value(written.letters[0]))
     if isinstance(written, Words):
         observations = [x for x in written.letters if context.is_observation(x)]
+        numbered = [x for x in written.letters if isinstance(x, Words)]
+        for draw in numbered:
+            context.set_data([context.value(draw.letters[0]) - 1])
         label = context.observation(observations[0]) if observations else next_observation(context)
-        others = [x for x in written.letters if x not in observations]
+        others = [x for x in written.letters if x not in (*observations, *numbered)]
         return _described(context, label, Words(written.meaning, others))
     if not isinstance(written, Comparison):
         raise context.error("this is not understood as an event", written)
@@ -140,6 +143,8 @@ def _last_species(context: Context, written: Any) -> sympy.Expr:
 
 
 def _described(context: Context, label: Label, words: Words) -> sympy.Expr:
+    if len(words.letters) > 1 or any(context.scope.has(x, Role.SIZE) for x in words.letters):
+        raise context.error('name the draw and the species, as in "customer n joins table k"')
     if words.letters and words.meaning in ("one", "old"):
         return random.equal(label, species_number(context, words.letters[0]))
     if words.meaning not in ("new", "old"):

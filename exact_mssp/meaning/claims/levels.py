@@ -108,16 +108,13 @@ class _Written:
             )
             return value.replace(lambda x: isinstance(x, Letter) and len(x.lower) > 1, shortened)
 
-        statements = [
-            replace(each, sides=tuple(replace(x, value=simplified(x.value)) for x in each.sides))
-            for each in self._display.statements
-        ]
+        display = self._display.with_values(simplified)
         bindings += [replace(x, role=Role.MEASURE) for x in self._asked_parents()]
         for base in self._bases:
             own, name = scope.binding(base), Shape.of(base)
             assert name is not None
             bindings.append(Binding(name, Role.BASE, own.source if own else Source.USE))
-        return replace(self._display, statements=statements), scope.binding_too(bindings)
+        return display, scope.binding_too(bindings)
 
     def _role_at(self, level: Level | None, letter: Letter, has_an_index: bool) -> Role | None:
         scope = self._scope

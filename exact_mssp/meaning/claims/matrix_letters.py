@@ -14,7 +14,7 @@ from exact_mssp.meaning.claims.uses import base_of
 from exact_mssp.meaning.roles import Role, Shape
 from exact_mssp.meaning.scope import Scope
 from exact_mssp.quantities.construction import Latent
-from exact_mssp.terms.discrete import ALL
+from exact_mssp.terms.discrete import ALL, Entry
 from exact_mssp.terms.written import EVERY, Comparison, Given, Letter, Operator, Run, Words
 
 COUNTS = (Role.FREQUENCY, Role.GROUP_SIZE)
@@ -69,6 +69,8 @@ class MatrixLetters:
             letter.lower[0]: Axis.GROUPS for letter in (*arrays, *filter(_follows_its_group, asked))
         }
         axes |= {letter.lower[-1]: Axis.SPECIES for letter in arrays}
+        for summed in (x for x in values.atoms(Entry) if len(x.indices) == 2):
+            axes |= dict(zip(summed.indices, (Axis.GROUPS, Axis.SPECIES)))
         of_tables = (x for x in arrays if len(x.lower) == 3 or scope.has(x, Role.TABLE_SIZE))
         axes |= {letter.lower[1]: Axis.TABLES for letter in of_tables}
         entries = [*arrays, *(x for x in asked if axes.get(x.lower[1]) is Axis.SPECIES)]

@@ -212,6 +212,8 @@ class Form:
         if letters.array_of(name) != WEIGHTS or letters.scope.is_a_parameter_itself(name):
             return None
         level, others = letters.level_and_rest(name)
+        if runs and level == runs[0].index:
+            level, others = TOP, [level]
         if others not in ([], [0], [runs[0].index] if runs else []):
             return None
         letters.take_weights(name, WEIGHTS, level)

@@ -52,6 +52,9 @@ class Letters(Translation):
         self._has_tables = model.law.groups is not None or any(not is_of_a_set(x) for x in masses)
         pairs = [x.lower for x in whole.atoms(Letter) if len(x.lower) > 1] * self.has_groups
         self._group_indices = {lower[0] for lower in pairs}
+        # In a statement about v_k, k is any number, though a sum may end there.
+        subject = getattr(whole[0], "subject", whole[0])
+        self.own_indices = {*getattr(subject, "lower", ())} - model.law.symbols
         self._other_indices = {lower[-1] for lower in pairs} - self._group_indices
 
     def value(self, written: Any, is_inside: bool = False) -> Any:
@@ -103,7 +106,7 @@ class Letters(Translation):
         shapes = [Letter(plain, plain, [EVERY] * count, []) for count in (1, 2)]
         names = [written] if is_indexed(written) else shapes
         bound = {x.role for name in names if (x := scope.binding(name)) and x.source >= Source.TEXT}
-        if self._line_of(written) and not bound & {Role.STICK}:
+        if (line := self._line_of(written)) and (Role.STICK not in bound or self._has_data(line)):
             return None
         if plain in self.model.letters:
             return self.model.letters[plain]
@@ -120,7 +123,7 @@ class Letters(Translation):
                 return array
         return None
 
-    def _letter(self, letter: Letter, is_marked: bool = False) -> Expr:  # type: ignore[override]
+    def _letter(self, letter: Letter, is_marked: bool = False) -> Expr:
         if (drawn := self._drawn(letter)) is not None:
             return drawn
         array, name = self.array_of(letter), Shape.of(letter)
@@ -251,7 +254,7 @@ class Letters(Translation):
         if len(arguments) != 1 or getattr(written, "name", "P") != "P":
             return self._refuse(written)
         is_the_draw = self.outcome is not None and self.is_a_label(arguments[0])
-        value = self.outcome if is_the_draw else arguments[0]
+        value: Any = self.outcome if is_the_draw else arguments[0]
         if not value.is_Symbol or (value.name.isupper() and not is_the_draw):
             return self._refuse(written)
         if isinstance(written, Operator):
@@ -274,6 +277,10 @@ class Letters(Translation):
     def _line_of(self, written: Any) -> Declaration | None:
         name = Shape.of(written)
         return self._lines.get(name.family) if name else None
+
+    def _has_data(self, line: Declaration) -> bool:
+        letters = line.value.atoms(Letter, sympy.Symbol)
+        return any(self.scope.has(x, Role.SIZE, Role.TABLE_COUNT, *_OF_COUNTS) for x in letters)
 
     def is_drawn(self, written: Any) -> bool:
         return self._line_of(written) is not None
@@ -361,15 +368,17 @@ class Letters(Translation):
                 raise self.error(f"the range of {index.name} is not understood")
             return axis
         letter = (end := self.value(last)).as_coeff_Add()[1]
-        if axis in (GROUPS, SPECIES) and letter.is_Symbol and not letter.is_Dummy:
-            if letter not in self.free_indices(body) and not self.scope.is_bound(letter, Role.SIZE):
-                self.meanings.setdefault(letter, axis)
+        is_a_name = letter.is_Symbol and not letter.is_Dummy
+        is_taken = letter in self.free_indices(body) | self.own_indices
+        is_taken |= self.scope.is_bound(letter, Role.SIZE)
+        if axis in (GROUPS, SPECIES) and is_a_name and not is_taken:
+            self.meanings.setdefault(letter, axis)
         return end
 
     def free_indices(self, formula: Expr) -> set[sympy.Symbol]:
         """Return the letters that stand alone as an index."""
         indices = (x for entry in formula.atoms(Entry) for x in entry.indices)
-        return {x for x in indices if x.is_Symbol and not x.is_Dummy}
+        return {x for x in indices if x.is_Symbol and not x.is_Dummy} - {self.model.law.top.count}
 
     def run(self, run: Run) -> Run:
         item = self.value(run.item)

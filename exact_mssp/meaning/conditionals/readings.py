@@ -124,7 +124,7 @@ class _Reader:
         parts += sympy.Tuple(*(draw.density for draw in draws))
         law, bindings, values = self._with_meanings(self._law_for(found, parts), parts, found)
         draws = [draw._replace(density=draw.density.xreplace(values)) for draw in draws]
-        found = [replace(_finished(x, values), law=law, draws=draws) for x in found]
+        found = [_finished(replace(x, law=law, draws=draws), values) for x in found]
         self._check_for_another_model(found[0])
         return Reading(
             [],
@@ -151,12 +151,23 @@ class _Reader:
         first, law = found[0], self._model.law
         truth = first.truth
         names = {x.name for x in first.formula.atoms(Entry)}
+        densities = (draw.density for draw in self._letters.draws.values())
+        whole = sympy.Tuple(*_parts_of(first), *densities)
+        is_of_the_model = whole.has(ChanceOfTheLabels, TieInTheRest) or any(
+            x.name in ARRAYS for x in whole.atoms(Entry)
+        )
+        if not is_of_the_model and not any(map(self._is_a_size, whole.free_symbols)):
+            return False
         if self._scope.base_has_atoms or isinstance(law.top, Masses):
             return self._letters.has_a_mass or getattr(law.top, "are_equal", False)
         is_of_labels = isinstance(truth, ChanceOfTheLabels) or self._letters.is_of_a_label
         if is_of_labels and isinstance(law.top, PitmanYor):
             return bool(names & {WEIGHTS, STICKS, TABLES})
         return True
+
+    def _is_a_size(self, letter: sympy.Symbol) -> bool:
+        is_an_index = letter in self._letters.own_indices
+        return self._scope.has(letter, Role.SIZE, Role.SPECIES_COUNT) and not is_an_index
 
     def _law_for(self, found: Sequence[Conditional], parts: sympy.Tuple) -> JointLaw:
         """Sticks number the weights. A mass at a value makes the base's weights given."""
@@ -169,8 +180,8 @@ class _Reader:
         if not isinstance(top := law.top, PitmanYor):
             return law
         has_sticks = any(x.name == STICKS and x.indices[0] == TOP for x in entries)
-        sizes = (x for x in parts.free_symbols if self._scope.has(x, Role.SIZE, Role.SPECIES_COUNT))
-        has_data = any(x.name in DISCRETE for x in entries) or any(True for _ in sizes)
+        has_a_size = any(map(self._is_a_size, parts.free_symbols))
+        has_data = has_a_size or any(x.name in DISCRETE for x in entries)
         if has_data and not has_sticks:
             return law
         ends = [x for x, y in letters.meanings.items() if y == SPECIES] if has_sticks else []
@@ -270,7 +281,11 @@ def _finished(conditional: Conditional, values: dict[Any, Any]) -> Conditional:
     found: dict[sympy.Symbol, sympy.Expr] = {}
     for entry in sympy.ordered(sympy.Tuple(truth, formula, *given).atoms(Entry)):
         for place, index in enumerate(entry.indices):
-            if index.is_Symbol and not index.is_Dummy and index != EVERY:
+            if (
+                index.is_Symbol
+                and not index.is_Dummy
+                and index not in (EVERY, conditional.law.top.count)
+            ):
                 is_a_group = entry.name in ARRAYS and place % 2 == 0
                 found.setdefault(index, GROUPS if is_a_group else SPECIES)
     indices = {x: y for x, y in found.items() if x not in indices} | indices

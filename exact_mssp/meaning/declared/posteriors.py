@@ -23,7 +23,7 @@ def is_a_claim(line: Declaration, scope: Scope) -> bool:
     if not isinstance(law := line.value, Law):  # A mixture of laws.
         return law.is_Add
     family = LAWS.get(words.LAWS.get(law.name, law.name))
-    arguments = {Family.BETA: law.arguments[:1]}.get(family, law.arguments)  # type: ignore[arg-type]
+    arguments = law.arguments[:1] if family is Family.BETA else law.arguments
     items = (x.item if isinstance(x, Run) else x for x in arguments)
     terms = [term for item in items for term in sympy.Add.make_args(item)]
     is_a_sum = len(terms) > len(arguments)

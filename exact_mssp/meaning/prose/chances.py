@@ -1,52 +1,158 @@
-"""Puts "customer i starts a new table with probability p" into symbols."""
+"""Puts "customer n joins table k with probability p" into symbols."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from exact_mssp.meaning.prose import phrases
 from exact_mssp.meaning.prose.letters import Letters
+from exact_mssp.meaning.prose.phrases import any_of
 from exact_mssp.meaning.prose.sentences import FORMULA, Sentence
 from exact_mssp.meaning.roles import Binding, Role, Shape, Source
 from exact_mssp.syntax.formula import Passage
 from exact_mssp.syntax.tex.tree import latex_of
 
-_EVENT = re.compile(
-    r"\b(?:(?P<new>new|unoccupied|empty)|existing|occupied|old) (?:table|cluster|species|class)"
-    rf"(?: {FORMULA})?,? with (?:a )?prob(?:ability)?(?: of| equal to)? ?$"
+_KIND = any_of("table cluster species class component group category block type value colou?r")
+_NEW = any_of("new novel fresh unoccupied empty unseen unobserved")
+_OLD = any_of("existing occupied old non-?empty observed seen")
+_ORDINAL = r"(?:.?(?:th|st))?"
+_OWN = r"(?:his|her|its|their) own"
+_OUTCOME = (
+    rf"(?:(?P<new>(?:{_NEW},? )+(?:{_KIND}|one)(?: {FORMULA})?|{_OWN} {_KIND}|is new)"
+    rf"|(?P<number>{FORMULA}){_ORDINAL} (?:{_OLD} )?{_KIND}"
+    rf"|(?:{_OLD} )?{_KIND} (?P<letter>{FORMULA})"
+    rf"|(?P<old>{_OLD} {_KIND}))"
 )
+_ASIDE = r"(?:,? (?:which|that|having|containing) [^,;]{1,60}?)?"
+_CHANCE = (
+    r"with (?:a |the )?prob(?:ability|\.)?(?: of| equal to| given by|:)?"
+    r"(?P<proportional>(?: that is)? proportional to)? "
+)
+_ACTS = any_of(
+    """joins? sits? (?:is|be)_(?:seated|assigned|allocated|added) starts? opens? creates? forms?
+    chooses? picks? selects? goes belongs? joining sitting starting opening creating choosing"""
+)
+_TO_IT = r"(?:(?:at|to|in|down at) )?(?:(?:the|an?) )?(?:(?:next|already|previously) )?"
+_THE_FORMULA = "<p>"
+_FORMS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"\b(?:{_ACTS} |or |and |(?=is new)){_TO_IT}{_OUTCOME}{_ASIDE},? {_CHANCE}{_THE_FORMULA}",
+        rf"{_CHANCE}{_THE_FORMULA},? (?:[\w$-]+ ){{0,4}}?{_ACTS} {_TO_IT}{_OUTCOME}"
+        r"(?=[,.;]| and|$)",
+        rf"probability (?:of|that) (?:[\w$-]+ ){{0,4}}?{_ACTS} {_TO_IT}{_OUTCOME} (?:is|equals)"
+        rf"(?: given by| equal to|:)?(?P<proportional> proportional to)? {_THE_FORMULA}",
+    )
+]
+_DRAW = any_of(phrases.DRAWS)
 _THE_DRAW = re.compile(
-    rf"({FORMULA})(?:.?(?:th|st))? (?:customer|observation)\b"
-    rf"|\b(?:customer|observation) ({FORMULA})",
+    rf"(?P<before>{FORMULA}){_ORDINAL} {_DRAW}\b|\b{_DRAW} (?P<after>{FORMULA})"
+    rf"|\b(?:after|given|suppose|with) (?:the first )?(?P<earlier>{FORMULA}) {_DRAW}s\b",
     re.IGNORECASE,
 )
-_ORDINAL = re.compile(r"\(?([A-Za-z](?:[-+]1)?)\)?(?:\^[a-z]*(?:th|st))?")
+_AN_INDEX = re.compile(r"(?:[A-Za-z]+_)?\(?([A-Za-z](?:[-+]1)?)\)?(?:\^[a-z]*(?:th|st))?")
 # The letter of the draws in the statement that is written for the words.
 DRAW = Binding(Shape("z", (None,)), Role.OBSERVATION, Source.TEXT)
+_IS_NEW, _IS_OLD = r"\text{new}", r"\text{old}"
+
+
+class _Chance(NamedTuple):
+    """The `outcome` is the letter of a species, or says that it is a new one or any old one."""
+
+    outcome: str
+    formula: str
+    is_proportional: bool
 
 
 def in_symbols(
-    sentence: Sentence, mark: str, earlier: Iterable[Sentence], letters: Letters
+    sentence: Sentence, mark: str, earlier: Sequence[Sentence], letters: Letters
 ) -> tuple[Passage, list[Binding]] | None:
-    """Return the statement and its own letters, if the paragraph says which draw it is about."""
-    before, formula = sentence.text[: sentence.text.index(mark)], sentence.formulas[mark]
-    if (event := _EVENT.search(before[-90:])) is None:
+    """Return the statement and its own letters. The `earlier` sentences are of its paragraph.
+
+    Weights that are only proportional to the chances make a statement once both are given.
+    """
+    if (chance := _chance_in(sentence, mark, letters)) is None:
         return None
-    index, lead = None, [sentence.lead] if sentence.lead else []
-    for own, text in [*((x, x.text) for x in (*earlier, *lead)), (sentence, before)]:
-        for match in _THE_DRAW.finditer(text):
-            ordinal = _ORDINAL.fullmatch("".join(own.formulas[match[1] or match[2]].tokens))
-            index = ordinal[1] if ordinal else index
-    chance, bindings = latex_of(formula.node.children), [DRAW]
+    index, sentences = _index_of_the_draw(sentence, mark, earlier), [*earlier[-2:], sentence]
+    if chance.is_proportional:
+        *_, other, _ = None, *_chances_up_to(mark, sentences, letters)
+        text = _of_weights(other, chance, index or "i")
+    else:
+        draw = f"z_{{{index}}}"
+        text = rf"P({draw} = {chance.outcome} \mid z_{{1:{index}-1}}) = {chance.formula}"
+        text *= index is not None
+    if not text:
+        return None
+    sizes = [x for x in letters.so_far.names(Role.BLOCK_SIZE) if not x.name.indices]
+    indexed = [Binding(Shape(x.name.base, (None,)), x.role, x.source, x.span) for x in sizes]
+    return Passage.of(text)._replace(span=sentence.formulas[mark].node.span), [DRAW, *indexed]
+
+
+def _of_weights(first: _Chance | None, second: _Chance, index: str) -> str:
+    if first is None or not first.is_proportional:
+        return ""
+    old, new = sorted([first, second], key=lambda chance: chance.outcome == _IS_NEW)
+    if new.outcome != _IS_NEW or old.outcome in (_IS_NEW, _IS_OLD):
+        return ""
+    rows = rf"{old.formula} & {_IS_OLD} \\ {new.formula} & {_IS_NEW}"
+    left = rf"P(z_{{{index}}} = {old.outcome} \mid z_{{1:{index}-1}})"
+    return rf"{left} \propto \begin{{cases}} {rows} \end{{cases}}"
+
+
+def _chances_up_to(mark: str, sentences: Sequence[Sentence], letters: Letters) -> Iterator[_Chance]:
+    for sentence in sentences:
+        for each in sentence.marks():
+            if chance := _chance_in(sentence, each[0], letters):
+                yield chance
+            if sentence is sentences[-1] and each[0] == mark:
+                return
+
+
+def _chance_in(sentence: Sentence, mark: str, letters: Letters) -> _Chance | None:
+    if "prob" not in sentence.text:
+        return None
+    before, _, after = sentence.text.partition(mark)
+    words = before[-200:] + _THE_FORMULA + after[:100]
+    if (match := next(filter(None, (form.search(words) for form in _FORMS)), None)) is None:
+        return None
+    formula, named = sentence.formulas[mark], match["number"] or match["letter"]
+    if formula.conditions or formula.equations[1:] or "=" in formula.tokens:
+        return None
+    latex = latex_of(formula.node.children).rstrip(" ,.;")
+    own = re.search(r"_\{?([a-z])\b", latex)
+    species = _letter_of(sentence, named) if named else own[1] if own else None
     # "The number of people at that table" may have no index.
-    for size in (x for x in letters.so_far.names(Role.BLOCK_SIZE) if not x.name.indices):
-        chance = re.sub(
-            rf"(?<![A-Za-z\\]){size.name.base}(?![A-Za-z_])", f"{size.name.base}_k", chance
-        )
-        bindings.append(Binding(Shape(size.name.base, (None,)), size.role, size.source, size.span))
-    species = re.search(r"_\{?([a-z])", chance)
-    if index is None or not (event["new"] or species):
+    for size in (x.name.base for x in letters.so_far.names(Role.BLOCK_SIZE) if not x.name.indices):
+        latex, count = re.subn(rf"(?<![A-Za-z\\]){size}(?![A-Za-z_])", f"{size}_k", latex)
+        species = "k" if count else species
+    if not match["new"] and named and species is None:
         return None
-    outcome = species[1] if species and not event["new"] else r"\text{new}"
-    text = rf"P(z_{{{index}}} = {outcome} \mid z_{{1:{index}-1}}) = {chance}"
-    return Passage.of(text)._replace(span=formula.node.span), bindings
+    outcome = _IS_NEW if match["new"] else species or _IS_OLD
+    return _Chance(outcome, latex, bool(match["proportional"]))
+
+
+def _letter_of(sentence: Sentence, mark: str) -> str | None:
+    """Return the k of "table k" or "table 1 ≤ k ≤ K"."""
+    names = sentence.formulas[mark].subjects
+    return names[0].name if len(names) == 1 and re.fullmatch("[a-z]", str(names[0])) else None
+
+
+def _index_of_the_draw(sentence: Sentence, mark: str, earlier: Sequence[Sentence]) -> str | None:
+    """Return the last that the paragraph gives. Once n draws are made, the next is n + 1."""
+    texts = [(x, x.text) for x in (*earlier, *filter(None, [sentence.lead]))]
+    index = None
+    for own, text in [*texts, (sentence, sentence.text.replace(mark, _THE_FORMULA))]:
+        for match in _THE_DRAW.finditer(text):
+            if index and own is sentence and match.start() > text.index(_THE_FORMULA):
+                break
+            tokens = own.formulas[match[match.lastgroup or 0]].tokens
+            if letter := _AN_INDEX.fullmatch("".join(tokens)):
+                is_the_next = match["earlier"] and re.search(
+                    r"\b(?:next|new) ", text[match.end() :]
+                )
+                index = (
+                    f"{letter[1]}+1" if is_the_next else index if match["earlier"] else letter[1]
+                )
+    return index

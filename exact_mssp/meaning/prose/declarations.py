@@ -62,7 +62,9 @@ def _is_a_posterior(line: Declaration) -> bool:
     if not line.is_drawn or law_of(line.value) in (Family.BETA, Family.BERNOULLI):
         return False
     used = {name.base for name in names_in(line.value)}
-    sums = sympy.Tuple(*line.value.atoms(sympy.Add)) if law_of(line.value) in PROCESSES else ()
+    is_given_more = law_of(line.value) is Family.DIRICHLET and bool(line.given)
+    may_have_counts = is_given_more or law_of(line.value) in PROCESSES
+    sums = sympy.Tuple(*line.value.atoms(sympy.Add)) if may_have_counts else ()
     counts = (x for total in sums for term in total.args for x in factor_names(term) if x)
     has_the_data = any(
         conventions.is_usual(x.shape, role)

@@ -40,8 +40,8 @@ _THE_BASE = re.compile(
 _WHAT_IT_IS = re.compile(r",? (?:is|be|being|an?|the|has)\b[^,;.]*")
 _HAS_ATOMS = re.compile(
     r"\b(?<!non-)(?<!non )(?<!no )"
-    r"(?:discrete|atomic|atoms|vocabulary|finite (?:set|space|support)|countable|coin|die"
-    r"|bern(?:oulli)?|binom(?:ial)?|pois(?:son)?|cat(?:egorical)?|multinomial|geometric)\b"
+    r"(?:(?<!or )discrete(?! or)|atomic|atoms|vocabulary|finite (?:set|space|support)"
+    r"|countable|coin|die|bern(?:oulli)?|binom(?:ial)?|pois(?:son)?|cat(?:egorical)?|multinomial|geometric)\b"
     r"|unif.{0,30}\\\{|\\delta_",
     re.IGNORECASE,
 )
@@ -192,6 +192,7 @@ class Declarer:
             if any(self._is_the_base(x, described) for x in formula.subjects[:1]):
                 words = _WHAT_IT_IS.match(sentence.text, mark.end())
                 said.append(sentence.as_written(mark[0] + (words[0] if words else "")))
+
         return any(map(_HAS_ATOMS.search, said))
 
     def _is_the_base(self, name: sympy.Expr, described: Sequence[Binding]) -> bool:
@@ -209,7 +210,9 @@ class Declarer:
         if len({x.name for x in named}) != 1 or named[0].name == ANOTHER_MODEL:
             return None
         mention, letters = named[0], dict[Role, sympy.Expr]()
-        if (earlier := self._models.established) and _THE_SAME.match(sentence.text, mention.stop):
+        if (earlier := self._models.last_with_letters) and _THE_SAME.match(
+            sentence.text, mention.stop
+        ):
             return Model.named(mention, sentence.span).with_the_letters_of(earlier)
         for word, written in _A_PARAMETER.findall(sentence.text[mention.stop :]):
             value = _value_of(written, sentence)

@@ -17,12 +17,12 @@ from exact_mssp.meaning.prose.sentences import FORMULA, Formula, Sentence
 from exact_mssp.meaning.roles import DRAWS, Binding, Role, Shape, Source
 from exact_mssp.meaning.scope import Scope
 from exact_mssp.syntax import shapes, where
-from exact_mssp.syntax.tex.tree import Kind, has
+from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has
 from exact_mssp.syntax.vocabulary import Definition
 from exact_mssp.terms.discrete import ALL
 from exact_mssp.terms.written import Call, Letter, Run
 
-_NAMES = rf"{FORMULA}(?:(?:, {FORMULA})*,? and {FORMULA})?"
+_NAMES = rf"{FORMULA}(?:(?:(?:, {FORMULA})+,?)? and {FORMULA})?"
 _ARTICLE = r"(?:the|an?|its|their|some|any) "
 _DEFINES = any_of(
     """denot(?:es?|ing) represent(?:s|ing)? stands?_for refers?_to indicat(?:es?|ing) counts?
@@ -110,9 +110,13 @@ _APPOSED = (
         Role.COUNT_MEAN,
     ),
 )
-_STARTS_A_COUNT = re.compile(r"\bnumber of (?:[a-z-]+ )*[a-z]+s,? \(?$")
+_STARTS_A_COUNT = re.compile(r"\bnumber of (?:(?!of )[a-z-]+ )*[a-z]+s,? \(?$")
 _SO_MANY = re.compile(
     rf" (?:{any_of(phrases.DRAWS)}s|people)\b(?! (?:at|in|are|sit\w*|assigned)\b)"
+)
+_SO_MANY_SPECIES = re.compile(
+    rf" (?:distinct|unique) {any_of(f'{phrases.KINDS} {phrases.SLOTS}')}e?s?\b"
+    r"(?! (?:in|of|at|shared)\b)"
 )
 _SIGNS_THAT_DEFINE = {"=", "coloneqq", "equiv", "triangleq"}
 _AN_INTERVAL = re.compile(r"([A-Z])=(?:left)?[(\[][^,]+,[^,]+$")
@@ -236,7 +240,10 @@ def _binding(name: Any, role: Role, sentence: Sentence, **more: Any) -> Binding:
 
 
 def uses_in(sentence: Sentence, scope: Scope) -> Iterator[Binding]:
-    """Yield the size that "n draws", n = Σ n_j, i = 1, ..., n or X_1, ..., X_n shows."""
+    """Yield the size that "n draws", n = Σ n_j, i = 1, ..., n or X_1, ..., X_n shows.
+
+    And yield the count that "k distinct values" shows.
+    """
     for mark in sentence.marks():
         formula, sizes = sentence.formulas[mark[0]], []
         if _SO_MANY.match(sentence.text, mark.end()):
@@ -245,6 +252,12 @@ def uses_in(sentence: Sentence, scope: Scope) -> Iterator[Binding]:
                 for x in formula.items[:1]
                 if not conventions.is_possible(Shape(str(x)), Role.SIZE)
             ]
+        elif _SO_MANY_SPECIES.match(sentence.text, mark.end()):
+            counts = (x for x in formula.items[:1] if x.is_Symbol and scope.is_free(x))
+            yield from (
+                Binding(Shape(x.name), Role.SPECIES_COUNT, Source.USE, sentence.span)
+                for x in counts
+            )
         elif formula.tokens[1:3] == ["=", "sum"]:
             sizes = [x for x in formula.subjects if scope.has(x, Role.SIZE)]
         elif formula.tokens[:3] == ["i", "=", "1"]:
@@ -267,8 +280,16 @@ def formulas_that_define(formula: Formula) -> Iterator[Definition]:
         # A number is a value, and a list only gathers what has names of its own.
         is_a_list = len(body) == 1 and has(body[0].children, Kind.SEPARATOR, Kind.DOTS)
         with contextlib.suppress(InputError):
-            if shapes.names_in(body) and not is_a_list and not where.is_a_range(link):
-                yield where.definition_in(link)
+            if shapes.names_in(body) and not (is_a_list or where.is_a_range(link)):
+                yield from (
+                    [] if _spells_out_a_margin(link[0], body) else [where.definition_in(link)]
+                )
+
+
+def _spells_out_a_margin(name: Node, body: Nodes) -> bool:
+    """As m_{·k} = Σ_j m_{jk} does, which says only what the dot says."""
+    is_of_the_array = body[0].is_a(Kind.BIG, "Sum") and name.base.startswith(body[-1].base or " ")
+    return any(map(shapes.is_margin, name.children)) and is_of_the_array and len(body) <= 6
 
 
 def factorials_in(sentence: Sentence) -> dict[str, int]:

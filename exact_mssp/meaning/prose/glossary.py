@@ -14,12 +14,14 @@ from typing import NamedTuple
 import sympy
 
 from exact_mssp.errors import InputError
+from exact_mssp.meaning.conventions import LAWS
 from exact_mssp.meaning.model_text import declares_a_model, read_model_line
 from exact_mssp.meaning.prose.phrases import read_phrase
 from exact_mssp.meaning.prose.sentences import Comment, Formula
 from exact_mssp.meaning.roles import BY_CONVENTION, Binding, Role, Shape, Source
 from exact_mssp.models.process import Process
 from exact_mssp.syntax import where
+from exact_mssp.syntax.declarations import Declaration, read_declarations
 from exact_mssp.syntax.formula import Passage, parse_formula
 from exact_mssp.syntax.tex.tokens import Span
 from exact_mssp.syntax.tex.tree import Kind, Node
@@ -47,6 +49,7 @@ class Entries:
     """What some lines say. The fields from `skips` on are about the next formula alone.
 
     `model` is a process with its label. The text is to be followed again if `is_auto`.
+    The `draws` are priors and auxiliary variables.
     `skips` has the line of each that says to skip. One `excuses` only what gets no verdict.
     """
 
@@ -55,6 +58,7 @@ class Entries:
     bindings: list[Binding] = field(default_factory=list)
     definitions: list[Definition] = field(default_factory=list)
     values: list[Comparison] = field(default_factory=list)
+    draws: list[Declaration] = field(default_factory=list)
     notation: dict[str, int] = field(default_factory=dict)
     skips: list[int] = field(default_factory=list)
     excuses: bool = False
@@ -135,6 +139,8 @@ def _read_entry(text: str, span: Span, entries: Entries) -> None:
     elif is_a_binding:
         if meaning != Role.UNKNOWN.value:  # It is yet to be filled in.
             entries.bindings.append(_binding(name, meaning.rstrip(" ."), span))
+    elif re.match(r"[^=(]*(?:[~∼]|\\sim\b)", text):
+        entries.draws += [x._replace(span=span) for x in read_declarations(text, LAWS).lines]
     elif re.match(r"[^\s=]+(?:, ?\w+[)}])* ?=", text) and not re.match(r"\w\w+\(\w+=", text):
         _read_a_definition(text, entries)
     else:

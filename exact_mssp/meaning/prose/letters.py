@@ -28,6 +28,8 @@ from exact_mssp.terms.written import Law, Letter
 # A formula does not define a letter that usually has one of these roles, but describes it.
 _DESCRIBED = (Role.GIBBS_WEIGHT, Role.WEIGHT, Role.STICK, Role.OBSERVATION, Role.BLOCK_SIZE)
 _OF_WEIGHTS = (Family.BETA, Family.DIRICHLET, Family.CATEGORICAL)
+# Words that are not understood only remark on a letter that has such a role in their section.
+_OF_THE_MODEL = (*PARAMETERS, Role.MEASURE, Role.BASE, Role.PARENT, Role.STICK, Role.WEIGHT)
 _ANY_PROCESS = DP(1)
 
 
@@ -72,12 +74,7 @@ class Letters:
         for binding, is_certain in descriptions:
             name, earlier = binding.name, self._of_the_text.get(binding.name)
             if binding.role is Role.UNKNOWN and earlier and earlier.source is Source.TEXT:
-                is_of_the_model = earlier.role in (
-                    *PARAMETERS,
-                    Role.MEASURE,
-                    Role.BASE,
-                    Role.PARENT,
-                )
+                is_of_the_model = earlier.role in _OF_THE_MODEL
                 is_here = self._sections[name] == self.section
                 if not is_certain or name in declared or (is_of_the_model and is_here):
                     continue

@@ -24,7 +24,7 @@ _LOOSE = (
 _NEW = (
     r"we (?:now )?(?:propose|modify|generali[sz]e|extend|truncate)"
     r"|(?:our|this|following) (?:variant|version|extension|modification)"
-    r"|(?:new|novel|proposed|modified) (?:prior|process)|variant|modification"
+    r"|(?:new|novel|proposed|modified) (?:prior|process)|(?:variant|modification)(?= of)"
 )
 # The first that fits is taken, so a longer name comes before those inside it.
 _NAMES = {

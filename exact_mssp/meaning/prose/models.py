@@ -200,6 +200,10 @@ class ModelsInForce:
         self._sections[-1].model = model if is_chosen else self._sections[-1].model
         self._earlier.append(model)
 
+    @property
+    def last_with_letters(self) -> Model | None:
+        return next((model for model in reversed(self._earlier) if model.lettered), None)
+
     def add_rival(self, model: Model, paragraph: int | None) -> None:
         self._rivals = [x for x in self._rivals if x[0].label != model.label] + [(model, paragraph)]
 

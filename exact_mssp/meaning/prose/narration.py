@@ -68,6 +68,7 @@ class Narration:
         self._pending = Entries()
         self._values: list[Comparison] = []
         self._notation: dict[str, int] = {}
+        self.users_draws: list[Declaration] = []
         # Each sentence that a limit kept from being read, with the reason.
         self.cut_short: list[tuple[Span, str]] = []
         for sentence in reversed(sentences):  # Before it is defined, it has its first definition.
@@ -158,6 +159,7 @@ class Narration:
             self.letters.define(definition, is_the_users=True)
         self._notation |= entries.notation
         self._values += entries.values
+        self.users_draws += entries.draws
         pending.skips += entries.skips
         pending.excuses |= entries.excuses
         pending.is_as_stated |= entries.is_as_stated

@@ -27,7 +27,8 @@ KINDS = "cluster species table block type allele taxon taxa dish colou?r cycle"
 # These are species only if they are called distinct or the like: components may be empty.
 SLOTS = "value atom component group class categor(?:y|ie) label element parameter observation"
 DRAWS = """observation customer draw (?:data_?)?point individual item people person element object
-    subject value member gene unit token variable label parameter patron client diner ball sample"""
+    subject value member gene unit token variable label parameter patron client diner ball sample
+    data datum user participant node instance example patient"""
 SEEN = """distinct unique different occupied non-?empty observed existing active represented current
     total random resulting induced sampled latent mixture"""
 
@@ -38,9 +39,10 @@ _DISTINCT = any_of("distinct unique different occupied non-?empty existing activ
 _SPECIES = rf"{_SEEN}(?:{any_of(KINDS)}(?:e?s)?|{_DISTINCT} {_SEEN}(?:cluster |species )?{_KIND})"
 _ONE_SPECIES = rf"{_THE}{_SEEN}(?:{_KIND} <[ix]>|<i>-?th {_SEEN}{_KIND}(?: <x>)?|<[ix]>|{_KIND})"
 _THAT_ARE = _some(
-    """that which who are is have has been already currently observed seen present found so far
-    occupied appearing appear generated induced obtained formed represented discovered created
-    sitting seated sit assigned allocated belonging belong known_to falling fall contained"""
+    """that which who are is were was have has been previously already currently observed seen
+    present found so far occupied appearing appear generated induced obtained formed represented
+    discovered created sitting seated sit assigned allocated belonging belong known_to
+    falling fall contained"""
 )
 
 _IN = any_of("among amongst in after from of out_of within for by with on")
@@ -58,15 +60,20 @@ _FROM_THE_MODEL = (
 _WHEN_DRAWING = "(?:when|after) (?:draw|sampl|observ)ing"
 _IN_THE_SAMPLE = rf" {_THAT_ARE}(?:(?:{_IN}|{_WHEN_DRAWING}) {_SAMPLE} )?{_FROM_THE_MODEL}"
 _BUT_ONE = (
-    rf"(?:\(?{any_of('excluding except other_than not_counting without')} {_THE}"
-    rf"(?:{_DRAW} )?<[ix]>(?:-?th {_DRAW})?\)? )?"
+    rf" \(?(?:{any_of('excluding except(?:_for)? other_than not_(?:counting|including) without')}"
+    rf"|(?:after|when) removing|apart from) {_THE}"
+    rf"(?:(?:{_DRAW} )?<[ixf]>(?:-?th(?: {_DRAW})?)?|current {_DRAW})\)?(?= )"
 )
-_ONE_DRAW = rf"{_THE}(?:{_DRAW} <i>|<i>-?th {_DRAW})"
+_ONE_DRAW = rf"{_THE}(?:{_DRAW} <[ix]>|<i>.?(?:th)? {_DRAW})"
 
+_LABEL = rf"(?:{_SEEN}{_KIND} )?(?:{_KIND}|assignment|allocation|indicator|index|membership)s?"
 _GROUP = any_of("group sample population restaurant document site study area")
 # These are the only brackets that capture.
 _OF_A_GROUP = rf"(?:in|of|from|within|at|for) {_THE}(?:{_GROUP} (<i>)|(<i>)-?th {_GROUP})"
-_AT = any_of("in of at to with for within on equal_to eating serving taking labell?ed")
+_AT = any_of(
+    """in of at to with for within on from having with_label label equal_to eating serving taking
+    labell?ed"""
+)
 _COUNT = any_of("size frequenc(?:y|ie) count occupancy cardinality abundance multiplicit(?:y|ie)")
 _SIZE_OF = (
     rf"(?:number of {_some('other previous previously remaining')}{_DRAW} {_THAT_ARE}{_AT}"
@@ -108,7 +115,7 @@ _PHRASES = {
         rf"number of {_SPECIES} {_THAT_ARE}{_IN} {_SAMPLE} {_OF_A_GROUP} ",
         rf"number of {_SPECIES} {_THAT_ARE}{_OF_A_GROUP} (?:of size <i>|{_IN} {_SAMPLE}) ",
     ],
-    Role.SPECIES_COUNT: [rf"{_SEEN}number of {_SPECIES}{_IN_THE_SAMPLE}{_BUT_ONE}"],
+    Role.SPECIES_COUNT: [rf"{_SEEN}number of {_SPECIES}{_IN_THE_SAMPLE}"],
     Role.GROUP_COUNT: [rf"number of {_GROUP}s (?<!samples )"],
     Role.GROUP_SIZE: [rf"(?:number of {_DRAW}|(?:sample )?size) {_OF_A_GROUP} "],
     Role.SIZE: [
@@ -116,24 +123,27 @@ _PHRASES = {
         rf"(?:total )?(?:sample size|size of {_SAMPLE}) ",
     ],
     Role.FREQUENCY: [
-        rf"{_SIZE_OF} {_ONE_SPECIES} {_OF_A_GROUP} {_BUT_ONE}",
-        rf"number of {_DRAW} {_OF_A_GROUP} {_THAT_ARE}{_AT} {_ONE_SPECIES} {_BUT_ONE}",
+        rf"{_SIZE_OF} {_ONE_SPECIES} {_OF_A_GROUP} ",
+        rf"number of {_DRAW} {_OF_A_GROUP} {_THAT_ARE}{_AT} {_ONE_SPECIES} ",
     ],
     Role.BLOCK_SIZE: [
-        rf"(?:{_SIZE_OF} {_ONE_SPECIES}|{_KIND} {_COUNT}s?){_IN_THE_SAMPLE}{_BUT_ONE}",
+        rf"(?:{_SIZE_OF} {_ONE_SPECIES}|{_KIND} {_COUNT}s?){_IN_THE_SAMPLE}",
         rf"number of times (?:that )?{_ONE_SPECIES} (?:appears|occurs|is seen){_IN_THE_SAMPLE}",
-        r"frequencies |frequency table ",
+        rf"frequencies |frequency table (?:for all <x> {_KIND} )?",
+        rf"(?:vector of )?(?:{_KIND} )?{_COUNT}s (?:of|in|for) (?:the|each) {_KIND} ",
     ],
     Role.DISH: [
-        rf"dish (?:(?:served |eaten )?(?:of|at|on|for) {_THE}(?:table <i>|<i>-?th table) (?:{_OF_A_GROUP} )?)?"
+        rf"dish (?:(?:served |eaten )?(?:of|at|on|for) {_THE}(?:table <i>|<i>-?th table) "
+        rf"(?:{_OF_A_GROUP} )?)?"
     ],
     Role.OBSERVATION: [
-        rf"(?:{_SEEN}{_KIND} )?(?:{_KIND}|assignment|allocation|indicator|membership)s? "
-        rf"(?:of|for|chosen by|assigned to) {_ONE_DRAW} ",
-        rf"{_KIND} (?:(?:to|at|in) which|that|where) {_ONE_DRAW} "
+        rf"{_LABEL} (?:of|for|chosen by|assigned to|associated with) "
+        rf"(?:{_ONE_DRAW}|{_THE}(?:previous |other )?{_DRAW}) ",
+        rf"(?:{_LABEL} of the )?{_KIND} (?:(?:(?:to|at|in) which|that|where) )?{_ONE_DRAW} "
         r"(?:belongs|sits|is (?:assigned|seated|allocated)|chooses|joins)(?: to| at)? ",
         rf"{_ONE_DRAW} (?:{_OF_A_GROUP} )?",
-        r"(?:cluster|table) (?:label|assignment|allocation|indicator)s? ",
+        rf"{_SEEN}(?:cluster|table|class|component) "
+        r"(?:label|assignment|allocation|indicator|membership)s? (?:variables? )?",
         rf"{_some('exchangeable i.?i.?d.? random independent')}"
         r"(?:sample|sequence|collection|draws|observations)(?: of(?: size)? <[in]>)?"
         rf"(?: of (?:{_DRAW}|{_KIND}))? {_THAT_ARE}{_FROM_THE_MODEL}",
@@ -157,6 +167,8 @@ _PHRASES = {
         r"(?:draw|sample|realization) (?:from|of) (?:an? |the )?<model> .*",
     ],
     Role.WEIGHT: [rf"(?:<i>-?th )?(?:stick-breaking|size-biased) weights? {_OF_THE_MODEL}"],
+    Role.STIRLING_NUMBER: [r"(?:unsigned|signless) stirling numbers? of the first kind "],
+    Role.DATA: [r"(?:complete |whole |observed )?data(?: ?set)? "],
     Role.COVERAGE: [r"(?:sample )?coverage "],
     Role.COUNT_MEAN: [rf"(?:expected|mean) number of {_SPECIES}{_IN_THE_SAMPLE}"],
     Role.EPPF: [r"exchangeable partition probability function (?:\(eppf\) )?"],
@@ -184,9 +196,11 @@ def read_phrase(phrase: str) -> tuple[Role | None, int | None]:
     (<Role.UNKNOWN: '?'>, None)
     """
     words = " ".join(phrase.lower().replace(",", " ").split())
+    words = words if "(" in words else words.removesuffix(")")
     if role := _BY_WORDING.get(words.removeprefix("the ")):
         return role, None
-    words = re.sub(f"^{_THE}", "", f"{words} ")
+    # A rule for one draw is about the others, whether or not the words say so.
+    words = re.sub(_BUT_ONE, "", re.sub(f"^{_THE}", "", f"{words} "))
     for role, patterns in _PHRASES.items():
         for match in filter(None, (re.fullmatch(pattern, words) for pattern in patterns)):
             starts = [match.start(number) for number, text in enumerate(match.groups(), 1) if text]

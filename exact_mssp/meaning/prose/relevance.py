@@ -67,7 +67,17 @@ def why_it_may_mean_less(reading: Reading, model: Model) -> str:
         return ""
     if _lacks_the_model(reading, model.process):
         return "it has none of the model's parameters, so it may be a target"
+    if any(map(_shares_out_the_concentration, reading.claims)):
+        return "it divides a parameter by a count, so it may be about finitely many weights"
     has_groups = not model.process.is_one_measure
     if has_groups and not (reading.names_groups or reading.is_of_one_level or model.is_stated):
         return "it names no group, so it may be about one measure of the model"
     return ""
+
+
+def _shares_out_the_concentration(claim: Claim) -> bool:
+    """As n_k + α/K does."""
+    terms = (x for total in claim.formula.atoms(sympy.Add) for x in total.args)
+    shares = (term.as_numer_denom() for term in terms)
+    parameters = set(claim.process.symbols())
+    return any(x in parameters and y.is_Symbol and y not in parameters for x, y in shares)

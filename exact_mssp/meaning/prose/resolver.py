@@ -75,6 +75,7 @@ class Resolver:
         own = [*model.lines.lines.values()] if model.lines else []
         lines = self._narration.declarer.lines.lines.values()
         draws = [line for line in lines if line.is_drawn and line not in own]
+        draws += self._narration.users_draws
         varying = frozenset(self._around.varying)
         return replace(scope, varying=varying, draws=draws, base_has_atoms=model.base_has_atoms)
 

@@ -64,7 +64,7 @@ class Cases:
         has_data = bool(self._visible) or (
             isinstance(top, PitmanYor) and self._conditional.formula.has(SPECIES)
         )
-        every = _ONE_GROUP if self._law.is_of_one_group else _SEVERAL_GROUPS
+        every: Sequence[Any] = _ONE_GROUP if self._law.is_of_one_group else _SEVERAL_GROUPS
         if not has_data:
             every = [((0,) * len(every[0][0]), (1, 2, 3, 4))]
         for sizes, counts in every:
