@@ -7,7 +7,7 @@ import functools
 import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import sympy
 
@@ -45,12 +45,16 @@ def constant(domain: Domain, default: Any = dataclasses.MISSING) -> Any:
 
 def constructions() -> dict[str, type[Component]]:
     """Every class that has been defined and can be built, by name."""
-    return {n: c for n, c in _DEFINED.items() if not inspect.isabstract(c) and n[0] != "_"}
+    public = {name: kind for name, kind in _DEFINED.items() if name[0] != "_" and kind.is_built}
+    return {name: kind for name, kind in public.items() if not inspect.isabstract(kind)}
 
 
 @dataclass(frozen=True)
 class Component:
     """A subclass is a frozen dataclass, whose fields are the arguments of its constructor."""
+
+    # Whether users build it by its name.
+    is_built: ClassVar[bool] = True
 
     def __init_subclass__(cls) -> None:
         _DEFINED[cls.__name__] = cls

@@ -25,6 +25,17 @@ def with_full_marks(nodes: Nodes, index: str = "") -> list[Node]:
     return found
 
 
+def with_marks_apart(nodes: Nodes) -> list[Node]:
+    r"""Write n_{k \setminus i} as n_{k, \setminus i}."""
+    found = list[Node]()
+    for node in nodes:
+        children = with_marks_apart(node.children)
+        if node.kind is Kind.NAME and [x.text for x in children[1::2]] == ["setminus"]:
+            children.insert(1, Node(Kind.SEPARATOR, ",", node.span))
+        found.append(node._replace(children=children) if children else node)
+    return found
+
+
 def with_the_others_given(nodes: Nodes) -> list[Node]:
     """A rule for z_i whose counts have the mark -i is given z_{-i}, whatever else it is given."""
     is_a_chance = len(nodes) > 1 and nodes[1].kind is Kind.BRACKETS and not has(nodes[:1], Kind.BAR)

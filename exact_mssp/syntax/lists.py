@@ -33,6 +33,8 @@ def read_list(reader: Reader, nodes: Nodes, place: Node) -> list[sympy.Expr]:
 
 def _cut_at_dots(item: Nodes) -> list[Nodes]:
     r"""Authors leave out the comma beside dots, as in X_1, \ldots X_n."""
+    if [x.kind for x in item] == [Kind.NAME, Kind.DOTS, Kind.NAME]:
+        return [item[:1], item[1:2], item[2:]]
     if len(item) > 1 and item[0].kind is Kind.DOTS:
         return [item[:1], item[1:]]
     if len(item) > 1 and item[-1].kind is Kind.DOTS:

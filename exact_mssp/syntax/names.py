@@ -36,6 +36,8 @@ def read_name(reader: Reader, name: Node) -> sympy.Expr:
         return _symbol(reader, name, name.text)
     if name.children[1:] and name.children[0].is_a(Kind.RELATION, ">", ">="):
         return _of_the_later(reader, name)
+    if name.children[1:] and name.children[0].is_a(Kind.RELATION, "<"):
+        return _of_the_earlier(reader, name)
     if name.text == "oo":
         reader.infinities.append(name)
         return sympy.Symbol("oo")
@@ -72,6 +74,13 @@ def _without_a_bar(name: Node) -> str:
     """A margin may have one."""
     has_a_margin = any(map(shapes.is_margin, name.children))
     return name.base.removesuffix("bar") if has_a_margin else name.base
+
+
+def _of_the_earlier(reader: Reader, name: Node) -> Run:
+    """z_{<n} is z_{1:n-1}."""
+    reader.doubt(name, "a list stands where a value is expected")
+    index, last = sympy.Dummy("i", integer=True), reader.value(name.children[1:], name) - 1
+    return Run(Letter(name.base, name.text, [index], []), index, 1, last)
 
 
 def _of_the_later(reader: Reader, name: Node) -> sympy.Expr:

@@ -22,6 +22,7 @@ from exact_mssp.syntax.left_out import (
     as_a_number,
     left_out_index,
     with_full_marks,
+    with_marks_apart,
     with_the_others_given,
     without_marks,
 )
@@ -123,6 +124,8 @@ def _clauses(
     nodes = without_iterations(passage.nodes(names))
     if any(shapes.lone(node.children, Kind.SIGN, "-") for node in descendants(nodes)):
         nodes = with_full_marks(nodes)
+    if any(node.text == "setminus" for node in descendants(nodes)):
+        nodes = with_marks_apart(nodes)
     nodes = with_the_others_given(nodes)
     if index := left_out_index(nodes):
         vocabulary.left_out, nodes = index, without_marks(nodes, index)

@@ -74,6 +74,7 @@ _PLAIN_WORDS = """
 """
 # A formula after one of these is the number of a draw, as in "customer n".
 DRAWS = ("customer", "observation", "draw", "point")
+_EARLIER = {"the", "all", "previous", "earlier", "past"}
 _PLURALS = ("types", "tables", "clusters", "blocks", "classes", "components", "groups")
 _THE_REST = ("rest", "others", "allelse", "everythingelse", "...", "·", ".", "-")
 PROBABILITY_WORDS = (("w.p.",), ("wp",), ("with", "probability"), ("with", "prob"), ("w", "p"))
@@ -87,10 +88,12 @@ def is_the_rest(text: str) -> bool:
 def phrase_meaning(words: list[str]) -> str | None:
     """Either "new", "old" or "otherwise"; "one" as in "type k"; "many" as in "k types".
 
-    Alone, "data" means the data.
+    "Data" and "previous customers" mean the data.
     """
     lowered = [word.lower() for word in words]
     if lowered[-1:] == ["data"] and set(lowered[:-1]) <= {"the", "observed"}:
+        return "data"
+    if lowered[-1][:-1] in DRAWS and lowered[:-1] and set(lowered[:-1]) <= _EARLIER:
         return "data"
     meanings = {_SPECIES[word] for word in lowered if word in _SPECIES}
     others = [word for word in lowered if word not in (*_SPECIES, *_PLAIN_WORDS.split())]

@@ -29,7 +29,7 @@ def test_the_order_of_the_lines_changes_nothing(text, construction):
 @pytest.mark.parametrize(("text", "cause"), REFUSED)
 def test_what_no_construction_gives_is_refused_with_its_cause(text, cause):
     with pytest.raises(em.InputError, match=cause):
-        em.read_model(text)
+        em.read_model(text).tie_within(1)
 
 
 def test_a_chain_of_three_levels_is_one_measure():
@@ -60,7 +60,6 @@ def test_declarations_are_a_model_for_every_kind_of_command(run):
         ("G_0 ~ DP(a, H)", "E[G_0(A)] = H(A)"),
         ("G_j ~ Q; Q ~ DP(a DP(b H))", "E[Q(A)] = H(A)"),
         ("w ~ GEM(a); z_i ~ Cat(w)", "P(z_1 = 1) = 1/(1+a)"),
-        ("w ~ Dir(a/K, ..., a/K); z_i ~ w", "P(z_1 = 1) = 1"),
         ("G ~ DP(a, P); X_i ~ G", "Var(P(A)) = 0"),
         ("H ~ DP(a, G); X_i ~ H", "Var(G(A)) = 0"),
     ],

@@ -136,7 +136,7 @@ def test_a_decimal_has_its_places(text, places):
         (r"p \propto c", r"\propto", "only an equality"),
         (r"p \sim c", r"\sim", "only an equality"),
         (r"p = c \le n", r"\le", "only an equality"),
-        (r"p \overset{d}{=} c", r"\overset", "only an equality"),
+        (r"p \overset{n}{=} c", r"\overset", "only an equality"),
         (r"p \approx c", "c", "rounded decimal"),
         (r"p = c \\ q = n", "q", "one equation"),
         (r"p = c \\ -q = n", "-q", "one equation"),

@@ -69,6 +69,8 @@ class Context(ABC):
         self.is_data_stated = self.is_one_left_out = False
         self.has_a_prior = self.names_a_species = False
         self.species_letters: set[sympy.Symbol] = set()
+        # The letters that a draw is compared with, as k is in P(z = k).
+        self.species_asked: set[sympy.Symbol] = set()
         self.partition_letters: set[str] = set()
         self.groups: dict[sympy.Expr, int] = {}
         self.group_conditions: list[Any] = []

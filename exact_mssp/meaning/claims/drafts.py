@@ -111,7 +111,7 @@ def drafts_of(scope: Scope, display: Display, choices: Choices) -> list[Draft]:
         sticks.unconditioned(chains.written_sides(scope, statement))
         for statement in display.statements
     ]
-    stick = sticks.stick_letter(every)
+    stick = sticks.stick_letter(scope, every)
     has_law = any(isinstance(x[-1], Law) and base_of(x[0]) == stick for x in every)
 
     def draft(statement: Statement, sides: list[Any], is_of_sticks: bool, groups: Placing) -> Draft:

@@ -128,6 +128,7 @@ def species_number(context: Context, written: Any) -> sympy.Expr:
         return context.value(written.lower[0])
     if (written - 1).is_Symbol:
         return _last_species(context, written - 1) + 1
+    context.species_asked |= {written} if written.is_Symbol else set()
     return context.value(written)
 
 

@@ -35,7 +35,7 @@ def unconditioned(chain: list[Any]) -> list[Any]:
     return [first.subject, *chain[1:]] if is_plain else chain
 
 
-def stick_letter(chains: Sequence[Sequence[Any]]) -> str | None:
+def stick_letter(scope: Scope, chains: Sequence[Sequence[Any]]) -> str | None:
     """The letter that has a Beta law for each index, or else that of a product of 1 - V_l."""
     for first, *others in chains:
         has_beta = len(others) == 1 and isinstance(others[0], Law) and others[0].name == "Beta"
@@ -53,7 +53,16 @@ def stick_letter(chains: Sequence[Sequence[Any]]) -> str | None:
                 is_a_share = any(base_of(x) == letter.base for x in sympy.Mul.make_args(others[0]))
                 if is_a_share or product.function == 1 - letter:
                     return str(letter.base)
-    return None
+    shares = (_share_in(scope, *chain) for chain in chains if len(chain) == 2)
+    return next(filter(None, shares), None)
+
+
+def _share_in(scope: Scope, weight: Any, formula: Any) -> str | None:
+    """Return the V of p_2 = V_2 (1 - V_1), or of p_j = V_j (1 - Σ_{l<j} p_l)."""
+    if not is_indexed(weight) or not scope.has(weight, Role.WEIGHT) or formula.has(Law):
+        return None
+    own = (x for x in sympy.Mul.make_args(formula) if is_indexed(x) and x.lower == weight.lower)
+    return next((x.base for x in own if scope.has(x, Role.STICK) and x != formula), None)
 
 
 def is_about(letter: str, chain: Sequence[Any]) -> bool:
@@ -69,7 +78,7 @@ def stick_links(context: Context, letter: str, chain: Sequence[Any], is_alone: b
     if not is_indexed(subject) or len(subject.lower) > 1:
         raise context.error("a weight of the sticks is written as p_j", subject)
     if not isinstance(right, Law):
-        return _weights(context, letter, subject.lower[0], right, is_alone)
+        return _weights(context, letter, subject, right, is_alone)
     if (
         is_alone
         and context.scope.has(subject, Role.WEIGHT)
@@ -112,7 +121,7 @@ def _law(context: Context, index: sympy.Symbol, law: Law) -> Link:
 
 
 def _weights(
-    context: Context, letter: str, index: Expr, formula: Expr, is_alone: bool
+    context: Context, letter: str, weight: Letter, formula: Expr, is_alone: bool
 ) -> list[Link]:
     """Each of the first weights must be its share of what the earlier ones left."""
     shares = sympy.symbols(f"{letter}_0:{_STICKS_TRIED + 2}", positive=True)
@@ -121,11 +130,16 @@ def _weights(
     if is_alone:
         caveat += f", and not the law of {letter}"
 
+    def true_weight(number: int) -> Expr:
+        return shares[number] * sympy.Mul(*(1 - each for each in shares[1:number]))
+
     def share(part: Letter) -> Expr:
-        number = (*part.lower, sympy.nan)[0]
-        if part.base != letter or not number.is_Integer or not 0 < number <= _STICKS_TRIED + 1:
+        number, is_known = (*part.lower, sympy.nan)[0], part.base in (letter, weight.base)
+        if not is_known or not number.is_Integer or not 0 < number <= _STICKS_TRIED + 1:
             raise context.error(f"{part.spelling} is not one of the sticks", part)
-        return shares[int(number)]
+        return shares[int(number)] if part.base == letter else true_weight(int(number))
+
+    (index,) = weight.lower
 
     outside = formula.replace(lambda x: isinstance(x, sympy.Product), lambda _: sympy.S.One)
     if not outside.has(Letter) or not (index.is_Integer or index.is_Symbol):
@@ -134,7 +148,7 @@ def _weights(
     for number in [index] if index.is_Integer else range(1, _STICKS_TRIED):
         written_out = _written_out(formula.xreplace({index: sympy.Integer(number)}))
         own = written_out.replace(lambda part: isinstance(part, Letter), share)
-        truth = shares[number] * sympy.Mul(*(1 - each for each in shares[1:number]))
+        truth = true_weight(number)
         if own == truth.xreplace({each: 1 - each for each in shares}):
             context.guess = f"{letter} may be the share that a stick leaves"
         links.append(

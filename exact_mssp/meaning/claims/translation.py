@@ -122,14 +122,26 @@ class Translation(Context):
         if self.last_of_index.get(written) == EVERY:
             self.need_data()
             return Entry("n", written)
-        is_a_block = is_indexed(written) and written.lower[0].is_Dummy
+        if written in self.species_asked:
+            self.need_data()
+            return Entry("n", written)
+        index = written.lower[0] if is_indexed(written) else sympy.S.One
+        is_a_block = index.is_Dummy or index in self.species_asked
         if is_a_block and self.scope.has(written, Role.BLOCK):
             return self.block(written, is_shown=written.base in self.partition_letters)
         if is_indexed(written) and self.scope.has(written, Role.PARTITION):
             self.take(written, Role.PARTITION)
             count = SpeciesCount([*map(self.value, written.lower)])
             return SPECIES_SEEN if count == SpeciesCount(self.data or ()) else count
-        return SPECIES_SEEN if base_of(written) in self.partition_letters else None
+        if base_of(written) in self.partition_letters:
+            return SPECIES_SEEN
+        if (
+            written.is_Symbol
+            and self.scope.has(written, Role.BLOCK, Role.TABLE_INDEX)
+            and self.data
+        ):
+            raise self.unbound(f"it is not known which block {written} is", written)
+        return None
 
     def _letter(self, letter: Letter, is_inside: bool) -> sympy.Expr:
         scope, lower = self.scope, letter.lower
@@ -324,6 +336,13 @@ class Translation(Context):
 
     def _point_mass(self, where: Any, cells: list[int]) -> sympy.Expr:
         """At an observation, or at a species: the sum over them shows which."""
+        number = where.lower[-1] if is_indexed(where) else where
+        is_the_next = (number - 1).is_Symbol and self.scope.has(number - 1, Role.SPECIES_COUNT)
+        if is_the_next or events.is_marked_new(where):
+            return random.BaseMass(cells)
+        if where.is_Dummy and (last := self.last_of_index.get(where)) is not None:  # A label.
+            self.species_letters |= {last} if self.scope.has(last, Role.SPECIES_COUNT) else set()
+            return random.InSet(where, cells)
         if not is_indexed(where):
             raise self.error("it is not understood where this point mass is", where)
         size, last = self.need_data()[0], self.last_of_index.get(where.lower[-1])

@@ -76,7 +76,11 @@ class Form:
             found = []
         elif self._operator != "P":
             is_a_mean = self._operator == "E" and self._sign == "=="
-            found = [self._with(Mean(letters.value(subject)), self._right)] if is_a_mean else []
+            body = letters.value(subject) if is_a_mean else sympy.S.One
+            is_latent = any(x.name != COUNTS for x in body.atoms(Entry))
+            found = [self._with(Mean(body), self._right)] if is_latent else []
+        elif is_indexed(other := getattr(subject, "right", None)) and letters.is_a_label(other):
+            found = []  # A tie is about the partition alone.
         elif letters.is_a_label(name_in(name)):
             is_one = letters.is_of_a_label = is_indexed(name) and ALL not in name.lower
             found = [self._of_a_label(subject) if is_one else self._of_all_labels(name)]
@@ -246,7 +250,9 @@ class Form:
         elif family_of(law) is Family.DIRICHLET:
             yield from self._of_some_weights(subject, law)
         elif _has_weights(own := letters.value(subject)) and family_of(law) is Family.BETA:
-            yield from self._by_moments([own], [*letters.value(law).arguments])
+            shapes = letters.value(law).arguments
+            if shapes.has(Entry):  # Before any data, authors also write a weight for its stick.
+                yield from self._by_moments([own], [*shapes])
         elif not _has_weights(own):
             yield self._of_a_mixture(subject)
 

@@ -141,6 +141,7 @@ class Letters(Translation):
         if not letter.upper and name and all(name.indices) and array not in (COUNTS, TABLES):
             return sympy.Symbol(letter.spelling)
         may_count = len(letter.lower) == 1 and self.scope.can_take(letter, Role.BLOCK_SIZE)
+        may_count &= not any(self.scope.has(index, Role.SIZE) for index in letter.lower)
         if letter.upper or not (array or may_count) or self.is_a_label(letter):
             return self._refuse(letter)
         return self._count(letter, array or COUNTS, is_marked)
@@ -258,7 +259,7 @@ class Letters(Translation):
         if not value.is_Symbol or (value.name.isupper() and not is_the_draw):
             return self._refuse(written)
         if isinstance(written, Operator):
-            return self._mass(None, value)
+            return self._mass(None, value) if self.is_of_a_label else self._refuse(written)
         counted = Letter(written.head.base, written.head.spelling, [value], [])
         if not written.head.lower and self.array_of(counted) in (COUNTS, TABLES):
             return self._letter(counted)
@@ -269,6 +270,8 @@ class Letters(Translation):
     def _mass(self, letter: Any, value: Expr) -> Expr:  # type: ignore[override]
         if self.has_groups and letter is not None and self.scope.is_bound(letter, Role.BASE):
             raise self.error("a mass of the fixed base is understood for one level", letter)
+        if self.is_of_a_label and self.outcome not in (None, value):
+            raise self.error(f"the rule is for {self.outcome}, but it has the mass of {value}")
         if letter is not None:
             self.take(letter, Role.PARENT if self.has_groups else Role.BASE, is_shown=True)
         self.has_a_mass = True

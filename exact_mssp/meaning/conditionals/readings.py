@@ -36,7 +36,7 @@ from exact_mssp.statements.joint.weights import NUMBER, Masses, PitmanYor, Stick
 from exact_mssp.syntax.choices import Choices
 from exact_mssp.syntax.declarations import Declaration
 from exact_mssp.syntax.statement import Display, Statement
-from exact_mssp.terms.discrete import ALL, Entry
+from exact_mssp.terms.discrete import ALL, Entry, Indicator
 from exact_mssp.terms.written import EVERY, Given, Law
 
 
@@ -266,7 +266,7 @@ class _Reader:
 
 
 def _rows_of(formula: sympy.Expr) -> Sequence[sympy.Expr]:
-    return sympy.Add.make_args(formula)
+    return sympy.Add.make_args(formula) if formula.has(Indicator) else [formula]
 
 
 def _parts_of(conditional: Conditional) -> Iterator[Any]:

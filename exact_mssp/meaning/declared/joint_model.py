@@ -43,6 +43,7 @@ class JointOnly(Process):
     problem: str
     text: str = ""
     has_one_measure: bool = True
+    is_built = False
 
     @property
     def is_one_measure(self) -> bool:

@@ -112,7 +112,10 @@ def _resolved(
     """Of the models that it may be about, just one must have its letters."""
     found = {model: _under(model, place, setting, narration, own) for model in setting.models}
     possible = [x for x in found if x.process is None or isinstance(found[x], Assertion)]
-    if len({model.label for model in possible}) > 1 and not setting.models[-1].is_stated:
+    # A conditional of the sticks or of a label is the same, wherever the sticks are cut short.
+    if any(isinstance(x, Assertion) and x.readings[0].conditionals for x in found.values()):
+        possible = [model for model in possible if not model.is_a_truncation]
+    if len({repr(model.process) for model in possible}) > 1 and not setting.models[-1].is_stated:
         labels = " or ".join(dict.fromkeys(model.label or "another model" for model in possible))
         line = next(model.label for model in possible if model.process)
         return Unresolved(f"it may be about {labels}", line, is_a_sample=True)

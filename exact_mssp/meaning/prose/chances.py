@@ -32,7 +32,8 @@ _CHANCE = (
 )
 _ACTS = any_of(
     """joins? sits? (?:is|be)_(?:seated|assigned|allocated|added) starts? opens? creates? forms?
-    chooses? picks? selects? goes belongs? joining sitting starting opening creating choosing"""
+    takes? chooses? picks? selects? goes belongs? joining sitting starting opening creating
+    choosing"""
 )
 _TO_IT = r"(?:(?:at|to|in|down at) )?(?:(?:the|an?) )?(?:(?:next|already|previously) )?"
 _THE_FORMULA = "<p>"

@@ -140,7 +140,7 @@ def _read_entry(text: str, span: Span, entries: Entries) -> None:
         if meaning != Role.UNKNOWN.value:  # It is yet to be filled in.
             entries.bindings.append(_binding(name, meaning.rstrip(" ."), span))
     elif re.match(r"[^=(]*(?:[~∼]|\\sim\b)", text):
-        entries.draws += [x._replace(span=span) for x in read_declarations(text, LAWS).lines]
+        entries.draws += [replace(x, span=span) for x in read_declarations(text, LAWS).lines]
     elif re.match(r"[^\s=]+(?:, ?\w+[)}])* ?=", text) and not re.match(r"\w\w+\(\w+=", text):
         _read_a_definition(text, entries)
     else:

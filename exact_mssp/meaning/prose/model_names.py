@@ -101,6 +101,7 @@ class Mention(NamedTuple):
     """A model's `name`, from `start` to `stop`.
 
     It `is_ambiguous` if other subjects have it too, and `is_new` if it is the authors' own.
+    One that `is_a_truncation` is the model beside it, with its sticks cut short.
     """
 
     name: str
@@ -109,6 +110,7 @@ class Mention(NamedTuple):
     stance: Stance
     is_ambiguous: bool
     is_new: bool
+    is_a_truncation: bool = False
 
 
 def mentions_in(text: str) -> list[Mention]:
@@ -123,13 +125,17 @@ def mentions_in(text: str) -> list[Mention]:
         stop = _NOUNS.match(text, match.end()).end()  # type: ignore[union-attr]
         if found and re.fullmatch(r" ?\( ?(?:or )?", text[found[-1].stop : match.start()]):
             continue
+        is_truncated = bool(re.search(r"\btruncated $", before, re.IGNORECASE))
+        before = before[: -len("truncated ")] if is_truncated else before
         if modifier := _MODIFIED.search(before[-60:]):
             name, before = ANOTHER_MODEL, before[: len(before) - len(modifier[0])]
         stances = (stance for stance, lead in _STANCES.items() if lead.search(before[-80:]))
         is_ambiguous = bool(_AMBIGUOUS.fullmatch(match[0]))
         is_new = bool(re.fullmatch(_NEW, match[0], re.IGNORECASE))
         stance = next(stances, Stance.PASSING)
-        found.append(Mention(name, match.start(), stop, stance, is_ambiguous, is_new))
+        mention = Mention(name, match.start(), stop, stance, is_ambiguous, is_new)
+        cut_short = mention._replace(name=ANOTHER_MODEL, is_a_truncation=True)
+        found += [cut_short] if "truncate" in match[0] else [mention, *[cut_short] * is_truncated]
     return found
 
 

@@ -54,6 +54,7 @@ class Model:
     doubt: Doubt | None = None
     names: Collection[str] = ()
     base_has_atoms: bool = False
+    is_a_truncation: bool = False
 
     @classmethod
     def stated(cls, label: str, process: Process, span: Span | None = None) -> Model:
@@ -70,7 +71,8 @@ class Model:
     @classmethod
     def named(cls, mention: Mention, span: Span) -> Model:
         if mention.name == ANOTHER_MODEL:
-            return cls.unknown("the text speaks of a model that is not known", span)
+            unknown = cls.unknown("the text speaks of a model that is not known", span)
+            return replace(unknown, is_a_truncation=mention.is_a_truncation)
         name = LOOSE_NAMES.get(mention.name, [mention.name])[0]
         doubt = Doubt("the model has only a name that other subjects use too", name)
         return cls(name, _catalogued(name), span, doubt=doubt if mention.is_ambiguous else None)
@@ -249,6 +251,8 @@ class ModelsInForce:
             return
         if current is None:
             self.establish(model, is_chosen)
+        elif mention.is_a_truncation:
+            self.add_rival(model, None)
         elif current.answers_to(mention):
             self.established = current.named_in_full(mention)
             self._rivals = self._rivals if is_passing or mention.name in LOOSE_NAMES else []
