@@ -96,7 +96,7 @@ def test_a_changed_number_or_sign_changes_no_model_and_no_binding(paper):
 def renamed(text, old, new):
     """Change a letter in the mathematics and in the comments, and not in the words."""
     letter = rf"(?<![\\A-Za-z]){old}(?![A-Za-z])" if len(old) == 1 else rf"\\{old}(?![A-Za-z])"
-    mathematics = r"\$[^$]*\$|\\\[.*?\\\]|exact-mssp:.*"
+    mathematics = r"\$\$?[^$]*\$\$?|\\\[.*?\\\]|exact-mssp:.*"
     return re.sub(mathematics, lambda x: re.sub(letter, new, x[0]), text)
 
 
