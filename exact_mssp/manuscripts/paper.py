@@ -114,7 +114,9 @@ class Paper:
             in_words = chances.in_symbols(sentence, mark, paragraph[:-1], narration.letters)
             passages, own = ([in_words[0]], in_words[1]) if in_words else (formula.statements, [])
             if passages or formula.is_displayed:
-                self._add_chains(sentence, mark, passages, setting(), own)
+                its_setting = setting()
+                its_setting.around.unread += chances.words_not_understood(sentence) if own else []
+                self._add_chains(sentence, mark, passages, its_setting, own)
         for place, letters in self._before_any_model.items():
             is_expected = not letters.isdisjoint(self._first_letters)
             self.chains[place] = self.chains[place]._replace(is_expected=is_expected)

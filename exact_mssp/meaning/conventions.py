@@ -204,6 +204,11 @@ def may_be_a_label(name: Shape) -> bool:
     return name.base in ("z", "Z", "c", "s", "S", "L")
 
 
+def may_be_data(name: Shape) -> bool:
+    """Whether it is a usual letter for the data of a mixture or the words of a topic model."""
+    return name.base in ("x", "y", "X", "Y", "w")
+
+
 def may_be_a_constant(name: Shape) -> bool:
     """Whether it is a usual letter for what makes a rule's weights total 1."""
     return name.base in ("b", "c", "C", "Z") and not name.indices

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import sympy
 
 from exact_mssp.errors import InputError
-from exact_mssp.meaning import conventions
+from exact_mssp.meaning import conventions, written_rules
 from exact_mssp.meaning.claims.context import own_names
 from exact_mssp.meaning.claims.readings import Reading, check_can_be_read, claim_readings
-from exact_mssp.meaning.claims.uses import base_of, is_indexed, is_left_out
 from exact_mssp.meaning.conditionals.readings import conditional_readings
 from exact_mssp.meaning.declared.joint_model import JointOnly, joint_model_of
-from exact_mssp.meaning.roles import DRAWS, Role, Shape
+from exact_mssp.meaning.roles import DRAWS, Shape
 from exact_mssp.meaning.scope import Scope, UnboundError
 from exact_mssp.models.process import Process
 from exact_mssp.statements.joint.weights import PitmanYor
@@ -23,10 +21,9 @@ from exact_mssp.syntax.formula import Passage
 from exact_mssp.syntax.statement import Display, read_display
 from exact_mssp.syntax.vocabulary import Definition, Vocabulary
 from exact_mssp.terms import random
-from exact_mssp.terms.written import Call, Cases, Law
+from exact_mssp.terms.written import Law
 
 _WITHOUT_DENSITIES = "the densities of the data in it were not checked"
-_NO_DATA = (Role.BLOCK_SIZE, Role.FREQUENCY, Role.TABLE_COUNT, Role.TABLE_SIZE)
 
 
 def readings_of(
@@ -54,50 +51,16 @@ def readings_in(scope: Scope, display: Display, choices: Choices) -> list[Readin
     check_can_be_read(scope, display)
     for letter in display.vocabulary.data_of_densities:
         name = Shape(letter.base.replace("bold", ""), (None,) * bool(letter.children)).letter
-        if scope.has(name, *_NO_DATA):
+        if scope.has(name, *written_rules.COUNTS):
             raise letter.error(f"a function of {letter.text} is not understood")
-    display = _with_plain_counts(display, scope)
+    display = written_rules.with_plain_counts(display, scope)
+    for statement in display.statements:
+        written_rules.check_the_order_of_weights(statement)
     if not display.vocabulary.data_of_densities:
+        written_rules.check_is_given_no_data(display.statements[0], scope)
         return _readings_in(scope, display, choices)
-    readings = _readings_in(scope, _without_a_constant(display, scope), choices)
+    readings = _readings_in(scope, written_rules.without_a_constant(display, scope), choices)
     return [reading.with_caveat(_WITHOUT_DENSITIES) for reading in readings]
-
-
-def _with_plain_counts(display: Display, scope: Scope) -> Display:
-    """n_k(z) and K(z) say only that the counts are those of the labels."""
-
-    def is_of_the_labels(part: Any) -> bool:
-        if not isinstance(part, Call) or len(part.arguments) != 1 or part.given:
-            return False
-        labels = part.arguments[0]
-        is_whole = not is_indexed(labels) or is_left_out(labels)
-        name = Shape((base_of(labels) or "").replace("bold", ""), (None,))
-        is_a_count = scope.has(part.head, *_NO_DATA, Role.SPECIES_COUNT)
-        return is_whole and is_a_count and scope.has(name.letter, *DRAWS)
-
-    def plain(count: Call) -> sympy.Expr:
-        return count.head if count.head.lower else sympy.Symbol(count.head.spelling)
-
-    return display.with_values(lambda value: value.replace(is_of_the_labels, plain))
-
-
-def _without_a_constant(display: Display, scope: Scope) -> Display:
-    """Beside the densities, a factor of the whole rule may stand for its unknown total."""
-
-    def constants_in(value: Any) -> set[sympy.Symbol]:
-        parts = [row.value for row in value.rows] if isinstance(value, Cases) else value.args
-        if isinstance(value, Cases) or value.is_Add:
-            return set.intersection(*map(constants_in, parts))
-        if value.is_Mul or value.is_Pow:
-            return {x for part in parts[: 1 if value.is_Pow else None] for x in constants_in(part)}
-        is_a_letter = (
-            value.is_Symbol and scope.is_free(value) and value not in scope.process.symbols()
-        )
-        return (
-            {value} if is_a_letter and conventions.may_be_a_constant(Shape(value.name)) else set()
-        )
-
-    return display.with_values(lambda x: x.xreplace(dict.fromkeys(constants_in(x), sympy.S.One)))
 
 
 def _readings_in(scope: Scope, display: Display, choices: Choices) -> list[Reading]:
@@ -124,7 +87,8 @@ def _readings_in(scope: Scope, display: Display, choices: Choices) -> list[Readi
     try:
         readings = conditional_readings(scope, model, display, choices)
     except UnboundError as error:
-        has_a_law = any(side.value.has(Law) for x in display.statements for side in x.sides)
+        sides = (side.value for x in display.statements for side in x.sides)
+        has_a_law = any(value is not None and value.has(Law) for value in sides)
         readings, problem = [], error if has_a_law or problem is None else problem
     except InputError:
         readings = []

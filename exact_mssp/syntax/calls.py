@@ -6,6 +6,7 @@ import sympy
 
 from exact_mssp.syntax import chances, integrals, names, shapes, sums, words
 from exact_mssp.syntax.factors import DIGAMMA, is_set_letter, operator_of
+from exact_mssp.syntax.lists import read_indicator
 from exact_mssp.syntax.reader import Reader
 from exact_mssp.syntax.shapes import ROUND_OR_SQUARE, items, lone
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has, split
@@ -63,6 +64,8 @@ def _value(reader: Reader, name: Node, group: Node) -> sympy.Expr:
         return _defined(reader, name, group)
     if name.text in words.SPECIAL_FORMS:
         return _special_form(reader, name, group)
+    if name.text in words.INDICATORS and has(group.children, Kind.RELATION):
+        return read_indicator(reader, name._replace(children=[group]))
     if name.base == "pFq":
         p, q = (int(order.text[:4]) for order in name.children)
         return reader.apply(name, functions.hypergeometric, p, q, _parts(reader, group))

@@ -12,6 +12,7 @@ from exact_mssp.errors import FormulaError
 from exact_mssp.syntax import shapes
 from exact_mssp.syntax.choices import Choices
 from exact_mssp.syntax.clauses import clauses_of
+from exact_mssp.syntax.factors import terms_of
 from exact_mssp.syntax.formula import Passage
 from exact_mssp.syntax.grammar import Grammar
 from exact_mssp.syntax.index_ranges import IndexRange, read_index_ranges
@@ -168,6 +169,9 @@ class _Reader:
         """A law may have a factor before it, as the base of a nested process does."""
         if shapes.lone(nodes, Kind.DOTS):
             return DOTS
+        if len(terms := terms_of(nodes)) > 1 and any(x.base in self._laws for x in nodes):
+            signs = (-1 if sign and sign.text == "-" else 1 for sign, _ in terms)
+            return sympy.Add(*(s * self._value(x, place) for s, (_, x) in zip(signs, terms)))
         *factor, name, group = nodes if len(nodes) > 1 else [place, place]
         is_a_call = name.kind is Kind.NAME and group.is_a(Kind.BRACKETS, *shapes.ROUND_OR_SQUARE)
         if name.kind is Kind.NAME and name.base in self._laws and group.is_a(Kind.BRACKETS, r"\{"):

@@ -80,7 +80,9 @@ class Densities:
             data = [x for x in descendants(inside) if self._has_the_draws_index(x)]
         else:
             arguments = split_at(inside, Kind.BAR)[0][0]
-            is_known = head.base in FUNCTIONS or head.base == "I" or has(arguments, Kind.SIGN)
+            is_known = head.base in (*FUNCTIONS, *words.INDICATORS, "I") or has(
+                arguments, Kind.SIGN
+            )
             data = [] if is_known else [*filter(self._is_data, arguments)]
         self.data += data
         return end + 1 if data else 0

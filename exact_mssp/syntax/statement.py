@@ -252,7 +252,8 @@ def _as_a_conditional(
         return [[*left[1].children] if is_a_chance else left, right], [sign._replace(text="~")]
     densities = Densities(left)
     weights = densities.taken_from(right)
-    if not densities.data:
+    is_a_law = sign.text == "~" and len(right) == 2 and right[0].text in words.LAWS
+    if is_a_law or not densities.data:
         return runs, [sign]
     vocabulary.data_of_densities += densities.data
     ways = (

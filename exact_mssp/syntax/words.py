@@ -6,6 +6,8 @@ from exact_mssp.terms.names import GREEK
 
 # The forms that SymPy prints, whose arguments are not all values.
 SPECIAL_FORMS = ("Sum", "Product", "ArraySum", "Entry", "Integral", "Indicator")
+# With a condition in its brackets, each of these is an indicator.
+INDICATORS = ("delta", "chi")
 BARE_FUNCTIONS = ("log", "ln", "exp")
 ORDERS = {"O": "O", "Ocal": "O", "o": "o", "Theta": "Theta"}
 

@@ -97,7 +97,8 @@ def renamed(text, old, new):
     """Change a letter in the mathematics and in the comments, and not in the words."""
     letter = rf"(?<![\\A-Za-z]){old}(?![A-Za-z])" if len(old) == 1 else rf"\\{old}(?![A-Za-z])"
     mathematics = r"\$\$?[^$]*\$\$?|\\\[.*?\\\]|exact-mssp:.*"
-    return re.sub(mathematics, lambda x: re.sub(letter, new, x[0]), text)
+    spaced = re.sub(rf"(\\[A-Za-z]+)(?={letter})", r"\1 ", text)  # As in \log\eta.
+    return re.sub(mathematics, lambda x: re.sub(letter, new, x[0]), spaced)
 
 
 @pytest.mark.parametrize(("must", "text"), CASES[:40:2] + CASES[40::7])

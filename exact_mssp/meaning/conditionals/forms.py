@@ -151,6 +151,8 @@ class Form:
         *groups, number = letters.group_first(draw)
         if len(groups) != letters.has_groups or getattr(subject, "sign", "==") != "==":
             raise letters.error("a label has its group and its number for indices", draw)
+        if self._right.has(draw) and value is not None:
+            raise letters.error("the rule has the label's own earlier value", draw)
         letters.take(draw, Role.OBSERVATION, is_shown=True)
         self._count_the_others(number)
         letters.group_left_out = groups[0] if groups and not number.is_Add else None

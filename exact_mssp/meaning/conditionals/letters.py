@@ -106,7 +106,9 @@ class Letters(Translation):
         shapes = [Letter(plain, plain, [EVERY] * count, []) for count in (1, 2)]
         names = [written] if is_indexed(written) else shapes
         bound = {x.role for name in names if (x := scope.binding(name)) and x.source >= Source.TEXT}
-        if (line := self._line_of(written)) and (Role.STICK not in bound or self._has_data(line)):
+        # A law for a stick or a weight is a claim, unless it is that of an auxiliary variable.
+        is_declared = bool(bound & {Role.STICK, *_OF_WEIGHTS}) or plain in self.model.letters
+        if (line := self._line_of(written)) and (not is_declared or self._has_data(line)):
             return None
         if plain in self.model.letters:
             return self.model.letters[plain]
@@ -206,7 +208,7 @@ class Letters(Translation):
             return self._beside_the_own_cell(entry, is_marked)
         has_the_draw = array == COUNTS and lower == [self.group_left_out, ALL] and not is_marked
         if has_the_draw and self.choices.choose(
-            " sizes leave it out", "a group's size counts it too"
+            "a group's size leaves the draw out", "a group's size counts the draw"
         ):
             return entry + 1
         return entry
@@ -300,7 +302,7 @@ class Letters(Translation):
     def _drawn(self, written: Any) -> Expr | None:
         """Return a name that a line draws, and note that line's law."""
         name, line = Shape.of(written), self._line_of(written)
-        if name is None or line is None or self.array_of(written) == STICKS:
+        if name is None or line is None or self.array_of(written) in (STICKS, WEIGHTS):
             return None
         indices = [x for x in getattr(written, "lower", ()) if not _is_a_label(x)]
         spelling = written.base if indices else getattr(written, "spelling", str(written))

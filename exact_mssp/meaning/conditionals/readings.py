@@ -200,7 +200,7 @@ class _Reader:
         known = {x.name.name for x in letters.draws.values()} - {*map(str, law.symbols)}
         priors = (x.density for x in letters.draws.values() if x.name.is_Symbol)
         numbers = sympy.Tuple(*priors).free_symbols
-        parameters = []
+        parameters, lettered = [], self._scope.lettered.values()
         for letter in sympy.ordered(
             x for x in parts.free_symbols - {*values, EVERY} if not x.is_Dummy
         ):
@@ -212,6 +212,8 @@ class _Reader:
                 )
             elif (size := self._size_named(letter, law)) is not None:
                 values[letter] = size
+            elif letter in numbers and letter.name not in (*known, *letters.own, *lettered):
+                continue  # It is a prior's parameter, whatever an earlier model had it for.
             elif self._is_of_the_model(letter) or not (letter.name in known or letter in numbers):
                 parameters.append(letter)
         process, own = self._scope.process, letters.own
@@ -257,12 +259,23 @@ class _Reader:
             letters.guess = (
                 letters.guess or "it may be about the limit of endless weights" * is_a_restaurant
             )
+        if isinstance(conditional.truth, Density) and (name := _drawn_without_it(conditional)):
+            letters.guess = letters.guess or f"{name} may be drawn with the variable integrated out"
         is_of_a_stick = isinstance(conditional.truth, Density) and conditional.truth.has(Entry)
         if isinstance(top, Sticks) and is_of_a_stick and counts:
             is_numbered = self._model.has_numbered_labels
             letters.guess = letters.guess or "the labels may not number the sticks" * (
                 not is_numbered
             )
+
+
+def _drawn_without_it(conditional: Conditional) -> sympy.Expr | None:
+    """Return an auxiliary variable of the formula whose law does not have the variable."""
+    variable, formula = conditional.truth.variable, conditional.formula
+    priors = sympy.Tuple(*(x.density for x in conditional.draws if x.name == variable))
+    others = (x for x in conditional.draws if x.name not in conditional.law.symbols | {variable})
+    apart = (x.name for x in others if not x.density.has(variable) and not priors.has(x.name))
+    return next((name for name in apart if variable.is_Symbol and formula.has(name)), None)
 
 
 def _rows_of(formula: sympy.Expr) -> Sequence[sympy.Expr]:

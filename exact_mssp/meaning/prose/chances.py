@@ -7,7 +7,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from exact_mssp.meaning.prose import phrases
+from exact_mssp.meaning.prose.conditions import not_understood
 from exact_mssp.meaning.prose.letters import Letters
+from exact_mssp.meaning.prose.model_names import without_names
 from exact_mssp.meaning.prose.phrases import any_of
 from exact_mssp.meaning.prose.sentences import FORMULA, Sentence
 from exact_mssp.meaning.roles import Binding, Role, Shape, Source
@@ -37,6 +39,11 @@ _ACTS = any_of(
 )
 _TO_IT = r"(?:(?:at|to|in|down at) )?(?:(?:the|an?) )?(?:(?:next|already|previously) )?"
 _THE_FORMULA = "<p>"
+_GOES_ON = re.compile(r" ?(?:[/*×]|divided|times|over|multiplied|plus|minus)")
+_OWN_WORDS = re.compile(
+    rf"{_ACTS}|{_NEW}|{_OLD}|{_KIND}s?"
+    r"|s?he|they|one|own|already|previously|down|equals?|proportional|after|then"
+)
 _FORMS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -83,12 +90,28 @@ def in_symbols(
     else:
         draw = f"z_{{{index}}}"
         text = rf"P({draw} = {chance.outcome} \mid z_{{1:{index}-1}}) = {chance.formula}"
-        text *= index is not None
+        # Beside another letter for a size, the draw may be the last or any one of those.
+        text *= index is not None and bool(
+            re.search(rf"(?<![A-Za-z_]){index[0]}\b", chance.formula)
+        )
     if not text:
         return None
     sizes = [x for x in letters.so_far.names(Role.BLOCK_SIZE) if not x.name.indices]
     indexed = [Binding(Shape(x.name.base, (None,)), x.role, x.source, x.span) for x in sizes]
-    return Passage.of(text)._replace(span=sentence.formulas[mark].node.span), [DRAW, *indexed]
+    every = _chances_up_to(mark, [sentence], letters)
+    numbered = [
+        Shape(x.outcome) for x in every if x.outcome not in (_IS_NEW, _IS_OLD, chance.outcome)
+    ]
+    why = "the sentence has it for the number of one table"
+    taken = [Binding(x, Role.UNKNOWN, Source.TEXT, why=why) for x in numbered]
+    passage = Passage.of(text)._replace(span=sentence.formulas[mark].node.span)
+    return passage, [DRAW, *indexed, *([] if chance.is_proportional else taken)]
+
+
+def words_not_understood(sentence: Sentence) -> list[str]:
+    """Where the words are the statement, any of them may change it."""
+    text = without_names(sentence.text, "<model>")
+    return [word for word in not_understood(text) if not _OWN_WORDS.fullmatch(word)]
 
 
 def _of_weights(first: _Chance | None, second: _Chance, index: str) -> str:
@@ -118,6 +141,8 @@ def _chance_in(sentence: Sentence, mark: str, letters: Letters) -> _Chance | Non
     words = before[-200:] + _THE_FORMULA + after[:100]
     if (match := next(filter(None, (form.search(words) for form in _FORMS)), None)) is None:
         return None
+    if _GOES_ON.match(after) or _is_another_event(words[: match.end()]):
+        return None
     formula, named = sentence.formulas[mark], match["number"] or match["letter"]
     if formula.conditions or formula.equations[1:] or "=" in formula.tokens:
         return None
@@ -132,6 +157,13 @@ def _chance_in(sentence: Sentence, mark: str, letters: Letters) -> _Chance | Non
         return None
     outcome = _IS_NEW if match["new"] else species or _IS_OLD
     return _Chance(outcome, latex, bool(match["proportional"]))
+
+
+def _is_another_event(words: str) -> bool:
+    """Whether the words since the last chance deny the outcome, or have another beside it."""
+    own = re.split(rf"{_CHANCE}{FORMULA}", words, flags=re.IGNORECASE)[-1]
+    outcomes = re.findall(rf"\b{_ACTS} {_TO_IT}{_OUTCOME}", own, re.IGNORECASE)
+    return len(outcomes) > 1 or bool(re.search(r"\b(?:not|never|neither)\b|n't\b", own))
 
 
 def _letter_of(sentence: Sentence, mark: str) -> str | None:

@@ -55,6 +55,10 @@ _QUALIFIER = re.compile(
     re.IGNORECASE,
 )
 _AFTER_THE_DATA = _words("posterior|a posteriori|updated")
+_ANOTHER_LAW = _words(
+    r"with probability|otherwise|the (?:first|second|other) (?:is|one)|initiali[sz]\w+"
+    r"|propos(?:al|e)|variational|scale"
+)
 _GIVES = re.compile(r"given|condition|after \$|after (?:observ|see)", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"[,;:()]| (?:then|but|while|whereas|which|where|so that|hence|thus)\b")
 _PLAIN_WORDS = r"""
@@ -98,6 +102,7 @@ class Surroundings:
     says why it is not asserted, and `unread` has words that may narrow it too. The words say that
     the `events` happen, and that the names in `given` are given; None there is anything else.
     `special_case` has words that may give a parameter a value. The `ranges` are of arrays.
+    Those `of_another_law` may say that a law is no full conditional.
     """
 
     conditions: list[Comparison] = field(default_factory=list)
@@ -112,6 +117,7 @@ class Surroundings:
     says_disjoint: bool = False
     special_case: str = ""
     ranks_the_weights: bool = False
+    of_another_law: str = ""
 
     def words_that_may_narrow(self, is_about_growth: bool) -> str:
         words = [x for x in self.unread if not (is_about_growth and x.lower() in _OF_GROWTH)]
@@ -130,6 +136,7 @@ def surroundings_of(sentence: Sentence, mark: str, nearby: str) -> Surroundings:
         found.denial = "the text only supposes it"
     found.varying = [x for each in _VARYING.findall(text) for x in sentence.formulas[each].items]
     found.given += [None] * bool(_AFTER_THE_DATA.search(before))
+    found.of_another_law = next(iter(_ANOTHER_LAW.findall(f"{text} {nearby}")), "")
     _add_conditions(found, sentence, before, after)
     found.ranges = [x for formula in sentence.formulas_in(after) for x in formula.ranges_of_arrays]
     # What follows the next statement qualifies that one, and what follows "which" only remarks.

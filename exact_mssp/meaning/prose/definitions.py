@@ -72,6 +72,8 @@ _PATTERNS = [
 ]
 # A phrase may also stand just before its name, as in "with discount d".
 _BEFORE = re.compile(r"((?:[A-Za-z-]+ ){1,9})\(?$")
+# As in "let k be the number of clusters, a ~ ...", where the comma starts the next of a list.
+_SAID_OF_ANOTHER = re.compile(rf"(?:{_IS}|{_DEFINES}) ")
 # After these, a formula is the object of the words, or numbers what they name.
 _NEVER_LAST = {
     "sample",
@@ -166,6 +168,8 @@ def _in_apposition(
     lead = _BEFORE.search(re.sub(r",(?= $)", "", before[-100:]))
     words = lead[1].lower().split() if lead else []
     if not words or words[-1] in _NEVER_LAST:
+        return
+    if before.endswith(", ") and _SAID_OF_ANOTHER.match(" ".join(words)):
         return
     starts = [0, *(i + 1 for i, word in enumerate(words[:-1]) if word in _BEFORE_A_PHRASE)]
     roles = (read_phrase(" ".join(words[start:]))[0] for start in starts)
@@ -292,9 +296,13 @@ def _spells_out_a_margin(name: Node, body: Nodes) -> bool:
     return any(map(shapes.is_margin, name.children)) and is_of_the_array and len(body) <= 6
 
 
-def factorials_in(sentence: Sentence) -> dict[str, int]:
-    """Return which way it says that each kind of factorial goes, as the reader's choices."""
-    found = {}
+def notation_in(sentence: Sentence) -> dict[str, int]:
+    """Return which way it says that each kind of factorial goes, as the reader's choices.
+
+    It may say that Gamma has a rate, too. But many who say "scale" mean the rate.
+    """
+    has_a_rate = re.search(r"\bshape\b[^.;]{0,40}\brate\b", sentence.text)
+    found = {"Gamma has a rate": 0} if has_a_rate else {}
     for mark in sentence.marks():
         letters = "".join(sentence.formulas[mark[0]].tokens[:40])
         if not (script := _FACTORIAL.match(letters)):

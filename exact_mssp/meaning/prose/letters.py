@@ -23,6 +23,7 @@ from exact_mssp.syntax import words
 from exact_mssp.syntax.declarations import Declaration
 from exact_mssp.syntax.tex.tree import Kind
 from exact_mssp.syntax.vocabulary import Definition
+from exact_mssp.terms.names import GREEK
 from exact_mssp.terms.written import Law, Letter
 
 # A formula does not define a letter that usually has one of these roles, but describes it.
@@ -159,7 +160,8 @@ def _has_a_term(definition: Definition) -> bool:
 def _defines(definition: Definition, scope: Scope) -> bool:
     """Whether its letter has no meaning from words, nor a usual one that it only spells out."""
     letter: sympy.Expr = sympy.Symbol(definition.name)
-    if definition.indices:
+    has_indices = not {*definition.indices} <= {*GREEK}  # The η of π_η is a mere label.
+    if has_indices:
         letter = Letter(definition.base, definition.name, sympy.symbols(definition.indices), [])
     if _has_a_term(definition) and definition.name not in words.OPERATORS:
         return scope.is_free(letter) or scope.is_bound(letter, Role.UNKNOWN)
@@ -169,7 +171,7 @@ def _defines(definition: Definition, scope: Scope) -> bool:
         is_an_operator = definition.name in words.OPERATORS or definition.name in words.RESERVED
         is_of_a_set = scope.has(sympy.Symbol(definition.arguments[0]), Role.SET)
         return not (is_an_operator or is_of_a_set or scope.has(letter, Role.GIBBS_WEIGHT))
-    if definition.indices:
+    if has_indices:
         return not scope.has(letter, *_DESCRIBED, Role.MEASURE)
     parameters = () if scope.lettered else (Role.CONCENTRATION, Role.DISCOUNT)
     is_own = not scope.lettered and definition.name in map(str, scope.process.symbols())

@@ -47,6 +47,7 @@ _NAMES = {
     r"|(?:beta|uniform) process|(?:kernel|probit|logit|logistic) stick|product partition"
     r"|normali[sz]ed (?:random|completely|inverse)|species sampling (?:model|process|prior)"
     r"|finite mixture|(?:with|has) \$\d+\$ (?:mixture )?components"
+    r"|(?:(?<=in the )|(?<=for the )|(?<=under the ))(?!stick)(?-i:[A-Z])[\w–-]+ process"
     rf"|{_NEW}",
 }
 LOOSE_NAMES = {"restaurant": ("DP", "PY"), "franchise": ("HDP", "HPY")}

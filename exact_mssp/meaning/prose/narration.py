@@ -72,7 +72,7 @@ class Narration:
         # Each sentence that a limit kept from being read, with the reason.
         self.cut_short: list[tuple[Span, str]] = []
         for sentence in reversed(sentences):  # Before it is defined, it has its first definition.
-            self._notation |= definitions.factorials_in(sentence)
+            self._notation |= definitions.notation_in(sentence)
 
     def formulas(self) -> Iterator[tuple[Sentence, str, Callable[[], Setting]]]:
         """Yield each formula's sentence and mark, and a way to get its setting just then."""
@@ -109,7 +109,7 @@ class Narration:
     ) -> tuple[Model | None, set[Span], set[Span]]:
         """Take in its definitions. Return the model that it sets up, its lines, and all draws."""
         letters, formulas = self.letters, sentence.formulas_in(sentence.text)
-        self._notation |= definitions.factorials_in(sentence)
+        self._notation |= definitions.notation_in(sentence)
         letters.bind(definitions.uses_in(sentence, letters.so_far))
         for definition in (x for each in formulas for x in definitions.formulas_that_define(each)):
             letters.define(definition)

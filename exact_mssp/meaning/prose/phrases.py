@@ -23,12 +23,12 @@ def _some(words: str) -> str:
     return f"(?:{any_of(words)} )*"
 
 
-KINDS = "cluster species table block type allele taxon taxa dish colou?r cycle"
+KINDS = "cluster species table block type allele taxon taxa dish colou?r cycle topic"
 # These are species only if they are called distinct or the like: components may be empty.
 SLOTS = "value atom component group class categor(?:y|ie) label element parameter observation"
 DRAWS = """observation customer draw (?:data_?)?point individual item people person element object
     subject value member gene unit token variable label parameter patron client diner ball sample
-    data datum user participant node instance example patient"""
+    data datum user participant node instance example patient word"""
 SEEN = """distinct unique different occupied non-?empty observed existing active represented current
     total random resulting induced sampled latent mixture"""
 

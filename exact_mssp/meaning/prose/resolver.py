@@ -25,7 +25,7 @@ from exact_mssp.meaning.scope import Scope
 from exact_mssp.statements.claim import GROWTH
 from exact_mssp.syntax.choices import Choices, every_way
 from exact_mssp.terms import random
-from exact_mssp.terms.written import Comparison, Given, Letter, Operator, Run, SetOperation
+from exact_mssp.terms.written import Comparison, Given, Law, Letter, Operator, Run, SetOperation
 
 _UNREAD_CONDITION = Doubt("a condition near it is not understood")
 
@@ -219,6 +219,8 @@ class Resolver:
             yield f'the words "{words}" may narrow it, and are not understood'
         if not is_about_growth and any(claim.approaches for claim in reading.claims):
             yield "it may hold only in the limit"
+        if around.of_another_law and self._sides[-1].func is Law:
+            yield f'by the words "{around.of_another_law}", it may be another law'
         if reading.claims:
             yield from (f"it may average over the prior of {x}" for x in self._priors_left_out)
         has_a_bar = self._has_a_bar() or bool(reading.conditionals)
