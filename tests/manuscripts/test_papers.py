@@ -205,3 +205,12 @@ def test_a_file_with_no_relative_path_keeps_its_own(tmp_path, monkeypatch):
         patch.setattr("os.path.relpath", on_another_drive)
         rows = em.verify_paper(path, model="DP alpha=2").rows
     assert rows[0].file == str(path)
+
+
+def test_a_research_paper_has_its_five_slips_refuted_and_the_rest_passes(tmp_path):
+    paper = ROOT / "tests/data/research_paper.tex"
+    (glossary := tmp_path / "g.txt").write_text(f"{paper}:115: K_{{n,m}} is the number of species")
+    rows = em.verify_paper(paper, glossary=glossary).rows
+    passed = {row.line for row in rows if row.status in ("proved", "holds", "agrees")}
+    assert [row.line for row in rows if row.status == "refuted"] == [35, 56, 86, 105, 125]
+    assert len(passed - {35, 56, 86, 105, 125}) == 20
