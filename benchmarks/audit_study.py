@@ -13,8 +13,8 @@ import numpy as np
 import exact_mssp as em
 from exact_mssp.inference.files.traces import Draw
 from exact_mssp.testing.audit import audit_statistics
-from exact_mssp.testing.draw_forms import kept_of
-from exact_mssp.testing.statistics import STATISTICS
+from exact_mssp.testing.forms.choice import form_of
+from exact_mssp.testing.statistics import statistics_for
 
 HDP = em.process("HDP", alpha=1, alpha_0=1)
 DP = em.process("DP", alpha=em.Gamma(2, 1))
@@ -32,6 +32,7 @@ class Study(NamedTuple):
     too_high: str = ""
 
 
+FORMS = ("labels", "sizes", "count")
 STUDIES = [
     Study("labels", 2000),
     Study("labels", 2000, repeats=0.95),
@@ -39,7 +40,7 @@ STUDIES = [
     Study("labels", 1000, (4, 4), repeats=0.95),
     *(Study(form, 2000, repeats=x) for form in ("sizes", "count") for x in (0, 0.95)),
     *(Study(WITH_ALPHA, 2000, (5,), repeats=x) for x in (0, 0.95)),
-    *(Study(form, 100, too_high=x) for form in STATISTICS for x in ("alpha", "alpha_0")),
+    *(Study(form, 100, too_high=x) for form in FORMS for x in ("alpha", "alpha_0")),
     Study(WITH_ALPHA, 100, (5,), too_high="alpha"),
 ]
 
@@ -49,7 +50,7 @@ def of_partitions(study, rng):
         "HDP", **{x: 1.2 if x == study.too_high else 1 for x in ("alpha", "alpha_0")}
     )
     partitions, chances = zip(*process.law(study.sizes).partitions())
-    kept = [kept_of(labels, study.form) for labels in partitions]
+    kept = [form_of(study.form, process, study.sizes).kept_of(labels) for labels in partitions]
     while True:
         yield [kept[i] for i in rng.choice(len(kept), study.draws, p=np.array(chances, float))]
 
@@ -65,9 +66,10 @@ def of_alpha_and_count(study, rng):
 def statuses(study, runs):
     rng = np.random.default_rng(1)
     if study.form == WITH_ALPHA:
-        statistics, chains = STATISTICS["count"](DP, study.sizes), of_alpha_and_count(study, rng)
+        form, chains = form_of("count", DP, study.sizes), of_alpha_and_count(study, rng)
     else:
-        statistics, chains = STATISTICS[study.form](HDP, study.sizes), of_partitions(study, rng)
+        form, chains = form_of(study.form, HDP, study.sizes), of_partitions(study, rng)
+    statistics = statistics_for(form)
     for _, fresh in zip(range(runs), chains):
         moves = np.arange(study.draws) * (rng.random(study.draws) >= study.repeats)
         draws = [fresh[i] for i in np.maximum.accumulate(moves).tolist()]

@@ -49,6 +49,17 @@ class NothingToCheckError(InputError):
     report: Any
 
 
+class NeedsAnAuditError(InputError):
+    """No exact check can follow this sampler, for the `cause` that is given."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"{cause}; em.testing.audit takes such a sampler")
+        self.cause = cause
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.cause,)
+
+
 class LimitError(MSSPError, ValueError):
     """The work asked for is past the limit."""
 

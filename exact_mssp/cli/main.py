@@ -22,16 +22,17 @@ from exact_mssp.cli import (
     from_data,
     options,
     plot,
+    samplers,
     testing,
     verifying,
     writing_tables,
 )
-from exact_mssp.cli.model_files import fault_in_a_model_file
 from exact_mssp.cli.options import Limit, Memory, OutputFormat
 from exact_mssp.cli.output import ProgressBar, Report, notify
 from exact_mssp.cli.supervisor import is_lack_of_memory, supervised
 from exact_mssp.errors import CrossCheckError, MSSPError, PrecisionError
 from exact_mssp.progress import listener
+from exact_mssp.python_files import fault_in_a_users_file
 from exact_mssp.watchdog import on_system_memory
 from exact_mssp.writing import protecting_inputs
 
@@ -40,7 +41,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 JOBS: dict[str, Sequence[Any]] = {
     "Verify formulas": verifying.COMMANDS,
     "Produce tables": writing_tables.COMMANDS,
-    "Test another implementation": testing.COMMANDS,
+    "Test another implementation": [*testing.COMMANDS, *samplers.COMMANDS],
     "Compute from a model": [*computing.COMMANDS, fitting.calibrate],
     "Learn from data": [fitting.fit, *from_data.COMMANDS, experiment.bandit, experiment.section6],
 }
@@ -50,6 +51,7 @@ JOBS: dict[str, Sequence[Any]] = {
 BATCHES = (
     *writing_tables.COMMANDS,
     *testing.COMMANDS,
+    *samplers.COMMANDS,
     verifying.verify_paper,
     verifying.verify_table,
     fitting.fit,
@@ -133,7 +135,7 @@ def _report(error: Exception) -> int:
         notify(f"error: {error}")
         statuses: dict[type, int] = {CrossCheckError: 1, PrecisionError: 3}
         return statuses.get(type(error), 2)
-    if fault := fault_in_a_model_file(error):
+    if fault := fault_in_a_users_file(error):
         notify(f"error: {fault}")
         return 2
     traceback.print_exc()

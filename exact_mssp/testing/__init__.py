@@ -8,7 +8,7 @@ from exact_mssp.testing.assertions import (
 )
 from exact_mssp.testing.audit import Audit, audit
 from exact_mssp.testing.battery import check_process
-from exact_mssp.testing.exact.checks import check_sampler, check_step
+from exact_mssp.testing.exact_checks import check_sampler, check_step
 from exact_mssp.testing.results import Comparison, compare
 from exact_mssp.testing.vector_files import Vectors, vectors
 

@@ -4,7 +4,7 @@ import itertools
 import math
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -23,9 +23,13 @@ from exact_mssp.progress import track
 from exact_mssp.quantities.posterior import Posterior
 from exact_mssp.testing.batches import FEWEST_DRAWS, Blocks, Means, threshold
 from exact_mssp.testing.causes import fitting_value, misreading
-from exact_mssp.testing.draw_forms import Outcome, as_draws, made_by, outcomes, read_form, row_width
-from exact_mssp.testing.parameter_statistics import ParameterStatistics, priors_of, statistics_of
-from exact_mssp.testing.statistics import STATISTICS, Statistics
+from exact_mssp.testing.draws import Functions, outcomes
+from exact_mssp.testing.forms.choice import form_of
+from exact_mssp.testing.forms.form import Outcome
+from exact_mssp.testing.functions import generator_of, seeded
+from exact_mssp.testing.parameter_statistics import ParameterStatistics, statistics_of
+from exact_mssp.testing.statistics import OfSpeciesCounts, Statistics, statistics_for
+from exact_mssp.testing.user_files import UserFiles, is_in_a_file
 
 LEVEL = 0.001
 _ROWS_SHOWN = 10
@@ -93,46 +97,55 @@ def audit(
     target: Process | Posterior,
     sizes: Any = None,
     *,
-    form: str = "labels",
+    counts: Any = None,
+    form: str | None = None,
     level: float = LEVEL,
     burn_in: int = 0,
     columns: Any = None,
     parameters: Mapping[str, Any] | None = None,
     start: Any = None,
-    labels: Callable[[Any], Any] | None = None,
+    labels: Any = None,
+    generator: Any = None,
     length: int = 20_000,
     seed: int = 0,
 ) -> Audit:
     """Test a sampler's draws, independent or from MCMC, against a process or a posterior.
 
     The draws are rows, in the order made. By their `form`, each has a label for every observation,
-    group after group; or the block `sizes`; or their `count`. `level` is the chance of a false
-    alarm, by a normal approximation. If the rows hold more, `columns` says where those are: "3:7",
+    group after group; or the block `sizes`; or their `count`. Given the `counts` of the species,
+    they are a latent state, as for `check_step`. `level` is the chance of a false alarm, by a
+    normal approximation.
+
+    If the rows hold more, `columns` says where those are: "3:7",
     "z1:z5" for a DataFrame, or a list. Columns are numbered from 1, and both ends are included.
     `parameters` gives the column of each parameter with a prior, unless its heading is its name.
 
-    In place of rows may stand `draw(rng)`, or with a `start`, `step(state, rng)` and its `labels`,
-    as for `check_step`. It is run `length` times, and `parameters` are functions of the state.
+    In place of rows may stand a sampler, or with a `start`, a step and its `labels`, as for the
+    exact checks. It is run `length` times, and `parameters` are functions of the state.
 
     >>> em.testing.audit(em.DP(2).sample(4, 5000, seed=1), em.DP(1), sizes=[4]).cause
     'the draws would fit DP(1.96)'
     """
     if not 1e-12 <= level <= 0.5:
         raise InputError(f"level is {level}, but must be between 1e-12 and 0.5")
-    form, burn_in = read_form(form), read_count(burn_in, "burn_in")
-    statistics = STATISTICS[form](target, sizes)
+    kept, burn_in = form_of(form, target, sizes, counts), read_count(burn_in, "burn_in")
+    statistics = statistics_for(kept)
+    first = draws[0] if isinstance(draws, (list, tuple)) and draws else draws
+    if callable(first) or is_in_a_file(first):
+        with UserFiles(seed, is_limited=False) as files, seeded(seed):
+            readers = files.found(labels), files.parameters(parameters)
+            functions = Functions(files.updates(draws), files.found(start), *readers)
+            made = functions.outcomes(kept, generator_of(generator, seed))
+            drawn = itertools.islice(made, burn_in + read_count(length, "length", 1))
+            return _audit_outcomes(drawn, statistics, level, burn_in)
     if isinstance(draws, (str, os.PathLike)):
         raise InputError(
             "draws must be rows of labels; for a file, use the command exact-mssp audit"
         )
-    priors = priors_of(target, len(statistics.sizes))
-    if callable(draws) or (isinstance(draws, (list, tuple)) and draws and callable(draws[0])):
-        made = made_by(draws, start, labels, parameters or {}, statistics.sizes, seed)
-        draws = itertools.islice(made, burn_in + read_count(length, "length", 1))
-    elif start is not None or labels is not None:
+    if start is not None or labels is not None:
         raise InputError("start and labels go with a function, and not with its draws")
-    elif columns is not None or parameters or (priors and hasattr(draws, "columns")):
-        layout = Layout(row_width(form, statistics.size), columns, parameters or {}, [*priors])
+    if columns is not None or parameters or (kept.priors and hasattr(draws, "columns")):
+        layout = Layout(kept.width, columns, parameters or {}, [*kept.priors])
         draws = draws_of_trace(draws, layout)
     return audit_statistics(draws, statistics, level, burn_in)
 
@@ -140,13 +153,20 @@ def audit(
 def audit_statistics(
     draws: Iterable[Any], statistics: Statistics, level: float = LEVEL, burn_in: int = 0
 ) -> Audit:
-    form, size = statistics.form, statistics.size
-    stream = itertools.islice(outcomes(as_draws(draws, form, size), form, size), burn_in, None)
+    return _audit_outcomes(outcomes(draws, statistics.form), statistics, level, burn_in)
+
+
+def _audit_outcomes(
+    drawn: Iterator[tuple[Outcome, Draw]], statistics: Statistics, level: float, burn_in: int
+) -> Audit:
+    form, stream = statistics.form, itertools.islice(drawn, burn_in, None)
     if not (first := list(itertools.islice(stream, PREVIEW_LINES))):
         raise InputError(f"there are no draws{f' after a burn-in of {burn_in}' if burn_in else ''}")
-    sampled = [statistics_of(name, statistics) for name in first[0][1].parameters]
-    misread = misreading([draw.cells for _, draw in first], statistics)
-    names = [*statistics.names, *(name for each in sampled for name in each.names)]
+    sampled = [statistics_of(name, form) for name in first[0][1].parameters]
+    of_species = statistics if isinstance(statistics, OfSpeciesCounts) else None
+    misread = misreading([draw.cells for _, draw in first], of_species) if of_species else None
+    if not (names := [*statistics.names, *(name for each in sampled for name in each.names)]):
+        raise InputError("the draws have no parameter with a prior, so there is nothing to test")
     blocks, rest = Blocks(len(names)), iter(track(itertools.chain(first, stream), "draws"))
     while chunk := list(itertools.islice(rest, blocks.room())):
         counts = Counter(outcome for outcome, _ in chunk)
@@ -158,7 +178,8 @@ def audit_statistics(
             blocks.add(np.array([*map(statistics.values, counts)]), np.array([*counts.values()]))
             continue
         values = np.array([statistics.values(outcome) for outcome, _ in chunk])
-        more = [x.values([y.parameters[x.name] for _, y in chunk], values[:, 0]) for x in sampled]
+        fineness = np.array([form.fineness(outcome) for outcome, _ in chunk])
+        more = [x.values([y.parameters[x.name] for _, y in chunk], fineness) for x in sampled]
         blocks.add(np.hstack([values, *more]), np.ones(len(chunk)))
     if blocks.draws < FEWEST_DRAWS:
         return Audit("undecided", _too_few(blocks.draws), blocks.draws)
@@ -167,9 +188,9 @@ def audit_statistics(
     outcome = _judged(means, dict(zip(names, exact.tolist())), blocks.draws, level)
     if outcome.status != "refuted":
         return outcome
-    if misread or means.scores(statistics.means).max() <= outcome.threshold:
+    if misread or not of_species or means.scores(statistics.means).max() <= outcome.threshold:
         return replace(outcome, cause=misread)
-    return replace(outcome, cause=fitting_value(statistics, means.scores, outcome.threshold))
+    return replace(outcome, cause=fitting_value(of_species, means.scores, outcome.threshold))
 
 
 def _first_impossible(
@@ -182,7 +203,7 @@ def _first_impossible(
     impossible = {outcome for outcome in distinct if not statistics.is_possible(outcome)}
     for number, (outcome, draw) in enumerate(chunk if impossible or sampled else (), 1):
         if outcome in impossible:
-            return number, statistics.text(outcome)
+            return number, statistics.form.text(outcome)
         for each in sampled:
             if not each.lower <= (value := draw.parameters[each.name]) <= each.upper:
                 return number, f"with {each.name} = {value:g}"

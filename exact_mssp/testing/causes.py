@@ -17,8 +17,8 @@ from exact_mssp.models.catalogue import CATALOGUE
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.labels import relabel
 from exact_mssp.quantities.posterior import Posterior
-from exact_mssp.testing.draw_forms import totals
-from exact_mssp.testing.statistics import Statistics, Values
+from exact_mssp.testing.draws import totals
+from exact_mssp.testing.statistics import OfSpeciesCounts, Values
 from exact_mssp.testing.targets import enumerated_law, model_of
 
 _STEPS_TO_FIT = 5e6
@@ -27,9 +27,9 @@ _FEWEST_ROWS = 30
 _REACH = 5
 
 
-def misreading(rows: Sequence[Sequence[Any]], statistics: Statistics) -> str | None:
+def misreading(rows: Sequence[Sequence[Any]], statistics: OfSpeciesCounts) -> str | None:
     """From the first draws, as they were given."""
-    if statistics.form != "labels" or len(rows) < _FEWEST_ROWS:
+    if statistics.form.name != "labels" or len(rows) < _FEWEST_ROWS:
         return None
     if all(totals(row, statistics.size) for row in rows):
         return f"every row totals {statistics.size}, so they are block sizes; use the form sizes"
@@ -46,7 +46,7 @@ def misreading(rows: Sequence[Sequence[Any]], statistics: Statistics) -> str | N
 
 
 def fitting_value(
-    statistics: Statistics, scores: Callable[[Values], Values], most: float
+    statistics: OfSpeciesCounts, scores: Callable[[Values], Values], most: float
 ) -> str | None:
     """One parameter's value under which no score is over `most`; the best of them, if several."""
     model = model_of(statistics.target)
@@ -111,7 +111,7 @@ def _whole_numbers_near(value: int) -> Iterator[sympy.Expr]:
     return map(sympy.Integer, {*range(max(value - 3, 1), value + 4), 2 * value, value // 2})
 
 
-def _means(statistics: Statistics, model: Process) -> Values:
+def _means(statistics: OfSpeciesCounts, model: Process) -> Values:
     target, law = statistics.target, enumerated_law(model, statistics.sizes)
     if isinstance(target, Posterior) and law is not None and statistics.law:
         prior = enumerated_law(model_of(target), statistics.sizes) or {}

@@ -1,9 +1,10 @@
-"""The statistics of a partition that an audit looks at, each in [0, 1], with their exact means."""
+"""The statistics of a draw that an audit looks at, each in [0, 1], with their exact means."""
 
 import functools
 import itertools
+from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,10 @@ from exact_mssp.budget import attempt
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import as_rows, canonical, matrix_text, sizes_text
 from exact_mssp.partitions.labels import Labels, label_columns, observation_groups
-from exact_mssp.testing.draw_forms import Outcome, kept_of
-from exact_mssp.testing.targets import DIGITS, Target, enumerated_law, target_sizes
+from exact_mssp.testing.forms.form import Form, Outcome
+from exact_mssp.testing.forms.latent import OfALatentState
+from exact_mssp.testing.forms.partitions import OfAPartition
+from exact_mssp.testing.targets import DIGITS, Target
 
 Values = NDArray[np.float64]
 
@@ -23,22 +26,56 @@ _MOST_PAIRS = 300
 _STEPS_TO_RULE_OUT = 100_000
 
 
-class Statistics:
-    """Of the number of species alone. A form that keeps more adds to them."""
+class Statistics(ABC):
+    """The `values` of an outcome go with the `names`. The first is the form's fineness."""
 
-    form = "count"
+    form: Form
+    names: list[str]
+    values: Callable[[Outcome], Values]
+    means: Values
 
-    def __init__(self, target: Target, sizes: Any) -> None:
-        self.target, self.sizes = target, target_sizes(target, sizes)
+    @abstractmethod
+    def is_possible(self, outcome: Outcome) -> bool:
+        """Return False only if its probability is certainly 0."""
+
+
+class OfLatentStates(Statistics):
+    """They are the events of each part of a state, and the likeliest whole states."""
+
+    def __init__(self, form: OfALatentState) -> None:
+        self.form, self._entries, self._law = form, form.entries, form.law or {}
+        wholes = map(form.text, _likeliest(self._law) if form.latent else ())
+        events = [*dict.fromkeys(x for outcome in self._law for x in form.entries(outcome))]
+        self.names = [form.summary, *events, *wholes] if form.latent else []
+        self.values = functools.lru_cache(maxsize=2048)(self._values)
+        self.means = np.asarray(sum(p * self.values(x) for x, p in self._law.items()))
+
+    def _values(self, outcome: Outcome) -> Values:
+        events = {*self._entries(outcome), self.form.text(outcome)}
+        values = np.array([name in events for name in self.names], float)
+        values[:1] = self.form.fineness(outcome)
+        return values
+
+    def is_possible(self, outcome: Outcome) -> bool:
+        return outcome in self._law
+
+
+class OfSpeciesCounts(Statistics):
+    """They are those of the number of species alone. A form that keeps more adds to them."""
+
+    form: OfAPartition
+
+    def __init__(self, form: OfAPartition) -> None:
+        self.form, self.target, self.sizes = form, form.target, form.sizes
         self.size, self._groups = sum(self.sizes), observation_groups(self.sizes)
-        self.law = enumerated_law(target, self.sizes)
+        self.law = form.partitions
         self.names = ["species per observation", *self._tie_names()]
         self._places: dict[Hashable, int] = {}
         self._add({k: f"{k} species" for k in range(1, self.size + 1)})
         if self.law is not None:
             self._add_likeliest(self.law)
         self.values = functools.lru_cache(maxsize=2048)(self._values)
-        self.means = self.means_under(target, self.law)
+        self.means = self.means_under(self.target, self.law)
 
     def _tie_names(self) -> list[str]:
         return []
@@ -54,13 +91,7 @@ class Statistics:
         """In a small sample, whole outcomes are statistics too."""
 
     def _events(self, outcome: Outcome) -> list[Hashable]:
-        return [self.species(outcome)]
-
-    def species(self, outcome: Outcome) -> int:
-        return int(outcome)
-
-    def text(self, outcome: Outcome) -> str:
-        return f"with {outcome} species"
+        return [self.form.species(outcome)]
 
     def _add(self, outcomes: Mapping[Any, str]) -> None:
         for outcome, name in outcomes.items():
@@ -69,20 +100,14 @@ class Statistics:
 
     def _values(self, outcome: Outcome) -> Values:
         values, summaries = np.zeros(len(self.names)), self._ties(outcome)
-        values[: 1 + len(summaries)] = [self.species(outcome) / self.size, *summaries]
+        values[: 1 + len(summaries)] = [self.form.fineness(outcome), *summaries]
         values[[self._places[x] for x in self._events(outcome) if x in self._places]] = 1
         return values
-
-    def _of_outcomes(self, law: Mapping[Labels, float]) -> dict[Outcome, float]:
-        found: dict[Outcome, float] = defaultdict(float)
-        for labels, chance in law.items():
-            found[kept_of(labels, self.form)] += chance
-        return found
 
     def means_under(self, target: Target, law: Mapping[Labels, float] | None) -> Values:
         """`law` is that of the target's partitions, if they are few."""
         if law is not None:
-            return np.asarray(sum(p * self.values(x) for x, p in self._of_outcomes(law).items()))
+            return np.asarray(sum(p * self.values(x) for x, p in self.form.law_from(law).items()))
         assert isinstance(target, Process)
         pairs = {*itertools.combinations(self._groups, 2)} if self._tie_names() else ()
         ties = {x: target.observation_correlation(x[0] + 1, x[1] + 1, digits=DIGITS) for x in pairs}
@@ -93,19 +118,15 @@ class Statistics:
     @functools.cached_property
     def _possible(self) -> Any:
         if self.law is not None:
-            return self._of_outcomes(self.law)
+            return self.form.law_from(self.law)
         assert isinstance(self.target, Process)
         return self.target.species_count(self.sizes, digits=DIGITS)
 
     def is_possible(self, outcome: Outcome) -> bool:
-        return (self.species(outcome) if self.law is None else outcome) in self._possible
+        return (self.form.species(outcome) if self.law is None else outcome) in self._possible
 
 
-class OfBlockSizes(Statistics):
-    """The blocks are those of all groups together."""
-
-    form = "sizes"
-
+class OfBlockSizes(OfSpeciesCounts):
     def _tie_names(self) -> list[str]:
         return ["ties among all pairs"]
 
@@ -116,21 +137,13 @@ class OfBlockSizes(Statistics):
         return [np.mean([float(ties[pair]) for pair in itertools.combinations(self._groups, 2)])]
 
     def _add_likeliest(self, law: Mapping[Labels, float]) -> None:
-        self._add({x: f"sizes {sizes_text(x)}" for x in _likeliest(self._of_outcomes(law))})
+        self._add({x: f"sizes {sizes_text(x)}" for x in _likeliest(self.form.law_from(law))})
 
     def _events(self, outcome: Outcome) -> list[Hashable]:
         return [len(outcome), outcome]
 
-    def species(self, outcome: Outcome) -> int:
-        return len(outcome)
 
-    def text(self, outcome: Outcome) -> str:
-        return f"with the block sizes {sizes_text(outcome)}"
-
-
-class OfLabels(Statistics):
-    form = "labels"
-
+class OfLabels(OfSpeciesCounts):
     _classes_are_costly = False
 
     @functools.cached_property
@@ -180,12 +193,6 @@ class OfLabels(Statistics):
     def _events(self, outcome: Outcome) -> list[Hashable]:
         return [max(outcome), self._class(outcome), outcome if outcome in self._places else "rare"]
 
-    def species(self, outcome: Outcome) -> int:
-        return int(max(outcome))
-
-    def text(self, outcome: Outcome) -> str:
-        return f"the partition {sizes_text(outcome)}"
-
     def is_possible(self, outcome: Outcome) -> bool:
         if not super().is_possible(outcome):
             return False
@@ -207,7 +214,11 @@ class OfLabels(Statistics):
         return not probability.is_zero
 
 
-STATISTICS = {kind.form: kind for kind in (OfLabels, OfBlockSizes, Statistics)}
+def statistics_for(form: Form) -> Statistics:
+    if isinstance(form, OfALatentState):
+        return OfLatentStates(form)
+    assert isinstance(form, OfAPartition)
+    return {"labels": OfLabels, "sizes": OfBlockSizes}.get(form.name, OfSpeciesCounts)(form)
 
 
 def _likeliest(probabilities: Mapping[Any, float]) -> list[Any]:

@@ -1,14 +1,11 @@
 """What a sampler is tested against: the law of a process at given sizes, or a posterior."""
 
-from collections.abc import Callable, Iterator, ValuesView
 from typing import Any
-
-import numpy as np
 
 from exact_mssp.errors import InputError
 from exact_mssp.models.process import Process, read_process
 from exact_mssp.partitions.counts import Sizes, read_sizes
-from exact_mssp.partitions.labels import Labels, relabel
+from exact_mssp.partitions.labels import Labels
 from exact_mssp.quantities.posterior import Posterior
 
 Target = Process | Posterior
@@ -46,36 +43,3 @@ def enumerated_law(target: Target, sizes: Sizes) -> dict[Labels, float] | None:
     else:
         return None
     return {labels: float(p) for labels, p in partitions if not p.is_zero}
-
-
-def next_state(update: Callable[[Any, Any], Any], state: Any, rng: Any) -> Any:
-    """An update that gives None, or only whether it accepted, has changed its state in place."""
-    after = update(state, rng)
-    is_a_flag = isinstance(after, (bool, np.bool_)) and not isinstance(state, (int, np.generic))
-    return state if after is None or is_a_flag else after
-
-
-def flat_labels(given: Any, sizes: Sizes) -> Any:
-    """A function may give its labels group after group, or as a list for each group."""
-    labels = given.tolist() if hasattr(given, "tolist") else given
-    labels = list(labels) if isinstance(labels, (ValuesView, Iterator)) else labels
-    is_by_group = isinstance(labels, (list, tuple)) and len(labels) == len(sizes)
-    if is_by_group and all(isinstance(x, (list, tuple, np.ndarray)) for x in labels):
-        return (
-            [label for own in labels for label in own] if (*map(len, labels),) == sizes else labels
-        )
-    return labels
-
-
-def read_labels(given: Any, sizes: Sizes) -> Labels:
-    labels = flat_labels(given, sizes)
-    if isinstance(labels, (list, tuple)) and len(labels) == sum(sizes):
-        try:
-            if not any(label is None or label != label for label in labels):
-                return relabel(labels)
-        except (TypeError, ValueError):
-            pass
-    raise InputError(
-        f"expected a label for each of the {sum(sizes)} observations, but got {given!r:.200}; if "
-        "a state is more than its labels, say with labels= how to find them"
-    )

@@ -5,14 +5,16 @@ import dataclasses
 import functools
 import itertools
 import math
+import os
 import random
 from math import log
 
 import numpy as np
 import pytest
 import samplers
+from numpy.random import choice as imported_choice
 from samplers import renumbered
-from scipy import special
+from scipy import special, stats
 
 import exact_mssp as em
 from exact_mssp.testing.exact.states import contents
@@ -63,6 +65,7 @@ def by_shuffling(weights, rng):
     return balls[0]
 
 
+OWN_GENERATOR = np.random.default_rng(1)
 WAYS_TO_CHOOSE = [
     by_subtraction,
     by_coins,
@@ -83,8 +86,20 @@ WAYS_TO_CHOOSE = [
     lambda w, rng: bisect.bisect(np.cumsum(w), sum(w) * (1 - rng.random())),
     lambda w, rng: bisect.bisect(np.cumsum(w), int(rng.random() * sum(w))),
     lambda w, rng: bisect.bisect(np.cumsum(w), rng.integers(sum(w))),
-    lambda w, rng: bisect.bisect(np.cumsum(w), rng.randint(1, sum(w)) - 1),
+    lambda w, rng: bisect.bisect(np.cumsum(w), random.randint(1, sum(w)) - 1),
     lambda w, rng: bisect.bisect(np.cumsum(w), rng.permutation(sum(w))[0]),
+    lambda w, rng: np.random.choice(len(w), p=shares(w)),
+    lambda w, rng: imported_choice(len(w), p=shares(w)),
+    lambda w, rng: OWN_GENERATOR.choice(len(w), p=shares(w)),
+    lambda w, rng: np.random.default_rng().choice(len(w), p=shares(w)),
+    lambda w, rng: np.random.RandomState(rng.integers(2**32)).multinomial(1, shares(w)).argmax(),
+    lambda w, rng: random.SystemRandom().choices(range(len(w)), w)[0],
+    lambda w, rng: stats.multinomial.rvs(1, shares(w)).argmax(),
+    lambda w, rng: stats.rv_discrete(values=(range(len(w)), shares(w))).rvs(),
+    lambda w, rng: bisect.bisect(np.cumsum(w), stats.randint(0, sum(w)).rvs()),
+    lambda w, rng: bisect.bisect(np.cumsum(w), stats.uniform.rvs(scale=sum(w))),
+    lambda w, rng: next(i for i, x in enumerate(w) if stats.bernoulli.rvs(x / sum(w[i:]))),
+    lambda w, rng: (np.random.normal(size=3), random.gauss(0, 1), by_coins(w, random))[-1],
     lambda w, rng: next(i for i, x in enumerate(w) if rng.binomial(1, x / sum(w[i:]))),
 ]
 
@@ -203,29 +218,32 @@ def test_a_chain_that_all_but_never_moves_is_solved_in_full():
     assert check_step(step, (0, 0, 0), em.DP(2), [3])
 
 
+STORED = [random.random]
+
+
 def never_renumbered(labels, rng):
     return (labels[0], labels[0] if rng.random() < 1 / 3 else max(labels) + 1)[::-1]
-
-
-OWN_GENERATOR = np.random.default_rng(1)
 
 
 @pytest.mark.parametrize(
     ("step", "message"),
     [
-        (lambda z, rng: (0, int(rng.gamma(1) > 1)), "rng.gamma is continuous.*audit"),
-        (lambda z, rng: (0, int(rng.betavariate(1, 1) > 0.5)), "continuous.*audit"),
-        (lambda z, rng: (0, min(rng.poisson(1), 1)), "without end"),
+        (lambda z, rng: (0, int(rng.gamma(1) > 1)), "depends on a draw of gamma.*audit"),
+        (lambda z, rng: (0, int(rng.betavariate(1, 1) > 0.5)), "depends on a draw of betavariate"),
+        (lambda z, rng: (0, min(rng.poisson(1), 1)), "a draw of poisson"),
         (lambda z, rng: (0, int(math.sin(rng.random()) > 0.5)), "used as a number"),
         (lambda z, rng: (0, int(np.sin(rng.random()) > 0.5)), "used as a number"),
         (lambda z, rng: (0, int(special.logit(rng.random()) > 0)), "used as a number"),
         (lambda z, rng: (0, int(rng.random() % 0.5 > 0.1)), "used as a number"),
         (lambda z, rng: (0, int(rng.random() < rng.random())), "two uniform draws"),
-        (lambda z, rng: (0, rng.random()), "kept in the state"),
-        (lambda z, rng: (0, random.randrange(2)), "global generator"),
-        (lambda z, rng: (0, np.random.randint(2)), "global generator"),
-        (lambda z, rng: (0, int(OWN_GENERATOR.integers(2))), "randomness or a memory"),
-        (lambda z, rng: (0, np.random.default_rng(rng.integers(2**32)).integers(2)), "a seed"),
+        (lambda z, rng: (0, rng.random()), "unused draws"),
+        (lambda z, rng: (0, int(rng.normal(size=2)[0] > 0)), "a draw of normal"),
+        (lambda z, rng: (0, int(rng.normal() > 7)), "a draw of normal"),
+        (lambda z, rng: (0, os.urandom(1)[0] % 2), "randomness or a memory"),
+        (lambda z, rng: (0, int(STORED[0]() < 2 / 3)), "randomness or a memory"),
+        (lambda z, rng: [random.Random(1).randrange(2) for _ in z], "same seed twice"),
+        (lambda z, rng: (0, rng.randint(0, 2)), "Say which kind"),
+        (lambda z, rng: (0, rng.choice([0, "new"])), "Say which kind"),
         (lambda z, rng: (0, next(1 for _ in itertools.count() if rng.random() > 0.5)), "no end"),
         (never_renumbered, "states without end.*afresh"),
         (lambda z, rng: (0, 1, 2), "a label for each of the 2 observations"),
@@ -234,6 +252,9 @@ OWN_GENERATOR = np.random.default_rng(1)
 def test_what_cannot_be_followed_is_an_error(step, message):
     with pytest.raises(em.InputError, match=message):
         check_step(step, (0, 0), em.DP(2), [2])
+    assert imported_choice is np.random.choice
+    assert "random" not in vars(random.Random)
+    assert type(np.random.default_rng(0).random()) is type(random.random()) is float
 
 
 def test_bad_arguments():
@@ -243,3 +264,126 @@ def test_bad_arguments():
         check_sampler(restaurant(by_coins, 10), em.DP(2), [10])
     with pytest.raises(em.InputError, match="alpha"):
         check_sampler(restaurant(by_coins), em.DP("alpha"), [3])
+
+
+def test_the_generators_are_left_as_they_were():
+    def states():
+        return (
+            random.getstate(),
+            np.random.get_state()[1].tolist(),
+            OWN_GENERATOR.bit_generator.state,
+        )
+
+    def draw():
+        random.seed(1), np.random.seed(2), np.random.normal(), OWN_GENERATOR.normal()
+        return [0, int(OWN_GENERATOR.random() < 2 / 3)]
+
+    before = states()
+    assert check_sampler(draw, em.DP(2), [2])
+    em.testing.audit(lambda: [0, random.randrange(2)], em.DP(1), [2], length=10)
+    assert states() == before
+
+
+@pytest.mark.parametrize(
+    ("generator", "status"), [(np.random.RandomState, "agrees"), (random.Random, "refuted")]
+)
+def test_randint_means_what_it_does_in_the_generator(generator, status):
+    verdict = check_sampler(lambda rng: [0, rng.randint(0, 2)], em.DP(1), [2], generator=generator)
+    assert verdict.status == status
+
+
+def test_numpy_makes_strings_of_mixed_options():
+    def draw(rng):
+        return [0, rng.choice([0, "new"])]
+
+    assert check_sampler(draw, em.DP(1), [2], generator="Random")
+    assert check_sampler(draw, em.DP(1), [2], generator="Generator").status == "refuted"
+
+
+def test_a_step_that_seeds_itself_is_told_so():
+    def step(labels):
+        return gibbs((rng := random.Random(0)).randrange(3), labels, rng)
+
+    verdict = check_step(step, (0, 0, 0), em.DP(2), [3])
+    assert verdict
+    assert "sets the same seed at every step" in verdict.reason
+
+
+@pytest.mark.parametrize("is_stale", [False, True])
+def test_a_tiny_cached_density_is_part_of_the_state(is_stale):
+    density = {(0, 0): 1e-20, (0, 1): 2e-20}
+
+    def step(state):
+        _, cached = state
+        proposal = (0, random.randrange(2))
+        if random.random() < density[proposal] / cached:
+            return proposal, cached if is_stale else density[proposal]
+        return state
+
+    verdict = check_step(step, ((0, 0), 1e-20), em.DP(2), [2], labels=lambda state: state[0])
+    assert verdict.status == ("refuted" if is_stale else "agrees")
+
+
+def test_small_chances_are_compared():
+    def status(draw):
+        return check_sampler(draw, em.DP("1e-20"), [2]).status
+
+    assert status(lambda: [0, *random.choices([0, 1], [1, 1e-20])]) == "agrees"
+    assert status(lambda: [0, *random.choices([0, 1], [1, 2e-20])]) == "refuted"
+    assert status(lambda: [0, int(random.random() > 1 / (1 + 1e-20))]) == "undecided"
+
+
+def test_single_precision_is_no_fault():
+    def in_singles(weights, rng):
+        return rng.choice(len(weights), p=shares(np.float32(weights)))
+
+    def from_singles(weights, rng):
+        return rng.choice(len(weights), p=shares(np.float32(shares(weights)).astype(float)))
+
+    verdict = check_sampler(restaurant(in_singles, 4, 0.7), em.DP(0.7), [4])
+    assert verdict
+    assert "single precision" in verdict.reason
+    assert check_sampler(restaurant(in_singles, 4, 0.7), em.DP(0.701), [4]).status == "refuted"
+    assert check_sampler(restaurant(from_singles, 4, 0.7), em.DP(0.7), [4]).status != "refuted"
+
+
+def test_a_scan_pointer_outside_the_state_is_an_error():
+    turns = itertools.cycle(range(3))
+    with pytest.raises(em.InputError, match="pointer"):
+        check_step(lambda labels: gibbs(next(turns), labels, random), (0, 0, 0), em.DP(2), [3])
+
+
+def counting(alpha):
+    def step(state):
+        labels, count = state
+        return gibbs(random.randrange(3), labels, random, alpha(count)), count + 1
+
+    return functools.partial(
+        check_step, step, ((0, 0, 0), 0), em.DP(2), [3], labels=lambda state: state[0]
+    )
+
+
+def test_a_key_leaves_out_a_counter():
+    with pytest.raises(em.InputError, match="Give a key"):
+        counting(lambda count: 2)()
+    assert counting(lambda count: 2)(key=lambda state: state[0])
+
+
+@pytest.mark.parametrize(
+    ("alpha", "key"),
+    [
+        (lambda count: 2 if count < 200 else 3, lambda state: state[0]),
+        (lambda count: 2 + (count % 7 == 6), lambda state: state[0]),
+        (lambda count: 2, lambda state: max(state[0])),
+    ],
+)
+def test_a_key_that_is_too_coarse_passes_nothing(alpha, key):
+    with pytest.raises(em.InputError, match="too coarse"):
+        counting(alpha)(key=key)
+
+
+def test_a_sampler_of_block_sizes_or_of_their_number():
+    draw = restaurant(by_subtraction, 4)
+    for form, kept in [("sizes", np.bincount), ("count", lambda labels: max(labels) + 1)]:
+        assert check_sampler(draw, em.DP(2), [4], form=form, labels=kept)
+        assert check_sampler(draw, em.DP(3), [4], form=form, labels=kept).status == "refuted"

@@ -158,8 +158,9 @@ def _chosen(
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     if notify and heading and (layout.size or parameters):
-        first, last = (column_text(indices[end], heading) for end in (0, -1))
-        notify(f"note: the labels are read from {first} to {last}")
+        if indices:
+            first, last = (column_text(indices[end], heading) for end in (0, -1))
+            notify(f"note: the labels are read from {first} to {last}")
         for name, index in parameters.items():
             notify(f"note: {name} is read from {column_text(index, heading)}")
 

@@ -3,93 +3,108 @@
 from __future__ import annotations
 
 import heapq
-import random
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any, TypeVar
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from exact_mssp.errors import InputError
-from exact_mssp.partitions.branches import NOT_REPEATABLE, Choose, every_branch
-from exact_mssp.testing.exact.stand_in import StandIn
-from exact_mssp.testing.exact.states import States
-from exact_mssp.testing.targets import next_state
+from exact_mssp.testing.exact.choices import TOLERANCE_OF_SINGLES, RepeatedSeedError
+from exact_mssp.testing.exact.runs import Runs
+from exact_mssp.testing.exact.states import CoarseKeyError, Saved, States
+from exact_mssp.testing.functions import next_state
 
-Outcome = TypeVar("Outcome", bound=Hashable)
-Update = Callable[[Any, Any], Any]
+Update = Callable[[Any], Any]
+Row = dict[int, float]
 
-# Before a refutation, at least so many runs must have come out alike a second time.
-_RUNS_REPEATED = 500
-
-
-class Runs:
-    """Finds the laws of random functions, and can show that they took no randomness elsewhere."""
-
-    def __init__(self) -> None:
-        self._rng, self._before = StandIn(), _global_generators()
-        self._found: list[tuple[Callable[[Any], Any], dict[Any, float]]] = []
-        self.count = 0
-
-    def law(self, run: Callable[[Any], Outcome]) -> dict[Outcome, float]:
-        self._found.append((run, self._law(run)))
-        return self._found[-1][1]
-
-    def _law(self, run: Callable[[Any], Outcome]) -> dict[Outcome, float]:
-        def with_rng(choose: Choose) -> Outcome:
-            self._rng.choose = choose
-            self.count += 1
-            return run(self._rng)
-
-        law: dict[Outcome, float] = defaultdict(float)
-        for chance, outcome in every_branch(with_rng):
-            law[outcome] += chance
-        return law
-
-    def check_global_generators(self) -> None:
-        if _global_generators() != self._before:
-            raise InputError(
-                "it draws from the global generator of random or of numpy.random; take every "
-                "random choice from the rng that it is given"
-            )
-
-    def check_are_repeatable(self) -> None:
-        enough = self.count + max(_RUNS_REPEATED, self.count)
-        while self.count < enough:
-            if any(self._law(run) != law for run, law in self._found):
-                raise InputError(NOT_REPEATABLE)
-
-
-def _global_generators() -> Any:
-    _, key, position, *_ = np.random.get_state()
-    return random.getstate(), np.asarray(key).tobytes(), position
+# The chain is also run for so many updates, since a variant may differ only late in it.
+_LENGTH_OF_A_WALK = 300
+# Variants are tried for at least so many runs, and for as many as the chain itself took.
+_RUNS_FOR_VARIANTS = 3000
+_TOLERANCE, _ROUNDING = 1e-10, 1e-15
 
 
 class Chain:
     """The `updates` are applied in turn."""
 
-    def __init__(self, updates: Sequence[Update], start: Any, runs: Runs) -> None:
-        self._updates, self._runs, self.states = updates, runs, States(start)
-        self._rows: list[dict[int, dict[int, float]]] = [{} for _ in updates]
-        self._explore([(0, self.states.number(start))], lambda turn: [(turn + 1) % len(updates)])
+    def __init__(self, updates: Sequence[Update], start: Any, states: States, runs: Runs) -> None:
+        self._updates, self._runs, self.states = updates, runs, states
+        self._rows: list[dict[int, Row]] = [{} for _ in updates]
+        self._explore([(0, states.number(start))], lambda turn: [(turn + 1) % len(updates)])
+
+    def seeds_at_every_step(self) -> bool:
+        """A wrapper may call a whole sampler for one sweep, and the sampler then seeds itself."""
+
+        def two_steps() -> None:
+            state = self.states.first[0]()
+            for update in (*self._updates, *self._updates):
+                state = next_state(update, state)
+
+        try:
+            self._runs.at_random(two_steps)
+        except RepeatedSeedError:
+            return not self.states.hold_a_generator  # A copy of that one seems to start afresh.
+        return False
 
     def _explore(self, starts: Any, next_turns: Callable[[int], Sequence[int]]) -> None:
         """States with large numbers come first, so that a chain with no end soon shows it."""
-        pending = [(0, turn, state) for turn, state in starts]
+        pending = [(0.0, turn, state) for turn, state in starts]
         while pending:
             _, turn, state = heapq.heappop(pending)
             if state not in self._rows[turn]:
-                self._rows[turn][state] = row = self._row(self._updates[turn], state)
+                self._rows[turn][state] = row = self._row(turn, self.states.first[state])
                 for after, later in ((x, y) for x in row for y in next_turns(turn)):
                     heapq.heappush(pending, (-self.states.sizes[after], later, after))
 
-    def _row(self, update: Update, number: int) -> dict[int, float]:
-        def run(rng: Any) -> int:
-            return self.states.number(next_state(update, self.states.fresh(number), rng))
+    def _row(self, turn: int, saved: Saved) -> Row:
+        return self._runs.law(lambda: self.states.number(next_state(self._updates[turn], saved())))
 
-        return self._runs.law(run)
+    def try_variants(self, outcome: Callable[[Any], Any]) -> str:
+        """Each must have the outcome and the moves of the first state with its key.
+
+        Return words for how many were tried, unless those were all.
+        """
+        variants, runs, tried = self.states.variants, self._runs, 0
+        if any(variants):
+            self._walk()
+        enough = runs.count + max(runs.count, _RUNS_FOR_VARIANTS)
+        # So long as they grow fewer, they may have an end, and then all are tried.
+        before = math.inf
+        while (left := sum(map(len, variants))) and (runs.count < enough or left < before):
+            before = left
+            for number, own in [*enumerate(variants)]:
+                if own:
+                    own.rotate(runs.picker.randrange(len(own)) if tried >= len(variants) else 0)
+                    self._try(number, own.pop(), outcome)
+                    tried += 1
+        return f"{tried} other states acted as the first with their key did" * any(variants)
+
+    def _walk(self) -> None:
+        state = self.states.first[0]()
+        for step in range(_LENGTH_OF_A_WALK):
+            update = self._updates[step % len(self._updates)]
+            state = self._runs.at_random(lambda: next_state(update, state))  # noqa: B023
+            self.states.number(state)
+
+    def _try(self, number: int, variant: Saved, outcome: Callable[[Any], Any]) -> None:
+        first = self.states.first[number]
+        rows = [(turn, own[number]) for turn, own in enumerate(self._rows) if number in own]
+        is_alike = bool(rows) and outcome(variant()) == outcome(first())
+        if not is_alike or not all(self._are_alike(self._row(x, variant), y) for x, y in rows):
+            self._runs.check_are_repeatable(is_in_doubt=True)
+            raise CoarseKeyError(
+                f"the key is too coarse: {first()!r:.200} and {variant()!r:.200} have one key, but "
+                "do not act alike. Put in it all that the step reads"
+            )
+
+    def _are_alike(self, row: Row, other: Row) -> bool:
+        observed = self._runs.observed
+        relative = TOLERANCE_OF_SINGLES if observed.has_single_precision else _TOLERANCE
+        absolute = _ROUNDING * observed.loses_small_chances
+        chances = ((row.get(state, 0), other.get(state, 0)) for state in {*row, *other})
+        return all(math.isclose(x, y, rel_tol=relative, abs_tol=absolute) for x, y in chances)
 
     def matrices(self) -> list[Any]:
         found = []

@@ -3,43 +3,53 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import math
 import numbers
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
-from exact_mssp.errors import InputError
-from exact_mssp.partitions.branches import Choose
+from exact_mssp.errors import NeedsAnAuditError
+from exact_mssp.testing.exact.carried import Carried
+from exact_mssp.testing.exact.choices import MOST_OPTIONS, Choices, depends_on
 
-USE_AN_AUDIT = "em.testing.audit takes such a sampler"
-_USED_AS_A_NUMBER = (
-    "a uniform draw is used as a number. An exact check lets it be scaled, shifted, logged and "
-    f"compared, and no more. If it makes a continuous value, {USE_AN_AUDIT}"
-)
-MOST_OPTIONS = 5000
+# Those of `math` that take a draw.
+FUNCTIONS = ("log", "log2", "log10", "log1p", "exp", "sqrt")
+AS_A_NUMBER = "a uniform draw that is used as a number"
 # A cumulative sum may end this far below 1 by rounding alone.
 _ROUNDING = 1e-14
-_FUNCTIONS = ("log", "log2", "log10", "log1p", "exp", "sqrt")
-_log, _exp = math.log, math.exp
+# A piece that is this narrow, beside its place, has lost digits that a check needs.
+_NARROW = 1e-6
 
 
 @dataclass
 class _Interval:
-    choose: Choose
+    """It has a `value` once it has been used as a number, and cannot be cut after that."""
+
+    choices: Choices
     low: float = 0.0
     high: float = 1.0
+    value: float | None = None
 
     def is_below(self, point: float) -> bool:
+        if self.value is not None:
+            raise self.choices.refuse(depends_on(AS_A_NUMBER))
         below, above = point - self.low, self.high - point
+        if abs(below) < _NARROW * self.low or abs(above) < _NARROW * self.high:
+            self.choices.observed.loses_small_chances = True
         if below <= 0 or above <= _ROUNDING * self.high:
             return below > 0
-        if self.choose((below / (below + above), above / (below + above))):
+        if self.choices.choose((below / (below + above), above / (below + above))):
             self.low = point
             return False
         self.high = point
         return True
+
+    def as_a_number(self) -> float:
+        if self.value is None:
+            self.choices.carry(AS_A_NUMBER)
+            self.value = self.low + (self.high - self.low) * self.choices.observed.spare_uniform()
+        return self.value
 
 
 class _Change(NamedTuple):
@@ -50,11 +60,11 @@ class _Change(NamedTuple):
 
 
 def _safe_log(x: float) -> float:
-    return _log(x) if x > 0 else -math.inf
+    return math.log(x) if x > 0 else -math.inf
 
 
 def _safe_exp(x: float) -> float:
-    return _exp(x) if x < 709 else math.inf
+    return math.exp(x) if x < 709 else math.inf
 
 
 class Uniform:
@@ -64,8 +74,11 @@ class Uniform:
         self._interval, self._changes = interval, changes
 
     @classmethod
-    def draw(cls, choose: Choose) -> Uniform:
-        return cls(_Interval(choose))
+    def draw(cls, choices: Choices) -> Uniform:
+        return cls(_Interval(choices))
+
+    def _carried(self) -> Any:
+        return Carried.of(float(self), AS_A_NUMBER, self._interval.choices)
 
     def _changed(self, forward: Any, inverse: Any) -> Uniform:
         return Uniform(self._interval, (*self._changes, _Change(forward, inverse)))
@@ -80,6 +93,8 @@ class Uniform:
     def _is_less(self, bound: float) -> bool:
         first, last = self._ends()
         if not min(first, last) < bound < max(first, last):
+            is_at_an_end = any(end and math.isclose(bound, end) for end in (first, last))
+            self._interval.choices.observed.loses_small_chances |= is_at_an_end
             return bound >= max(first, last)
         for change in reversed(self._changes):
             bound = change.inverse(bound)
@@ -87,7 +102,18 @@ class Uniform:
 
     def _bound(self, other: Any) -> float | None:
         """NumPy's searchsorted compares a key with itself, and it is then neither less nor more."""
-        return math.nan if other is self else _number(other)
+        if other is self:
+            return math.nan
+        if isinstance(other, (Uniform, Carried)):
+            draw = getattr(other, "draw", None)
+            draw = draw if isinstance(draw, str) else "two uniform draws, as in the Gumbel trick"
+            raise self._interval.choices.refuse(depends_on(draw))
+        return self._number(other)
+
+    def _number(self, other: Any) -> float | None:
+        if (number := _number(other)) is not None:
+            self._interval.choices.observed.note_the_precision(number)
+        return number
 
     def __lt__(self, other: Any) -> Any:
         bound = self._bound(other)
@@ -102,14 +128,18 @@ class Uniform:
     __le__, __ge__ = __lt__, __gt__
 
     def __add__(self, other: Any) -> Any:
-        if (shift := _number(other)) is None:
+        if isinstance(other, (Uniform, Carried)):
+            return self._carried() + float(other)
+        if (shift := self._number(other)) is None:
             return NotImplemented
         if not math.isfinite(shift):
             return shift
         return self._changed(lambda x: x + shift, lambda x: x - shift)
 
     def __mul__(self, other: Any) -> Any:
-        if (scale := _number(other)) is None:
+        if isinstance(other, (Uniform, Carried)):
+            return self._carried() * float(other)
+        if (scale := self._number(other)) is None:
             return NotImplemented
         if scale == 0 or not math.isfinite(scale):
             return scale if self > 0 else -scale
@@ -138,7 +168,7 @@ class Uniform:
     def log(self, base: float = math.e) -> Any:
         if self < 0:
             raise ValueError("math domain error")
-        return self._changed(_safe_log, _safe_exp) / _log(base)
+        return self._changed(_safe_log, _safe_exp) / math.log(base)
 
     def log2(self) -> Any:
         return self.log(2)
@@ -158,7 +188,7 @@ class Uniform:
     def __floor__(self) -> int:
         least, most = sorted(self._ends())
         if not most - least < MOST_OPTIONS:
-            raise InputError(f"a uniform draw is rounded to too many values; {USE_AN_AUDIT}")
+            return math.floor(float(self))
         return next(n for n in range(math.floor(least), math.ceil(most) + 1) if self < n + 1)
 
     def __floordiv__(self, other: Any) -> Any:
@@ -175,23 +205,25 @@ class Uniform:
 
     __trunc__ = __int__
 
-    def __float__(self) -> NoReturn:
-        raise InputError(_USED_AS_A_NUMBER)
+    def __float__(self) -> float:
+        value = self._interval.as_a_number()
+        for change in self._changes:
+            value = change.forward(value)
+        return value
 
-    def __reduce__(self) -> NoReturn:
-        raise InputError(
-            f"a uniform draw is kept in the state, so that is continuous; {USE_AN_AUDIT}"
-        )
+    def __repr__(self) -> str:
+        return "a uniform draw"
+
+    def __format__(self, specification: str) -> str:
+        return repr(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return float, (float(self),)
 
 
 def _number(other: Any) -> float | None:
-    """None for an array, which NumPy then takes entry by entry."""
-    if isinstance(other, Uniform):
-        raise InputError(
-            "two uniform draws are combined, as in the Gumbel trick, which no exact check can "
-            f"follow; draw the outcome with rng.choice, or else {USE_AN_AUDIT}"
-        )
-    is_one = isinstance(other, numbers.Number) or getattr(other, "ndim", None) == 0
+    """Return None for an array, which NumPy then takes entry by entry."""
+    is_one = isinstance(other, (numbers.Number, Uniform)) or getattr(other, "ndim", None) == 0
     return float(other) if is_one or hasattr(other, "evalf") else None
 
 
@@ -203,22 +235,6 @@ def other_uses_explained() -> Iterator[None]:
     except TypeError as error:
         if Uniform.__name__ not in str(error) and "safely coerced" not in str(error):
             raise
-        raise InputError(f"{_USED_AS_A_NUMBER} ({error})") from error
-
-
-@contextlib.contextmanager
-def logarithms_of_draws(functions: Sequence[Any]) -> Iterator[None]:
-    """Lets `math.log` and the like take a draw, also where the functions' modules import them."""
-
-    def widened(name: str, usual: Any) -> Any:
-        return lambda x, *base: getattr(x, name)(*base) if type(x) is Uniform else usual(x, *base)
-
-    usual = {id(getattr(math, name)): widened(name, getattr(math, name)) for name in _FUNCTIONS}
-    inner = (each.func if isinstance(each, functools.partial) else each for each in functions)
-    with contextlib.ExitStack() as stack:
-        for names in (*(getattr(each, "__globals__", {}) for each in inner), vars(math)):
-            for name, value in [*names.items()]:
-                if id(value) in usual and names is not globals():
-                    stack.callback(names.__setitem__, name, value)
-                    names[name] = usual[id(value)]
-        yield
+        raise NeedsAnAuditError(
+            f"a uniform draw is used as a number, in a way that cannot be followed ({error})"
+        ) from error

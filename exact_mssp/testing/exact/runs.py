@@ -1,0 +1,109 @@
+"""Finds the law of a random function, and shows that it has no randomness or memory elsewhere."""
+
+from __future__ import annotations
+
+import random
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from exact_mssp.errors import InputError
+from exact_mssp.partitions.branches import NOT_REPEATABLE, Choose, every_branch
+from exact_mssp.testing.exact.choices import Choices, Observed, depends_on
+from exact_mssp.testing.exact.following import current
+
+Outcome = TypeVar("Outcome", bound=Hashable)
+
+# So many runs are made again before a pass, and so many if it fails or has carried a draw.
+_REPEATS, _REPEATS_IN_DOUBT = 100, 1000
+_MOST_KEPT = 5000
+_HAS_A_MEMORY = (
+    "it acts differently when its choices are repeated, so it has randomness or a memory that is "
+    "not followed. Keep a scan's pointer, a counter or a cache in the state, and draw from random, "
+    "NumPy or base R"
+)
+
+
+class _Run(NamedTuple):
+    """`made` has the chances that each choice offered, and the option that it took."""
+
+    function: Callable[[], Any]
+    made: list[tuple[Sequence[float], int]]
+    outcome: Any
+
+
+class Runs:
+    """`count` is the number of branches that have been taken."""
+
+    def __init__(self) -> None:
+        self.observed, self.count = Observed(), 0
+        # It picks what is tried again. It is seeded, so that a check always gives one verdict.
+        self.picker = random.Random(0)
+        self._kept: list[_Run] = []
+
+    def law(self, function: Callable[[], Outcome]) -> dict[Outcome, float]:
+        law: dict[Outcome, float] = defaultdict(float)
+        try:
+            for chance, run in every_branch(lambda choose: self._run(function, choose)):
+                law[run.outcome] += chance
+                self._keep(run)
+        except InputError as error:
+            raise self._not_repeatable() if str(error) == NOT_REPEATABLE else error from None
+        return law
+
+    def at_random(self, function: Callable[[], Outcome]) -> Outcome:
+        def choose(chances: Sequence[float]) -> int:
+            token = current.set(None)
+            (option,) = self.picker.choices(range(len(chances)), chances)
+            current.reset(token)
+            return option
+
+        outcome: Outcome = self._run(function, choose).outcome
+        return outcome
+
+    def _run(self, function: Callable[[], Any], choose: Choose, is_a_repeat: bool = False) -> _Run:
+        made = []
+
+        def recorded(chances: Sequence[float]) -> int:
+            made.append((chances, option := choose(chances)))
+            return option
+
+        token = current.set(choices := Choices(recorded, self.observed, is_a_repeat))
+        try:
+            return _Run(function, made, function())
+        finally:
+            current.reset(token)
+            if choices.error:
+                raise choices.error
+
+    def _keep(self, run: _Run) -> None:
+        """Keep an even sample of all the runs."""
+        self.count += 1
+        if len(self._kept) < _MOST_KEPT:
+            self._kept.append(run)
+        elif (place := self.picker.randrange(self.count)) < _MOST_KEPT:
+            self._kept[place] = run
+
+    def check_are_repeatable(self, is_in_doubt: bool = False) -> None:
+        """They come in a new order, so that a memory with a period shows too."""
+        repeats = _REPEATS_IN_DOUBT if is_in_doubt or self.observed.carried else _REPEATS
+        for _ in range(-(-repeats // len(self._kept))):
+            for run in self.picker.sample(self._kept, min(repeats, len(self._kept))):
+                self._repeat(run)
+
+    def _repeat(self, run: _Run) -> None:
+        script = iter(run.made)
+
+        def choose(chances: Sequence[float]) -> int:
+            offered, option = next(script, (None, 0))
+            if offered != chances:
+                raise self._not_repeatable()
+            return option
+
+        if self._run(run.function, choose, is_a_repeat=True) != run:
+            raise self._not_repeatable()
+
+    def _not_repeatable(self) -> InputError:
+        carried = self.observed.carried
+        causes = filter(None, [_HAS_A_MEMORY, self.observed.other_cause])
+        return depends_on(carried) if carried else InputError(". ".join(causes))
