@@ -116,7 +116,7 @@ def check_step(
 # It decides only a random start, and the values of draws on which nothing depends. A user's own
 # generator is unlikely to have it, and so is not taken for a copy of `rng`.
 _SEED = 2_718_281_828
-_SEED_PASSED_OVER = "that is with fresh draws, though it sets the same seed at every step"
+_SEED_PASSED_OVER = "that is with fresh draws, though it sets the same seed at every call"
 
 
 @contextlib.contextmanager
@@ -152,7 +152,12 @@ class _Check:
     def _outcome(self, state: Any) -> Outcome:
         draw = self._labels(state) if self._labels else state
         values = [float(of_the_state(state)) for of_the_state in self._parameters.values()]
-        return self._form.read_given((draw, values) if values else draw)
+        try:
+            return self._form.read_given((draw, values) if values else draw)
+        except InputError as error:
+            if cause := self._runs.observed.other_cause:
+                raise NeedsAnAuditError(f"{error}; or {cause}") from None
+            raise
 
     def of_a_sampler(self, draw: Callable[[], Any]) -> Verdict:
         law = self._runs.law(lambda: self._outcome(draw()))
@@ -188,8 +193,7 @@ class _Check:
         stationary = laws(functools.reduce(operator.matmul, chain.matrices()))
         verdict = self._finished(weakest(self._comparison.of_a_chain(x, where) for x in stationary))
         if verdict:
-            notes = verdict.reason, tried, _SEED_PASSED_OVER * chain.seeds_at_every_step()
-            return replace(verdict, reason="; ".join(filter(None, notes)))
+            return replace(verdict, reason="; ".join(filter(None, [verdict.reason, tried])))
         # If it misses an outcome, each update may be right, and one may be missing.
         if verdict.status != "refuted" or any(map(self._comparison.missed_by, stationary)):
             return verdict
@@ -198,9 +202,10 @@ class _Check:
 
     def _finished(self, verdict: Verdict) -> Verdict:
         self._runs.check_are_repeatable(is_in_doubt=not verdict)
-        if not verdict or not (carried := self._runs.observed.carried):
-            return verdict
-        return replace(verdict, reason=f"{verdict.reason}; no choice was seen to use {carried}")
+        notes = [verdict.reason, *[_SEED_PASSED_OVER] * bool(self._runs.own_seeds)]
+        if carried := self._runs.observed.carried:
+            notes.append(f"no choice was seen to use {carried}")
+        return replace(verdict, reason="; ".join(notes)) if verdict else verdict
 
 
 def _blame(

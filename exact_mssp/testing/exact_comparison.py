@@ -59,6 +59,10 @@ class Comparison:
             if self._observed.has_single_precision:
                 tolerance = TOLERANCE_OF_SINGLES
                 within = f"a relative {tolerance:g}, since it has numbers in single precision"
+                if not _off(law, self._law, tolerance, _ROUNDING_OF_SINGLES) and (
+                    small := _off(law, self._law, tolerance)
+                ):
+                    return self._of_small_chances(law, small)
             elif not _off(law, self._law, _ROUNDING_OF_SINGLES, _ROUNDING):
                 return Verdict(
                     "undecided",
@@ -77,7 +81,7 @@ class Comparison:
 
     def _of_small_chances(self, law: Law, off: Sequence[Outcome]) -> Verdict:
         """They differ by so little that the rounding of a sum may be the cause."""
-        is_of_a_sum = self._observed.loses_small_chances
+        is_of_a_sum = self._observed.loses_small_chances or self._observed.has_single_precision
         certain = [x for x in off if x in law and not is_of_a_sum]
         worst = max(certain or off, key=lambda x: self._law.get(x, 0))
         found, wanted = law.get(worst, 0), self._law.get(worst, 0)
@@ -86,7 +90,7 @@ class Comparison:
             return self._refutation(reason, worst, self._form.sizes, found, wanted)
         return Verdict(
             "undecided",
-            f"{self._form.text(worst)} has the chance {found:.3g}, and should have {wanted:.3g}, "
+            f"{self._form.text(worst)} has the chance {found:.6g}, and should have {wanted:.6g}, "
             "but rounding may lose a chance that small; all larger ones agree. Choose data or "
             "parameters that leave every outcome likelier",
         )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import inspect
+import numbers
 import random
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -18,6 +19,7 @@ _KINDS: dict[str, Callable[[int], Any]] = {
     "RandomState": np.random.RandomState,
     "Random": random.Random,
 }
+_NUMBERS = (numbers.Number, np.bool_)
 _ASK = (
     "Say which kind rng is: generator=np.random.Generator, np.random.RandomState or random.Random, "
     "or on the command line --generator Generator, RandomState or Random"
@@ -80,7 +82,9 @@ def with_its_generator(function: Any, arguments: int, rng: Any) -> Callable[...,
     if len(needed) > 1:
         takes = "a step takes its state" if arguments else "a sampler takes no argument"
         raise InputError(f"{name_of(function)} has too many arguments: {takes}, and may take rng")
-    asked = next((x for x in parameters if x in needed or x.name == "rng"), None)
+    asked = next(
+        (x for x in parameters if x in needed or (x.name == "rng" and x.default is None)), None
+    )
     if asked is None:
         return function
     by_name = {} if asked.kind is asked.POSITIONAL_ONLY else {asked.name: rng}
@@ -117,8 +121,8 @@ def name_of(function: Any) -> str:
     return str(getattr(inner, "__name__", type(inner).__name__))
 
 
-def next_state(update: Callable[[Any], Any], state: Any) -> Any:
-    """An update that gives None, or only whether it accepted, has changed its state in place."""
-    after = update(state)
-    is_a_flag = isinstance(after, (bool, np.bool_)) and not isinstance(state, (int, np.generic))
-    return state if after is None or is_a_flag else after
+def next_state(update: Any, state: Any) -> Any:
+    """An update that gives None, or only a number, has changed its state in place."""
+    after = getattr(update, "as_a_step", update)(state)
+    is_a_number = isinstance(after, _NUMBERS) and not isinstance(state, _NUMBERS)
+    return state if after is None or is_a_number else after

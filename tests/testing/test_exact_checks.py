@@ -221,6 +221,15 @@ def test_a_chain_that_all_but_never_moves_is_solved_in_full():
 STORED = [random.random]
 
 
+def goes_back(module, get_state, set_state):
+    def step(labels):
+        saved, is_new = getattr(module, get_state)(), module.random() < 2 / 3
+        getattr(module, set_state)(saved)
+        return 0, int(is_new)
+
+    return step
+
+
 def never_renumbered(labels, rng):
     return (labels[0], labels[0] if rng.random() < 1 / 3 else max(labels) + 1)[::-1]
 
@@ -236,12 +245,16 @@ def never_renumbered(labels, rng):
         (lambda z, rng: (0, int(special.logit(rng.random()) > 0)), "used as a number"),
         (lambda z, rng: (0, int(rng.random() % 0.5 > 0.1)), "used as a number"),
         (lambda z, rng: (0, int(rng.random() < rng.random())), "two uniform draws"),
-        (lambda z, rng: (0, rng.random()), "unused draws"),
+        (lambda z, rng: (0, rng.random()), "used as a number"),
         (lambda z, rng: (0, int(rng.normal(size=2)[0] > 0)), "a draw of normal"),
         (lambda z, rng: (0, int(rng.normal() > 7)), "a draw of normal"),
         (lambda z, rng: (0, os.urandom(1)[0] % 2), "randomness or a memory"),
         (lambda z, rng: (0, int(STORED[0]() < 2 / 3)), "randomness or a memory"),
         (lambda z, rng: [random.Random(1).randrange(2) for _ in z], "same seed twice"),
+        (lambda z, rng: (0, np.random.default_rng(z[1]).integers(2)), "seed that depends"),
+        (lambda z, rng: (0, int(float(rng.random()) < 1e-6)), "used as a number"),
+        (goes_back(random, "getstate", "setstate"), "saved state"),
+        (goes_back(np.random, "get_state", "set_state"), "saved state"),
         (lambda z, rng: (0, rng.randint(0, 2)), "Say which kind"),
         (lambda z, rng: (0, rng.choice([0, "new"])), "Say which kind"),
         (lambda z, rng: (0, next(1 for _ in itertools.count() if rng.random() > 0.5)), "no end"),
@@ -306,7 +319,7 @@ def test_a_step_that_seeds_itself_is_told_so():
 
     verdict = check_step(step, (0, 0, 0), em.DP(2), [3])
     assert verdict
-    assert "sets the same seed at every step" in verdict.reason
+    assert "sets the same seed at every call" in verdict.reason
 
 
 @pytest.mark.parametrize("is_stale", [False, True])
@@ -387,3 +400,26 @@ def test_a_sampler_of_block_sizes_or_of_their_number():
     for form, kept in [("sizes", np.bincount), ("count", lambda labels: max(labels) + 1)]:
         assert check_sampler(draw, em.DP(2), [4], form=form, labels=kept)
         assert check_sampler(draw, em.DP(3), [4], form=form, labels=kept).status == "refuted"
+
+
+def test_a_draw_that_is_a_default_argument_is_followed():
+    def draw(uniform=random.random, rng=random):
+        return [0, int(uniform() < 2 / 3 + rng.randint(0, 0))]
+
+    assert check_sampler(draw, em.DP(2), [2])
+    assert draw.__defaults__[0] is random.random
+
+
+def test_a_step_in_place_may_return_a_number():
+    def step(labels):
+        labels[:] = gibbs(random.randrange(3), labels, random)
+        return -1.5
+
+    assert check_step(step, [0, 0, 0], em.DP(2), [3])
+
+
+def test_a_small_chance_in_single_precision_is_undecided():
+    def draw():
+        return [0, int(random.random() > np.float32(1 / (1 + 3e-4)))]
+
+    assert check_sampler(draw, em.DP("3e-4"), [2]).status == "undecided"

@@ -32,12 +32,16 @@ WAYS_TO_CHOOSE = [
     "rep(seq_along(w), w)[as.integer(1 + runif(1) * sum(w))]",
     "{ u <- runif(1) * sum(w); k <- 0; while (u > 0) u <- u - w[k <- k + 1]; k }",
     "sapply(runif(1), function(u) sum(1 - u > cumsum(w) / sum(w))) + 1",
+    "{ u <- setNames(runif(2), c('a', 'b')); 1 + sum(u['b'] > cumsum(w) / sum(w)) }",
+    "{ names(w) <- seq_along(w); strtoi(names(which(cumsum(w) - sum(w) * runif(1) > 0))[1]) }",
     "{ print(rnorm(2) * rgamma(1, 1)); message('x'); sample(length(w), 1, prob = w) }",
 ]
 CANNOT_BE_FOLLOWED = [
     ("which.max(log(w) - log(-log(runif(length(w)))))", "used as a number"),
     ("{ for (u in runif(1)) k <- if (u < 0.5) 1 else 2; k }", "uniform draw as a number"),
     ("1 + sum(unclass(runif(1)) > cumsum(w) / sum(w), na.rm = TRUE)", "used as a number"),
+    ("1 + sum(qlogis(runif(1)) > cumsum(w) / sum(w))", "used as a number"),
+    ("{ u <- 0; u[1] <- runif(1); 1 + (u > 0.5) }", "used as a number.*audit"),
     ("if (runif(1) < runif(1)) 1 else 2", "two uniform draws"),
     ("sample(length(w), 1, prob = rgamma(length(w), w))", "a draw of rgamma"),
     ("if (rnorm(1) > 7) 1 else 2", "a draw of rnorm"),
@@ -91,7 +95,7 @@ move <- function(s, i) {
   s
 }
 updates <- lapply(1:3, function(i) function(s) move(s, i))
-in_place <- function(s) { move(s, sample(3, 1)); invisible(NULL) }
+in_place <- function(s) move(s, sample(3, 1))$count
 start <- list(z = c(1, 1, 1), count = 0, note = 'a "quoted"\\nline')
 as_environment <- function() list2env(start)
 labels <- function(s) factor(s$z)
@@ -143,3 +147,10 @@ def test_without_r_it_says_so(monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(em.InputError, match="no Rscript"):
         check_sampler(f"{EXAMPLE}:draw", em.DP(1), [4])
+
+
+def test_a_matrix_and_a_data_frame_are_read_by_rows(tmp_path):
+    (path := tmp_path / "m.R").write_text("m <- rbind(1:2, 3:4); frame <- as.data.frame(m)")
+    with UserFiles() as files:
+        for name in ("m", "frame"):
+            assert files.found(f"{path}:{name}").tolist() == [[1, 2], [3, 4]]

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from exact_mssp.testing.exact.choices import TOLERANCE_OF_SINGLES, RepeatedSeedError
+from exact_mssp.testing.exact.choices import TOLERANCE_OF_SINGLES
 from exact_mssp.testing.exact.runs import Runs
 from exact_mssp.testing.exact.states import CoarseKeyError, Saved, States
 from exact_mssp.testing.functions import next_state
@@ -33,20 +33,6 @@ class Chain:
         self._updates, self._runs, self.states = updates, runs, states
         self._rows: list[dict[int, Row]] = [{} for _ in updates]
         self._explore([(0, states.number(start))], lambda turn: [(turn + 1) % len(updates)])
-
-    def seeds_at_every_step(self) -> bool:
-        """A wrapper may call a whole sampler for one sweep, and the sampler then seeds itself."""
-
-        def two_steps() -> None:
-            state = self.states.first[0]()
-            for update in (*self._updates, *self._updates):
-                state = next_state(update, state)
-
-        try:
-            self._runs.at_random(two_steps)
-        except RepeatedSeedError:
-            return not self.states.hold_a_generator  # A copy of that one seems to start afresh.
-        return False
 
     def _explore(self, starts: Any, next_turns: Callable[[int], Sequence[int]]) -> None:
         """States with large numbers come first, so that a chain with no end soon shows it."""

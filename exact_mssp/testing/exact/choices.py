@@ -12,13 +12,10 @@ from exact_mssp.errors import InputError, NeedsAnAuditError
 from exact_mssp.partitions.branches import Choose
 
 MOST_OPTIONS = 5000
+A_LARGE_NUMBER = f"a draw of one of over {MOST_OPTIONS} numbers"
 # Chances that come from numbers in single precision are right to this share of themselves.
 TOLERANCE_OF_SINGLES = 1e-5
 _BITS_OF_A_SINGLE, _BITS_OF_A_ROUND_NUMBER = 24, 12
-
-
-class RepeatedSeedError(InputError):
-    """Two streams of draws in one run are the same."""
 
 
 def depends_on(draw: str) -> NeedsAnAuditError:
@@ -43,6 +40,11 @@ class Observed:
     # It is bound before any check starts, and so is not followed.
     spare_uniform: Callable[[], float] = field(default_factory=lambda: random.Random(0).random)
 
+    def scattered_uniform(self) -> float:
+        """Return a value in (0, 1) that is often near an end, where a rare choice may lie."""
+        near = 10 ** (-9 * self.spare_uniform())
+        return (near, 1 - near, self.spare_uniform())[int(3 * self.spare_uniform())]
+
     def note_the_precision(self, number: float) -> None:
         """A double that fills just the bits of a float32 has come from one."""
         mantissa = math.frexp(number)[0]
@@ -58,7 +60,8 @@ class Choices:
         # It is raised again after the run, in case the user's code has caught it.
         self.error: InputError | None = None
         self.generators: dict[int, Any] = {}
-        self._streams: set[Hashable] = set()
+        # Each seed or state that draws have started from, with the generator that had it.
+        self.streams: dict[Hashable, Any] = {}
 
     def refuse(self, error: InputError) -> InputError:
         self.error = self.error or error
@@ -73,12 +76,15 @@ class Choices:
     def carry(self, draw: str) -> None:
         self.observed.carried = self.observed.carried or draw
 
-    def start_a_stream(self, seed: Hashable) -> None:
+    def start_a_stream(self, seed: Hashable, generator: Any = None) -> None:
         """Draws are taken to be independent, which they are not if two streams start alike."""
-        if seed in self._streams:
-            problem = "it starts from the same seed twice in one run, so its draws repeat"
-            raise self.refuse(RepeatedSeedError(f"{problem}; seed one generator, once"))
-        self._streams.add(seed)
+        if seed in self.streams:
+            raise self.repeats_its_draws()
+        self.streams[seed] = object() if generator is None else generator
+
+    def repeats_its_draws(self) -> InputError:
+        problem = "it starts from the same seed twice in one run, or goes back to a saved state"
+        return self.refuse(InputError(f"{problem}, so its draws repeat; seed one generator, once"))
 
     def weighted(self, weights: Iterable[Any]) -> int:
         listed = [*map(float, weights)]
@@ -91,7 +97,7 @@ class Choices:
 
     def any_of(self, count: int) -> int:
         if count > MOST_OPTIONS:  # It may be a seed or a name, on which nothing depends.
-            self.carry(f"a draw of one of over {MOST_OPTIONS} numbers")
+            self.carry(A_LARGE_NUMBER)
             return int(self.observed.spare_uniform() * count) % count
         return self.choose((1 / count,) * count)
 

@@ -23,7 +23,7 @@ from typing import Any
 import numpy as np
 from sympy.core import random as sympy_random
 
-from exact_mssp.errors import InputError
+from exact_mssp.errors import NeedsAnAuditError
 from exact_mssp.testing.exact import numpy_calls, plain_calls
 from exact_mssp.testing.exact.carried import Carried
 from exact_mssp.testing.exact.choices import Choices
@@ -32,7 +32,7 @@ from exact_mssp.testing.exact.uniform import FUNCTIONS, Uniform
 current: ContextVar[Choices | None] = ContextVar("choices", default=None)
 
 GENERATORS = (random.Random, np.random.RandomState, np.random.Generator)
-_NO_DRAWS = ("getstate", "setstate", "get_state", "set_state", "spawn", "bit_generator", "VERSION")
+_NO_DRAWS = ("getstate", "get_state", "spawn", "bit_generator", "VERSION")
 _GLOBAL = (random.random.__self__, np.random.random.__self__)  # type: ignore[attr-defined]
 # SymPy shuffles the order in which it tries facts, which changes no result.
 _OF_SYMPY = [each for each in vars(sympy_random).values() if isinstance(each, random.Random)]
@@ -43,7 +43,7 @@ _BOUND = (types.MethodType, types.BuiltinMethodType)
 def following(functions: Iterable[Any]) -> Iterator[None]:
     """Names that modules have imported are followed too, as are those of these functions."""
     inner = (each.func if isinstance(each, functools.partial) else each for each in functions)
-    own = [getattr(each, "__globals__", {}) for each in inner]
+    own = [x for each in inner for x in (getattr(each, "__globals__", {}), {"": each})]
     before, replaced = [*map(_state_of, _GLOBAL)], dict[int, tuple[Any, Any]]()
 
     def followed(value: Any) -> Any:
@@ -52,21 +52,27 @@ def following(functions: Iterable[Any]) -> Iterator[None]:
         return replaced.get(id(value), (value, value))[1]
 
     with contextlib.ExitStack() as stack:
+        stack.callback(random.setstate, random.getstate())
+        stack.callback(np.random.set_state, np.random.get_state())
         for kind in (*GENERATORS, random.SystemRandom):
             for name, method in _followed_methods(kind).items():
                 stack.callback(_set_method, kind, name, vars(kind).get(name))
                 _set_method(kind, name, method)
+        for bits in np.random.BitGenerator.__subclasses__():
+            if state := vars(bits).get("state"):
+                stack.callback(_set_method, bits, "state", state)
+                _set_method(bits, "state", property(state.__get__, _followed_return(state.__set__)))
         try:
             _rebind(own, followed)
             yield
         finally:
             originals = {id(new): old for old, new in replaced.values()}
             _rebind(own, lambda value: originals.get(id(value), value))
-    if [*map(_state_of, _GLOBAL)] != before:
-        raise InputError(
-            "it draws from the global generator in a way that cannot be followed: in compiled "
-            "code, in another thread, or by a function that it stored before the check"
-        )
+        if [*map(_state_of, _GLOBAL)] != before:
+            raise NeedsAnAuditError(
+                "it draws from the global generator in a way that cannot be followed: in compiled "
+                "code, in another thread, or by a function that it stored before the check"
+            )
 
 
 def _rebind(more: list[dict[str, Any]], changed: Callable[[Any], Any]) -> None:
@@ -75,6 +81,12 @@ def _rebind(more: list[dict[str, Any]], changed: Callable[[Any], Any]) -> None:
         for name, value in [*names.items()]:
             if type(value) in _BOUND and (new := changed(value)) is not value:
                 names[name] = new
+            elif type(value) is types.FunctionType and value.__defaults__:
+                defaults = value.__defaults__
+                if any(type(x) in _BOUND for x in defaults):  # As in def draw(u=random.random).
+                    value.__defaults__ = (
+                        *(changed(x) if type(x) in _BOUND else x for x in defaults),
+                    )
 
 
 def _followed_function(value: Any) -> Any:
@@ -109,6 +121,8 @@ def _followed_methods(kind: Any) -> dict[str, Callable[..., Any]]:
     return {
         name: _followed_seed(kind.seed)
         if name == "seed"
+        else _followed_return(getattr(kind, name))
+        if name in ("setstate", "set_state")
         else _followed_draw(name, getattr(kind, name), imitations.get(name), spare)
         for name in names
     }
@@ -121,7 +135,7 @@ def _followed_draw(name: str, real: Any, imitation: Any, spare: Any) -> Callable
             return real(generator, *arguments, **options)
         if id(generator) not in choices.generators:
             choices.generators[id(generator)] = generator
-            choices.start_a_stream(_state_of(generator))
+            choices.start_a_stream(_state_of(generator), generator)
         arguments, options = _changed(arguments, options, _listed)
         rehearsed = (
             _changed(arguments, options, copy.copy) if name in numpy_calls.IN_PLACE else None
@@ -160,6 +174,19 @@ def _followed_seed(real: Any) -> Callable[..., Any]:
             choices.start_a_stream((id(generator), repr(given)))
 
     return seed
+
+
+def _followed_return(real: Any) -> Callable[..., Any]:
+    """A generator that has drawn would repeat those draws from a saved state."""
+
+    def set_state(generator: Any, state: Any) -> None:
+        if (choices := current.get()) is not None:
+            used = choices.generators.values()
+            if any(generator in (x, getattr(x, "bit_generator", None)) for x in used):
+                raise choices.repeats_its_draws()
+        real(generator, state)
+
+    return set_state
 
 
 def _state_of(generator: Any) -> Any:

@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from exact_mssp.errors import InputError
+from exact_mssp.errors import InputError, NeedsAnAuditError
 from exact_mssp.partitions.branches import NOT_REPEATABLE, Choose, every_branch
-from exact_mssp.testing.exact.choices import Choices, Observed, depends_on
+from exact_mssp.testing.exact.choices import A_LARGE_NUMBER, Choices, Observed, depends_on
 from exact_mssp.testing.exact.following import current
 
 Outcome = TypeVar("Outcome", bound=Hashable)
@@ -19,8 +19,8 @@ _REPEATS, _REPEATS_IN_DOUBT = 100, 1000
 _MOST_KEPT = 5000
 _HAS_A_MEMORY = (
     "it acts differently when its choices are repeated, so it has randomness or a memory that is "
-    "not followed. Keep a scan's pointer, a counter or a cache in the state, and draw from random, "
-    "NumPy or base R"
+    "not followed: a scan's pointer, a counter or a cache outside the state, the order of a set of "
+    "objects, or a source other than random, NumPy and base R"
 )
 
 
@@ -40,6 +40,9 @@ class Runs:
         # It picks what is tried again. It is seeded, so that a check always gives one verdict.
         self.picker = random.Random(0)
         self._kept: list[_Run] = []
+        self._first_generators: dict[Hashable, Any] = {}
+        # The seeds that the function itself has set more than once, and the most in one run.
+        self.own_seeds, self._most_seeds = set[Hashable](), 0
 
     def law(self, function: Callable[[], Outcome]) -> dict[Outcome, float]:
         law: dict[Outcome, float] = defaultdict(float)
@@ -73,8 +76,17 @@ class Runs:
             return _Run(function, made, function())
         finally:
             current.reset(token)
+            self._note_the_seeds(choices.streams)
             if choices.error:
                 raise choices.error
+
+    def _note_the_seeds(self, streams: dict[Hashable, Any]) -> None:
+        if len(self._first_generators) < _MOST_KEPT:
+            own = {
+                x for x, y in streams.items() if self._first_generators.setdefault(x, y) is not y
+            }
+            self.own_seeds |= own
+            self._most_seeds = max(self._most_seeds, len(own))
 
     def _keep(self, run: _Run) -> None:
         """Keep an even sample of all the runs."""
@@ -86,6 +98,8 @@ class Runs:
 
     def check_are_repeatable(self, is_in_doubt: bool = False) -> None:
         """They come in a new order, so that a memory with a period shows too."""
+        if len(self.own_seeds) > self._most_seeds and self.observed.carried != A_LARGE_NUMBER:
+            raise NeedsAnAuditError("it sets a seed that depends on its state or on a draw")
         repeats = _REPEATS_IN_DOUBT if is_in_doubt or self.observed.carried else _REPEATS
         for _ in range(-(-repeats // len(self._kept))):
             for run in self.picker.sample(self._kept, min(repeats, len(self._kept))):
@@ -105,5 +119,5 @@ class Runs:
 
     def _not_repeatable(self) -> InputError:
         carried = self.observed.carried
-        causes = filter(None, [_HAS_A_MEMORY, self.observed.other_cause])
-        return depends_on(carried) if carried else InputError(". ".join(causes))
+        cause = "; or ".join(filter(None, [self.observed.other_cause, _HAS_A_MEMORY]))
+        return depends_on(carried) if carried else NeedsAnAuditError(cause)

@@ -30,7 +30,6 @@ _MOST_RECORDS = 100
 _DIGITS = 11
 # Where such a sum should be 0, it may be this large.
 RESIDUE = 1e-13
-_A_GENERATOR = "a generator"
 _PLAIN = (numbers.Number, str, bytes, type)
 
 
@@ -61,7 +60,7 @@ def contents(state: Any, residue: float = 0) -> Hashable:
         if isinstance(part, np.generic):
             return of(part.item())
         if isinstance(part, GENERATORS) or isinstance(getattr(part, "__self__", 0), GENERATORS):
-            return _A_GENERATOR
+            return "a generator"
         if part is None or isinstance(part, _PLAIN) or inspect.isroutine(part):
             return part
         if isinstance(part, Foreign):
@@ -162,10 +161,6 @@ class States:
 
     def __len__(self) -> int:
         return len(self.first)
-
-    @property
-    def hold_a_generator(self) -> bool:
-        return _A_GENERATOR in str(contents(self.first[0]()))
 
     def number(self, state: Any) -> int:
         saved, data = _saved(state)

@@ -48,7 +48,9 @@ class _Interval:
     def as_a_number(self) -> float:
         if self.value is None:
             self.choices.carry(AS_A_NUMBER)
-            self.value = self.low + (self.high - self.low) * self.choices.observed.spare_uniform()
+            self.value = (
+                self.low + (self.high - self.low) * self.choices.observed.scattered_uniform()
+            )
         return self.value
 
 

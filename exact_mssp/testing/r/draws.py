@@ -18,7 +18,8 @@ _COMPILED = (
     "outside sample, sample.int, rmultinom, rbinom and runif"
 )
 _LOST_ITS_CLASS = (
-    "A uniform draw may also have been used as a number, as in `for (u in runif(3))` or a matrix"
+    "a uniform draw may have been used as a number, as it is when it is put into a plain vector "
+    "or a matrix, or stands after `for (u in`"
 )
 _OPERATIONS: dict[str, Callable[..., Any]] = {
     "+": operator.add,

@@ -99,32 +99,35 @@ local({
 
   # A uniform draw is an interval in Python, which a token names. Its value here is NA, so that a
   # use that cannot be followed fails. When a run is repeated it is a number, so that a use that
-  # passed over the NA shows too.
+  # passed over the NA shows too, as does a function that changed the value but kept the class.
   uniform <- function(tokens) {
     values <- rep(NA_real_, length(tokens))
     if (mode == "repeat") {
       turns <<- turns + length(tokens)
       values <- (1e4 * sin(turns - seq_along(tokens))) %% 1 # They are scattered, and use no seed.
     }
-    attr(values, "tokens") <- tokens
+    attributes(values) <- c(shape_of(tokens), list(tokens = as.vector(tokens), given = values))
     class(values) <- c("exact_mssp_uniform", "numeric")
     values
   }
   turns <- 1
   is_uniform <- function(x) inherits(x, "exact_mssp_uniform")
-  tokens_of <- function(x) if (is_uniform(x)) attr(x, "tokens") else digits(x)
+  shape_of <- function(x) attributes(x)[names(attributes(x)) %in% c("names", "dim", "dimnames")]
+  tokens_of <- function(x) {
+    if (is_uniform(x) && !identical(as.vector(unclass(x)), attr(x, "given"))) refuse()
+    `attributes<-`(if (is_uniform(x)) attr(x, "tokens") else digits(x), shape_of(x))
+  }
   applied <- function(operation, ...) {
     arguments <- lapply(list(...), tokens_of)
     if (min(lengths(arguments)) == 0) return(logical(0))
-    results <- ask("apply", operation, length(arguments), do.call(rbind, arguments))
-    if (any(startsWith(results, "u"))) return(uniform(results))
-    results <- suppressWarnings(as.double(results))
+    results <- ask("apply", operation, length(arguments), do.call(rbind, lapply(arguments, c)))
+    are_draws <- any(startsWith(results, "u"))
+    if (!are_draws) results <- suppressWarnings(as.double(results))
     if (operation %in% comparisons) results <- results == 1
-    for (x in list(...)) {
-      is_alike <- !is.object(x) && length(x) == length(results)
-      if (is_alike && !is.null(attributes(x))) attributes(results) <- attributes(x)
+    for (x in rev(arguments)) {
+      if (length(x) == length(results) && !is.null(attributes(x))) attributes(results) <- shape_of(x)
     }
-    results
+    if (are_draws) uniform(results) else results
   }
   refuse <- function(...) ask("depends", "a uniform draw that is used as a number")
   methods <- list(
@@ -140,10 +143,10 @@ local({
     is.finite = function(x) !logical(length(x)),
     c = function(...) uniform(unlist(lapply(list(...), tokens_of))),
     rep = function(x, ...) uniform(rep(tokens_of(x), ...)),
-    "[" = function(x, i) uniform(tokens_of(x)[i]),
-    "[[" = function(x, i) uniform(tokens_of(x)[[i]]),
-    "[<-" = function(x, i, value) uniform(replace(tokens_of(x), i, tokens_of(value))),
-    "[[<-" = function(x, i, value) uniform(replace(tokens_of(x), i, tokens_of(value)))
+    "[" = function(x, ...) uniform(tokens_of(x)[...]),
+    "[[" = function(x, ...) uniform(tokens_of(x)[[...]]),
+    "[<-" = function(x, ..., value) uniform(`[<-`(tokens_of(x), ..., value = tokens_of(value))),
+    "[[<-" = function(x, ..., value) uniform(`[[<-`(tokens_of(x), ..., value = tokens_of(value)))
   )
   for (name in names(methods)) registerS3method(name, "exact_mssp_uniform", methods[[name]])
   for (name in c("which.max", "which.min")) {
@@ -227,16 +230,17 @@ local({
         tell("value", as_text(value))
       }
     },
-    call = function(number, how, count) {
+    call = function(number, role, how, count) {
       given <- lapply(readLines(input, as.integer(count)), from_text)
       run <- functions[[as.integer(number)]]
       known_seed <<- seed()
       mode <<- how
       result <- if (length(given)) run(given[[1]]) else run()
       if (mode != "real") check_the_seed()
-      # A step may change an environment in place, and give nothing or only whether it accepted.
-      is_a_flag <- is.null(result) || (is.logical(result) && length(result) == 1)
-      if (is_a_flag && length(given) && is.environment(given[[1]])) result <- given[[1]]
+      # A step may change an environment in place, and then return anything.
+      if (role == "step" && is.environment(given[[1]]) && !is.environment(result)) {
+        result <- given[[1]]
+      }
       tell("value", as_text(result))
     },
     describe = function() tell("description", described(from_text(readLines(input, 1))))

@@ -65,7 +65,10 @@ class RScript:
         functions = [RFunction(self, number, name) for number in answer.split()]
         return functions if kind == "functions" else functions[0]
 
-    def call(self, number: str, arguments: tuple[RValue, ...], is_followed: bool = True) -> RValue:
+    def call(
+        self, function: str, arguments: tuple[RValue, ...], is_followed: bool = True
+    ) -> RValue:
+        """The `function` is its number and its role, which is "step" or "other"."""
         choices = current.get() if is_followed else None
         mode = "real" if choices is None else "repeat" if choices.is_a_repeat else "follow"
         draws, texts = (
@@ -73,11 +76,11 @@ class RScript:
             [argument.text for argument in arguments],
         )
         try:
-            _, text = self._request(f"call {number} {mode} {len(texts)}", *texts, draws=draws)
+            _, text = self._request(f"call {function} {mode} {len(texts)}", *texts, draws=draws)
         except RError as error:
             if not (draws and draws.uniforms):
                 raise
-            self.call(number, arguments, is_followed=False)  # The fault may be the script's own.
+            self.call(function, arguments, is_followed=False)  # The fault may be the script's own.
             raise NeedsAnAuditError(
                 f"it seems to use a uniform draw as a number, which cannot be followed ({error})"
             ) from None
@@ -123,7 +126,10 @@ class RFunction:
     def __init__(self, script: RScript, number: str, name: str) -> None:
         self._script, self._number, self.__name__ = script, number, name
 
-    def __call__(self, *state: Any) -> RValue:
+    def as_a_step(self, state: Any) -> RValue:
+        return self(state, role="step")
+
+    def __call__(self, *state: Any, role: str = "other") -> RValue:
         if not all(isinstance(each, RValue) for each in state):
             raise InputError(f"{self.__name__} is in R, so the start and the step must be too")
-        return self._script.call(self._number, state)
+        return self._script.call(f"{self._number} {role}", state)

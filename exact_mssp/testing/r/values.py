@@ -67,6 +67,9 @@ def _plain(value: Any) -> Any:
     if not isinstance(value, tuple):
         return value
     is_a_list, entries, shape = value[0], [*map(_plain, value[1])], _attribute(value, "dim")
+    if "data.frame" in _attribute(value, "class"):
+        columns = [column if isinstance(column, list) else [column] for column in entries]
+        return columns[0] if len(columns) == 1 else [*map(list, zip(*columns))]
     if len(shape) == 2 and shape[1] > 1:
         return [entries[row :: shape[0]] for row in range(shape[0])]
     return entries[0] if len(entries) == 1 and not is_a_list else entries
