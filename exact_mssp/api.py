@@ -45,6 +45,7 @@ from exact_mssp.loading import load_folder
 from exact_mssp.manuscripts.paper import verify_paper
 from exact_mssp.meaning.model_text import read_model
 from exact_mssp.models.additive import Additive
+from exact_mssp.models.any_process import AnyProcess
 from exact_mssp.models.catalogue import CATALOGUE, process
 from exact_mssp.models.common_atoms import CommonAtoms
 from exact_mssp.models.compound_gamma import CompoundGamma

@@ -16,6 +16,7 @@ from sympy import Expr
 
 from exact_mssp.arithmetic.safe_expressions import unguarded
 from exact_mssp.arithmetic.symbolic import readable
+from exact_mssp.printing.latex_fractions import Abbreviation
 from exact_mssp.terms.rewriting import without_gamma_ratios
 
 # From the fastest down: Gamma(n), n, log n, log log n, and something that grows more slowly still.
@@ -24,6 +25,7 @@ SCALES = GAMMA, SIZE, LOG, LOG_LOG, SLOW = sympy.symbols(
 )
 _NAMES = ("Gamma(n)", "n", "log(n)", "log(log(n))", "(unbounded)")
 _MOST_TERMS = 400
+_BOUNDED = Abbreviation("O(1)")
 
 Order = tuple[Expr, ...]
 
@@ -69,9 +71,18 @@ class Asymptotics:
     def __init__(self, size: sympy.Symbol, sign_of: Callable[[Expr], int | None]) -> None:
         self._size, self._sign_of = size, functools.cache(sign_of)
         self._expanded = functools.cache(self._expansion)
+        # For a written proof: the parts that were rewritten, and the functions that were expanded.
+        self.rewritten: dict[Expr, Expr] = {}
+        self.functions: dict[Expr, Expr] = {}
 
     def leading(self, formula: Expr) -> Leading:
         return self._leading(self._expanded(formula.xreplace({self._size: SIZE})))
+
+    def written(self, formula: Expr) -> Expr:
+        """Return a formula in the scales as one in the size. What is bounded becomes O(1)."""
+        size = self._size
+        scales = {GAMMA: sympy.gamma(size), SIZE: size, LOG: sympy.log(size)}
+        return formula.xreplace(scales | dict.fromkeys(formula.atoms(Bounded), _BOUNDED))
 
     def direction(self, leading: Leading) -> int:
         """1 if its order grows, -1 if it falls, and 0 if it is that of a constant."""
@@ -127,13 +138,15 @@ class Asymptotics:
         if part.is_Add or part.is_Mul or (part.is_Pow and part.exp.is_Integer):
             return part.func(*map(self._expanded, part.args))
         if isinstance(part, sympy.Sum):
-            return self._expanded(_in_polygammas(part))
+            return self._expanded(self.rewritten.setdefault(part, _in_polygammas(part)))
         if isinstance(part, (sympy.factorial, sympy.binomial, sympy.RisingFactorial)):
-            return self._expanded(part.rewrite(sympy.gamma, piecewise=False))
+            in_gammas = part.rewrite(sympy.gamma, piecewise=False)
+            return self._expanded(self.rewritten.setdefault(part, in_gammas))
         if isinstance(part, sympy.harmonic) and len(part.args) == 1:
-            return self._expanded(_polygamma(0, part.args[0] + 1)) - _polygamma(0, 1)
+            in_digammas = _polygamma(0, part.args[0] + 1) - _polygamma(0, 1)
+            return self._expanded(self.rewritten.setdefault(part, in_digammas))
         if isinstance(part, (sympy.gamma, sympy.polygamma)):
-            return _shifted_function(part)
+            return self.functions.setdefault(part, _shifted_function(part))
         if isinstance(part, sympy.log) or (part.is_Pow and not part.exp.has(*SCALES)):
             return self._of_a_positive_value(part)
         raise UnknownGrowthError

@@ -24,6 +24,7 @@ from exact_mssp.formulas.growth import leading_moment
 from exact_mssp.formulas.measures import GibbsFormulas
 from exact_mssp.printing.expressions import to_text
 from exact_mssp.proofs.algebra import NoProofError
+from exact_mssp.proofs.written import Argument, Equalities, Fact, Proof
 from exact_mssp.quantities.open_question import formulas_of
 from exact_mssp.statements.claim import Claim
 from exact_mssp.statements.closed_forms import with_closed_forms
@@ -53,6 +54,7 @@ class _Growth:
         self._claim, self._size = claim, size
         self._asymptotics = Asymptotics(size, functools.partial(proved_sign, space=claim.space))
         self._is_proved = True
+        self._proving = Proving(claim)
 
     def verdict(self) -> Verdict:
         claim = self._claim
@@ -68,7 +70,39 @@ class _Growth:
             return replace(
                 verdict, status="agrees", reason=f"{verdict.reason}, by the known limit of K_n"
             )
-        return verdict
+        if verdict.status != "proved" or truth == formula:
+            return verdict
+        argument = self._argument(truth, formula, verdict.reason)
+        return replace(
+            verdict, proof=Proof(verdict.reason, "", lemmas=self._proving.lemmas, worked=argument)
+        )
+
+    def _argument(self, truth: Expr, formula: Expr, reason: str) -> Argument:
+        """Return the closed form, the expansions that were used, and the leading term."""
+        asymptotics, size = self._asymptotics, self._size
+        ratio = self._closed(truth if formula in (0, sympy.oo) else truth / formula)
+        leading = asymptotics.leading(ratio)
+
+        def equations(found: dict[Expr, Expr]) -> list[Equalities]:
+            every = (Equalities(*map(asymptotics.written, pair)) for pair in found.items())
+            return [*{str(each): each for each in every}.values()]
+
+        what = "the left side" if formula in (0, sympy.oo) else "the ratio of the sides"
+        steps = [
+            Fact(
+                f"{'By the lemmas, ' if self._proving.lemmas else 'In closed form, '}{what} is",
+                [ratio],
+            )
+        ]
+        if asymptotics.rewritten:
+            steps.append(Fact("In terms of the gamma function,", equations(asymptotics.rewritten)))
+        used = ("Stirling's series gives these expansions as ", size, " grows:")
+        facts = [Fact(used, equations(asymptotics.functions))] if asymptotics.functions else []
+        start = "With the expansions put in, it" if facts else "As the size grows, it"
+        end = "is at most of the order of" if leading.is_a_bound else "has the leading term"
+        term = leading._replace(coefficient=sympy.S.One) if leading.is_a_bound else leading
+        steps += [Fact(f"{start} {end}", [term.written(size)]), Fact(f"So {reason}.")]
+        return Argument(facts, steps)
 
     def _leading(self, term: Expr) -> Leading:
         return self._asymptotics.leading(self._closed(term))
@@ -91,7 +125,7 @@ class _Growth:
         self._asymptotics.leading(closed)
         try:
             for named in matched.atoms(Named):
-                Proving(claim).closed_form(named)
+                self._proving.closed_form(named)
         except NoProofError:
             self._is_proved = False
         self._is_proved &= isinstance(formulas_of(claim.process), GibbsFormulas)

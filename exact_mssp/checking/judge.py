@@ -7,30 +7,35 @@ import sympy
 
 from exact_mssp.arithmetic.enclosure import in_digits
 from exact_mssp.checking.comparison import compare, compare_rounded
+from exact_mssp.checking.every_process import judge_for_every_process
 from exact_mssp.checking.growth import judge_growth
+from exact_mssp.checking.proof_wording import written_proof
 from exact_mssp.checking.stages import Stages
 from exact_mssp.checking.trials import Trials
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.errors import InputError, LimitError, OverrunError
+from exact_mssp.models.any_process import AnyProcess
 from exact_mssp.models.ssp import is_opaque
-from exact_mssp.printing.latex_fractions import Abbreviation
-from exact_mssp.proofs.written import Fact, Proof
 from exact_mssp.quantities.open_question import OpenQuestion, derived_formula
 from exact_mssp.statements.claim import ANSWER, GROWTH, Claim
 from exact_mssp.statements.closed_forms import with_closed_forms
 from exact_mssp.statements.evaluation import ImpossibleError
 from exact_mssp.statements.matching import in_quantities
-from exact_mssp.statements.wording import Spelling, sentence
+from exact_mssp.statements.wording import Spelling
 from exact_mssp.statements.written_out import needs_writing_out
 from exact_mssp.terms.random import SPECIES, Named
 from exact_mssp.terms.written import Term
 
 
-def judge(claim: Claim, up_to: int | None = None) -> Verdict:
-    verdict = _verdict(claim, up_to)
+def judge(claim: Claim, up_to: int | None = None, spelling: Spelling | None = None) -> Verdict:
+    if isinstance(claim.process, AnyProcess):
+        verdict = judge_for_every_process(claim, lambda each: _verdict(each, up_to))
+    else:
+        verdict = _verdict(claim, up_to)
     if claim.caveat and verdict:
         return with_caveat(verdict, claim.caveat)
-    return replace(verdict, proof=_proof(verdict, claim) if verdict.status == "proved" else None)
+    is_proved = verdict.status == "proved"
+    return replace(verdict, proof=written_proof(verdict, claim, spelling) if is_proved else None)
 
 
 def with_caveat(passed: Verdict, caveat: str) -> Verdict:
@@ -40,26 +45,14 @@ def with_caveat(passed: Verdict, caveat: str) -> Verdict:
     return replace(passed, status=status, reason=f"{reason}; {caveat}", proof=None)
 
 
-def _proof(verdict: Verdict, claim: Claim) -> Proof:
-    """With what it proves. Where no sizes are open, it is the model's own value."""
-    proof, value = verdict.proof, verdict.expected
-    if proof is None:
-        facts = [] if value is None else [Fact("From the model's pEPPF, the value is", [value])]
-        proof = Proof(verdict.reason, f"Compare the two: {verdict.reason}.", facts=facts)
-    if claim.question is None:
-        spelling = Spelling(has_groups=not claim.process.is_one_measure)
-        stated = sentence(claim.truth, claim.relation, claim.formula, claim.masses, spelling)
-        return replace(proof, claim=Fact(f"Under {claim.process!r},", [Abbreviation(stated)]))
-    if proof.claim.text:
-        return proof
-    stated = f"Under {claim.process!r}, the quantity {claim.question.name} is"
-    return replace(proof, claim=Fact(stated, [claim.formula]))
-
-
 def fails_at_once(claim: Claim) -> bool:
     """Whether its very smallest cases refute it."""
     is_of_cases = claim.relation not in (*GROWTH, "∝") and claim.decimal_places is None
-    return is_of_cases and Stages(claim).first_look() is not None
+    return (
+        is_of_cases
+        and not isinstance(claim.process, AnyProcess)
+        and Stages(claim).first_look() is not None
+    )
 
 
 def _verdict(claim: Claim, up_to: int | None) -> Verdict:

@@ -55,7 +55,7 @@ class Proving:
             functools.partial(proved_sign, space=claim.space),
         )
         self._species = self._extent.data.species if self._extent.data else SPECIES
-        self._lemmas: list[Proof] = []
+        self.lemmas: list[Proof] = []
         self.was_cut_short = False
 
     def proof(self) -> Proof | None:
@@ -127,14 +127,14 @@ class Proving:
             raise NoProofError
         workings = Workings(_EFFORT, self._sign_of)
         workings.show(self._identity(gap))
-        if not self._lemmas:
+        if not self.lemmas:
             method = "The two sides are brought to one form."
             return Proof("the two sides have one normal form", method, workings.shown)
         return Proof(
             "it is an identity in closed forms, each of which obeys its own recurrence",
             "Each term is replaced by the closed form that a lemma gives it.",
             workings.shown,
-            lemmas=self._lemmas,
+            lemmas=self.lemmas,
         )
 
     def _as_that_quantity(self, named: Named, formula: Expr) -> Proof | None:
@@ -183,9 +183,11 @@ class Proving:
 
     def _proved_formula(self, question: OpenQuestion) -> Expr:
         known = derived_formula(self._claim.process, question)
+        if any(x.about == (self._claim.process, question.statement, known) for x in self.lemmas):
+            return known
         if (lemma := self._of_a_quantity(question, known, 0)) is None:
             raise NoProofError
-        self._lemmas.append(lemma)
+        self.lemmas.append(lemma)
         return known
 
     def _identity(self, gap: Expr) -> Identity:

@@ -51,6 +51,12 @@ class Stages:
         """A refutation from the very smallest cases, if they give one."""
         return self._small_cases(itertools.islice(self._rounds(None), _FEWEST_SIZES))
 
+    def without_a_proof(self) -> Verdict:
+        """Return the verdict of the small cases alone."""
+        if (refutation := self._small_cases(self._rounds(None))) is not None:
+            return refutation
+        return weakest(self._passed or [Verdict("undecided", "no case is possible")])
+
     def verdict(self, up_to: int | None) -> Verdict:
         if (refutation := self._small_cases(self._rounds(up_to))) is not None:
             return refutation

@@ -69,7 +69,10 @@ def judge_reading(reading: Reading, up_to: int | None = None) -> Verdict:
     claims: list[Claim | Conditional] = [*reading.claims, *reading.conditionals]
     for claim in claims:
         try:
-            verdict = judge(claim, up_to) if isinstance(claim, Claim) else judge_conditional(claim)
+            if isinstance(claim, Claim):
+                verdict = judge(claim, up_to, reading.spelling)
+            else:
+                verdict = judge_conditional(claim)
         except NoCaseError as error:  # As a row of cases that never applies.
             empty.append(error)
             continue

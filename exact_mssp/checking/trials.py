@@ -13,6 +13,7 @@ from exact_mssp.arithmetic.field import memoized
 from exact_mssp.arithmetic.rationals import to_fmpq
 from exact_mssp.arithmetic.symbolic import Exact
 from exact_mssp.checking.comparison import compare, is_transcendental
+from exact_mssp.checking.equivalence import compare_zeros
 from exact_mssp.checking.order import compare_order
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.errors import PrecisionError
@@ -131,6 +132,9 @@ class Trials:
                 "undecided", f"the formula could not be evaluated: {error}", truth
             ), space
         space = space.where_nonzero(sympy.Mul(*given, *also_given))
+        if self.claim.relation == "⟺":
+            other = self._writer.field.to_sympy(found)
+            return compare_zeros(truth, other, [*given, *also_given], space), space
         return self._compare(case, found, truth, space), space
 
     def _witness_point(self, verdict: Verdict) -> Point:
@@ -226,6 +230,8 @@ class Trials:
     def _placed(self, verdict: Verdict, case: Case, point: Point) -> Verdict:
         """With the sizes in its witness, and the counts in its reason."""
         claim = self.claim
+        if verdict.witness is None and not case.names:
+            return verdict
         named = [*(claim.question.variables if claim.question else ()), *claim.variables]
         values = {x: case.names[x] for x in named if x in case.names}
         if claim.variables and claim.formula.has(GROUPS) and claim.question:

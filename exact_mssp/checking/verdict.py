@@ -117,7 +117,13 @@ def with_all_proofs(verdict: Verdict, parts: Collection[Verdict]) -> Verdict:
         return verdict
     lemmas = [part.proof for part in parts if part.proof]
     claim = Fact("Each of the statements below is true.")
-    whole = Proof(verdict.reason, "The lemmas are all its parts.", lemmas=lemmas, claim=claim)
+    whole = Proof(
+        verdict.reason,
+        "The lemmas are all its parts.",
+        lemmas=lemmas,
+        claim=claim,
+        letters=lemmas[0].letters,
+    )
     return replace(verdict, proof=whole)
 
 

@@ -52,10 +52,11 @@ def table(
 ) -> None:
     """Write Table 4 of the mSSP paper, cross-checked, or a table of your own models.
 
-    With no options it also writes Table S.1 and the formulas in n.
+    With no options it also writes Table S.1, the formulas in n, and a proof of each of Table 4's.
     """
     from exact_mssp.models.reading import read_values
     from exact_mssp.papers import table_s1
+    from exact_mssp.papers.table4 import proofs
     from exact_mssp.printing.page.panels import LINE, read_width
     from exact_mssp.tables import formulas, latex
 
@@ -91,7 +92,7 @@ def table(
         print(table.sheet().render(output_format.value), end="")
     else:
         is_customised = any([values, rows, columns, add, column, name, caption, digits, width])
-        others = {} if is_customised else table_s1.files() | formulas.files()
+        others = {} if is_customised else table_s1.files() | formulas.files() | proofs.files()
         write_or_check(out or Path("tables"), table.files(line) | others, check, pdf)
 
 

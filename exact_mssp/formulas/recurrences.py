@@ -79,10 +79,15 @@ class Recurrences:
         return bool(most.free_symbols & counted_symbols(self._formula))
 
     def fact(self) -> Fact:
+        times = sympy.Symbol("x")
         return Fact(
-            f"The EPPF of {self._measure.model!r} is V(n, k) times a weight for each block. So "
-            "after n observations of k species the next is new with chance p(n, k), and is one "
-            "that was seen x times with chance q(n, k, x), where",
+            (
+                *("The measure's EPPF is ", sympy.Function("V")(SIZE, SPECIES), " times a weight "),
+                *("for each block. So after ", SIZE, " observations of ", SPECIES, " species the "),
+                *("next is new with chance ", sympy.Function("p")(SIZE, SPECIES), ", and is one "),
+                *("that was seen ", times, " times with chance "),
+                *(sympy.Function("q")(SIZE, SPECIES, times), ", where"),
+            ),
             [
                 Equation(sympy.Function("V")(SIZE, SPECIES), self._weight),
                 Equation(sympy.Function("p")(SIZE, SPECIES), self._new(SIZE, SPECIES)),

@@ -81,17 +81,8 @@ class Search:
     def _proof(self, formula: Expr) -> Proof:
         for way in self._ways(formula):
             with contextlib.suppress(NoProofError, ZeroDivisionError):
-                return replace(way(), claim=Fact(self._claim, [formula]))
+                return replace(way(), about=(self.model, self.question.statement, formula))
         raise NoProofError
-
-    @property
-    def _claim(self) -> str:
-        given = {k: v for k, v in self.question.arguments.items() if k not in ("group", "counts")}
-        listed = (
-            f"{k} {', '.join(map(str, v)) if isinstance(v, tuple) else v}" for k, v in given.items()
-        )
-        arguments = f" with {' and '.join(listed)}" if given else ""
-        return f"Under {self.model!r}, the quantity {self.question.name}{arguments} is"
 
     def _ways(self, formula: Expr) -> Iterator[Way]:
         formulas = formulas_of(self.model)

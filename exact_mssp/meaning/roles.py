@@ -152,7 +152,7 @@ class Shape(NamedTuple):
 
 _INDICES = {
     **dict.fromkeys(DRAWS, "i"),
-    **dict.fromkeys((Role.SPECIES_COUNT, Role.SHARED_COUNT, Role.SINGLETON_COUNT), "nm"),
+    **dict.fromkeys((Role.SPECIES_COUNT, Role.SHARED_COUNT, Role.SINGLETON_COUNT), "nml"),
     **dict.fromkeys((Role.GROUP_SPECIES_COUNT, Role.UNKNOWN), "nm"),
     Role.MULTIPLICITY: "ln",
 }

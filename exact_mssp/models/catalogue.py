@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, cast
 from exact_mssp.components.assignment import settable_names, with_own_parameters
 from exact_mssp.errors import InputError, unknown_name
 from exact_mssp.models.additive import Additive
+from exact_mssp.models.any_process import AnyProcess
 from exact_mssp.models.common_atoms import CommonAtoms
 from exact_mssp.models.compound_gamma import CompoundGamma
 from exact_mssp.models.compound_stable import CompoundStable
@@ -207,6 +208,12 @@ _ENTRIES = {
 }
 
 CATALOGUE = _Catalogue(_ENTRIES)
+# Each stands for a whole family. It has no numbers, so it is in no table or vector.
+_FAMILIES: dict[str, Callable[[], Process]] = {
+    "gibbs": Gibbs,
+    "mssp": AnyProcess,
+    "proper-mssp": lambda: AnyProcess(proper=True),
+}
 
 
 def catalogue_name(name: str) -> str:
@@ -224,8 +231,8 @@ def process(name: str, /, **parameters: Any) -> Process:
     >>> em.process("HDP", alpha=1, alpha_0="1/2")
     Hierarchical(DP(1), base=DP(1/2))
     """
-    if str(name).strip().lower() == "gibbs":  # It has no numbers, so it is in no table or vector.
-        return Gibbs().with_parameters(parameters)
+    if family := _FAMILIES.get(str(name).strip().lower()):
+        return family().with_parameters(parameters)
     return CATALOGUE[catalogue_name(name)].process.with_parameters(parameters)
 
 

@@ -26,5 +26,10 @@ class CommonAtoms(Process):
 
     concentration: sympy.Expr = parameter(POSITIVE)
 
+    @property
+    def endless_split(self) -> BetaSplit:
+        """The law of each of its endlessly many sticks."""
+        return BetaSplit(1, self.concentration)
+
     def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
-        return stick_breaking(BetaSplit(1, self.concentration), columns, sizes, solver)
+        return stick_breaking(self.endless_split, columns, sizes, solver)

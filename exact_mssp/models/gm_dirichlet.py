@@ -10,6 +10,7 @@ relations make each pEPPF a rational combination of 1, F_2, ..., F_J, with no po
 import itertools
 import math
 import operator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic
 
@@ -45,6 +46,11 @@ class GMDirichlet(Process):
 
     c: sympy.Expr = parameter(POSITIVE)
     z: sympy.Expr = parameter(PROBABILITY)
+
+    def laplace_exponent(self, u: Sequence[sympy.Expr]) -> sympy.Expr:
+        """Return the joint one of the groups' total masses, before they are normalised."""
+        own = sympy.Add(*(sympy.log(1 + x) for x in u))
+        return self.c * (1 - self.z) * sympy.log(1 + sympy.Add(*u)) + self.c * self.z * own
 
     def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
         field, shared_mass, own_mass = solver.field, self.c * (1 - self.z), self.c * self.z

@@ -1,6 +1,7 @@
 """Griffiths-Milne dependent normalised stable processes."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,6 +35,11 @@ class GMStable(Process):
 
     sigma: sympy.Expr = parameter(OPEN_UNIT)
     z: sympy.Expr = parameter(PROBABILITY)
+
+    def laplace_exponent(self, u: Sequence[sympy.Expr]) -> sympy.Expr:
+        """Return the joint one of the groups' total masses, before they are normalised."""
+        own = sympy.Add(*(x**self.sigma for x in u))
+        return (1 - self.z) * sympy.Add(*u) ** self.sigma + self.z * own
 
     def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
         field, species, terms = solver.field, len(columns), []

@@ -10,6 +10,7 @@ from exact_mssp.components.component import argument
 from exact_mssp.components.parameters import PROBABILITY
 from exact_mssp.components.user_function import read_function
 from exact_mssp.errors import InputError
+from exact_mssp.models.any_process import AnyProcess
 from exact_mssp.models.measure import Gibbs, Measure
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import Blocks
@@ -67,4 +68,5 @@ def has_free_weights(process: Process) -> bool:
 
 def is_opaque(process: Process) -> bool:
     """Whether its probabilities have unknowns other than its parameters."""
-    return bool(opaque_labels(process)) or has_free_weights(process)
+    is_any = any(isinstance(part, AnyProcess) for part in process.all_parts())
+    return bool(opaque_labels(process)) or has_free_weights(process) or is_any

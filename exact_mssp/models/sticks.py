@@ -42,6 +42,11 @@ class Sticks(Process):
     _: KW_ONLY
     atoms: int | None = argument(_read_atoms, default=None)
 
+    @property
+    def endless_split(self) -> Split | None:
+        """The law of each stick, unless they are cut short."""
+        return self.split if self.atoms is None else None
+
     def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
         if self.atoms is not None:
             return _cut_short(self.split, self.atoms, columns, sizes, solver)[-1]

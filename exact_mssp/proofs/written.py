@@ -3,25 +3,49 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import sympy
 
 from exact_mssp.printing.expressions import escape_latex, to_latex, to_text
+from exact_mssp.printing.latex_fractions import Abbreviation
 from exact_mssp.printing.page.panels import LINE, laid_out_alone
 from exact_mssp.proofs.steps import Equation, Step, step_of
 from exact_mssp.proofs.workings import Shown
 from exact_mssp.terms.discrete import Stirling
 
 
-class Fact(NamedTuple):
-    """What a proof takes as known: a definition, or a classical identity."""
+class NoArgumentError(Exception):
+    """The argument would be too long to write, or rests on what cannot be shown."""
 
-    text: str
-    equations: Sequence[Equation | sympy.Expr] = ()
+
+class Equalities(tuple[sympy.Expr, ...]):
+    """Sides that are all equal, in the order in which they are shown. None is shown twice."""
+
+    def __new__(cls, *sides: sympy.Expr) -> Equalities:
+        return super().__new__(cls, dict.fromkeys(sides))
+
+    def __getnewargs__(self) -> tuple[sympy.Expr, ...]:
+        return tuple(self)
+
+
+class Fact(NamedTuple):
+    """Some words and the displays that follow them. The words may have formulas among them."""
+
+    text: str | tuple[str | sympy.Expr, ...]
+    equations: Sequence[Equation | Equalities | sympy.Expr] = ()
+    is_a_conclusion: bool = False
+
+
+class Argument(NamedTuple):
+    """The `facts` are taken as known, and each of the `steps` follows from what is before it."""
+
+    facts: Sequence[Fact]
+    steps: Sequence[Fact]
 
 
 # Words and formulas in a line, or a display.
@@ -48,10 +72,11 @@ STIRLING = Fact(
 
 @dataclass(frozen=True, repr=False)
 class Proof:
-    """Why a claim holds for all sizes. `reason` says so in a line, and `method` in plain words.
+    """Why a claim holds. `reason` says so in a line, and `method` in plain words.
 
     It rests on the `facts` and on the `lemmas`, which are proved in turn. Each of its `steps` is an
-    identity with the certificates that settle it, as SymPy expressions.
+    identity with the certificates that settle it, as SymPy expressions. One about a fixed number
+    of observations, or about a rate, has an `argument` in their place.
 
     >>> proof = em.verify(em.process("DP"), "gibbs_weight", r"\\alpha^k/(\\alpha)_n").proof
     >>> proof.steps[1].certificates[0].equations
@@ -64,6 +89,26 @@ class Proof:
     facts: Sequence[Fact] = ()
     lemmas: Sequence[Proof] = ()
     claim: Fact = Fact("")
+    # The argument, or what works it out.
+    worked: Argument | Callable[[], Argument | None] | None = None
+    # The author's name for each parameter that has one.
+    letters: Mapping[str, str] | None = None
+    # Until its claim is put into words: the model, the term and the formula.
+    about: tuple[Any, sympy.Expr, sympy.Expr] | None = None
+
+    @functools.cached_property
+    def argument(self) -> Argument | None:
+        return self.worked() if callable(self.worked) else self.worked
+
+    @property
+    def has_an_argument(self) -> bool:
+        """Whether there is more to show than that the two sides were computed and are equal."""
+        if self.lemmas and not (self.shown or self.argument):
+            return any(lemma.has_an_argument for lemma in self.lemmas)
+        return bool(self.method or self.argument)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"worked": self.argument}
 
     @functools.cached_property
     def steps(self) -> list[Step]:
@@ -77,19 +122,37 @@ class Proof:
     def _sections(self) -> Iterator[tuple[str, list[Block]]]:
         lemmas = self.every_lemma()
         yield "Claim", _stated(self.claim)
+        if not self.has_an_argument:
+            yield "No proof is shown", [[self._why_none]]
+            return
+        arguments = (each.argument for each in (self, *lemmas) if each.argument)
         facts = [fact for each in (self, *lemmas) for fact in each.facts]
+        facts += [fact for each in arguments for fact in each.facts]
         formulas = [x.identity.zero for each in (self, *lemmas) for x in each.shown]
-        if sympy.Tuple(*formulas, *(x for fact in facts for x in fact.equations)).has(Stirling):
+        if sympy.Tuple(
+            *formulas,
+            *(tuple(x) if isinstance(x, tuple) else x for fact in facts for x in fact.equations),
+        ).has(Stirling):
             facts.append(STIRLING)
         if facts := [*{repr(fact): fact for fact in facts}.values()]:
             yield "Given", [block for fact in facts for block in _stated(fact)]
         for number, lemma in enumerate(lemmas, 1):
             yield f"Lemma {number}", _stated(lemma.claim)
-            yield f"Proof of Lemma {number}", [*lemma._argument()]
-        yield "Proof", [*self._argument()]
+            yield f"Proof of Lemma {number}", [*lemma._blocks()]
+        yield "Proof", [*self._blocks()]
 
-    def _argument(self) -> Iterator[Block]:
-        yield [self.method]
+    @property
+    def _why_none(self) -> str:
+        return (
+            f"There is no argument to show. The sides were computed exactly, and the verdict is: "
+            f"{self.reason}."
+        )
+
+    def _blocks(self) -> Iterator[Block]:
+        if self.argument:
+            yield from (block for step in self.argument.steps for block in _stated(step))
+        else:
+            yield [self.method or self._why_none]
         defined: list[Equation] = []
         for step in {repr(step): step for step in self.steps}.values():
             if new := [each for each in step.definitions if each not in defined]:
@@ -106,37 +169,79 @@ class Proof:
         if any(step.pieces > 1 and step.certificates for step in self.steps):
             yield ["At the edges of a range, where a factor vanishes, the same argument applies."]
 
+    def _in_the_authors_letters(self) -> list[tuple[str, list[Block]]]:
+        """A letter of the proof's own that the author uses for a parameter gets a prime."""
+        names = {old: new for old, new in (self.letters or {}).items() if old != new}
+        names = {new: f"{new}prime" for new in names.values()} | names
+
+        def spelt(part: Any) -> Any:
+            if isinstance(part, (list, Equation, Equalities)):
+                parts = [*map(spelt, part)]
+                return parts if isinstance(part, list) else Equalities(*parts)
+            if not isinstance(part, sympy.Basic):
+                return part
+            own = (x for x in part.atoms(sympy.Symbol) if not isinstance(x, Abbreviation))
+            renamed = {x: sympy.Symbol(names[x.name]) for x in own if x.name in names}
+            with sympy.evaluate(False):
+                return part.xreplace(renamed)
+
+        return [(title, spelt(blocks) if names else blocks) for title, blocks in self._sections()]
+
     def text(self) -> str:
         def line(block: Block) -> str:
             if not isinstance(block, list):
                 return f"    {_display(block, _text)}"
-            return "".join(x if isinstance(x, str) else _text(x) for x in block)
+            return "".join(x if isinstance(x, str) else _text(x) for x in block).rstrip()
 
-        return "\n\n".join(f"{x}. " + "\n".join(map(line, own)) for x, own in self._sections())
+        sections = self._in_the_authors_letters()
+        return "\n\n".join(f"{x}. " + "\n".join(map(line, own)) for x, own in sections)
 
     def latex(self, width: Any = LINE) -> str:
-        """Paragraphs that fit a line of this width. They need amsmath."""
-
-        def line(block: Block) -> str:
-            if not isinstance(block, list):
-                return laid_out_alone(_display(block, to_latex), width).rstrip()
-            return "".join(_words(x) if isinstance(x, str) else f"${to_latex(x)}$" for x in block)
-
+        """Return paragraphs that fit a line of this width. They need amsmath."""
         return "".join(
-            "\n".join([rf"\par\medskip\noindent\textbf{{{title}.}}", *map(line, blocks), ""])
-            for title, blocks in self._sections()
+            _paragraph(title, blocks, width) for title, blocks in self._in_the_authors_letters()
         )
 
     def __repr__(self) -> str:
         return self.text()
 
 
-def _display(formula: Equation | sympy.Expr, write: Callable[[sympy.Expr], str]) -> str:
-    return " = ".join(map(write, formula if isinstance(formula, Equation) else [formula]))
+def paragraphs(facts: Sequence[Fact], width: Any = LINE) -> str:
+    """Return them in LaTeX. The words of a conclusion are its title."""
+    return "".join(
+        _paragraph(str(fact.text[0]).rstrip("."), fact.equations, width)
+        if fact.is_a_conclusion
+        else "\\par\\noindent " + _lines(_stated(fact), width)
+        for fact in facts
+    )
+
+
+def _paragraph(title: str, blocks: Sequence[Block], width: Any) -> str:
+    return f"\\par\\medskip\\noindent\\textbf{{{title}.}}\n{_lines(blocks, width)}"
+
+
+def _lines(blocks: Sequence[Block], width: Any) -> str:
+    def line(block: Block) -> str:
+        if not isinstance(block, list):
+            return laid_out_alone(_display(block, to_latex), width).rstrip()
+        return "".join(_words(x) if isinstance(x, str) else _inline(x) for x in block)
+
+    return "".join(f"{line(block)}\n" for block in blocks)
+
+
+def _inline(formula: sympy.Expr) -> str:
+    """A line may break after each of its commas, which sized brackets would prevent."""
+    plain = re.sub(r"\\(?:left|right)(?![a-z])", "", to_latex(formula))
+    return "$" + plain.replace(", ", r",\allowbreak ") + "$"
+
+
+def _display(formula: Any, write: Callable[[sympy.Expr], str]) -> str:
+    sides = map(write, formula if isinstance(formula, tuple) else [formula])
+    return " = ".join(side for side, _ in itertools.groupby(sides))
 
 
 def _stated(fact: Fact) -> list[Block]:
-    return [[fact.text], *fact.equations]
+    return [[fact.text] if isinstance(fact.text, str) else [*fact.text], *fact.equations]
 
 
 def _where(conditions: Sequence[Any]) -> list[Any]:
@@ -150,8 +255,9 @@ def _text(formula: Any) -> str:
     def entry(match: re.Match[str]) -> str:
         return f"{match[1]}[{match[2].replace('ALL', '.').replace(' ', '')}]"
 
-    return re.sub(r"Entry\((\w+), ([^()]*)\)", entry, to_text(formula)).replace("==", "=")
+    text = re.sub(r"Entry\((\w+), ([^()]*)\)", entry, to_text(formula)).replace("==", "=")
+    return re.sub(r"\\(?:text|mathrm)\{([^{}]*)\}|\\(?:left|right)(?![a-z])", r"\1", text)
 
 
 def _words(text: str) -> str:
-    return escape_latex(text) + (" " if text.endswith(" ") else "")
+    return " " * text.startswith(" ") + escape_latex(text) + " " * text.endswith(" ")

@@ -43,12 +43,14 @@ class TooManyOutcomesError(Exception):
 
 def atom_of(term: Any, bindings: Bindings) -> Atom:
     """An observation before the first, or a sample of negative size, leaves a formula undefined."""
-    arguments: list[Any] = [
-        tuple(map(bindings.whole, each)) if isinstance(each, sympy.Tuple) else bindings.whole(each)
-        for each in term.args
-    ]
+
+    def whole(part: Any) -> Any:
+        return tuple(map(whole, part)) if isinstance(part, sympy.Tuple) else bindings.whole(part)
+
+    arguments = [*map(whole, term.args)]
     is_negative = isinstance(term, random.Count) and min(arguments[0]) < 0
-    if is_negative or (isinstance(term, random.OfAnObservation) and arguments[1] < 1):
+    is_empty = isinstance(term, random.SpeciesAmong) and not 0 < arguments[1] <= arguments[2]
+    if is_negative or is_empty or (isinstance(term, random.OfAnObservation) and arguments[1] < 1):
         raise UndefinedError
     return type(term), tuple(arguments)
 

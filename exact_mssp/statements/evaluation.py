@@ -18,6 +18,7 @@ from exact_mssp.partitions.classes import multiplicity
 from exact_mssp.partitions.counts import Columns, canonical
 from exact_mssp.quantities.named import ask
 from exact_mssp.statements import outcomes
+from exact_mssp.statements.atom_sums import AtomSums
 from exact_mssp.statements.definition import Definition, TooManyOutcomesError, atom_of, value_in
 from exact_mssp.statements.extent import Case, hook_counts
 from exact_mssp.statements.latent import GivenLatent
@@ -155,6 +156,11 @@ class Evaluation:
 
         def joint(body: sympy.Expr) -> Exact:
             event_and_body = sympy.Mul(term.condition, body)
+            if body.has(random.AtomWeight):
+                if start is not _NOTHING:
+                    raise InputError("a sum over the atoms is understood before any data")
+                sums = AtomSums(self._model, self._field, self, self._definition.peppf)
+                return sums.mean(event_and_body, bindings)
             if body.has(random.StickWeight):
                 return self._of_sticks(event_and_body, bindings)
             return self._definition.joint_mean(event_and_body, start, bindings, self, most_steps)

@@ -86,6 +86,15 @@ def _block_size(outcome: Outcome, sizes: Sizes, species: int) -> int:
     return blocks[species - 1] if 0 < species <= len(blocks) else 0
 
 
+def _species_among(outcome: Outcome, group: int, first: int, last: int) -> set[int]:
+    return {outcome.label(group, index) for index in range(last, first - 1, -1)}
+
+
+def _are_apart(outcome: Outcome, samples: tuple[tuple[int, int, int], ...]) -> bool:
+    species = [_species_among(outcome, *sample) for sample in samples]
+    return sum(map(len, species)) == len(set().union(*species))
+
+
 _VALUES: dict[type, Callable[..., int]] = {
     random.SpeciesCount: lambda outcome, sizes: len(outcome.pooled(sizes)),
     random.SharedCount: lambda outcome, sizes: len(
@@ -95,6 +104,8 @@ _VALUES: dict[type, Callable[..., int]] = {
         times
     ),
     random.BlockSize: _block_size,
+    random.SpeciesAmong: lambda outcome, *sample: len(_species_among(outcome, *sample)),
+    random.Apart: _are_apart,
     random.Label: Outcome.label,
     random.TimesSeen: _times_seen,
     random.InSet: lambda outcome, species, cells: outcome.cells[species - 1] in cells,

@@ -18,7 +18,7 @@ from sympy.core.function import AppliedUndef
 from exact_mssp.components.parameters import POSITIVE, REAL, Domain, Parameter, free_symbols
 from exact_mssp.errors import InputError
 from exact_mssp.models.pitman_yor import PY
-from exact_mssp.terms.names import FREE_WEIGHT, opaque_label
+from exact_mssp.terms.names import FREE_CHANCE, FREE_SUM, FREE_WEIGHT, opaque_label
 
 Point = dict[sympy.Expr, sympy.Expr]
 
@@ -254,6 +254,8 @@ def opaque_values(expression: sympy.Expr, number: int, discount: sympy.Expr | No
     for weight in expression.atoms(FREE_WEIGHT) if discount is not None else ():
         values[weight] = _mixed_weight(int(weight.args[0]), discount, number)
     for value in sorted(expression.atoms(AppliedUndef), key=str):
+        if value.func in (FREE_CHANCE, FREE_SUM):  # These need be no model's, and refute nothing.
+            values[value] = Rational(random.Random(f"{value} {number}").randrange(1, 997), 2003)
         if label := opaque_label(value):
             rng = random.Random(f"{label} {number}")
             share, concentration = rng.choice([0, *_SHARES[:number]]), rng.choice(_STEPS)

@@ -9,6 +9,7 @@ from typing import Any
 
 import sympy
 
+from exact_mssp.components.component import Component
 from exact_mssp.printing.expressions import to_latex
 from exact_mssp.printing.latex_fractions import Abbreviation
 from exact_mssp.terms import random
@@ -27,6 +28,7 @@ _USUAL: dict[type, str] = {
     random.BaseMass: "P_0",
     random.Weight: "W",
     random.StickWeight: "W",
+    random.AtomWeight: "pi",
     random.GibbsWeight: "V",
 }
 _A_MASS = re.compile(r"P_0\((.*)\)")
@@ -76,9 +78,25 @@ def sentence(
     """
     words = _Wording(masses, spelling)
     left, right = words.latex(truth), words.latex(formula)
+    if relation == "⟺":
+        return rf"{left} = 0 \iff {right} = 0"
     if relation in ("O", "o"):
         return f"{left} = {relation}({right})"
     return f"{left} {_SIGNS.get(relation, relation)} {right}"
+
+
+def in_latex(term: sympy.Expr, masses: Any, spelling: Spelling) -> str:
+    """Return one side of a sentence."""
+    return _Wording(masses, spelling).latex(term)
+
+
+def model_in_latex(model: Component, spelling: Spelling) -> Abbreviation:
+    """Return a model's construction, in the author's letters for its parameters."""
+
+    def spelt(part: Any) -> Any:
+        return spelling.of(part) if isinstance(part, sympy.Expr) else part.rebuilt(spelt)
+
+    return Abbreviation((spelt(model) if spelling.parameters else model).latex())
 
 
 class _Wording:
@@ -162,7 +180,7 @@ class _Wording:
     def _moment(self, term: Any) -> str:
         if isinstance(term, random.Expectation):
             factors = sympy.Mul.make_args(term.body)
-            if all(isinstance(x, (Indicator, random.InSet)) for x in factors):
+            if all(isinstance(x, (Indicator, random.InSet, random.Apart)) for x in factors):
                 return f"P({self._event(term.body)}{self._given(term)})"
             return f"E[{self.latex(term.body)}{self._given(term)}]"
         name = "Cor" if isinstance(term, random.Correlation) else "Cov"
@@ -188,6 +206,16 @@ class _Wording:
                 return rf"\text{{earlier ties of }} {self._draw(*term.args)}"
             case random.Count():
                 return self._indexed(type(term), [*term.args[1:], *term.sizes])
+            case random.SpeciesAmong():
+                count, among = self._indexed(random.SpeciesCount, []), term.args[1:]
+                return f"{count}_{{{':'.join(map(self.latex, among))}}}^{{({term.group})}}"
+            case random.Apart():
+                return r"E_{\ne}"
+            case random.OverAtoms():
+                return rf"\sum_{{{self.latex(term.index)}}} {self.latex(term.body)}"
+            case random.OverDistinctAtoms():
+                atoms = rf"{self.latex(term.count)} \text{{ distinct atoms}}"
+                return rf"\sum_{{{atoms}}} {self.latex(term.body)}"
             case random.Mass():
                 return f"{self._measure(term.group)}({self._set(term.cells)})"
             case random.InSet():

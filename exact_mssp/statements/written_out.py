@@ -165,6 +165,9 @@ class Bindings:
     def with_terms(self, terms: Terms) -> Bindings:
         return Bindings(self._writer, self._values, self._arrays, terms)
 
+    def with_value(self, name: sympy.Symbol, value: int) -> Bindings:
+        return self._with({name: fmpq(value)})
+
     def _with(self, values: Mapping[Any, Exact], **arrays: Array) -> Bindings:
         more_values, more_arrays = {**self._values, **values}, {**self._arrays, **arrays}
         return Bindings(self._writer, more_values, more_arrays, self._terms)

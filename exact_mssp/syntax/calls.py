@@ -91,6 +91,8 @@ def _is_one_set(reader: Reader, name: Node, group: Node) -> bool:
     inside = group.children
     if has(inside, Kind.RELATION, Kind.BAR, Kind.SEPARATOR) or not inside:
         return False
+    if has(inside[0].children, Kind.RELATION):  # E_≠ is an event.
+        return False
     if shapes.is_margin(inside[0]) or (name.children and name.base == "P"):
         return True
     return is_set_letter(inside[0].base, reader.vocabulary) and inside[0].base not in ("K", "X")

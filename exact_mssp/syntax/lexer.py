@@ -28,7 +28,8 @@ _STANDARD_DEVIATION = re.compile(r"sd *[(\[] *[A-Z]")
 _STARS = ("*", r"\ast", r"\star")
 _MOST_OPEN_INTEGRALS = 4
 # What may stand over an = that is still one, as in a definition, a numbered step, or laws.
-_LABEL_OF_EQUALS = re.compile(r"|d|\\mathcalD|def\.?|\\Delta|\\triangle|\(\w+\)")
+IN_LAW = "in law"
+_LABEL_OF_EQUALS = re.compile(r"|d|\\mathcalD|a\.?s\.?|def\.?|\\Delta|\\triangle|\(\w+\)")
 
 
 def lex(nodes: Nodes, names: Collection[str] | None, is_latex: bool) -> list[Node]:
@@ -171,7 +172,8 @@ class _Lexer:
             raise node.error(f"only an equality can be checked, and = with {label} is not one")
         arrows = [spelling for spelling, (_, sign) in notation.SIGNS.items() if sign == "→"]
         limits = [x for x in node.children if any(each.text in arrows for each in x.children)]
-        return Node(Kind.RELATION, text, node.span, [*map(self._group, limits)])
+        base = IN_LAW if label in ("d", r"\mathcalD") else ""
+        return Node(Kind.RELATION, text, node.span, [*map(self._group, limits)], base=base)
 
     def _word(self, cursor: Cursor, found: list[Node]) -> Node:
         node = cursor.take()
@@ -188,6 +190,8 @@ class _Lexer:
         decoration = DECORATIONS[command.text]
         if letters_of(command.children) in ("1", "I") and decoration in ("bb", "bold"):
             return Node(Kind.INDICATOR, "1", command.span)
+        if len(word := letters_of(command.children)) > 1 and word in OPERATORS:  # \mathbb{Cor}
+            return self._with_scripts(cursor, command, word, is_word=True)
         content = self.sequence(command.children)
         if [node.kind for node in content] != [Kind.NAME]:
             raise command.error(f"{command.text} is understood on one letter only")

@@ -7,12 +7,13 @@ import itertools
 import sympy
 
 from exact_mssp.syntax import shapes
+from exact_mssp.syntax.lists import read_list
 from exact_mssp.syntax.reader import Reader
 from exact_mssp.syntax.shapes import indices_of
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has, split_at
 from exact_mssp.terms import functions
 from exact_mssp.terms.discrete import ALL, Entry, Indicator
-from exact_mssp.terms.written import EVERY, Letter, Run
+from exact_mssp.terms.written import EVERY, Letter, Run, Stretch, Words
 
 
 def read_name(reader: Reader, name: Node) -> sympy.Expr:
@@ -34,6 +35,9 @@ def read_name(reader: Reader, name: Node) -> sympy.Expr:
             return _symbol(reader, name, name.text)
     if shapes.lone(name.children, Kind.SIGN, "+"):  # K_+ is one name.
         return _symbol(reader, name, name.text)
+    if shapes.lone(name.children, Kind.RELATION, "!="):
+        reader.doubt(name, "an event stands where a value is expected")
+        return Words("apart", [])
     if name.children[1:] and name.children[0].is_a(Kind.RELATION, ">", ">="):
         return _of_the_later(reader, name)
     if name.children[1:] and name.children[0].is_a(Kind.RELATION, "<"):
@@ -63,10 +67,14 @@ def as_letter(reader: Reader, name: Node, upper: list[sympy.Expr] | None = None)
     is_label = _is_label(name.children) and not has_numbers
     indices = indices_of(name) if name.children and not is_label else []
     if name.base != "delta" and len(indices) == 1 and has(indices[0], Kind.COLON):
-        return _sliced(reader, name, [], indices[0])
+        run = _sliced(reader, name, [], indices[0])
+        return Letter(name.base, name.text, [Stretch(run.first, run.last)], upper) if upper else run
     if len(indices) == 2 and has(indices[1], Kind.COLON):
         return _sliced(reader, name, [reader.value(indices[0], name)], indices[1])
-    lower = [_index(reader, index, name) for index in indices]
+    if any(shapes.lone(index, Kind.DOTS) for index in indices):
+        lower = read_list(reader, name.children, name)
+    else:
+        lower = [_index(reader, index, name) for index in indices]
     return reader.mention(name, Letter(_without_a_bar(name), name.text, lower, upper or []), start)
 
 

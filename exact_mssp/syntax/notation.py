@@ -86,10 +86,11 @@ WORD_COMMANDS = {
     **dict.fromkeys((r"\infty", "∞"), "oo"),
     **dict.fromkeys((r"\forall", "∀"), "for"),
     **dict.fromkeys((r"\emptyset", r"\varnothing", "∅"), "∅"),
+    **dict.fromkeys((r"\iff", r"\Leftrightarrow", r"\Longleftrightarrow", "⟺", "⇔"), "iff"),
     r"\&": "and",
 }
 # Words that part the clauses of a display. They count even where they are not set upright.
-CONNECTIVES = ("where", "with", "and", "for", "if", "when", "whenever", "as", "or")
+CONNECTIVES = ("where", "with", "and", "for", "if", "when", "whenever", "as", "or", "iff")
 
 # What prints nothing, or only room, with the number of arguments that go with it.
 INVISIBLE = {

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import sympy
 
 from exact_mssp.syntax import shapes
+from exact_mssp.syntax.dots import with_runs
 from exact_mssp.syntax.reader import Factor, Reader
 from exact_mssp.syntax.record import Mention
 from exact_mssp.syntax.shapes import items, lone, subscript_letters
@@ -15,19 +16,20 @@ from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, span_of, split_at
 from exact_mssp.terms import functions
 from exact_mssp.terms.discrete import Entry
 from exact_mssp.terms.operations import OperationError
-from exact_mssp.terms.written import EVERY
+from exact_mssp.terms.written import EVERY, Distinct
 
 _HOW = r"write i=1 below the sign and the last value above it, or 1 \le i \le k below it"
 _NEEDS_WHOLE_VALUES = f"this range needs whole first and last values: {_HOW}"
 
 
 class Range(NamedTuple):
-    """`variable` is an index, or the general entry of an array."""
+    """`variable` is an index, or the general entry of an array. The terms get the `factor`."""
 
     name: str
     variable: sympy.Expr
     lower: sympy.Expr
     upper: sympy.Expr
+    factor: sympy.Expr = sympy.S.One
 
 
 def index_range(name: str, lower: sympy.Expr, upper: sympy.Expr) -> Range:
@@ -89,6 +91,8 @@ def _from_conditions(
     if others := _of_the_others(reader, conditions):
         return [_over_all(reader, others)]
     signs, name = [mark.text for mark in marks], lone(sides[0], Kind.NAME)
+    if set(signs) == {"!="} and not rest and upper is None:
+        return _of_distinct_indices(reader, sides, place)
     is_listed = len(rest) == 2 and lone(rest[0], Kind.DOTS) and upper is None
     if not signs or (rest and not (is_listed and signs == ["=="])):
         raise place.error(f"this range is not understood: {_HOW}")
@@ -111,6 +115,20 @@ def _from_conditions(
         return [_with_empty_cells(own)]
     lowest, highest = reader.limit(sides[0], place), reader.limit(sides[-1], place)
     return list(_chain(reader, names, signs, lowest, highest))
+
+
+def _of_distinct_indices(reader: Reader, sides: Sequence[Nodes], place: Node) -> list[Range]:
+    """Return those of h ≠ l, or of h_1 ≠ ... ≠ h_D. An index of an outer sum stays that."""
+    names = [name for side in sides if (name := lone(side, Kind.NAME))]
+    if len(names) == len(sides) - 1 > 1 and lone(sides[-2], Kind.DOTS):
+        dots, (*first, last) = sides[-2][0], (reader.value([name], place) for name in names)
+        listed = Distinct(with_runs([*first, dots, last]))
+        return [_over_all(reader, names[0]._replace(text="distinct"))._replace(factor=listed)]
+    own = [_over_all(reader, name) for name in names if name.text not in reader.bound]
+    if len(names) < len(sides) or not own:
+        raise place.error(f"this range is not understood: {_HOW}")
+    outer = [reader.bound[name.text] for name in names if name.text in reader.bound]
+    return [*own[:-1], own[-1]._replace(factor=Distinct([*outer, *(x.variable for x in own)]))]
 
 
 def _of_the_others(reader: Reader, conditions: Sequence[Nodes]) -> Node | None:

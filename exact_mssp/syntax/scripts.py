@@ -75,9 +75,15 @@ def _with_own_script(
         return reader.apply(atom, functions.stirling, count, blocks, discount), rest
     is_latin = atom.base[0].isupper() or atom.base in ("k", "x", "y", "z")
     is_known = reader.vocabulary.is_number(atom.text) or reader.vocabulary.is_scalar(atom.text)
-    if brackets and is_latin and not is_known:
+    if brackets and (is_latin or _names_its_groups(atom, brackets)) and not is_known:
         return names.as_letter(reader, atom, read_list(reader, brackets.children, atom)), rest
     return reader.atom(atom), suffixes
+
+
+def _names_its_groups(atom: Node, brackets: Node) -> bool:
+    """Whether the script repeats the first of two indices, as in π_{j,h}^{(j,k)}."""
+    indices = [[x.text for x in index] for index in shapes.indices_of(atom)]
+    return len(indices) == 2 and indices[0] in ([x.text] for x in brackets.children)
 
 
 def _is_an_acronym(script: Nodes) -> bool:

@@ -26,13 +26,14 @@ from exact_mssp.syntax.left_out import (
     with_the_others_given,
     without_marks,
 )
+from exact_mssp.syntax.lexer import IN_LAW
 from exact_mssp.syntax.lists import read_list
 from exact_mssp.syntax.notation import INEQUALITIES
 from exact_mssp.syntax.sides import Side, read_side
 from exact_mssp.syntax.tex.tokens import Span
-from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, descendants, has, span_of, split_at
+from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, descendants, has, span_of, split, split_at
 from exact_mssp.syntax.vocabulary import Vocabulary
-from exact_mssp.terms.written import Comparison, Listed
+from exact_mssp.terms.written import Comparison, Listed, Operator
 
 DEFINING = ("where", "with")
 
@@ -107,7 +108,13 @@ def sort_clauses(
     for clause in clauses[1:]:
         if clause.word == "or":
             raise clause.nodes[0].error('"or" between statements is not understood')
-        if is_a_definition(clause):
+        if clause.word == "iff":
+            chains[-1] = [
+                *chains[-1],
+                Node(Kind.RELATION, "⟺", clause.nodes[0].span),
+                *clause.nodes,
+            ]
+        elif is_a_definition(clause):
             where.add_definition(vocabulary, where.definition_in(clause.nodes))
         elif _is_a_condition(clause):
             conditions.append(clause)
@@ -225,6 +232,8 @@ def _is_a_tuple(value: sympy.Expr) -> bool:
 
 
 def _read_chain(nodes: Nodes, vocabulary: Vocabulary) -> Statement:
+    if any(node.is_a(Kind.RELATION, "⟺") for node in nodes):
+        return _read_an_equivalence(nodes, vocabulary)
     is_of_a_letter = nodes[1:2] and nodes[1].kind is Kind.RELATION and not nodes[0].children
     runs, signs = sides_and_signs(nodes if is_of_a_letter else where.as_inequalities(nodes))
     if len(runs) == 2 and signs[0].text in ("==", "∝", "~") and vocabulary.choices is not None:
@@ -240,6 +249,19 @@ def _read_chain(nodes: Nodes, vocabulary: Vocabulary) -> Statement:
         for x in read_conditions(label.children, vocabulary)
     ]
     return Statement(tuple(sides), tuple(signs), tuple(limits), span_of(nodes))
+
+
+def _read_an_equivalence(nodes: Nodes, vocabulary: Vocabulary) -> Statement:
+    """Each of its sides is a whole equation, so that none is taken for a claim of its own."""
+    runs, signs = split(nodes, lambda node: node.is_a(Kind.RELATION, "⟺"))
+    sides = []
+    for run in runs:
+        equations = read_conditions(run, vocabulary)
+        is_in_law = any(node.base == IN_LAW for node in run)
+        if [x.sign for x in equations] != ["=="] or is_in_law:
+            raise run[0].error("each side of iff must be one equation")
+        sides.append(Side(span_of(run), equations[0], has_operator=equations[0].has(Operator)))
+    return Statement(tuple(sides), tuple(signs), (), span_of(nodes))
 
 
 def _as_a_conditional(

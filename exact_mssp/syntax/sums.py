@@ -88,7 +88,9 @@ def _over(
             raise place.error("only the upper limit of a sum or product can be infinite")
         limits = sympy.Tuple(span.variable, span.lower, span.upper)
         if not isinstance(span.variable, Entry):
-            body = reader.apply(place, sympy.Sum if kind == "Sum" else sympy.Product, body, limits)
+            body = reader.apply(
+                place, sympy.Sum if kind == "Sum" else sympy.Product, body * span.factor, limits
+            )
         elif kind == "Sum":
             body = reader.apply(place, lambda term, over: ArraySum(term, *over), body, limits)
         else:

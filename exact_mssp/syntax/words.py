@@ -50,7 +50,9 @@ def is_function_word(name: str) -> bool:
 class _Reserved:
     """Runs of letters that are never a product. It follows functions that are added later."""
 
-    _FIXED = frozenset({*CONNECTIVES, *OPERATORS, *LAWS, "oo", "ALL", "EPPF", "new", "old"})
+    _FIXED = frozenset(
+        {*CONNECTIVES, *OPERATORS, *LAWS, "oo", "ALL", "EPPF", "pEPPF", "new", "old"}
+    )
 
     def __contains__(self, word: str) -> bool:
         is_fixed = word in self._FIXED and len(word) > 1 and word not in ("as", "pr", "sd", "Po")

@@ -84,6 +84,8 @@ def opaque_label(expression: sympy.Expr) -> str | None:
 
 
 FREE_WEIGHT = sympy.Function("V")
+# For any mSSP, and a row of counts for each group: its pEPPF, and its mean sum over distinct atoms.
+FREE_CHANCE, FREE_SUM = sympy.Function("pEPPF"), sympy.Function("AtomSum")
 
 
 def free_weight(size: int) -> sympy.Expr:

@@ -96,6 +96,27 @@ class TimesSeen(OfAnObservation):
     """How often its species was seen before it: in the data, and earlier in its own group."""
 
 
+class SpeciesAmong(Random):
+    """The number of species among a group's observations from the `first` to the `last`."""
+
+    group, first, last = part(0), part(1), part(2)
+
+    @property
+    def observations(self) -> Sequence[Expr]:
+        return (*[sympy.S.Zero] * (int(self.group) - 1), self.last)
+
+
+class Apart(Random):
+    """The event that no species is in two of these `samples`, each a group, a first and a last."""
+
+    samples = part(0)
+
+    @property
+    def observations(self) -> Sequence[Expr]:
+        groups = range(1, 1 + max(int(sample[0]) for sample in self.samples))
+        return [sympy.Max(0, *(x[2] for x in self.samples if x[0] == j)) for j in groups]
+
+
 class InSet(Random):
     """The event that the species with this number is in one of these cells of the space."""
 
@@ -122,6 +143,28 @@ class StickWeight(Random):
     @property
     def observations(self) -> Sequence[Expr]:
         return (self.species,)
+
+
+class AtomWeight(Random):
+    """What a group's random measure gives to an atom that a sum runs over."""
+
+    group, atom = part(0), part(1)
+
+
+class OverAtoms(Random):
+    """The sum of the `body`, as its `index` runs over all the atoms."""
+
+    body, index = part(0), part(1)
+
+    @property
+    def free_symbols(self) -> set[sympy.Symbol]:
+        return {*self.body.free_symbols} - {self.index}
+
+
+class OverDistinctAtoms(Random):
+    """The sum of the `body` over so many distinct atoms, which it numbers from 1."""
+
+    body, count = part(0), part(1)
 
 
 class BaseMass(Term):

@@ -83,6 +83,18 @@ class Run(Term):
         return (self.item.free_symbols - {self.index}) | Tuple(self.first, self.last).free_symbols
 
 
+class Stretch(Term):
+    """The index a:b of K_{a:b}^{(j)}."""
+
+    first, last = part(0), part(1)
+
+
+class Distinct(Term):
+    """A factor of a sum that says that its `indices` all differ, as h ≠ l below the sign does."""
+
+    indices = part(0)
+
+
 class Listed(Term):
     """(a, b, c), or a set."""
 

@@ -103,7 +103,7 @@ def test_a_verdict_other_than_the_recorded_one_exits_1(cases, run, monkeypatch):
     monkeypatch.setattr(
         ledger, "CLAIMS", [ledger.CLAIMS[0]._replace(check=lambda: on_cases("", cases))]
     )
-    assert "is recorded as holds" in run("claims --out tables", 1).stderr
+    assert "is recorded as proved" in run("claims --out tables", 1).stderr
     assert not Path("tables").exists()
 
 
@@ -111,7 +111,7 @@ def test_a_correction_that_fails_is_reported_as_refuted(run, monkeypatch):
     claim = next(claim for claim in ledger.CLAIMS if claim.source == "Prop. 8")
     wrong = claim._replace(correction=claim.correction._replace(check=claim.check))
     monkeypatch.setattr(ledger, "CLAIMS", [wrong])
-    assert "Prop. 8, corrected is recorded as holds" in run("claims", 1).stderr
+    assert "Prop. 8, corrected is recorded as proved" in run("claims", 1).stderr
     assert "| holds |" not in ledger.check_all().files()["claims.md"]
 
 

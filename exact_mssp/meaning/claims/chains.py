@@ -11,7 +11,7 @@ from typing import Any
 import sympy
 
 from exact_mssp.errors import FormulaError, InputError
-from exact_mssp.meaning.claims import events
+from exact_mssp.meaning.claims import atoms, events
 from exact_mssp.meaning.claims.context import SPECIES_SEEN, Context, NextDraw, Prior
 from exact_mssp.meaning.claims.laws import Subject, WeightsOfTheSpecies, WholeMeasure
 from exact_mssp.meaning.claims.operators import is_a_parameter
@@ -45,10 +45,9 @@ class OnlyANameError(FormulaError):
     """One of two sides is a mere name, so the statement only names the other."""
 
 
-def written_sides(scope: Scope, statement: Statement) -> list[Any]:
+def written_sides(scope: Scope, statement: Statement, values: Sequence[Any]) -> list[Any]:
     """With each name that the chain itself defines written out, and a partition made finite."""
-    sides: list[Any] = [side.value for side in statement.sides]
-    sides = _with_given_counts(scope, _with_named_sizes(scope, sides))
+    sides = _with_given_counts(scope, _with_named_sizes(scope, [*values]))
     signs = [sign.text for sign in statement.relations]
     for place, (sign, pair) in enumerate(zip(signs, itertools.pairwise(sides))):
         for name, meaning in (pair, pair[::-1]):
@@ -142,6 +141,8 @@ def links_of(context: Translation, statement: Statement, written: Sequence[Any])
             _lone_rule(context, written[0]),
             ["∝" if isinstance(written[0], Listed) else "~"],
         )
+    elif "⟺" in signs:
+        sides = [_zero_if_it_holds(context, equation) for equation in written]
     elif isinstance(written[-1], Law):
         if signs != (["→"] if written[-1].name == "Normal" else ["~"]):
             raise statement.relations[-1].error("a law follows ~, and a normal limit follows →")
@@ -183,6 +184,21 @@ def links_of(context: Translation, statement: Statement, written: Sequence[Any])
     return [_proportional(context, link) if link.relation == "∝" else link for link in links]
 
 
+def _zero_if_it_holds(context: Translation, equation: Comparison) -> sympy.Expr:
+    left, right = equation.left, equation.right
+    if all(is_indexed(x) and context.is_a_measure(x) for x in (left, right)):
+        # Two measures are equal if the squared differences of their weights total 0.
+        context.take(left, Role.MEASURE)
+        groups = [context.group_number(x.lower[0]) for x in (left, right)]
+        first, second = (random.Label(group, 1) for group in groups)
+        within = (random.mean(random.tied(x, random.Label(x.group, 2))) for x in (first, second))
+        return sympy.Add(*within) - 2 * random.mean(random.tied(first, second))
+    gap = context.value(atoms.over_every_atom(context, left) if right == 0 else left - right)
+    if not random.is_about_the_model(gap):
+        raise context.error("each side of iff must be about the model")
+    return gap
+
+
 def _pairs(
     sides: Sequence[Any], signs: Sequence[str], statement: Statement
 ) -> Iterator[tuple[int, int, str]]:
@@ -209,7 +225,7 @@ def _pairs(
             for place in valued
             if place != anchor and sides[place] != sides[anchor]
         )
-        if len(valued) == 2 == len(sides) and sides[0] == sides[1]:
+        if len(valued) == len(sides) > 1 and len({*sides}) == 1:
             yield 0, 1, "=="
         before = anchor
 

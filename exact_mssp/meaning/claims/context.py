@@ -22,7 +22,7 @@ from exact_mssp.syntax.choices import Choices
 from exact_mssp.syntax.tex.tokens import Span
 from exact_mssp.terms.discrete import Entry
 from exact_mssp.terms.random import Label
-from exact_mssp.terms.written import Call, Letter, Term, part
+from exact_mssp.terms.written import Call, Letter, Stretch, Term, part
 
 # The size of the sample where no letter's place gives it, and the number of species in the data.
 UNSTATED_SIZE, SPECIES_SEEN = sympy.Dummy("n"), sympy.Dummy("k")
@@ -64,6 +64,9 @@ class Context(ABC):
     ) -> None:
         self.scope, self.process, self.own = uses.with_uses(scope, sides), scope.process, own
         self.sets, self.numbers, self.cells = uses.sets_in(sides), uses.numbers_in(sides), Cells()
+        self.stretches = [
+            x for x in sympy.ordered(sympy.Tuple(*sides).atoms(Letter)) if x.has(Stretch)
+        ]
         self.choices, self._places, self._span = choices, places, span
         self.data: tuple[sympy.Expr, ...] | None = None
         self.is_data_stated = self.is_one_left_out = False
@@ -193,6 +196,15 @@ class Context(ABC):
             raise self.error("an observation has its group and its number for indices", letter)
         self.take(letter, Role.OBSERVATION)
         return Label(self.group_number(group[0]) if group else 1, self.value(index))
+
+    def stretch(self, count: Letter) -> tuple[int, sympy.Expr, sympy.Expr]:
+        """Return the group, the first and the last observation of K_{a:b}^{(j)}."""
+        roles = (Role.SPECIES_COUNT, Role.GROUP_SPECIES_COUNT)
+        if len(count.upper) != 1 or not self.scope.has(count, *roles):
+            raise self.unbound(f"{count.base} is not understood with a range for its index", count)
+        self.take(count, Role.SPECIES_COUNT)
+        first, last = map(self.value, count.lower[0].args)
+        return self.group_number(count.upper[0]), first, last
 
     def block(self, letter: Letter, is_shown: bool = False) -> Entry:
         """Return the size of the block that its index numbers."""

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import sympy
 
 from exact_mssp.components.parameters import OPEN_UNIT, Parameter
-from exact_mssp.meaning.claims import chains, sticks
+from exact_mssp.meaning.claims import chains, several, sticks
 from exact_mssp.meaning.claims.assignments import bound_by_limits
 from exact_mssp.meaning.claims.context import (
     MOST_GROUPS,
@@ -20,6 +20,7 @@ from exact_mssp.meaning.claims.context import (
     Context,
     own_names,
 )
+from exact_mssp.meaning.claims.events import APART
 from exact_mssp.meaning.claims.matrix_letters import MatrixLetters, left_out_mark
 from exact_mssp.meaning.claims.matrix_translation import BASE_WEIGHT, MatrixTranslation
 from exact_mssp.meaning.claims.sets import ANY_SET, EMPTY_SET, Cells, set_name
@@ -67,6 +68,9 @@ def _cells(context: Context, sides: Sequence[Any], conditions: Sequence[Comparis
         if len(inclusions) > 1 or {*pair} != {*names}:
             raise context.error("an inclusion is understood between the statement's two sets")
         return Cells.nested(*map(str, pair if inclusions[0].sign == "⊂" else pair[::-1]))
+    if sympy.Tuple(*sides).has(APART):  # Samples in one set would share species.
+        context.note("the sets are disjoint")
+        return Cells.disjoint(names)
     if sympy.Tuple(*sides, *conditions).has(EMPTY_SET):
         return Cells.disjoint(names)
     is_open = not sympy.Tuple(*sides).has(SetOperation)
@@ -107,10 +111,12 @@ def matrix_drafts(scope: Scope, display: Display, choices: Choices) -> list[Draf
 
 
 def drafts_of(scope: Scope, display: Display, choices: Choices) -> list[Draft]:
-    every = [
-        sticks.unconditioned(chains.written_sides(scope, statement))
+    versions = [
+        (statement, sticks.unconditioned(chains.written_sides(scope, statement, values)), caveat)
         for statement in display.statements
+        for values, caveat in several.written_out(scope, [x.value for x in statement.sides])
     ]
+    every = [sides for _, sides, _ in versions]
     stick = sticks.stick_letter(scope, every)
     has_law = any(isinstance(x[-1], Law) and base_of(x[0]) == stick for x in every)
 
@@ -126,11 +132,15 @@ def drafts_of(scope: Scope, display: Display, choices: Choices) -> list[Draft]:
         return Draft(context, [_tidied(link, context) for link in links])
 
     found = []
-    for statement, sides in zip(display.statements, every):
+    for statement, sides, caveat in versions:
         is_of_sticks = bool(stick and sticks.is_about(stick, sides)) and not sides[0].has(Operator)
         if stick and not is_of_sticks and sticks.places_the_atoms(scope, sides):
             continue
-        found += _for_every_group(functools.partial(draft, statement, sides, is_of_sticks))
+        own = _for_every_group(functools.partial(draft, statement, sides, is_of_sticks))
+        found += [
+            Draft(context, [replace(x, caveat=x.caveat or caveat) for x in links])
+            for context, links in own
+        ]
     return found
 
 

@@ -18,7 +18,7 @@ from exact_mssp.terms.discrete import Indicator
 from exact_mssp.terms.random import InSet, Label, Random, SpeciesCount
 from exact_mssp.terms.written import Comparison, Letter, Listed, Run, Words
 
-DATA, REST = Words("data", []), Words("rest", [])
+DATA, REST, APART = (Words(meaning, []) for meaning in ("data", "rest", "apart"))
 _SIGNS = ("==", "!=", "<", "<=", ">", ">=")
 
 
@@ -32,6 +32,11 @@ def event(context: Context, written: Any) -> sympy.Expr:
     if isinstance(written, Run):
         ends = (context.value(end) for end in (written.first, written.last))
         return sympy.Product(event(context, written.item), (written.index, *ends))
+    if written == APART:
+        if len(context.stretches) < 2:
+            raise context.error("E_≠ is understood beside counts such as K_{a:b}^{(j)}")
+        context.note("E_≠ is the event that the samples of those counts share no species")
+        return random.Apart([*map(context.stretch, context.stretches)])
     if isinstance(written, Words) and written.meaning == "many" and len(written.letters) == 1:
         return random.equal(SpeciesCount([UNSTATED_SIZE]), context.value(written.letters[0]))
     if isinstance(written, Words):
@@ -197,6 +202,9 @@ def conditions(context: Context, given: Sequence[Any], subjects: Sequence[Any]) 
             events.append(item)
         else:
             has_data |= _is_data(context, item, sizes)
+    if _is_one_value(context, singles, subjects) and not (sizes or events or has_data):
+        context.note("the value of one observation says nothing of the ties")
+        return Conditions(sympy.S.One, False)
     for group, indices in singles.items():
         if indices != set(range(1, len(indices) + 1)) or group in sizes:
             raise context.error("what is given must be the first observations")
@@ -213,6 +221,18 @@ def conditions(context: Context, given: Sequence[Any], subjects: Sequence[Any]) 
     context.conditions += [x.args[0] for x in ranges]
     others = [x for x in others if x not in ranges]
     return Conditions(sympy.Mul(*others), has_data)
+
+
+def _is_one_value(context: Context, given: dict[int, set[Any]], subjects: Sequence[Any]) -> bool:
+    """Whether a tie is given one of its two observations, as in P(X_i = X_m | X_m)."""
+    indices = [index for own in given.values() for index in own]
+    if len(indices) != 1 or len(subjects) != 1 or not isinstance(subjects[0], Comparison):
+        return False
+    pair = subjects[0].args[1:]
+    is_its_own = all(map(context.is_observation, pair)) and indices[0] in (
+        x.lower[-1] for x in pair
+    )
+    return is_its_own and indices[0] != 1
 
 
 def _without_its_value(context: Context, item: Any) -> Any:

@@ -8,6 +8,7 @@ from dataclasses import replace
 import sympy
 
 from exact_mssp.errors import InputError
+from exact_mssp.meaning.claims.atoms import SharedPart
 from exact_mssp.meaning.claims.context import NEXT_LABEL, NextDraw
 from exact_mssp.meaning.claims.laws import Subject, as_moments
 from exact_mssp.meaning.claims.rules import as_rule
@@ -19,7 +20,7 @@ from exact_mssp.terms.written import Cases, Comparison, Limit, Order
 OF_SETS = (random.Mass, random.InSet, random.BaseMass)
 _NOT_VALUES = (
     *(written.Listed, written.Run, written.Given, written.Law, written.Comparison, written.Words),
-    *(written.Letter, written.Call, NextDraw, Order, NEXT_LABEL),
+    *(written.Letter, written.Call, written.Stretch, NextDraw, Order, NEXT_LABEL),
 )
 
 
@@ -32,6 +33,8 @@ def expanded(link: Link, parameters: Collection[sympy.Expr]) -> list[Link]:
         values = sympy.Tuple(each.truth, each.formula, *each.conditions)
         if values.replace(lambda x: isinstance(x, Limit), lambda x: x.body).has(*_NOT_VALUES):
             raise InputError("a part of this statement stands where a value is expected")
+        if (each.truth - each.formula).has(SharedPart):
+            raise InputError("this depends on which atoms are shared, which no partition shows")
         if each.relation in ("!=", "∈", "∉", "⊂", "⊃"):
             raise InputError(f"a statement with {each.relation} cannot be checked")
     return links

@@ -15,7 +15,16 @@ from exact_mssp.meaning.roles import Role, Shape
 from exact_mssp.meaning.scope import Scope
 from exact_mssp.quantities.construction import Latent
 from exact_mssp.terms.discrete import ALL, Entry
-from exact_mssp.terms.written import EVERY, Comparison, Given, Letter, Operator, Run, Words
+from exact_mssp.terms.written import (
+    EVERY,
+    Comparison,
+    Distinct,
+    Given,
+    Letter,
+    Operator,
+    Run,
+    Words,
+)
 
 COUNTS = (Role.FREQUENCY, Role.GROUP_SIZE)
 LATENT_ROLES = {Latent.SEATING: Role.TABLE_COUNT, Latent.SOURCES: Role.SOURCE}
@@ -55,7 +64,10 @@ class MatrixLetters:
         """None unless it has an array with two indices, or is about the data of several groups."""
         whole, kind = sympy.Tuple(*sides), getattr(scope.process, "latent", None)
         usual = [LATENT_ROLES[kind]] if kind in LATENT_ROLES else []
-        values = whole.replace(lambda x: isinstance(x, (Operator, Given)), lambda _: sympy.Dummy())
+        values = whole.replace(
+            lambda x: isinstance(x, (Operator, Given)) and not x.has(Distinct),
+            lambda _: sympy.Dummy(),
+        )
         roles = (*COUNTS, *usual, Role.TABLE_SIZE)
         letters = [x for x in sympy.ordered(values.atoms(Letter)) if scope.has(x, *roles)]
         subjects = [x for each in sympy.ordered(whole.atoms(Operator)) for x in each.subjects]

@@ -30,7 +30,17 @@ from exact_mssp.statements.latent import IS_SHARED, PER_CELL, TABLE_SIZES
 from exact_mssp.terms import random
 from exact_mssp.terms.discrete import ALL, Entry
 from exact_mssp.terms.random import GROUP_COUNT
-from exact_mssp.terms.written import EVERY, Call, Comparison, Given, Letter, Operator, Run, Words
+from exact_mssp.terms.written import (
+    EVERY,
+    Call,
+    Comparison,
+    Distinct,
+    Given,
+    Letter,
+    Operator,
+    Run,
+    Words,
+)
 
 BASE_WEIGHT = sympy.Symbol("beta_k", positive=True)
 
@@ -65,7 +75,7 @@ class MatrixTranslation(Translation):
             return self._meanings[written]
         if written.is_Pow and isinstance(written.base, Letter) and written.exp == self._mark:
             return self._array(written.base, is_marked=True)
-        if isinstance(written, Operator):
+        if isinstance(written, Operator) and not written.has(Distinct):
             if written.name != "P":
                 raise self.error("with a count matrix, only a probability is understood")
             return self._chance(written.subjects, written.given)

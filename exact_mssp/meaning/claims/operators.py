@@ -91,7 +91,7 @@ def _is_a_power_sum(context: Context, total: sympy.Sum) -> bool:
 
 def _is_of_an_unnamed_draw(context: Context, written: Any) -> bool:
     """As "new table" is."""
-    is_a_phrase = isinstance(written, Words) and written.meaning != "many"
+    is_a_phrase = isinstance(written, Words) and written.meaning not in ("many", "apart")
     return is_a_phrase and not any(map(context.is_observation, written.letters))
 
 

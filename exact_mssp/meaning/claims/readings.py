@@ -46,7 +46,7 @@ _TERMS = (
     *((role, random.Label) for role in DRAWS),
     *((role, random.SpeciesCount) for role in (Role.GROUP_SPECIES_COUNT, Role.SPECIES_COUNT)),
     *((role, random.BaseMass) for role in (Role.PARENT, Role.BASE)),
-    *((Role.WEIGHT, kind) for kind in (random.Weight, random.StickWeight)),
+    *((Role.WEIGHT, kind) for kind in (random.Weight, random.StickWeight, random.AtomWeight)),
     (Role.SHARED_COUNT, random.SharedCount),
     (Role.MULTIPLICITY, random.Multiplicity),
     (Role.BLOCK_SIZE, random.BlockSize),

@@ -9,7 +9,7 @@ from typing import Any
 import sympy
 
 from exact_mssp.meaning import conventions
-from exact_mssp.meaning.claims import counts, events, operators
+from exact_mssp.meaning.claims import atoms, counts, events, operators
 from exact_mssp.meaning.claims.context import (
     BLOCK_ROLES,
     NEXT_LABEL,
@@ -29,6 +29,7 @@ from exact_mssp.terms.written import (
     Call,
     Cases,
     Comparison,
+    Distinct,
     Given,
     Letter,
     Limit,
@@ -44,7 +45,7 @@ from exact_mssp.terms.written import (
 
 class Translation(Context):
     def value(self, written: Any, is_inside: bool = False) -> Any:
-        if not written.args or isinstance(written, random.Count):
+        if not written.args or isinstance(written, random.Random):
             return written
         if written.func == FREE_WEIGHT:
             return random.GibbsWeight(*written.args)
@@ -57,12 +58,18 @@ class Translation(Context):
                 return self._call(written, is_inside)
             case Indicator() if isinstance(written.args[0], Comparison):
                 return events.event(self, written.args[0])
+            case sympy.Sum() if atoms.is_over_the_atoms(self, written):
+                return atoms.sum_over_the_atoms(self, written, is_inside)
+            case Distinct():
+                raise self.error("a range with ≠ is understood for the atoms of the weights")
             case sympy.Sum() | sympy.Product():
                 return self._over_a_range(written, is_inside)
             case sympy.Abs() if (size := self._size_of_a_set(written.args[0])) is not None:
                 return size
             case Words(meaning="new"):
                 return random.BaseMass(self.any_set())
+            case Words(meaning="apart"):
+                return events.event(self, written)
             case Words() | SetOperation():
                 raise self.error("this is no value")
             case Cases():
@@ -145,6 +152,8 @@ class Translation(Context):
 
     def _letter(self, letter: Letter, is_inside: bool) -> sympy.Expr:
         scope, lower = self.scope, letter.lower
+        if letter in self.stretches:
+            return random.SpeciesAmong(*self.stretch(letter))
         if (parameter := self._parameter(letter)) is not None:
             return parameter
         if is_a_point_mass(scope, letter):

@@ -49,6 +49,20 @@ _HAS_ATOMS = re.compile(
 _WITH_KNOWN_STICKS = {"DP", "PY", "HDP", "HPY"}
 
 
+_SUPPOSES = re.compile(r"\b(?:if|let|suppose|assume|consider|any|every|all)\b", re.IGNORECASE)
+
+
+def _supposes_any_process(
+    sentence: Sentence, named: Sequence[Mention], lines: Sequence[Declaration]
+) -> bool:
+    """Whether it says "if this is an mSSP", whatever its letters have been declared as before."""
+    names = {mention.name for mention in named}
+    if len(names) != 1 or not names <= {"mSSP", "proper-mSSP"}:
+        return False
+    is_declared = any(draws_a_measure(line) or builds_a_measure(line) for line in lines)
+    return not is_declared and bool(_SUPPOSES.search(sentence.text[: named[0].start]))
+
+
 class Declarer:
     """`lines` has the declarations so far, which later ones may build on."""
 
@@ -84,6 +98,9 @@ class Declarer:
         described: Sequence[Binding],
         is_unread: bool,
     ) -> Model | None:
+        if _supposes_any_process(sentence, named, lines):
+            self.lines.forget_measures()
+            return Model.named(named[0], sentence.span)
         latest, problem = self._take_in(sentence, named, lines)
         if is_unread or any(map(self._has_an_unknown_law, lines)):
             problem = "a random measure is declared in a way that is not understood"

@@ -15,6 +15,7 @@ _PY = (
     r"(?:Pitman|Ewens)\W{1,3}(?:Yor|Pitman)|two.parameter Poisson\W{1,3}Dirichlet"
     r"|(?-i:PYP?s?\b|PDP\b)"
 )
+_ANY = r"multivariate species.sampling(?= (?:process|model|prior))|(?-i:mSS[PM]s?\b)"
 # These name a way to describe the Dirichlet process, or any of its relatives.
 _LOOSE = (
     r"Chinese.restaurant|(?-i:CRPs?\b|GEM\b)|Ewens|P[oó]lya.urn|Hoppe"
@@ -28,6 +29,8 @@ _NEW = (
 )
 # The first that fits is taken, so a longer name comes before those inside it.
 _NAMES = {
+    "proper-mSSP": rf"(?<!im)proper (?:{_ANY})",
+    "mSSP": _ANY,
     "HPY": rf"hierarchical (?:{_PY})|(?-i:HPYP?\b)",
     "HHDP": r"hidden hierarchical Dirichlet|(?-i:HHDP\b)",
     "HDP": rf"hierarchical (?:{_DP})|(?-i:HDPs?\b)",
@@ -43,7 +46,8 @@ _NAMES = {
     "DP": _DP,
     "franchise": r"(?:Chinese.)?restaurant.franchise",
     "restaurant": _LOOSE,
-    ANOTHER_MODEL: r"Indian buffet|(?-i:IBP\b)|P[oó]lya tree|Poisson\W{1,3}(?:Kingman|Dirichlet)"
+    ANOTHER_MODEL: r"Indian buffet|(?-i:IBP\b|rmS[SP]Ps?\b)"
+    r"|P[oó]lya tree|Poisson\W{1,3}(?:Kingman|Dirichlet)"
     r"|(?:beta|uniform) process|(?:kernel|probit|logit|logistic) stick|product partition"
     r"|normali[sz]ed (?:random|completely|inverse)|species sampling (?:model|process|prior)"
     r"|finite mixture|(?:with|has) \$\d+\$ (?:mixture )?components"

@@ -28,7 +28,21 @@ from exact_mssp.models.pitman_yor import PY
 from exact_mssp.models.process import Marginal, Process
 from exact_mssp.syntax.tex.tokens import Span
 
-_FAMILIES = ("DP", "PY", "DM", "GN", "NGG", "MFM", "Gibbs", "HDP", "HPY", "NDP", "nCAM", "HHDP")
+_FAMILIES = (
+    "DP",
+    "PY",
+    "DM",
+    "GN",
+    "NGG",
+    "MFM",
+    "Gibbs",
+    "HDP",
+    "HPY",
+    "NDP",
+    "nCAM",
+    "HHDP",
+    "mSSP",
+)
 _ATTACHED = re.compile(
     r"[\s,]*(?:(?:holds|induced|obtained) )?(?:for|in|under|by) "
     r"(?:the case of )?(?:the |an? )?(?:[\w-]+ )??"

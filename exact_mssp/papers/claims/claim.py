@@ -8,6 +8,7 @@ import sympy
 from exact_mssp import Verdict, to_text
 
 Check = Callable[[], Verdict]
+Recorded = Literal["proved", "holds", "refuted"]
 # A description of the case, the value as stated, and the true value.
 Case = tuple[Any, Any, Any]
 
@@ -25,7 +26,7 @@ class Claim(NamedTuple):
     statement: str
     assumptions: str
     check: Check
-    recorded: Literal["proved", "holds", "refuted"] = "holds"
+    recorded: Recorded = "holds"
     correction: Correction | None = None
 
 

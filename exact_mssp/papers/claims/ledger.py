@@ -8,9 +8,10 @@ from exact_mssp.checking.verdict import Verdict
 from exact_mssp.papers.claims import (
     augmentation,
     dependence,
-    moments,
     published_tables,
     relatives,
+    sampling,
+    statements,
     supplement,
 )
 from exact_mssp.papers.claims.claim import Claim
@@ -27,7 +28,15 @@ from exact_mssp.tables import latex
 
 CLAIMS = [
     claim
-    for part in (dependence, moments, augmentation, supplement, published_tables, relatives)
+    for part in (
+        statements,
+        dependence,
+        sampling,
+        augmentation,
+        supplement,
+        published_tables,
+        relatives,
+    )
     for claim in part.CLAIMS
 ]
 
@@ -39,6 +48,9 @@ _INTRODUCTION = [
     "Proved means an exact identity in full generality. Holds means true in the cases listed, "
     "which is not a proof. The few corrections are offered as an erratum to version 1 of the first "
     "paper; none affects Table 4, and later versions were not checked.",
+    "A claim that is shown as a formula was given to the command verify as it stands, under the "
+    "model mSSP. That takes the mean of a sum over distinct atoms from the pEPPF, so for Prop. 9 "
+    "it checks only the form of the statement.",
     "The rows for Section 6 are statistical findings from recorded runs, and not proofs. A "
     f"difference counts if it is over {STANDARD_ERRORS} standard errors.",
 ]

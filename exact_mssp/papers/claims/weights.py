@@ -48,22 +48,6 @@ class Example(NamedTuple):
                 terms.append(sympy.Mul(probability, *(cells[place] for place in places), *measures))
         return _multiplied_out(sympy.Add(*terms))
 
-    def moment(self, powers: Sequence[Sequence[int]], masses: Sequence[Any]) -> sympy.Expr:
-        events = [
-            (j, {cell})
-            for j, row in enumerate(powers)
-            for cell, n in enumerate(row)
-            for _ in range(n)
-        ]
-        return self.chance(events, masses)
-
-    def covariance(self, first: int, second: int, mass: Any) -> sympy.Expr:
-        return sympy.expand(self.chance([(first, {0}), (second, {0})], [mass]) - mass**2)
-
-    def overlap(self) -> sympy.Expr:
-        """The sum over atoms of E[w_1h w_2h]."""
-        return sympy.Add(*(p * a * b for p, weights in self.outcomes for a, b in zip(*weights)))
-
     def patterns(self, groups: Sequence[int]) -> dict[tuple[int, ...], sympy.Expr]:
         """The law of the ties among observations from these groups, by listing their atoms."""
         law: dict[tuple[int, ...], sympy.Expr] = defaultdict(lambda: sympy.S.Zero)
@@ -80,13 +64,11 @@ SYMBOLIC = "two atoms with symbolic random weights and diffuse mass"
 GRID = "all weights of 0, 1/2 or 1 on two atoms, fixed or mixed in pairs"
 
 
-def symbolic(groups: int = 2, proper: bool = False) -> Example:
+def symbolic(groups: int = 2) -> Example:
     p = sympy.Symbol("p")
     free = [sympy.symbols(f"v_{j} w_{j}") for j in range(1, groups + 1)]
     fixed = [[Rational(1, j + 2), Rational(1, 3)] for j in range(groups)]
     outcomes: list[tuple[Any, Weights]] = [(p, free), (1 - p, fixed)]
-    if proper:
-        outcomes = [(q, [[*row, 1 - sum(row)] for row in weights]) for q, weights in outcomes]
     return Example(outcomes)
 
 

@@ -4,13 +4,14 @@ import functools
 import re
 from dataclasses import replace
 
+import sympy
 from sympy import Rational
 
 from exact_mssp.checking.comparison import compare
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.checking.vocabulary import vocabulary
 from exact_mssp.models import catalogue
-from exact_mssp.papers.table4.published import DEFINITIONS
+from exact_mssp.papers.table4.published import DEFINITIONS, TABLE_4
 from exact_mssp.quantities.named import ask
 from exact_mssp.syntax.formula import parse_formula
 
@@ -24,13 +25,23 @@ _GRIDS = {
 }
 
 
+def published_formula(name: str, column: str) -> sympy.Expr:
+    return _formula(name, column, getattr(TABLE_4[name], column), "tau")
+
+
+def _formula(name: str, column: str, latex: str, tie_letter: str) -> sympy.Expr:
+    process = catalogue.process(name)
+    _, symbols = vocabulary(process, ask(column))
+    defined = {key: parse_formula(text, symbols) for key, text in DEFINITIONS.get(name, {}).items()}
+    defined |= {f"{tie_letter}_{j}": process.tie_within(n) for n, j in enumerate("jk", 1)}
+    return parse_formula(latex, symbols | defined)
+
+
 @functools.cache
 def check_formula(name: str, column: str, latex: str, tie_letter: str = "tau") -> Verdict:
     process, quantity = catalogue.process(name), ask(column)
     space, symbols = vocabulary(process, quantity)
-    defined = {key: parse_formula(text, symbols) for key, text in DEFINITIONS.get(name, {}).items()}
-    defined |= {f"{tie_letter}_{j}": process.tie_within(n) for n, j in enumerate("jk", 1)}
-    formula = parse_formula(latex, symbols | defined)
+    formula = _formula(name, column, latex, tie_letter)
     varied, values = _GRIDS.get(name, ("", ""))
     grid = [
         {symbols[varied]: Rational(value), symbols["z"]: Rational(z)}
