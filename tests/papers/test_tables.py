@@ -111,7 +111,7 @@ def test_a_correction_that_fails_is_reported_as_refuted(run, monkeypatch):
     claim = next(claim for claim in ledger.CLAIMS if claim.source == "Prop. 8")
     wrong = claim._replace(correction=claim.correction._replace(check=claim.check))
     monkeypatch.setattr(ledger, "CLAIMS", [wrong])
-    assert "Prop. 8, corrected is recorded as proved" in run("claims", 1).stderr
+    assert "Prop. 8, corrected is recorded as holds" in run("claims", 1).stderr
     assert "| holds |" not in ledger.check_all().files()["claims.md"]
 
 
