@@ -7,8 +7,10 @@ finite law is that of a process. So only a real model refutes it, and the verdic
 from __future__ import annotations
 
 import contextlib
+import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from random import Random
 
 import sympy
 
@@ -29,6 +31,7 @@ from exact_mssp.statements.claim import GROWTH, Claim
 from exact_mssp.terms import random
 
 Judge = Callable[[Claim], Verdict]
+_RANDOM_MODELS = 100
 
 
 def judge_for_every_process(claim: Claim, judge: Judge) -> Verdict:
@@ -41,7 +44,12 @@ def judge_for_every_process(claim: Claim, judge: Judge) -> Verdict:
     if general.status in ("proved", "holds"):
         return replace(general, reason=_for_every(claim.process, general.reason))
     passed = 0
-    for model in _examples(claim.process, _groups_in(claim)):
+    groups = _groups_in(claim)
+    models = [*_examples(claim.process, groups), *_extremes()]
+    is_an_inequality = "<" in claim.relation or ">" in claim.relation
+    if claim.is_finite and is_an_inequality:
+        models += itertools.islice(_at_random(claim.process, groups), _RANDOM_MODELS)
+    for model in models:
         with contextlib.suppress(InputError):  # What it is given may be impossible there.
             own = replace(claim, process=model)
             verdict = Stages(own).without_a_proof() if has_cases else judge(own)
@@ -49,7 +57,7 @@ def judge_for_every_process(claim: Claim, judge: Judge) -> Verdict:
                 reason = f"under the model {model!r}, {verdict.reason}"
                 return replace(verdict, reason=reason + _hint(claim, model, judge), expected=None)
             passed += bool(verdict)
-    if passed and (general or "<" in claim.relation or ">" in claim.relation):
+    if passed and (general or is_an_inequality):
         return Verdict("agrees", f"true under each of {passed} models, which is not a proof")
     return Verdict(
         "undecided",
@@ -104,3 +112,28 @@ def _examples(process: AnyProcess, groups: int) -> Iterator[Process]:
     if not process.proper and not process.equal_marginals:
         for order in (numbers, numbers[::-1]):
             yield FiniteWeights([(1, [[sympy.Rational(1, j)] for j in order])])
+
+
+def _extremes() -> Iterator[Process]:
+    """Yield models near the edges, where a bound that is wrong fails first."""
+    large = sympy.Integer(10) ** 6
+    yield from (DM(concentration=1, categories=1), DP(1 / large), DP(large))
+    for discount in (sympy.S.Half, sympy.Rational(9, 10)):
+        yield PY(discount=discount, concentration=-discount * sympy.Rational(9, 10))
+
+
+def _at_random(process: AnyProcess, groups: int) -> Iterator[Process]:
+    """Yield mixtures of a few atoms' weights, by which any mSSP can be approached."""
+    generator = Random(0)
+
+    def row(atoms: int) -> list[sympy.Expr]:
+        shares = [generator.choice((0, 0, 1, 3)) for _ in range(atoms + (not process.proper))]
+        shares[generator.randrange(len(shares))] += 1
+        return [sympy.Rational(share, sum(shares)) for share in shares[:atoms]]
+
+    while True:
+        atoms, count = generator.randint(2, 4), generator.randint(1, 2)
+        outcomes = [[row(atoms) for _ in range(groups)] for _ in range(count)]
+        if process.equal_marginals:
+            outcomes = [x[j:] + x[:j] for x in outcomes for j in range(groups)]
+        yield FiniteWeights([(sympy.Rational(1, len(outcomes)), rows) for rows in outcomes])

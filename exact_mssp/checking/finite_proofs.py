@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import sympy
@@ -18,7 +18,8 @@ from exact_mssp.budget import attempt
 from exact_mssp.checking.identity import are_identical
 from exact_mssp.checking.trials import Trials
 from exact_mssp.errors import InputError
-from exact_mssp.formulas.derivation import Derivation
+from exact_mssp.formulas.derivation import Derivation, with_chances_shown
+from exact_mssp.models.improper import Improper
 from exact_mssp.partitions.counts import Columns, unit_column
 from exact_mssp.printing.latex_fractions import Abbreviation
 from exact_mssp.proofs.written import Argument, Equalities, Fact, NoArgumentError
@@ -29,8 +30,10 @@ from exact_mssp.statements.extent import Case
 from exact_mssp.statements.wording import Spelling, in_latex, model_in_latex, sentence
 from exact_mssp.statements.written_out import Exact, UndefinedError, Writer
 from exact_mssp.terms import random
+from exact_mssp.terms.names import FREE_SUM
 from exact_mssp.terms.written import Limit
 
+ANY_MASS = sympy.Symbol("P_0(A)")
 _MOST_CASES, _MOST_STEPS, _STEPS_TO_LIST = 8, 3e6, 3e4
 _CORRELATION = Fact(
     "The correlation of two measures of one set is the chance of a tie across the two groups, over "
@@ -42,7 +45,8 @@ _MASSES = Fact(
 )
 _ATOMS = Fact(
     "A product of weights, summed over distinct atoms, has for its mean the chance that as many "
-    "observations tie in that pattern (Franzolini et al., 2025, Proposition 9)."
+    "observations tie in that pattern (Franzolini et al., 2025, Proposition 9). The process need "
+    "be proper only if one of them ties with no other."
 )
 
 
@@ -52,6 +56,12 @@ def argument_for(claim: Claim, spelling: Spelling) -> Argument | None:
         return attempt(_MOST_STEPS, _Prover(claim, spelling).argument)
     except (NoArgumentError, InputError, UndefinedError):
         return None
+
+
+def masses_of(claim: Claim) -> Sequence[sympy.Expr]:
+    """Return the masses of its cells. A named quantity, such as a variance, is of any set A."""
+    is_named = claim.truth is ANSWER and len(claim.masses) == 1
+    return [ANY_MASS, 1 - ANY_MASS] if is_named else claim.masses
 
 
 class _InSymbols(Definition):
@@ -67,7 +77,8 @@ class _Prover:
     def __init__(self, claim: Claim, spelling: Spelling) -> None:
         self._claim, self._spelling, self._writer = claim, spelling, Writer()
         self._derivation = Derivation(claim.process, lambda x: model_in_latex(x, spelling))
-        self._masses = [self._writer.value(mass, {}, {}) for mass in claim.masses]
+        self._shown_masses = masses_of(claim)
+        self._masses = [self._writer.value(mass, {}, {}) for mass in self._shown_masses]
         self._definition = _InSymbols(claim.process, self._writer, self._masses)
         self._definition.chance = self._derivation.chance
         self._facts: list[Fact] = []
@@ -103,7 +114,8 @@ class _Prover:
         )
         first, second = (derivation.value_of(side) for side in (left, right))
         if claim.relation != "==" or sympy.Tuple(left, right).has(Limit):
-            stated = sentence(first, claim.relation, second, claim.masses, self._spelling)
+            one, other = map(with_chances_shown, (first, second))
+            stated = sentence(one, claim.relation, other, self._shown_masses, self._spelling)
             grounds = _GROUNDS.get(claim.relation, _BY_SIGNS)
             derivation.steps.append(Fact((f"{start} the claim is",), [Abbreviation(stated)]))
             if claim.relation in ("<", "<=", ">", ">="):
@@ -119,7 +131,7 @@ class _Prover:
     def _with_terms_derived(self, side: Any, case: Case) -> sympy.Expr:
         """Return it with a symbol for each term, whose value has then been derived."""
         if isinstance(side, random.BaseMass):
-            return sympy.Add(*(self._claim.masses[cell - 1] for cell in side.cells))
+            return sympy.Add(*(self._shown_masses[cell - 1] for cell in side.cells))
         if isinstance(side, (random.Moment, random.SampleChance)):
             if any(x.is_Dummy for x in side.free_symbols):
                 raise NoArgumentError
@@ -136,7 +148,7 @@ class _Prover:
 
     def _derived(self, term: Any, case: Case) -> sympy.Expr:
         derivation = self._derivation
-        symbol = Abbreviation(in_latex(term, self._claim.masses, self._spelling))
+        symbol = Abbreviation(in_latex(term, self._shown_masses, self._spelling))
         if symbol in derivation.values and not term.data:
             return symbol
         if isinstance(term, random.Correlation):
@@ -173,6 +185,8 @@ class _Prover:
         model, writer = self._claim.process, self._writer
         terms = Evaluation(model, writer, self._definition, self._masses, case, math.inf)
         found = writer.field.to_sympy(writer.value(term, {}, {"n": case.array}, terms))
+        if found.has(FREE_SUM) or (term.has(random.AtomWeight) and isinstance(model, Improper)):
+            raise NoArgumentError  # Such a sum is the chance of no partition.
         if isinstance(term, random.Moment) and term.condition == 1 and not term.data:
             return sympy.collect(sympy.expand(found), [*self._derivation.values], sympy.factor)
         return unguarded(found)

@@ -52,9 +52,15 @@ class Stages:
         return self._small_cases(itertools.islice(self._rounds(None), _FEWEST_SIZES))
 
     def without_a_proof(self) -> Verdict:
-        """Return the verdict of the small cases alone."""
+        """Return the verdict of the small cases, and for an inequality of some large ones."""
         if (refutation := self._small_cases(self._rounds(None))) is not None:
             return refutation
+        if self._claim.relation != "==" and self._passed:
+            large = self._scan(_SIZES_AFTER_A_PROOF, {}, _STEPS_AFTER_A_PROOF)
+            if (
+                refutation := FarCases(self._claim).refutation() if large is None else large
+            ) is not None:
+                return refutation
         return weakest(self._passed or [Verdict("undecided", "no case is possible")])
 
     def verdict(self, up_to: int | None) -> Verdict:

@@ -57,6 +57,13 @@ _NOTATION = (
 )
 
 
+def with_chances_shown(formula: Any) -> Any:
+    """Return a formula or an equation with each unknown chance of any mSSP as its symbol."""
+    if isinstance(formula, Equalities):
+        return Equalities(*map(with_chances_shown, formula))
+    return formula.replace(FREE_CHANCE, lambda *rows: Abbreviation(f"p({matrix_text(rows)})"))
+
+
 class Derivation:
     """`facts` are the definitions that it uses, and `steps` give each chance after its parts.
 
@@ -80,15 +87,7 @@ class Derivation:
 
     def argument(self, more_facts: Sequence[Fact] = ()) -> Argument:
         """Return it as it is shown, with each unknown chance of any mSSP as its symbol."""
-
-        def shown(formula: Any) -> Any:
-            if isinstance(formula, Equalities):
-                return Equalities(*map(shown, formula))
-            return formula.replace(
-                FREE_CHANCE, lambda *rows: Abbreviation(f"p({matrix_text(rows)})")
-            )
-
-        steps = [x._replace(equations=[*map(shown, x.equations)]) for x in self.steps]
+        steps = [x._replace(equations=[*map(with_chances_shown, x.equations)]) for x in self.steps]
         return Argument([*self.facts, *more_facts], steps)
 
     def value_of(self, formula: sympy.Expr) -> sympy.Expr:

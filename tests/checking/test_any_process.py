@@ -71,3 +71,26 @@ def test_a_theorem_about_any_mssp_is_not_checked_under_an_earlier_model(tmp_path
         r"$$P(X_{1,1} = X_{1,2}) = P(X_{2,1} = X_{2,2}).$$"
     )
     assert "refuted" in [row.status for row in em.verify_paper(path).rows]
+
+
+DECLARED = r"Let $G_0 \sim DP(\gamma, H)$, $G_j \sim DP(\alpha, G_0)$ and $X_{j,i} \sim G_j$. "
+EQUAL_TIES = "$$P(X_{1,1} = X_{1,2}) = P(X_{2,1} = X_{2,2}).$$"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Since $(G_1, G_2)$ is an mSSP, we have {EQUAL_TIES}",
+        f"\n\nFor every mSSP, $$E[K_1] = 1.$$\n\nIn our model, {EQUAL_TIES}",
+        f"\n\nLet $(G_1, G_2)$ be an mSSP with exchangeable components. Then {EQUAL_TIES}",
+        "\n\nIf $(G_1, G_2)$ is an mSSP and $P(X_{1,1} = X_{2,1}) = 0$, then little is shared.",
+    ],
+)
+def test_what_is_said_of_some_mssps_is_not_refuted_by_others(tmp_path, text):
+    (path := tmp_path / "paper.tex").write_text(DECLARED + text)
+    assert "refuted" not in [row.status for row in em.verify_paper(path).rows]
+
+
+def test_the_correlation_of_observations_is_not_taken_for_a_tie_when_more_is_given():
+    with pytest.raises(em.InputError, match="depends on the base measure"):
+        em.verify(em.process("DP"), r"Cor(X_2, X_3 \mid X_1) = 1/(1+\alpha)")

@@ -20,13 +20,18 @@ class SharedPart(Term):
 
 
 def is_over_the_atoms(context: Context, total: Any) -> bool:
-    """With one index, a weight is that of an atom only in a sum over distinct ones."""
+    """With one index, a weight is an atom's only in a sum over distinct ones, or of powers."""
     if not isinstance(total, sympy.Sum) or total.limits[-1][1:] not in [(1, EVERY), (1, sympy.oo)]:
         return False
     weights = _weights_in(context, total)
+    index = total.limits[-1][0]
     if total.has(Distinct):
         return bool(weights)
-    return any(len(x.lower) == 2 and x.lower[1] == total.limits[-1][0] for x in weights)
+    if isinstance(total.function, Operator) and not total.function.given:
+        powers = (x.as_base_exp() for x in total.function.subjects)
+        if any(x in weights and x.lower == (index,) and power != 1 for x, power in powers):
+            return True
+    return any(len(x.lower) == 2 and x.lower[1] == index for x in weights)
 
 
 def _weights_in(context: Context, written: sympy.Expr) -> list[Letter]:

@@ -176,6 +176,7 @@ def _tidied(link: Link, context: Translation) -> Link:
     if link.data is not None:
         link = replace(link, data=context.data)
         values |= {UNSTATED_SIZE: sympy.Add(*link.data or ())}
+        values |= dict.fromkeys(_counts_given(link), SPECIES_SEEN)
     link = _without_idle_bounds(link, context)
     link = mapped(substituted(link, values), bound_by_limits)
     sides = sympy.Tuple(link.truth, link.formula, link.frame)
@@ -194,6 +195,14 @@ def _tidied(link: Link, context: Translation) -> Link:
     others = tuple(x for x in link.conditions if not x.has(*indices) or isinstance(x, sympy.Eq))
     numbers = {index: sympy.Integer(number) for number, index in enumerate(indices, first)}
     return substituted(replace(link, conditions=others), numbers)
+
+
+def _counts_given(link: Link) -> list[sympy.Symbol]:
+    """Return k, if one side has the data and the other is given K_n = k, which is then theirs."""
+    moments = sympy.Tuple(link.truth, link.formula).atoms(random.Moment)
+    given = (x for moment in moments for x in moment.condition.atoms(sympy.Eq))
+    count = random.SpeciesCount(link.data or ())
+    return [x.rhs for x in given if x.lhs == count and x.rhs.is_Symbol]
 
 
 def _without_idle_bounds(link: Link, context: Translation) -> Link:

@@ -33,8 +33,11 @@ def operator(context: Context, name: str, subjects: Sequence[Any], given: Sequen
         has_data |= any(_is_of_an_unnamed_draw(context, each) for each in subjects)
         values = [sympy.Mul(*(events.event(context, each) for each in subjects))]
     elif name == "Cor" and all(map(context.is_observation, subjects)):
-        context.note("the correlation of two observations is their chance of a tie")
-        name, values = "P", [random.tied(*map(context.observation, subjects))]
+        if has_data or condition != 1:
+            raise context.error("given more, this correlation depends on the base measure")
+        # Two observations are either tied or independent, so every function gives one correlation.
+        context.note("two observations have the correlation of their indicators of any set")
+        values = [random.InSet(context.observation(x), context.any_set()) for x in subjects]
     else:
         subjects = _with_bare_counts(context, subjects)
         if name == "E" and (ties := _as_ties(context, subjects[0], has_data)) is not None:

@@ -35,7 +35,7 @@ _INEXACT = _words(r"approximat\w+|roughly|asymptotically|heuristic\w*|un-?normal
 _SUPPOSED = re.compile(
     rf"(?:\b(?:if|unless|whenever|provided|assum\w+|suppos\w+|requir\w+|solv\w+|impos\w+|want)"
     rf"(?: that)?|\b(?:cho+s\w+|pick|select\w*|tun\w+|calibrat\w+|set|find) [^.]*(?:such|so) that)"
-    rf"[ ,:]*(?:{FORMULA},? and )*$",
+    rf"[ ,:]*(?:{FORMULA},? and )*$|\b(?:if|provided)\b(?:(?! then | we )[^,;:])* and $",
     re.IGNORECASE,
 )
 # These start a qualifying clause anywhere, and so does "for". The others do so only at its start.

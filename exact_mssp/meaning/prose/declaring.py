@@ -19,8 +19,9 @@ from exact_mssp.meaning.prose.declarations import (
     source_of,
 )
 from exact_mssp.meaning.prose.letters import Letters
-from exact_mssp.meaning.prose.model_names import ANOTHER_MODEL, Mention, Stance
+from exact_mssp.meaning.prose.model_names import ANOTHER_MODEL, Mention, Stance, without_names
 from exact_mssp.meaning.prose.models import Model, ModelsInForce
+from exact_mssp.meaning.prose.phrases import any_of
 from exact_mssp.meaning.prose.sentences import FORMULA, Sentence
 from exact_mssp.meaning.roles import Binding, Role, Shape, Source
 from exact_mssp.syntax.declarations import Declaration
@@ -50,6 +51,11 @@ _WITH_KNOWN_STICKS = {"DP", "PY", "HDP", "HPY"}
 
 
 _SUPPOSES = re.compile(r"\b(?:if|let|suppose|assume|consider|any|every|all)\b", re.IGNORECASE)
+_ONLY_SUPPOSES = re.compile(
+    any_of(
+        "if let suppose assume consider for any every all that an? is be are and with base measure"
+    )
+)
 
 
 def _supposes_any_process(
@@ -61,6 +67,15 @@ def _supposes_any_process(
         return False
     is_declared = any(draws_a_measure(line) or builds_a_measure(line) for line in lines)
     return not is_declared and bool(_SUPPOSES.search(sentence.text[: named[0].start]))
+
+
+def _may_narrow_the_class(sentence: Sentence) -> bool:
+    """Whether it supposes more, as in "an mSSP with independent components"."""
+    premise = re.split(r"\bthen\b|\bwe have\b", without_names(sentence.text, ""))[0]
+    formulas = [x for x in sentence.formulas_in(premise) if not x.is_displayed]
+    has_a_relation = any(x.conditions or x.statements for x in formulas if "sim" not in x.tokens)
+    words = re.findall(r"[^\W\d_]+", premise.lower())
+    return has_a_relation or not all(map(_ONLY_SUPPOSES.fullmatch, words))
 
 
 class Declarer:
@@ -100,7 +115,8 @@ class Declarer:
     ) -> Model | None:
         if _supposes_any_process(sentence, named, lines):
             self.lines.forget_measures()
-            return Model.named(named[0], sentence.span)
+            model = Model.named(named[0], sentence.span)
+            return model if _may_narrow_the_class(sentence) else replace(model, doubt=None)
         latest, problem = self._take_in(sentence, named, lines)
         if is_unread or any(map(self._has_an_unknown_law, lines)):
             problem = "a random measure is declared in a way that is not understood"

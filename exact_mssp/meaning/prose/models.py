@@ -23,6 +23,7 @@ from exact_mssp.meaning.prose.model_names import (
     mentions_in,
 )
 from exact_mssp.meaning.roles import Role, Shape
+from exact_mssp.models.any_process import AnyProcess
 from exact_mssp.models.catalogue import CATALOGUE
 from exact_mssp.models.pitman_yor import PY
 from exact_mssp.models.process import Marginal, Process
@@ -88,8 +89,11 @@ class Model:
             unknown = cls.unknown("the text speaks of a model that is not known", span)
             return replace(unknown, is_a_truncation=mention.is_a_truncation)
         name = LOOSE_NAMES.get(mention.name, [mention.name])[0]
+        model = cls(name, _catalogued(name), span)
+        if model.is_general:
+            return replace(model, doubt=Doubt("it may be about some mSSPs only", name))
         doubt = Doubt("the model has only a name that other subjects use too", name)
-        return cls(name, _catalogued(name), span, doubt=doubt if mention.is_ambiguous else None)
+        return replace(model, doubt=doubt if mention.is_ambiguous else None)
 
     @classmethod
     def declared(cls, lines: DeclaredLines, known: Mapping[Shape, Role], span: Span) -> Model:
@@ -147,9 +151,15 @@ class Model:
             return ""
         return next((x for x in _FAMILIES if _build(_catalogued(x)) == _build(self.process)), "")
 
+    @property
+    def is_general(self) -> bool:
+        """Whether it stands for every mSSP, and so includes any other model."""
+        return isinstance(self.process, AnyProcess)
+
     def named_in_full(self, mention: Mention) -> Model:
         """Return it with no doubt about its name, if this mention leaves none."""
-        return self if mention.is_ambiguous or self.lines else replace(self, doubt=None)
+        is_kept = mention.is_ambiguous or self.lines or self.is_general
+        return self if is_kept else replace(self, doubt=None)
 
     def answers_to(self, mention: Mention) -> bool:
         own = {self.family, self.label, *self.names}
@@ -207,6 +217,8 @@ class ModelsInForce:
         self._is_chosen = False
         # Each rival, with the paragraph that it is confined to, if it is.
         self._rivals: list[tuple[Model, int | None]] = []
+        # The model that a theorem about every mSSP has displaced, and that theorem's paragraph.
+        self._displaced: tuple[Model, int] | None = None
         self._earlier: list[Model] = []
         self._sections = [_Section(-1)]
 
@@ -215,6 +227,14 @@ class ModelsInForce:
         self.established, self._is_chosen, self._rivals = model, is_chosen, []
         self._sections[-1].model = model if is_chosen else self._sections[-1].model
         self._earlier.append(model)
+        self._displaced = None
+
+    def set_up(self, model: Model, paragraph: int) -> None:
+        """Establish it. If it is every mSSP, later paragraphs may return to the one before."""
+        before = self._displaced[0] if self._displaced else self.established
+        is_kept = model.is_general and before and not before.is_general and self._is_chosen
+        self.establish(model)
+        self._displaced = (before, paragraph) if before and is_kept else None
 
     @property
     def last_with_letters(self) -> Model | None:
@@ -265,6 +285,8 @@ class ModelsInForce:
             return
         if current is None:
             self.establish(model, is_chosen)
+        elif model.is_general and not current.is_general:  # It may be said of the current one.
+            self.add_rival(model, paragraph)
         elif mention.is_a_truncation:
             self.add_rival(model, None)
         elif current.answers_to(mention):
@@ -285,6 +307,8 @@ class ModelsInForce:
 
     def candidates(self, paragraph: int | None) -> list[Model]:
         rivals = [model for model, own in self._rivals if own in (None, paragraph)]
+        if self._displaced and self._displaced[1] != paragraph:
+            rivals.append(self._displaced[0])
         return [self.established, *rivals] if self.established else []
 
     def named_for(self, text: str, mark: str, span: Span) -> list[Model]:
@@ -296,6 +320,8 @@ class ModelsInForce:
             return [self.established, self.model_for(own[0], span)]
         own = [x for x in own if not self._is_described(x) and not self._is_only_a_part(x)]
         models = [self.model_for(mention, span) for mention in _nearest(text, mark, own)]
+        if self.established and models and all(model.is_general for model in models):
+            models.insert(0, self.established)
         return [*{model.label: model for model in models}.values()]
 
 

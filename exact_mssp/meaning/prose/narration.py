@@ -100,7 +100,7 @@ class Narration:
             read = Model.unknown(problem, sentence.span), set(), set()
         model, declared, drawn = read
         if model:
-            self._models.establish(model)
+            self._models.set_up(model, sentence.paragraph)
             self._assumptions.start_afresh()
         return _Heard(number, declared, drawn, model is not None, before)
 

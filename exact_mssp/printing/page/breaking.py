@@ -10,7 +10,7 @@ from typing import NamedTuple
 from exact_mssp.printing.page.mathematics import Kind, Node, read_mathematics
 from exact_mssp.printing.page.sizes import Size, formula_size
 
-_SIGNS = ("+", "-", "=")
+_SIGNS = ("+", "-", "=", "<", ">", r"\le", r"\ge", r"\sim", r"\iff", r"\to", r"\propto")
 _LARGE = (r"\sum", r"\prod", r"\int")
 # In ems: the sign that starts a line, the gap between two lines, and a line too short to end.
 _SIGN, _GAP, _STUB = 1.25, 0.3, 3
@@ -89,14 +89,14 @@ def _cut(nodes: Sequence[Node], at_factors: bool) -> Iterator[list[Node]]:
     part: list[Node] = []
     depth = 0
     for node, following in zip(nodes, [*nodes[1:], None]):
-        visible = [x.text for x in part if not x.text.isspace()]
+        visible = [x.text.strip() or x.text for x in part if not x.text.isspace()]
         if at_factors:
             is_a_gap = node.text.isspace() or node.text == r"\,"
             is_a_differential = r"\," in (node.text, *visible[-1:]) and _is_d(nodes, node)
             is_open = not visible or visible[-1] in (*_SIGNS, r"\cdot")
             is_a_cut = is_a_gap and not is_open and not is_a_differential and following is not None
         else:
-            is_a_cut = node.text in _SIGNS and bool(visible) and visible[-1] not in _SIGNS
+            is_a_cut = node.text.strip() in _SIGNS and bool(visible) and visible[-1] not in _SIGNS
         if is_a_cut and not depth:
             yield part
             part = []

@@ -114,7 +114,11 @@ def _note(parts: Sequence[Cell], points: float) -> str:
 
 def laid_out_alone(latex: str, width: Any) -> str:
     """A displayed formula, on as many lines as it needs."""
-    lines = in_lines(latex, read_width(width) / _NORMAL - _INDENT).lines
+    room = read_width(width) / _NORMAL - _INDENT
+    if in_lines(latex, room).size.width > room and latex.count("(") == latex.count(")"):
+        # Only sized brackets can be opened for a break.
+        latex = re.sub(r"(?:\\left)?\(", r"\\left(", re.sub(r"(?:\\right)?\)", r"\\right)", latex))
+    lines = in_lines(latex, room).lines
     if len(lines) == 1:
         return rf"\[ {lines[0]} \]" + "\n"
     body = "\\\\\n&\\quad ".join(lines)
