@@ -11,7 +11,7 @@ import sympy
 
 from exact_mssp.errors import InputError
 from exact_mssp.meaning.claims import uses
-from exact_mssp.meaning.claims.sets import Cells
+from exact_mssp.meaning.claims.sets import ANY_SET, Cells
 from exact_mssp.meaning.claims.uses import base_of, is_indexed
 from exact_mssp.meaning.roles import DRAWS, Binding, Role, Shape, Source
 from exact_mssp.meaning.scope import Scope, UnboundError
@@ -196,6 +196,10 @@ class Context(ABC):
             raise self.error("an observation has its group and its number for indices", letter)
         self.take(letter, Role.OBSERVATION)
         return Label(self.group_number(group[0]) if group else 1, self.value(index))
+
+    def any_set(self) -> list[int]:
+        """The cells of the set that a rule or a law is stated for."""
+        return self.cells.of(sympy.Symbol((*self.sets, ANY_SET)[0]))
 
     def stretch(self, count: Letter) -> tuple[int, sympy.Expr, sympy.Expr]:
         """Return the group, the first and the last observation of K_{a:b}^{(j)}."""

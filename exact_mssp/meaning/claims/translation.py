@@ -17,7 +17,7 @@ from exact_mssp.meaning.claims.context import (
     Context,
     NextDraw,
 )
-from exact_mssp.meaning.claims.sets import ANY_SET, is_the_whole_space
+from exact_mssp.meaning.claims.sets import is_the_whole_space
 from exact_mssp.meaning.claims.uses import base_of, is_a_point_mass, is_indexed, is_of_a_set
 from exact_mssp.meaning.roles import DRAWS, PARAMETERS, Role, Shape
 from exact_mssp.terms import random
@@ -81,10 +81,6 @@ class Translation(Context):
                     self.value(written.body, is_inside), [*map(self.value, written.approaches)]
                 )
         return written.func(*(self.value(each, is_inside) for each in written.args))
-
-    def any_set(self) -> list[int]:
-        """The cells of the set that a rule or a law is stated for."""
-        return self.cells.of(sympy.Symbol((*self.sets, ANY_SET)[0]))
 
     def next_draw(self, written: Any) -> NextDraw | None:
         """Of a side such as X_{n+1} | X_1, ..., X_n, or X_1 alone."""
