@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 import exact_mssp as em
-from exact_mssp.inference.files.traces import Draw
+from exact_mssp.files.traces import DrawnRow
 from exact_mssp.testing.audit import audit_statistics
 from exact_mssp.testing.forms.choice import form_of
 from exact_mssp.testing.statistics import statistics_for
@@ -60,7 +60,7 @@ def of_alpha_and_count(study, rng):
         alpha = rng.gamma(2, 1.2 if study.too_high else 1, (study.draws, 1))
         chances = alpha / (alpha + np.arange(sum(study.sizes)))
         counts = (rng.random(chances.shape) < chances).sum(axis=1).tolist()
-        yield [Draw([k], {"alpha": x}) for k, x in zip(counts, alpha[:, 0].tolist())]
+        yield [DrawnRow([k], {"alpha": x}) for k, x in zip(counts, alpha[:, 0].tolist())]
 
 
 def statuses(study, runs):

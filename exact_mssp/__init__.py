@@ -5,43 +5,22 @@
 2/(alpha_0 + 2)
 """
 
-from __future__ import annotations
+import lazy_loader
 
-import ast
-import functools
-import importlib.util
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from exact_mssp.stored.old_modules import find_old_modules
 
-from exact_mssp import moved
+__version__ = "0.4.0"
 
-__version__ = "0.3.0"
-
-if TYPE_CHECKING:
-    from exact_mssp.api import *  # noqa: F403
-
-moved.find_old_modules()
+# The public names are those that __init__.pyi imports.
+_listed, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+find_old_modules()
 
 
-@functools.cache
-def _homes() -> dict[str, str]:
-    """The module of each public name, by the imports in `api`."""
-    source = Path(__file__).with_name("api.py").read_text(encoding="utf-8")
-    imports = (x for x in ast.parse(source).body if isinstance(x, ast.ImportFrom))
-    return {alias.name: str(each.module) for each in imports for alias in each.names}
+def __getattr__(name: str) -> object:
+    """Return a listed name, or a process that has a file in `models` and needs no listing."""
+    if name not in __all__ and name[:1].isupper():
+        from exact_mssp.models.reading import process_class
 
-
-def __getattr__(name: str) -> Any:
-    # Each name loads only what it needs, on first use, so that a small command starts quickly.
-    if name.isidentifier() and importlib.util.find_spec(f"exact_mssp.{name}"):
-        return importlib.import_module(f"exact_mssp.{name}")
-    if name in _homes() and name not in ("constructions", "load_folder"):
-        globals()[name] = getattr(importlib.import_module(_homes()[name]), name)
-        return globals()[name]
-    if name == "__all__" or not (name.startswith("_") or name in _homes()):
-        return getattr(importlib.import_module("exact_mssp.api"), name)
-    raise AttributeError(f"module 'exact_mssp' has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return list(__getattr__("__all__"))
+        if (found := process_class(name)) is not None:
+            return found
+    return _listed(name)

@@ -4,7 +4,10 @@ import difflib
 from collections.abc import Iterable
 from typing import Any
 
+from exact_mssp.stored.naming import public
 
+
+@public
 class MSSPError(Exception):
     """Base of every error that the package raises on purpose. Those built alike are equal."""
 
@@ -15,10 +18,12 @@ class MSSPError(Exception):
         return hash((type(self), self.args))
 
 
+@public
 class InputError(MSSPError, ValueError):
     """A parameter, a count, a name or a file is not acceptable."""
 
 
+@public
 class FormulaError(InputError):
     """A formula could not be read. The message points at the place."""
 
@@ -35,14 +40,17 @@ class FormulaError(InputError):
         return f"{problem}, at character {position + 1}: {' '.join(excerpt.split())}"
 
 
+@public
 class NoMaximumError(InputError):
     """A fit found no single maximum: the likelihood is 0, keeps rising, or has a level ridge."""
 
 
+@public
 class NoSolutionError(InputError):
     """No parameters were found that give the targets of a calibration."""
 
 
+@public
 class NothingToCheckError(InputError):
     """No statement of a manuscript got a verdict. Its `report` has a row for each, with why."""
 
@@ -60,6 +68,7 @@ class NeedsAnAuditError(InputError):
         return type(self), (self.cause,)
 
 
+@public
 class LimitError(MSSPError, ValueError):
     """The work asked for is past the limit."""
 
@@ -68,10 +77,12 @@ class OverrunError(LimitError):
     """The work was stopped by the clock or for its memory. A faster machine might finish it."""
 
 
+@public
 class PrecisionError(MSSPError, ArithmeticError):
     """The digits asked for could not be established."""
 
 
+@public
 class CrossCheckError(MSSPError):
     """A published formula and the value derived from the pEPPF differ."""
 

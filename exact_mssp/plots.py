@@ -17,6 +17,7 @@ import sympy
 from exact_mssp.components.parameters import Domain, read_number
 from exact_mssp.errors import InputError
 from exact_mssp.ewens.survival import SurvivalPredictive
+from exact_mssp.files.writing import write_whole
 from exact_mssp.models import catalogue
 from exact_mssp.models.additive import Additive
 from exact_mssp.models.dirichlet_multinomial import DM
@@ -25,9 +26,8 @@ from exact_mssp.models.pitman_yor import DP
 from exact_mssp.models.process import Process, read_process
 from exact_mssp.partitions.counts import is_list, read_count, read_sizes, sizes_text
 from exact_mssp.printing.expressions import to_latex
-from exact_mssp.progress import track
+from exact_mssp.running.progress import track
 from exact_mssp.solving.evaluation import require_numeric
-from exact_mssp.writing import write_whole
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

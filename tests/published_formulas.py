@@ -10,7 +10,7 @@ import sympy
 
 import exact_mssp as em
 from exact_mssp.syntax import equation
-from exact_mssp.syntax.binding import Binding
+from exact_mssp.syntax.binding import NameCheck
 from exact_mssp.syntax.formula import Passage, read_name
 from exact_mssp.syntax.statement import first_problem
 
@@ -53,7 +53,7 @@ def names_of(case):
 
 
 def read_equation(text, symbols, arrays=None, where=()):
-    binding = Binding(symbols, arrays)
+    binding = NameCheck(symbols, arrays)
     statement = equation.read_equation(Passage.of(text), binding, [*map(Passage.of, where)])
     if problem := first_problem(statement):
         raise problem

@@ -10,8 +10,9 @@ from flint import arb, ctx, fmpz_poly
 from exact_mssp.arithmetic.enclosure import Known, constant_at, enclose
 from exact_mssp.arithmetic.growth import Corner, majorant
 from exact_mssp.arithmetic.safe_expressions import Costly, Special
-from exact_mssp.budget import capped, require
 from exact_mssp.errors import PrecisionError
+from exact_mssp.running.budget import capped, require
+from exact_mssp.stored.naming import stored
 
 _STEPS_PER_TERM = 3
 
@@ -50,6 +51,7 @@ def _has_one_sign(base: sympy.Expr, symbol: sympy.Symbol) -> bool:
     return not base.has(symbol) or all(c > 0 for c in base.as_coefficients_dict().values())
 
 
+@stored
 class DiscreteMean(Costly, Special):
     """E f(start + N), where N has the law `panjer(a, b)` and 0 <= b < 1.
 

@@ -14,8 +14,8 @@ from exact_mssp.arithmetic.functions import FUNCTIONS, integer_power
 from exact_mssp.arithmetic.growth import Constant
 from exact_mssp.arithmetic.quadrature import enclose_integral
 from exact_mssp.arithmetic.rounding import read_digits, refine, rounded
-from exact_mssp.budget import capped, require, reuse_key, within_budget
 from exact_mssp.errors import InputError, PrecisionError
+from exact_mssp.running.budget import capped, require, reuse_key, within_budget
 
 Known = dict[Any, arb]
 

@@ -10,7 +10,7 @@ from sympy.core.function import AppliedUndef
 from exact_mssp.arithmetic.enclosure import decimal_of, enclose
 from exact_mssp.arithmetic.float_functions import call_in_code, stored_mpmath_function
 from exact_mssp.arithmetic.rounding import TooWideError, refine
-from exact_mssp.budget import within_budget
+from exact_mssp.running.budget import within_budget
 
 
 # To order the terms of a sum for printing, SymPy evaluates each number in each term.

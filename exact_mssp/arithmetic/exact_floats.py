@@ -13,11 +13,13 @@ from sympy.functions.combinatorial.factorials import CombinatorialFunction
 
 from exact_mssp.arithmetic.evaluated import Lambdified, as_decimals, evaluate_for_sympy
 from exact_mssp.errors import PrecisionError
+from exact_mssp.stored.naming import stored
 
 _KINDS = (sympy.Add, sympy.Mul, sympy.Pow, sympy.Sum, sympy.Product)
 _LONGEST_MULTIPLIED_OUT = 100
 
 
+@stored
 def exact_under_floats(formula: Any, has_had_a_float: bool = False) -> Any:
     """Return the formula, made to stay right when floats are put into it.
 

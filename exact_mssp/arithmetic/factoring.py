@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from flint import fmpq, fmpq_mpoly, fmpq_poly
 
-from exact_mssp.budget import spend
+from exact_mssp.running.budget import spend
 
 Factors = list[tuple[fmpq_mpoly, int]]
 

@@ -13,7 +13,7 @@ from typing import Any, Generic, Protocol, TypeVar, cast
 import sympy
 
 from exact_mssp.arithmetic.enclosure import to_digits
-from exact_mssp.budget import capped, require
+from exact_mssp.running.budget import capped, require
 
 T = TypeVar("T", bound="Number")
 Key = TypeVar("Key", bound=Hashable)

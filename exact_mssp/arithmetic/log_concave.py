@@ -5,7 +5,7 @@ from typing import Any
 
 from flint import acb, arb, ctx
 
-from exact_mssp.watchdog import calling_back
+from exact_mssp.running.watchdog import calling_back
 
 # It takes a real or a complex ball. Where the integrand is not analytic, it must not be finite.
 Analytic = Callable[[Any], Any]

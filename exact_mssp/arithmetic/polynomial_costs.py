@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 import sympy
 from flint import fmpq_mpoly
 
-from exact_mssp.budget import capped, require, spend
+from exact_mssp.running.budget import capped, require, spend
 
 _STEPS_PER_TERM, _BITS_PER_STEP = 0.05, 300
 # Besides its digits, a long coefficient takes a pointer, a header and the allocator's own words.

@@ -16,11 +16,11 @@ from flint import acb, arb, ctx
 from exact_mssp.arithmetic.growth import Constant, Corner, majorant
 from exact_mssp.arithmetic.integrands import compile_integrand
 from exact_mssp.arithmetic.precision import working_precision
-from exact_mssp.budget import require, spend
 from exact_mssp.errors import PrecisionError
-from exact_mssp.watchdog import calling_back
+from exact_mssp.running.budget import require, spend
+from exact_mssp.running.watchdog import calling_back
 
-Limits = Sequence[tuple[sympy.Symbol, sympy.Expr, sympy.Expr]]
+IntegrationRanges = Sequence[tuple[sympy.Symbol, sympy.Expr, sympy.Expr]]
 
 _ROUGH_BITS = 8
 _STEPS_PER_OPERATION = 1
@@ -181,7 +181,9 @@ def _with_own_letters(integral: sympy.Integral) -> sympy.Integral:
     return sympy.Integral(function, *limits)
 
 
-def corners(function: sympy.Expr, box: Limits) -> Iterator[tuple[Any, Any, dict[Any, Any]]]:
+def corners(
+    function: sympy.Expr, box: IntegrationRanges
+) -> Iterator[tuple[Any, Any, dict[Any, Any]]]:
     """For each piece of a box: the function in the variables y, the Jacobian, and each y's end."""
     for choice in itertools.product(*(_ends_of(*limit) for limit in box)):
         formula = function.xreplace({limit[0]: at for limit, (_, at, _, _) in zip(box, choice)})
@@ -192,7 +194,9 @@ def corners(function: sympy.Expr, box: Limits) -> Iterator[tuple[Any, Any, dict[
         yield formula, slope, {y: end for y, _, _, end in choice}
 
 
-def _flattened(function: sympy.Expr, limits: Limits) -> Iterator[tuple[sympy.Expr, Limits]]:
+def _flattened(
+    function: sympy.Expr, limits: IntegrationRanges
+) -> Iterator[tuple[sympy.Expr, IntegrationRanges]]:
     """Terms with no inner integral that depends on the outer variables; innermost limits first."""
     variables = {limit[0] for limit in limits}
 
@@ -222,7 +226,9 @@ def _flattened(function: sympy.Expr, limits: Limits) -> Iterator[tuple[sympy.Exp
         yield from _flattened(rest, limits)
 
 
-def _on_a_box(function: sympy.Expr, limits: Limits) -> tuple[sympy.Expr, Limits]:
+def _on_a_box(
+    function: sympy.Expr, limits: IntegrationRanges
+) -> tuple[sympy.Expr, IntegrationRanges]:
     """With limits that are numbers in ascending order."""
     box = []
     for x, lower, upper in limits:

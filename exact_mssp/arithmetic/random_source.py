@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from flint import arb, fmpq
 
 from exact_mssp.arithmetic.rounding import TooWideError
-from exact_mssp.budget import capped, require
 from exact_mssp.errors import InputError
+from exact_mssp.running.budget import capped, require
 
 _UNIFORM_BITS = 128
 

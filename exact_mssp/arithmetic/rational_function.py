@@ -15,7 +15,7 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 
 from exact_mssp.arithmetic.factoring import MOST_VARIABLES, factorise, is_wide
 from exact_mssp.arithmetic.polynomial_costs import count_product, count_sum
-from exact_mssp.budget import require
+from exact_mssp.running.budget import require
 
 Powers = dict[int, int]
 _WORTH_REMEMBERING = 20

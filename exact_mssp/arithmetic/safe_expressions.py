@@ -10,6 +10,7 @@ from sympy.printing.pretty.stringpict import prettyForm
 from exact_mssp.arithmetic.enclosure import Known, enclose
 from exact_mssp.arithmetic.evaluated import Lambdified, as_decimals, evaluate_for_sympy
 from exact_mssp.arithmetic.exact_floats import exact_under_floats
+from exact_mssp.stored.naming import stored
 
 # A sum with coefficients and powers this small loses only a few digits.
 _HARMLESS_SIZE, _HARMLESS_POWER = 1000, 4
@@ -77,6 +78,7 @@ class Special(_Enclosed, sympy.Function):
         return -1
 
 
+@stored
 class AsWritten(Costly, Special):
     """A formula that exact arithmetic takes as one value, and does not multiply out."""
 
@@ -124,6 +126,7 @@ def guarded_by_its_parts(
     return total if is_harmless else exact_under_floats(total)
 
 
+@stored
 class CancellingSum(_Enclosed, sympy.Expr):
     """A sum whose terms may cancel in more digits than a float has, or SymPy makes up for.
 
@@ -195,6 +198,7 @@ class CancellingSum(_Enclosed, sympy.Expr):
     _eval_expand_basic = _eval_simplify = doit
 
 
+@stored
 class Quadrature(_Lambdified, Costly, sympy.Integral):
     """A definite integral that `sympy.N` evaluates with a rigorous bound."""
 

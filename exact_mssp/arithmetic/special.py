@@ -15,11 +15,13 @@ from exact_mssp.arithmetic.enclosure import Known, enclose
 from exact_mssp.arithmetic.rationals import to_fmpq
 from exact_mssp.arithmetic.safe_expressions import Special
 from exact_mssp.errors import PrecisionError
+from exact_mssp.stored.naming import stored
 
 _MOST_TERMS = 2_000_000
 _LARGEST_WRITTEN_OUT = 100
 
 
+@stored
 class LargeGamma(Special):
     """Gamma(x), kept as it is for an x whose factorial would have very many digits."""
 
@@ -37,6 +39,7 @@ class LargeGamma(Special):
         return enclose(self.args[0], known).gamma()
 
 
+@stored
 class LargePower(Special):
     """base^exponent, kept likewise."""
 
@@ -52,6 +55,7 @@ class LargePower(Special):
         return enclose(self.args[0], known) ** enclose(self.args[1], known)
 
 
+@stored
 class UpperGamma(Special):
     """Gamma(s, x), the integral of t^(s-1) exp(-t) from x to infinity."""
 
@@ -96,6 +100,7 @@ class UpperGamma(Special):
         return rf"\Gamma\left({', '.join(map(printer._print, self.args))}\right){power}"
 
 
+@stored
 class Hypergeometric(Special):
     """pFq(a_1, ..., a_p; b_1, ..., b_q; x), with arguments (p, a_1, ..., b_q, x)."""
 

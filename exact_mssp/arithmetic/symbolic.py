@@ -14,7 +14,7 @@ from exact_mssp.arithmetic.polynomial_costs import count_readout, require_polyno
 from exact_mssp.arithmetic.rational_function import RationalFunction, Ring
 from exact_mssp.arithmetic.rationals import Rationals, from_fmpq, to_fmpq
 from exact_mssp.arithmetic.safe_expressions import CancellingSum, guarded, guarded_by_its_parts
-from exact_mssp.budget import capped, require
+from exact_mssp.running.budget import capped, require
 
 # SymPy takes this long to build one term of a polynomial.
 _STEPS_PER_TERM = 20

@@ -14,7 +14,7 @@ from flint import arb, ctx
 _HEIGHTS_TRIED = 40
 
 
-class Rule(NamedTuple):
+class TrapezoidRule(NamedTuple):
     """The integral is step x the sum of f at the multiples of the step, times `correction`."""
 
     step: arb
@@ -35,7 +35,7 @@ def wanted_bits() -> int:
     return max(ctx.prec - 52, ctx.prec // 3)
 
 
-def trapezoid_rule(growth: Callable[[arb], arb], strip: float, bits: float) -> Rule:
+def trapezoid_rule(growth: Callable[[arb], arb], strip: float, bits: float) -> TrapezoidRule:
     """The longest step that gives these bits, for `growth(height)` at heights below `strip`."""
 
     def step_for(height: float) -> float:
@@ -44,7 +44,7 @@ def trapezoid_rule(growth: Callable[[arb], arb], strip: float, bits: float) -> R
     height = max((strip * i / _HEIGHTS_TRIED for i in range(1, _HEIGHTS_TRIED)), key=step_for)
     step = arb(step_for(height))
     error = 2 * growth(arb(height)) / (2 * arb.pi() * height / step).expm1()
-    return Rule(step, 1 / arb(1, error.abs_upper()))
+    return TrapezoidRule(step, 1 / arb(1, error.abs_upper()))
 
 
 def logistic_growth(power: arb | int) -> Callable[[arb], arb]:

@@ -27,7 +27,7 @@ _NAMES = ("Gamma(n)", "n", "log(n)", "log(log(n))", "(unbounded)")
 _MOST_TERMS = 400
 _BOUNDED = Abbreviation("O(1)")
 
-Order = tuple[Expr, ...]
+GrowthOrder = tuple[Expr, ...]
 
 
 class UnknownGrowthError(Exception):
@@ -45,7 +45,7 @@ class Leading(NamedTuple):
     """
 
     coefficient: Expr
-    order: Order
+    order: GrowthOrder
 
     @property
     def is_a_bound(self) -> bool:
@@ -108,7 +108,7 @@ class Asymptotics:
             parts = [*map(self._largest_term, polynomial.args)]
             order = tuple(map(sympy.Add, *(part.order for part in parts)))
             return Leading(sympy.Mul(*(part.coefficient for part in parts)), order)
-        terms: dict[Order, Expr] = {}
+        terms: dict[GrowthOrder, Expr] = {}
         for term in sympy.Add.make_args(sympy.expand(polynomial, power_base=False, log=False)):
             coefficient, rest = term.as_independent(*SCALES, as_Add=False)
             powers = sympy.powsimp(rest).as_powers_dict()
@@ -123,7 +123,7 @@ class Asymptotics:
                 return Leading(coefficient, order)
         return largest
 
-    def _highest(self, orders: list[Order]) -> Order:
+    def _highest(self, orders: list[GrowthOrder]) -> GrowthOrder:
         """The lower ones need not be comparable, as n^(2s - 1) and 1 are not."""
         for one in orders:
             gaps = (tuple(a - b for a, b in zip(one, other)) for other in orders)

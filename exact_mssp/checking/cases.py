@@ -10,7 +10,6 @@ from typing import Any
 
 import sympy
 
-from exact_mssp.budget import require
 from exact_mssp.checking.comparison import compare, value_at
 from exact_mssp.checking.identity import proved_sign
 from exact_mssp.checking.verdict import Verdict, weakest
@@ -25,6 +24,7 @@ from exact_mssp.partitions.counts import (
     read_matrix,
     with_observation,
 )
+from exact_mssp.running.budget import require
 from exact_mssp.statements.space import Space
 from exact_mssp.syntax.values import read_value
 

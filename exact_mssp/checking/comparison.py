@@ -21,7 +21,7 @@ from exact_mssp.checking.recognition import with_known_functions
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.errors import LimitError, PrecisionError
 from exact_mssp.printing.expressions import to_text
-from exact_mssp.progress import track
+from exact_mssp.running.progress import track
 from exact_mssp.statements.series import DivergenceError, Series
 from exact_mssp.statements.space import Point, Space
 from exact_mssp.terms.rewriting import is_too_large, without_gamma_ratios

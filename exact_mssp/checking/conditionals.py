@@ -12,9 +12,9 @@ from exact_mssp.arithmetic.precision import working_precision
 from exact_mssp.arithmetic.rounding import rounded
 from exact_mssp.checking.stages import NoCaseError
 from exact_mssp.checking.verdict import Verdict
-from exact_mssp.statements.joint.cases import Case, Cases
+from exact_mssp.statements.joint.cases import JointCase, JointCases
 from exact_mssp.statements.joint.conditional import STICKS, ChanceOfTheLabels, Conditional, Density
-from exact_mssp.statements.joint.evaluation import NoValueError, Point
+from exact_mssp.statements.joint.evaluation import LazyPoint, NoValueError
 from exact_mssp.statements.joint.states import COUNTS, TABLES
 from exact_mssp.statements.joint.weights import PitmanYor
 
@@ -25,8 +25,8 @@ _VALUES_OF_A_VARIABLE, _MOST_POINTS_TRIED = 3, 20
 class _Value(NamedTuple):
     truth: arb
     stated: arb
-    case: Case
-    point: Point
+    case: JointCase
+    point: LazyPoint
 
 
 def judge_conditional(conditional: Conditional) -> Verdict:
@@ -48,7 +48,7 @@ def judge_conditional(conditional: Conditional) -> Verdict:
 
 class _Test:
     def __init__(self, conditional: Conditional) -> None:
-        self._conditional, self._cases = conditional, Cases(conditional)
+        self._conditional, self._cases = conditional, JointCases(conditional)
 
     def comparisons(self) -> Iterator[list[_Value]]:
         """Yield values that differ only in what the conditional is the law of."""
@@ -64,11 +64,11 @@ class _Test:
                 if values := [x for x in (self._value(*trial) for trial in trials) if x]:
                     yield values
 
-    def _a_point(self, case: Case, seed: int) -> Point | None:
-        points = (Point(seed * _MOST_POINTS_TRIED + i) for i in range(_MOST_POINTS_TRIED))
+    def _a_point(self, case: JointCase, seed: int) -> LazyPoint | None:
+        points = (LazyPoint(seed * _MOST_POINTS_TRIED + i) for i in range(_MOST_POINTS_TRIED))
         return next((point for point in points if self._is_in_the_domain(case, point)), None)
 
-    def _is_in_the_domain(self, case: Case, point: Point) -> bool:
+    def _is_in_the_domain(self, case: JointCase, point: LazyPoint) -> bool:
         law, place = self._conditional.law, self._cases.place(case.states[0], point)
         levels = [x for x in (law.top, law.groups) if isinstance(x, PitmanYor)]
         gaps = [x for own in levels for x in (1 - own.discount, own.concentration + own.discount)]
@@ -80,7 +80,7 @@ class _Test:
             return False
         return is_in_range and all(place.value(gap, {}) > 0 for gap in gaps)
 
-    def _trials(self, case: Case, point: Point) -> Iterator[tuple[Case, Point]]:
+    def _trials(self, case: JointCase, point: LazyPoint) -> Iterator[tuple[JointCase, LazyPoint]]:
         conditional = self._conditional
         if (outcome := conditional.outcome) is not None:
             last = self._cases.place(case.states[0], point).whole(
@@ -91,19 +91,19 @@ class _Test:
         elif isinstance(conditional.truth, Density):
             keys = self._cases.keys_of_the_variable(case)
             for turn in range(1, _VALUES_OF_A_VARIABLE + 1):
-                other = Point(-point.seed * turn - turn)
+                other = LazyPoint(-point.seed * turn - turn)
                 place = self._cases.place(case.states[0], other)
                 if keys[0][0] == STICKS:
                     own = {key: other.value(key, "unit") for key in keys}
                 else:
                     place.value(conditional.truth.variable, case.indices)
                     own = {key: other.values[key] for key in keys}
-                if self._is_in_the_domain(case, moved := Point(point.seed, own)):
+                if self._is_in_the_domain(case, moved := LazyPoint(point.seed, own)):
                     yield case, moved
         else:
             yield case, point
 
-    def _value(self, case: Case, point: Point) -> _Value | None:
+    def _value(self, case: JointCase, point: LazyPoint) -> _Value | None:
         """Return None where the conditional does not apply, or has no value."""
         place = self._cases.place(case.states[0], point)
         try:
@@ -132,7 +132,7 @@ class _Test:
         shown = [_shown(stated), _shown(truth)]
         return [Verdict("refuted", about, None, self._witness(value), *shown)]
 
-    def _state_of(self, case: Case) -> str:
+    def _state_of(self, case: JointCase) -> str:
         conditional = self._conditional
         names = [x for x in (COUNTS, TABLES) if conditional.visible(x)]
         rows = {x: ";".join(",".join(map(str, y)) for y in case.states[0].array(x)) for x in names}

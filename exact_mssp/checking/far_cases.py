@@ -15,7 +15,6 @@ from flint import arb
 from exact_mssp.arithmetic.enclosure import Known, enclose, whole_number
 from exact_mssp.arithmetic.precision import working_precision
 from exact_mssp.arithmetic.rounding import TooWideError, rounded
-from exact_mssp.budget import attempt, current_limits, spend
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.errors import InputError, PrecisionError
 from exact_mssp.models.measure import GibbsType
@@ -23,6 +22,7 @@ from exact_mssp.models.process import Process
 from exact_mssp.models.ssp import is_opaque
 from exact_mssp.printing.expressions import to_text
 from exact_mssp.quantities.named import ask
+from exact_mssp.running.budget import attempt, current_limits, spend
 from exact_mssp.statements.claim import ANSWER, Claim
 from exact_mssp.statements.extent import Case, Detail, hook_counts
 from exact_mssp.statements.matching import in_quantities

@@ -14,7 +14,6 @@ from typing import Any
 import sympy
 
 from exact_mssp.arithmetic.safe_expressions import unguarded
-from exact_mssp.budget import attempt
 from exact_mssp.checking.identity import are_identical
 from exact_mssp.checking.trials import Trials
 from exact_mssp.errors import InputError
@@ -23,8 +22,9 @@ from exact_mssp.models.improper import Improper
 from exact_mssp.partitions.counts import Columns, unit_column
 from exact_mssp.printing.latex_fractions import Abbreviation
 from exact_mssp.proofs.written import Argument, Equalities, Fact, NoArgumentError
+from exact_mssp.running.budget import attempt
 from exact_mssp.statements.claim import ANSWER, Claim
-from exact_mssp.statements.definition import Definition
+from exact_mssp.statements.definition import ByDefinition
 from exact_mssp.statements.evaluation import Evaluation, ImpossibleError
 from exact_mssp.statements.extent import Case
 from exact_mssp.statements.wording import Spelling, in_latex, model_in_latex, sentence
@@ -64,7 +64,7 @@ def masses_of(claim: Claim) -> Sequence[sympy.Expr]:
     return [ANY_MASS, 1 - ANY_MASS] if is_named else claim.masses
 
 
-class _InSymbols(Definition):
+class _InSymbols(ByDefinition):
     """It gives the symbol of each chance in place of its value."""
 
     chance: Callable[[Columns], sympy.Expr]

@@ -37,7 +37,7 @@ _MOST_TOGETHER, _MOST_TRIED = 3, 600
 _MARGINS = [sympy.Rational(1, n) for n in (2, 4, 10, 100)]
 
 
-class Limit(NamedTuple):
+class ParameterLimit(NamedTuple):
     """Parameters that together tend to these values, or with `reached` take them.
 
     Both are written as in a formula, with "oo" for infinity. With no values, it holds always.
@@ -65,7 +65,7 @@ def _read(text: str, symbols: Symbols | None = None) -> sympy.Expr:
     return _INFINITIES[text] if text in _INFINITIES else parse_formula(text, symbols)
 
 
-class Limits:
+class LimitFinder:
     """Those of one process, for one column. `symbols` may add a user's own names."""
 
     def __init__(self, process: Process, column: str, symbols: Symbols | None = None) -> None:
@@ -76,7 +76,7 @@ class Limits:
             raise InputError("the correlation is undefined: a group has no ties, so no variance")
         self._ties = [unguarded(readable(tie)) for tie in ties]
 
-    def check(self, limits: Sequence[Limit]) -> Verdict:
+    def check(self, limits: Sequence[ParameterLimit]) -> Verdict:
         """That each is such a limit; or for an empty list, that there is none."""
         if not limits:
             return self._check_none()
@@ -86,14 +86,14 @@ class Limits:
             replace(verdict, reason="; ".join(v.reason for v in verdicts)) if verdict else verdict
         )
 
-    def find(self) -> list[Limit]:
+    def find(self) -> list[ParameterLimit]:
         """Those that take the fewest parameters to ends of their domains."""
         ends = list(self._ends())
         for count in range(_MOST_TOGETHER + 1):
             found = []
             for chosen in itertools.islice(itertools.combinations(ends, count), _MOST_TRIED):
                 values = {name: value for end in chosen for name, value in end.values.items()}
-                limit = Limit(values, all(end.reached for end in chosen))
+                limit = ParameterLimit(values, all(end.reached for end in chosen))
                 with contextlib.suppress(InputError):
                     ties = self._at(self._target(limit)) if len(values) == count else None
                     if ties and self._is_exact(ties, alike=True):
@@ -102,7 +102,7 @@ class Limits:
                 return found
         return []
 
-    def _ends(self) -> Iterator[Limit]:
+    def _ends(self) -> Iterator[ParameterLimit]:
         """A parameter that each group has goes to its end in both groups."""
         domains = {to_text(x): PROBABILITY for x in sympy.ordered(self._opaque())}
         for symbol, domain in self._space.domains.items():
@@ -111,13 +111,13 @@ class Limits:
             name = base if base not in self._symbols else f"{base}_j"
             domains.setdefault(name if is_of_groups else symbol.name, domain)
         for name, domain in domains.items():
-            yield Limit({name: to_text(domain.upper)}, domain.includes_upper)
+            yield ParameterLimit({name: to_text(domain.upper)}, domain.includes_upper)
             if domain.lower.free_symbols and not any(
                 x.name.endswith("_1") for x in domain.lower.free_symbols
             ):
-                yield Limit({name: to_text(domain.lower)})
+                yield ParameterLimit({name: to_text(domain.lower)})
             elif domain.lower.is_Rational:
-                yield Limit({name: to_text(domain.lower)}, domain.includes_lower)
+                yield ParameterLimit({name: to_text(domain.lower)}, domain.includes_lower)
 
     def _opaque(self) -> set[sympy.Expr]:
         return sympy.Tuple(*self._ties).atoms(AppliedUndef)
@@ -125,7 +125,7 @@ class Limits:
     def _is_of_both(self, base: str) -> bool:
         return f"{base}_j" in self._symbols and f"{base}_k" in self._symbols
 
-    def _target(self, limit: Limit) -> Point:
+    def _target(self, limit: ParameterLimit) -> Point:
         target: Point = {}
         named = {to_text(_read(name)): name for name in limit.values}
         for plain, name in named.items():
@@ -167,12 +167,12 @@ class Limits:
         gap = readable(across**2 - self._correlation * one * other)
         return gap == 0 and self._is_inside(one) and self._is_inside(other)
 
-    def _check_one(self, limit: Limit) -> Verdict:
+    def _check_one(self, limit: ParameterLimit) -> Verdict:
         target = self._target(limit)
         sides = {
             parameter: side
             for name, side in limit.sides
-            for parameter in self._target(Limit({name: limit.values[name]}))
+            for parameter in self._target(ParameterLimit({name: limit.values[name]}))
         }
         if reason := way_out(target, self._space.domains, sides):
             return Verdict("refuted", reason)

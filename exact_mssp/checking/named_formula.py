@@ -25,7 +25,7 @@ from exact_mssp.statements.claim import ANSWER, Claim
 from exact_mssp.statements.group_letters import caveat_on, listed_groups, placings, tries_only_some
 from exact_mssp.statements.questions import MOST_GROUPS, QuestionCases
 from exact_mssp.statements.space import Space
-from exact_mssp.syntax.binding import Binding
+from exact_mssp.syntax.binding import NameCheck
 from exact_mssp.syntax.choices import Choices, every_way
 from exact_mssp.syntax.equation import read_equation
 from exact_mssp.syntax.formula import Passage
@@ -99,7 +99,7 @@ class NamedFormula:
         self._conditions: tuple[Any, ...] = ()
 
     def vocabulary(self) -> Vocabulary:
-        return Binding(self.symbols, self._arrays).vocabulary
+        return NameCheck(self.symbols, self._arrays).vocabulary
 
     def of_value(self, formula: sympy.Expr, decimal_places: int | None) -> Verdict:
         verdict = judge(self._claim(formula, decimal_places), self._up_to)
@@ -109,7 +109,7 @@ class NamedFormula:
         self, passage: Passage, where: Sequence[Passage] = (), notes: Sequence[Definition] = ()
     ) -> Verdict:
         """`notes` are definitions that it may or may not use."""
-        binding = Binding(self.symbols, self._arrays)
+        binding = NameCheck(self.symbols, self._arrays)
         binding.vocabulary.definitions += notes
         statement = read_equation(passage, binding, where)
         display = Display([statement], binding.vocabulary)

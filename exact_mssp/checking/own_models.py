@@ -17,7 +17,6 @@ from typing import Any
 import sympy
 from flint import arb
 
-from exact_mssp import hooks
 from exact_mssp.arithmetic.balls import Balls
 from exact_mssp.arithmetic.precision import working_precision
 from exact_mssp.arithmetic.symbolic import Symbolic
@@ -43,6 +42,7 @@ from exact_mssp.partitions.counts import (
 from exact_mssp.printing.expressions import to_text
 from exact_mssp.solving.solver import Solver, Task
 from exact_mssp.statements.space import Space
+from exact_mssp.stored.naming import is_the_packages
 
 # Each step costs several values. So a larger sample is checked in its last step, and the largest
 # so far all the way down from a part of it.
@@ -79,9 +79,6 @@ def checked(model: Any, task: Task | None, sizes: Sizes, solve: Callable[[], Any
         return answer(*arguments)
 
     return value
-
-
-hooks.checked.register(checked)
 
 
 class _Checks:
@@ -255,7 +252,7 @@ def _without_one(columns: Columns, group: int) -> Columns:
 def _check_is_not_overridden(model: Process) -> None:
     """The fast routes of a model such as DP would pass over a subclass's own definition."""
     kinds = type(model).__mro__
-    given = next(kind for kind in kinds if kind.__module__.startswith("exact_mssp."))
+    given = next(kind for kind in kinds if is_the_packages(kind))
     own = kinds[: kinds.index(given)]
     changed = [name for name in _DEFINITIONS if any(name in vars(kind) for kind in own)]
     if changed and not getattr(given, "__abstractmethods__", None):

@@ -10,16 +10,16 @@ from typing import Any
 import sympy
 from sympy import Expr
 
-from exact_mssp.budget import attempt, current_limits
 from exact_mssp.checking.identity import proved_sign
 from exact_mssp.errors import InputError
 from exact_mssp.formulas.blocks import with_linear_sums_done
-from exact_mssp.formulas.search import Search
+from exact_mssp.formulas.search import ProofSearch
 from exact_mssp.proofs.algebra import NoProofError
 from exact_mssp.proofs.forms import At
 from exact_mssp.proofs.workings import Identity, Workings
 from exact_mssp.proofs.written import Proof
 from exact_mssp.quantities.open_question import OpenQuestion, derived_formula
+from exact_mssp.running.budget import attempt, current_limits
 from exact_mssp.statements.claim import ANSWER, Claim
 from exact_mssp.statements.closed_forms import general_question
 from exact_mssp.statements.extent import Data
@@ -80,7 +80,7 @@ class Proving:
         self, question: OpenQuestion, formula: Expr, least_more: int
     ) -> Proof | None:
         claim = self._claim
-        search = Search(
+        search = ProofSearch(
             claim.process, question, self._sign_of, least_more, self._counted, claim.symbols
         )
         proof = search.proof(formula)
@@ -95,7 +95,9 @@ class Proving:
         sizes = {size: Entry("n", j) for j, size in enumerate(data.sizes, 1) if size.is_Symbol}
         formula = claim.formula.xreplace({data.species: SPECIES, GROUP_COUNT: GROUPS, **sizes})
         question = OpenQuestion.read(claim.process, "peppf", {})
-        search = Search(claim.process, question, self._sign_of, 0, self._counted, claim.symbols)
+        search = ProofSearch(
+            claim.process, question, self._sign_of, 0, self._counted, claim.symbols
+        )
         return (
             search.proof_of_a_summand(formula, PER_CELL) if data.latent else search.proof(formula)
         )

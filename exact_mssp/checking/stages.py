@@ -7,13 +7,13 @@ from dataclasses import replace
 import sympy
 
 from exact_mssp.arithmetic.safe_expressions import easy_digits
-from exact_mssp.budget import RefusedError, attempt, current_limits, refusing_past
 from exact_mssp.checking.far_cases import FarCases
 from exact_mssp.checking.proving import Proving
 from exact_mssp.checking.trials import DIGITS, STEPS_IN_DIGITS, Trials
 from exact_mssp.checking.verdict import Verdict, weakest
 from exact_mssp.errors import InputError
 from exact_mssp.models.ssp import is_opaque
+from exact_mssp.running.budget import RefusedError, attempt, current_limits, refusing_past
 from exact_mssp.statements.claim import Claim
 from exact_mssp.statements.extent import Case
 from exact_mssp.statements.space import Point

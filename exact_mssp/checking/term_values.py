@@ -8,14 +8,13 @@ from pathlib import Path
 
 import sympy
 
-from exact_mssp import hooks
 from exact_mssp.arithmetic.symbolic import readable
-from exact_mssp.budget import within_budget
 from exact_mssp.checking.judge import judge, right_formula
 from exact_mssp.checking.trials import Trials
 from exact_mssp.errors import InputError
 from exact_mssp.meaning.readings import readings_of
 from exact_mssp.models.process import Process
+from exact_mssp.running.budget import within_budget
 from exact_mssp.statements.claim import Claim
 from exact_mssp.statements.evaluation import ImpossibleError
 from exact_mssp.statements.links import with_plain_letters
@@ -61,6 +60,3 @@ def _value(claim: Claim) -> sympy.Expr:
     if formula is None or not judge(replace(claim, formula=formula)):
         raise InputError("no formula in the sizes is known for this term; give them values")
     return with_plain_letters(formula)
-
-
-hooks.term_value.register(term_value)

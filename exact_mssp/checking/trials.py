@@ -21,7 +21,7 @@ from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import matrix_text
 from exact_mssp.printing.expressions import to_text
 from exact_mssp.statements.claim import ANSWER, Claim
-from exact_mssp.statements.definition import Definition
+from exact_mssp.statements.definition import ByDefinition
 from exact_mssp.statements.empty_columns import as_the_formula_numbers
 from exact_mssp.statements.evaluation import STEPS_BY_DEFINITION, Evaluation, ImpossibleError
 from exact_mssp.statements.extent import Case, Marked
@@ -68,14 +68,14 @@ class Trials:
     @memoized
     def _model_at(
         self, point: tuple[tuple[sympy.Expr, sympy.Expr], ...]
-    ) -> tuple[Process, Definition, Any]:
+    ) -> tuple[Process, ByDefinition, Any]:
         claim, values = self.claim, {symbol: to_fmpq(value) for symbol, value in point}
         own = {symbol for value in claim.symbols.values() for symbol in value.free_symbols}
         groups = max(len(extent.group_sizes) for extent in claim.extents)
         own &= set(claim.process.symbols(claim.process.group_count or groups or 4))
         model = claim.process.with_parameters({s.name: value for s, value in point if s in own})
         masses = [self._writer.value(mass, values, {}) for mass in claim.masses]
-        return model, Definition(model, self._writer, masses), masses
+        return model, ByDefinition(model, self._writer, masses), masses
 
     def refutation(self, case: Case, point: Point) -> Verdict | None:
         """A refutation, if this case gives one when some parameters have these values."""

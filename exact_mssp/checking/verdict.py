@@ -7,16 +7,18 @@ from typing import Any, Literal
 import sympy
 
 from exact_mssp.arithmetic.exact_floats import guarded_formula
-from exact_mssp.frozen import Value
 from exact_mssp.printing.expressions import escape_markdown, to_latex, to_text
 from exact_mssp.printing.sheet import Sheet
 from exact_mssp.proofs.written import Fact, Proof
 from exact_mssp.statements.links import with_plain_letters
+from exact_mssp.stored.frozen import Value
+from exact_mssp.stored.naming import public
 
 Status = Literal["proved", "holds", "agrees", "undecided", "refuted"]
 _WEAKEST_FIRST: list[Status] = ["refuted", "undecided", "agrees", "holds", "proved"]
 
 
+@public
 @dataclass(frozen=True, repr=False)
 class Verdict(Value):
     """`status` is one of the following, and `reason` says on what grounds.

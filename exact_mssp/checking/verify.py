@@ -11,7 +11,6 @@ from typing import Any
 
 import sympy
 
-from exact_mssp.budget import within_budget
 from exact_mssp.checking import vocabulary
 from exact_mssp.checking.named_formula import NamedFormula, for_every_group
 from exact_mssp.checking.statement import judge_readings
@@ -24,6 +23,7 @@ from exact_mssp.models.process import Process, read_process
 from exact_mssp.partitions.counts import read_count
 from exact_mssp.quantities.named import QUANTITIES
 from exact_mssp.quantities.open_question import OpenQuestion
+from exact_mssp.running.budget import within_budget
 from exact_mssp.syntax.formula import Passage, read_macros
 
 # Arithmetic leaves the last digits of a float in doubt.

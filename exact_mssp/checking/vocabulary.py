@@ -18,7 +18,7 @@ from exact_mssp.syntax.values import read_value
 from exact_mssp.terms import operations
 from exact_mssp.terms.discrete import Entry, Indicator
 from exact_mssp.terms.random import FREQUENCY, GROUPS
-from exact_mssp.terms.written import Cases, Comparison, Words
+from exact_mssp.terms.written import Cases, Relation, Words
 
 Symbols = dict[str, sympy.Expr]
 Arrays = dict[str, str]
@@ -121,7 +121,7 @@ def as_indicators(cases: Cases, place: Span) -> sympy.Expr:
     for row in cases.rows:
         conditions = [x for x in row.conditions if x != Words("otherwise", [])]
         if row.outcomes or not all(
-            isinstance(x, Comparison) and x.sign[0] in "=!<>" for x in conditions
+            isinstance(x, Relation) and x.sign[0] in "=!<>" for x in conditions
         ):
             raise place.error(
                 "for a quantity, cases have conditions in symbols; or leave out its name"

@@ -8,7 +8,7 @@ from exact_mssp.cli import options
 from exact_mssp.cli.options import flag, option
 from exact_mssp.cli.output import Report, notify, with_estimates
 from exact_mssp.cli.table_options import Table, with_optional_table
-from exact_mssp.writing import write_whole
+from exact_mssp.files.writing import write_whole
 
 _Workers = Annotated[int | None, option("N", "Processes to run in; by default one for each core.")]
 

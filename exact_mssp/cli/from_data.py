@@ -11,7 +11,7 @@ from exact_mssp.cli.options import flag, option
 from exact_mssp.cli.output import Report, notify, with_estimates
 from exact_mssp.cli.table_options import Table, with_table
 from exact_mssp.errors import unknown_name
-from exact_mssp.writing import check_writable, write_whole
+from exact_mssp.files.writing import check_writable, write_whole
 
 _CURVE_POINTS = 40
 

@@ -14,7 +14,6 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 import exact_mssp
-from exact_mssp.budget import within_budget
 from exact_mssp.cli import (
     computing,
     experiment,
@@ -31,10 +30,11 @@ from exact_mssp.cli.options import Limit, Memory, OutputFormat
 from exact_mssp.cli.output import ProgressBar, Report, notify
 from exact_mssp.cli.supervisor import is_lack_of_memory, supervised
 from exact_mssp.errors import CrossCheckError, MSSPError, PrecisionError
-from exact_mssp.progress import listener
-from exact_mssp.python_files import fault_in_a_users_file
-from exact_mssp.watchdog import on_system_memory
-from exact_mssp.writing import protecting_inputs
+from exact_mssp.files.python import fault_in_a_users_file
+from exact_mssp.files.writing import protecting_inputs
+from exact_mssp.running.budget import within_budget
+from exact_mssp.running.progress import listener
+from exact_mssp.running.watchdog import on_system_memory
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import exact_mssp as em
 from exact_mssp.errors import InputError, unknown_name
-from exact_mssp.python_files import names_in
+from exact_mssp.files.python import names_in
 
 
 def process_in_file(model: str) -> em.Process:

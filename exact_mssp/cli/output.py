@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 import typer
 
 import exact_mssp as em
-from exact_mssp.writing import stale_files, write_whole
+from exact_mssp.files.writing import stale_files, write_whole
 
 if TYPE_CHECKING:
     from exact_mssp.printing.sheet import Sheet

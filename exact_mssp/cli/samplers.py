@@ -123,8 +123,8 @@ def audit(
     plot: options.Plot = None,
 ) -> Report:
     """Test a sampler's draws against the exact law, or with --observations the exact posterior."""
-    from exact_mssp.inference.files.draws import read_draws
-    from exact_mssp.inference.files.traces import Layout
+    from exact_mssp.files.draws import read_draws
+    from exact_mssp.files.traces import Layout
     from exact_mssp.testing.forms.choice import form_of
 
     functions = _functions(sampler, step, start, labels)

@@ -18,9 +18,9 @@ from typing import Any
 
 import psutil
 
-from exact_mssp.watchdog import (
+from exact_mssp.running.watchdog import (
     SECONDS_PER_STEP,
-    Limits,
+    WorkLimits,
     on_system_memory,
     supervisor,
     system_memory_limit,
@@ -89,7 +89,7 @@ def is_lack_of_memory(error: Exception) -> bool:
 
 
 def _work(command: Callable[[], Any], current: _Computation) -> None:
-    def report(limits: Limits | None) -> None:
+    def report(limits: WorkLimits | None) -> None:
         current.number += 1
         current.steps, current.gigabytes = limits or (0, 0)
 
@@ -127,7 +127,7 @@ def _first_overrun(worker: Any, current: _Computation) -> str | None:
             is_full = mapped > allowed - _SPARE_BYTES
             if (looks_when_full := looks_when_full + 1 if is_full else 0) > _LOOKS_WHEN_FULL:
                 return on_system_memory("the command")
-            limits = Limits(current.steps, current.gigabytes)
+            limits = WorkLimits(current.steps, current.gigabytes)
             if current.number != number or not all(limits):
                 number, first_seconds, first_bytes = current.number, seconds, memory
             elif seconds - first_seconds > limits.steps * SECONDS_PER_STEP + _SECONDS_OF_GRACE:

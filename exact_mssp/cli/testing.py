@@ -7,7 +7,7 @@ import exact_mssp as em
 from exact_mssp.cli import options
 from exact_mssp.cli.options import flag, option, word
 from exact_mssp.cli.output import Report
-from exact_mssp.writing import write_whole
+from exact_mssp.files.writing import write_whole
 
 
 def vectors(

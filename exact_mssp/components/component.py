@@ -12,11 +12,11 @@ from typing import Any, ClassVar, TypeVar
 import sympy
 
 from exact_mssp.components.parameters import Domain, Parameter, free_symbols, read_number
-from exact_mssp.components.per_group import GroupFunction, PerGroup, Reader
+from exact_mssp.components.per_group import ArgumentReader, GroupFunction, PerGroup
 from exact_mssp.components.substitution import Substitution
 from exact_mssp.errors import InputError
-from exact_mssp.frozen import frozen
 from exact_mssp.printing.expressions import escape_latex, to_latex, to_text
+from exact_mssp.stored.frozen import frozen
 from exact_mssp.syntax.values import read_value
 
 Same = TypeVar("Same", bound="Component")
@@ -24,7 +24,7 @@ Same = TypeVar("Same", bound="Component")
 _DEFINED: dict[str, type[Component]] = {}
 
 
-def argument(read: Reader, default: Any = dataclasses.MISSING, **facts: Any) -> Any:
+def argument(read: ArgumentReader, default: Any = dataclasses.MISSING, **facts: Any) -> Any:
     """A field whose value is `read(given, name)`."""
     return dataclasses.field(default=default, metadata={"read": read, **facts})
 

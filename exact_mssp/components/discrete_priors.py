@@ -11,10 +11,11 @@ from sympy.functions.combinatorial.numbers import stirling
 from exact_mssp.arithmetic.discrete_mean import DiscreteMean, panjer, require_a_sum
 from exact_mssp.arithmetic.enclosure import enclose
 from exact_mssp.arithmetic.random_source import RandomSource, is_less
-from exact_mssp.budget import capped, require
 from exact_mssp.components.component import constant, parameter
 from exact_mssp.components.parameters import OPEN_UNIT, POSITIVE, WHOLE
 from exact_mssp.components.priors import Distribution
+from exact_mssp.running.budget import capped, require
+from exact_mssp.stored.naming import public
 
 _FAR = 1000
 _STEPS_PER_VALUE_PASSED = 3
@@ -86,6 +87,7 @@ class Discrete(Distribution):
             yield value, mass, (rest := rest - mass)
 
 
+@public
 @dataclass(frozen=True)
 class Poisson(Discrete):
     """P(start + j) = exp(-rate) rate^j / j!. The law is shifted to `start`, not cut off there.
@@ -101,6 +103,7 @@ class Poisson(Discrete):
         return self.rate, sympy.S.Zero
 
 
+@public
 @dataclass(frozen=True)
 class Geometric(Discrete):
     """P(start + j) = p (1 - p)^j, so by default the mean is 1 / p.
@@ -116,6 +119,7 @@ class Geometric(Discrete):
         return 1 - self.p, 1 - self.p
 
 
+@public
 @dataclass(frozen=True)
 class NegativeBinomial(Discrete):
     """P(start + j) = (size)_j / j! p^size (1 - p)^j, as R's dnbinom has it.

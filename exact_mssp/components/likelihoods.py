@@ -10,8 +10,10 @@ import sympy
 from exact_mssp.components.component import Component, constant
 from exact_mssp.components.parameters import POSITIVE, POSITIVE_INTEGER, REAL, read_number
 from exact_mssp.errors import InputError
+from exact_mssp.stored.naming import public
 
 
+@public
 @dataclass(frozen=True)
 class BetaBernoulli(Component):
     """(a)_s (b)_f / (a + b)_(s + f), for s ones and f zeros with a Beta(a, b) chance of a one.
@@ -31,6 +33,7 @@ class BetaBernoulli(Component):
         return above / sympy.rf(self.a + self.b, len(numbers))
 
 
+@public
 @dataclass(frozen=True, kw_only=True)
 class NormalInverseGamma(Component):
     """x ~ N(mu, v), with mu | v ~ N(mean, v / kappa) and 1 / v ~ Gamma(shape, rate).
@@ -56,6 +59,7 @@ class NormalInverseGamma(Component):
         return gammas * rates * sympy.sqrt(self.kappa / kappa) / (2 * sympy.pi) ** half
 
 
+@public
 @dataclass(frozen=True, kw_only=True)
 class NormalKnownVariance(Component):
     """x ~ N(mu, variance), with mu ~ N(mean, prior_variance), the conjugate prior.
@@ -80,6 +84,7 @@ class NormalKnownVariance(Component):
         return shrinkage * sympy.exp(-squares / (2 * self.variance)) / scale
 
 
+@public
 @dataclass(frozen=True, kw_only=True)
 class Categorical(Component):
     """prod (c)_(n_w) / (V c)_n, for n_w observations of word w, with V `categories` of words.

@@ -12,9 +12,11 @@ import sympy
 from exact_mssp.errors import InputError
 from exact_mssp.partitions.counts import is_list
 from exact_mssp.printing.expressions import to_text
+from exact_mssp.stored.naming import public
 from exact_mssp.syntax.values import read_value
 
 
+@public
 @dataclass(frozen=True)
 class Domain:
     """An interval. Its lower end may depend on another parameter, as in alpha > -sigma."""

@@ -11,11 +11,12 @@ import sympy
 
 from exact_mssp.components.substitution import Substitution
 from exact_mssp.errors import InputError
-from exact_mssp.frozen import Value
 from exact_mssp.partitions.counts import is_list, read_count
+from exact_mssp.stored.frozen import Value
+from exact_mssp.stored.naming import stored
 
 Item = TypeVar("Item")
-Reader = Callable[[Any, str], Any]
+ArgumentReader = Callable[[Any, str], Any]
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class GroupFunction:
     """A user's function of the group's number. Its result is read, and then changed."""
 
     function: Callable[[int], Any]
-    read: Reader
+    read: ArgumentReader
     name: str
     changes: tuple[Callable[[Any], Any], ...] = ()
 
@@ -34,6 +35,7 @@ class GroupFunction:
         return entry
 
 
+@stored
 @dataclass(frozen=True)
 class PerGroup(Value, Generic[Item]):
     """`listed` has entries by the group's number; `usual` serves all others, if there are any.
@@ -45,7 +47,7 @@ class PerGroup(Value, Generic[Item]):
     listed: Mapping[int, Item] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, given: Any, name: str, read: Reader) -> PerGroup[Any]:
+    def read(cls, given: Any, name: str, read: ArgumentReader) -> PerGroup[Any]:
         """One entry for all, a list, a function of the number, or a dict {2: ..., "j": ...}."""
         if isinstance(given, PerGroup):
             return given

@@ -26,6 +26,7 @@ from exact_mssp.components.parameters import (
 from exact_mssp.errors import InputError
 from exact_mssp.partitions.counts import is_list
 from exact_mssp.printing.expressions import to_text
+from exact_mssp.stored.naming import public
 
 _NEAR = sympy.Rational(1, 10**12)
 
@@ -60,7 +61,7 @@ class Distribution(Prior):
         """The integral or the sum that gives the mean of a function of x."""
 
 
-class Density(Distribution):
+class ContinuousPrior(Distribution):
     @abstractmethod
     def density(self, x: sympy.Symbol) -> sympy.Expr: ...
 
@@ -74,8 +75,9 @@ class Density(Distribution):
         return [self.lower + margin, self.upper - margin]
 
 
+@public
 @dataclass(frozen=True)
-class Gamma(Density):
+class Gamma(ContinuousPrior):
     """Density proportional to x^(shape - 1) exp(-rate x), so the mean is shape / rate.
 
     >>> em.process("DP", alpha=em.Gamma(1, 1)).tie_within(digits=6)
@@ -99,6 +101,7 @@ class Gamma(Density):
         return source.gamma(enclose(self.shape)) / enclose(self.rate)
 
 
+@public
 @dataclass(frozen=True)
 class Exponential(Gamma):
     """Density rate exp(-rate x), which is Gamma(1, rate).
@@ -110,8 +113,9 @@ class Exponential(Gamma):
     shape: ClassVar[sympy.Expr] = sympy.S.One  # type: ignore[misc]
 
 
+@public
 @dataclass(frozen=True)
-class LogNormal(Density):
+class LogNormal(ContinuousPrior):
     """exp(mu + sigma Z) for a standard normal Z, so sigma is a standard deviation.
 
     >>> em.process("DP", alpha=em.LogNormal(0, 1)).tie_within(digits=6)
@@ -134,8 +138,9 @@ class LogNormal(Density):
         return (enclose(self.mu) + enclose(self.sigma) * source.normal()).exp()
 
 
+@public
 @dataclass(frozen=True)
-class Beta(Density):
+class Beta(ContinuousPrior):
     """Density proportional to x^(a - 1) (1 - x)^(b - 1) on (0, 1).
 
     >>> em.process("PY", sigma=em.Beta(1, 3), alpha=1).tie_within()
@@ -160,8 +165,9 @@ class Beta(Density):
         return 1 / (1 + right / left)
 
 
+@public
 @dataclass(frozen=True)
-class Uniform(Density):
+class Uniform(ContinuousPrior):
     """Density 1 / (upper - lower) between the two.
 
     >>> em.process("+DP", epsilon=em.Uniform(0, 1), alpha_0=1).tie_across()
@@ -185,6 +191,7 @@ class Uniform(Density):
         return enclose(self.lower) + enclose(self.upper - self.lower) * source.uniform()
 
 
+@public
 @dataclass(frozen=True)
 class PointMass(Prior):
     """All mass at one value, as a part of a `Mixture`.
@@ -215,6 +222,7 @@ def _read_mixture(given: Any, name: str) -> list[tuple[sympy.Expr, Prior]]:
     return weighted
 
 
+@public
 @dataclass(frozen=True)
 class Mixture(Prior):
     """The sum of weight x prior over a list of pairs. A number stands for its point mass.

@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy
 
-from exact_mssp.frozen import Value
+from exact_mssp.stored.frozen import Value
 
 
 def group_number(name: str) -> int | None:

@@ -5,11 +5,11 @@ from typing import Any
 import sympy
 
 from exact_mssp.arithmetic.enclosure import in_digits
-from exact_mssp.budget import require
 from exact_mssp.errors import InputError
 from exact_mssp.ewens.inputs import discount_and_concentration, read_blocks
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import read_count
+from exact_mssp.running.budget import require
 
 
 def limit_moment(

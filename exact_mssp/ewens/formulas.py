@@ -8,15 +8,17 @@ from typing import Any, NamedTuple
 import sympy
 
 from exact_mssp.arithmetic.field import Field, T
-from exact_mssp.budget import require
 from exact_mssp.components.parameters import NON_NEGATIVE, Parameter
 from exact_mssp.ewens.inputs import discount_and_concentration, evaluate_formula
 from exact_mssp.models.pitman_yor import pitman_yor_weight
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.classes import multiplicity
 from exact_mssp.partitions.counts import Blocks, read_counts
+from exact_mssp.running.budget import require
+from exact_mssp.stored.naming import stored
 
 
+@stored
 class Transitions(NamedTuple):
     """The next observation joins block j, or opens a new block just before the j-th or last."""
 

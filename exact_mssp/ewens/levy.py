@@ -10,11 +10,11 @@ from exact_mssp.arithmetic.enclosure import in_digits
 from exact_mssp.arithmetic.safe_expressions import Quadrature
 from exact_mssp.arithmetic.signs import is_shown_positive
 from exact_mssp.arithmetic.symbolic import readable
-from exact_mssp.budget import require
 from exact_mssp.errors import InputError
 from exact_mssp.ewens.inputs import read_blocks
 from exact_mssp.partitions.counts import read_count
 from exact_mssp.printing.expressions import to_text
+from exact_mssp.running.budget import require
 from exact_mssp.syntax.values import read_value
 from exact_mssp.terms.names import with_variable
 from exact_mssp.terms.rewriting import without_gamma_ratios

@@ -11,16 +11,18 @@ import sympy
 from exact_mssp.arithmetic.enclosure import in_digits
 from exact_mssp.arithmetic.field import Field, T
 from exact_mssp.arithmetic.rounding import read_digits
-from exact_mssp.budget import require
 from exact_mssp.components.parameters import NON_NEGATIVE, POSITIVE, Parameter
 from exact_mssp.errors import InputError
 from exact_mssp.ewens.inputs import discount_and_concentration, evaluate_formula
-from exact_mssp.frozen import FrozenDict
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import is_list
 from exact_mssp.printing.sheet import Displayed, Sheet
+from exact_mssp.running.budget import require
+from exact_mssp.stored.frozen import FrozenDict
+from exact_mssp.stored.naming import stored
 
 
+@stored
 class Interval(NamedTuple):
     """The chance of a time between two, where it is exponential with this rate, cut to them."""
 
@@ -30,6 +32,7 @@ class Interval(NamedTuple):
     rate: sympy.Expr
 
 
+@stored
 @dataclass(frozen=True, repr=False)
 class SurvivalPredictive(Displayed):
     """The law of the next time. `atoms` is {time: mass}; it and `intervals` ascend in time."""

@@ -12,19 +12,21 @@ from typing import Any, NamedTuple
 import sympy
 
 from exact_mssp.arithmetic.field import T
-from exact_mssp.budget import capped
 from exact_mssp.errors import InputError
 from exact_mssp.ewens.inputs import discount_and_concentration, read_blocks
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import Sizes, read_count
 from exact_mssp.quantities.further import FurtherSample, evaluate_further
 from exact_mssp.quantities.species import CountLaw
+from exact_mssp.running.budget import capped
 from exact_mssp.solving.solver import Solver
+from exact_mssp.stored.naming import stored
 
 # The numbers of species seen more than l times, once, twice, ..., l times.
 _State = tuple[int, ...]
 
 
+@stored
 class _Sample(NamedTuple):
     frequency_counts: Counter[int]
     size: int
@@ -124,6 +126,7 @@ def frequency_count_law(
     return CountLaw.of(process, (sample.size + sample.more,), outcomes, digits)
 
 
+@stored
 def _frequency_count_outcomes(
     sample: _Sample, frequency: int, process: Any, sizes: Sizes, solver: Solver[T]
 ) -> dict[int, T]:

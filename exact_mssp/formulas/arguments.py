@@ -12,7 +12,7 @@ from sympy import Expr
 
 from exact_mssp.formulas.blocks import BLOCK_SIZE, as_sum_over_blocks, with_linear_sums_done
 from exact_mssp.formulas.measures import GibbsFormulas
-from exact_mssp.formulas.recurrences import COORDINATES, Argument, Recurrences
+from exact_mssp.formulas.recurrences import COORDINATES, Induction, Recurrences
 from exact_mssp.proofs.algebra import NoProofError
 from exact_mssp.proofs.forms import At
 from exact_mssp.proofs.workings import Identity
@@ -24,14 +24,14 @@ from exact_mssp.terms.random import GROUPS, SIZE, SPECIES
 
 
 @dataclass(frozen=True)
-class Arguments:
+class ProofMethods:
     """`least_more` is the least m."""
 
     model: Model
     question: OpenQuestion
     least_more: int
 
-    def for_formula(self, measure: GibbsFormulas, formula: Expr) -> Iterator[Argument]:
+    def for_formula(self, measure: GibbsFormulas, formula: Expr) -> Iterator[Induction]:
         question, general = self.question, self._general_question()
         if self._is_general():
             with contextlib.suppress(NoProofError):
@@ -52,7 +52,7 @@ class Arguments:
             if question.more and measure.model.discount != 0:
                 kinds.append(_ByAlternatingSums)
             for kind in kinds:
-                yield Argument(
+                yield Induction(
                     "it is the sum over the number of species, term by term",
                     "The formula is the sum over the number of species that defines the quantity.",
                     self._differences(formula, kind(measure.model).answer(question)),
@@ -60,7 +60,7 @@ class Arguments:
 
     def _by_recurrence(
         self, measure: GibbsFormulas, question: OpenQuestion, formula: Expr
-    ) -> Iterator[Argument]:
+    ) -> Iterator[Induction]:
         if (recurrence := QUANTITIES[question.name].recurrence) is None:
             return
         recurrences = Recurrences(measure, question, formula, self.least_more)

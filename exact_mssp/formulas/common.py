@@ -12,13 +12,13 @@ from sympy import Expr
 
 from exact_mssp.components.per_group import GroupFunction, PerGroup
 from exact_mssp.errors import InputError
-from exact_mssp.formulas.open_counts import COLUMN, GROUP, OpenCounts, Row
+from exact_mssp.formulas.open_counts import COLUMN, GROUP, OpenCounts, OpenRow
 from exact_mssp.formulas.open_sizes import OpenSizes
-from exact_mssp.loading import load_folder
 from exact_mssp.partitions.counts import read_group
 from exact_mssp.quantities.named import QUANTITIES
 from exact_mssp.quantities.open_question import OpenQuestion, formulas_of
 from exact_mssp.solving.evaluation import check_groups
+from exact_mssp.solving.loading import load_folder
 from exact_mssp.terms.discrete import Entry, Indicator
 from exact_mssp.terms.random import SIZE
 
@@ -71,13 +71,13 @@ class Formulas(ABC):
             raise InputError("the law of the shared species has a formula in n for two groups")
         return self.shared_law(self.sample(sizes), count)
 
-    def counts(self, rows: Sequence[Row], has_any_groups: bool = False) -> OpenCounts:
+    def counts(self, rows: Sequence[OpenRow], has_any_groups: bool = False) -> OpenCounts:
         return OpenCounts(rows, self._letters(), self.of_part, has_any_groups)
 
     def eppf(self, question: OpenQuestion) -> Expr:
         if read_group(question.arguments["group"]) != 0:
             raise self.refusal(question)
-        return self.peppf(self.counts([Row(Entry("n", COLUMN), SIZE)]))
+        return self.peppf(self.counts([OpenRow(Entry("n", COLUMN), SIZE)]))
 
     def peppf_of_groups(self, groups: int | None) -> Expr:
         """As it is shown to users."""
@@ -87,12 +87,12 @@ class Formulas(ABC):
         """With no number, of J groups, which must all follow one pattern."""
         check_groups(self.model, groups or 2)
         if groups:
-            return self.peppf(self.counts([Row.of_array("n", j) for j in range(1, groups + 1)]))
+            return self.peppf(self.counts([OpenRow.of_array("n", j) for j in range(1, groups + 1)]))
         for part in self.model.all_parts():
             for entries in (x for x in part.arguments().values() if isinstance(x, PerGroup)):
                 if entries.listed or isinstance(entries.usual, GroupFunction):
                     raise InputError("its groups differ, so a formula needs their number")
-        return self.peppf(self.counts([Row.of_array("n", GROUP)], has_any_groups=True))
+        return self.peppf(self.counts([OpenRow.of_array("n", GROUP)], has_any_groups=True))
 
     def answer(self, question: OpenQuestion) -> Expr:
         load_folder("formulas")

@@ -9,15 +9,15 @@ from sympy import Expr
 from exact_mssp.formulas.common import Formulas, two_origins
 from exact_mssp.formulas.in_sizes import total
 from exact_mssp.formulas.open_counts import OpenCounts
-from exact_mssp.formulas.open_sizes import Draw, OpenSizes
+from exact_mssp.formulas.open_sizes import OpenSizes, PartAndSample
 from exact_mssp.quantities.construction import Construction
 from exact_mssp.quantities.open_question import formulas_of
 from exact_mssp.terms.discrete import Indicator
 
-Law = Callable[[Expr], Expr]
+ChanceOfCount = Callable[[Expr], Expr]
 
 
-def _convolution(laws: Sequence[Law], count: Expr, least: int) -> Expr:
+def _convolution(laws: Sequence[ChanceOfCount], count: Expr, least: int) -> Expr:
     """The law of a total of independent counts, each at least `least`."""
     first, *others = laws
     if not others:
@@ -34,7 +34,7 @@ class ConstructionFormulas(Formulas):
         return self.model.rule(sample)
 
     def law(self, sample: OpenSizes, count: Expr) -> Expr:
-        def of_draws(draws: list[Draw]) -> Expr:
+        def of_draws(draws: list[PartAndSample]) -> Expr:
             laws = [functools.partial(each.formulas.law, each.sample) for each in draws]
             return _convolution(laws, count, int(not any(x.sample.may_be_empty for x in draws)))
 
@@ -46,7 +46,7 @@ class ConstructionFormulas(Formulas):
         )
 
     def shared_law(self, sample: OpenSizes, count: Expr) -> Expr:
-        def of_draws(draws: list[Draw]) -> Expr:
+        def of_draws(draws: list[PartAndSample]) -> Expr:
             mixed = [x for x in draws if all(two_origins(x.sample.merged().groups[0].by_origin))]
             laws = [functools.partial(each.formulas.shared_law, each.sample) for each in mixed]
             return _convolution(laws, count, 0) if laws else Indicator(sympy.Eq(count, 0))

@@ -17,17 +17,17 @@ from exact_mssp.models.process import Process
 from exact_mssp.partitions.labels import label_blocks
 from exact_mssp.quantities.construction import Latent
 
-Words = list[str | sympy.Expr]
+WordsAndFormulas = list[str | sympy.Expr]
 
 
 @functools.singledispatch
-def definition_of(model: Process) -> Words:
+def definition_of(model: Process) -> WordsAndFormulas:
     """Return how a construction is made of its parts; or nothing, for any other model."""
     return []
 
 
 @definition_of.register
-def _of_a_hierarchy(model: Hierarchical) -> Words:
+def _of_a_hierarchy(model: Hierarchical) -> WordsAndFormulas:
     return [
         "Each group seats its observations at tables, independently, by the EPPF of its own "
         "measure. The base takes the tables for its observations, and partitions them into "
@@ -36,7 +36,7 @@ def _of_a_hierarchy(model: Hierarchical) -> Words:
 
 
 @definition_of.register
-def _of_clustered_groups(model: Nested) -> Words:
+def _of_clustered_groups(model: Nested) -> WordsAndFormulas:
     return [
         "The selector partitions the groups into clusters. The groups of a cluster share one "
         "measure, so they pool their observations, and the clusters are the inner process's "
@@ -46,7 +46,7 @@ def _of_clustered_groups(model: Nested) -> Words:
 
 
 @definition_of.register
-def _of_a_sum(model: Additive) -> Words:
+def _of_a_sum(model: Additive) -> WordsAndFormulas:
     weights = [*dict.fromkeys(model.weights[j] for j in range(min(model.group_count or 2, 2)))]
     chances = [" in group 1, and ", weights[1], " in group 2"] if weights[1:] else []
     return [
@@ -58,12 +58,12 @@ def _of_a_sum(model: Additive) -> Words:
 
 
 @definition_of.register
-def _of_independent_groups(model: Independent) -> Words:
+def _of_independent_groups(model: Independent) -> WordsAndFormulas:
     return ["The groups have independent measures, with no species in common."]
 
 
 @definition_of.register
-def _of_a_diffuse_part(model: Improper) -> Words:
+def _of_a_diffuse_part(model: Improper) -> WordsAndFormulas:
     return [
         *("With chance ", model.diffuse, " an observation is a species that never recurs. "),
         "Otherwise it comes from the process.",

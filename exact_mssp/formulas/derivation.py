@@ -16,7 +16,7 @@ from exact_mssp.arithmetic.safe_expressions import unguarded
 from exact_mssp.arithmetic.symbolic import readable
 from exact_mssp.arithmetic.unexpanded import Unexpanded
 from exact_mssp.errors import InputError
-from exact_mssp.formulas.definitions import Words, case_in_words, definition_of
+from exact_mssp.formulas.definitions import WordsAndFormulas, case_in_words, definition_of
 from exact_mssp.models.any_process import AnyProcess
 from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.process import Process
@@ -37,14 +37,14 @@ from exact_mssp.partitions.counts import (
 from exact_mssp.printing.latex_fractions import Abbreviation
 from exact_mssp.proofs.written import Argument, Equalities, Fact, NoArgumentError
 from exact_mssp.quantities.construction import Augmented
-from exact_mssp.quantities.latent_states import Counts
+from exact_mssp.quantities.latent_states import CountedSample
 from exact_mssp.quantities.open_question import OpenQuestion, derived_formula
 from exact_mssp.terms.names import FREE_CHANCE
 from exact_mssp.terms.random import BLOCK, SPECIES
 
 Rows = Sequence[Sequence[int]]
 # The words for a case, and its chance.
-Case = tuple[str, sympy.Expr]
+LatentCase = tuple[str, sympy.Expr]
 
 _MOST_STEPS, _MOST_OBSERVATIONS = 80, 8
 _NOTATION = (
@@ -110,7 +110,7 @@ class Derivation:
 
     def _definition(self, model: Process, label: str) -> Iterator[Fact]:
         letter, name = Abbreviation(_letter(label)), self._name_of(model)
-        words: Words = (
+        words: WordsAndFormulas = (
             ["Write ", letter, " for the chances under ", name]
             if label
             else ["The model is ", name]
@@ -134,7 +134,7 @@ class Derivation:
         parts: Any = _Parts(self, model, label)
         if isinstance(model, Augmented):
             value = self._add_up(
-                symbol, [*_latent_cases(model, Counts(columns, sizes, parts))], value
+                symbol, [*_latent_cases(model, CountedSample(columns, sizes, parts))], value
             )
         elif (split := getattr(model, "endless_split", None)) is not None:
             self._by_the_first_stick(symbol, model, label, split, columns, value)
@@ -146,7 +146,9 @@ class Derivation:
             self._from_a_formula(symbol, model, columns, value)
         self.values[symbol] = value
 
-    def _add_up(self, symbol: sympy.Expr, cases: Sequence[Case], value: sympy.Expr) -> sympy.Expr:
+    def _add_up(
+        self, symbol: sympy.Expr, cases: Sequence[LatentCase], value: sympy.Expr
+    ) -> sympy.Expr:
         """Return the value, or the sum of the cases if that is shorter."""
         self.has_an_argument = True
         if len(cases) == 1:
@@ -160,7 +162,7 @@ class Derivation:
         self.steps.append(Fact(("Adding these,",), [Equalities(symbol, total, value)]))
         return value
 
-    def _list_the_cases(self, symbol: sympy.Expr, cases: Sequence[Case]) -> list[sympy.Expr]:
+    def _list_the_cases(self, symbol: sympy.Expr, cases: Sequence[LatentCase]) -> list[sympy.Expr]:
         values = [self.value_of(chance) for _, chance in cases]
         for number, ((words, chance), value) in enumerate(zip(cases, values), 1):
             start = ("For ", symbol, f" there are {len(cases)} cases. ") if number == 1 else ()
@@ -211,7 +213,7 @@ class Derivation:
         if _product_form(model) is not None:
             size, species = sum(map(sum, columns)), len(columns)
             at = Abbreviation(f"n = {size}"), " and ", Abbreviation(f"k = {species}")
-            words: Words = ["With ", *at, ", the EPPF gives"]
+            words: WordsAndFormulas = ["With ", *at, ", the EPPF gives"]
         elif hasattr(model, "laplace_exponent"):
             words = ["The integral for these counts, whose value is taken as known, is"]
             sides.insert(1, _integral(model, columns))
@@ -256,7 +258,7 @@ class _Parts:
         return self.peppf(part, tuple((size,) for size in blocks), (sum(blocks),))
 
 
-def _latent_cases(model: Augmented, counts: Counts[sympy.Expr]) -> Iterator[Case]:
+def _latent_cases(model: Augmented, counts: CountedSample[sympy.Expr]) -> Iterator[LatentCase]:
     states = counts.states(model.latent)
     for state, ways in states.every():
         words = case_in_words(model.latent, state) + f", in any of {ways} ways" * (ways > 1)
@@ -291,7 +293,9 @@ def _product_form(model: Process) -> sympy.Expr | None:
     return None
 
 
-def _of_sticks(words: Words, split: Split, name_of: Callable[[Any], sympy.Expr]) -> Iterator[Fact]:
+def _of_sticks(
+    words: WordsAndFormulas, split: Split, name_of: Callable[[Any], sympy.Expr]
+) -> Iterator[Fact]:
     share, weight = Abbreviation("V_j"), Abbreviation(r"V_{j,h}\prod_{l<h}(1-V_{j,l})")
     words = [
         *words,
@@ -320,7 +324,7 @@ def _of_sticks(words: Words, split: Split, name_of: Callable[[Any], sympy.Expr])
     )
 
 
-def _of_random_masses(words: Words, model: Any) -> Fact:
+def _of_random_masses(words: WordsAndFormulas, model: Any) -> Fact:
     exponent = Equalities(
         Abbreviation(r"\psi(u_1,u_2)"), model.laplace_exponent(sympy.symbols("u_1 u_2"))
     )

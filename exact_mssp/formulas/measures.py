@@ -14,7 +14,7 @@ from exact_mssp.formulas.in_sizes import InSizes, product, rising, total
 from exact_mssp.formulas.open_counts import (
     COLUMN,
     OpenCounts,
-    Row,
+    OpenRow,
     over_species,
     total_over_species,
 )
@@ -105,7 +105,7 @@ class GibbsFormulas(Formulas):
         return weight(row.size, seen) * over_species(self.block_weight(sympy.Max(row.count, 1)))
 
     def peppf_of_groups(self, groups: int | None) -> Expr:
-        return self.peppf(self.counts([Row(Entry("n", ALL, COLUMN), SIZE)]))
+        return self.peppf(self.counts([OpenRow(Entry("n", ALL, COLUMN), SIZE)]))
 
     def law(self, sample: OpenSizes, count: Expr) -> Expr:
         n = sympy.Add(*sample.sizes)

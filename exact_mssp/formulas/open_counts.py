@@ -27,7 +27,7 @@ _ANY_GROUP = 10**9
 
 
 @dataclass(frozen=True)
-class Row:
+class OpenRow:
     """One group's `count` of the species COLUMN, and their total.
 
     It has `species` of the k, if that is plain. If it has `tables`, those stand for its species.
@@ -37,10 +37,10 @@ class Row:
     size: Expr
     may_be_empty: bool = False
     species: Expr | None = None
-    tables: Row | None = None
+    tables: OpenRow | None = None
 
     @classmethod
-    def of_array(cls, name: str, *group: Any, may_be_empty: bool = False) -> Row:
+    def of_array(cls, name: str, *group: Any, may_be_empty: bool = False) -> OpenRow:
         return cls(Entry(name, *group, COLUMN), Entry(name, *group, ALL), may_be_empty)
 
 
@@ -86,7 +86,7 @@ class OpenCounts(Sample[Expr]):
     `letters` name the arrays to sum over, and `formulas_of` gives the formulas of a part.
     """
 
-    rows: Sequence[Row]
+    rows: Sequence[OpenRow]
     letters: Iterator[str]
     formulas_of: Callable[[Any], Any]
     has_any_groups: bool = False
@@ -97,7 +97,7 @@ class OpenCounts(Sample[Expr]):
     def chance(self, model: Any) -> Expr:
         return self.formulas_of(model).peppf(self)
 
-    def row(self, group: int) -> Row:
+    def row(self, group: int) -> OpenRow:
         return self.rows[0 if self.has_any_groups else group]
 
     def size(self, group: int) -> Expr:
@@ -109,11 +109,13 @@ class OpenCounts(Sample[Expr]):
         return replace(self, rows=[self.row(group)], has_any_groups=False, species=species)
 
     def merged(self, labels: Sequence[int] | None = None) -> OpenCounts:
-        def pooled(rows: Sequence[Row]) -> Row:
+        def pooled(rows: Sequence[OpenRow]) -> OpenRow:
             if len(rows) == 1 and not self.has_any_groups:
                 return rows[0]
             counts, sizes = zip(*((row.count, row.size) for row in rows))
-            return Row(self._total(counts), self._total(sizes), all(x.may_be_empty for x in rows))
+            return OpenRow(
+                self._total(counts), self._total(sizes), all(x.may_be_empty for x in rows)
+            )
 
         return replace(self, rows=[*map(pooled, by_label(self.rows, labels))], has_any_groups=False)
 
@@ -145,7 +147,7 @@ class OpenCounts(Sample[Expr]):
             return over_clusterings(self, len(self.rows), joint)
         group = [GROUP] * self.has_any_groups
         arrays = [
-            Row.of_array(next(self.letters), *group, may_be_empty=row.may_be_empty)
+            OpenRow.of_array(next(self.letters), *group, may_be_empty=row.may_be_empty)
             for row in self.rows
         ]
         cut = self._seating if latent is Latent.SEATING else self._sources
@@ -155,19 +157,19 @@ class OpenCounts(Sample[Expr]):
         ]
         return functools.reduce(_array_sum, reversed(ranges), joint(*cut(arrays)))
 
-    def _seating(self, arrays: Sequence[Row]) -> tuple[OpenCounts, OpenCounts]:
+    def _seating(self, arrays: Sequence[OpenRow]) -> tuple[OpenCounts, OpenCounts]:
         """An entry is the number of tables in a cell."""
         seated = [replace(row, tables=tables) for row, tables in zip(self.rows, arrays)]
         return replace(self, rows=seated), replace(self, rows=arrays)
 
-    def _sources(self, arrays: Sequence[Row]) -> tuple[OpenCounts, OpenCounts]:
+    def _sources(self, arrays: Sequence[OpenRow]) -> tuple[OpenCounts, OpenCounts]:
         """An entry is 1 for a species from the group's own measure, which no other group has."""
         own, shared = [], []
         for row, marks in zip(self.rows, arrays):
             count = marks.count * row.count
             size = total_over_species(count)
-            own.append(Row(count, size, True, marks.size))
-            shared.append(Row(row.count - count, row.size - size, True))
+            own.append(OpenRow(count, size, True, marks.size))
+            shared.append(OpenRow(row.count - count, row.size - size, True))
         taken = self._total([marks.size for marks in arrays])
         left = None if self.species is None else self.species - taken
         return replace(self, rows=own, species=taken), replace(self, rows=shared, species=left)

@@ -19,7 +19,7 @@ from exact_mssp.quantities.construction import Construction, Latent, Sample
 
 
 @dataclass(frozen=True)
-class Group:
+class OpenGroup:
     """So many observations from each of the groups that the question has.
 
     If it has a number of `tables`, its partition is any with that many blocks.
@@ -37,13 +37,13 @@ class Group:
     def origins(self) -> list[int]:
         return [j for j, size in enumerate(self.by_origin) if size != 0]
 
-    def with_size(self, size: Expr, may_be_empty: bool) -> Group:
+    def with_size(self, size: Expr, may_be_empty: bool) -> OpenGroup:
         """Some of its observations, or its tables. Of several origins, it is not known whose."""
         shares = (size,) if len(self.origins) > 1 else self.by_origin
-        return Group(tuple(size if x != 0 else x for x in shares), may_be_empty)
+        return OpenGroup(tuple(size if x != 0 else x for x in shares), may_be_empty)
 
 
-class Draw(NamedTuple):
+class PartAndSample(NamedTuple):
     """A part of a model, and the sample that it partitions."""
 
     formulas: Any
@@ -52,17 +52,17 @@ class Draw(NamedTuple):
 
 @dataclass(frozen=True)
 class OpenSizes(Sample[Expr]):
-    groups: Sequence[Group]
+    groups: Sequence[OpenGroup]
     formulas_of: Callable[[Any], Any]
     # What each symbol that `chance` gave stands for.
-    draws: dict[sympy.Symbol, Draw] = dataclasses.field(default_factory=dict)
+    draws: dict[sympy.Symbol, PartAndSample] = dataclasses.field(default_factory=dict)
 
     field = InSizes()
 
     @classmethod
     def of(cls, sizes: Sequence[Expr], formulas_of: Callable[[Any], Any]) -> OpenSizes:
         apart = sympy.diag(*sizes).tolist()
-        return cls([Group(tuple(row), not any(row)) for row in apart], formulas_of)
+        return cls([OpenGroup(tuple(row), not any(row)) for row in apart], formulas_of)
 
     @property
     def sizes(self) -> list[Expr]:
@@ -72,7 +72,7 @@ class OpenSizes(Sample[Expr]):
     def may_be_empty(self) -> bool:
         return all(group.may_be_empty for group in self.groups)
 
-    def mixture(self, model: Construction, value: Callable[[list[Draw]], Expr]) -> Expr:
+    def mixture(self, model: Construction, value: Callable[[list[PartAndSample]], Expr]) -> Expr:
         """The mean of a value that depends on the draws."""
         own = replace(self, draws={})
 
@@ -92,7 +92,7 @@ class OpenSizes(Sample[Expr]):
         if (tables := self.groups[0].tables) is not None:
             seated = replace(self, groups=[replace(self.groups[0], tables=None)])
             return formulas.law(seated, tables)
-        self.draws[symbol := sympy.Dummy()] = Draw(formulas, self)
+        self.draws[symbol := sympy.Dummy()] = PartAndSample(formulas, self)
         return symbol
 
     def size(self, group: int) -> Expr:
@@ -102,11 +102,11 @@ class OpenSizes(Sample[Expr]):
         return replace(self, groups=[self.groups[group]])
 
     def merged(self, labels: Sequence[int] | None = None) -> OpenSizes:
-        def pooled(groups: Sequence[Group]) -> Group:
+        def pooled(groups: Sequence[OpenGroup]) -> OpenGroup:
             sizes = [group.by_origin for group in groups]
             totals = zip(*sizes) if len({*map(len, sizes)}) == 1 else [sum(sizes, ())]
             is_unsure = all(group.may_be_empty for group in groups)
-            return Group(tuple(sympy.Add(*each) for each in totals), is_unsure)
+            return OpenGroup(tuple(sympy.Add(*each) for each in totals), is_unsure)
 
         return replace(self, groups=[*map(pooled, by_label(self.groups, labels))])
 

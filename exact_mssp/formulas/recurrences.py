@@ -25,7 +25,7 @@ COORDINATES = a, b, c, d, e = sympy.symbols("a b c d e", cls=sympy.Dummy)
 _BY_INDUCTION = "The quantity obeys the recurrence below, so by induction it is F."
 
 
-class Argument(NamedTuple):
+class Induction(NamedTuple):
     """`text` is for a verdict, and `method` for the written proof.
 
     `unknown` symbols stand for any value, and those that are `nonzero` for any other than 0.
@@ -106,14 +106,14 @@ class Recurrences:
         )
 
     @recurrence_of("gibbs_weight")
-    def gibbs_weight(self) -> Iterator[Argument]:
+    def gibbs_weight(self) -> Iterator[Induction]:
         weight, n, k = self._of("sizes", "count"), a + b + 1, a + 1
         grows = self._seen(n, k, self._measure.model.discount + 1)
         steps = [
             weight(n + 1, k) - weight(n, k) * grows,
             weight(n + 1, k + 1) - weight(n, k) * self._new(n, k),
         ]
-        yield Argument(
+        yield Induction(
             "V(n+1,k)/V(n,k) and V(n+1,k+1)/V(n,k) are those of the predictive rule, "
             "and V(1,1) = 1",
             _BY_INDUCTION,
@@ -122,7 +122,7 @@ class Recurrences:
 
     @recurrence_of("peppf")
     @recurrence_of("eppf")
-    def eppf(self) -> Iterator[Argument]:
+    def eppf(self) -> Iterator[Induction]:
         formula, products, sums = with_totals(self._formula)
         # The symbols of the totals now stand for all blocks but one, whose size is BLOCK_SIZE.
         totals = {symbol: symbol * term for symbol, term in products.items()}
@@ -135,7 +135,7 @@ class Recurrences:
             with_block(n + 1, k, size + 1) - with_block(n, k, size) * self._seen(n, k, size),
             with_block(n - c + 1, k + 1, 1) - without(n - c, k) * self._new(n - c, k),
         ]
-        yield Argument(
+        yield Induction(
             "it is 1 at n = 1, and changes by the predictive rule when a block grows or is born",
             "Single out a block of size x, and let each T be a product or sum of the formula over "
             "the other blocks. The formula is F with that block, G without it, and H with it "
@@ -146,23 +146,23 @@ class Recurrences:
         )
 
     @recurrence_of("predictive")
-    def predictive(self) -> Iterator[Argument]:
+    def predictive(self) -> Iterator[Induction]:
         species, text = self._arguments["species"], "it is the ratio of V(n+1,{}) to V(n,k)"
         method, role = "The formula is the chance that is given.", "They are equal"
         if species == "new":
             n, k = a + b + 1, a + 1
             gap = function_of(self._formula, SIZE, SPECIES)(n, k) - self._new(n, k)
-            yield Argument(text.format("k+1"), method, _identities(role, self._possible(k) * gap))
+            yield Induction(text.format("k+1"), method, _identities(role, self._possible(k) * gap))
             return
         own = self._formula.xreplace({Entry("n", species): BLOCK_SIZE})
         chance = function_of(own, SIZE, SPECIES, BLOCK_SIZE)
         states = [(c + 1, sympy.S.One, c + 1), (a + b + c + 2, a + 2, c + 1)]
         gaps = [self._possible(x[1]) * (chance(*x) - self._seen(*x)) for x in states]
         text = text.format("k") + ", times the block's size less the discount"
-        yield Argument(text, method, _identities(role, *gaps))
+        yield Induction(text, method, _identities(role, *gaps))
 
     @recurrence_of("species_count")
-    def species_count(self) -> Iterator[Argument]:
+    def species_count(self) -> Iterator[Induction]:
         law, text = self._of("sizes", "count"), _LAW_STEP
 
         def step(n: Expr, k: Expr, is_born: bool = True, stays: bool = True) -> Expr:
@@ -174,10 +174,10 @@ class Recurrences:
         if self._formula.has(sympy.Sum):
             bases, steps = [law(1, 1) - 1, law(1, a + 2)], [first_column, step(b + 1, a + 2)]
             text_of_all = f"{text}, and is right at n = 1 for every k"
-            yield Argument(text_of_all, _BY_INDUCTION, _induction(bases, steps))
+            yield Induction(text_of_all, _BY_INDUCTION, _induction(bases, steps))
         steps = [first_column, step(a + 1, a + 2, stays=False), step(a + b + 2, a + 2)]
         text = f"{text}, and is right at k = 1 and at k = n"
-        yield Argument(text, _BY_INDUCTION, _induction([law(1, 1) - 1], steps))
+        yield Induction(text, _BY_INDUCTION, _induction([law(1, 1) - 1], steps))
 
     def _slope(self, n: Expr) -> Expr | None:
         """The chance of a new species is linear in k, with this slope, or else it is not."""
@@ -190,23 +190,23 @@ class Recurrences:
         return function_of(moment, SIZE, name=f"M_{order}")
 
     @recurrence_of("species_mean")
-    def species_mean(self) -> Iterator[Argument]:
+    def species_mean(self) -> Iterator[Induction]:
         mean, n = self._of("sizes"), b + 1
         if (slope := self._slope(n)) is not None:
-            yield Argument(
+            yield Induction(
                 "it obeys E K(n+1) = E K(n) + p(n, E K(n)), where the chance p(n,k) of a new "
                 "species is linear in k, and is 1 at n = 1",
                 f"The chance of a new species is linear in k. {_BY_INDUCTION}",
                 _induction([mean(1) - 1], [mean(n + 1) - (1 + slope) * mean(n) - self._new(n, 0)]),
             )
-        yield Argument(
+        yield Induction(
             "it is the sum over k of k P(n,k), by induction on n from n = 1",
             "The mean is the sum over the law, and the formula equals that sum.",
             _identities("They are equal", mean(n) - self._moment(1)(n)),
         )
 
     @recurrence_of("species_variance")
-    def species_variance(self) -> Iterator[Argument]:
+    def species_variance(self) -> Iterator[Induction]:
         variance, n = self._of("sizes"), b + 1
         mean = function_of(self._measure.mean_at(SIZE), SIZE, name="E")
         of_the_mean = _identities("The mean is the first moment", mean(n) - self._moment(1)(n))
@@ -214,7 +214,7 @@ class Recurrences:
             new = self._new(n, 0) + slope * mean(n)
             of_the_mean = _induction([mean(1) - 1], [mean(n + 1) - mean(n) - new])
             step = variance(n + 1) - (1 + 2 * slope) * variance(n) - new * (1 - new)
-            yield Argument(
+            yield Induction(
                 "it obeys Var K(n+1) = (1 + 2b) Var K(n) + p (1 - p), where a new species has a "
                 "chance with slope b in k and mean p, and is 0 at n = 1",
                 "The chance of a new species is linear in k. So the mean and the variance obey "
@@ -222,7 +222,7 @@ class Recurrences:
                 [*_induction([variance(1)], [step]), *of_the_mean],
             )
         second = variance(n) + mean(n) ** 2 - self._moment(2)(n)
-        yield Argument(
+        yield Induction(
             "with the squared mean it is the sum over k of k^2 P(n,k), by induction from n = 1",
             "The mean is E, and the second moment is a sum over the law.",
             [*_identities("The variance follows", second), *of_the_mean],
@@ -248,11 +248,11 @@ class Recurrences:
 
         return step
 
-    def _by_species(self, at_zero: Callable[..., Any], reward: int, base: str) -> Argument:
+    def _by_species(self, at_zero: Callable[..., Any], reward: int, base: str) -> Induction:
         value = function_of(self._formula, SIZE, SPECIES, self._arguments["more"][0])
         step = self._next_draw(lambda *_: reward)
         gain = f"{reward} + " if reward else ""
-        return Argument(
+        return Induction(
             f"it obeys F(n,k,m+1) = p ({gain}F(n+1,k+1,m)) + (1 - p) F(n+1,k,m), where p is the "
             f"chance of a new species, from F(n,k,0) = {base}",
             f"Condition on the first further draw. {_BY_INDUCTION}",
@@ -260,21 +260,21 @@ class Recurrences:
         )
 
     @recurrence_of("new_species_mean")
-    def new_species_mean(self) -> Iterator[Argument]:
+    def new_species_mean(self) -> Iterator[Induction]:
         yield self._by_species(lambda *_: 0, 1, "0")
 
     @recurrence_of("discovery")
-    def discovery(self) -> Iterator[Argument]:
+    def discovery(self) -> Iterator[Induction]:
         if self._arguments["frequency"] == 0:
             yield self._by_species(self._new, 0, "p")
         else:
             yield from self._by_frequency(self._seen)
 
     @recurrence_of("frequency_mean")
-    def frequency_mean(self) -> Iterator[Argument]:
+    def frequency_mean(self) -> Iterator[Induction]:
         yield from self._by_frequency(lambda n, k, frequency: 1)
 
-    def _by_frequency(self, payoff: Callable[[Expr, Expr, Expr], Any]) -> Iterator[Argument]:
+    def _by_frequency(self, payoff: Callable[[Expr, Expr, Expr], Any]) -> Iterator[Induction]:
         """`payoff(n, k, frequency)` is what a species adds if it ends with that frequency."""
         given, more = self._arguments["frequency"], self._arguments["more"][0]
         frequency = e + 1 if given.is_Symbol else given
@@ -300,7 +300,7 @@ class Recurrences:
             own = at_zero(n, k, sympy.S.One) if m == 0 else old(n, k, m, 1)
             return self._possible(k) * own
 
-        yield Argument(
+        yield Induction(
             "its term for each species seen, and that for new ones, obey the recurrence in m that "
             "the next draw gives, and are right for the least m",
             "The formula is a term G for the new species, and a term F for each species seen, of "

@@ -11,14 +11,12 @@ from typing import Any
 import sympy
 from sympy import Expr
 
-from exact_mssp.budget import attempt, current_limits
 from exact_mssp.errors import InputError
-from exact_mssp.formulas.arguments import Arguments
+from exact_mssp.formulas.arguments import ProofMethods
 from exact_mssp.formulas.common import Formulas
 from exact_mssp.formulas.measures import GibbsFormulas
 from exact_mssp.formulas.open_counts import latent_range
-from exact_mssp.formulas.recurrences import Argument, counted_symbols, shortcuts
-from exact_mssp.loading import load_folder
+from exact_mssp.formulas.recurrences import Induction, counted_symbols, shortcuts
 from exact_mssp.models.measure import GibbsType
 from exact_mssp.proofs.algebra import NoProofError
 from exact_mssp.proofs.arrays.equality import show_equal
@@ -27,6 +25,8 @@ from exact_mssp.proofs.workings import SignOf, Workings
 from exact_mssp.proofs.written import Fact, Proof
 from exact_mssp.quantities.named import QUANTITIES
 from exact_mssp.quantities.open_question import OpenQuestion, formulas_of
+from exact_mssp.running.budget import attempt, current_limits
+from exact_mssp.solving.loading import load_folder
 from exact_mssp.solving.solver import Model
 from exact_mssp.terms.discrete import ALL, ArraySum, Entry, Indicator, Stirling
 from exact_mssp.terms.random import GROUPS, SIZE
@@ -46,7 +46,7 @@ def by_definition(model: Model) -> Formulas:
 
 
 @dataclass
-class Search:
+class ProofSearch:
     """`sign_of` gives the sign of a formula in the parameters. `least_more` is the least m.
 
     `counted` are whole parameters that take values in turn; `parameters` has all by their names.
@@ -98,8 +98,8 @@ class Search:
             yield functools.partial(self._as_the_same_sum, formula, by_definition(self.model))
 
     @property
-    def _arguments(self) -> Arguments:
-        return Arguments(self.model, self.question, self.least_more)
+    def _arguments(self) -> ProofMethods:
+        return ProofMethods(self.model, self.question, self.least_more)
 
     @property
     def _is_of_a_mean(self) -> bool:
@@ -110,7 +110,7 @@ class Search:
         used = whole & counted_symbols(sympy.Tuple(*formulas))
         return Workings(effort, self.sign_of, sorted({*self.counted, *used}, key=str))
 
-    def _by_argument(self, argument: Argument, formula: Expr, effort: float) -> Proof:
+    def _by_argument(self, argument: Induction, formula: Expr, effort: float) -> Proof:
         workings = self.workings(effort, formula)
         for identity in argument.identities:
             workings.show(replace(identity, unknown=argument.unknown, nonzero=argument.nonzero))
@@ -131,7 +131,7 @@ class Search:
             self.workings(_FULL_EFFORT).show(*shortcuts(formulas))
         question = OpenQuestion("species_mean", {"sizes": (SIZE,)})
         lemmas = [
-            Search(each.model, question, self.sign_of)._proof(each.mean_at(SIZE))
+            ProofSearch(each.model, question, self.sign_of)._proof(each.mean_at(SIZE))
             for each in (shorter if self._is_of_a_mean else ())
         ]
         return replace(proof, lemmas=lemmas)

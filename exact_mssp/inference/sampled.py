@@ -5,12 +5,12 @@ from collections.abc import Callable
 from numbers import Real
 from typing import Any, NamedTuple, TypeVar
 
-from exact_mssp.budget import attempt, current_limits
 from exact_mssp.components.sampled_parts import Sharing
 from exact_mssp.errors import InputError, PrecisionError
 from exact_mssp.inference.mcmc.draws import STANDARD_ERROR, Draws, sample_posterior
 from exact_mssp.partitions.counts import pooled, read_count, read_partition, unit_column
 from exact_mssp.quantities import further, prediction
+from exact_mssp.running.budget import attempt, current_limits
 from exact_mssp.solving.evaluation import check_groups, require_numeric
 from exact_mssp.solving.solver import Model
 

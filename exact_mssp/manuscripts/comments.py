@@ -7,7 +7,7 @@ import re
 
 from exact_mssp.meaning.prose.glossary import SKIP
 from exact_mssp.meaning.prose.sentences import Comment
-from exact_mssp.syntax.tex.tokens import END_OF_COMMENT, Source, Span
+from exact_mssp.syntax.tex.tokens import END_OF_COMMENT, SourceText, Span
 
 _COMMENT = re.compile(rf"(?<![\\%])%+[ \t]*exact-mssp:[ \t]*([^\n{END_OF_COMMENT}]*)")
 
@@ -16,7 +16,7 @@ class Comments:
     """Each is given out once."""
 
     def __init__(self) -> None:
-        self._left: dict[Source, list[re.Match[str]]] = {}
+        self._left: dict[SourceText, list[re.Match[str]]] = {}
 
     def take(self, place: Span, since: int = 0) -> list[Comment]:
         """Return those that start before this place in its file, and not before `since`."""

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from exact_mssp.errors import InputError
 from exact_mssp.meaning import conventions
 from exact_mssp.meaning.claims.assignments import parameters_by_role
-from exact_mssp.meaning.prose.models import Model
+from exact_mssp.meaning.prose.models import ModelInText
 from exact_mssp.meaning.prose.narration import Narration
 from exact_mssp.meaning.prose.sentences import Formula, Sentence
 from exact_mssp.meaning.roles import Role, Shape, Source
@@ -18,7 +18,7 @@ from exact_mssp.syntax.tex.tree import Kind, descendants
 from exact_mssp.terms.names import GREEK, spelled_out
 
 # A letter without its font, and whether it has an index.
-Letter = tuple[str, bool]
+UsedLetter = tuple[str, bool]
 
 # Every other subject has letters for these too.
 _COMMON = (
@@ -34,7 +34,7 @@ _DEFINING_WORDS = re.compile(
 )
 
 
-def letters_of_the_model(models: Iterable[Model], narration: Narration) -> set[Letter]:
+def letters_of_the_model(models: Iterable[ModelInText], narration: Narration) -> set[UsedLetter]:
     """Return those that the text gives it so far, or else the usual ones."""
     scope, models = narration.letters.so_far, [*models]
     bound = (x for x in scope.bindings.values() if x.source >= Source.TEXT)
@@ -56,7 +56,7 @@ def letters_of_the_model(models: Iterable[Model], narration: Narration) -> set[L
     return {(name.base, bool(name.indices)) for name in names} if models else set()
 
 
-def letters_in(passage: Passage) -> set[Letter]:
+def letters_in(passage: Passage) -> set[UsedLetter]:
     try:
         nodes = descendants(passage.nodes(()))
     except InputError:  # Its tokens show most of them.

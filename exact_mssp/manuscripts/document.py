@@ -15,7 +15,7 @@ from exact_mssp.syntax.displays import is_a_display, parts_of_a_display
 from exact_mssp.syntax.notation import WHOLE_DISPLAYS
 from exact_mssp.syntax.tex.expansion import expand_manuscript
 from exact_mssp.syntax.tex.tabular import Tabular, tabulars_in
-from exact_mssp.syntax.tex.tokens import Source, Span, Token
+from exact_mssp.syntax.tex.tokens import SourceText, Span, Token
 from exact_mssp.syntax.tex.tree import (
     Cursor,
     Kind,
@@ -53,7 +53,7 @@ class Document:
     `last_comments` stand after every formula.
     """
 
-    def __init__(self, path: Path, macros: Sequence[Source] = ()) -> None:
+    def __init__(self, path: Path, macros: Sequence[SourceText] = ()) -> None:
         tokens, unread = expand_manuscript(macros, read_parts(path), read_parts)
         tree = grouped(_without_preambles(tokens))
         del tokens
@@ -189,7 +189,7 @@ def _without_preambles(tokens: Sequence[Token]) -> list[Token]:
     return kept
 
 
-def _label(nodes: Nodes, place: Span) -> tuple[Source, str]:
+def _label(nodes: Nodes, place: Span) -> tuple[SourceText, str]:
     """A footnote's label holds in its own file."""
     return place.source, letters_of(nodes)
 

@@ -12,7 +12,7 @@ from exact_mssp.errors import InputError
 from exact_mssp.manuscripts.report import Finding, place_of
 from exact_mssp.manuscripts.sources import is_in_markdown
 from exact_mssp.meaning.claims.readings import Reading
-from exact_mssp.meaning.prose.assertions import Chain, Lack, Unresolved
+from exact_mssp.meaning.prose.assertions import Lack, Unresolved, WrittenChain
 from exact_mssp.meaning.prose.glossary import EXCUSE, Doubt
 from exact_mssp.meaning.prose.guard import Failure, guarded
 from exact_mssp.meaning.prose.resolver import Assertion
@@ -20,7 +20,7 @@ from exact_mssp.statements.wording import Spelling
 from exact_mssp.syntax.tex.tokens import Span
 
 
-def findings_of(chain: Chain) -> Iterator[Finding]:
+def findings_of(chain: WrittenChain) -> Iterator[Finding]:
     """Yield the weakest verdict on its links, and a row for those that got none."""
     outcomes = [_outcome(link, chain.span) for link in chain.links]
     verdicts = [x for x in outcomes if isinstance(x, Verdict)]

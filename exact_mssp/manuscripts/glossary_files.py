@@ -10,7 +10,7 @@ from pathlib import Path
 
 from exact_mssp.manuscripts.document import Document
 from exact_mssp.manuscripts.report import place_of
-from exact_mssp.meaning.prose.assertions import Chain, Unresolved
+from exact_mssp.meaning.prose.assertions import Unresolved, WrittenChain
 from exact_mssp.meaning.prose.glossary import SKIP, GlossaryError
 from exact_mssp.meaning.prose.resolver import Assertion
 from exact_mssp.meaning.prose.sentences import Comment
@@ -67,11 +67,11 @@ def _place_in(files: Collection[Path], span: Span) -> tuple[int, int]:
 
 
 @functools.lru_cache(maxsize=1)
-def _resolved(source: tokens.Source) -> Path:
+def _resolved(source: tokens.SourceText) -> Path:
     return Path(source.path or "").resolve()
 
 
-def glossary_of(chains: Iterable[Chain]) -> str:
+def glossary_of(chains: Iterable[WrittenChain]) -> str:
     """Return each model and binding where it is first used, and each letter that is not known."""
     lines, latest = [], dict[object, str]()
     for span, links, _ in chains:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from exact_mssp.errors import InputError, NothingToCheckError
+from exact_mssp.files.writing import protecting_inputs, write_whole
 from exact_mssp.manuscripts import coverage, tables
 from exact_mssp.manuscripts.document import Document
 from exact_mssp.manuscripts.findings import findings_of, settled_by, without_a_verdict
@@ -15,18 +16,17 @@ from exact_mssp.manuscripts.glossary_files import add_glossary, glossary_of
 from exact_mssp.manuscripts.report import Finding, PaperVerdict, place_of
 from exact_mssp.meaning.model_text import read_model_line
 from exact_mssp.meaning.prose import chances
-from exact_mssp.meaning.prose.assertions import SKIPPED, Chain, Lack, Unresolved, chains_of
+from exact_mssp.meaning.prose.assertions import SKIPPED, Lack, Unresolved, WrittenChain, chains_of
 from exact_mssp.meaning.prose.glossary import SKIP, GlossaryError, read_entries
 from exact_mssp.meaning.prose.guard import Failure, guarded
-from exact_mssp.meaning.prose.models import Model
+from exact_mssp.meaning.prose.models import ModelInText
 from exact_mssp.meaning.prose.narration import Narration, Setting
 from exact_mssp.meaning.prose.resolver import Assertion
 from exact_mssp.meaning.prose.sentences import Formula, Sentence
 from exact_mssp.meaning.roles import Binding
 from exact_mssp.models.process import Process, read_process
-from exact_mssp.progress import track
+from exact_mssp.running.progress import track
 from exact_mssp.syntax.formula import Passage, read_macros
-from exact_mssp.writing import protecting_inputs, write_whole
 
 Result = TypeVar("Result")
 _LONGEST_LOOK_BACK = 20
@@ -83,11 +83,11 @@ class Paper:
         glossary: str | Path | None = None,
     ) -> None:
         self.document = Document(path, read_macros(macros))
-        self.chains: list[Chain] = []
+        self.chains: list[WrittenChain] = []
         # The letters of the first model, and of each chain that stands before it.
-        self._first_letters: set[coverage.Letter] = set()
-        self._before_any_model: dict[int, set[coverage.Letter]] = {}
-        self._cells = tables.Cells(self.document.tabulars)
+        self._first_letters: set[coverage.UsedLetter] = set()
+        self._before_any_model: dict[int, set[coverage.UsedLetter]] = {}
+        self._cells = tables.CellsToCheck(self.document.tabulars)
         self._narration = Narration(self.document.sentences, _stated(model))
         try:
             if glossary is not None:
@@ -132,14 +132,14 @@ class Paper:
         formula = sentence.formulas[mark]
         skipped = _skipped(passages, formula, setting.entries.skips)
         is_prominent = formula.is_displayed or formula.is_in_a_theorem
-        of_the_model = set[coverage.Letter]()
+        of_the_model = set[coverage.UsedLetter]()
         if is_prominent or not self._first_letters:
             of_the_model = coverage.letters_of_the_model(setting.models, self._narration)
             self._first_letters = self._first_letters or of_the_model
         if not passages:
-            self.chains.append(Chain(formula.node.span, [_STATES_NOTHING]))
+            self.chains.append(WrittenChain(formula.node.span, [_STATES_NOTHING]))
         for passage in passages:
-            chains = [Chain(passage.span, [SKIPPED])]
+            chains = [WrittenChain(passage.span, [SKIPPED])]
             if passage not in skipped:
                 chains = self._chains_of(passage, setting, own)
             may_be_expected = is_prominent and not (
@@ -158,10 +158,14 @@ class Paper:
                 is_expected = bool(letters) and (has_a_reading or bool(letters & of_the_model))
                 self.chains.append(chain._replace(is_expected=is_expected))
 
-    def _chains_of(self, passage: Passage, setting: Setting, own: Sequence[Binding]) -> list[Chain]:
+    def _chains_of(
+        self, passage: Passage, setting: Setting, own: Sequence[Binding]
+    ) -> list[WrittenChain]:
         found = guarded(functools.partial(_all, chains_of(passage, setting, self._narration, own)))
         return (
-            [Chain(passage.span, [Unresolved.of(found)])] if isinstance(found, Failure) else found
+            [WrittenChain(passage.span, [Unresolved.of(found)])]
+            if isinstance(found, Failure)
+            else found
         )
 
     def findings(self) -> Iterator[Finding]:
@@ -192,7 +196,7 @@ def _all(items: Iterator[Result]) -> list[Result]:
     return [*items]
 
 
-def _stated(model: str | Process | None) -> Model | None:
+def _stated(model: str | Process | None) -> ModelInText | None:
     if isinstance(model, str):
-        return None if model in ("", "auto") else Model.stated(model, read_model_line(model))
-    return None if model is None else Model.stated(str(model), read_process(model, "model"))
+        return None if model in ("", "auto") else ModelInText.stated(model, read_model_line(model))
+    return None if model is None else ModelInText.stated(str(model), read_process(model, "model"))

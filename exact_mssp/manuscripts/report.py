@@ -9,15 +9,17 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from exact_mssp.checking.verdict import Verdict, weakest
-from exact_mssp.frozen import Value
 from exact_mssp.printing.expressions import to_latex
 from exact_mssp.printing.sheet import Displayed, Sheet
+from exact_mssp.stored.frozen import Value
+from exact_mssp.stored.naming import stored
 from exact_mssp.syntax.tex.tokens import Span
 
 _UNCHECKED = "not checked"
 _ORDER = ("refuted", "undecided", _UNCHECKED, "proved", "holds", "agrees", "skipped")
 
 
+@stored
 class Finding(NamedTuple):
     """The `status` is that of a verdict, or "skipped". `expected` is the right formula in LaTeX.
 
@@ -72,6 +74,7 @@ def place_of(span: Span) -> str:
     return _place(_shown_path(span.source.path or ""), span.source.cell, span.own_line)
 
 
+@stored
 @dataclass(frozen=True, repr=False)
 class PaperVerdict(Value, Displayed):
     """`rows` has a finding for each statement, the refuted ones first.

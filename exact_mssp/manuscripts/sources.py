@@ -9,7 +9,7 @@ from typing import Any
 
 from exact_mssp.errors import InputError
 from exact_mssp.syntax.tex.files import LONGEST_MANUSCRIPT, TooLongError, read_source, read_text
-from exact_mssp.syntax.tex.tokens import Source, Span
+from exact_mssp.syntax.tex.tokens import SourceText, Span
 
 _MARKDOWN = (".md", ".markdown", ".mdx", ".rmd", ".rmarkdown", ".qmd", ".myst")
 _NOTEBOOK = ".ipynb"
@@ -21,19 +21,19 @@ def is_in_markdown(path: Path | None) -> bool:
     return path is not None and path.suffix.lower() in (*_MARKDOWN, _NOTEBOOK)
 
 
-def read_parts(path: Path, included_at: Span | None = None) -> list[Source]:
+def read_parts(path: Path, included_at: Span | None = None) -> list[SourceText]:
     """Return the file as one part, or a notebook as one for each cell of Markdown."""
     if not is_in_markdown(path):
         return [read_source(path, included_at)]
     from exact_mssp.manuscripts.markdown.blocks import as_latex  # LaTeX does without its imports.
 
     if path.suffix.lower() != _NOTEBOOK:
-        return [Source(as_latex(read_text(path)), path, included_at)]
+        return [SourceText(as_latex(read_text(path)), path, included_at)]
     cells = _markdown_cells(path)
     if sum(map(len, cells.values())) > LONGEST_MANUSCRIPT:
         limit = f"{LONGEST_MANUSCRIPT:,} characters of Markdown"
         raise TooLongError(f"{path} has more than {limit}, which is the limit")
-    return [Source(as_latex(text), path, included_at, number) for number, text in cells.items()]
+    return [SourceText(as_latex(text), path, included_at, number) for number, text in cells.items()]
 
 
 def _markdown_cells(path: Path) -> dict[int, str]:

@@ -14,17 +14,17 @@ from exact_mssp.checking.verdict import Verdict
 from exact_mssp.errors import InputError
 from exact_mssp.manuscripts.findings import with_doubts
 from exact_mssp.manuscripts.report import Finding
-from exact_mssp.meaning.prose.assertions import SKIPPED, Chain, Unresolved, chains_of
+from exact_mssp.meaning.prose.assertions import SKIPPED, Unresolved, WrittenChain, chains_of
 from exact_mssp.meaning.prose.conditions import Surroundings
 from exact_mssp.meaning.prose.glossary import Doubt
 from exact_mssp.meaning.prose.guard import Failure, guarded
-from exact_mssp.meaning.prose.models import Model
+from exact_mssp.meaning.prose.models import ModelInText
 from exact_mssp.meaning.prose.narration import Narration, Setting
 from exact_mssp.meaning.prose.resolver import Assertion
 from exact_mssp.meaning.prose.sentences import Formula
 from exact_mssp.meaning.roles import Binding, Role, Shape, Source
 from exact_mssp.quantities.open_question import OpenQuestion
-from exact_mssp.syntax.tex.tabular import Cell, Tabular
+from exact_mssp.syntax.tex.tabular import Tabular, TabularCell
 from exact_mssp.syntax.tex.tokens import Span
 from exact_mssp.syntax.tex.tree import Kind, descendants, latex_of, span_of
 from exact_mssp.tables.formulas import LINES
@@ -60,12 +60,12 @@ def matches_in(tabular: Tabular) -> Iterator[Match]:
                 yield Match(cell, label, process, _quantity(heading), tabular)
 
 
-def _over(cell: Cell, header: list[Cell]) -> Cell:
+def _over(cell: TabularCell, header: list[TabularCell]) -> TabularCell:
     nothing = cell._replace(nodes=())
     return next((heading for heading in header if heading.columns == cell.columns), nothing)
 
 
-def _quantity(label: Cell) -> str:
+def _quantity(label: TabularCell) -> str:
     if (key := cells.key(cells.words(label.nodes))) in _LINES:
         return key
     content = cells.content(label.nodes)
@@ -73,7 +73,7 @@ def _quantity(label: Cell) -> str:
     return latex_of(content[0].children) if is_a_term else ""
 
 
-class Cells:
+class CellsToCheck:
     """The cells to check. Those that are no statements are `named`: formulas for a quantity."""
 
     def __init__(self, tabulars: Iterable[Tabular]) -> None:
@@ -89,17 +89,17 @@ class Cells:
 
     def resolved(
         self, formula: Formula, setting: Callable[[], Setting], narration: Narration
-    ) -> list[Chain]:
+    ) -> list[WrittenChain]:
         """Return the chain of the formula's cell, if it is a statement and was not yet met."""
         if (cell := self._at[formula.node.span]) in self._met:
             return []
         self._met.add(cell)
-        model = Model(cell.match.label, cell.match.process)
+        model = ModelInText(cell.match.label, cell.match.process)
         own = replace(setting(), models=[model], around=Surroundings())
         cell.is_as_stated, cell.is_excused = own.entries.is_as_stated, own.entries.excuses
         chains = guarded(lambda: cell.as_a_statement(own, narration))
         if isinstance(chains, Failure):
-            chains = [Chain(cell.span, [Unresolved.of(chains)])]
+            chains = [WrittenChain(cell.span, [Unresolved.of(chains)])]
         if cell in self.named and not own.entries.skips and not _has_other_letters(chains):
             return []
         self.named = [each for each in self.named if each is not cell]
@@ -110,7 +110,7 @@ def _is_a_term(match: Match) -> bool:
     return match.quantity not in (*_LINES, *_TERMS, *LIMIT_COLUMNS)
 
 
-def _has_other_letters(chains: list[Chain]) -> bool:
+def _has_other_letters(chains: list[WrittenChain]) -> bool:
     """Whether a parameter has a letter from the text, or another than the catalogue's."""
     links = (x for chain in chains for x in chain.links if isinstance(x, Assertion))
     parameters = (x for link in links for x in link.readings[0].bindings if x.value is not None)
@@ -129,10 +129,10 @@ class TableCell:
     def span(self) -> Span:
         return span_of(self.match.cell.nodes)
 
-    def as_a_statement(self, setting: Setting, narration: Narration) -> list[Chain]:
+    def as_a_statement(self, setting: Setting, narration: Narration) -> list[WrittenChain]:
         match = self.match
         if setting.entries.skips:
-            return [Chain(self.span, [SKIPPED])]
+            return [WrittenChain(self.span, [SKIPPED])]
         if match.cell.doubt:
             raise InputError(match.cell.doubt)
         if not _is_a_term(match) and match.quantity not in _TERMS:

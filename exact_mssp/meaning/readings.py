@@ -21,7 +21,7 @@ from exact_mssp.syntax.formula import Passage
 from exact_mssp.syntax.statement import Display, read_display
 from exact_mssp.syntax.vocabulary import Definition, Vocabulary
 from exact_mssp.terms import random
-from exact_mssp.terms.written import Law
+from exact_mssp.terms.written import NamedLaw
 
 _WITHOUT_DENSITIES = "the densities of the data in it were not checked"
 
@@ -88,7 +88,7 @@ def _readings_in(scope: Scope, display: Display, choices: Choices) -> list[Readi
         readings = conditional_readings(scope, model, display, choices)
     except UnboundError as error:
         sides = (side.value for x in display.statements for side in x.sides)
-        has_a_law = any(value is not None and value.has(Law) for value in sides)
+        has_a_law = any(value is not None and value.has(NamedLaw) for value in sides)
         readings, problem = [], error if has_a_law or problem is None else problem
     except InputError:
         readings = []

@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 import sympy
 
 from exact_mssp.printing.expressions import to_text
+from exact_mssp.stored.naming import stored
 from exact_mssp.syntax.tex.tokens import Span
 from exact_mssp.terms.names import GREEK
 from exact_mssp.terms.written import Call, Letter, Run
 
 
+@stored
 class Role(Enum):
     """Each value is the wording of "read as" and of the glossary."""
 
@@ -89,6 +91,7 @@ BY_CONVENTION = "(by convention)"
 DRAWS = (Role.OBSERVATION, Role.LABEL)
 
 
+@stored
 class Source(IntEnum):
     """Where a binding comes from. The stronger wins."""
 
@@ -98,6 +101,7 @@ class Source(IntEnum):
     USER = 4
 
 
+@stored
 class Shape(NamedTuple):
     """A name as a scope knows it. An index is None if it varies: n, n_k and n_0 are three names."""
 
@@ -158,6 +162,7 @@ _INDICES = {
 }
 
 
+@stored
 @dataclass(frozen=True)
 class Binding:
     """A name and its role. As text, it is a line of the glossary.

@@ -13,7 +13,7 @@ from exact_mssp.meaning.claims.uses import base_of, is_indexed, is_left_out
 from exact_mssp.meaning.roles import DRAWS, Role, Shape
 from exact_mssp.meaning.scope import Scope
 from exact_mssp.syntax.statement import Display, Statement
-from exact_mssp.terms.written import Call, Cases, Comparison, Given, Law, Letter, Operator, Run
+from exact_mssp.terms.written import Call, Cases, Given, Letter, NamedLaw, Operator, Relation, Run
 
 COUNTS = (Role.BLOCK_SIZE, Role.FREQUENCY, Role.TABLE_COUNT, Role.TABLE_SIZE)
 
@@ -59,7 +59,7 @@ def check_the_order_of_weights(statement: Statement) -> None:
     """The weight of the rest may come first or last, but its parameter must stand as it does."""
     left, law = (statement.sides[place].value for place in (0, -1))
     items: Sequence[sympy.Expr] = getattr(getattr(left, "subject", left), "items", ())
-    if not isinstance(law, Law) or len(law.arguments) != 2 or not sympy.Tuple(*items).has(Run):
+    if not isinstance(law, NamedLaw) or len(law.arguments) != 2 or not sympy.Tuple(*items).has(Run):
         return
     first, *_ = items
     starts_with_the_rest = not isinstance(first, Run) or first.first == 0
@@ -70,10 +70,10 @@ def check_the_order_of_weights(statement: Statement) -> None:
 def check_is_given_no_data(statement: Statement, scope: Scope) -> None:
     """A label's rule that has no density would pass as its rule before the data."""
     left, *others = (side.value for side in statement.sides)
-    if not isinstance(left, (Operator, Given)) or sympy.Tuple(*others).has(Law):
+    if not isinstance(left, (Operator, Given)) or sympy.Tuple(*others).has(NamedLaw):
         return
     subject = left.subject if isinstance(left, Given) else left.subjects[0]
-    label = subject.left if isinstance(subject, Comparison) else subject
+    label = subject.left if isinstance(subject, Relation) else subject
     if not is_indexed(label) or not (
         conventions.may_be_a_label(Shape(label.base)) or scope.is_bound(label, Role.LABEL)
     ):

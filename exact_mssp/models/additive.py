@@ -16,8 +16,10 @@ from exact_mssp.models.independent import Independent
 from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.process import Process, measure_per_group, one_measure
 from exact_mssp.quantities.construction import Augmented, Latent, Sample
+from exact_mssp.stored.naming import public
 
 
+@public
 @dataclass(frozen=True)
 class Additive(Composition, Augmented):
     """P_j = e_j Q_0 + (1 - e_j) Q_j with independent Q's, where `weights` gives e_j in [0, 1].

@@ -11,9 +11,11 @@ from exact_mssp.arithmetic.field import T
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import Columns, Sizes, add, as_rows, canonical
 from exact_mssp.solving.solver import Solver
+from exact_mssp.stored.naming import public
 from exact_mssp.terms.names import FREE_CHANCE
 
 
+@public
 @dataclass(frozen=True, kw_only=True, repr=False)
 class AnyProcess(Process):
     """Any mSSP, for any number of groups (Definition 1). Its name is mSSP.

@@ -29,12 +29,14 @@ from exact_mssp.models.splits import BetaSplit, ThinnedSplit
 from exact_mssp.models.ssp import SSP
 from exact_mssp.models.sticks import Sticks
 from exact_mssp.models.vec_fdp import VecFDP
+from exact_mssp.stored.naming import stored
 
 # A family makes its measure from the subscript of its parameters' names.
-Family = Callable[[str], Process]
+MeasureMaker = Callable[[str], Process]
 
 
-class Entry(NamedTuple):
+@stored
+class CatalogueEntry(NamedTuple):
     description: str
     process: Process
     source: str = ""
@@ -60,7 +62,7 @@ def _ngg(subscript: str) -> Process:
     return NGG(sigma=f"sigma{subscript}", beta=f"beta{subscript}")
 
 
-def _hierarchical(family: Family) -> Process:
+def _hierarchical(family: MeasureMaker) -> Process:
     return Hierarchical(family(""), base=family("_0"))
 
 
@@ -68,7 +70,7 @@ def _nested(selector: Process, groups: Process) -> Process:
     return Nested(selector, Independent(groups))
 
 
-def _additive(family: Family) -> Process:
+def _additive(family: MeasureMaker) -> Process:
     return Additive(family("_j"), shared=family("_0"), weights="epsilon_j")
 
 
@@ -79,50 +81,54 @@ def _hidden_hierarchical(base: Process) -> Process:
 class _Catalogue(UserDict[str, Any]):
     """It builds an entry when that is first asked for, since most programs need only one."""
 
-    def __getitem__(self, name: str) -> Entry:
+    def __getitem__(self, name: str) -> CatalogueEntry:
         if callable(self.data[name]):
             self.data[name] = self.data[name]()
-        return cast(Entry, self.data[name])
+        return cast(CatalogueEntry, self.data[name])
 
     def __repr__(self) -> str:
         return repr(dict(self))
 
 
 _ENTRIES = {
-    "DP": lambda: Entry("Dirichlet", _dp(""), "Ferguson (1973)"),
-    "PY": lambda: Entry("Pitman-Yor", _py(""), "Pitman and Yor (1997)"),
-    "DM": lambda: Entry("Dirichlet-multinomial", _dm(""), "Richardson and Green (1997)"),
-    "GN": lambda: Entry("Gnedin", _gn(""), "Gnedin (2010)"),
-    "NGG": lambda: Entry(
+    "DP": lambda: CatalogueEntry("Dirichlet", _dp(""), "Ferguson (1973)"),
+    "PY": lambda: CatalogueEntry("Pitman-Yor", _py(""), "Pitman and Yor (1997)"),
+    "DM": lambda: CatalogueEntry("Dirichlet-multinomial", _dm(""), "Richardson and Green (1997)"),
+    "GN": lambda: CatalogueEntry("Gnedin", _gn(""), "Gnedin (2010)"),
+    "NGG": lambda: CatalogueEntry(
         "normalised generalised gamma", _ngg(""), "Lijoi, Mena and Prünster (2007)"
     ),
-    "MFM": lambda: Entry(
+    "MFM": lambda: CatalogueEntry(
         "mixture of finite mixtures",
         MFM(concentration="rho", rate="Lambda"),
         "Miller and Harrison (2018)",
     ),
-    "HDP": lambda: Entry("hierarchical Dirichlet", _hierarchical(_dp), "Teh et al. (2006)"),
-    "HPY": lambda: Entry(
+    "HDP": lambda: CatalogueEntry(
+        "hierarchical Dirichlet", _hierarchical(_dp), "Teh et al. (2006)"
+    ),
+    "HPY": lambda: CatalogueEntry(
         "hierarchical Pitman-Yor",
         _hierarchical(_py),
         "Camerlenghi, Lijoi, Orbanz and Prünster (2019)",
     ),
-    "HDM": lambda: Entry(
+    "HDM": lambda: CatalogueEntry(
         "hierarchical Dirichlet-multinomial", _hierarchical(_dm), "Bassetti et al. (2020)"
     ),
-    "HGN": lambda: Entry("hierarchical Gnedin", _hierarchical(_gn), "Bassetti et al. (2020)"),
-    "HNGG": lambda: Entry(
+    "HGN": lambda: CatalogueEntry(
+        "hierarchical Gnedin", _hierarchical(_gn), "Bassetti et al. (2020)"
+    ),
+    "HNGG": lambda: CatalogueEntry(
         "hierarchical NGG", _hierarchical(_ngg), "Camerlenghi, Lijoi, Orbanz and Prünster (2019)"
     ),
-    "HSSP": lambda: Entry(
+    "HSSP": lambda: CatalogueEntry(
         "hierarchical, opaque EPPFs",
         Hierarchical(SSP("1"), base=SSP("0")),
         "Bassetti et al. (2020)",
     ),
-    "NDP": lambda: Entry(
+    "NDP": lambda: CatalogueEntry(
         "nested Dirichlet", _nested(DP("alpha"), DP("beta")), "Rodríguez et al. (2008)"
     ),
-    "NPY": lambda: Entry(
+    "NPY": lambda: CatalogueEntry(
         "nested Pitman-Yor",
         _nested(
             PY(discount="sigma_alpha", concentration="alpha"),
@@ -130,77 +136,79 @@ _ENTRIES = {
         ),
         "Franzolini et al. (2025), Example 2",
     ),
-    "NDM": lambda: Entry(
+    "NDM": lambda: CatalogueEntry(
         "nested Dirichlet-multinomial",
         _nested(_dm("_alpha"), _dm("_beta")),
         "Franzolini et al. (2025), Example 2",
     ),
-    "NGN": lambda: Entry(
+    "NGN": lambda: CatalogueEntry(
         "nested Gnedin", _nested(_gn("_alpha"), _gn("_beta")), "Franzolini et al. (2025), Example 2"
     ),
-    "NSSP": lambda: Entry(
+    "NSSP": lambda: CatalogueEntry(
         "nested, opaque EPPFs", _nested(SSP("0"), SSP("1")), "Franzolini et al. (2025), Example 2"
     ),
-    "+DP": lambda: Entry("additive Dirichlet", _additive(_dp), "Müller et al. (2004)"),
-    "+PY": lambda: Entry(
+    "+DP": lambda: CatalogueEntry("additive Dirichlet", _additive(_dp), "Müller et al. (2004)"),
+    "+PY": lambda: CatalogueEntry(
         "additive Pitman-Yor", _additive(_py), "Franzolini et al. (2025), Example 3"
     ),
-    "+DM": lambda: Entry(
+    "+DM": lambda: CatalogueEntry(
         "additive Dirichlet-multinomial", _additive(_dm), "Franzolini et al. (2025), Example 3"
     ),
-    "+GN": lambda: Entry("additive Gnedin", _additive(_gn), "Franzolini et al. (2025), Example 3"),
-    "+SSP": lambda: Entry(
+    "+GN": lambda: CatalogueEntry(
+        "additive Gnedin", _additive(_gn), "Franzolini et al. (2025), Example 3"
+    ),
+    "+SSP": lambda: CatalogueEntry(
         "additive, opaque EPPFs",
         Additive(SSP("1"), shared=SSP("0"), weights="epsilon_j"),
         "Franzolini et al. (2025), Example 3",
     ),
-    "GM-DP": lambda: Entry(
+    "GM-DP": lambda: CatalogueEntry(
         "Griffiths-Milne Dirichlet", GMDirichlet(c="c", z="z"), "Lijoi, Nipoti and Prünster (2014)"
     ),
-    "GM-sigma": lambda: Entry(
+    "GM-sigma": lambda: CatalogueEntry(
         "Griffiths-Milne stable",
         GMStable(sigma="sigma", z="z"),
         "Lijoi, Nipoti and Prünster (2014)",
     ),
-    "NCoRM-gamma": lambda: Entry(
+    "NCoRM-gamma": lambda: CatalogueEntry(
         "normalised compound, gamma marginals",
         CompoundGamma(c="c", phi="phi"),
         "Griffin and Leisen (2017)",
     ),
-    "NCoRM-stable": lambda: Entry(
+    "NCoRM-stable": lambda: CatalogueEntry(
         "normalised compound, stable marginals",
         CompoundStable(sigma="sigma", phi="phi"),
         "Griffin and Leisen (2017)",
     ),
-    "LNP": lambda: Entry(
+    "LNP": lambda: CatalogueEntry(
         "latent nested",
         Nested(DP("alpha"), GMDirichlet(c="c", z="z")),
         "Camerlenghi, Dunson et al. (2019)",
     ),
-    "HHDP": lambda: Entry(
+    "HHDP": lambda: CatalogueEntry(
         "hidden hierarchical Dirichlet",
         _hidden_hierarchical(DP("beta_0")),
         "Lijoi, Prünster and Rebaudo (2023)",
     ),
-    "nCAM": lambda: Entry(
+    "nCAM": lambda: CatalogueEntry(
         "nested common atoms", Nested(DP("alpha"), CommonAtoms("beta")), "Denti et al. (2023)"
     ),
-    "semi-HDP": lambda: Entry(
+    "semi-HDP": lambda: CatalogueEntry(
         "semi-hierarchical Dirichlet",
         _hidden_hierarchical(Improper(DP("beta_0"), diffuse="kappa")),
         "Beraha et al. (2021)",
     ),
-    "fiSAN": lambda: Entry(
+    "fiSAN": lambda: CatalogueEntry(
         "finite-infinite shared atoms nested",
         Nested(DP("alpha"), SharedDirichlet(concentration="rho", categories="M")),
         "D'Angelo and Denti (2024)",
     ),
-    "thinned-DDP": lambda: Entry(
+    "thinned-DDP": lambda: CatalogueEntry(
         "thinned dependent Dirichlet",
         Sticks(ThinnedSplit(BetaSplit(1, "alpha", shared=True), keep="pi_j")),
         "D'Angelo et al., arXiv:2506.18223",
     ),
-    "Vec-FDP": lambda: Entry(
+    "Vec-FDP": lambda: CatalogueEntry(
         "vector of finite Dirichlet",
         VecFDP(rate="Lambda", concentrations="gamma_j"),
         "Colombi et al. (2024)",
@@ -253,3 +261,6 @@ def assign_where_known(
         if name not in known:
             raise unknown_name("parameter", name, known)
     return fixed
+
+
+Entry = CatalogueEntry  # Pickles of 0.3.0 have this name.

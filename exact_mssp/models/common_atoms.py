@@ -12,8 +12,10 @@ from exact_mssp.models.splits import BetaSplit
 from exact_mssp.models.sticks import stick_breaking
 from exact_mssp.partitions.counts import Columns, Sizes
 from exact_mssp.solving.solver import Solver
+from exact_mssp.stored.naming import public
 
 
+@public
 @dataclass(frozen=True)
 class CommonAtoms(Process):
     """Independent GEM(b) weights on one sequence of atoms (Example 7; Denti et al., 2023).

@@ -4,10 +4,10 @@ from exact_mssp.arithmetic.field import T
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import Columns, Sizes
 from exact_mssp.quantities.construction import Construction
-from exact_mssp.quantities.latent_states import Counts
+from exact_mssp.quantities.latent_states import CountedSample
 from exact_mssp.solving.solver import Solver
 
 
 class Composition(Process, Construction):
     def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
-        return self.rule(Counts(columns, sizes, solver))
+        return self.rule(CountedSample(columns, sizes, solver))

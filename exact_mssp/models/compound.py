@@ -18,6 +18,7 @@ from exact_mssp.errors import LimitError
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import Columns, Sizes, canonical, pooled
 from exact_mssp.solving.solver import Solver
+from exact_mssp.stored.naming import stored
 
 
 class Compound(Process):
@@ -43,6 +44,7 @@ class Compound(Process):
         return solver.field.number(self.of_two_groups(*sympy.flatten(max(orders))))
 
 
+@stored
 class CompoundIntegral(Costly, Special):
     """Its arguments are the marginal's parameter, phi, and the two counts of each species."""
 

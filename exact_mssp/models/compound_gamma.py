@@ -17,11 +17,12 @@ from exact_mssp.arithmetic.trapezoid import (
     trapezoid_rule,
     wanted_bits,
 )
-from exact_mssp.budget import capped, require
 from exact_mssp.components.component import parameter
 from exact_mssp.components.parameters import POSITIVE
 from exact_mssp.models.compound import Compound, CompoundIntegral
 from exact_mssp.models.pitman_yor import DP
+from exact_mssp.running.budget import capped, require
+from exact_mssp.stored.naming import public
 from exact_mssp.terms.names import fresh_symbol
 
 # Errors in the rates add up over the whole grid.
@@ -29,6 +30,7 @@ _SPARE_BITS = 10
 _STEPS_PER_PRODUCT = 0.02
 
 
+@public
 @dataclass(frozen=True, kw_only=True)
 class CompoundGamma(Compound):
     """Gamma(phi, 1) scores on jumps of intensity c (1 - z)^(phi - 1) / z, for 0 < z < 1.

@@ -11,14 +11,16 @@ from exact_mssp.arithmetic.enclosure import Known, enclose
 from exact_mssp.arithmetic.safe_expressions import Quadrature
 from exact_mssp.arithmetic.special import Hypergeometric
 from exact_mssp.arithmetic.trapezoid import logistic_growth, trapezoid_rule, wanted_bits
-from exact_mssp.budget import capped, require
 from exact_mssp.components.component import parameter
 from exact_mssp.components.parameters import OPEN_UNIT, POSITIVE
 from exact_mssp.models.compound import Compound, CompoundIntegral
 from exact_mssp.models.pitman_yor import PY
+from exact_mssp.running.budget import capped, require
+from exact_mssp.stored.naming import public
 from exact_mssp.terms.names import fresh_symbol
 
 
+@public
 @dataclass(frozen=True, kw_only=True)
 class CompoundStable(Compound):
     """Gamma(phi, 1) scores on jumps of intensity z^(-1 - s) (Griffin and Leisen, 2017).

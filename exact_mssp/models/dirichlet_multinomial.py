@@ -9,8 +9,10 @@ from exact_mssp.arithmetic.field import Field, T
 from exact_mssp.components.component import parameter
 from exact_mssp.components.parameters import POSITIVE, POSITIVE_INTEGER
 from exact_mssp.models.measure import GibbsType
+from exact_mssp.stored.naming import public
 
 
+@public
 @dataclass(frozen=True, kw_only=True)
 class DM(GibbsType):
     """Dirichlet weights on M atoms: EPPF = M! / (M - k)! x prod (r)_(n_i) / (r M)_n, eq. (S.10).

@@ -11,13 +11,15 @@ from flint import acb, arb, ctx
 from exact_mssp.arithmetic.enclosure import Known, enclose
 from exact_mssp.arithmetic.field import Field, T
 from exact_mssp.arithmetic.safe_expressions import Costly, Special
-from exact_mssp.budget import require
 from exact_mssp.components.component import parameter
 from exact_mssp.components.parameters import POSITIVE
 from exact_mssp.models.measure import GibbsType
+from exact_mssp.running.budget import require
+from exact_mssp.stored.naming import public, stored
 from exact_mssp.terms.names import fresh_symbol
 
 
+@public
 @dataclass(frozen=True, kw_only=True)
 class MFM(GibbsType):
     """DM with concentration r and M - 1 ~ Poisson(rate) (Miller and Harrison, 2018, Theorem 3.1).
@@ -40,6 +42,7 @@ class MFM(GibbsType):
         return field.number(MFMWeight(n, k, self.concentration, self.rate))
 
 
+@stored
 class MFMWeight(Costly, Special):
     """V(n, k), with arguments (n, k, concentration, rate)."""
 

@@ -14,12 +14,13 @@ from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import Column, Columns, Sizes, is_list
 from exact_mssp.printing.expressions import to_text
 from exact_mssp.solving.solver import Solver
+from exact_mssp.stored.naming import public
 from exact_mssp.syntax.values import read_value
 
-Outcome = tuple[sympy.Expr, Sequence[Sequence[sympy.Expr]]]
+WeightsAndChance = tuple[sympy.Expr, Sequence[Sequence[sympy.Expr]]]
 
 
-def _read_outcome(pair: Any) -> Outcome:
+def _read_outcome(pair: Any) -> WeightsAndChance:
     probability, weights = pair if is_list(pair) and len(pair) == 2 else (0, [])
     if not is_list(weights) or not all(map(is_list, weights)) or len({*map(len, weights)}) != 1:
         raise InputError("an outcome must be (probability, weights), with equally long rows")
@@ -27,7 +28,7 @@ def _read_outcome(pair: Any) -> Outcome:
     return read_value(probability, "probability"), rows
 
 
-def _read_outcomes(given: Any, _: str) -> list[Outcome]:
+def _read_outcomes(given: Any, _: str) -> list[WeightsAndChance]:
     outcomes = [_read_outcome(pair) for pair in (given if is_list(given) else [None])]
     total = sympy.cancel(sympy.Add(*(probability for probability, _ in outcomes)))
     if total != 1:
@@ -37,6 +38,7 @@ def _read_outcomes(given: Any, _: str) -> list[Outcome]:
     return outcomes
 
 
+@public
 @dataclass(frozen=True)
 class FiniteWeights(Process):
     """pEPPF = E[sum over distinct atoms h_d of prod w[j][h_d]^n_jd] (Definition 1, Prop. 9).
@@ -48,7 +50,7 @@ class FiniteWeights(Process):
     1
     """
 
-    outcomes: list[Outcome] = argument(_read_outcomes)
+    outcomes: list[WeightsAndChance] = argument(_read_outcomes)
 
     treats_groups_alike = False
 

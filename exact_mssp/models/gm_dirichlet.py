@@ -30,9 +30,11 @@ from exact_mssp.models.process import Process
 from exact_mssp.partitions.classes import own_species_cases
 from exact_mssp.partitions.counts import Columns, Sizes, pooled
 from exact_mssp.solving.solver import Solver
+from exact_mssp.stored.naming import public, stored
 from exact_mssp.terms.names import fresh_symbol
 
 
+@public
 @dataclass(frozen=True, kw_only=True)
 class GMDirichlet(Process):
     """P_j = (m_0 + m_j) normalised, for gamma measures of mass c (1 - z) and c z (Example 4).
@@ -71,6 +73,7 @@ def _weight(mass: sympy.Expr, n: int, k: int, field: Field[T]) -> T:
     return pitman_yor_weight(0, mass, n, k, field) if n else field.one
 
 
+@stored
 class GMSeries(Special):
     """F(c, z) = 3F2(c (1 - z) + 2, 1, 1; c + 2, c + 2; 1)."""
 

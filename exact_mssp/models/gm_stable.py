@@ -12,16 +12,18 @@ from exact_mssp.arithmetic.enclosure import Known, enclose
 from exact_mssp.arithmetic.field import Field, T, remembered
 from exact_mssp.arithmetic.precision import working_precision
 from exact_mssp.arithmetic.safe_expressions import Costly, Quadrature, Special
-from exact_mssp.budget import require
 from exact_mssp.components.component import parameter
 from exact_mssp.components.parameters import OPEN_UNIT, PROBABILITY
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.classes import own_species_cases
 from exact_mssp.partitions.counts import Columns, Sizes
+from exact_mssp.running.budget import require
 from exact_mssp.solving.solver import Solver
+from exact_mssp.stored.naming import public, stored
 from exact_mssp.terms.names import fresh_symbol
 
 
+@public
 @dataclass(frozen=True, kw_only=True)
 class GMStable(Process):
     """P_j = (m_0 + m_j) normalised, for sigma-stable measures of mass 1 - z and z (Example 4).
@@ -60,6 +62,7 @@ class GMStable(Process):
         return field.number(StableIntegral(self.sigma, self.z, species, *exponents))
 
 
+@stored
 class StableIntegral(Costly, Special):
     """The integral above, with arguments (sigma, z, D, a_1, ..., a_J)."""
 

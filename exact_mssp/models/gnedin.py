@@ -8,8 +8,10 @@ from exact_mssp.arithmetic.field import Field, T
 from exact_mssp.components.component import parameter
 from exact_mssp.components.parameters import OPEN_UNIT
 from exact_mssp.models.measure import GibbsType
+from exact_mssp.stored.naming import public
 
 
+@public
 @dataclass(frozen=True)
 class Gnedin(GibbsType):
     """EPPF = (k-1)! (1-g)_(k-1) (g)_(n-k) / ((n-1)! (1+g)_(n-1)) x prod n_i!, for 0 < g < 1.

@@ -17,6 +17,7 @@ from exact_mssp.models.independent import Independent
 from exact_mssp.models.process import Process, measure_per_group, one_measure
 from exact_mssp.partitions.counts import Column, is_list, read_numbered
 from exact_mssp.quantities.construction import Augmented, Latent, Sample
+from exact_mssp.stored.naming import public
 
 
 def _read_parents(given: Any, name: str) -> list[int] | None:
@@ -29,6 +30,7 @@ def _read_parents(given: Any, name: str) -> list[int] | None:
     return parents
 
 
+@public
 @dataclass(frozen=True)
 class Hierarchical(Composition, Augmented):
     """P_j | Q ~ groups with base measure Q, and Q ~ base, eq. (6).

@@ -11,8 +11,10 @@ from exact_mssp.models.process import Process, part
 from exact_mssp.partitions.classes import splits
 from exact_mssp.partitions.counts import Columns, Sizes, row_sums, subtract
 from exact_mssp.solving.solver import Solver
+from exact_mssp.stored.naming import public
 
 
+@public
 @dataclass(frozen=True)
 class Improper(Process):
     """k P_0 + (1 - k) P_j, where `diffuse` is k in [0, 1] (Definition 1; Example 6).

@@ -8,8 +8,10 @@ from exact_mssp.components.sampled_parts import Parts, Sharing
 from exact_mssp.models.composition import Composition
 from exact_mssp.models.process import Process, measure_per_group
 from exact_mssp.quantities.construction import Sample
+from exact_mssp.stored.naming import public
 
 
+@public
 @dataclass(frozen=True)
 class Independent(Composition):
     """Independent measures: the product of the groups' EPPFs, or 0 if they share (Example 9).

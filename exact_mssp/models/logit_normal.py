@@ -12,13 +12,19 @@ from flint import arb
 from exact_mssp.arithmetic.enclosure import Known, enclose
 from exact_mssp.arithmetic.field import Field, T, remembered
 from exact_mssp.arithmetic.safe_expressions import Costly, Quadrature, Special
-from exact_mssp.arithmetic.trapezoid import Rule, logistic_growth, trapezoid_rule, wanted_bits
-from exact_mssp.budget import capped, require
+from exact_mssp.arithmetic.trapezoid import (
+    TrapezoidRule,
+    logistic_growth,
+    trapezoid_rule,
+    wanted_bits,
+)
 from exact_mssp.components.component import argument
 from exact_mssp.components.parameters import NON_NEGATIVE, REAL, Parameter
 from exact_mssp.errors import InputError
 from exact_mssp.models.splits import Split
 from exact_mssp.partitions.counts import Sizes, is_list
+from exact_mssp.running.budget import capped, require
+from exact_mssp.stored.naming import public, stored
 from exact_mssp.syntax.values import read_value
 from exact_mssp.terms.names import fresh_symbol
 
@@ -39,6 +45,7 @@ def _read_matrix(given: Any, name: str) -> Matrix:
     return [_read_vector(row, name) for row in given]
 
 
+@public
 @dataclass(frozen=True, kw_only=True)
 class LogitNormalSplit(Split):
     """V_j = 1 / (1 + exp(-x_j)), where x is normal (Example 7; Horiguchi et al., 2024).
@@ -127,6 +134,7 @@ def _square_root(covariance: sympy.Matrix) -> list[list[sympy.Expr]]:
     return columns
 
 
+@stored
 class LogitNormalMoment(Costly, Special):
     """E prod V_j^l_j (1 - V_j)^r_j, with arguments J, the l_j, the r_j, means and covariances."""
 
@@ -194,7 +202,7 @@ def _mean_over_normals(
     return math.prod((rule.correction for rule in rules), start=total)
 
 
-def _rule_for_a_normal(slopes: list[arb], size: int, bits: int) -> Rule:
+def _rule_for_a_normal(slopes: list[arb], size: int, bits: int) -> TrapezoidRule:
     steepest = max(slope.abs_upper() for slope in slopes)
 
     def growth(height: arb) -> arb:

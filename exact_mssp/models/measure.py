@@ -17,10 +17,12 @@ from exact_mssp.partitions.counts import Blocks, Columns, Sizes, pooled, read_co
 from exact_mssp.quantities.named import quantity
 from exact_mssp.solving.evaluation import Read, evaluate
 from exact_mssp.solving.solver import Model, Solver, Task
+from exact_mssp.stored.naming import public
 from exact_mssp.terms.names import FREE_WEIGHT, free_weight
 from exact_mssp.terms.random import GibbsWeight
 
 
+@public
 class Measure(Process):
     """A process that is defined by its EPPF."""
 
@@ -34,6 +36,7 @@ class Measure(Process):
         return self.block_probability(pooled(columns), solver.field)
 
 
+@public
 class GibbsType(Measure):
     """EPPF = V(n, k) prod (1 - discount)_(n_i - 1). A subclass gives V and the discount."""
 
@@ -86,6 +89,7 @@ def _read_weight(given: Any, _: str) -> Any:
     return None if given is None else read_function(given, "V", NON_NEGATIVE, _probes)
 
 
+@public
 @dataclass(frozen=True, kw_only=True)
 class Gibbs(GibbsType):
     """Any Gibbs-type measure: EPPF = V(n, k) prod (1 - discount)_(n_i - 1), with discount < 1.

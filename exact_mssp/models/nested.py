@@ -9,8 +9,10 @@ from exact_mssp.models.process import Process, one_measure, part
 from exact_mssp.partitions.labels import Labels
 from exact_mssp.quantities.construction import Augmented, Latent, Partitioned, Sample
 from exact_mssp.solving.solver import Solver
+from exact_mssp.stored.naming import public
 
 
+@public
 @dataclass(frozen=True)
 class Nested(Composition, Augmented):
     """The sum over clusterings of the groups of EPPF_selector x pEPPF_inner(pooled), eq. (7).

@@ -15,11 +15,13 @@ from exact_mssp.arithmetic.safe_expressions import Costly, Quadrature, Special
 from exact_mssp.components.component import parameter
 from exact_mssp.components.parameters import OPEN_UNIT, POSITIVE
 from exact_mssp.models.measure import GibbsType
+from exact_mssp.stored.naming import public, stored
 from exact_mssp.terms.names import fresh_symbol
 
 _LARGEST_SUMMED = 40
 
 
+@public
 @dataclass(frozen=True, kw_only=True)
 class NGG(GibbsType):
     """The normalised measure with Laplace exponent b ((1 + u)^s - 1) (Lijoi et al., 2007).
@@ -42,6 +44,7 @@ class NGG(GibbsType):
         return field.number(NGGWeight(n, k, self.sigma, self.beta))
 
 
+@stored
 class NGGWeight(Costly, Special):
     """V(n, k), with arguments (n, k, sigma, beta)."""
 

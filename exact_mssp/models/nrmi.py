@@ -9,12 +9,13 @@ import sympy
 
 from exact_mssp.arithmetic.field import Field, T
 from exact_mssp.arithmetic.safe_expressions import Quadrature
-from exact_mssp.budget import require
 from exact_mssp.components.component import argument
 from exact_mssp.components.parameters import Parameter
 from exact_mssp.models.laplace_exponents import VARIABLE, exponent_conditions
 from exact_mssp.models.measure import Measure
 from exact_mssp.partitions.counts import Blocks
+from exact_mssp.running.budget import require
+from exact_mssp.stored.naming import public
 from exact_mssp.syntax.values import read_value
 from exact_mssp.terms.names import with_variable
 
@@ -23,6 +24,7 @@ def _read_exponent(given: Any, name: str) -> sympy.Expr:
     return with_variable(read_value(given, name), VARIABLE)
 
 
+@public
 @dataclass(frozen=True)
 class NRMI(Measure):
     """EPPF = the integral over u > 0 of u^(n-1) / (n-1)! exp(-psi(u)) prod |psi^(n_i)(u)|.

@@ -9,8 +9,10 @@ from exact_mssp.errors import InputError
 from exact_mssp.models.process import Process, one_measure
 from exact_mssp.partitions.counts import Columns, Sizes, pooled, read_numbered, unit_column
 from exact_mssp.solving.solver import Solver
+from exact_mssp.stored.naming import public
 
 
+@public
 @dataclass(frozen=True)
 class OneGroup(Process):
     """The marginal P_j of a process, as one measure: its EPPF is group j's, eq. (S.2).

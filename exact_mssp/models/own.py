@@ -21,6 +21,7 @@ from exact_mssp.partitions.classes import multiplicity
 from exact_mssp.partitions.counts import Columns, Sizes, as_rows, canonical, is_list, read_count
 from exact_mssp.partitions.labels import Labels, label_columns, observation_groups, relabel
 from exact_mssp.solving.solver import Solver
+from exact_mssp.stored.naming import public
 from exact_mssp.syntax.values import has_a_float, read_computed, read_value
 
 Rows = list[list[int]]
@@ -152,6 +153,7 @@ def _is_a_rounding_error(share: sympy.Expr) -> bool:
     return bool(at_a_point.is_finite and abs(at_a_point) < _ROUNDING_ERROR)
 
 
+@public
 @dataclass(frozen=True, init=False)
 class MSSP(Process):
     """The process with a given pEPPF.
@@ -205,6 +207,7 @@ class MSSP(Process):
         return solver.field.number(self.given.value(rows))
 
 
+@public
 class Story(MSSP):
     """The process that a generative scheme gives, found by taking each branch of each choice.
 

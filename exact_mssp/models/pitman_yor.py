@@ -9,8 +9,10 @@ from exact_mssp.components.component import parameter
 from exact_mssp.components.parameters import DISCOUNT, POSITIVE, Domain, Parameter
 from exact_mssp.components.sampled_parts import Parts, Sharing
 from exact_mssp.models.measure import GibbsType
+from exact_mssp.stored.naming import public
 
 
+@public
 @dataclass(frozen=True, kw_only=True)
 class PY(GibbsType):
     """Pitman-Yor: EPPF = prod_(i<k) (a + i s) / (a + 1)_(n-1) x prod (1 - s)_(n_i - 1), eq. (S.5).
@@ -39,6 +41,7 @@ class PY(GibbsType):
         return Parts(Sharing.ONE_MEASURE, [(self.discount, self.concentration)])
 
 
+@public
 @dataclass(frozen=True)
 class DP(GibbsType):
     """Dirichlet process: EPPF = a^k prod (n_i - 1)! / (a)_n for concentration a > 0, eq. (S.7).

@@ -10,12 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import sympy
 
-from exact_mssp import hooks
 from exact_mssp.arithmetic.enclosure import in_digits
 from exact_mssp.arithmetic.exact_floats import guarded_formula
 from exact_mssp.arithmetic.field import Field, T, remembered
 from exact_mssp.arithmetic.safe_expressions import guarded
-from exact_mssp.budget import within_budget
 from exact_mssp.components.assignment import groups_named, read_assignment, with_own_parameters
 from exact_mssp.components.component import argument
 from exact_mssp.components.discrete_priors import Discrete
@@ -26,18 +24,20 @@ from exact_mssp.components.priors import Prior
 from exact_mssp.components.sampled_parts import Parts
 from exact_mssp.components.substitution import Substitution, governing_name
 from exact_mssp.errors import InputError
-from exact_mssp.frozen import FrozenDict
 from exact_mssp.partitions.counts import Columns, Sizes, read_counts, read_sizes
 from exact_mssp.partitions.labels import Labels
 from exact_mssp.printing.expressions import escape_latex, to_latex
 from exact_mssp.quantities import augmentation, law, posterior, prediction, sampling, species, ties
 from exact_mssp.quantities.as_function import function_of_model
 from exact_mssp.quantities.conditioning import with_events
-from exact_mssp.quantities.expectation import Expectation
+from exact_mssp.quantities.expectation import PriorMean
 from exact_mssp.quantities.further import DiscoveryCurve, NewSpecies, discovery_curve
 from exact_mssp.quantities.named import ask
 from exact_mssp.quantities.open_question import OpenQuestion, derived_formula
+from exact_mssp.running.budget import within_budget
 from exact_mssp.solving.solver import Model, Solver
+from exact_mssp.stored.frozen import FrozenDict
+from exact_mssp.stored.naming import public
 
 if TYPE_CHECKING:
     from exact_mssp.inference.fitting.calibration import Calibration
@@ -51,6 +51,7 @@ OfProcess = Callable[["Process"], sympy.Expr]
 _FROM_DECLARATIONS = ("declared", "joint_model")
 
 
+@public
 class Process(Model):
     """A multivariate species sampling process: a rule for the probability of any partition.
 
@@ -195,7 +196,9 @@ class Process(Model):
         if isinstance(quantity, str) and not quantity.replace("-", "_").isidentifier():
             if arguments:
                 raise InputError(f"{min(arguments)} goes with a quantity's name, and not a term")
-            value = hooks.term_value(self, quantity, macros)
+            from exact_mssp.checking.term_values import term_value
+
+            value = term_value(self, quantity, macros)
         elif (question := OpenQuestion.read(self, quantity, arguments)).variables:
             value = derived_formula(self, question)
         else:
@@ -286,7 +289,10 @@ class Process(Model):
         >>> em.process("HDP", alpha=1, alpha_0=1).outlook([[3], [1]], digits=4).best
         [2]
         """
-        return hooks.outlook(self, counts, digits, seed, standard_error)
+        from exact_mssp.inference import sampled
+
+        sampling = sampled.read_sampling(seed, standard_error, digits)
+        return sampled.whole_prediction(self, counts, None, digits, sampling).outlook
 
     def posterior_draws(
         self,
@@ -302,7 +308,10 @@ class Process(Model):
         >>> round(draws.new[0].value, 1), list(draws.parameters)
         (0.3, ['alpha'])
         """
-        return hooks.posterior_draws(self, counts, more, seed, standard_error)
+        from exact_mssp.inference import sampled
+
+        sampling = sampled.read_sampling(seed, standard_error, digits=None)
+        return sampled.posterior_draws(self, counts, more, sampling)
 
     def fit(self, counts: Any, *, digits: int = 15) -> Fit:
         """The values of the open parameters that maximise the pEPPF of these counts, eq. (4).
@@ -313,7 +322,9 @@ class Process(Model):
         >>> em.process("DP").fit([2, 1], digits=6).values  # The square root of 2.
         {'alpha': 1.41421}
         """
-        return hooks.fit(self, counts, digits)
+        from exact_mssp.inference.fitting.fit import fit
+
+        return fit(self, counts, digits)
 
     def calibrate(self, *, sizes: Any = None, digits: int = 15, **targets: Any) -> Calibration:
         """The open parameters at which quantities have target values, as in Section S.3.
@@ -326,7 +337,9 @@ class Process(Model):
         >>> em.process("DP").calibrate(species_mean=5, sizes=50, digits=6).values
         {'alpha': 1.17873}
         """
-        return hooks.calibrate(self, targets, sizes, digits)
+        from exact_mssp.inference.fitting.calibration import calibrate
+
+        return calibrate(self, targets, sizes, digits)
 
     def new_species(
         self,
@@ -345,7 +358,10 @@ class Process(Model):
         >>> em.DP(1).new_species([[2, 0], [0, 1]], [1, 1])
         NewSpecies(total=9/20, by_group=[1/4, 1/4], note='')
         """
-        return hooks.new_species(self, counts, more, digits, seed, standard_error)
+        from exact_mssp.inference import sampled
+
+        sampling = sampled.read_sampling(seed, standard_error, digits)
+        return sampled.new_species(self, counts, more, digits, sampling)
 
     def discovery_curve(
         self,
@@ -399,7 +415,7 @@ class Process(Model):
         return sampling.sample(self, read_sizes(sizes), draws, seed)
 
     def posterior(
-        self, data: Any, likelihood: posterior.Likelihood, *, digits: int | None = None
+        self, data: Any, likelihood: posterior.ClusterLikelihood, *, digits: int | None = None
     ) -> posterior.Posterior:
         """P(partition | data), proportional to the pEPPF x the likelihood of each block.
 
@@ -503,6 +519,7 @@ def measure_per_group() -> Any:
     return argument(functools.partial(PerGroup.read, read=read_process), is_measure_per_group=True)
 
 
+@public
 @dataclass(frozen=True)
 class Marginal(Process):
     """pEPPF = E[pEPPF given the parameters], over independent priors (Section S.3).
@@ -538,11 +555,11 @@ class Marginal(Process):
         conditional = given.peppf(self.process, columns, sizes)
         return solver.field.number(expectation(conditional, is_probability=True))
 
-    def expectation(self) -> Expectation:
-        return Expectation(self.prior_of, len(self.process.symbols()))
+    def expectation(self) -> PriorMean:
+        return PriorMean(self.prior_of, len(self.process.symbols()))
 
     @remembered
-    def in_symbols(self, outer: Field[T]) -> tuple[Solver[Any], Expectation]:
+    def in_symbols(self, outer: Field[T]) -> tuple[Solver[Any], PriorMean]:
         """Given the parameters, work is done in symbols, whatever the field outside."""
         expectation = self.expectation()
         return Solver(expectation.field), expectation

@@ -10,10 +10,10 @@ from exact_mssp.components.component import Component, constructions
 from exact_mssp.components.likelihoods import LIKELIHOODS
 from exact_mssp.components.priors import Prior
 from exact_mssp.errors import InputError, unknown_name
-from exact_mssp.loading import load_folder
 from exact_mssp.models import catalogue
 from exact_mssp.models.process import Process, read_process
-from exact_mssp.quantities.posterior import Likelihood
+from exact_mssp.quantities.posterior import ClusterLikelihood
+from exact_mssp.solving.loading import load_folder
 from exact_mssp.syntax.values import distribution_in
 from exact_mssp.syntax.words import is_function_word
 
@@ -54,7 +54,7 @@ def read_values(assignments: Iterable[str]) -> dict[str, Any]:
     }
 
 
-def read_likelihood(text: str) -> Likelihood:
+def read_likelihood(text: str) -> ClusterLikelihood:
     likelihood = _read_construction(text)
     if not isinstance(likelihood, LIKELIHOODS):
         known = ", ".join(f"{kind.__name__}(...)" for kind in LIKELIHOODS)
@@ -72,6 +72,13 @@ def _read_setting(text: str, must_be_prior: bool) -> Any:
         return text
     known = sorted(maker.__name__ for maker in priors.values())
     raise unknown_name("prior", distribution_in(text) or text.strip(), known)
+
+
+def process_class(name: str) -> type[Process] | None:
+    """Return the class of processes that has just this name, or None."""
+    load_folder("models")
+    found = constructions().get(name)
+    return found if found and issubclass(found, Process) else None
 
 
 def _makers() -> dict[str, type[Component]]:

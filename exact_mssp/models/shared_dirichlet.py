@@ -12,8 +12,10 @@ from exact_mssp.components.parameters import POSITIVE, POSITIVE_INTEGER
 from exact_mssp.models.shared_atoms import SharedAtoms
 from exact_mssp.partitions.counts import Columns, Sizes
 from exact_mssp.solving.solver import Solver
+from exact_mssp.stored.naming import public
 
 
+@public
 @dataclass(frozen=True, kw_only=True)
 class SharedDirichlet(SharedAtoms):
     """pEPPF = M! / (M - D)! x prod (r)_(n_jd) / prod (r M)_(n_j), for D species on M atoms.

@@ -15,6 +15,7 @@ from exact_mssp.components.user_function import read_function
 from exact_mssp.errors import InputError
 from exact_mssp.partitions.classes import columns_within, ways
 from exact_mssp.partitions.counts import Sizes, add, subtract, unit_column
+from exact_mssp.stored.naming import public
 
 _MOST_MOMENTS_CHECKED = 36
 
@@ -37,6 +38,7 @@ class Split(Component, ABC):
         return self.moment(more, right, field) / self.moment(left, right, field)
 
 
+@public
 @dataclass(frozen=True)
 class BetaSplit(Split):
     """V_j ~ Beta(a, b): independent across groups, or with `shared` one V for all.
@@ -83,6 +85,7 @@ def _probes(groups: int) -> list[tuple[list[int]]]:
     return [([order] * groups,) for order in (1, 2)]
 
 
+@public
 @dataclass(frozen=True)
 class MomentSplit(Split):
     """Any split, by its mixed moments: `moments([p_1, ..., p_J])` is E[prod V_j^p_j].
@@ -138,6 +141,7 @@ def read_split(split: Any, name: str) -> Split:
     return split
 
 
+@public
 @dataclass(frozen=True)
 class ThinnedSplit(Split):
     """A share from `split`, which group j keeps with chance keep_j and otherwise sets to 0.

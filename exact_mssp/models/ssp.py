@@ -14,6 +14,7 @@ from exact_mssp.models.any_process import AnyProcess
 from exact_mssp.models.measure import Gibbs, Measure
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import Blocks
+from exact_mssp.stored.naming import public
 from exact_mssp.terms.names import opaque_value
 
 
@@ -29,6 +30,7 @@ def _read_eppf(given: Any, _: str) -> Any:
     return given
 
 
+@public
 @dataclass(frozen=True, init=False)
 class SSP(Measure):
     """The species sampling process with a given EPPF (Pitman, 1996; Section S.1).

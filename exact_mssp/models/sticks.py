@@ -9,20 +9,22 @@ from exact_mssp.arithmetic.field import T, remembered
 from exact_mssp.arithmetic.safe_expressions import AsWritten, Special
 from exact_mssp.arithmetic.symbolic import Symbolic
 from exact_mssp.arithmetic.unexpanded import Unexpanded
-from exact_mssp.budget import require
 from exact_mssp.components.component import argument
 from exact_mssp.components.parameters import POSITIVE_INTEGER, read_number
 from exact_mssp.errors import InputError
 from exact_mssp.models.process import Process
 from exact_mssp.models.splits import Split, read_split
 from exact_mssp.partitions.counts import Columns, Sizes, subtract
+from exact_mssp.running.budget import require
 from exact_mssp.solving.solver import Solver
+from exact_mssp.stored.naming import public
 
 
 def _read_atoms(given: Any, name: str) -> int | None:
     return None if given is None else int(read_number(name, given, POSITIVE_INTEGER))
 
 
+@public
 @dataclass(frozen=True)
 class Sticks(Process):
     """Atom h has weight V_jh prod_(i<h) (1 - V_ji), for independent splits of one law (Example 7).

@@ -11,6 +11,7 @@ from exact_mssp.models.splits import Split, read_split
 from exact_mssp.partitions.classes import splits
 from exact_mssp.partitions.counts import Columns, Sizes, row_sums
 from exact_mssp.solving.solver import Solver
+from exact_mssp.stored.naming import public
 
 
 def _read_side(side: Any, name: str) -> Process | None:
@@ -20,6 +21,7 @@ def _read_side(side: Any, name: str) -> Process | None:
 _LEAF = DM(categories=1, concentration=1)
 
 
+@public
 @dataclass(frozen=True)
 class TreeStickBreaking(Process):
     """A node that sends shares V_j left and 1 - V_j right (Example 7; Horiguchi et al., 2024).

@@ -15,8 +15,10 @@ from exact_mssp.components.per_group import Each
 from exact_mssp.models.shared_atoms import SharedAtoms
 from exact_mssp.partitions.counts import Columns, Sizes
 from exact_mssp.solving.solver import Solver
+from exact_mssp.stored.naming import public, stored
 
 
+@stored
 class PoissonSeries(Hypergeometric):
     """Its term m is at most (1 + m) rate^m / m!."""
 
@@ -25,6 +27,7 @@ class PoissonSeries(Hypergeometric):
         return (1 + rate) * sympy.exp(rate)
 
 
+@public
 @dataclass(frozen=True, kw_only=True)
 class VecFDP(SharedAtoms):
     """M - 1 ~ Poisson(rate); each group has symmetric Dirichlet(g_j) weights on the M atoms.

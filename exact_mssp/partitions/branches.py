@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from exact_mssp.budget import spend
 from exact_mssp.errors import InputError
+from exact_mssp.running.budget import spend
 
 Result = TypeVar("Result")
 # It takes the chances of the options, which total 1, and gives the index of one.

@@ -9,7 +9,6 @@ from typing import Generic, NamedTuple, TypeVar
 
 from flint import fmpz
 
-from exact_mssp.budget import capped, require
 from exact_mssp.partitions.counts import (
     Blocks,
     Column,
@@ -19,6 +18,7 @@ from exact_mssp.partitions.counts import (
     sizes_text,
     subtract,
 )
+from exact_mssp.running.budget import capped, require
 
 Item = TypeVar("Item")
 

@@ -10,7 +10,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from exact_mssp import hooks
 from exact_mssp.errors import InputError
 
 Column = tuple[int, ...]
@@ -66,7 +65,9 @@ def read_group(group: Any) -> int:
 def read_matrix(counts: Any) -> tuple[Columns, Sizes]:
     """The columns, in the order given, and the row sums. A flat list is one group."""
     if not isinstance(counts, (list, tuple)):
-        counts = hooks.rows_of_counts(counts)
+        from exact_mssp.inference.count_tables.count_table import read_counts_like
+
+        counts = read_counts_like(counts)
     if not is_list(counts) or hasattr(counts, "columns"):
         raise InputError(f"counts must be a list of rows, not a {type(counts).__name__}")
     given = list(counts)

@@ -9,8 +9,8 @@ from collections.abc import Hashable, Iterable, Iterator
 
 from flint import fmpz
 
-from exact_mssp.budget import capped, require
 from exact_mssp.partitions.counts import Columns, Sizes
+from exact_mssp.running.budget import capped, require
 
 Labels = tuple[int, ...]
 

@@ -12,10 +12,12 @@ from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
 
 from exact_mssp.printing.bound_names import BIG_OPERATORS
+from exact_mssp.stored.naming import stored
 
 _LARGE = (*BIG_OPERATORS, sympy.Integral)
 
 
+@stored
 class Abbreviation(sympy.Symbol):
     """A name that a note defines. It is given in LaTeX."""
 

@@ -13,7 +13,6 @@ from typing import Any
 import sympy
 
 from exact_mssp.errors import unknown_name
-from exact_mssp.frozen import Value
 from exact_mssp.printing.expressions import (
     escape_latex,
     escape_markdown,
@@ -24,12 +23,15 @@ from exact_mssp.printing.expressions import (
 )
 from exact_mssp.printing.frames import data_frame
 from exact_mssp.printing.headings import field_name, latex_heading
-from exact_mssp.printing.page.fitting import Cell, Formula
+from exact_mssp.printing.page.fitting import MathCell, PanelCell
 from exact_mssp.printing.page.panels import LINE, Line, Panel, laid_out
+from exact_mssp.stored.frozen import Value
+from exact_mssp.stored.naming import public
 
 _MOST_ROWS_DISPLAYED = 120
 
 
+@public
 @dataclass(frozen=True)
 class Sheet(Value):
     """Cells are SymPy expressions, integers or text. `notes` are named values below the table."""
@@ -130,9 +132,9 @@ def csv_cell(cell: Any) -> str:
     return f"'{cell}" if is_risky else _plain(cell)
 
 
-def _latex_cell(cell: Any) -> Cell:
+def _latex_cell(cell: Any) -> PanelCell:
     if isinstance(cell, sympy.Expr) or (isinstance(cell, int) and abs(cell) > 10**12):
-        return Formula(to_latex(sympy.S(cell)))
+        return MathCell(to_latex(sympy.S(cell)))
     if re.fullmatch(r"[\d,;]{30,}", text := str(cell)):  # Counts or labels, which can then wrap.
         text = re.sub("(?<=[,;])", " ", text)
     return escape_latex(text)

@@ -14,7 +14,7 @@ from exact_mssp.arithmetic.symbolic import Exact, Symbolic
 Result = TypeVar("Result")
 
 
-class Parts(NamedTuple):
+class AffineParts(NamedTuple):
     """The sum of slope x counter, a constant, and a rest that adding 1 would not change."""
 
     slopes: dict[sympy.Symbol, fmpq]
@@ -133,12 +133,12 @@ class Algebra(Symbolic):
     def shifted(self, value: Exact, symbol: sympy.Symbol, step: int) -> Exact:
         return self.substituted(value, symbol, self.number(symbol) + step)
 
-    def parts(self, value: Exact, counters: Collection[sympy.Symbol]) -> Parts:
+    def parts(self, value: Exact, counters: Collection[sympy.Symbol]) -> AffineParts:
         if isinstance(value, fmpq):
-            return Parts({}, value, self.zero)
+            return AffineParts({}, value, self.zero)
         return self._once(lambda: self._parts(value, counters), value, frozenset(counters))
 
-    def _parts(self, value: Exact, counters: Collection[sympy.Symbol]) -> Parts:
+    def _parts(self, value: Exact, counters: Collection[sympy.Symbol]) -> AffineParts:
         above, below = self.fraction(value)
         slopes, constant = {}, fmpq(0)
         for exponents, coefficient in (above // below).terms():
@@ -149,7 +149,7 @@ class Algebra(Symbolic):
                 if symbol in counters:
                     slopes[symbol] = coefficient
         linear = self.sum(slope * self.number(symbol) for symbol, slope in slopes.items())
-        return Parts(slopes, constant, value - linear - constant)
+        return AffineParts(slopes, constant, value - linear - constant)
 
     def by_parameters(self, polynomial: Exact, counters: Collection[sympy.Symbol]) -> list[Exact]:
         """For each product of parameters in a polynomial, its coefficient in the counters."""

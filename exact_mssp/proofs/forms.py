@@ -17,6 +17,7 @@ from sympy.core.symbol import Str
 from exact_mssp.arithmetic.symbolic import Exact
 from exact_mssp.proofs.algebra import Algebra, NoProofError
 from exact_mssp.proofs.regions import Region
+from exact_mssp.stored.naming import stored
 
 Kernels = frozenset[tuple[sympy.Expr, int]]
 
@@ -24,6 +25,7 @@ NO_KERNELS: Kernels = frozenset()
 _NEVER_ZERO = (sympy.gamma, sympy.Pow, sympy.exp, sympy.NumberSymbol)
 
 
+@stored
 class At(sympy.Expr):
     """An expression with other values for some symbols. SymPy's `subs` would also evaluate it."""
 

@@ -21,7 +21,7 @@ _SHIFTS = (0, 1, -1, 2, -2)
 _INDEX = index_at_depth(0)
 
 
-class Term(NamedTuple):
+class SumTerm(NamedTuple):
     """`outside` times the sum of `body` from `first` to `last`."""
 
     outside: sympy.Expr
@@ -95,7 +95,7 @@ class Prover:
         )
         return [*(At.of(rest, {symbol: i}) for i in range(len(weights) - 1)), step]
 
-    def _term(self, kernels: Kernels, coefficient: Exact) -> Term | None:
+    def _term(self, kernels: Kernels, coefficient: Exact) -> SumTerm | None:
         """If it has one sum as a factor."""
         sums = [power for power in kernels if isinstance(power[0], sympy.Sum)]
         if len(sums) != 1 or sums[0][1] != 1:
@@ -104,11 +104,11 @@ class Prover:
         *inner, (_, first, last) = total.limits
         outside = self.region.algebra.expression(coefficient) * kernel_product(kernels - {*sums})
         body = sympy.Sum(total.function, *inner) if inner else total.function
-        return Term(outside, body, first, last)
+        return SumTerm(outside, body, first, last)
 
     def _with_sums_merged(self, form: Form) -> sympy.Expr:
         """Sums with like terms become one sum over their common range, and a few terms apart."""
-        parts, groups = [], list[tuple[set[Kernels], list[Term]]]()
+        parts, groups = [], list[tuple[set[Kernels], list[SumTerm]]]()
         for kernels, coefficient in form.terms.items():
             if (term := self._term(kernels, coefficient)) is None:
                 parts.append(Form({kernels: coefficient}).expression(self.region.algebra))
@@ -127,7 +127,7 @@ class Prover:
             parts += self._merged(members)
         return sympy.Add(*parts, evaluate=False)
 
-    def _shapes(self, term: Term) -> set[Kernels]:
+    def _shapes(self, term: SumTerm) -> set[Kernels]:
         if term.body.has(sympy.Sum):  # Inner sums compare only once they are in one range.
             return {NO_KERNELS}
         inside = self.region.formal().within(Range(_INDEX, self.region.algebra.zero, None))
@@ -136,7 +136,7 @@ class Prover:
         except NoProofError:
             return set()
 
-    def _merged(self, members: list[Term]) -> list[sympy.Expr]:
+    def _merged(self, members: list[SumTerm]) -> list[sympy.Expr]:
         first = max((term.first for term in members), key=lambda end: end - members[0].first)
         parts = [term.over(term.first, first - 1) for term in members]
         last = members[0].last
@@ -164,7 +164,7 @@ class Prover:
                     return symbol, [-ratio, self.region.algebra.one]
         raise NoProofError
 
-    def _recurrence_of_sum(self, term: Term) -> tuple[sympy.Symbol, list[Exact]]:
+    def _recurrence_of_sum(self, term: SumTerm) -> tuple[sympy.Symbol, list[Exact]]:
         algebra, formal = self.region.algebra, self.region.formal(_INDEX)
         in_limits = term.first.free_symbols | term.last.free_symbols
         symbols = [s for s in self.region.coordinates if s in in_limits | term.body.free_symbols]
@@ -190,7 +190,7 @@ class Prover:
         raise NoProofError
 
 
-def _reindexed(term: Term, like: Term) -> Iterator[Term]:
+def _reindexed(term: SumTerm, like: SumTerm) -> Iterator[SumTerm]:
     """The same sum, shifted or reversed so that its ends are a few steps from those of `like`."""
     if (term.last is sympy.oo) != (like.last is sympy.oo):
         return
@@ -204,7 +204,7 @@ def _reindexed(term: Term, like: Term) -> Iterator[Term]:
     for shift in (offset + step for step in _SHIFTS):
         body = At.of(term.body, {_INDEX: _INDEX + shift})
         last = sympy.oo if is_series else term.last - shift
-        yield Term(term.outside, body, term.first - shift, last)
+        yield SumTerm(term.outside, body, term.first - shift, last)
     for total in () if is_series else (term.last + like.first + step for step in _SHIFTS):
         body = At.of(term.body, {_INDEX: total - _INDEX})
-        yield Term(term.outside, body, total - term.last, total - term.first)
+        yield SumTerm(term.outside, body, total - term.last, total - term.first)

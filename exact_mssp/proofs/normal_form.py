@@ -125,7 +125,9 @@ class _Normaliser:
 
         combine = sums.summed if isinstance(expression, sympy.Sum) else sums.multiplied
         end = None if last is sympy.oo else self._rational(last)
-        return combine(sums.Terms(term, normal_form), self._rational(first), end, self._region)
+        return combine(
+            sums.TermsOfASum(term, normal_form), self._rational(first), end, self._region
+        )
 
     def _holds(self, condition: sympy.Basic) -> bool:
         if isinstance(condition, (sympy.And, sympy.Or)):

@@ -17,7 +17,7 @@ import sympy
 from flint import fmpq
 
 from exact_mssp.arithmetic.symbolic import Exact
-from exact_mssp.proofs.algebra import Algebra, NoProofError, Parts
+from exact_mssp.proofs.algebra import AffineParts, Algebra, NoProofError
 
 Change = dict[sympy.Symbol, sympy.Expr]
 
@@ -33,7 +33,7 @@ def coordinate(number: int) -> sympy.Symbol:
 class UndeterminedError(Exception):
     """A linear function with whole coefficients is at least 0 in only a part of the region."""
 
-    def __init__(self, parts: Parts) -> None:
+    def __init__(self, parts: AffineParts) -> None:
         self.slopes = {symbol: int(slope.p) for symbol, slope in parts.slopes.items()}
         self.constant = int(parts.constant.p)
 
@@ -85,7 +85,7 @@ class Region:
     def formal(self, *indices: sympy.Symbol) -> Region:
         return FormalRegion(self.algebra, (*self.counters, *indices))
 
-    def parts(self, value: Exact) -> Parts:
+    def parts(self, value: Exact) -> AffineParts:
         parts = self.algebra.parts(value, self.counters)
         if self.unknown and self.unknown & self.algebra.symbols(parts.rest):
             raise NoProofError

@@ -16,6 +16,7 @@ from exact_mssp.proofs.forms import At, Form, kernel_product
 from exact_mssp.proofs.normal_form import normal_form
 from exact_mssp.proofs.regions import Change, Region, UndeterminedError
 from exact_mssp.proofs.workings import Shown
+from exact_mssp.stored.naming import stored
 from exact_mssp.terms.discrete import ALL, Entry, Indicator, Stirling
 from exact_mssp.terms.random import GROUPS, SPECIES
 
@@ -24,6 +25,7 @@ _OPAQUE = sympy.Function("Stirling number")
 _SPARE_LETTERS = "abcefghpqrsuvwyz"
 
 
+@stored
 class Equation(NamedTuple):
     left: Expr
     right: Expr

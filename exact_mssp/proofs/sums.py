@@ -22,7 +22,7 @@ from exact_mssp.proofs.telescoping import certificate
 _MOST_CUTS = 12
 
 
-class Terms(NamedTuple):
+class TermsOfASum(NamedTuple):
     """`at(value, region)` is the term for one value of the index; `normal_form` reads any other."""
 
     at: Callable[[Exact, Region], Form]
@@ -35,21 +35,21 @@ def index_at_depth(depth: int) -> sympy.Symbol:
     return sympy.Dummy(f"j{depth}")
 
 
-def summed(terms: Terms, first: Exact, last: Exact | None, region: Region) -> Form:
+def summed(terms: TermsOfASum, first: Exact, last: Exact | None, region: Region) -> Form:
     return _over_range(terms, first, last, region, Form.sum, _whole_sum)
 
 
-def multiplied(terms: Terms, first: Exact, last: Exact | None, region: Region) -> Form:
+def multiplied(terms: TermsOfASum, first: Exact, last: Exact | None, region: Region) -> Form:
     return _over_range(terms, first, last, region, Form.product, _whole_product)
 
 
 def _over_range(
-    terms: Terms,
+    terms: TermsOfASum,
     first: Exact,
     last: Exact | None,
     region: Region,
     combine: Callable[..., Form],
-    whole: Callable[[Terms, Region, Region], Form],
+    whole: Callable[[TermsOfASum, Region, Region], Form],
 ) -> Form:
     """The range is cut wherever the terms change their form. One that runs backwards is empty."""
     if not all(region.parts(end).is_whole for end in (first, last) if end is not None):
@@ -95,7 +95,7 @@ def _cut(error: UndeterminedError, indices: Range, region: Region) -> Exact:
     return cut
 
 
-def _whole_product(terms: Terms, region: Region, inner: Region) -> Form:
+def _whole_product(terms: TermsOfASum, region: Region, inner: Region) -> Form:
     """Each factor a j + b gives a power of a, and a rising factorial."""
     algebra, (index, first, last) = region.algebra, inner.ranges[-1]
     term = terms.at(algebra.number(index), inner)
@@ -123,7 +123,7 @@ def _linear_coefficients(factor: Exact, index: sympy.Symbol, region: Region) -> 
     return coefficients
 
 
-def _whole_sum(terms: Terms, region: Region, inner: Region) -> Form:
+def _whole_sum(terms: TermsOfASum, region: Region, inner: Region) -> Form:
     algebra, index = region.algebra, inner.ranges[-1].index
     parts = []
     for found, coefficient in terms.at(algebra.number(index), inner).terms.items():
@@ -163,7 +163,7 @@ def _partial_fractions(fraction: Exact, region: Region, inner: Region) -> tuple[
 
 
 def _sum_of_term(
-    moving: Kernels, coefficient: Exact, terms: Terms, region: Region, inner: Region
+    moving: Kernels, coefficient: Exact, terms: TermsOfASum, region: Region, inner: Region
 ) -> Form:
     algebra, (index, first, last) = region.algebra, inner.ranges[-1]
     shape = kernel_product(moving)

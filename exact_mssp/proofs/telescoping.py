@@ -15,7 +15,7 @@ from exact_mssp.proofs.algebra import Algebra
 _HIGHEST_DEGREE = 30
 
 
-class Certificate(NamedTuple):
+class Telescoper(NamedTuple):
     """The sum of weight x multiplier x t(j) is G(j + 1) - G(j), where G is `factor` x t."""
 
     weights: list[Exact]
@@ -24,7 +24,7 @@ class Certificate(NamedTuple):
 
 def certificate(
     ratio: Exact, multipliers: Sequence[Exact], index: sympy.Symbol, algebra: Algebra
-) -> Certificate | None:
+) -> Telescoper | None:
     """For a term with t(j + 1) = ratio x t(j). The weights are free of j, and the last is 1."""
     common = algebra.one
     for multiplier in multipliers:
@@ -48,7 +48,7 @@ def certificate(
     if solution is None:
         return None
     x = algebra.sum(solution[d] * j**d for d in range(degree + 1))
-    found = Certificate([*solution[degree + 1 :], algebra.one], below * x / (spread * common))
+    found = Telescoper([*solution[degree + 1 :], algebra.one], below * x / (spread * common))
     # The proof rests on this identity alone, and not on how the certificate was found.
     total = algebra.sum(weight * each for weight, each in zip(found.weights, multipliers))
     return (

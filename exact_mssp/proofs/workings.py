@@ -13,10 +13,12 @@ from exact_mssp.proofs.algebra import Algebra, NoProofError, Telescoping
 from exact_mssp.proofs.forms import At
 from exact_mssp.proofs.identities import Prover
 from exact_mssp.proofs.regions import Change, FormalRegion, Region
+from exact_mssp.stored.naming import stored
 
 SignOf = Callable[[Expr], int | None]
 
 
+@stored
 @dataclass(frozen=True)
 class Identity:
     """`zero` is 0 for all values 0, 1, 2, ... of the `coordinates`.
@@ -33,6 +35,7 @@ class Identity:
     nonzero: frozenset[sympy.Symbol] = frozenset()
 
 
+@stored
 @dataclass(frozen=True)
 class Shown:
     """An identity, the number of pieces that its range was cut into, and how its sums telescope."""

@@ -16,6 +16,7 @@ from exact_mssp.printing.latex_fractions import Abbreviation
 from exact_mssp.printing.page.panels import LINE, laid_out_alone
 from exact_mssp.proofs.steps import Equation, Step, step_of
 from exact_mssp.proofs.workings import Shown
+from exact_mssp.stored.naming import public, stored
 from exact_mssp.terms.discrete import Stirling
 
 
@@ -23,6 +24,7 @@ class NoArgumentError(Exception):
     """The argument would be too long to write, or rests on what cannot be shown."""
 
 
+@stored
 class Equalities(tuple[sympy.Expr, ...]):
     """Sides that are all equal, in the order in which they are shown. None is shown twice."""
 
@@ -33,6 +35,7 @@ class Equalities(tuple[sympy.Expr, ...]):
         return tuple(self)
 
 
+@stored
 class Fact(NamedTuple):
     """Some words and the displays that follow them. The words may have formulas among them."""
 
@@ -41,6 +44,7 @@ class Fact(NamedTuple):
     is_a_conclusion: bool = False
 
 
+@stored
 class Argument(NamedTuple):
     """The `facts` are taken as known, and each of the `steps` follows from what is before it."""
 
@@ -70,6 +74,7 @@ STIRLING = Fact(
 )
 
 
+@public
 @dataclass(frozen=True, repr=False)
 class Proof:
     """Why a claim holds. `reason` says so in a line, and `method` in plain words.

@@ -8,11 +8,13 @@ from exact_mssp.arithmetic.field import T
 from exact_mssp.errors import InputError
 from exact_mssp.partitions.counts import read_matrix
 from exact_mssp.quantities.construction import Augmented
-from exact_mssp.quantities.latent_states import Counts
+from exact_mssp.quantities.latent_states import CountedSample
 from exact_mssp.solving.evaluation import Read, evaluate
 from exact_mssp.solving.solver import Model, Solver
+from exact_mssp.stored.naming import stored
 
 
+@stored
 class LatentClass(NamedTuple):
     """Equally likely latent states: their description, their number, the probability of one."""
 
@@ -31,7 +33,7 @@ def augmented_law(model: Model, counts: Any, digits: int | None) -> list[LatentC
     (columns, sizes), augmented = read_matrix(counts), _augmented(model)
 
     def compute(solver: Solver[T], read: Read) -> list[LatentClass]:
-        states = Counts(columns, sizes, solver).states(augmented.latent)
+        states = CountedSample(columns, sizes, solver).states(augmented.latent)
         return [
             LatentClass(state, count, read(augmented.joint(*states.cut(state))))
             for state, count in states.every()
@@ -44,7 +46,7 @@ def augmented_peppf(model: Model, counts: Any, latent: Any, digits: int | None) 
     (columns, sizes), augmented = read_matrix(counts), _augmented(model)
 
     def compute(solver: Solver[T], read: Read) -> sympy.Expr:
-        states = Counts(columns, sizes, solver).states(augmented.latent)
+        states = CountedSample(columns, sizes, solver).states(augmented.latent)
         return read(augmented.joint(*states.cut(states.read(latent))))
 
     return evaluate(model, len(sizes), compute, digits, "the augmented pEPPF")

@@ -16,18 +16,18 @@ from exact_mssp.arithmetic.rational_function import RationalFunction, by_power
 from exact_mssp.arithmetic.rationals import from_fmpq
 from exact_mssp.arithmetic.safe_expressions import Special
 from exact_mssp.arithmetic.symbolic import Exact, Symbolic
-from exact_mssp.budget import require, spend
 from exact_mssp.components.discrete_priors import Discrete
 from exact_mssp.components.priors import Distribution, PointMass, Prior
 from exact_mssp.errors import LimitError
 from exact_mssp.quantities.conditioning import check_possible
+from exact_mssp.running.budget import require, spend
 
 Denominator = list[tuple[fmpq_poly, int]]
 
 _STEPS_PER_DIMENSION, _STEPS_PER_FRACTION = 4000, 500
 
 
-class Expectation:
+class PriorMean:
     """Integrates out every symbol for which `prior_of` has a prior."""
 
     def __init__(self, prior_of: Callable[[sympy.Symbol], Prior | None], symbols: int) -> None:

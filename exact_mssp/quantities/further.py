@@ -12,7 +12,6 @@ import sympy
 
 from exact_mssp.arithmetic.field import T
 from exact_mssp.errors import InputError
-from exact_mssp.frozen import Value
 from exact_mssp.partitions.counts import (
     Columns,
     Sizes,
@@ -23,11 +22,13 @@ from exact_mssp.partitions.counts import (
     unit_column,
 )
 from exact_mssp.printing.sheet import Displayed, Sheet
-from exact_mssp.progress import track
 from exact_mssp.quantities.named import in_group, quantity
 from exact_mssp.quantities.prediction import as_model_reads, probability_so_far, reading_note
+from exact_mssp.running.progress import track
 from exact_mssp.solving.evaluation import Read, evaluate
 from exact_mssp.solving.solver import Model, Solver, Task
+from exact_mssp.stored.frozen import Value
+from exact_mssp.stored.naming import public
 from exact_mssp.terms import random
 from exact_mssp.terms.random import Label, Multiplicity, SpeciesCount, TimesSeen
 
@@ -161,6 +162,7 @@ def discovery(
     return evaluate_further(model, digits, counts, more, group, lambda s: s.discovery(times, index))
 
 
+@public
 @dataclass(frozen=True)
 class NewSpecies(Value, Displayed):
     """The expected number of species that no group has shown yet: in all, and in each group.
@@ -204,6 +206,7 @@ def new_species(model: Model, counts: Any, more: Any, digits: int | None) -> New
     return evaluate(model, len(sizes), compute, digits, "the further sample")
 
 
+@public
 @dataclass(frozen=True)
 class DiscoveryCurve(Value, Displayed):
     """For each size in `more`: the expected `species` in all, and the chance of a `new` one next.

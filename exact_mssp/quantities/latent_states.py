@@ -36,12 +36,12 @@ from exact_mssp.solving.solver import Model, Solver
 Tables = tuple[tuple[Blocks, ...], ...]
 
 
-class Counts(Sample[T]):
+class CountedSample(Sample[T]):
     def __init__(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> None:
         self.columns, self.sizes, self.field, self._solver = columns, sizes, solver.field, solver
 
-    def of(self, columns: Columns, groups: int) -> Counts[T]:
-        return Counts(columns, row_sums(columns, groups), self._solver)
+    def of(self, columns: Columns, groups: int) -> CountedSample[T]:
+        return CountedSample(columns, row_sums(columns, groups), self._solver)
 
     def chance(self, model: Model) -> T:
         columns = seen_columns(self.columns)
@@ -52,10 +52,10 @@ class Counts(Sample[T]):
     def size(self, group: int) -> int:
         return self.sizes[group]
 
-    def group(self, group: int) -> Counts[T]:
+    def group(self, group: int) -> CountedSample[T]:
         return self.of(tuple((column[group],) for column in self.columns), 1)
 
-    def merged(self, labels: Sequence[int] | None = None) -> Counts[T]:
+    def merged(self, labels: Sequence[int] | None = None) -> CountedSample[T]:
         own = tuple(labels or [1] * len(self.sizes))
         return self.of(tuple(merged(column, own) for column in self.columns), max(own))
 
@@ -70,7 +70,7 @@ class Counts(Sample[T]):
         states = self.states(latent)
         return self.field.sum(count * joint(*states.cut(state)) for state, count in states.every())
 
-    def states(self, latent: Latent) -> States[T]:
+    def states(self, latent: Latent) -> LatentStates[T]:
         match latent:
             case Latent.SEATING:
                 return _Seatings(self)
@@ -79,8 +79,8 @@ class Counts(Sample[T]):
         return _Sources(self)
 
 
-class States(ABC, Generic[T]):
-    def __init__(self, counts: Counts[T]) -> None:
+class LatentStates(ABC, Generic[T]):
+    def __init__(self, counts: CountedSample[T]) -> None:
         self._counts, self._columns, self._groups = counts, counts.columns, len(counts.sizes)
 
     @abstractmethod
@@ -92,7 +92,7 @@ class States(ABC, Generic[T]):
         """A user's state, checked against the counts."""
 
     @abstractmethod
-    def cut(self, state: Any) -> tuple[Counts[T], Counts[T]]:
+    def cut(self, state: Any) -> tuple[CountedSample[T], CountedSample[T]]:
         """The two samples that the state makes of the counts."""
 
     def continued(self, earlier: Any) -> Iterator[Any]:
@@ -105,7 +105,7 @@ class States(ABC, Generic[T]):
         return [first, *others[-1:]]
 
 
-class _Seatings(States[T]):
+class _Seatings(LatentStates[T]):
     def every(self) -> Iterator[tuple[Tables, int]]:
         rows = as_rows(self._columns, self._groups)
         cells = [block_partitions(n) for row in rows for n in row]
@@ -137,7 +137,7 @@ class _Seatings(States[T]):
                 return tables
         raise InputError("latent[j][d] must list table sizes that total counts[j][d]")
 
-    def cut(self, state: Tables) -> tuple[Counts[T], Counts[T]]:
+    def cut(self, state: Tables) -> tuple[CountedSample[T], CountedSample[T]]:
         seated = tuple(
             unit_column(group, self._groups, size)
             for group, row in enumerate(state)
@@ -155,7 +155,7 @@ def _with_more(tables: Blocks, more: int) -> list[Blocks]:
     return [way for each in (*grown, (*tables, 1)) for way in _with_more(each, more - 1)]
 
 
-class _Clusterings(States[T]):
+class _Clusterings(LatentStates[T]):
     def every(self) -> Iterator[tuple[Labels, int]]:
         return ((clusters, 1) for clusters in clusterings(self._groups))
 
@@ -167,12 +167,12 @@ class _Clusterings(States[T]):
             )
         return relabel(labels)
 
-    def cut(self, state: Labels) -> tuple[Counts[T], Counts[T]]:
+    def cut(self, state: Labels) -> tuple[CountedSample[T], CountedSample[T]]:
         members = tuple((size,) for size in Counter(state).values())
         return self._counts.of(members, 1), self._counts.merged(state)
 
 
-class _Sources(States[T]):
+class _Sources(LatentStates[T]):
     """For each species, 0 if it came from the shared measure, or else the number of its group."""
 
     def _possible(self) -> list[tuple[int, ...]]:
@@ -188,7 +188,7 @@ class _Sources(States[T]):
             raise InputError("latent must give each species 0, or the one group it is seen in")
         return sources
 
-    def cut(self, state: tuple[int, ...]) -> tuple[Counts[T], Counts[T]]:
+    def cut(self, state: tuple[int, ...]) -> tuple[CountedSample[T], CountedSample[T]]:
         own = tuple(column for column, source in zip(self._columns, state) if source)
         shared = tuple(column for column, source in zip(self._columns, state) if not source)
         return self._counts.of(own, self._groups), self._counts.of(shared, self._groups)

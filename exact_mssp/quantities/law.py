@@ -10,7 +10,6 @@ import sympy
 from exact_mssp.arithmetic.field import Field, T
 from exact_mssp.arithmetic.symbolic import Symbolic
 from exact_mssp.arithmetic.unexpanded import Unexpanded
-from exact_mssp.budget import collector_paused, current_limits, require, within_budget, work_limit
 from exact_mssp.errors import InputError
 from exact_mssp.partitions.classes import ValuedClasses, class_count
 from exact_mssp.partitions.counts import (
@@ -26,11 +25,19 @@ from exact_mssp.partitions.counts import (
 )
 from exact_mssp.partitions.labels import Labels, bell, label_columns, set_partitions
 from exact_mssp.printing.sheet import Displayed, Sheet
-from exact_mssp.progress import track
 from exact_mssp.quantities.named import in_group, quantity
-from exact_mssp.quantities.statistics import Condition, Outcomes, Statistic
+from exact_mssp.quantities.statistics import Condition, Statistic, StatisticLaw
+from exact_mssp.running.budget import (
+    collector_paused,
+    current_limits,
+    require,
+    within_budget,
+    work_limit,
+)
+from exact_mssp.running.progress import track
 from exact_mssp.solving.evaluation import Read, evaluate, groups_including
 from exact_mssp.solving.solver import Model, Solver, Task
+from exact_mssp.stored.naming import public, stored
 from exact_mssp.terms.random import ONE_PARTITION, SampleChance
 
 _READ_AT_ONCE = 5000
@@ -39,9 +46,10 @@ _new = tuple.__new__
 # Past this many terms, a probability that is a short sum of products is left as that.
 _MOST_TERMS_EXPANDED = 200
 
-Entries = ValuedClasses[T] | list[tuple[Columns, int, T]]
+LawClasses = ValuedClasses[T] | list[tuple[Columns, int, T]]
 
 
+@public
 class PartitionClass(NamedTuple):
     """Equally likely set partitions: their count matrix, their number, the probability of one."""
 
@@ -50,6 +58,7 @@ class PartitionClass(NamedTuple):
     probability: sympy.Expr
 
 
+@public
 @dataclass(frozen=True, eq=False, repr=False)
 class Law(Displayed):
     """The probability of every set partition of a sample. Iterating gives each `PartitionClass`.
@@ -61,7 +70,7 @@ class Law(Displayed):
 
     sizes: Sizes
     # A probability is turned into SymPy only when it is read, which can cost more than finding it.
-    _classes: Entries[Any]
+    _classes: LawClasses[Any]
     _total: Callable[[], sympy.Expr]
     _model: Model | None
     _digits: int | None
@@ -117,7 +126,7 @@ class Law(Displayed):
         >>> em.DP(1).law([3]).distribution(lambda counts: max(counts[0]))
         {1: 1/6, 2: 1/2, 3: 1/3}
         """
-        return self._summary(statistic, given, Outcomes.distribution)
+        return self._summary(statistic, given, StatisticLaw.distribution)
 
     def mean(self, statistic: Statistic, given: Condition | None = None) -> sympy.Expr:
         """The mean of `distribution`. Here is that of the largest count, given two species.
@@ -125,7 +134,7 @@ class Law(Displayed):
         >>> em.process("DP").law([4]).mean(lambda c: max(c[0]), given=(lambda c: len(c[0]), 2))
         30/11
         """
-        return self._summary(statistic, given, Outcomes.mean)
+        return self._summary(statistic, given, StatisticLaw.mean)
 
     def _summary(self, statistic: Statistic, given: Condition | None, summarise: Any) -> Any:
         """From the model, since this law's own entries may be rounded."""
@@ -134,7 +143,9 @@ class Law(Displayed):
 
         def compute(solver: Solver[T], read: Read) -> Any:
             entries = class_probabilities(model, self.sizes, solver)
-            return summarise(Outcomes(entries, self.sizes, statistic, given, solver.field), read)
+            return summarise(
+                StatisticLaw(entries, self.sizes, statistic, given, solver.field), read
+            )
 
         return evaluate(model, len(self.sizes), compute, self._digits, "the law of the statistic")
 
@@ -176,6 +187,7 @@ class Law(Displayed):
         return f"<Law of {len(self)} classes at sizes {list(self.sizes)}>"
 
 
+@stored
 def _finished_law(
     sizes: Sizes,
     entries: list[tuple[Columns, int, Any]],
@@ -186,7 +198,7 @@ def _finished_law(
     return Law(sizes, entries, lambda: total, model, digits)
 
 
-def class_probabilities(model: Model, sizes: Sizes, solver: Solver[T]) -> Entries[T]:
+def class_probabilities(model: Model, sizes: Sizes, solver: Solver[T]) -> LawClasses[T]:
     """Every class, with its multiplicity and the probability of one of its partitions."""
     if not any(sizes):
         return [((), 1, solver.field.one)]

@@ -13,10 +13,10 @@ import sympy
 from exact_mssp.arithmetic.field import Function
 from exact_mssp.components.parameters import Parameter, read_masses
 from exact_mssp.errors import InputError, unknown_name
-from exact_mssp.frozen import Value
-from exact_mssp.loading import load_folder
 from exact_mssp.partitions.counts import read_counts, read_matrix, read_sizes
+from exact_mssp.solving.loading import load_folder
 from exact_mssp.solving.solver import Model
+from exact_mssp.stored.frozen import Value
 
 
 @dataclass

@@ -10,12 +10,11 @@ from typing import Any
 
 import sympy
 
-from exact_mssp import hooks
 from exact_mssp.components.parameters import Parameter
 from exact_mssp.errors import InputError
-from exact_mssp.loading import load_folder
 from exact_mssp.partitions.counts import as_rows, is_list, read_count, read_matrix, seen_columns
 from exact_mssp.quantities.named import QUANTITIES, Question, ask, quantity_name
+from exact_mssp.solving.loading import load_folder
 from exact_mssp.solving.solver import Model
 from exact_mssp.syntax.formula import read_name
 from exact_mssp.terms.random import BLOCK, FREQUENCY, GROUPS, MORE, SIZE, SPECIES, Count, Moment
@@ -226,5 +225,5 @@ def derived_formula(model: Model, question: OpenQuestion) -> sympy.Expr:
         return question.at({}).of(model)
     for part in model.all_parts():
         if isinstance(part, Model) and part.is_users_own:  # A formula asks no solver.
-            hooks.checked(part, None, question.sizes, lambda: None)
+            part.checked(None, question.sizes, lambda: None)
     return formulas_of(model).answer(question)

@@ -13,19 +13,21 @@ from exact_mssp.arithmetic.field import T
 from exact_mssp.arithmetic.symbolic import Symbolic
 from exact_mssp.components.parameters import NON_NEGATIVE, Parameter
 from exact_mssp.errors import InputError
-from exact_mssp.frozen import Value
 from exact_mssp.partitions.counts import Sizes, canonical, is_list, sizes_text
 from exact_mssp.partitions.labels import Labels, bell, label_blocks, label_columns, set_partitions
 from exact_mssp.printing.sheet import Displayed, Sheet
-from exact_mssp.progress import track
 from exact_mssp.quantities.conditioning import condition_on
 from exact_mssp.quantities.law import class_probabilities
+from exact_mssp.running.progress import track
 from exact_mssp.solving.evaluation import Read, evaluate
 from exact_mssp.solving.solver import Model, Solver
+from exact_mssp.stored.frozen import Value
+from exact_mssp.stored.naming import public
 
-Likelihood = Callable[[list[Any]], Any]
+ClusterLikelihood = Callable[[list[Any]], Any]
 
 
+@public
 @dataclass(frozen=True)
 class Posterior(Value, Displayed):
     """`evidence` is P(data); `co_clustering[i][m]` is the chance that two observations tie."""
@@ -46,7 +48,9 @@ class Posterior(Value, Displayed):
         return Sheet(("labels", "probability"), rows, [("evidence", self.evidence)])
 
 
-def posterior(model: Model, data: Any, likelihood: Likelihood, digits: int | None) -> Posterior:
+def posterior(
+    model: Model, data: Any, likelihood: ClusterLikelihood, digits: int | None
+) -> Posterior:
     if not is_list(data) or not callable(likelihood):
         raise InputError("a posterior needs a list of observations for each group, and a function")
     given = list(data)

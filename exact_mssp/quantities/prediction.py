@@ -11,7 +11,6 @@ import sympy
 
 from exact_mssp.arithmetic.field import T
 from exact_mssp.errors import InputError
-from exact_mssp.frozen import FrozenList, Value
 from exact_mssp.partitions.counts import (
     Column,
     Columns,
@@ -27,11 +26,13 @@ from exact_mssp.partitions.counts import (
     with_observation,
 )
 from exact_mssp.printing.sheet import Displayed, Sheet
-from exact_mssp.progress import track
 from exact_mssp.quantities.conditioning import condition_on
 from exact_mssp.quantities.named import quantity
+from exact_mssp.running.progress import track
 from exact_mssp.solving.evaluation import Read, evaluate
 from exact_mssp.solving.solver import Model, Solver
+from exact_mssp.stored.frozen import FrozenList, Value
+from exact_mssp.stored.naming import public
 from exact_mssp.terms.random import Label, equal, is_new, mean
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ READ_APART = (
 )
 
 
+@public
 @dataclass(frozen=True, repr=False)
 class Predictive(Displayed):
     """The law of a group's next draw: `new`, and `seen` with one entry for each column.
@@ -166,6 +168,7 @@ def _next_draws(
     return before, [chance(*draw) for draw in track(draws, "draws", len(draws))]
 
 
+@public
 @dataclass(frozen=True, repr=False)
 class Outlook(Value, Displayed):
     """The log marginal likelihood of the counts, and each group's chance of a new species.

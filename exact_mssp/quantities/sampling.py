@@ -7,10 +7,10 @@ from exact_mssp.arithmetic.field import Field, T
 from exact_mssp.arithmetic.random_source import RandomSource
 from exact_mssp.arithmetic.rationals import NotRationalError, Rationals
 from exact_mssp.arithmetic.rounding import refine
-from exact_mssp.budget import capped, require, within_budget
 from exact_mssp.partitions.counts import Sizes, read_count, sizes_text
 from exact_mssp.partitions.labels import Labels, relabel
-from exact_mssp.progress import track
+from exact_mssp.running.budget import capped, require, within_budget
+from exact_mssp.running.progress import track
 from exact_mssp.solving.evaluation import check_groups, require_numeric
 from exact_mssp.solving.solver import Model, Solver, Task
 

@@ -9,7 +9,6 @@ from flint import ctx
 
 from exact_mssp.arithmetic.balls import Balls
 from exact_mssp.arithmetic.field import T
-from exact_mssp.frozen import FrozenDict
 from exact_mssp.partitions.classes import combinations
 from exact_mssp.partitions.counts import Columns, Sizes, as_rows, read_count, read_sizes, sizes_text
 from exact_mssp.printing.expressions import to_text
@@ -18,12 +17,15 @@ from exact_mssp.quantities.law import statistic_law
 from exact_mssp.quantities.named import quantity
 from exact_mssp.solving.evaluation import Read, evaluate
 from exact_mssp.solving.solver import Model, Solver, Task
+from exact_mssp.stored.frozen import FrozenDict
+from exact_mssp.stored.naming import public, stored
 from exact_mssp.terms.random import Covariance, SharedCount, SpeciesCount, equal, mean
 
-Outcomes = Callable[[Model, Sizes, Solver[Any]], dict[Any, Any]]
+OutcomeFinder = Callable[[Model, Sizes, Solver[Any]], dict[Any, Any]]
 Statistic = Callable[[Any], int]
 
 
+@public
 class SpeciesCounts(NamedTuple):
     """The species in all, those seen in every group, and those seen in each group."""
 
@@ -32,10 +34,13 @@ class SpeciesCounts(NamedTuple):
     by_group: tuple[int, ...]
 
 
+@stored
 class _Source:
     """Where a law comes from. Its moments are found there, as its entries may be rounded."""
 
-    def __init__(self, model: Model, sizes: Sizes, outcomes: Outcomes, digits: int | None) -> None:
+    def __init__(
+        self, model: Model, sizes: Sizes, outcomes: OutcomeFinder, digits: int | None
+    ) -> None:
         self.model, self.sizes, self.outcomes, self.digits = model, sizes, outcomes, digits
         self._unrounded: dict[Any, dict[Any, Any]] = {}
 
@@ -61,7 +66,7 @@ class _OutcomeLaw(FrozenDict[Any, sympy.Expr], Displayed):
         self._source = source
 
     @classmethod
-    def of(cls, model: Model, sizes: Sizes, outcomes: Outcomes, digits: int | None) -> Any:
+    def of(cls, model: Model, sizes: Sizes, outcomes: OutcomeFinder, digits: int | None) -> Any:
         def entries(law: dict[Any, T], solver: Solver[T], read: Read) -> dict[Any, sympy.Expr]:
             return {k: read(law[k]) for k in sorted(law) if not solver.field.is_zero(law[k])}
 
@@ -93,6 +98,7 @@ def _mean(statistic: Statistic, law: dict[Any, T], solver: Solver[T]) -> T:
     return solver.field.sum(statistic(outcome) * p for outcome, p in law.items())
 
 
+@public
 class CountLaw(_OutcomeLaw):
     """A dict {count: probability}, with its mean and variance.
 
@@ -114,6 +120,7 @@ class CountLaw(_OutcomeLaw):
         return Sheet(("count", "probability"), list(self.items()), notes)
 
 
+@public
 class JointCountLaw(_OutcomeLaw):
     """A dict {SpeciesCounts: probability}. A statistic is a function of the `SpeciesCounts`.
 
@@ -136,16 +143,19 @@ class JointCountLaw(_OutcomeLaw):
         return Sheet(("species", "shared", *groups, "probability"), rows)
 
 
+@stored
 def species_outcomes(model: Model, sizes: Sizes, solver: Solver[T]) -> dict[int, T]:
     return dict(enumerate(solver.species_count(model, sizes).coeffs()))
 
 
+@stored
 def shared_outcomes(model: Model, sizes: Sizes, solver: Solver[T]) -> dict[int, T]:
     if not all(sizes):
         return {0: solver.field.one}
     return solver.solve(Task.SHARED_COUNT, model, sizes)
 
 
+@stored
 def joint_outcomes(model: Model, sizes: Sizes, solver: Solver[T]) -> dict[SpeciesCounts, T]:
     if len(sizes) == 1:
         law = species_outcomes(model, sizes, solver)

@@ -9,17 +9,17 @@ import sympy
 
 from exact_mssp.arithmetic.field import Field, T
 from exact_mssp.errors import InputError
-from exact_mssp.frozen import FrozenDict, frozen
 from exact_mssp.partitions.counts import Columns, Sizes, as_rows, matrix_text
 from exact_mssp.quantities.conditioning import condition_on
 from exact_mssp.solving.evaluation import Read
+from exact_mssp.stored.frozen import FrozenDict, frozen
 
 # It takes the count matrix, as a tuple with a row for each group.
 Statistic = Callable[[tuple[tuple[int, ...], ...]], Any]
 Condition = tuple[Statistic, Any]
 
 
-class Outcomes(Generic[T]):
+class StatisticLaw(Generic[T]):
     """The probability of each value of the statistic, jointly with the condition."""
 
     def __init__(

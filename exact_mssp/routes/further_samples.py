@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any
 
 from exact_mssp.arithmetic.field import T
-from exact_mssp.budget import capped, require
 from exact_mssp.models.independent import Independent
 from exact_mssp.models.process import Marginal
 from exact_mssp.partitions.classes import class_count
@@ -22,6 +21,7 @@ from exact_mssp.partitions.counts import (
 )
 from exact_mssp.partitions.labels import observation_groups
 from exact_mssp.quantities.further import FurtherSample, further_sample
+from exact_mssp.running.budget import capped, require
 from exact_mssp.solving.solver import Model, Solver, Task, route
 
 After = Callable[[Columns, Sizes], FurtherSample[T]]

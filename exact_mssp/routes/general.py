@@ -20,9 +20,9 @@ from exact_mssp.partitions.counts import (
     with_observation,
 )
 from exact_mssp.partitions.labels import observation_groups
-from exact_mssp.progress import track
 from exact_mssp.quantities.law import statistic_law
 from exact_mssp.quantities.species import joint_outcomes
+from exact_mssp.running.progress import track
 from exact_mssp.solving.solver import (
     Model,
     Peppf,

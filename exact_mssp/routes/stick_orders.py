@@ -8,10 +8,10 @@ from typing import Generic
 import sympy
 
 from exact_mssp.arithmetic.field import Field, Polynomial, T, memoized, remembered, rising_factorial
-from exact_mssp.budget import spend
 from exact_mssp.models.common_atoms import CommonAtoms
 from exact_mssp.partitions.classes import columns_within, splits, ways
 from exact_mssp.partitions.counts import Column, Columns, Sizes, row_sums, subtract
+from exact_mssp.running.budget import spend
 from exact_mssp.solving.solver import Peppf, Solver, Task, route
 
 _DEEPEST_RECURSION = 40

@@ -32,8 +32,8 @@ from exact_mssp.arithmetic.truncation import (
 from exact_mssp.models.hierarchical import Hierarchical
 from exact_mssp.partitions.classes import ValuedClasses, capped_product, heads_and_tails
 from exact_mssp.partitions.counts import Column, Columns, Sizes, subtract
-from exact_mssp.progress import track
 from exact_mssp.routes.gibbs_numbers import are_gibbs_type, gibbs_numbers
+from exact_mssp.running.progress import track
 from exact_mssp.solving.solver import Peppf, Solver, Task, WholeLaw, route
 
 # How many values of the excess each variable has room for.

@@ -13,7 +13,7 @@ from exact_mssp.arithmetic.balls import Balls
 from exact_mssp.arithmetic.field import Polynomial, T, balanced_product
 from exact_mssp.arithmetic.trapezoid import gamma_growth, trapezoid_rule
 from exact_mssp.components.discrete_priors import Discrete, Poisson
-from exact_mssp.components.priors import Density, Mixture, PointMass, Prior
+from exact_mssp.components.priors import ContinuousPrior, Mixture, PointMass, Prior
 from exact_mssp.models.dirichlet_multinomial import DM
 from exact_mssp.models.finite_mixture import MFM
 from exact_mssp.models.independent import Independent
@@ -211,7 +211,7 @@ def by_shared_nodes(model: Any, sizes: Sizes, solver: Solver[Any]) -> Polynomial
 
 def _is_dirichlet_with_a_density(model: Marginal, sizes: Sizes) -> bool:
     alpha = model.process.concentration if isinstance(model.process, DP) else sympy.S.One
-    return sum(sizes) > 0 and alpha.is_Symbol and isinstance(model.prior_of(alpha), Density)
+    return sum(sizes) > 0 and alpha.is_Symbol and isinstance(model.prior_of(alpha), ContinuousPrior)
 
 
 @route(

@@ -12,9 +12,9 @@ from exact_mssp.arithmetic.enclosure import to_digits
 from exact_mssp.arithmetic.rationals import NotRationalError, Rationals
 from exact_mssp.arithmetic.rounding import read_digits, refine
 from exact_mssp.arithmetic.symbolic import Symbolic
-from exact_mssp.budget import attempt, require, reuse_key, within_budget
 from exact_mssp.components.parameters import free_symbols, whole_values
 from exact_mssp.errors import InputError, LimitError, PrecisionError
+from exact_mssp.running.budget import attempt, require, reuse_key, within_budget
 from exact_mssp.solving.solver import Model, Solver
 from exact_mssp.terms.names import opaque_label
 

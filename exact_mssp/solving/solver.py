@@ -8,15 +8,15 @@ from collections.abc import Callable, Hashable, Sequence
 from enum import Enum
 from typing import Any, Generic, NamedTuple
 
-from exact_mssp import hooks
 from exact_mssp.arithmetic.field import Field, Function, Polynomial, T, remembered
 from exact_mssp.arithmetic.random_source import RandomSource
-from exact_mssp.budget import capped, spend
 from exact_mssp.components.component import Component
 from exact_mssp.components.sampled_parts import Parts
-from exact_mssp.loading import load_folder
 from exact_mssp.partitions.classes import ValuedClasses
 from exact_mssp.partitions.counts import Blocks, Columns, Sizes, canonical, sizes_text
+from exact_mssp.running.budget import capped, spend
+from exact_mssp.solving.loading import load_folder
+from exact_mssp.stored.naming import is_the_packages
 
 Peppf = Callable[[Columns], T]
 # It gives each class with its multiplicity and its pEPPF. It is a function, so that it is not kept.
@@ -44,7 +44,13 @@ class Model(Component, ABC):
     @property
     def is_users_own(self) -> bool:
         """Whether a user's class or function defines it, so that it must be checked."""
-        return not type(self).__module__.startswith("exact_mssp.")
+        return not is_the_packages(type(self))
+
+    def checked(self, task: Task | None, sizes: Sizes, compute: Callable[[], Any]) -> Any:
+        """Return what `compute` gives, once a user's own definition has passed its checks."""
+        from exact_mssp.checking.own_models import checked
+
+        return checked(self, task, sizes, compute)
 
     @property
     def treats_groups_alike(self) -> bool:
@@ -154,7 +160,7 @@ class Solver(Generic[T]):
             bounded = (min(size, 10**18) for size in sizes)
             self.field.require(chosen.operations(*bounded), sum(sizes), work)
         if model.is_users_own:
-            answer = hooks.checked(model, task, sizes, lambda: chosen.compute(model, sizes, self))
+            answer = model.checked(task, sizes, lambda: chosen.compute(model, sizes, self))
         else:
             answer = chosen.compute(model, sizes, self)
         if sum(sizes) <= _LARGEST_SAMPLE_REMEMBERED:

@@ -13,7 +13,6 @@ from collections.abc import Callable
 import sympy
 
 from exact_mssp.arithmetic.symbolic import Symbolic
-from exact_mssp.budget import require
 from exact_mssp.errors import InputError
 from exact_mssp.models.any_process import AnyProcess, free_value
 from exact_mssp.models.finite_weights import FiniteWeights
@@ -22,6 +21,7 @@ from exact_mssp.models.process import Process
 from exact_mssp.models.ssp import is_opaque
 from exact_mssp.partitions.counts import Column, Columns, as_rows
 from exact_mssp.partitions.labels import bell, label_blocks, set_partitions
+from exact_mssp.running.budget import require
 from exact_mssp.statements.written_out import Bindings, Exact, Terms
 from exact_mssp.terms import random
 from exact_mssp.terms.names import FREE_SUM

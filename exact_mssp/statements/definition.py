@@ -17,12 +17,12 @@ import sympy
 from flint import fmpq
 
 from exact_mssp.arithmetic.symbolic import Exact
-from exact_mssp.budget import require
 from exact_mssp.errors import InputError
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.classes import class_count
 from exact_mssp.partitions.counts import Columns, Sizes, canonical, row_sums, with_observation
-from exact_mssp.quantities.latent_states import Counts
+from exact_mssp.quantities.latent_states import CountedSample
+from exact_mssp.running.budget import require
 from exact_mssp.solving.evaluation import check_groups
 from exact_mssp.solving.solver import Solver
 from exact_mssp.statements import outcomes
@@ -34,7 +34,7 @@ from exact_mssp.terms.written import Term
 
 STEPS_PER_OUTCOME = 20
 # A further observation: its group, and the cell or else the species that it must fall on.
-Draw = tuple[int, int, int]
+NumberedDraw = tuple[int, int, int]
 
 
 class TooManyOutcomesError(Exception):
@@ -61,13 +61,13 @@ def value_in(outcome: Outcome, atom: Atom) -> Exact:
     return fmpq(outcome.value(atom))
 
 
-class Definition:
+class ByDefinition:
     """For one model, whose base measure gives these `masses` to the cells."""
 
     def __init__(self, model: Process, writer: Writer, masses: Sequence[Exact]) -> None:
         self._model, self._writer, self._field = model, writer, writer.field
         self._solver, self._masses = Solver(writer.field), masses
-        self._draws: dict[Draw, sympy.Dummy] = {}
+        self._draws: dict[NumberedDraw, sympy.Dummy] = {}
         self._peppf = functools.cache(self._uncached_peppf)
         self._with_draws = functools.cache(self._uncached_with_draws)
 
@@ -80,7 +80,7 @@ class Definition:
 
     def equal_measures(self, columns: Columns, groups: int, first: int, second: int) -> Exact:
         """The chance of these counts, and that the two groups have one measure."""
-        counts = Counts(columns, row_sums(columns, groups), self._solver)
+        counts = CountedSample(columns, row_sums(columns, groups), self._solver)
         return with_equal_measures(self._model, counts, first, second)
 
     def _uncached_peppf(self, columns: Columns) -> Exact:
@@ -193,7 +193,7 @@ class Definition:
         return self._field.sum(terms)
 
     def _uncached_with_draws(
-        self, columns: Columns, cells: tuple[int, ...], draws: tuple[Draw, ...], groups: int
+        self, columns: Columns, cells: tuple[int, ...], draws: tuple[NumberedDraw, ...], groups: int
     ) -> Exact:
         """The chance of these counts, and of further observations that fall as the draws ask."""
         if not draws:
@@ -212,7 +212,7 @@ class Definition:
 
 
 class _ValuesByReading:
-    def __init__(self, write: Callable[[Terms], Exact], definition: Definition, others: Terms):
+    def __init__(self, write: Callable[[Terms], Exact], definition: ByDefinition, others: Terms):
         self._write, self._definition, self._others = write, definition, others
         self._atoms: dict[Atom, None] = {}
         self._numbers: dict[tuple[Any, ...], int] = {}

@@ -11,18 +11,18 @@ from exact_mssp.models.independent import Independent
 from exact_mssp.models.nested import Nested
 from exact_mssp.models.pitman_yor import DP, PY
 from exact_mssp.models.process import Process
-from exact_mssp.quantities.latent_states import Counts
+from exact_mssp.quantities.latent_states import CountedSample
 
 
 @functools.singledispatch
-def with_equal_measures(model: Process, counts: Counts[T], first: int, second: int) -> T:
+def with_equal_measures(model: Process, counts: CountedSample[T], first: int, second: int) -> T:
     if model.is_one_measure:
         return counts.chance(model)
     raise InputError(f"the chance of equal measures is not known for {model!r}")
 
 
 @with_equal_measures.register(Nested)
-def _of_clusters(model: Nested, counts: Counts[T], first: int, second: int) -> T:
+def _of_clusters(model: Nested, counts: CountedSample[T], first: int, second: int) -> T:
     states, terms = counts.states(model.latent), []
     for labels, _ in states.every():
         groups, clusters = states.cut(labels)
@@ -36,7 +36,7 @@ def _of_clusters(model: Nested, counts: Counts[T], first: int, second: int) -> T
 
 @with_equal_measures.register(Independent)
 @with_equal_measures.register(CommonAtoms)
-def _never(model: Process, counts: Counts[T], first: int, second: int) -> T:
+def _never(model: Process, counts: CountedSample[T], first: int, second: int) -> T:
     """The atoms differ, or else the weights have a density. A measure with no atom is its base."""
     if model.calls_user_code or any(isinstance(part, Improper) for part in model.all_parts()):
         raise InputError(f"the chance of equal measures is not known for {model!r}")
@@ -44,7 +44,7 @@ def _never(model: Process, counts: Counts[T], first: int, second: int) -> T:
 
 
 @with_equal_measures.register(Hierarchical)
-def _of_a_hierarchy(model: Hierarchical, counts: Counts[T], first: int, second: int) -> T:
+def _of_a_hierarchy(model: Hierarchical, counts: CountedSample[T], first: int, second: int) -> T:
     parts = [model.base, model.groups[first - 1], model.groups[second - 1]]
     if model.parents or not all(isinstance(part, (DP, PY)) for part in parts):
         raise InputError(f"the chance of equal measures is not known for {model!r}")

@@ -19,7 +19,7 @@ from exact_mssp.partitions.counts import Columns, canonical
 from exact_mssp.quantities.named import ask
 from exact_mssp.statements import outcomes
 from exact_mssp.statements.atom_sums import AtomSums
-from exact_mssp.statements.definition import Definition, TooManyOutcomesError, atom_of, value_in
+from exact_mssp.statements.definition import ByDefinition, TooManyOutcomesError, atom_of, value_in
 from exact_mssp.statements.extent import Case, hook_counts
 from exact_mssp.statements.latent import GivenLatent
 from exact_mssp.statements.limits import joint_limit
@@ -47,7 +47,7 @@ class Evaluation:
         self,
         model: Process,
         writer: Writer,
-        definition: Definition,
+        definition: ByDefinition,
         masses: Sequence[Exact],
         case: Case,
         most_steps: float = STEPS_BY_DEFINITION,

@@ -14,10 +14,10 @@ from exact_mssp.arithmetic.rationals import Rationals
 from exact_mssp.arithmetic.symbolic import Exact
 from exact_mssp.partitions.counts import Columns, row_sums
 from exact_mssp.quantities.construction import Latent
-from exact_mssp.quantities.latent_states import Counts, States
+from exact_mssp.quantities.latent_states import CountedSample, LatentStates
 from exact_mssp.quantities.open_question import Rows
 from exact_mssp.solving.solver import Solver
-from exact_mssp.statements.definition import Definition
+from exact_mssp.statements.definition import ByDefinition
 from exact_mssp.statements.written_out import Array, Writer
 
 # The arrays that a formula may use: a number for each group and species, such as its tables or
@@ -52,14 +52,14 @@ def _hidden(latent: Latent, counts: Rows, state: Any) -> Hidden:
 
 def hidden_states(latent: Latent, counts: Rows, is_sampled: bool) -> Iterator[Hidden]:
     """All that go with the counts; or if `is_sampled`, the two at the extremes."""
-    states = Counts(tuple(zip(*counts)), tuple(map(sum, counts)), Solver(Rationals())).states(
-        latent
-    )
+    states = CountedSample(
+        tuple(zip(*counts)), tuple(map(sum, counts)), Solver(Rationals())
+    ).states(latent)
     listed = states.extremes() if is_sampled else (state for state, _ in states.every())
     return (_hidden(latent, counts, state) for state in listed)
 
 
-class GivenLatent(Definition):
+class GivenLatent(ByDefinition):
     """Its `peppf` is the chance of the data's state, and of counts that go on from the data."""
 
     def __init__(
@@ -69,10 +69,10 @@ class GivenLatent(Definition):
         self._counts, self._hidden, self._joint = counts, hidden, model.joint
         self._latent: Latent = model.latent
 
-    def _states(self, columns: Columns) -> States[Exact]:
+    def _states(self, columns: Columns) -> LatentStates[Exact]:
         sizes = row_sums(columns, len(columns[0]))
         self._writer.parts += 20 * len(columns)
-        return Counts(columns, sizes, self._solver).states(self._latent)
+        return CountedSample(columns, sizes, self._solver).states(self._latent)
 
     def same_chance(self, columns: Columns) -> Columns:
         return columns

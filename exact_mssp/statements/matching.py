@@ -12,10 +12,10 @@ from typing import Any
 import sympy
 from sympy import Expr
 
-from exact_mssp.loading import load_folder
 from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.process import Process
 from exact_mssp.quantities.named import QUANTITIES, Quantity
+from exact_mssp.solving.loading import load_folder
 from exact_mssp.terms import random
 from exact_mssp.terms.discrete import Indicator, Stirling
 from exact_mssp.terms.random import Expectation, Named, Random, SpeciesCount, mean

@@ -10,7 +10,7 @@ from exact_mssp.arithmetic.special import Hypergeometric
 from exact_mssp.arithmetic.symbolic import Exact, Symbolic
 from exact_mssp.errors import PrecisionError
 
-Term = Callable[[Exact], Exact]
+SeriesTerm = Callable[[Exact], Exact]
 Shifts = list[sympy.Expr]
 
 _MOST_TERMS_APART = 1000
@@ -58,7 +58,7 @@ class Series(Hypergeometric):
         return [excess, excess + 1] if argument in (1, -1) else [argument - 1, argument + 1]
 
 
-def infinite_sum(term: Term, index: sympy.Dummy, first: int, field: Symbolic) -> sympy.Expr:
+def infinite_sum(term: SeriesTerm, index: sympy.Dummy, first: int, field: Symbolic) -> sympy.Expr:
     """Terms whose ratio is z (j + a)(j + a') ... / ((j + b)(j + b') ...) make a pFq."""
     if (general := term(field.number(index))) == 0:
         return sympy.S.Zero
@@ -86,7 +86,9 @@ def _is_past_one(argument: sympy.Expr) -> bool:
     return bool(argument.is_number and abs(argument) > 1)
 
 
-def infinite_product(factor: Term, index: sympy.Dummy, first: int, field: Symbolic) -> sympy.Expr:
+def infinite_product(
+    factor: SeriesTerm, index: sympy.Dummy, first: int, field: Symbolic
+) -> sympy.Expr:
     """Rational factors that tend to 1 fast enough make a ratio of Gammas."""
     limit, above, below = _linear_factors(field.to_sympy(factor(field.number(index))), index)
     if limit != 1 or len(above) != len(below) or sympy.cancel(sum(above) - sum(below)) != 0:

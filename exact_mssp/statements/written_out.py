@@ -20,14 +20,14 @@ from flint import fmpq
 
 from exact_mssp.arithmetic.field import memoized
 from exact_mssp.arithmetic.symbolic import Exact, Symbolic
-from exact_mssp.budget import require
 from exact_mssp.errors import InputError, PrecisionError
 from exact_mssp.printing.expressions import to_text
+from exact_mssp.running.budget import require
 from exact_mssp.statements.series import infinite_product, infinite_sum
 from exact_mssp.terms.discrete import ALL, ArraySum, Entry, Indicator, Stirling
 from exact_mssp.terms.written import Term
 
-Place = tuple[int, ...]
+ArrayPlace = tuple[int, ...]
 Terms = Callable[[Term, "Bindings"], Exact]
 STEPS_PER_PART = 10
 
@@ -40,7 +40,7 @@ class UndefinedError(Exception):
 class Array:
     """`views` has its entries by their place, for each number of indices that it may have."""
 
-    views: Mapping[int, Mapping[Place, Exact]]
+    views: Mapping[int, Mapping[ArrayPlace, Exact]]
 
     def length(self, indices: int, position: int) -> int:
         return max((place[position] for place in self.views.get(indices, ())), default=0)

@@ -9,18 +9,18 @@ import sympy
 from exact_mssp.syntax import names, shapes, words
 from exact_mssp.syntax.factors import is_set_letter
 from exact_mssp.syntax.lists import as_condition
-from exact_mssp.syntax.record import Doubt, Mention, Met, carry_out
+from exact_mssp.syntax.record import Met, OpenNotation, OpenTerm, carry_out
 from exact_mssp.syntax.scripts import RISES_OR_FALLS
-from exact_mssp.syntax.substitution import Substitution
+from exact_mssp.syntax.substitution import NameSubstitution
 from exact_mssp.syntax.tex.tree import Kind, Node, has
 from exact_mssp.syntax.vocabulary import CONSTANTS, Vocabulary
 from exact_mssp.terms import functions
 from exact_mssp.terms.discrete import ALL, Entry, Indicator
 from exact_mssp.terms.operations import OperationError
-from exact_mssp.terms.written import Call, Comparison, Letter, Operator, Run
+from exact_mssp.terms.written import Call, Letter, Operator, Relation, Run
 
 
-class Binding(Substitution):
+class NameCheck(NameSubstitution):
     """With `symbols` None any name is allowed. With `arrays` None they follow from `symbols`.
 
     Its `vocabulary` tells the grammar how the names are spelled, and nothing of their values.
@@ -36,7 +36,7 @@ class Binding(Substitution):
         factors = {*constants, *families, "H", "delta"}
         self.vocabulary = Vocabulary(numbers, [*self._arrays], factors)
         # Inside P(...) and in conditions, the model gives the other letters their meanings.
-        self.in_events = Substitution(symbols or {}, self._arrays)
+        self.in_events = NameSubstitution(symbols or {}, self._arrays)
         self._lists_arrays = arrays is not None
         self._set_letter: str | None = None
 
@@ -47,27 +47,27 @@ class Binding(Substitution):
     def follow(self, record: Iterable[Met]) -> None:
         for met in record:
             match met:
-                case Doubt(place, problem):
+                case OpenNotation(place, problem):
                     raise place.error(problem)
-                case Mention(_, Operator(), parts):
+                case OpenTerm(_, Operator(), parts):
                     self.in_events.follow(parts)
-                case Mention(place, Call() as call):
+                case OpenTerm(place, Call() as call):
                     self._values[call] = self._mass(*place.children)
-                case Mention(place, sympy.Symbol(name=name)):
+                case OpenTerm(place, sympy.Symbol(name=name)):
                     if self.vocabulary.numbers is not None and name not in self._symbols:
                         raise self.vocabulary.unknown(place)
-                case Mention(place, Letter() as letter, parts):
+                case OpenTerm(place, Letter() as letter, parts):
                     self._check_has_a_meaning(letter, place)
                     self.follow(parts)
                     carry_out(place, self.of, [letter])
-                case Mention(place, Entry(name=name)):
+                case OpenTerm(place, Entry(name=name)):
                     if self._lists_arrays and name not in self._arrays:
                         raise place.error(f"{name} takes no index")
-                case Mention(place, Run(first=first, last=last)):
+                case OpenTerm(place, Run(first=first, last=last)):
                     count = self.of(last - first + 1)
                     if count.is_number and not (count.is_Integer and count >= 0):
                         raise place.error(f"these dots stand for {count} terms")
-                case Mention(place, sympy.Tuple(args=conditions)):
+                case OpenTerm(place, sympy.Tuple(args=conditions)):
                     holds = sympy.And(*(as_condition(self.of(x), place) for x in conditions))
                     self._values[sympy.Mul(*map(Indicator, conditions))] = Indicator(holds)
                 case _:
@@ -87,7 +87,7 @@ class Binding(Substitution):
                 return Indicator(sympy.Eq(*self.of(written.lower)))
             case Letter() | Call():
                 raise OperationError("the dots here stand for names that are not known")
-            case Indicator(args=(Comparison(sign=sign, left=left, right=right),)):
+            case Indicator(args=(Relation(sign=sign, left=left, right=right),)):
                 return Indicator(sympy.Rel(self.of(left), self.of(right), sign))
         return super()._meaning(written)
 

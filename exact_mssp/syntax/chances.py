@@ -14,7 +14,16 @@ from exact_mssp.syntax.lists import is_prose, read_list, read_phrase
 from exact_mssp.syntax.reader import Built, Factor, Reader
 from exact_mssp.syntax.shapes import ROUND_OR_SQUARE
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has, letters_of, split, split_at
-from exact_mssp.terms.written import Cases, Comparison, Given, Law, Limit, Operator, Row, Words
+from exact_mssp.terms.written import (
+    CaseLine,
+    Cases,
+    Given,
+    Limit,
+    NamedLaw,
+    Operator,
+    Relation,
+    Words,
+)
 
 
 def read_conditioned(
@@ -72,7 +81,7 @@ def read_given(reader: Reader, side: Nodes) -> Given:
     return Given(subjects[0], given)
 
 
-def read_law(reader: Reader, side: Nodes) -> Law | None:
+def read_law(reader: Reader, side: Nodes) -> NamedLaw | None:
     """Return None unless it is a law's name and a bracket. Its variable may stand before a bar."""
     if len(side) != 2 or side[0].text not in words.LAWS:
         return None
@@ -81,7 +90,7 @@ def read_law(reader: Reader, side: Nodes) -> Law | None:
     name, inside = words.LAWS[side[0].text], side[1].children
     marks = ("|",) if name in ("DP", "PY") else ("|", ";")
     *_, arguments = split(inside, lambda x: x.kind is Kind.BAR or x.is_a(Kind.SEPARATOR, *marks))[0]
-    return Law(name, read_list(reader, arguments, side[1]))
+    return NamedLaw(name, read_list(reader, arguments, side[1]))
 
 
 def read_mixture(reader: Reader, side: Nodes) -> sympy.Expr | None:
@@ -111,7 +120,7 @@ def is_a_density_of_a_law(side: Nodes) -> bool:
 def read_approaches(reader: Reader, nodes: Nodes, place: Node) -> list[sympy.Expr]:
     """n → ∞, or several such."""
     found = read_list(reader, with_plain_arrows(shapes.unbraced(nodes))[0], place)
-    if not all(isinstance(each, Comparison) and each.sign == "→" for each in found):
+    if not all(isinstance(each, Relation) and each.sign == "→" for each in found):
         raise place.error(r"a limit is written as in \lim_{n \to \infty}")
     return found
 
@@ -143,7 +152,7 @@ def _trimmed(nodes: Nodes) -> Nodes:
     return nodes
 
 
-def _row(reader: Reader, line: Nodes, cases: Node) -> Row:
+def _row(reader: Reader, line: Nodes, cases: Node) -> CaseLine:
     """A value and its conditions; or an outcome, "with probability", a value and its conditions."""
     if (parts := at_the_probability(line)) is None:
         return _valued(reader, line, [], cases)
@@ -167,7 +176,7 @@ def _outcomes(reader: Reader, nodes: Nodes, cases: Node) -> list[sympy.Expr]:
     return read_list(reader, [node for node in nodes if node.kind is not Kind.GAP], cases)
 
 
-def _valued(reader: Reader, nodes: Nodes, outcomes: list[sympy.Expr], cases: Node) -> Row:
+def _valued(reader: Reader, nodes: Nodes, outcomes: list[sympy.Expr], cases: Node) -> CaseLine:
     def ends_value(node: Node) -> bool:
         return node.kind in (Kind.GAP, Kind.SEPARATOR) or (
             is_prose(reader, node) and node.text != "a"
@@ -175,7 +184,7 @@ def _valued(reader: Reader, nodes: Nodes, outcomes: list[sympy.Expr], cases: Nod
 
     end = next((place for place, node in enumerate(nodes) if ends_value(node)), len(nodes))
     value, rest = reader.value(nodes[:end], cases), _trimmed(nodes[end:])
-    return Row(value, read_conditions(reader, rest) if rest else [], outcomes)
+    return CaseLine(value, read_conditions(reader, rest) if rest else [], outcomes)
 
 
 def read_conditions(reader: Reader, nodes: Nodes) -> list[sympy.Expr]:

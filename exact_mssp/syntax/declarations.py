@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 import sympy
 
 from exact_mssp.errors import FormulaError
+from exact_mssp.stored.naming import stored
 from exact_mssp.syntax import shapes
 from exact_mssp.syntax.choices import Choices
 from exact_mssp.syntax.clauses import clauses_of
@@ -21,7 +22,7 @@ from exact_mssp.syntax.statement import read_conditions
 from exact_mssp.syntax.tex.tokens import Span
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has, span_of, split, split_at
 from exact_mssp.syntax.vocabulary import Vocabulary
-from exact_mssp.terms.written import Comparison, Law, Letter, Listed, Run, Words
+from exact_mssp.terms.written import Letter, Listed, NamedLaw, Relation, Run, Words
 
 DOTS = Words("dots", [])
 
@@ -29,6 +30,7 @@ DOTS = Words("dots", [])
 _BREAK = re.compile(r"\n(?=\s*[^\s=&~+-][^\n]*(?:[~∼=∈]|\\sim|\\in\b))")
 
 
+@stored
 @dataclass(frozen=True)
 class Declaration:
     """The `name` is drawn from its `value`, or else equals it.
@@ -54,7 +56,7 @@ class Declarations:
     """`ranges` bound the parameters. `unread` has the error of each clause that is neither."""
 
     lines: list[Declaration]
-    ranges: list[tuple[Comparison, Span]]
+    ranges: list[tuple[Relation, Span]]
     unread: list[tuple[Nodes, FormulaError]] = field(default_factory=list)
 
 
@@ -86,7 +88,7 @@ def declarations_in(passage: Passage, laws: Collection[str]) -> Declarations:
     names = (node for node in _every_node(nodes) if node.kind is Kind.NAME)
     indices = {index for name in names for index in shapes.names_in(name.children)}
     lines: list[Declaration] = []
-    ranges: list[tuple[Comparison, Span]] = []
+    ranges: list[tuple[Relation, Span]] = []
     for_all: dict[sympy.Symbol, IndexRange] = {}
     unread: list[tuple[Nodes, FormulaError]] = []
     for piece in pieces:
@@ -182,7 +184,9 @@ class _Reader:
         arguments = [
             self._value(x, group) for x in parts if not (len(x) == 1 and shapes.is_margin(x[0]))
         ]
-        law = Law(name.base, arguments, self._list(name.children, name) if name.children else [])
+        law = NamedLaw(
+            name.base, arguments, self._list(name.children, name) if name.children else []
+        )
         factor = factor[:-1] if factor and factor[-1].kind is Kind.TIMES else factor
         return self._value(factor, place) * law if factor else law
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import sympy
 
 from exact_mssp.syntax.tex.tree import Node
-from exact_mssp.terms.written import Comparison, Letter, Run
+from exact_mssp.terms.written import Letter, Relation, Run
 
 _STARTS = (1, 0, 2, 3, -1, 4)
 _MOST_PLACES = 6
@@ -37,7 +37,7 @@ def _same(left: Any, right: Any) -> bool:
     left, right = _unspelled(left), _unspelled(right)
     if left == right:
         return True
-    if isinstance(left, Comparison) or isinstance(right, Comparison):
+    if isinstance(left, Relation) or isinstance(right, Relation):
         return False
     return bool(sympy.expand(left - right) == 0)
 
@@ -98,19 +98,19 @@ def _with_places(part: Any, end: Any, index: sympy.Dummy, chosen: Iterator[bool]
 
 def _needs_no_second_term(run: Run, before: Sequence[sympy.Expr]) -> bool:
     """1 ... (2n - 1) may go in steps of 1 or 2, and 1 + 3 + ... + n does not go in steps of 1."""
-    if isinstance(run.item, Comparison):
+    if isinstance(run.item, Relation):
         return True
     step = sympy.expand(_unspelled(_at(run, run.index + 1) - run.item))
     if step.is_number and abs(step) != 1:
         return False
-    if len(before) == 1 or isinstance(before[-2], Comparison):
+    if len(before) == 1 or isinstance(before[-2], Relation):
         return True
     return not any(_same(_at(run, place), before[-2]) for place in range(-3, 8))
 
 
 def _by_a_step(before: Sequence[sympy.Expr], last: sympy.Expr) -> Iterator[Pattern]:
     """An arithmetic progression, as in 1 + 2 + ... + 10."""
-    if len(before) < 2 or sympy.Tuple(*before[-2:], last).has(Comparison, Letter):
+    if len(before) < 2 or sympy.Tuple(*before[-2:], last).has(Relation, Letter):
         return
     if (step := sympy.expand(before[-1] - before[-2])) == 0:
         return
@@ -141,7 +141,7 @@ def with_runs(
             continue
         last = pending.pop(0) if pending and not isinstance(pending[0], Node) else None
         # In K_1, ..., K_n = k only the last has a value.
-        if isinstance(last, Comparison) and found and not isinstance(found[-1], Comparison):
+        if isinstance(last, Relation) and found and not isinstance(found[-1], Relation):
             pending.insert(0, last)
             last = last.left
         run, taken = pattern_of(found, last, value)

@@ -9,7 +9,7 @@ import sympy
 
 from exact_mssp.errors import FormulaError
 from exact_mssp.syntax import shapes, statement, where, words
-from exact_mssp.syntax.binding import Binding
+from exact_mssp.syntax.binding import NameCheck
 from exact_mssp.syntax.clauses import Clause
 from exact_mssp.syntax.formula import Passage
 from exact_mssp.syntax.grammar import Grammar
@@ -18,18 +18,18 @@ from exact_mssp.syntax.statement import DEFINING, Statement
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, descendants, has, span_of
 from exact_mssp.syntax.vocabulary import CONSTANTS, Vocabulary
 from exact_mssp.terms.names import FREE_WEIGHT, GREEK
-from exact_mssp.terms.written import Comparison
+from exact_mssp.terms.written import Relation
 
 _ARITHMETIC = (Kind.SIGN, Kind.TIMES, Kind.DIVIDE, Kind.CARET, Kind.FACTORIAL, Kind.PAIRED)
 
 
 def read_equation(
-    passage: Passage, binding: Binding, definitions: Sequence[Passage] = ()
+    passage: Passage, binding: NameCheck, definitions: Sequence[Passage] = ()
 ) -> Statement:
     r"""`definitions` are where-clauses that were given apart.
 
     >>> text = r"\rho &= 1/a \approx 0.33, \quad \text{where } a = \theta + 1."
-    >>> binding = Binding({"theta": sympy.Symbol("alpha")})
+    >>> binding = NameCheck({"theta": sympy.Symbol("alpha")})
     >>> [side.value for side in read_equation(Passage.of(text), binding).sides]
     [None, 1/(alpha + 1), 33/100]
     """
@@ -54,13 +54,13 @@ def _is_a_definition(clause: Clause) -> bool:
     return clause.word in DEFINING and not where.is_a_range(clause.nodes)
 
 
-def _conditions(nodes: Nodes, binding: Binding) -> list[Comparison]:
+def _conditions(nodes: Nodes, binding: NameCheck) -> list[Relation]:
     reader = Grammar(binding.vocabulary)
     written = sympy.Tuple(*statement.conditions_in(reader, nodes))
     return [*binding.in_events.bind(written, reader.record, nodes[0])]
 
 
-def _read_sides(runs: Sequence[Nodes], signs: Sequence[Node], binding: Binding) -> list[Side]:
+def _read_sides(runs: Sequence[Nodes], signs: Sequence[Node], binding: NameCheck) -> list[Side]:
     vocabulary, sides = binding.vocabulary, list[Side]()
     for nodes, before in zip(runs, ["", *(sign.text for sign in signs)]):
         is_name = bool(signs) and _has_the_shape_of_a_name(nodes, Grammar(vocabulary))
@@ -76,7 +76,7 @@ def _read_sides(runs: Sequence[Nodes], signs: Sequence[Node], binding: Binding) 
     return sides
 
 
-def _bound_side(nodes: Nodes, sign_before: str, binding: Binding) -> Side:
+def _bound_side(nodes: Nodes, sign_before: str, binding: NameCheck) -> Side:
     reader = Grammar(binding.vocabulary)
     side = read_side(reader, nodes, sign_before)
     if side.value is None:
@@ -118,7 +118,7 @@ def _may_be_a_call(nodes: Nodes, vocabulary: Vocabulary) -> bool:
     return is_factor and bool(rest) and not has(rest[-1].children, Kind.SEPARATOR)
 
 
-def _named(nodes: Nodes, binding: Binding) -> Side:
+def _named(nodes: Nodes, binding: NameCheck) -> Side:
     """V_{n,k} is the model's own, and has a value. A name with shifted sizes is no mere name."""
     head, span = nodes[0], span_of(nodes)
     if head.base == "V" and len(shapes.indices_of(head)) == 2:

@@ -14,13 +14,13 @@ import sympy
 
 from exact_mssp.errors import FormulaError
 from exact_mssp.syntax import shapes
-from exact_mssp.syntax.binding import Binding
+from exact_mssp.syntax.binding import NameCheck
 from exact_mssp.syntax.grammar import Grammar
 from exact_mssp.syntax.lexer import lex
 from exact_mssp.syntax.record import mentions_in
 from exact_mssp.syntax.tex.expansion import expand
 from exact_mssp.syntax.tex.files import read_source
-from exact_mssp.syntax.tex.tokens import Source, Span, tokenize
+from exact_mssp.syntax.tex.tokens import SourceText, Span, tokenize
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, grouped
 from exact_mssp.syntax.typeset import typeset
 from exact_mssp.terms.written import Cases, Limit, Operator
@@ -37,10 +37,10 @@ class Passage(NamedTuple):
     is_latex: bool = True
 
     @classmethod
-    def of(cls, text: str, macros: Sequence[Source] = ()) -> Passage:
+    def of(cls, text: str, macros: Sequence[SourceText] = ()) -> Passage:
         if len(text) > LONGEST:
             raise FormulaError(f"the formula is longer than {LONGEST} characters", text, LONGEST)
-        source, is_latex = Source(text), any(mark in text for mark in _LATEX_MARKS)
+        source, is_latex = SourceText(text), any(mark in text for mark in _LATEX_MARKS)
         if percent := re.search(r"(?<=\d)%" if is_latex else "%", text):
             problem = "this starts a comment; write a percentage as a decimal"
             raise FormulaError(problem, text, percent.start())
@@ -61,7 +61,7 @@ class Passage(NamedTuple):
             raise self.span.error("the formula is nested too deeply") from None
 
 
-def read_macros(files: str | Path | Sequence[str | Path]) -> list[Source]:
+def read_macros(files: str | Path | Sequence[str | Path]) -> list[SourceText]:
     return [read_source(Path(x)) for x in ([files] if isinstance(files, (str, Path)) else files)]
 
 
@@ -73,7 +73,7 @@ def parse_formula(text: str, symbols: Mapping[str, sympy.Expr] | None = None) ->
     >>> em.to_text(em.parse_formula(r"\prod_{j=1}^k (n_j - 1)!"))
     'Product(factorial(n_j - 1), (j, 1, k))'
     """
-    passage, binding = Passage.of(text), Binding(symbols)
+    passage, binding = Passage.of(text), NameCheck(symbols)
     nodes = passage.nodes(binding.vocabulary.names())
     if nodes and nodes[-1].kind is Kind.STOP and nodes[-2:-1] and nodes[-2].kind is Kind.NUMBER:
         nodes.pop()  # As in "1.", which is how a float prints.

@@ -11,7 +11,7 @@ from exact_mssp.syntax.statement import read_conditions
 from exact_mssp.syntax.tex.tokens import Span
 from exact_mssp.syntax.tex.tree import Kind, Nodes, span_of, split, split_at
 from exact_mssp.syntax.vocabulary import Vocabulary
-from exact_mssp.terms.written import Comparison, Listed, Run
+from exact_mssp.terms.written import Listed, Relation, Run
 
 _NOT_UNDERSTOOD = "this range is not understood; write it as in j = 1, ..., J"
 
@@ -52,7 +52,7 @@ def _without_gaps(values: list[sympy.Expr], span: Span) -> IndexRange:
 
 
 def _ends(
-    stated: Comparison, indices: set[str], span: Span
+    stated: Relation, indices: set[str], span: Span
 ) -> tuple[sympy.Symbol, dict[str, sympy.Expr]]:
     sign, index, end = stated.sign, stated.left, stated.right
     if str(index) not in indices:

@@ -14,7 +14,7 @@ from exact_mssp.syntax.reader import Reader
 from exact_mssp.syntax.shapes import ROUND_OR_SQUARE
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has, split, split_at
 from exact_mssp.terms.discrete import Indicator
-from exact_mssp.terms.written import Comparison, Listed, Run, Words
+from exact_mssp.terms.written import Listed, Relation, Run, Words
 
 _SYMPY_RELATIONS = ("==", "!=", "<", "<=", ">", ">=")
 _NEEDS_A_CONDITION = "an indicator needs a condition, such as n_i = 1"
@@ -46,17 +46,15 @@ def _with_ranges(values: list[Any]) -> list[sympy.Expr]:
     """k = 1, 2, ..., n is 1 ≤ k ≤ n, and k = 1, 2, ... is 1 ≤ k."""
     first = values[0]
     place = next((i for i, value in enumerate(values) if isinstance(value, Node)), None)
-    is_range = isinstance(first, Comparison) and first.sign == "==" and place is not None
+    is_range = isinstance(first, Relation) and first.sign == "==" and place is not None
     if not is_range or place is None or len(values) > place + 2:
         return dots.with_runs(values)
-    if any(
-        isinstance(value, (Comparison, Node)) for value in values[1:place] + values[place + 1 :]
-    ):
+    if any(isinstance(value, (Relation, Node)) for value in values[1:place] + values[place + 1 :]):
         return dots.with_runs(values)
     if values[1:place] != [first.right + step for step in range(1, place)]:
         raise values[place].error("these dots leave the terms to be guessed")
-    bounds = [Comparison("<=", first.right, first.left)]
-    return bounds + [Comparison("<=", first.left, last) for last in values[place + 1 :]]
+    bounds = [Relation("<=", first.right, first.left)]
+    return bounds + [Relation("<=", first.left, last) for last in values[place + 1 :]]
 
 
 def read_item(reader: Reader, nodes: Nodes, place: Node) -> list[sympy.Expr]:
@@ -76,10 +74,10 @@ def read_item(reader: Reader, nodes: Nodes, place: Node) -> list[sympy.Expr]:
         index = sympy.Dummy("i", integer=True)
         values[-1] = Listed(r"\{", [Run(index, index, 1, values[-1])])
     if [sign.text for sign in signs] == ["!=", "∈"]:  # Both are in the set.
-        return [Comparison("!=", *values[:2]), *(Comparison("∈", x, values[2]) for x in values[:2])]
+        return [Relation("!=", *values[:2]), *(Relation("∈", x, values[2]) for x in values[:2])]
     if {sign.text for sign in signs} == {"!="}:  # By a ≠ b ≠ c, authors mean that all differ.
-        return [Comparison("!=", *pair) for pair in itertools.combinations(values, 2)]
-    return [Comparison(s.text, a, b) for s, a, b in zip(signs, values, values[1:])] or values
+        return [Relation("!=", *pair) for pair in itertools.combinations(values, 2)]
+    return [Relation(s.text, a, b) for s, a, b in zip(signs, values, values[1:])] or values
 
 
 def _quantified(reader: Reader, nodes: Nodes) -> Words | None:
@@ -137,16 +135,16 @@ def read_indicator(reader: Reader, indicator: Node) -> sympy.Expr:
     *below, group = indicator.children
     if below:
         reader.doubt(group, _NEEDS_A_CONDITION)
-        return Indicator(Comparison("∈", reader.value([group], group), reader.value(below, group)))
+        return Indicator(Relation("∈", reader.value([group], group), reader.value(below, group)))
     nodes = group.children if group.kind is Kind.BRACKETS else [group]
     conditions = read_list(reader, nodes, group) if shapes.has_condition(nodes) else []
-    if not conditions or not all(isinstance(x, Comparison) for x in conditions):
+    if not conditions or not all(isinstance(x, Relation) for x in conditions):
         raise (nodes[0] if nodes else group).error(_NEEDS_A_CONDITION)
     reader.mention(group, sympy.Tuple(*conditions))
     return sympy.Mul(*map(Indicator, conditions))
 
 
-def as_condition(comparison: Comparison, place: Node) -> Any:
+def as_condition(comparison: Relation, place: Node) -> Any:
     try:
         if comparison.sign in _SYMPY_RELATIONS:
             return sympy.Rel(comparison.left, comparison.right, comparison.sign)

@@ -10,7 +10,7 @@ import sympy
 from exact_mssp.syntax import shapes
 from exact_mssp.syntax.dots import with_runs
 from exact_mssp.syntax.reader import Factor, Reader
-from exact_mssp.syntax.record import Mention
+from exact_mssp.syntax.record import OpenTerm
 from exact_mssp.syntax.shapes import items, lone, subscript_letters
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, span_of, split_at
 from exact_mssp.terms import functions
@@ -22,7 +22,7 @@ _HOW = r"write i=1 below the sign and the last value above it, or 1 \le i \le k 
 _NEEDS_WHOLE_VALUES = f"this range needs whole first and last values: {_HOW}"
 
 
-class Range(NamedTuple):
+class WrittenRange(NamedTuple):
     """`variable` is an index, or the general entry of an array. The terms get the `factor`."""
 
     name: str
@@ -32,11 +32,11 @@ class Range(NamedTuple):
     factor: sympy.Expr = sympy.S.One
 
 
-def index_range(name: str, lower: sympy.Expr, upper: sympy.Expr) -> Range:
-    return Range(name, sympy.Dummy(name, integer=True), lower, upper)
+def index_range(name: str, lower: sympy.Expr, upper: sympy.Expr) -> WrittenRange:
+    return WrittenRange(name, sympy.Dummy(name, integer=True), lower, upper)
 
 
-def read_ranges(reader: Reader, sign: Factor) -> list[Range]:
+def read_ranges(reader: Reader, sign: Factor) -> list[WrittenRange]:
     """The ranges of one sign, the outermost first."""
     scripts = {suffix.mark.text: suffix.content for suffix in sign.suffixes}
     if "_" not in scripts or len(scripts) < len(sign.suffixes) or "!" in scripts:
@@ -57,7 +57,7 @@ def read_ranges(reader: Reader, sign: Factor) -> list[Range]:
     return _from_conditions(reader, conditions, upper)
 
 
-def _from_where_clause(reader: Reader, name: Node) -> list[Range]:
+def _from_where_clause(reader: Reader, name: Node) -> list[WrittenRange]:
     key = name.text.removesuffix("bold")
     clause = reader.vocabulary.ranges.get(key)
     if clause is None and key != name.text:
@@ -69,13 +69,13 @@ def _from_where_clause(reader: Reader, name: Node) -> list[Range]:
     inner = reader.for_clause(reader.bound)
     ranges = _from_conditions(inner, items(clause), None, is_where_clause=True)
     inner.check_names()
-    reader.record.append(Mention(name, None, inner.record))
+    reader.record.append(OpenTerm(name, None, inner.record))
     if key != name.text and not isinstance(ranges[0].variable, Entry):
         raise name.error(f"the range of an array needs indices, as in {key}_d")
     return ranges
 
 
-def _over_all(reader: Reader, name: Node) -> Range:
+def _over_all(reader: Reader, name: Node) -> WrittenRange:
     reader.doubt(name, f"the range of {name.text} is not given: {_HOW}")
     return index_range(name.text, sympy.S.One, EVERY)
 
@@ -85,7 +85,7 @@ def _from_conditions(
     conditions: Sequence[Nodes],
     upper: sympy.Expr | None,
     is_where_clause: bool = False,
-) -> list[Range]:
+) -> list[WrittenRange]:
     relation, *rest = conditions
     place, (sides, marks) = relation[0], split_at(relation, Kind.RELATION)
     if others := _of_the_others(reader, conditions):
@@ -117,7 +117,7 @@ def _from_conditions(
     return list(_chain(reader, names, signs, lowest, highest))
 
 
-def _of_distinct_indices(reader: Reader, sides: Sequence[Nodes], place: Node) -> list[Range]:
+def _of_distinct_indices(reader: Reader, sides: Sequence[Nodes], place: Node) -> list[WrittenRange]:
     """Return those of h ≠ l, or of h_1 ≠ ... ≠ h_D. An index of an outer sum stays that."""
     names = [name for side in sides if (name := lone(side, Kind.NAME))]
     if len(names) == len(sides) - 1 > 1 and lone(sides[-2], Kind.DOTS):
@@ -143,7 +143,7 @@ def _of_the_others(reader: Reader, conditions: Sequence[Nodes]) -> Node | None:
     return others[0] if all([x.text for x in each] == from_one for each in starts) else None
 
 
-def _with_empty_cells(array: Range) -> Range:
+def _with_empty_cells(array: WrittenRange) -> WrittenRange:
     """In 1 ≤ t_{j,d} ≤ n_{j,d}, an entry is 0 where its cell is empty."""
     indices = array.variable.indices
     is_of_cells = len(indices) > 1 and all(map(array.upper.has, indices)) and not array.upper.is_Add
@@ -156,7 +156,7 @@ def _with_empty_cells(array: Range) -> Range:
 
 def _from_one_bound(
     reader: Reader, name: Node, sign: str, bound: sympy.Expr, upper: sympy.Expr | None
-) -> Range:
+) -> WrittenRange:
     if sign == "==":
         if upper is None:
             raise name.error(_NEEDS_WHOLE_VALUES)
@@ -174,7 +174,7 @@ def _from_one_bound(
 
 def _chain(
     reader: Reader, names: list[Node], signs: list[str], lowest: sympy.Expr, highest: sympy.Expr
-) -> Iterator[Range]:
+) -> Iterator[WrittenRange]:
     """1 <= i < j <= k is i from 1 to k - 1, and inside it j from i + 1 to k."""
     below = lowest
     for place, name in enumerate(names):
@@ -195,7 +195,7 @@ def _is_array(reader: Reader, name: Node, is_where_clause: bool) -> bool:
 
 def array_range(
     reader: Reader, name: Node, letters: list[str], limits: Sequence[Nodes], signs: list[str]
-) -> Range:
+) -> WrittenRange:
     if name.base in [*reader.vocabulary.arrays, *reader.summed_arrays]:
         raise name.error(f"{name.base} is already an array; sum over another letter")
     if len(set(letters)) < len(letters):
@@ -204,14 +204,14 @@ def array_range(
     with reader.binding(indices):
         lower, upper = (reader.limit(limit, name) for limit in limits)
     entry = Entry(name.base, *indices.values())
-    return Range(name.base, *reader.apply(name, _rounded, entry, lower, upper, signs))
+    return WrittenRange(name.base, *reader.apply(name, _rounded, entry, lower, upper, signs))
 
 
 def _between(
     reader: Reader, name: Node, lower: sympy.Expr, upper: sympy.Expr, signs: list[str]
-) -> Range:
+) -> WrittenRange:
     index = sympy.Dummy(name.text, integer=True)
-    return Range(name.text, *reader.apply(name, _rounded, index, lower, upper, signs))
+    return WrittenRange(name.text, *reader.apply(name, _rounded, index, lower, upper, signs))
 
 
 def _rounded(

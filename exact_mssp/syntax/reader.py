@@ -11,7 +11,14 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from exact_mssp.syntax.record import Doubt, Mention, Met, Step, carry_out, is_a_mention_of
+from exact_mssp.syntax.record import (
+    Met,
+    OpenNotation,
+    OpenTerm,
+    Operation,
+    carry_out,
+    is_a_mention_of,
+)
 from exact_mssp.syntax.tex.tree import Node, Nodes
 from exact_mssp.syntax.vocabulary import Definition, Vocabulary
 
@@ -85,7 +92,7 @@ class Reader(ABC):
 
     def apply(self, place: Node, operation: Callable[..., Any], *arguments: Any) -> sympy.Expr:
         value = carry_out(place, operation, arguments)
-        self.record.append(Step(place, operation, [*arguments], value))
+        self.record.append(Operation(place, operation, [*arguments], value))
         return value
 
     def product(self, place: Node, factors: Sequence[Built]) -> sympy.Expr:
@@ -95,11 +102,11 @@ class Reader(ABC):
     def mention(self, place: Node, term: Any, since: int | None = None) -> Any:
         """Record the term and return it. Its parts are the entries `since` that position."""
         start = len(self.record) if since is None else since
-        self.record[start:] = [Mention(place, term, self.record[start:])]
+        self.record[start:] = [OpenTerm(place, term, self.record[start:])]
         return term
 
     def doubt(self, place: Node, problem: str) -> None:
-        self.record.append(Doubt(place, problem))
+        self.record.append(OpenNotation(place, problem))
 
     @contextlib.contextmanager
     def binding(self, values: Mapping[str, sympy.Expr]) -> Iterator[None]:
@@ -134,7 +141,7 @@ class Reader(ABC):
         # Only an argument that kept its own letter may be the variable of an integral around it.
         self.record += [met for met in inner.record if is_a_mention_of(met, *definition.arguments)]
         others = [met for met in inner.record if not is_a_mention_of(met, *definition.arguments)]
-        self.record.append(Mention(use, None, others))
+        self.record.append(OpenTerm(use, None, others))
         for name, place in inner.uses:
             if name in values:
                 continue

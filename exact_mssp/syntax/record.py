@@ -15,7 +15,7 @@ from exact_mssp.syntax.tex.tree import Node
 from exact_mssp.terms.operations import OperationError
 
 
-class Mention(NamedTuple):
+class OpenTerm(NamedTuple):
     """A term that needs a meaning, with what was met inside it. A where-clause has no `term`.
 
     An indicator is mentioned by the tuple of its conditions, and an integral at its variable.
@@ -26,14 +26,14 @@ class Mention(NamedTuple):
     parts: Sequence[Met] = ()
 
 
-class Doubt(NamedTuple):
+class OpenNotation(NamedTuple):
     """Notation that only the context of a statement gives a value, as a sum with no range."""
 
     place: Node
     problem: str
 
 
-class Step(NamedTuple):
+class Operation(NamedTuple):
     """An operation that was carried out on the letters as they are written."""
 
     place: Node
@@ -42,18 +42,18 @@ class Step(NamedTuple):
     value: sympy.Expr
 
 
-Met = Mention | Doubt | Step
+Met = OpenTerm | OpenNotation | Operation
 
 
-def mentions_in(record: Iterable[Met]) -> Iterator[Mention]:
+def mentions_in(record: Iterable[Met]) -> Iterator[OpenTerm]:
     for met in record:
-        if isinstance(met, Mention):
+        if isinstance(met, OpenTerm):
             yield met
             yield from mentions_in(met.parts)
 
 
 def is_a_mention_of(met: Met, *names: str) -> bool:
-    is_a_symbol = isinstance(met, Mention) and isinstance(met.term, sympy.Symbol)
+    is_a_symbol = isinstance(met, OpenTerm) and isinstance(met.term, sympy.Symbol)
     return is_a_symbol and met.place.text in names
 
 

@@ -33,7 +33,7 @@ from exact_mssp.syntax.sides import Side, read_side
 from exact_mssp.syntax.tex.tokens import Span
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, descendants, has, span_of, split, split_at
 from exact_mssp.syntax.vocabulary import Vocabulary
-from exact_mssp.terms.written import Comparison, Listed, Operator
+from exact_mssp.terms.written import Listed, Operator, Relation
 
 DEFINING = ("where", "with")
 
@@ -44,7 +44,7 @@ class Statement:
 
     sides: tuple[Side, ...]
     relations: tuple[Node, ...]
-    conditions: tuple[Comparison, ...]
+    conditions: tuple[Relation, ...]
     span: Span
 
 
@@ -203,24 +203,24 @@ def check_are_used(clauses: Sequence[Clause], vocabulary: Vocabulary) -> None:
             raise span.error("the formula does not use this; drop it, or check its spelling")
 
 
-def read_conditions(nodes: Nodes, vocabulary: Vocabulary) -> list[Comparison]:
+def read_conditions(nodes: Nodes, vocabulary: Vocabulary) -> list[Relation]:
     return conditions_in(Grammar(vocabulary), nodes)
 
 
-def conditions_in(reader: Grammar, nodes: Nodes) -> list[Comparison]:
+def conditions_in(reader: Grammar, nodes: Nodes) -> list[Relation]:
     """n, m ≥ 1 is two conditions, and so is (a, b) → (0, 1)."""
     items = read_list(reader, with_plain_arrows(nodes)[0], nodes[0])
     reader.check_names()
     conditions, waiting = [], list[sympy.Expr]()
     for item in items:
-        if not isinstance(item, Comparison):
+        if not isinstance(item, Relation):
             waiting.append(item)
             continue
         lefts = [*waiting, *(item.left.items if _is_a_tuple(item.left) else [item.left])]
         rights = item.right.items if _is_a_tuple(item.right) and item.sign != "∈" else [item.right]
         if len(rights) not in (1, len(lefts)):
             raise nodes[0].error("this does not give each name one value")
-        conditions += [Comparison(item.sign, *pair) for pair in zip(lefts, itertools.cycle(rights))]
+        conditions += [Relation(item.sign, *pair) for pair in zip(lefts, itertools.cycle(rights))]
         waiting = []
     if waiting and not all(each.is_Symbol for each in waiting):  # "For all n" says nothing.
         raise nodes[0].error("this condition is not understood")

@@ -7,12 +7,12 @@ from typing import Any
 
 import sympy
 
-from exact_mssp.syntax.record import Mention, Met, Step, carry_out
+from exact_mssp.syntax.record import Met, OpenTerm, Operation, carry_out
 from exact_mssp.syntax.tex.tree import Node
 from exact_mssp.terms.discrete import Entry
 
 
-class Substitution:
+class NameSubstitution:
     """`symbols` has the value of each name, and `arrays` the array that a letter stands for."""
 
     def __init__(self, symbols: Mapping[str, sympy.Expr], arrays: Mapping[str, str]) -> None:
@@ -27,16 +27,16 @@ class Substitution:
     def follow(self, record: Iterable[Met]) -> None:
         """Take each step again with the values in, so that its guards see them."""
         for met in record:
-            if isinstance(met, Step):
+            if isinstance(met, Operation):
                 value = carry_out(met.place, self._take_again, [met])
                 if met.value.args:
                     self._values.setdefault(met.value, value)
-            elif isinstance(met, Mention):
+            elif isinstance(met, OpenTerm):
                 if isinstance(met.term, sympy.Integral):
                     self._check_may_hide(met.place)
                 self.follow(met.parts)
 
-    def _take_again(self, step: Step) -> Any:
+    def _take_again(self, step: Operation) -> Any:
         arguments = self.of(step.arguments)
         return step.value if arguments == step.arguments else step.operation(*arguments)
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import sympy
 
 from exact_mssp.syntax import ranges
-from exact_mssp.syntax.ranges import Range
+from exact_mssp.syntax.ranges import WrittenRange
 from exact_mssp.syntax.reader import Built, Factor, Reader
 from exact_mssp.syntax.shapes import items, lone, subscript_letters
 from exact_mssp.syntax.tex.tree import Kind, Node
@@ -46,7 +46,7 @@ def take_big_operator(reader: Reader, sign: Factor, following: deque[Factor]) ->
 
 
 def _end_of_product(
-    reader: Reader, factors: list[Built], last_inside: int, spans: list[Range]
+    reader: Reader, factors: list[Built], last_inside: int, spans: list[WrittenRange]
 ) -> int:
     """After the last factor with the index, only another product plainly starts anew."""
     last = factors[last_inside]
@@ -64,14 +64,14 @@ def _end_of_product(
     return last_inside
 
 
-def _varies(value: sympy.Expr, spans: list[Range]) -> bool:
+def _varies(value: sympy.Expr, spans: list[WrittenRange]) -> bool:
     arrays = {span.name for span in spans if isinstance(span.variable, Entry)}
     has_entry = any(entry.name in arrays for entry in value.atoms(Entry))
     return has_entry or value.has(*(span.variable for span in spans))
 
 
 @contextlib.contextmanager
-def _inside(reader: Reader, spans: list[Range]) -> Iterator[None]:
+def _inside(reader: Reader, spans: list[WrittenRange]) -> Iterator[None]:
     outer_arrays = reader.summed_arrays
     arrays = {s.name: len(s.variable.indices) for s in spans if isinstance(s.variable, Entry)}
     reader.summed_arrays = outer_arrays | arrays
@@ -81,7 +81,7 @@ def _inside(reader: Reader, spans: list[Range]) -> Iterator[None]:
 
 
 def _over(
-    reader: Reader, kind: str, body: sympy.Expr, spans: list[Range], place: Node
+    reader: Reader, kind: str, body: sympy.Expr, spans: list[WrittenRange], place: Node
 ) -> sympy.Expr:
     for span in reversed(spans):
         if span.lower.is_infinite or span.upper == -sympy.oo:
@@ -101,7 +101,7 @@ def _over(
 def read_sum_call(reader: Reader, kind: str, group: Node) -> sympy.Expr:
     """Sum(f, (i, 1, n), ...) or Product(...), as SymPy prints them: the innermost range first."""
     body, *limits = items(group.children)
-    spans: list[Range] = []
+    spans: list[WrittenRange] = []
     with contextlib.ExitStack() as scopes:
         for limit in reversed(limits or [[]]):
             bounds = lone(limit, Kind.BRACKETS, "(")

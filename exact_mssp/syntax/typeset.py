@@ -12,7 +12,7 @@ from collections.abc import Collection
 
 from exact_mssp.syntax import notation
 from exact_mssp.syntax.displays import has_relation
-from exact_mssp.syntax.tex.tokens import Source, tokenize
+from exact_mssp.syntax.tex.tokens import SourceText, tokenize
 from exact_mssp.syntax.tex.tree import (
     Cursor,
     Kind,
@@ -140,7 +140,7 @@ class _Typesetter:
     def _command(self, command: Node, cursor: Cursor) -> list[Node]:
         name, blank = command.text, _token(" ", command)
         if name in notation.USUAL_MACROS:
-            tokens = tokenize(Source(notation.USUAL_MACROS[name]))
+            tokens = tokenize(SourceText(notation.USUAL_MACROS[name]))
             return self.math(grouped(token._replace(span=command.span) for token in tokens))
         if name == r"\allowbreak":  # It may stand inside a long number.
             return []

@@ -19,7 +19,7 @@ from exact_mssp.models.measure import Measure
 from exact_mssp.models.process import Process
 from exact_mssp.printing.expressions import to_latex
 from exact_mssp.printing.latex_fractions import Abbreviation
-from exact_mssp.printing.page.fitting import Cell, Formula
+from exact_mssp.printing.page.fitting import MathCell, PanelCell
 from exact_mssp.printing.tidy import is_special, length, tidy
 from exact_mssp.tables.own_names import OwnNames
 from exact_mssp.terms.discrete import Stirling
@@ -37,14 +37,14 @@ _NOTATION = {
 }
 
 
-class Entry(NamedTuple):
+class TableEntry(NamedTuple):
     """The `value` is in full, and the `latex` may have names in it."""
 
     value: Expr
     latex: str
 
 
-class Entries:
+class EntryWriter:
     """For the rows of these `processes`. `names` are the user's own, with what they stand for.
 
     Other notes of the table define the letters that are `taken`.
@@ -70,7 +70,9 @@ class Entries:
             raise InputError("this table needs more names than there are letters; use fewer rows")
         return letter
 
-    def of(self, process: Process, value: Expr, renamed: Mapping[str, str] | None = None) -> Entry:
+    def of(
+        self, process: Process, value: Expr, renamed: Mapping[str, str] | None = None
+    ) -> TableEntry:
         """`renamed` has new names for some parameters, such as alpha_j for alpha_1."""
         row = _Row(process, renamed or {})
         return self._entry(row, row.tidied(value))
@@ -81,7 +83,7 @@ class Entries:
         pair: Sequence[int],
         renamed: Mapping[str, str],
         indices: Sequence[str],
-    ) -> Entry:
+    ) -> TableEntry:
         """Beside the ties within, whose names have these `indices`."""
         row, within = _Row(process, renamed), [*map(process.tie_within, pair)]
         plain, across = map(row.tidied, (process.correlation(*pair), process.tie_across(*pair)))
@@ -93,20 +95,20 @@ class Entries:
         if plain.is_number or not (is_deep or length(short) + _LOOKING_UP < length(plain)):
             return self._entry(row, plain)
         self._has_ties = True
-        return Entry(row.in_full(plain), self._entry(row, short, names_all=True).latex)
+        return TableEntry(row.in_full(plain), self._entry(row, short, names_all=True).latex)
 
-    def _entry(self, row: _Row, form: Expr, names_all: bool = False) -> Entry:
+    def _entry(self, row: _Row, form: Expr, names_all: bool = False) -> TableEntry:
         """A lone special value is written out, unless it would stand under a line."""
         full, specials = row.in_full(form), [x for x in _parts(form) if row.is_long(x)]
         self._notation |= {text: None for kind, text in _NOTATION.items() if full.has(kind)}
         is_lone = len(specials) == 1 and not form.is_Add and not _is_under(specials[0], form)
         if not specials or (is_lone and not (names_all and specials[0] in row.measures)):
-            return Entry(full, to_latex(self.own_names.shortened(full, row.counts)))
+            return TableEntry(full, to_latex(self.own_names.shortened(full, row.counts)))
         are_several = len(specials) > 1
         needy = (x for x in specials if are_several or x in row.measures or _is_under(x, form))
         names = {special: self._name(special, row) for special in needy}
         named = self.own_names.shortened(form.xreplace(names), row.counts)
-        return Entry(full, to_latex(named))
+        return TableEntry(full, to_latex(named))
 
     def _name(self, special: Expr, row: _Row) -> Abbreviation:
         if special not in row.measures:
@@ -124,17 +126,17 @@ class Entries:
             self._of_measures[shape] = rf"\{letter}_{{\mathrm{{{kind}}}}}", own, tie
         return _called(self._of_measures[shape][0], own)
 
-    def notes(self) -> list[list[Cell]]:
+    def notes(self) -> list[list[PanelCell]]:
         """Each as words and formulas."""
-        notes: list[list[Cell]] = []
+        notes: list[list[PanelCell]] = []
         if self._has_ties:
             tie = rf"\{self.tie_letter}_j = P(X_{{j,1}} = X_{{j,2}})"
-            notes.append([Formula(tie), " is P(ties within) for group $j$."])
+            notes.append([MathCell(tie), " is P(ties within) for group $j$."])
         for name, letters, tie in self._of_measures.values():
-            defined = Formula(f"{_called(name, letters).name} = {to_latex(tie)}")
+            defined = MathCell(f"{_called(name, letters).name} = {to_latex(tie)}")
             notes.append([defined, " is the chance of a tie under that measure alone."])
         named = [*((x, y) for y, x in self._of_specials.items()), *self.own_names.used.items()]
-        notes += [[Formula(f"{to_latex(x)} = {to_latex(y)}"), "."] for x, y in named]
+        notes += [[MathCell(f"{to_latex(x)} = {to_latex(y)}"), "."] for x, y in named]
         return notes + [[text] for text in self._notation]
 
 

@@ -12,12 +12,12 @@ from exact_mssp.printing.expressions import (
     to_latex,
     with_markdown_math,
 )
-from exact_mssp.printing.page.fitting import SETTINGS, Formula, set_cell
-from exact_mssp.progress import track
+from exact_mssp.printing.page.fitting import SETTINGS, MathCell, set_cell
+from exact_mssp.running.progress import track
 from exact_mssp.tables import latex
 
 
-class Line(NamedTuple):
+class FormulaLine(NamedTuple):
     label: str
     quantity: str
     arguments: dict[str, Any]
@@ -25,16 +25,16 @@ class Line(NamedTuple):
 
 MEASURES = ("DP", "PY", "DM", "GN")
 LINES = [
-    Line("Chance of one partition (the EPPF)", "eppf", {}),
-    Line("Gibbs weight $V_{n,k}$", "gibbs_weight", {}),
-    Line("Chance that the next draw is new", "predictive", {}),
-    Line("Chance that the next draw is species $i$", "predictive", {"species": "i"}),
-    Line("Chance of $k$ species in $n$ draws", "species_count", {}),
-    Line("Mean number of species in $n$ draws", "species_mean", {}),
-    Line("Variance of the number of species in $n$ draws", "species_variance", {}),
-    Line("Mean number of new species in $m$ more draws", "new_species_mean", {}),
-    Line("Chance that the draw after $m$ more is new", "discovery", {}),
-    Line("Mean number of species seen $l$ times after $m$ more draws", "frequency_mean", {}),
+    FormulaLine("Chance of one partition (the EPPF)", "eppf", {}),
+    FormulaLine("Gibbs weight $V_{n,k}$", "gibbs_weight", {}),
+    FormulaLine("Chance that the next draw is new", "predictive", {}),
+    FormulaLine("Chance that the next draw is species $i$", "predictive", {"species": "i"}),
+    FormulaLine("Chance of $k$ species in $n$ draws", "species_count", {}),
+    FormulaLine("Mean number of species in $n$ draws", "species_mean", {}),
+    FormulaLine("Variance of the number of species in $n$ draws", "species_variance", {}),
+    FormulaLine("Mean number of new species in $m$ more draws", "new_species_mean", {}),
+    FormulaLine("Chance that the draw after $m$ more is new", "discovery", {}),
+    FormulaLine("Mean number of species seen $l$ times after $m$ more draws", "frequency_mean", {}),
 ]
 
 _HEADER = ("Measure", "Quantity", "Formula")
@@ -51,7 +51,7 @@ _NOTES = [
 ]
 
 
-def proved_formula(measure: str, line: Line) -> str:
+def proved_formula(measure: str, line: FormulaLine) -> str:
     process = catalogue.process(measure)
     printed = to_latex(process.formula(line.quantity, **line.arguments))
     verdict = verify(process, line.quantity, printed, up_to=_CHECKED_UP_TO, **line.arguments)
@@ -71,7 +71,7 @@ def files() -> dict[str, str]:
     whole = [(*labels, rf"$\displaystyle {formula}$") for *labels, formula in rows]
     table = markdown_table([*map(escape_markdown, _HEADER)], whole)
     # A page cannot break inside a row, so a formula stays with its label.
-    broken = [(*labels, set_cell(Formula(x), _ROOM_FOR_A_FORMULA).latex) for *labels, x in rows]
+    broken = [(*labels, set_cell(MathCell(x), _ROOM_FOR_A_FORMULA).latex) for *labels, x in rows]
     fragment = latex.long_table(_WIDTHS, [*map(escape_latex, _HEADER)], broken, SETTINGS)
     return {
         "formulas.tex": fragment + "\n\n".join(_NOTES) + "\n",

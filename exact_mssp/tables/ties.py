@@ -5,10 +5,10 @@ from typing import Any
 
 from exact_mssp.models.process import Process
 from exact_mssp.printing.headings import latex_heading
-from exact_mssp.printing.page.fitting import Formula
+from exact_mssp.printing.page.fitting import MathCell
 from exact_mssp.printing.page.panels import LINE, Line, Panel, laid_out
 from exact_mssp.printing.sheet import Sheet
-from exact_mssp.tables.entries import Entries, Entry
+from exact_mssp.tables.entries import EntryWriter, TableEntry
 
 _HEADER = ("quantity", "value")
 
@@ -17,9 +17,9 @@ def ties_of(
     process: Process, pair: Sequence[int], digits: int | None
 ) -> tuple[Sheet, Callable[..., str]]:
     """In full; and in LaTeX for a line of some width, where they may have names."""
-    entries = Entries([process])
+    entries = EntryWriter([process])
     within = [process.tie_within(group, digits=digits) for group in pair]
-    found: dict[str, Entry | None] = {"correlation": None}
+    found: dict[str, TableEntry | None] = {"correlation": None}
     if not any(tie.is_zero for tie in within):
         found["correlation"] = (
             entries.correlation(process, pair, {}, [*map(str, pair)])
@@ -33,7 +33,7 @@ def ties_of(
 
     def latex(width: Any = LINE) -> str:
         lines = [
-            Line([latex_heading(name), Formula(entry.latex) if entry else "undefined"])
+            Line([latex_heading(name), MathCell(entry.latex) if entry else "undefined"])
             for name, entry in found.items()
         ]
         return laid_out(

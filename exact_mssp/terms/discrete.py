@@ -13,10 +13,12 @@ from sympy.core.symbol import Str
 from sympy.functions.combinatorial.numbers import stirling
 
 from exact_mssp.arithmetic.enclosure import Known, decimal_of, enclose, whole_number
-from exact_mssp.budget import require
 from exact_mssp.errors import PrecisionError
+from exact_mssp.running.budget import require
+from exact_mssp.stored.naming import stored
 
 
+@stored
 class Margin(AtomicExpr, metaclass=Singleton):
     """The index that a dot or a bullet stands for: the sum over that position."""
 
@@ -32,6 +34,7 @@ class Margin(AtomicExpr, metaclass=Singleton):
 ALL = Margin()
 
 
+@stored
 class Entry(sympy.Expr):
     """One entry of an array, such as the block size n_i, or a margin of the array.
 
@@ -65,6 +68,7 @@ class Entry(sympy.Expr):
         return f"Entry({', '.join([self.name, *indices])})"
 
 
+@stored
 class ArraySum(sympy.Expr):
     """The sum of `body` over all arrays of whole numbers with lower <= entry <= upper.
 
@@ -113,6 +117,7 @@ class ArraySum(sympy.Expr):
         return None
 
 
+@stored
 class Indicator(sympy.Function):
     """1 if the condition holds, and 0 if it does not.
 
@@ -138,6 +143,7 @@ class Indicator(sympy.Function):
         return arb(int(value))
 
 
+@stored
 class Stirling(sympy.Function):
     """S(n, k), where S(n + 1, k) = S(n, k - 1) + (n - k sigma) S(n, k) and S(0, 0) = 1.
 
@@ -188,6 +194,7 @@ def _row(n: int, k: int, sigma: Any) -> list[Any]:
     return row
 
 
+@stored
 class StirlingSecond(sympy.Function):
     """The number of partitions of n things into k blocks.
 

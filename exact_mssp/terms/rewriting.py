@@ -5,7 +5,7 @@ import math
 
 import sympy
 
-from exact_mssp.budget import capped, current_limits
+from exact_mssp.running.budget import capped, current_limits
 from exact_mssp.terms import operations
 
 _AS_GAMMA = {

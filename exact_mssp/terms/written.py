@@ -8,6 +8,8 @@ import sympy
 from sympy import Expr, Tuple
 from sympy.core.symbol import Str
 
+from exact_mssp.stored.naming import stored
+
 
 class Term(Expr):
     """An expression that SymPy leaves alone. Text is kept as `Str`, and a list as a `Tuple`."""
@@ -45,12 +47,14 @@ def part(position: int) -> Any:
     return property(read)
 
 
+@stored
 class Letter(Term):
     """A name with indices below it, or in brackets above it: X_{j,i}, K_m^{(n)}."""
 
     base, spelling, lower, upper = part(0), part(1), part(2), part(3)
 
 
+@stored
 class Call(Term):
     """A letter before a bracket that is no known function: G(A), p_n(k), δ(· | x)."""
 
@@ -69,10 +73,12 @@ class Words(Term):
     meaning, letters = part(0), part(1)
 
 
-class Comparison(Term):
+@stored
+class Relation(Term):
     sign, left, right = part(0), part(1), part(2)
 
 
+@stored
 class Run(Term):
     """A list with dots: `item` for `index` from `first` to `last`."""
 
@@ -95,6 +101,7 @@ class Distinct(Term):
     indices = part(0)
 
 
+@stored
 class Listed(Term):
     """(a, b, c), or a set."""
 
@@ -105,13 +112,14 @@ class SetOperation(Term):
     operation, left, right = part(0), part(1), part(2)
 
 
+@stored
 class Given(Term):
     """A whole side such as X_{n+1} | X_1, ..., X_n."""
 
     subject, given = part(0), part(1)
 
 
-class Row(Term):
+class CaseLine(Term):
     """A line of cases. With `outcomes`, the value is their chance."""
 
     value, conditions, outcomes = part(0), part(1), part(2)
@@ -121,7 +129,8 @@ class Cases(Term):
     rows = part(0)
 
 
-class Law(Term):
+@stored
+class NamedLaw(Term):
     name, arguments = part(0), part(1)
 
 

@@ -13,19 +13,20 @@ import sympy
 
 from exact_mssp.checking.verdict import Status, Verdict
 from exact_mssp.errors import InputError
-from exact_mssp.frozen import Value
-from exact_mssp.inference.files.delimited import PREVIEW_LINES
-from exact_mssp.inference.files.traces import Draw, Layout, draws_of_trace
+from exact_mssp.files.delimited import PREVIEW_LINES
+from exact_mssp.files.traces import DrawnRow, Layout, draws_of_trace
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import read_count
 from exact_mssp.printing.sheet import Displayed, Sheet
-from exact_mssp.progress import track
 from exact_mssp.quantities.posterior import Posterior
-from exact_mssp.testing.batches import FEWEST_DRAWS, Blocks, Means, threshold
+from exact_mssp.running.progress import track
+from exact_mssp.stored.frozen import Value
+from exact_mssp.stored.naming import named_in, stored
+from exact_mssp.testing.batches import FEWEST_DRAWS, BlockSums, Means, threshold
 from exact_mssp.testing.causes import fitting_value, misreading
 from exact_mssp.testing.draws import Functions, outcomes
 from exact_mssp.testing.forms.choice import form_of
-from exact_mssp.testing.forms.form import Outcome
+from exact_mssp.testing.forms.form import DrawOutcome
 from exact_mssp.testing.functions import generator_of, seeded
 from exact_mssp.testing.parameter_statistics import ParameterStatistics, statistics_of
 from exact_mssp.testing.statistics import OfSpeciesCounts, Statistics, statistics_for
@@ -35,7 +36,8 @@ LEVEL = 0.001
 _ROWS_SHOWN = 10
 
 
-class Finding(NamedTuple):
+@stored
+class Discrepancy(NamedTuple):
     """`score` is the discrepancy in standard errors; past `Audit.threshold` it is a failure."""
 
     statistic: str
@@ -44,6 +46,7 @@ class Finding(NamedTuple):
     score: float
 
 
+@named_in("exact_mssp.testing")
 @dataclass(frozen=True, repr=False)
 class Audit(Value, Displayed):
     """`status` is agrees, refuted or undecided. `findings` come largest discrepancy first.
@@ -59,7 +62,7 @@ class Audit(Value, Displayed):
     effective_draws: int = 0
     sensitivity: float = 1.0
     threshold: float = math.inf
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[Discrepancy] = field(default_factory=list)
     draws_for_half_the_error: int | None = None
     cause: str | None = None
 
@@ -157,7 +160,10 @@ def audit_statistics(
 
 
 def _audit_outcomes(
-    drawn: Iterator[tuple[Outcome, Draw]], statistics: Statistics, level: float, burn_in: int
+    drawn: Iterator[tuple[DrawOutcome, DrawnRow]],
+    statistics: Statistics,
+    level: float,
+    burn_in: int,
 ) -> Audit:
     form, stream = statistics.form, itertools.islice(drawn, burn_in, None)
     if not (first := list(itertools.islice(stream, PREVIEW_LINES))):
@@ -167,7 +173,7 @@ def _audit_outcomes(
     misread = misreading([draw.cells for _, draw in first], of_species) if of_species else None
     if not (names := [*statistics.names, *(name for each in sampled for name in each.names)]):
         raise InputError("the draws have no parameter with a prior, so there is nothing to test")
-    blocks, rest = Blocks(len(names)), iter(track(itertools.chain(first, stream), "draws"))
+    blocks, rest = BlockSums(len(names)), iter(track(itertools.chain(first, stream), "draws"))
     while chunk := list(itertools.islice(rest, blocks.room())):
         counts = Counter(outcome for outcome, _ in chunk)
         if impossible := _first_impossible(chunk, counts, statistics, sampled):
@@ -194,8 +200,8 @@ def _audit_outcomes(
 
 
 def _first_impossible(
-    chunk: Sequence[tuple[Outcome, Draw]],
-    distinct: Iterable[Outcome],
+    chunk: Sequence[tuple[DrawOutcome, DrawnRow]],
+    distinct: Iterable[DrawOutcome],
     statistics: Statistics,
     sampled: Sequence[ParameterStatistics],
 ) -> tuple[int, str] | None:
@@ -219,7 +225,7 @@ def _judged(means: Means, exact: Mapping[str, float], draws: int, level: float) 
     most, effective = threshold(level / len(exact)), means.effective_draws
     scores = means.scores(np.array([*exact.values()])).tolist()
     rows = zip(exact, means.observed.tolist(), exact.values(), scores)
-    findings = sorted(map(Finding._make, rows), key=lambda finding: -finding.score)
+    findings = sorted(map(Discrepancy._make, rows), key=lambda finding: -finding.score)
     worst = findings[0]
     status: Status
     if effective < FEWEST_DRAWS:
@@ -235,3 +241,6 @@ def _judged(means: Means, exact: Mapping[str, float], draws: int, level: float) 
     # The visible error falls as the square root of the number of draws.
     for_half = round(draws * (2 * visible / sensitivity) ** 2) if status == "agrees" else None
     return Audit(status, reason, draws, int(effective), sensitivity, most, findings, for_half)
+
+
+Finding = Discrepancy  # Pickles of 0.3.0 have this name.

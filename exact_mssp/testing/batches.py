@@ -20,7 +20,7 @@ _FEWEST_EXPECTED = 10
 _LARGEST_CHUNK = 4096
 
 
-class Blocks:
+class BlockSums:
     """Sums over consecutive blocks of draws. Blocks merge as draws arrive, so memory is fixed."""
 
     def __init__(self, statistics: int) -> None:
@@ -49,7 +49,7 @@ class Blocks:
 class Means:
     """`worth` is the number of independent indicators that would give each mean its precision."""
 
-    def __init__(self, blocks: Blocks, exact: Values) -> None:
+    def __init__(self, blocks: BlockSums, exact: Values) -> None:
         draws = blocks.draws
         starts = np.arange(_BATCHES) * len(blocks.sums) // _BATCHES
         sums = np.add.reduceat(np.array(blocks.sums), starts)

@@ -7,7 +7,7 @@ from exact_mssp.arithmetic.safe_expressions import easy_digits
 from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.process import Process
 from exact_mssp.quantities.named import ask
-from exact_mssp.testing.vector_cases import Case
+from exact_mssp.testing.vector_cases import VectorCase
 
 # The balls found so far, at each precision, so that cases share their integrals.
 Enclosures = dict[int, Known]
@@ -18,7 +18,7 @@ _SMALLEST_AT_SCALE = 100
 _LARGEST_FRACTION = 500
 
 
-def case_value(case: Case, process: Process) -> sympy.Expr:
+def case_value(case: VectorCase, process: Process) -> sympy.Expr:
     """Exact, or where that would be long, a decimal with `DIGITS` correct digits."""
     question = ask(case.quantity, **case.arguments)
     if _is_short(case, process) or _has_costly_digits(process):
@@ -27,7 +27,7 @@ def case_value(case: Case, process: Process) -> sympy.Expr:
     return sympy.S.Zero if value.is_zero else value
 
 
-def _is_short(case: Case, process: Process) -> bool:
+def _is_short(case: VectorCase, process: Process) -> bool:
     """A variance in special functions would not fit in the cell of a spreadsheet."""
     if case.traits.stays_exact or case.size <= 2:
         return True
@@ -52,7 +52,7 @@ def affordable(value: sympy.Expr, known: Enclosures, at_least: int = 1) -> sympy
     return decimal if digits < DIGITS or sympy.Rational(decimal) == 1 else value
 
 
-def is_at_scale(case: Case) -> bool:
+def is_at_scale(case: VectorCase) -> bool:
     """Whether it is a moment, a weight or a further sample, of a hundred observations or more."""
     return not case.traits.stays_exact and case.size >= _SMALLEST_AT_SCALE
 

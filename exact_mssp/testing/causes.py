@@ -10,13 +10,13 @@ from typing import Any
 
 import sympy
 
-from exact_mssp.budget import attempt
 from exact_mssp.components.priors import Prior
 from exact_mssp.errors import MSSPError
 from exact_mssp.models.catalogue import CATALOGUE
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.labels import relabel
 from exact_mssp.quantities.posterior import Posterior
+from exact_mssp.running.budget import attempt
 from exact_mssp.testing.draws import totals
 from exact_mssp.testing.statistics import OfSpeciesCounts, Values
 from exact_mssp.testing.targets import enumerated_law, model_of

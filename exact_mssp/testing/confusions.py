@@ -17,7 +17,7 @@ from exact_mssp.models.process import Process
 from exact_mssp.partitions.classes import multiplicity
 from exact_mssp.partitions.counts import read_partition
 from exact_mssp.testing.case_values import case_value
-from exact_mssp.testing.vector_cases import Case
+from exact_mssp.testing.vector_cases import VectorCase
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class _AnyPY(GibbsType):
 
 def _replacing(
     kind: type, replace: Callable[[Any], Process]
-) -> Callable[[Process, Case], sympy.Expr]:
+) -> Callable[[Process, VectorCase], sympy.Expr]:
     @functools.lru_cache(maxsize=64)
     def change(part: Any) -> Any:
         if isinstance(part, sympy.Expr):
@@ -43,7 +43,7 @@ def _replacing(
     return lambda process, case: case_value(case, change(process))
 
 
-def _scaled_mass(power: int) -> Callable[[Process, Case], sympy.Expr]:
+def _scaled_mass(power: int) -> Callable[[Process, VectorCase], sympy.Expr]:
     def scaled(process: DM) -> Process:
         each = process.concentration * process.categories**power
         return DM(categories=process.categories, concentration=each)
@@ -51,25 +51,27 @@ def _scaled_mass(power: int) -> Callable[[Process, Case], sympy.Expr]:
     return _replacing(DM, scaled)
 
 
-def _class_size(case: Case) -> int:
+def _class_size(case: VectorCase) -> int:
     if not case.traits.is_of_one_partition:
         return 1
     return multiplicity(read_partition(case.arguments["counts"])[0])
 
 
-def whole_class(process: Process, case: Case) -> sympy.Expr:
+def whole_class(process: Process, case: VectorCase) -> sympy.Expr:
     return _class_size(case) * case_value(case, process)
 
 
-def _transposed(process: Process, case: Case) -> sympy.Expr:
+def _transposed(process: Process, case: VectorCase) -> sympy.Expr:
     if "counts" not in case.arguments:
         return case_value(case, process)
     counts = [*zip(*(row for row in case.arguments["counts"] if any(row)))]
-    return case_value(Case(case.quantity, {**case.arguments, "counts": counts}, case.why), process)
+    return case_value(
+        VectorCase(case.quantity, {**case.arguments, "counts": counts}, case.why), process
+    )
 
 
 _OF_A_CLASS = "it is the probability of the whole class, not of one set partition"
-_CONFUSIONS: dict[str, Callable[[Process, Case], sympy.Expr]] = {
+_CONFUSIONS: dict[str, Callable[[Process, VectorCase], sympy.Expr]] = {
     "discount and concentration are swapped": _replacing(
         PY, lambda p: _AnyPY(p.concentration, p.discount)
     ),
@@ -80,7 +82,7 @@ _CONFUSIONS: dict[str, Callable[[Process, Case], sympy.Expr]] = {
 }
 
 
-def confusions(form: str) -> dict[str, Callable[[Process, Case], sympy.Expr]]:
+def confusions(form: str) -> dict[str, Callable[[Process, VectorCase], sympy.Expr]]:
     """By what they say. With the form "classes", a pEPPF should be that of a whole class."""
     if form != "classes":
         return _CONFUSIONS

@@ -9,15 +9,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from exact_mssp.errors import InputError
-from exact_mssp.inference.files.delimited import PREVIEW_LINES
-from exact_mssp.inference.files.traces import Draw, check_are_bare
+from exact_mssp.files.delimited import PREVIEW_LINES
+from exact_mssp.files.traces import DrawnRow, check_are_bare
 from exact_mssp.partitions.counts import is_list
-from exact_mssp.testing.forms.form import Form, Outcome
+from exact_mssp.testing.forms.form import DrawForm, DrawOutcome
 from exact_mssp.testing.forms.partitions import OfAPartition, one_for_each_observation, plain
 from exact_mssp.testing.functions import first_state, next_state, with_its_generator
 
 
-def outcomes(rows: Iterable[Any], form: Form) -> Iterator[tuple[Outcome, Draw]]:
+def outcomes(rows: Iterable[Any], form: DrawForm) -> Iterator[tuple[DrawOutcome, DrawnRow]]:
     """Yield the outcome of each row, and the row as it was given."""
     draws = _as_draws(rows, form)
     preview = list(itertools.islice(draws, PREVIEW_LINES))
@@ -30,10 +30,10 @@ def outcomes(rows: Iterable[Any], form: Form) -> Iterator[tuple[Outcome, Draw]]:
             raise InputError(f"draw {number} {error}") from None
 
 
-def _as_draws(rows: Iterable[Any], form: Form) -> Iterator[Draw]:
+def _as_draws(rows: Iterable[Any], form: DrawForm) -> Iterator[DrawnRow]:
     given, size = rows.to_numpy() if hasattr(rows, "to_numpy") else rows, sum(form.sizes)
     for number, row in enumerate(given if is_list(given) else [None], 1):
-        draw = row if isinstance(row, Draw) else Draw(row, {})
+        draw = row if isinstance(row, DrawnRow) else DrawnRow(row, {})
         cells = plain(draw.cells)
         cells = [cells] if form.width == 1 and isinstance(cells, numbers.Number) else cells
         if not isinstance(cells, (list, tuple)) or (
@@ -43,7 +43,7 @@ def _as_draws(rows: Iterable[Any], form: Form) -> Iterator[Draw]:
             hint = '; for block sizes, give form="sizes"' if totals(cells, size) else ""
             hint = hint or "; are the draws transposed?"
             raise InputError(f"draw {number} is not {what.get(form.name, 'a list')}{hint}")
-        yield Draw(cells, draw.parameters)
+        yield DrawnRow(cells, draw.parameters)
 
 
 def totals(cells: Any, size: int) -> bool:
@@ -60,7 +60,7 @@ class Functions(NamedTuple):
     labels: Callable[[Any], Any] | None
     parameters: Mapping[str, Callable[[Any], Any]]
 
-    def outcomes(self, form: Form, rng: Any) -> Iterator[tuple[Outcome, Draw]]:
+    def outcomes(self, form: DrawForm, rng: Any) -> Iterator[tuple[DrawOutcome, DrawnRow]]:
         """Yield draws without end."""
         is_a_chain = self.start is not None
         updates = [with_its_generator(x, int(is_a_chain), rng) for x in self.updates]
@@ -73,4 +73,4 @@ class Functions(NamedTuple):
             given = self.labels(state) if self.labels else state
             outcome = form.read_given(given := [*given] if isinstance(given, Iterator) else given)
             cells = one_for_each_observation(given, form.sizes) if form.name == "labels" else ()
-            yield outcome, Draw(cells, values)
+            yield outcome, DrawnRow(cells, values)

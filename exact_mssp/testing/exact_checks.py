@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING, Any
 
 import sympy
 
-from exact_mssp.budget import within_budget
 from exact_mssp.checking.verdict import Verdict, weakest
 from exact_mssp.errors import InputError, NeedsAnAuditError, OverrunError
+from exact_mssp.running.budget import within_budget
 from exact_mssp.testing.exact.following import following
 from exact_mssp.testing.exact.runs import Runs
 from exact_mssp.testing.exact.states import RESIDUE, CoarseKeyError, States, contents
 from exact_mssp.testing.exact.uniform import other_uses_explained
-from exact_mssp.testing.exact_comparison import Comparison, Law, law_of
+from exact_mssp.testing.exact_comparison import LawComparer, OutcomeChances, law_of
 from exact_mssp.testing.forms.choice import form_of
-from exact_mssp.testing.forms.form import Form, Outcome
+from exact_mssp.testing.forms.form import DrawForm, DrawOutcome
 from exact_mssp.testing.forms.with_parameters import WithParameters
 from exact_mssp.testing.functions import (
     first_state,
@@ -33,7 +33,7 @@ from exact_mssp.testing.targets import LARGEST_ENUMERATED, Target
 from exact_mssp.testing.user_files import UserFiles
 
 if TYPE_CHECKING:
-    from exact_mssp.testing.exact.chains import Chain
+    from exact_mssp.testing.exact.chains import ExploredChain
 
 
 def check_sampler(
@@ -134,7 +134,7 @@ def _running(functions: Sequence[Any]) -> Iterator[None]:
 class _Check:
     def __init__(
         self,
-        form: Form,
+        form: DrawForm,
         labels: Any,
         parameters: Mapping[str, Any] | None,
         tolerance: float | None,
@@ -147,9 +147,9 @@ class _Check:
         if self._form.law is None:
             raise NeedsAnAuditError(f"an exact check takes up to {LARGEST_ENUMERATED} observations")
         self._runs = Runs()
-        self._comparison = Comparison(self._form, self._form.law, tolerance, self._runs.observed)
+        self._comparison = LawComparer(self._form, self._form.law, tolerance, self._runs.observed)
 
-    def _outcome(self, state: Any) -> Outcome:
+    def _outcome(self, state: Any) -> DrawOutcome:
         draw = self._labels(state) if self._labels else state
         values = [float(of_the_state(state)) for of_the_state in self._parameters.values()]
         try:
@@ -179,15 +179,15 @@ class _Check:
         return verdict
 
     def _of_states(self, updates: Sequence[Any], start: Any, states: States) -> Verdict:
-        from exact_mssp.testing.exact.chains import Chain, stationary_laws
+        from exact_mssp.testing.exact.chains import ExploredChain, stationary_laws
 
         outcome = functools.cache(lambda number: self._outcome(states.first[number]()))
         outcome(states.number(start))
 
-        def laws(matrix: Any) -> list[Law]:
+        def laws(matrix: Any) -> list[OutcomeChances]:
             return [law_of(outcome, law) for law in stationary_laws(matrix)]
 
-        chain = Chain(updates, start, states, self._runs)
+        chain = ExploredChain(updates, start, states, self._runs)
         tried = chain.try_variants(self._outcome)
         where = f"under the stationary law of its {len(states)} states"
         stationary = laws(functools.reduce(operator.matmul, chain.matrices()))
@@ -209,7 +209,10 @@ class _Check:
 
 
 def _blame(
-    updates: Sequence[Any], chain: Chain, laws: Callable[[Any], list[Law]], comparison: Comparison
+    updates: Sequence[Any],
+    chain: ExploredChain,
+    laws: Callable[[Any], list[OutcomeChances]],
+    comparison: LawComparer,
 ) -> str:
     """Name the updates that cannot keep the law alone, or else those that the rest can without."""
     if len(updates) == 1:

@@ -14,10 +14,10 @@ from exact_mssp.errors import InputError
 from exact_mssp.partitions.counts import Sizes, as_rows, sizes_text
 from exact_mssp.partitions.labels import Labels, label_columns, relabel
 from exact_mssp.testing.exact.choices import TOLERANCE_OF_SINGLES, Observed
-from exact_mssp.testing.forms.form import Form, Outcome, collected
+from exact_mssp.testing.forms.form import DrawForm, DrawOutcome, collected
 from exact_mssp.testing.forms.partitions import SpeciesLabels
 
-Law = Mapping[Outcome, float]
+OutcomeChances = Mapping[DrawOutcome, float]
 
 TOLERANCE = 1e-9
 # A sum of doubles may be this far off, however small the part that is taken from it.
@@ -29,19 +29,21 @@ _ROUNDING_OF_SINGLES = 4e-7
 _DIGITS_SHOWN = 10
 
 
-class Comparison:
+class LawComparer:
     """The `tolerance` is relative. If it is None, it suits the precision of the user's numbers."""
 
-    def __init__(self, form: Form, law: Law, tolerance: float | None, observed: Observed) -> None:
+    def __init__(
+        self, form: DrawForm, law: OutcomeChances, tolerance: float | None, observed: Observed
+    ) -> None:
         if tolerance is not None and not 0 <= tolerance < 1:
             raise InputError(f"the tolerance is {tolerance}, but must be in [0, 1)")
         self._form, self._law, self._tolerance, self._observed = form, law, tolerance, observed
 
-    def missed_by(self, law: Law) -> list[Outcome]:
+    def missed_by(self, law: OutcomeChances) -> list[DrawOutcome]:
         """Return the outcomes that it never gives, but for those that rounding may have lost."""
         return [x for x, chance in self._law.items() if x not in law and chance > _ROUNDING]
 
-    def of_a_chain(self, law: Law, where: str) -> Verdict:
+    def of_a_chain(self, law: OutcomeChances, where: str) -> Verdict:
         if not (missed := self.missed_by(law)):
             return self.verdict(law, where)
         first, what = max(missed, key=self._law.__getitem__), self._form.noun
@@ -52,7 +54,7 @@ class Comparison:
         )
         return self._refutation(reason, first, self._form.sizes, 0, self._law[first])
 
-    def verdict(self, law: Law, where: str) -> Verdict:
+    def verdict(self, law: OutcomeChances, where: str) -> Verdict:
         tolerance = TOLERANCE if self._tolerance is None else self._tolerance
         within = f"a relative {tolerance:g}"
         if self._tolerance is None and _off(law, self._law, tolerance, _ROUNDING):
@@ -79,7 +81,7 @@ class Comparison:
         each = f"each of the {len(self._law)} {self._form.noun} has its chance"
         return Verdict("agrees", f"{where}, {each}, to {within}")
 
-    def _of_small_chances(self, law: Law, off: Sequence[Outcome]) -> Verdict:
+    def _of_small_chances(self, law: OutcomeChances, off: Sequence[DrawOutcome]) -> Verdict:
         """They differ by so little that the rounding of a sum may be the cause."""
         is_of_a_sum = self._observed.loses_small_chances or self._observed.has_single_precision
         certain = [x for x in off if x in law and not is_of_a_sum]
@@ -95,7 +97,7 @@ class Comparison:
             "parameters that leave every outcome likelier",
         )
 
-    def _first_refutation(self, law: Law, tolerance: float) -> Verdict:
+    def _first_refutation(self, law: OutcomeChances, tolerance: float) -> Verdict:
         """For labels, it is among the fewest first observations that show a difference."""
         whole, has_labels = self._form.sizes, isinstance(self._form, SpeciesLabels)
         parts = sorted(itertools.product(*(range(n + 1) for n in whole)), key=_order)
@@ -108,14 +110,16 @@ class Comparison:
         reason = f"{where} {sizes_text(sizes)}, {self._form.text(worst)} is most off"
         return self._refutation(reason, worst, sizes, found.get(worst, 0), exact.get(worst, 0))
 
-    def _refutation(self, reason: str, outcome: Outcome, sizes: Sizes, *chances: float) -> Verdict:
+    def _refutation(
+        self, reason: str, outcome: DrawOutcome, sizes: Sizes, *chances: float
+    ) -> Verdict:
         found, wanted = (sympy.Float(x, _DIGITS_SHOWN) if x else sympy.S.Zero for x in chances)
         counts = None
         if isinstance(self._form, SpeciesLabels):
             counts = [*map(list, as_rows(label_columns(outcome, sizes), len(sizes)))]
         return Verdict("refuted", reason, None, {}, found, wanted, counts)
 
-    def is_a_mixture_of(self, laws: Sequence[Law]) -> bool:
+    def is_a_mixture_of(self, laws: Sequence[OutcomeChances]) -> bool:
         """Return whether the right law is a mixture of these."""
         from scipy.optimize import nnls
 
@@ -126,8 +130,10 @@ class Comparison:
         return bool(nnls(columns, wanted)[1] <= (self._tolerance or own) / 10 + _ROUNDING)
 
 
-def _off(law: Law, exact: Law, relative: float, absolute: float = 0) -> list[Outcome]:
-    def is_off(outcome: Outcome) -> bool:
+def _off(
+    law: OutcomeChances, exact: OutcomeChances, relative: float, absolute: float = 0
+) -> list[DrawOutcome]:
+    def is_off(outcome: DrawOutcome) -> bool:
         found, wanted = law.get(outcome, 0), exact.get(outcome, 0)
         return abs(found - wanted) > relative * wanted + absolute
 
@@ -138,7 +144,7 @@ def _order(sizes: Sizes) -> tuple[int, ...]:
     return sum(sizes), *(-size for size in sizes)
 
 
-def _of_the_first(law: Law, sizes: Sizes, kept: Sizes) -> Law:
+def _of_the_first(law: OutcomeChances, sizes: Sizes, kept: Sizes) -> OutcomeChances:
     def first(labels: Labels) -> Labels:
         starts = itertools.accumulate(sizes, initial=0)
         return relabel(x for start, size in zip(starts, kept) for x in labels[start : start + size])
@@ -146,6 +152,6 @@ def _of_the_first(law: Law, sizes: Sizes, kept: Sizes) -> Law:
     return law if kept == sizes else law_of(first, law)
 
 
-def law_of(function: Callable[[Any], Outcome], law: Law) -> Law:
+def law_of(function: Callable[[Any], DrawOutcome], law: OutcomeChances) -> OutcomeChances:
     """Return the law of a function of the outcome."""
     return collected((function(outcome), chance) for outcome, chance in law.items())

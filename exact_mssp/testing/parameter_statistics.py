@@ -14,7 +14,7 @@ import numpy as np
 import sympy
 
 from exact_mssp.components.priors import Distribution, Prior
-from exact_mssp.testing.forms.form import Form, Outcome, collected
+from exact_mssp.testing.forms.form import DrawForm, DrawOutcome, collected
 from exact_mssp.testing.forms.latent import OfALatentState
 from exact_mssp.testing.statistics import Values
 from exact_mssp.testing.targets import model_of
@@ -34,12 +34,12 @@ def _ends_and_mean(prior: Prior) -> tuple[sympy.Expr, sympy.Expr, sympy.Expr]:
 
 
 @functools.lru_cache(maxsize=8)
-def statistics_of(name: str, form: Form) -> ParameterStatistics:
+def statistics_of(name: str, form: DrawForm) -> ParameterStatistics:
     return ParameterStatistics(name, form)
 
 
 class ParameterStatistics:
-    def __init__(self, name: str, form: Form) -> None:
+    def __init__(self, name: str, form: DrawForm) -> None:
         self.name, self._form, self._symbol = name, form, sympy.Symbol(name)
         lower, upper, mean = _ends_and_mean(form.prior_named(name))
         # A value at an end may have been rounded past it when it was saved.
@@ -69,7 +69,7 @@ class ParameterStatistics:
             integrands.append(unit * self._given_the_parameters(self._form.fineness))
         return [float(model.prior_mean(lambda _, x=x: x, digits=_DIGITS)) for x in integrands]
 
-    def _given_the_parameters(self, value: Callable[[Outcome], float]) -> sympy.Expr:
+    def _given_the_parameters(self, value: Callable[[DrawOutcome], float]) -> sympy.Expr:
         """Return the formula whose mean over the priors is the target's mean of the value."""
         terms = collected((x.probability, x.weight * value(x.outcome)) for x in self._form.shares())
         return sympy.Add(*(sympy.Rational(f"{weight:.12g}") * x for x, weight in terms.items()))

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from exact_mssp.partitions.counts import read_matrix, read_sizes, seen_columns
-from exact_mssp.testing.result_files import Result
+from exact_mssp.testing.result_files import ReportedValue
 
 # So few mismatches share a parameter's value, or two traits, by chance.
 _MOST_BY_CHANCE = 3
@@ -35,7 +35,7 @@ class _Trait(NamedTuple):
 
 
 def common_pattern(
-    results: list[Result], failed_lines: Collection[int], zero_lines: Collection[int]
+    results: list[ReportedValue], failed_lines: Collection[int], zero_lines: Collection[int]
 ) -> str | None:
     """A sentence, if there is a pattern. `zero_lines` pass with a value of 0."""
     by_line = {result.line: result for result in results}
@@ -168,7 +168,7 @@ def _size_ranges(name: str, failed: list[int], passed: list[int]) -> Iterator[_T
         yield _Trait(text, lambda facts: facts.numbers.get(name, most + 1) <= most)
 
 
-def _facts(result: Result, is_zero: bool) -> _Facts:
+def _facts(result: ReportedValue, is_zero: bool) -> _Facts:
     case, given = result.case, result.case.arguments
     numbers = {"n": case.observations, "n + m": case.size}
     columns, sizes = read_matrix(given["counts"]) if "counts" in given else ((), ())

@@ -11,7 +11,6 @@ from contextlib import AbstractContextManager
 import sympy
 
 from exact_mssp.arithmetic.safe_expressions import Special
-from exact_mssp.budget import RefusedError, refusing_past, work_limit
 from exact_mssp.errors import LimitError
 from exact_mssp.models.finite_mixture import MFM
 from exact_mssp.models.independent import Independent
@@ -19,9 +18,10 @@ from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.own import Story
 from exact_mssp.models.process import Marginal, Process
 from exact_mssp.partitions.counts import Sizes
+from exact_mssp.running.budget import RefusedError, refusing_past, work_limit
 from exact_mssp.solving.solver import Model, Route, Task, routes_for
 from exact_mssp.testing.case_values import case_value, has_fractions, is_at_scale
-from exact_mssp.testing.vector_cases import Case
+from exact_mssp.testing.vector_cases import VectorCase
 
 _LARGEST_SMALL_CASE, _STEPS_FOR_A_SMALL_CASE = 9, 2e5
 # A large case is left out if its size alone shows that it takes more than this many steps.
@@ -31,18 +31,20 @@ _LARGEST_SPECIAL_CASE = 32
 _LARGEST_SUMMED, _OPERATIONS_FOR_A_LAW = 500, 5e5
 
 
-def is_small(case: Case) -> bool:
+def is_small(case: VectorCase) -> bool:
     return case.size <= _LARGEST_SMALL_CASE
 
 
-def limit_on_integrals(case: Case, include_large: bool) -> AbstractContextManager[None]:
+def limit_on_integrals(case: VectorCase, include_large: bool) -> AbstractContextManager[None]:
     """Extreme parameters can make a small case costly. Its integral says so before it starts."""
     if include_large or not is_small(case):
         return contextlib.nullcontext()
     return refusing_past(_STEPS_FOR_A_SMALL_CASE)
 
 
-def value_within_reach(case: Case, process: Process, include_large: bool) -> sympy.Expr | None:
+def value_within_reach(
+    case: VectorCase, process: Process, include_large: bool
+) -> sympy.Expr | None:
     """None for a case that has no value, or that is too large for this model.
 
     Without `include_large`, only closed forms are taken to large sizes.
@@ -67,7 +69,7 @@ def value_within_reach(case: Case, process: Process, include_large: bool) -> sym
         return None
 
 
-def _is_too_costly(case: Case, process: Process, include_large: bool) -> bool:
+def _is_too_costly(case: VectorCase, process: Process, include_large: bool) -> bool:
     """Whether the model rules it out: a story any large case, and some a case of several groups."""
     if not is_small(case) and any(isinstance(part, Story) for part in process.all_parts()):
         return True
@@ -78,7 +80,7 @@ def _is_too_costly(case: Case, process: Process, include_large: bool) -> bool:
     return groups > 2 and not _takes_three_groups(process)
 
 
-def _sizes_with_every_draw(case: Case) -> Counter[int]:
+def _sizes_with_every_draw(case: VectorCase) -> Counter[int]:
     """For each group, its observations, its further sample, and the draw that is predicted."""
     given = case.arguments
     observed = [*map(sum, given["counts"])] if "counts" in given else given.get("sizes", [])
@@ -110,7 +112,7 @@ def _takes_three_groups(process: Process) -> bool:
     return True
 
 
-def _follows_impossible_counts(case: Case, process: Process) -> bool:
+def _follows_impossible_counts(case: VectorCase, process: Process) -> bool:
     if not case.traits.is_conditional:
         return False
     if is_small(case):
@@ -134,7 +136,7 @@ def _has_closed_forms(process: Process) -> bool:
     )
 
 
-def _has_route(case: Case, process: Process) -> bool:
+def _has_route(case: VectorCase, process: Process) -> bool:
     """Whether there is a way to a large case that does not list every outcome."""
     if case.traits.is_further:
         return _reaches_further_sample(case, process)
@@ -162,7 +164,7 @@ def _has_few_integrals(process: Process, sizes: Sizes) -> bool:
     return isinstance(process, GibbsType) or (has_fractions(process) and not has_priors)
 
 
-def _reaches_further_sample(case: Case, process: Process) -> bool:
+def _reaches_further_sample(case: VectorCase, process: Process) -> bool:
     sizes = tuple(map(sum, case.arguments["counts"]))
     if isinstance(process, Independent):
         return all(_reaches_further_sample(case, process.groups[j]) for j in range(len(sizes)))
@@ -172,7 +174,7 @@ def _reaches_further_sample(case: Case, process: Process) -> bool:
     return is_fast and case.size <= _LARGEST_SUMMED
 
 
-def _is_too_special(case: Case, process: Process) -> bool:
+def _is_too_special(case: VectorCase, process: Process) -> bool:
     if has_fractions(process):
         return False
     if not case.traits.is_of_one_partition:

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from exact_mssp.errors import InputError, unknown_name
-from exact_mssp.inference.files.delimited import MISSING, Row, is_number, names_rows, read_rows
+from exact_mssp.files.delimited import MISSING, FileRow, is_number, names_rows, read_rows
+from exact_mssp.files.writing import as_input
 from exact_mssp.models.process import Process
 from exact_mssp.quantities.named import ask, quantity_name
-from exact_mssp.testing.vector_cases import Case
+from exact_mssp.testing.vector_cases import VectorCase
 from exact_mssp.testing.vector_files import (
     ARGUMENTS,
     COLUMNS,
@@ -22,20 +23,19 @@ from exact_mssp.testing.vector_files import (
     process_of,
 )
 from exact_mssp.testing.vector_quantities import FURTHER, QUANTITIES
-from exact_mssp.writing import as_input
 
 _NEEDED = ("id", "model", "quantity")
 _SAYS_LOG = re.compile(r"(^|[^a-z])(log|ln)|log$")
 
 
-class Result(NamedTuple):
+class ReportedValue(NamedTuple):
     """`text` is what the program wrote, and `number` its value: NaN if it has none."""
 
     line: int
     id: str
     model: str
     process: Process
-    case: Case
+    case: VectorCase
     text: str
     number: float
     is_log: bool
@@ -43,7 +43,7 @@ class Result(NamedTuple):
 
 def read_results(
     path: Path, column: str | None, log: bool | None, own_model: Process | None
-) -> list[Result]:
+) -> list[ReportedValue]:
     rows = _rows_of_json(path) if path.suffix.lower() == ".json" else list(read_rows(path))
     if len(rows) < 2:
         raise InputError(f"{path} has no cases")
@@ -88,12 +88,14 @@ def read_results(
         for name in result_columns:
             text, is_log = named.get(name, ""), bool(_SAYS_LOG.search(name)) if log is None else log
             results.append(
-                Result(line, named.get("id", ""), model, process, case, text, _number(text), is_log)
+                ReportedValue(
+                    line, named.get("id", ""), model, process, case, text, _number(text), is_log
+                )
             )
     return results
 
 
-def _rows_of_json(path: Path) -> list[Row]:
+def _rows_of_json(path: Path) -> list[FileRow]:
     """The cases as a CSV file would have them. A case's number stands for its line."""
     try:
         content = json.loads(as_input(path).read_bytes())
@@ -106,7 +108,7 @@ def _rows_of_json(path: Path) -> list[Row]:
         ) from None
     header = [*dict.fromkeys(name for case in cases for name in case)]
     rows = [header, *([case.get(name, "") for name in header] for case in cases)]
-    return [Row(number, cells) for number, cells in enumerate(rows)]
+    return [FileRow(number, cells) for number, cells in enumerate(rows)]
 
 
 def _cells(case: dict[str, Any], version: Any) -> dict[str, str]:
@@ -120,11 +122,11 @@ def _cells(case: dict[str, Any], version: Any) -> dict[str, str]:
     }
 
 
-def _ids_are_shifted(rows: list[Row], header: list[str]) -> bool:
+def _ids_are_shifted(rows: list[FileRow], header: list[str]) -> bool:
     return rows[1].cells[header.index("quantity") :][1:2] in [[name] for name in QUANTITIES]
 
 
-def _own_columns(header: list[str], rows: list[Row]) -> list[str]:
+def _own_columns(header: list[str], rows: list[FileRow]) -> list[str]:
     """In a file of version 1, a column named `more` or `frequency` is the user's."""
     for row in rows[1:]:
         named = dict(zip(header, row.cells))
@@ -152,13 +154,13 @@ def _result_columns(others: list[str], column: str | None) -> list[str]:
     return added
 
 
-def _case(given: dict[str, str]) -> Case:
+def _case(given: dict[str, str]) -> VectorCase:
     if _number(version := given.get("format_version", "1")) not in range(1, FORMAT_VERSION + 1):
         raise InputError(
             f"the format version is {version}; this release reads 1 to {FORMAT_VERSION}"
         )
     arguments = {name: _argument(name, given[name]) for name in ARGUMENTS if name in given}
-    case = Case(quantity_name(given.get("quantity", "")), arguments, given.get("why", ""))
+    case = VectorCase(quantity_name(given.get("quantity", "")), arguments, given.get("why", ""))
     ask(case.quantity, **arguments)
     return case
 

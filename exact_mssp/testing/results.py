@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 import sympy
 
 from exact_mssp.errors import InputError, MSSPError, unknown_name
-from exact_mssp.frozen import Value
 from exact_mssp.models.process import Process
 from exact_mssp.printing.sheet import Displayed, Sheet
-from exact_mssp.progress import track
+from exact_mssp.running.progress import track
+from exact_mssp.stored.frozen import Value
+from exact_mssp.stored.naming import named_in
 from exact_mssp.testing.case_values import (
     Enclosures,
     affordable,
@@ -25,7 +26,7 @@ from exact_mssp.testing.case_values import (
 )
 from exact_mssp.testing.confusions import confusions, whole_class
 from exact_mssp.testing.patterns import common_pattern
-from exact_mssp.testing.result_files import Result, read_results
+from exact_mssp.testing.result_files import ReportedValue, read_results
 
 RELATIVE = 1e-9
 # Below the smallest normal double, relative accuracy cannot be asked for.
@@ -57,7 +58,7 @@ class _Tolerance(NamedTuple):
         is_close = abs(number - expected) <= self.relative + _LOG_ROUNDING * abs(expected)
         return number == expected or (math.isfinite(expected) and is_close)
 
-    def passes(self, result: Result, value: sympy.Expr) -> bool:
+    def passes(self, result: ReportedValue, value: sympy.Expr) -> bool:
         """A variance of 0 is a difference of two moments, so it may keep their rounding error."""
         if result.case.traits.may_cancel and value == 0:
             size = math.exp(min(result.number, 0)) if result.is_log else abs(result.number)
@@ -66,7 +67,7 @@ class _Tolerance(NamedTuple):
 
 
 class Mismatch(NamedTuple):
-    result: Result
+    result: ReportedValue
     exact: sympy.Expr
 
     def row(self) -> tuple[Any, ...]:
@@ -82,6 +83,7 @@ class Mismatch(NamedTuple):
         return result.line, result.id, case, found, expected, shown_error, result.case.why
 
 
+@named_in("exact_mssp.testing")
 @dataclass(frozen=True, repr=False)
 class Comparison(Value, Displayed):
     """`mismatches` come smallest case first. `explanation` is a confusion that accounts for all.
@@ -162,7 +164,7 @@ def compare(
     return Comparison(len(results), mismatches, explanation, relative, absolute, pattern)
 
 
-def _is_zero(result: Result, tolerance: _Tolerance) -> bool:
+def _is_zero(result: ReportedValue, tolerance: _Tolerance) -> bool:
     return result.number == -math.inf if result.is_log else abs(result.number) <= tolerance.absolute
 
 

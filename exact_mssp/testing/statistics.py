@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exact_mssp.budget import attempt
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import as_rows, canonical, matrix_text, sizes_text
 from exact_mssp.partitions.labels import Labels, label_columns, observation_groups
-from exact_mssp.testing.forms.form import Form, Outcome
+from exact_mssp.running.budget import attempt
+from exact_mssp.testing.forms.form import DrawForm, DrawOutcome
 from exact_mssp.testing.forms.latent import OfALatentState
 from exact_mssp.testing.forms.partitions import OfAPartition
 from exact_mssp.testing.targets import DIGITS, Target
@@ -29,13 +29,13 @@ _STEPS_TO_RULE_OUT = 100_000
 class Statistics(ABC):
     """The `values` of an outcome go with the `names`. The first is the form's fineness."""
 
-    form: Form
+    form: DrawForm
     names: list[str]
-    values: Callable[[Outcome], Values]
+    values: Callable[[DrawOutcome], Values]
     means: Values
 
     @abstractmethod
-    def is_possible(self, outcome: Outcome) -> bool:
+    def is_possible(self, outcome: DrawOutcome) -> bool:
         """Return False only if its probability is certainly 0."""
 
 
@@ -50,13 +50,13 @@ class OfLatentStates(Statistics):
         self.values = functools.lru_cache(maxsize=2048)(self._values)
         self.means = np.asarray(sum(p * self.values(x) for x, p in self._law.items()))
 
-    def _values(self, outcome: Outcome) -> Values:
+    def _values(self, outcome: DrawOutcome) -> Values:
         events = {*self._entries(outcome), self.form.text(outcome)}
         values = np.array([name in events for name in self.names], float)
         values[:1] = self.form.fineness(outcome)
         return values
 
-    def is_possible(self, outcome: Outcome) -> bool:
+    def is_possible(self, outcome: DrawOutcome) -> bool:
         return outcome in self._law
 
 
@@ -80,7 +80,7 @@ class OfSpeciesCounts(Statistics):
     def _tie_names(self) -> list[str]:
         return []
 
-    def _ties(self, outcome: Outcome) -> list[float]:
+    def _ties(self, outcome: DrawOutcome) -> list[float]:
         return []
 
     def _tie_means(self, ties: Mapping[tuple[int, int], Any]) -> list[Any]:
@@ -90,7 +90,7 @@ class OfSpeciesCounts(Statistics):
     def _add_likeliest(self, law: Mapping[Labels, float]) -> None:
         """In a small sample, whole outcomes are statistics too."""
 
-    def _events(self, outcome: Outcome) -> list[Hashable]:
+    def _events(self, outcome: DrawOutcome) -> list[Hashable]:
         return [self.form.species(outcome)]
 
     def _add(self, outcomes: Mapping[Any, str]) -> None:
@@ -98,7 +98,7 @@ class OfSpeciesCounts(Statistics):
             self._places[outcome] = len(self.names)
             self.names.append(name)
 
-    def _values(self, outcome: Outcome) -> Values:
+    def _values(self, outcome: DrawOutcome) -> Values:
         values, summaries = np.zeros(len(self.names)), self._ties(outcome)
         values[: 1 + len(summaries)] = [self.form.fineness(outcome), *summaries]
         values[[self._places[x] for x in self._events(outcome) if x in self._places]] = 1
@@ -122,7 +122,7 @@ class OfSpeciesCounts(Statistics):
         assert isinstance(self.target, Process)
         return self.target.species_count(self.sizes, digits=DIGITS)
 
-    def is_possible(self, outcome: Outcome) -> bool:
+    def is_possible(self, outcome: DrawOutcome) -> bool:
         return (self.form.species(outcome) if self.law is None else outcome) in self._possible
 
 
@@ -130,7 +130,7 @@ class OfBlockSizes(OfSpeciesCounts):
     def _tie_names(self) -> list[str]:
         return ["ties among all pairs"]
 
-    def _ties(self, outcome: Outcome) -> list[float]:
+    def _ties(self, outcome: DrawOutcome) -> list[float]:
         return [sum(n * (n - 1) for n in outcome) / (self.size * (self.size - 1))]
 
     def _tie_means(self, ties: Mapping[tuple[int, int], Any]) -> list[Any]:
@@ -139,7 +139,7 @@ class OfBlockSizes(OfSpeciesCounts):
     def _add_likeliest(self, law: Mapping[Labels, float]) -> None:
         self._add({x: f"sizes {sizes_text(x)}" for x in _likeliest(self.form.law_from(law))})
 
-    def _events(self, outcome: Outcome) -> list[Hashable]:
+    def _events(self, outcome: DrawOutcome) -> list[Hashable]:
         return [len(outcome), outcome]
 
 
@@ -165,7 +165,7 @@ class OfLabels(OfSpeciesCounts):
         ]
         return of_groups + [f"observations {i} and {m} tie" for i, m in self._pairs + 1]
 
-    def _ties(self, outcome: Outcome) -> list[float]:
+    def _ties(self, outcome: DrawOutcome) -> list[float]:
         labels = np.array(outcome)
         counts = np.zeros((len(self.sizes), labels.max() + 1))
         np.add.at(counts, (np.array(self._groups), labels), 1)
@@ -190,10 +190,10 @@ class OfLabels(OfSpeciesCounts):
         self._add({labels: f"partition {sizes_text(labels)}" for labels in _likeliest(law)})
         self._add({"rare": "any of the rarer partitions"})
 
-    def _events(self, outcome: Outcome) -> list[Hashable]:
+    def _events(self, outcome: DrawOutcome) -> list[Hashable]:
         return [max(outcome), self._class(outcome), outcome if outcome in self._places else "rare"]
 
-    def is_possible(self, outcome: Outcome) -> bool:
+    def is_possible(self, outcome: DrawOutcome) -> bool:
         if not super().is_possible(outcome):
             return False
         return self.law is not None or self._is_possible_class(self._class(outcome))
@@ -214,7 +214,7 @@ class OfLabels(OfSpeciesCounts):
         return not probability.is_zero
 
 
-def statistics_for(form: Form) -> Statistics:
+def statistics_for(form: DrawForm) -> Statistics:
     if isinstance(form, OfALatentState):
         return OfLatentStates(form)
     assert isinstance(form, OfAPartition)

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from exact_mssp.errors import InputError, unknown_name
-from exact_mssp.python_files import names_in
+from exact_mssp.files.python import names_in
+from exact_mssp.files.writing import as_input
 from exact_mssp.testing.functions import seeded
-from exact_mssp.writing import as_input
 
 _IN_A_FILE = re.compile(r"(?P<file>[^\n]+\.(?:py|r)):(?P<name>[\w.]+)", re.IGNORECASE)
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from exact_mssp.frozen import Value
 from exact_mssp.models.measure import GibbsType
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import read_matrix, read_sizes
+from exact_mssp.stored.frozen import Value
 from exact_mssp.testing.vector_quantities import MOMENTS, QUANTITIES, Traits
 
 Rows = list[list[int]]
@@ -87,7 +87,7 @@ _LARGE_FURTHER_SAMPLES = {
 
 
 @dataclass(frozen=True)
-class Case(Value):
+class VectorCase(Value):
     """A quantity with its arguments, as `verify` takes them."""
 
     quantity: str
@@ -115,7 +115,7 @@ class Case(Value):
         return self.observations + self.more
 
 
-def cases(process: Process, groups: int, include_large: bool) -> Iterator[Case]:
+def cases(process: Process, groups: int, include_large: bool) -> Iterator[VectorCase]:
     """Each case once, fitted to the number of groups. New ones come last, so no id moves."""
     every = itertools.chain(
         _probabilities(process, groups, include_large),
@@ -132,14 +132,14 @@ def cases(process: Process, groups: int, include_large: bool) -> Iterator[Case]:
             yield case
 
 
-def is_in_short_list(case: Case) -> bool:
+def is_in_short_list(case: VectorCase) -> bool:
     """A few cases of each quantity, for the many edges of a model with several measures."""
     reasons = ("unequal groups", "a small sample", "a small further sample", "two singletons")
     is_of_a_pair = case.size == 2 and "counts" not in case.arguments
     return case.why in reasons or is_of_a_pair
 
 
-def _probabilities(process: Process, groups: int, include_large: bool) -> Iterator[Case]:
+def _probabilities(process: Process, groups: int, include_large: bool) -> Iterator[VectorCase]:
     matrices = _MATRICES | (_LARGE_MATRICES if include_large else {})
     for why, rows in matrices.items():
         if groups == 1 and ("group" in why or "shared" in why) and "within" not in why:
@@ -147,70 +147,70 @@ def _probabilities(process: Process, groups: int, include_large: bool) -> Iterat
         if len(rows) > 2 and (process.group_count == 2 or not include_large):
             continue
         counts = _fitted(rows, groups)
-        yield Case("peppf", {"counts": counts}, why)
+        yield VectorCase("peppf", {"counts": counts}, why)
         for group in range(1, min(groups, 2) + 1) if why in _PREDICTED else ():
             for species in (1, "new"):
-                yield Case(
+                yield VectorCase(
                     "predictive", {"counts": counts, "group": group, "species": species}, why
                 )
     for group in range(1, min(groups, 2) + 1):
-        yield Case("tie_within", {"group": group}, "a tie within a group")
+        yield VectorCase("tie_within", {"group": group}, "a tie within a group")
     if groups > 1:
-        yield Case("tie_across", {"groups": [1, 2]}, "a tie across groups")
+        yield VectorCase("tie_across", {"groups": [1, 2]}, "a tie across groups")
     whole_law = {"a whole law, which totals 1": ([3, 2], [1, 2, 3, 4, 5])}
     for why, (sizes, counts_of_species) in (
         whole_law | (_LARGE_SIZES if include_large else {})
     ).items():
         fitted = _fitted_sizes(sizes, groups)
         for count in counts_of_species:
-            yield Case("species_count", {"sizes": fitted, "count": count}, why)
+            yield VectorCase("species_count", {"sizes": fitted, "count": count}, why)
 
 
-def _smallest(groups: int) -> Iterator[Case]:
+def _smallest(groups: int) -> Iterator[VectorCase]:
     """Where loops are empty, and formulas have a 0/0."""
     for why, sizes in _SMALLEST_SIZES.items():
         fitted = _fitted_sizes(sizes, groups)
         for count in range(1, sum(sizes) + 1):
-            yield Case("species_count", {"sizes": fitted, "count": count}, why)
+            yield VectorCase("species_count", {"sizes": fitted, "count": count}, why)
         for quantity in MOMENTS:
-            yield Case(quantity, {"sizes": fitted}, why)
+            yield VectorCase(quantity, {"sizes": fitted}, why)
     for why, rows in _FEW_BLOCKS.items():
         yield from _next_draws(_fitted(rows, groups), [1, "new"], why)
 
 
-def _emptied_clusters(groups: int) -> Iterator[Case]:
+def _emptied_clusters(groups: int) -> Iterator[VectorCase]:
     for why, rows in _EMPTIED.items():
         every_species = [*range(1, len(rows[0]) + 1), "new"]
         yield from _next_draws(_fitted(rows, groups), every_species, why)
 
 
-def _next_draws(counts: Rows, species: list[Any], why: str) -> Iterator[Case]:
-    yield Case("peppf", {"counts": counts}, why)
+def _next_draws(counts: Rows, species: list[Any], why: str) -> Iterator[VectorCase]:
+    yield VectorCase("peppf", {"counts": counts}, why)
     for each in species:
-        yield Case("predictive", {"counts": counts, "group": 1, "species": each}, why)
+        yield VectorCase("predictive", {"counts": counts, "group": 1, "species": each}, why)
 
 
-def _moments(groups: int) -> Iterator[Case]:
+def _moments(groups: int) -> Iterator[VectorCase]:
     for why, sizes in _SIZES_OF_MOMENTS.items():
         for quantity in MOMENTS:
-            yield Case(quantity, {"sizes": _fitted_sizes(sizes, groups)}, why)
+            yield VectorCase(quantity, {"sizes": _fitted_sizes(sizes, groups)}, why)
 
 
-def _weights() -> Iterator[Case]:
+def _weights() -> Iterator[VectorCase]:
     smallest = {"one observation": (1, [1]), "two observations": (2, [1, 2])}
     for why, (size, counts_of_species) in (smallest | _WEIGHTS).items():
         for count in counts_of_species:
-            yield Case("gibbs_weight", {"sizes": [size], "count": count}, why)
+            yield VectorCase("gibbs_weight", {"sizes": [size], "count": count}, why)
 
 
-def _further_samples(groups: int) -> Iterator[Case]:
+def _further_samples(groups: int) -> Iterator[VectorCase]:
     for why, (rows, more) in (_SMALL_FURTHER_SAMPLES | _LARGE_FURTHER_SAMPLES).items():
         sample = {"counts": _fitted(rows, groups), "more": _fitted_sizes(more, groups)}
-        yield Case("new_species_mean", sample, why)
+        yield VectorCase("new_species_mean", sample, why)
         for frequency in (0, 1):
-            yield Case("discovery", sample | {"group": 1, "frequency": frequency}, why)
+            yield VectorCase("discovery", sample | {"group": 1, "frequency": frequency}, why)
         for frequency in (1, 2):
-            yield Case("frequency_mean", sample | {"frequency": frequency}, why)
+            yield VectorCase("frequency_mean", sample | {"frequency": frequency}, why)
 
 
 def _fitted_sizes(sizes: list[int], groups: int) -> list[int]:

@@ -14,10 +14,8 @@ import sympy
 from flint import fmpz
 
 from exact_mssp.arithmetic.enclosure import to_digits
-from exact_mssp.budget import RefusedError
 from exact_mssp.checking.functions import default_groups
 from exact_mssp.errors import InputError, unknown_name
-from exact_mssp.frozen import Value
 from exact_mssp.meaning.model_text import read_model
 from exact_mssp.models.catalogue import CATALOGUE, catalogue_name
 from exact_mssp.models.process import Process
@@ -25,8 +23,11 @@ from exact_mssp.models.reading import read_assignments
 from exact_mssp.models.ssp import opaque_labels
 from exact_mssp.printing.expressions import to_text
 from exact_mssp.printing.sheet import csv_cell
-from exact_mssp.progress import track
 from exact_mssp.quantities import named
+from exact_mssp.running.budget import RefusedError
+from exact_mssp.running.progress import track
+from exact_mssp.stored.frozen import Value
+from exact_mssp.stored.naming import named_in
 from exact_mssp.testing import vector_cases
 from exact_mssp.testing.case_values import (
     DIGITS,
@@ -68,6 +69,7 @@ _CONVENTIONS = {
 }
 
 
+@named_in("exact_mssp.testing")
 @dataclass(frozen=True)
 class Vectors(Value):
     """`cases` are as in the JSON format."""

@@ -18,7 +18,7 @@ _STEPS = [Rational(step) for step in ["5/2", "7/4", "3/4", "13/4", "9/8", "11/2"
 _NEAR, _FAR = Rational(1, 1024), Rational(1024)
 
 
-class Setting(NamedTuple):
+class VectorSetting(NamedTuple):
     """Values for the symbols of a model. An edge moves one parameter, and leaves the rest."""
 
     name: str
@@ -27,23 +27,23 @@ class Setting(NamedTuple):
     is_edge: bool = False
 
 
-def settings(process: Process, groups: int) -> list[Setting]:
+def settings(process: Process, groups: int) -> list[VectorSetting]:
     """Each admissible setting once. The first is the most ordinary."""
     space = Space(process.parameters(groups))
     if not space.domains:
-        return [Setting("given", "the parameters given", {})]
+        return [VectorSetting("given", "the parameters given", {})]
     candidates = [setting for setting in _all_at_once(space) if space.admits(setting.point)]
     if not candidates:
         raise InputError("no standard values fit this model's parameters; give each a value")
     candidates += _edges(space, candidates[0].point)
-    chosen: list[Setting] = []
+    chosen: list[VectorSetting] = []
     for setting in candidates:
         if all(setting.point != other.point for other in chosen):
             chosen.append(setting)
     return chosen
 
 
-def _all_at_once(space: Space) -> list[Setting]:
+def _all_at_once(space: Space) -> list[VectorSetting]:
     def point(value: Any) -> Point:
         return space.resolved({s: value(i, s, d) for i, (s, d) in enumerate(space.domains.items())})
 
@@ -64,15 +64,15 @@ def _all_at_once(space: Space) -> list[Setting]:
 
     high = point(lambda _, symbol, domain: space.at(symbol, 1 - _NEAR, _FAR))
     return [
-        Setting("typical", "parameters away from 1", point(typical)),
-        Setting("low", "parameters near their lower bounds", point(low)),
-        Setting("high", "parameters large or near their upper bounds", high),
-        Setting("bound", "parameters on their bounds", point(on_bound)),
-        Setting("negative", "a negative concentration", point(negative)),
+        VectorSetting("typical", "parameters away from 1", point(typical)),
+        VectorSetting("low", "parameters near their lower bounds", point(low)),
+        VectorSetting("high", "parameters large or near their upper bounds", high),
+        VectorSetting("bound", "parameters on their bounds", point(on_bound)),
+        VectorSetting("negative", "a negative concentration", point(negative)),
     ]
 
 
-def _edges(space: Space, usual: Point) -> Iterator[Setting]:
+def _edges(space: Space, usual: Point) -> Iterator[VectorSetting]:
     """One parameter on a bound, or at 0: there a Pitman-Yor process is Dirichlet, or stable."""
     for symbol, domain in space.domains.items():
         stem, _, group = symbol.name.rpartition("_")
@@ -84,4 +84,4 @@ def _edges(space: Space, usual: Point) -> Iterator[Setting]:
             point = usual | {symbol: value}
             if value.is_Rational and space.admits(point):
                 name = f"{symbol}-{value}".replace("/", "-over-")
-                yield Setting(name, f"{symbol} = {value}", point, is_edge=True)
+                yield VectorSetting(name, f"{symbol} = {value}", point, is_edge=True)

@@ -4,8 +4,7 @@ import mpmath
 import pytest
 import sympy
 from flint import arb, ctx
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from sympy import E, Rational, pi, sqrt
 
 import exact_mssp as em

@@ -6,8 +6,7 @@ import mpmath
 import pytest
 import sympy
 from flint import arb, fmpq
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import exact_mssp as em
 from exact_mssp.arithmetic.enclosure import to_digits

@@ -87,7 +87,7 @@ EQUAL_TIES = "$$P(X_{1,1} = X_{1,2}) = P(X_{2,1} = X_{2,2}).$$"
     ],
 )
 def test_what_is_said_of_some_mssps_is_not_refuted_by_others(tmp_path, text):
-    (path := tmp_path / "paper.tex").write_text(DECLARED + text)
+    (path := tmp_path / "paper.tex").write_text(f"{DECLARED}Then $$E[K_1] = 1.$$ {text}")
     assert "refuted" not in [row.status for row in em.verify_paper(path).rows]
 
 

@@ -13,7 +13,7 @@ import exact_mssp as em
 from exact_mssp.checking import named_formula
 from exact_mssp.checking.judge import fails_at_once
 from exact_mssp.checking.proving import Proving
-from exact_mssp.quantities.latent_states import Counts
+from exact_mssp.quantities.latent_states import CountedSample
 from exact_mssp.terms.discrete import Indicator
 
 
@@ -171,7 +171,7 @@ def test_a_state_goes_on_in_ways_that_total_its_chance():
     model = em.process("HPY", sigma="1/2", alpha=1, sigma_0="1/3", alpha_0=2)
     seating, total = (((2, 1), ()), ((1,), (1,))), 0
     for columns in [((4, 1), (0, 1)), ((3, 1), (1, 1)), ((3, 1), (0, 1), (1, 0))]:
-        states = Counts(columns, (4, 2), Solver(Rationals())).states(model.latent)
+        states = CountedSample(columns, (4, 2), Solver(Rationals())).states(model.latent)
         total += sum(model.joint(*states.cut(state)) for state in states.continued(seating))
     assert str(total) == str(model.augmented_peppf([[3, 0], [1, 1]], seating))
 

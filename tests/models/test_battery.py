@@ -10,8 +10,7 @@ import pytest
 import stories
 import sympy
 from flint import ctx
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from models import EVERY, STORIED, WITH_STORY, assert_equal, digits_for, fitted, numeric
 
 import exact_mssp as em

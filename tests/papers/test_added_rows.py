@@ -5,7 +5,7 @@ import math
 import pytest
 
 import exact_mssp as em
-from exact_mssp.checking.limits import Limit, Limits
+from exact_mssp.checking.limits import LimitFinder, ParameterLimit
 from exact_mssp.papers.table4 import published
 
 
@@ -94,4 +94,7 @@ def test_a_note_may_define_a_sum(tmp_path):
 @pytest.mark.parametrize(("model", "status"), [("DP", "proved"), ("NGG", "agrees")])
 def test_a_limit_is_proved_only_if_the_tie_within_is_shown_to_stay_inside(model, status):
     process = em.Additive(em.process(model), shared=em.DP(1), weights="epsilon")
-    assert Limits(process, "independence").check([Limit({"epsilon": "0"})]).status == status
+    assert (
+        LimitFinder(process, "independence").check([ParameterLimit({"epsilon": "0"})]).status
+        == status
+    )

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import exact_mssp as em
-from exact_mssp.checking.limits import Limit
+from exact_mssp.checking.limits import ParameterLimit
 from exact_mssp.papers.claims import ledger
 from exact_mssp.papers.claims.claim import on_cases
 from exact_mssp.papers.table4 import published
@@ -28,7 +28,7 @@ def test_altering_any_published_cell_fails_the_cross_check(name, column, monkeyp
 
 
 def test_a_limit_must_keep_the_tie_within_off_0_and_1(monkeypatch):
-    both = [Limit({"alpha": "oo", "beta": "oo"})]
+    both = [ParameterLimit({"alpha": "oo", "beta": "oo"})]
     monkeypatch.setitem(
         published.TABLE_4, "NDP", published.TABLE_4["NDP"]._replace(independence=both)
     )

@@ -9,8 +9,7 @@ from pathlib import Path
 
 import pytest
 import sympy
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
+from hypothesis import example, given, settings, strategies as st
 
 import exact_mssp as em
 from exact_mssp.papers.table4 import published
@@ -333,11 +332,11 @@ def test_no_column_stands_alone_at_the_far_right(lengths):
 
 
 def test_a_column_is_not_widened_past_the_line():
-    class FindsNoBreaksWhenWidened(fitting.Columns):
+    class FindsNoBreaksWhenWidened(fitting.ColumnWidths):
         def _width(self, place, most):
             return super()._width(place, math.inf if hasattr(self, "fit") else most)
 
-    long = fitting.Formula(" + ".join(["a b c"] * 20))
+    long = fitting.MathCell(" + ".join(["a b c"] * 20))
     columns = FindsNoBreaksWhenWidened([["HDP", long]], room=20, may_break=True)
     assert columns.fit
     assert sum(columns.widths) <= 20

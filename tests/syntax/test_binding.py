@@ -7,7 +7,7 @@ from sympy import Rational
 
 import exact_mssp as em
 from exact_mssp.arithmetic.safe_expressions import Quadrature
-from exact_mssp.syntax.binding import Binding
+from exact_mssp.syntax.binding import NameCheck
 from exact_mssp.syntax.choices import Choices
 from exact_mssp.syntax.formula import Passage
 from exact_mssp.syntax.statement import read_display
@@ -39,7 +39,7 @@ def written(text, vocabulary):
 def test_the_tree_is_the_same_for_a_statement_and_for_fixed_names(text):
     of_a_statement = written(text, Vocabulary.of_statements(["alpha", "sigma", "M"], Choices()))
     assert of_a_statement is not None
-    assert written(text, Binding(NAMES, {"n": "n"}).vocabulary) == of_a_statement
+    assert written(text, NameCheck(NAMES, {"n": "n"}).vocabulary) == of_a_statement
 
 
 @pytest.mark.parametrize(

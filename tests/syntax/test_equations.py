@@ -4,8 +4,7 @@ import contextlib
 
 import pytest
 import sympy
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from published_formulas import CASES, names_of, option, read_equation
 
 import exact_mssp as em

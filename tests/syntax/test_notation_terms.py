@@ -4,8 +4,7 @@ import pickle
 
 import pytest
 import sympy
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
+from hypothesis import example, given, settings, strategies as st
 from published_formulas import CASES, names_of, read_case, read_equation
 from sympy import Product, Sum, binomial, factorial, harmonic, oo, polygamma, rf
 

@@ -4,8 +4,7 @@ import contextlib
 
 import pytest
 import sympy
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from models import EVERY, digits_for, fitted, value
 from sympy import Rational, sqrt
 

@@ -12,8 +12,8 @@ import pytest
 from scipy.stats import multivariate_normal
 
 import exact_mssp as em
-from exact_mssp.inference.files.draws import read_draws
-from exact_mssp.inference.files.traces import Layout
+from exact_mssp.files.draws import read_draws
+from exact_mssp.files.traces import Layout
 
 HDP = em.process("HDP", alpha=1, alpha_0=1)
 DRAWS = HDP.sample([2, 2], 2000, seed=1)

@@ -10,7 +10,7 @@ from exact_mssp.errors import InputError
 from exact_mssp.syntax import notation
 from exact_mssp.syntax.formula import Passage
 from exact_mssp.syntax.tex.expansion import TABULARS
-from exact_mssp.syntax.tex.tabular import Cell
+from exact_mssp.syntax.tex.tabular import TabularCell
 from exact_mssp.syntax.tex.tree import (
     Cursor,
     Kind,
@@ -192,7 +192,7 @@ def as_mathematics(nodes: Nodes) -> list[Node]:
     return joined
 
 
-def formula(cell: Cell, names: Collection[str], marks: Collection[str]) -> Passage:
+def formula(cell: TabularCell, names: Collection[str], marks: Collection[str]) -> Passage:
     """`marks` are those that head the table's notes."""
     nodes = _without_footnote_mark(without_final_sign(content(cell.nodes)), names, marks)
     _refuse_prose(nodes)

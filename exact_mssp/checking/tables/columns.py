@@ -16,7 +16,7 @@ _ARGUMENT = re.compile(r"(?:--(\w+)[ =]|(\w+)=)(\S+)")
 _MATRICES, _LISTS = ("counts", "powers"), ("sizes", "more", "groups", "masses")
 
 
-class Column(NamedTuple):
+class QuantityColumn(NamedTuple):
     """`name` is that of a quantity, unless it `is_a_term`."""
 
     name: str
@@ -24,9 +24,9 @@ class Column(NamedTuple):
     is_a_term: bool = False
 
     @classmethod
-    def read(cls, text: str) -> Column:
+    def read(cls, text: str) -> QuantityColumn:
         """
-        >>> Column.read("shared_mean sizes=2,3").arguments
+        >>> QuantityColumn.read("shared_mean sizes=2,3").arguments
         {'sizes': [2, 3]}
         """
         if not isinstance(text, str):

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import itertools
 
-from exact_mssp.checking.limits import Limit
+from exact_mssp.checking.limits import ParameterLimit
 from exact_mssp.checking.tables import cells
 from exact_mssp.errors import InputError
 from exact_mssp.printing.expressions import to_text
 from exact_mssp.syntax import notation, shapes
 from exact_mssp.syntax.approaches import with_plain_arrows
-from exact_mssp.syntax.binding import Binding
+from exact_mssp.syntax.binding import NameCheck
 from exact_mssp.syntax.formula import Passage
 from exact_mssp.syntax.grammar import Grammar
-from exact_mssp.syntax.tex.tabular import Cell
+from exact_mssp.syntax.tex.tabular import TabularCell
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, span_of, split, split_at
 
 _NONE = ("none", "never")
@@ -26,10 +26,10 @@ def states_limits(nodes: Nodes) -> bool:
     return has_relation or cells.words(nodes).lower() in (*_NONE, "always")
 
 
-def read_limits(cell: Cell) -> list[Limit]:
+def read_limits(cell: TabularCell) -> list[ParameterLimit]:
     """The alternatives. Commas and "and" join the parts of one limit."""
     if (word := cells.words(cell.nodes).lower()) in (*_NONE, "always"):
-        return [Limit({})] if word == "always" else []
+        return [ParameterLimit({})] if word == "always" else []
     passage = Passage(cells.without_final_sign(cells.content(cell.nodes)), cell.span)
     fillers = ("as", "if", "when", "for")
     nodes = [
@@ -38,7 +38,7 @@ def read_limits(cell: Cell) -> list[Limit]:
     return [*map(_read_limit, split(nodes, lambda node: shapes.is_word(node, "or"))[0])]
 
 
-def _read_limit(nodes: Nodes) -> Limit:
+def _read_limit(nodes: Nodes) -> ParameterLimit:
     values: dict[str, str] = {}
     approaches: list[tuple[str, str]] = []
     names: list[str] = []
@@ -61,11 +61,11 @@ def _read_limit(nodes: Nodes) -> Limit:
         names = []
     if names or not values:
         raise InputError(_HOW)
-    return Limit(values, sides=approaches)
+    return ParameterLimit(values, sides=approaches)
 
 
 def _text(nodes: Nodes) -> str:
-    binding = Binding(None)
+    binding = NameCheck(None)
     reader = Grammar(binding.vocabulary)
     return to_text(binding.bind(reader.limit(nodes, nodes[0]), reader.record, nodes[0]))
 

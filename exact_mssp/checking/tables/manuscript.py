@@ -9,24 +9,25 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from exact_mssp.checking.limits import LIMIT_COLUMNS, Limits
+from exact_mssp.checking.limits import LIMIT_COLUMNS, LimitFinder
 from exact_mssp.checking.named_formula import NamedFormula
 from exact_mssp.checking.statement import judge_readings
 from exact_mssp.checking.tables import cells, notes
-from exact_mssp.checking.tables.columns import Column
+from exact_mssp.checking.tables.columns import QuantityColumn
 from exact_mssp.checking.tables.limit_cells import read_limits
 from exact_mssp.checking.tables.matching import Match, Matcher, Skipped, Unchecked
 from exact_mssp.checking.verdict import Verdict, weakest
 from exact_mssp.checking.vocabulary import vocabulary, with_notation
 from exact_mssp.errors import FormulaError, InputError, MSSPError, OverrunError
-from exact_mssp.frozen import Value
 from exact_mssp.meaning.readings import readings_of
 from exact_mssp.models.catalogue import assign_where_known
 from exact_mssp.models.process import Process
 from exact_mssp.printing.sheet import Displayed, Sheet
-from exact_mssp.progress import track
 from exact_mssp.quantities.named import ask
 from exact_mssp.quantities.open_question import OpenQuestion
+from exact_mssp.running.progress import track
+from exact_mssp.stored.frozen import Value
+from exact_mssp.stored.naming import stored
 from exact_mssp.syntax import where
 from exact_mssp.syntax.formula import Passage, parse_formula, read_name
 from exact_mssp.syntax.tex.tabular import Manuscript
@@ -35,6 +36,7 @@ from exact_mssp.syntax.vocabulary import Definition
 from exact_mssp.terms.names import spelled_out
 
 
+@stored
 class CellVerdict(NamedTuple):
     line: int
     row: str
@@ -42,6 +44,7 @@ class CellVerdict(NamedTuple):
     verdict: Verdict
 
 
+@stored
 @dataclass(frozen=True, repr=False)
 class TableVerdict(Value, Displayed):
     """The verdict on each cell that was checked, and the cells that were not.
@@ -177,7 +180,7 @@ def check_cell(item: Match, process: Process, notation: Mapping[str, Any]) -> Ve
         if item.quantity not in LIMIT_COLUMNS:
             return _check_formula(item, process, notation).for_users()
         symbols = with_notation(vocabulary(process, ask("correlation"))[1], notation)
-        return Limits(process, item.quantity, symbols).check(read_limits(item.cell))
+        return LimitFinder(process, item.quantity, symbols).check(read_limits(item.cell))
     except OverrunError:
         raise
     except MSSPError as error:
@@ -186,7 +189,7 @@ def check_cell(item: Match, process: Process, notation: Mapping[str, Any]) -> Ve
 
 
 def _check_formula(item: Match, process: Process, notation: Mapping[str, Any]) -> Verdict:
-    column = Column.read(item.quantity)
+    column = QuantityColumn.read(item.quantity)
     name = "correlation" if column.is_a_term else column.name
     named = NamedFormula(process, OpenQuestion.read(process, name, column.arguments), notation)
     below, known = item.tabular.notes, named.vocabulary()

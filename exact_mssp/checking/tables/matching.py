@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from exact_mssp.checking.limits import LIMIT_COLUMNS
 from exact_mssp.checking.tables import cells, headings
-from exact_mssp.checking.tables.columns import Column
+from exact_mssp.checking.tables.columns import QuantityColumn
 from exact_mssp.checking.tables.limit_cells import states_limits
 from exact_mssp.checking.tables.notes import marks_of
 from exact_mssp.errors import InputError
 from exact_mssp.models import catalogue
 from exact_mssp.models.process import Process
-from exact_mssp.syntax.tex.tabular import Cell, Manuscript, Tabular
+from exact_mssp.syntax.tex.tabular import Manuscript, Tabular, TabularCell
 from exact_mssp.syntax.tex.tree import Kind, Node, descendants, latex_of, split
 
 # A row's label is its first cell, or its second if the first names a family of rows.
@@ -28,7 +28,7 @@ _IN_NUMBERS = r"\\(pm|times|cdot|mathbf|boldsymbol|bf|approx|checkmark|ast|dagge
 
 
 class Match(NamedTuple):
-    cell: Cell
+    cell: TabularCell
     label: str
     process: Process
     quantity: str
@@ -49,7 +49,7 @@ class Unchecked(Skipped):
 class _Text(NamedTuple):
     """A cell, and what it says in plain words."""
 
-    cell: Cell
+    cell: TabularCell
     words: str
 
 
@@ -86,7 +86,7 @@ def _has_values(row: list[_Text]) -> bool:
     )
 
 
-def _has_a_formula(cell: Cell) -> bool:
+def _has_a_formula(cell: TabularCell) -> bool:
     """Whether it does arithmetic on a letter, and is no mere name, number, or citation."""
     formulas = [latex_of(x.children) for x in descendants(cell.nodes) if x.kind is Kind.MATH]
     if re.search(r"\d", words := cells.words(cell.nodes)) and re.search("[/^]", words):
@@ -115,7 +115,7 @@ def _starts_open(text: _Text) -> bool:
     return cells.starts_open(text.cell.nodes) or text.words.startswith(("or ", "and "))
 
 
-def _joined(text: _Text, below: Mapping[int, Cell]) -> _Text:
+def _joined(text: _Text, below: Mapping[int, TabularCell]) -> _Text:
     cell, rest = text.cell, below.get(text.cell.columns.start)
     if rest is None or cells.is_blank(rest.nodes):
         return text
@@ -129,7 +129,7 @@ def _joined(text: _Text, below: Mapping[int, Cell]) -> _Text:
 
 def _column(text: str) -> str:
     """A quantity's name as it is spelled, or else the text."""
-    column = Column.read(text)
+    column = QuantityColumn.read(text)
     return text if column.is_a_term or column.arguments else column.name
 
 

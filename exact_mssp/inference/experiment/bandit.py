@@ -11,18 +11,19 @@ from typing import Any
 
 import numpy as np
 
-from exact_mssp.budget import require
 from exact_mssp.errors import InputError
 from exact_mssp.inference.experiment.populations import ZIPF_EXPONENTS, Population
-from exact_mssp.inference.experiment.runs import ORACLE, UNIFORM, Outcome, Protocol, Strategy, run
+from exact_mssp.inference.experiment.runs import ORACLE, UNIFORM, Protocol, RunResult, Strategy, run
 from exact_mssp.inference.experiment.strategies import PRIORS, paper_model
-from exact_mssp.inference.mcmc.estimate import Estimate, Floats, is_constant
+from exact_mssp.inference.mcmc.estimate import Estimate, FloatArray, is_constant
 from exact_mssp.meaning.model_text import read_model_line
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import as_rows, read_count, read_partition
 from exact_mssp.printing.sheet import Displayed, Sheet
-from exact_mssp.progress import track
+from exact_mssp.running.budget import require
+from exact_mssp.running.progress import track
 from exact_mssp.solving.evaluation import check_groups, require_numeric
+from exact_mssp.stored.naming import public
 
 PAPER_STRATEGIES = (UNIFORM, *PRIORS)
 
@@ -32,6 +33,7 @@ def mean_over_runs(values: Any) -> Estimate:
     return Estimate(float(values.mean()), float(values.std(ddof=1) / math.sqrt(len(values))))
 
 
+@public
 @dataclass(frozen=True, eq=False, repr=False)
 class Experiment(Displayed):
     """By strategy: `found[run, step]` counts the new species so far, and `errors[run]` is the root
@@ -39,9 +41,9 @@ class Experiment(Displayed):
     """
 
     found: dict[str, Any]
-    errors: dict[str, Floats]
+    errors: dict[str, FloatArray]
 
-    def rates(self, strategy: str) -> Floats:
+    def rates(self, strategy: str) -> FloatArray:
         return self.found[strategy][:, -1] / self.found[strategy].shape[1]
 
     def rate(self, strategy: str) -> Estimate:
@@ -52,7 +54,7 @@ class Experiment(Displayed):
         """Of the two rates, paired run by run."""
         return self._mean(self.rates(strategy) - self.rates(other))
 
-    def _mean(self, by_run: Floats) -> Estimate:
+    def _mean(self, by_run: FloatArray) -> Estimate:
         """Runs can agree by chance. The error is then what one more discovery would change."""
         if not is_constant(by_run):
             return mean_over_runs(by_run)
@@ -147,7 +149,7 @@ def bandit(
     )
 
 
-def _every_run(protocol: Protocol, seeds: list[Any], workers: int) -> list[list[Outcome]]:
+def _every_run(protocol: Protocol, seeds: list[Any], workers: int) -> list[list[RunResult]]:
     """The first is made here, so that an error comes at once and the loops are compiled once."""
     play, (first, *others) = functools.partial(run, protocol), seeds
     outcomes = [play(first)]

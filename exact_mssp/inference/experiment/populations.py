@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from exact_mssp.inference.mcmc.estimate import Floats
+from exact_mssp.inference.mcmc.estimate import FloatArray
 
 ZIPF_EXPONENTS = (1.3,) * 4 + (2.0,) * 4
 _ZIPF_SPECIES, _ZIPF_SUPPORT = 3000, 2500
@@ -15,7 +15,7 @@ _ZIPF_SPECIES, _ZIPF_SUPPORT = 3000, 2500
 class Population:
     """`weights[site, species]` are individuals if it `is_finite`, and otherwise chances."""
 
-    weights: Floats
+    weights: FloatArray
     is_finite: bool
 
     @classmethod
@@ -39,7 +39,7 @@ class Population:
             queues.append(np.searchsorted(site.cumsum(), individuals, side="right"))
         return queues
 
-    def ties(self) -> Floats:
+    def ties(self) -> FloatArray:
         """The chance that a draw from one site and a draw from another are one species."""
         shares = self.weights / self.weights.sum(axis=1, keepdims=True)
         return shares @ shares.T

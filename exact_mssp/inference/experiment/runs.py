@@ -8,7 +8,7 @@ import numpy as np
 from exact_mssp.components.sampled_parts import Sharing
 from exact_mssp.inference.experiment.populations import Population
 from exact_mssp.inference.mcmc.chain import Chain, cell_arrays, model_arrays
-from exact_mssp.inference.mcmc.estimate import Estimate, Floats
+from exact_mssp.inference.mcmc.estimate import Estimate, FloatArray
 from exact_mssp.models.process import Process
 
 UNIFORM, ORACLE = "Uniform", "Oracle"
@@ -27,7 +27,7 @@ class Protocol(NamedTuple):
     sweeps: int
 
 
-class Outcome(NamedTuple):
+class RunResult(NamedTuple):
     """Whether each step found a new species, and the root mean squared error of the chances."""
 
     discoveries: Any
@@ -58,7 +58,7 @@ class _Survey:
     def is_open(self) -> Any:
         return self._taken < self._lengths
 
-    def true_chances(self) -> Floats:
+    def true_chances(self) -> FloatArray:
         left = np.maximum(self._totals - self._taken, 1) if self._population.is_finite else 1
         return self._unseen / left
 
@@ -78,7 +78,7 @@ class _Forecaster:
             self._chain = Chain(model_arrays(parts), cells, 0.5, random)
             self._chain.run(_FIRST_SWEEPS)
 
-    def chances(self) -> Floats:
+    def chances(self) -> FloatArray:
         if self._chain is not None:
             rows = self._chain.run(_DISCARDED + self._sweeps)
             return rows[_DISCARDED:, : self._sites].mean(axis=0)
@@ -93,7 +93,7 @@ class _Forecaster:
 
 def _play(
     strategy: Strategy, survey: _Survey, protocol: Protocol, random: np.random.Generator
-) -> Outcome:
+) -> RunResult:
     model = None
     if isinstance(strategy, Process):
         model = _Forecaster(strategy, survey, protocol.sweeps, random)
@@ -108,10 +108,10 @@ def _play(
         species, discoveries[step] = survey.draw(site)
         if model:
             model.observe(site, species)
-    return Outcome(discoveries, float(np.sqrt(squares / protocol.steps)))
+    return RunResult(discoveries, float(np.sqrt(squares / protocol.steps)))
 
 
-def run(protocol: Protocol, seed: np.random.SeedSequence) -> list[Outcome]:
+def run(protocol: Protocol, seed: np.random.SeedSequence) -> list[RunResult]:
     """A strategy's outcome does not depend on which others are played."""
     of_draws, of_choices = seed.spawn(2)
     random = np.random.default_rng(of_draws)

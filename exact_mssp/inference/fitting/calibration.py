@@ -11,14 +11,15 @@ import sympy
 from flint import arb
 
 from exact_mssp.arithmetic.rounding import read_digits, refine, rounded
-from exact_mssp.budget import attempt, current_limits, within_budget
 from exact_mssp.errors import InputError, MSSPError, NoSolutionError, PrecisionError
-from exact_mssp.frozen import Value
 from exact_mssp.inference.fitting.fit import with_rounded_values
 from exact_mssp.inference.fitting.roots import proved_root, reach, root_along_curve, rough_roots
 from exact_mssp.inference.fitting.targets import Targets
 from exact_mssp.printing.expressions import to_text
 from exact_mssp.printing.sheet import Displayed, Sheet
+from exact_mssp.running.budget import attempt, current_limits, within_budget
+from exact_mssp.stored.frozen import Value
+from exact_mssp.stored.naming import public
 
 Values = Mapping[str, sympy.Expr]
 
@@ -29,6 +30,7 @@ _DIGITS_TRIED = 25
 _SHARE_FOR_FRACTIONS = 0.01
 
 
+@public
 @dataclass(frozen=True)
 class Calibration(Value, Displayed):
     """The `values` that meet the targets, and the `process` with them.

@@ -13,16 +13,18 @@ from exact_mssp.arithmetic.enclosure import enclose
 from exact_mssp.arithmetic.rounding import refine
 from exact_mssp.arithmetic.safe_expressions import unguarded
 from exact_mssp.arithmetic.symbolic import readable
-from exact_mssp.budget import attempt
 from exact_mssp.inference.fitting.coordinates import U
-from exact_mssp.inference.fitting.likelihood import Likelihood, Point
+from exact_mssp.inference.fitting.likelihood import Likelihood, SearchPoint
 from exact_mssp.partitions.counts import as_rows
+from exact_mssp.running.budget import attempt
 
 _STEPS, _SIMPLE_DENOMINATOR = 2e6, 10**6
 _NEAR_A_FOLD, _AS_HIGH = 0.1, 1e-6
 
 
-def unfolded(likelihood: Likelihood, point: Point) -> Iterator[tuple[Likelihood, Point]]:
+def unfolded(
+    likelihood: Likelihood, point: SearchPoint
+) -> Iterator[tuple[Likelihood, SearchPoint]]:
     """Yield the likelihood without its fold at each end that the point is near, and a start there.
 
     If it has no slope at an end, a fold there leaves it no curvature either.
@@ -37,13 +39,13 @@ def unfolded(likelihood: Likelihood, point: Point) -> Iterator[tuple[Likelihood,
         level, start = copy.copy(likelihood), [*point.reals]
         level.reals = [*likelihood.reals]
         level.reals[place], start[place] = replace(coordinate, unfolded_at=end), 0.0
-        yield level, Point(point.integers, start)
+        yield level, SearchPoint(point.integers, start)
 
 
-def _are_as_high(likelihood: Likelihood, point: Point, place: int) -> bool:
+def _are_as_high(likelihood: Likelihood, point: SearchPoint, place: int) -> bool:
     """Whether both ends of a coordinate's domain fit equally well, so that neither is the fit."""
     ends = ([*point.reals[:place], fold, *point.reals[place + 1 :]] for fold in (0, 1))
-    first, second = (refine(partial(likelihood.log, Point((), x)), 15) for x in ends)
+    first, second = (refine(partial(likelihood.log, SearchPoint((), x)), 15) for x in ends)
     return first is not None and second is not None and bool(abs(first - second) < _AS_HIGH)
 
 

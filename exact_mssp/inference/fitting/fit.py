@@ -11,19 +11,20 @@ from flint import arb
 
 from exact_mssp.arithmetic.enclosure import enclose
 from exact_mssp.arithmetic.rounding import TooWideError, read_digits, refine, rounded
-from exact_mssp.budget import within_budget
 from exact_mssp.errors import InputError, MSSPError, NoMaximumError, PrecisionError
-from exact_mssp.frozen import Value
 from exact_mssp.inference.fitting.coordinates import U
 from exact_mssp.inference.fitting.exact_values import exact_values, unfolded
-from exact_mssp.inference.fitting.likelihood import Likelihood, Point
+from exact_mssp.inference.fitting.likelihood import Likelihood, SearchPoint
 from exact_mssp.inference.fitting.proof import Maximum, curvature, proved_maximum
-from exact_mssp.inference.fitting.search import LARGEST_INTEGER, Search, neighbours
+from exact_mssp.inference.fitting.search import LARGEST_INTEGER, MaximumSearch, neighbours
 from exact_mssp.partitions.counts import as_rows, read_partition
 from exact_mssp.printing.expressions import to_text
 from exact_mssp.printing.sheet import Displayed, Sheet
 from exact_mssp.quantities.prediction import as_model_reads, reading_note
+from exact_mssp.running.budget import within_budget
 from exact_mssp.solving.evaluation import check_groups, refusing_opaque
+from exact_mssp.stored.frozen import Value
+from exact_mssp.stored.naming import public
 
 # A search that ends this near to an end of a domain, with no maximum there, was running off.
 _NEAR = 1e-4
@@ -32,6 +33,7 @@ _FLAT = 1e-5
 _TIE = 1e-60
 
 
+@public
 @dataclass(frozen=True)
 class Fit(Value, Displayed):
     """The `values` that maximise the likelihood, its logarithm there, and the `process` with them.
@@ -61,7 +63,7 @@ def fit(model: Any, counts: Any, digits: int) -> Fit:
     likelihood = Likelihood(model, as_model_reads(model, columns), sizes, digits)
 
     def compute() -> Fit:
-        search = Search(likelihood)
+        search = MaximumSearch(likelihood)
         point = search.highest()
         if max(point.integers, default=0) >= LARGEST_INTEGER:
             raise _why_not(likelihood, search, point)
@@ -79,7 +81,7 @@ def fit(model: Any, counts: Any, digits: int) -> Fit:
         return within_budget("the fit", compute)
 
 
-def _proved(likelihood: Likelihood, point: Point, rivals: list[Point]) -> Fit:
+def _proved(likelihood: Likelihood, point: SearchPoint, rivals: list[SearchPoint]) -> Fit:
     if (maximum := proved_maximum(likelihood, point)) is None:
         raise PrecisionError("the likelihood is not concave where the search ended")
     at_least = set()
@@ -105,7 +107,7 @@ def _proved(likelihood: Likelihood, point: Point, rivals: list[Point]) -> Fit:
 
 def _read_out(likelihood: Likelihood, maximum: Maximum, boundary: set[sympy.Symbol]) -> Fit:
     model, point, digits = likelihood.model, maximum.point, likelihood.digits
-    balls = likelihood.values(Point(point.integers, [*map(arb, point.reals)]))
+    balls = likelihood.values(SearchPoint(point.integers, [*map(arb, point.reals)]))
     found = {c.symbol: sympy.Integer(n) for c, n in zip(likelihood.integers, point.integers)}
     for coordinate, u in zip(likelihood.reals, point.reals):
         if isinstance(u, int):
@@ -147,8 +149,10 @@ def with_rounded_values(model: Any, values: Mapping[str, sympy.Expr], digits: in
         ) from None
 
 
-def _why_not(likelihood: Likelihood, search: Search, summit: Point, reason: str = "") -> MSSPError:
-    point = Point(summit.integers, [*map(arb, summit.reals)])
+def _why_not(
+    likelihood: Likelihood, search: MaximumSearch, summit: SearchPoint, reason: str = ""
+) -> MSSPError:
+    point = SearchPoint(summit.integers, [*map(arb, summit.reals)])
     columns, cause = likelihood.columns, ""
     if len(columns) == 1:
         cause = "only one species was seen, so "
@@ -179,7 +183,7 @@ def _why_not(likelihood: Likelihood, search: Search, summit: Point, reason: str 
     return PrecisionError(f"a maximum could not be proved: {reason}")
 
 
-def _limits(likelihood: Likelihood, point: Point) -> dict[sympy.Symbol, str]:
+def _limits(likelihood: Likelihood, point: SearchPoint) -> dict[sympy.Symbol, str]:
     """Each parameter that is close to an end which its domain leaves out, with that end."""
     values, limits = likelihood.values(point), {}
     for coordinate in (*likelihood.integers, *likelihood.reals):
@@ -194,7 +198,7 @@ def _limits(likelihood: Likelihood, point: Point) -> dict[sympy.Symbol, str]:
     return limits
 
 
-def _ridge(likelihood: Likelihood, point: Point) -> list[str]:
+def _ridge(likelihood: Likelihood, point: SearchPoint) -> list[str]:
     """The parameters that move in the directions in which the likelihood hardly bends."""
     import numpy
 

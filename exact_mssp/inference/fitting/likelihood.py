@@ -25,7 +25,7 @@ from exact_mssp.solving.solver import Solver, Task
 _MOST_IN_DOUBLES, _LEAST_DOUBLE = 150, 1e-280
 
 
-class Point(NamedTuple):
+class SearchPoint(NamedTuple):
     """Values of the integer parameters, and coordinates of the real ones."""
 
     integers: tuple[int, ...]
@@ -51,14 +51,16 @@ class Likelihood:
         self.reals = [c for c in every if not c.domain.integer]
         self.takes_floats = not self.integers and _is_a_long_positive_sum(model, sizes)
 
-    def values(self, point: Point, kind: Any = Balls) -> dict[sympy.Symbol, Any]:
+    def values(self, point: SearchPoint, kind: Any = Balls) -> dict[sympy.Symbol, Any]:
         """The parameters themselves."""
         values = {c.symbol: arb(n) for c, n in zip(self.integers, point.integers)}
         return values_at(self.reals, point.reals, kind, values)
 
-    def log(self, point: Point) -> arb | None:
+    def log(self, point: SearchPoint) -> arb | None:
         """None if the point is outside the model's domain, or gives the table probability 0."""
-        field = Balls(self.digits, self.values(Point(point.integers, [*map(arb, point.reals)])))
+        field = Balls(
+            self.digits, self.values(SearchPoint(point.integers, [*map(arb, point.reals)]))
+        )
         if any(is_outside(parameter, field) for parameter in self._parameters):
             return None
         probability = self._probability(field)
@@ -68,10 +70,11 @@ class Likelihood:
             raise TooWideError
         return probability.log()
 
-    def rough_log(self, point: Point) -> float | None:
+    def rough_log(self, point: SearchPoint) -> float | None:
         """In doubles, which are far quicker. None where they will not do."""
         balls = Balls(
-            self.digits, values := self.values(Point(point.integers, [*map(arb, point.reals)]))
+            self.digits,
+            values := self.values(SearchPoint(point.integers, [*map(arb, point.reals)])),
         )
         if any(is_outside(parameter, balls) for parameter in self._parameters):
             return None
@@ -81,10 +84,10 @@ class Likelihood:
                 return math.log(probability)
         return None
 
-    def jet(self, point: Point) -> Jet:
+    def jet(self, point: SearchPoint) -> Jet:
         """The log likelihood, with its gradient and Hessian in the real coordinates."""
         variables = [Jet.variable(i, u) for i, u in enumerate(point.reals)]
-        field = Jets(self.digits, self.values(Point(point.integers, variables), Jets))
+        field = Jets(self.digits, self.values(SearchPoint(point.integers, variables), Jets))
         probability = self._probability(field)
         if not value_of(probability) > 0:
             raise TooWideError

@@ -13,7 +13,7 @@ from flint import arb, arb_mat, ctx
 from exact_mssp.arithmetic.jets import Jet
 from exact_mssp.arithmetic.rounding import TooWideError
 from exact_mssp.inference.fitting.coordinates import Coordinate
-from exact_mssp.inference.fitting.likelihood import Likelihood, Point
+from exact_mssp.inference.fitting.likelihood import Likelihood, SearchPoint
 
 # Newton's method doubles the correct digits at each step, so this many reach any precision.
 _MOST_STEPS = 16
@@ -24,11 +24,11 @@ _SPARE_BITS = 44
 class Maximum(NamedTuple):
     """Balls around the coordinates and the log likelihood. A coordinate at a fold is an int."""
 
-    point: Point
+    point: SearchPoint
     log_likelihood: arb
 
 
-def proved_maximum(likelihood: Likelihood, start: Point) -> Maximum | None:
+def proved_maximum(likelihood: Likelihood, start: SearchPoint) -> Maximum | None:
     """The maximum near `start`, or None if there is no sign of a single one.
 
     Balls that are too wide to tell give neither answer: they raise `TooWideError`.
@@ -38,7 +38,7 @@ def proved_maximum(likelihood: Likelihood, start: Point) -> Maximum | None:
     for _ in range(_MOST_STEPS):
         folds = [_fold_at(c, u) for c, u in zip(likelihood.reals, centre)]
         centre = [u if fold is None else arb(fold) for u, fold in zip(centre, folds)]
-        jet = likelihood.jet(Point(start.integers, centre))
+        jet = likelihood.jet(SearchPoint(start.integers, centre))
         if not count:
             return Maximum(start, jet.value)
         # At a fold the bend may have the wrong sign until the other coordinates have settled.
@@ -64,12 +64,12 @@ def proved_maximum(likelihood: Likelihood, start: Point) -> Maximum | None:
     slope = _length(gradient.entries())
     radius = (3 * slope / least + tolerance).upper()
     box = [u + arb(0, radius) for u in centre]
-    throughout = curvature(likelihood.jet(Point(start.integers, box)), count)
+    throughout = curvature(likelihood.jet(SearchPoint(start.integers, box)), count)
     if not (least > 0 and _is_positive_definite(throughout, least)):
         raise TooWideError
     # The mirror image of the maximum in a fold is a maximum too, so the two are the same.
     reals = [u if fold is None else fold for u, fold in zip(box, folds)]
-    return Maximum(Point(start.integers, reals), jet.value + arb(0, (slope * radius).upper()))
+    return Maximum(SearchPoint(start.integers, reals), jet.value + arb(0, (slope * radius).upper()))
 
 
 def curvature(jet: Jet, count: int) -> list[list[arb]]:

@@ -10,7 +10,7 @@ from flint import arb
 
 from exact_mssp.arithmetic.rounding import refine
 from exact_mssp.errors import NoMaximumError, PrecisionError
-from exact_mssp.inference.fitting.likelihood import Likelihood, Point
+from exact_mssp.inference.fitting.likelihood import Likelihood, SearchPoint
 
 _POINTS_TRIED, _CORNERS_TRIED, _STARTS = 12, 16, 3
 # Coordinates are logarithms, so a parameter is followed from about 1e-13 to 1e13.
@@ -25,20 +25,20 @@ _IMPOSSIBLE = -math.inf
 
 class Summit(NamedTuple):
     height: float
-    point: Point
+    point: SearchPoint
 
 
 # The ends at which some coordinates are held, by the index of the coordinate.
 Face = Mapping[int, int]
 
 
-class Search:
+class MaximumSearch:
     def __init__(self, likelihood: Likelihood) -> None:
         self._likelihood, self._level = likelihood, arb(0)
         self._failure: PrecisionError | None = None
         self._is_rough = False
 
-    def highest(self) -> Point:
+    def highest(self) -> SearchPoint:
         """Where doubles will do, hills are compared roughly, and only the highest is finished."""
         if not self._likelihood.takes_floats:
             return self._highest_hill()
@@ -47,7 +47,7 @@ class Search:
         self._is_rough = False
         return self.climb(start).point
 
-    def _highest_hill(self) -> Point:
+    def _highest_hill(self) -> SearchPoint:
         tried = sorted(Summit(self._height(point), point) for point in self._spread())
         starts = [point for height, point in tried[-_STARTS:] if height > _IMPOSSIBLE]
         if not starts and self._failure:
@@ -81,7 +81,7 @@ class Search:
 
     def _best_start(self, face: Face, integers: tuple[int, ...] | None = None) -> Summit:
         points = {
-            Point(integers or own, tuple(face.get(i, u) for i, u in enumerate(reals)))
+            SearchPoint(integers or own, tuple(face.get(i, u) for i, u in enumerate(reals)))
             for own, reals in self._spread()
         }
         return max(Summit(self._height(point), point) for point in points)
@@ -89,15 +89,15 @@ class Search:
     def _on_face(self, face: Face, integers: tuple[int, ...]) -> Summit:
         return self.climb(self._best_start(face, integers).point, held=face)
 
-    def _spread(self) -> list[Point]:
+    def _spread(self) -> list[SearchPoint]:
         """A Latin hypercube, the same at every call. Integers allow for every species seen."""
         likelihood, shuffler = self._likelihood, random.Random(0)
         integers = (len(likelihood.columns),) * len(likelihood.integers)
         shares = [(i + 0.5) / _POINTS_TRIED for i in range(_POINTS_TRIED)]
         axes = [[*map(c.start, shuffler.sample(shares, len(shares)))] for c in likelihood.reals]
-        return [Point(integers, reals) for reals in zip(*axes)] or [Point(integers, ())]
+        return [SearchPoint(integers, reals) for reals in zip(*axes)] or [SearchPoint(integers, ())]
 
-    def _height(self, point: Point) -> float:
+    def _height(self, point: SearchPoint) -> float:
         if self._is_rough and (rough := self._likelihood.rough_log(point)) is not None:
             return rough - float(self._level)
 
@@ -112,7 +112,7 @@ class Search:
             self._failure = error
             return _IMPOSSIBLE
 
-    def climb(self, start: Point, held: Collection[int] = ()) -> Summit:
+    def climb(self, start: SearchPoint, held: Collection[int] = ()) -> Summit:
         """The top of the hill that `start` is on, with the integers and some reals held fixed."""
         from scipy.optimize import minimize  # It takes half a second to load.
 
@@ -121,7 +121,7 @@ class Search:
         cliff = summit.height - 10
 
         def depth(reals: Sequence[float]) -> float:
-            height = self._height(Point(start.integers, tuple(map(float, reals))))
+            height = self._height(SearchPoint(start.integers, tuple(map(float, reals))))
             return -height if height > _IMPOSSIBLE else -cliff
 
         tolerances, least_gain = _ROUGHLY if self._is_rough else (_TOLERANCES, _LEAST_GAIN)
@@ -131,18 +131,18 @@ class Search:
                 (u, u) if i in held else (u - _STAGE, u + _STAGE) for i, u in enumerate(reals)
             ]
             found = minimize(depth, reals, method="L-BFGS-B", bounds=bounds, options=tolerances)
-            point = Point(start.integers, tuple(map(float, found.x)))
+            point = SearchPoint(start.integers, tuple(map(float, found.x)))
             before, summit = summit, Summit(self._height(point), point)
             # The optimiser may stall in a narrow valley, so only a stage with no gain is the last.
             if summit.height - before.height < least_gain or max(abs(found.x)) > _FARTHEST:
                 break
         return summit
 
-    def stays_level(self, top: Point, index: int) -> bool:
+    def stays_level(self, top: SearchPoint, index: int) -> bool:
         """Whether the top is as high a step away in one coordinate, if the others may follow."""
         for step in (_ALONG_RIDGE, -_ALONG_RIDGE):
             reals = tuple(u + step if i == index else u for i, u in enumerate(top.reals))
-            beside = self.climb(Point(top.integers, reals), held=[index])
+            beside = self.climb(SearchPoint(top.integers, reals), held=[index])
             if beside.height > self._height(top) - _LEAST_FALL:
                 return True
         return False
@@ -157,11 +157,11 @@ class Search:
         return best
 
 
-def neighbours(point: Point, stride: int = 1) -> list[Point]:
+def neighbours(point: SearchPoint, stride: int = 1) -> list[SearchPoint]:
     """The points that differ from this one in one integer."""
     moves = itertools.product((stride, -stride), range(len(point.integers)))
     return [
-        Point(
+        SearchPoint(
             tuple(n + move if i == moved else n for i, n in enumerate(point.integers)), point.reals
         )
         for move, moved in moves

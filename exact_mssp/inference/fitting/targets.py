@@ -10,13 +10,13 @@ from flint import arb
 
 from exact_mssp.arithmetic.balls import Balls
 from exact_mssp.arithmetic.precision import working_precision
-from exact_mssp.budget import attempt, current_limits
 from exact_mssp.components.parameters import read_number
 from exact_mssp.errors import InputError, LimitError, MSSPError, unknown_name
 from exact_mssp.inference.fitting.coordinates import coordinates, is_outside, values_at
 from exact_mssp.partitions.counts import Sizes, read_sizes
 from exact_mssp.quantities.named import Question, ask
 from exact_mssp.quantities.species import mean_shared
+from exact_mssp.running.budget import attempt, current_limits
 from exact_mssp.solving.evaluation import check_groups
 from exact_mssp.solving.solver import Solver, Task
 

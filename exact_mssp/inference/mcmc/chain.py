@@ -11,7 +11,7 @@ import sympy
 from exact_mssp.components.priors import Beta, Gamma, LogNormal, PointMass, Prior, Uniform
 from exact_mssp.components.sampled_parts import Parts, Sharing
 from exact_mssp.errors import InputError
-from exact_mssp.inference.mcmc.estimate import Floats
+from exact_mssp.inference.mcmc.estimate import FloatArray
 from exact_mssp.partitions.counts import Columns, Sizes
 from exact_mssp.printing.expressions import to_text
 
@@ -29,7 +29,7 @@ _LARGEST_DISCOUNT = 1 - 1e-6
 def loops() -> Any:
     """Numba is slow to import, so that waits until a chain runs."""
     try:
-        return importlib.import_module("exact_mssp.inference.mcmc.compiled")
+        return importlib.import_module("exact_mssp.inference.mcmc.loops")
     except ModuleNotFoundError:
         raise InputError("sampling needs Numba: pip install 'exact_mssp[mcmc]'") from None
 
@@ -60,7 +60,7 @@ def _linear(parameter: sympy.Expr, variables: list[sympy.Symbol]) -> tuple[Any, 
     return parameter.subs(symbol, 0), parameter.diff(symbol), variables.index(symbol)
 
 
-def _floats(rows: Sequence[Sequence[Any]]) -> Floats:
+def _floats(rows: Sequence[Sequence[Any]]) -> FloatArray:
     for number in (abs(x) for row in rows for x in row if x != 0):
         if number > 10**_MOST_ORDERS or number * 10**_MOST_ORDERS < 1:
             raise InputError(
@@ -86,7 +86,7 @@ def model_arrays(parts: Parts) -> Any:
         raise InputError(f"sampling a hierarchy needs discounts of at most {_LARGEST_DISCOUNT}")
     is_weight = ~np.isin(np.arange(len(variables)), variable[:, : loops().WEIGHT])
     numbers = variable.astype(np.int64)
-    return loops().Model(int(sharing), groups, offset, slope, numbers, pieces, is_weight)
+    return loops().ChainModel(int(sharing), groups, offset, slope, numbers, pieces, is_weight)
 
 
 def cell_arrays(columns: Columns) -> Any:
@@ -97,7 +97,9 @@ def cell_arrays(columns: Columns) -> Any:
         if count
     ]
     group, species, count, is_private = np.array(found, dtype=np.int64).reshape(-1, 4).T.copy()
-    return loops().Cells(group, species, count, np.cumsum(count) - count, is_private.astype(bool))
+    return loops().ChainCells(
+        group, species, count, np.cumsum(count) - count, is_private.astype(bool)
+    )
 
 
 class Chain:
@@ -114,13 +116,13 @@ class Chain:
         size = np.where(position < opened, (count - position + opened - 1) // opened, 0)
         is_own = cells.is_private & (random.random(len(tables)) < start)
         piece, coordinate = self._starting_variables()
-        self.state = loops().State(
+        self.state = loops().ChainState(
             position % opened, size, count - 1 - position, tables, is_own, piece, coordinate
         )
         self._never_share: list[int] = []
         self._make_possible()
 
-    def _starting_variables(self) -> tuple[Any, Floats]:
+    def _starting_variables(self) -> tuple[Any, FloatArray]:
         """In a density if there is one, which rules no latent state out; else off 0."""
         pieces = self.model.pieces
         rank = np.where(pieces[:, :, 1] == loops().POINT, pieces[:, :, 2] != 0, 2) * pieces[
@@ -177,10 +179,10 @@ class Chain:
         if not (found := np.flatnonzero(alike & (cells.group == group))).size:
             is_private = not alike.any()
             added = group, species, 1, len(state.seat), is_private
-            self.cells = cells = loops().Cells(*map(np.append, cells, added))
+            self.cells = cells = loops().ChainCells(*map(np.append, cells, added))
             is_own = self.model.sharing != Sharing.ADDITIVE
             longer = map(np.append, state, (0, 1, 0, 1, is_own))
-            self.state = state = loops().State(*longer, state.piece, state.coordinate)
+            self.state = state = loops().ChainState(*longer, state.piece, state.coordinate)
             if not is_private and not is_own:
                 cells.is_private[:-1][alike] = state.is_own[:-1][alike] = False
                 self._check_sharing()
@@ -196,7 +198,7 @@ class Chain:
                 spare=_inserted(state.spare, start, count),
             )
 
-    def run(self, sweeps: int, further: Sequence[Sizes] = ()) -> Floats:
+    def run(self, sweeps: int, further: Sequence[Sizes] = ()) -> FloatArray:
         samples = np.array(further, dtype=np.int64).reshape(-1, self.model.groups)
         seed = int(self._random.integers(2**32))
         return loops().run(self.model, self.cells, self.state, samples, sweeps, seed)

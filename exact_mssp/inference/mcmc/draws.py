@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exact_mssp.budget import current_limits, require
 from exact_mssp.components.sampled_parts import Parts, Sharing
 from exact_mssp.errors import PrecisionError
 from exact_mssp.inference.mcmc.chain import Chain, cell_arrays, model_arrays
 from exact_mssp.inference.mcmc.estimate import (
     Estimate,
-    Floats,
+    FloatArray,
     disagreement,
     effective_draws,
     mean_of,
@@ -24,7 +23,9 @@ from exact_mssp.inference.mcmc.rare_states import RareStates
 from exact_mssp.inference.mcmc.starts import chain_count, distant_chains
 from exact_mssp.partitions.counts import Columns, Sizes
 from exact_mssp.printing.sheet import Displayed, Sheet
-from exact_mssp.progress import track
+from exact_mssp.running.budget import current_limits, require
+from exact_mssp.running.progress import track
+from exact_mssp.stored.naming import public
 
 STANDARD_ERROR = 0.001
 
@@ -47,6 +48,7 @@ class ParameterEstimate(NamedTuple):
     upper: Estimate
 
 
+@public
 @dataclass(frozen=True, eq=False, repr=False)
 class Draws(Displayed):
     """The posterior given some counts. `values[chain, draw, column]` follows `columns`.
@@ -56,7 +58,7 @@ class Draws(Displayed):
     """
 
     columns: list[str]
-    values: Floats
+    values: FloatArray
     new: list[Estimate]
     further: list[Estimate]
     parameters: dict[str, ParameterEstimate]
@@ -137,7 +139,7 @@ def sample_posterior(
 
 def _rounds(
     chains: list[Chain], further: Sequence[Sizes], sweep_steps: float
-) -> Iterator[tuple[int, Floats]]:
+) -> Iterator[tuple[int, FloatArray]]:
     """The sweeps so far, and the draws after the warm-up, thinned if they are many."""
     kept, gap, wanted = [np.array([chain.run(1, further) for chain in chains])], 1, _FIRST_SWEEPS
     while True:
@@ -153,7 +155,7 @@ def _rounds(
 
 
 def _trouble(
-    names: list[str], by_column: Floats, means: list[Estimate], targets: list[float]
+    names: list[str], by_column: FloatArray, means: list[Estimate], targets: list[float]
 ) -> str:
     """Why the draws are not yet good enough, if they are not."""
     for name, chains, mean, target in zip(names, by_column, means, targets):

@@ -6,15 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from exact_mssp.frozen import Value
+from exact_mssp.stored.frozen import Value
+from exact_mssp.stored.naming import public
 
-Floats = NDArray[np.float64]
+FloatArray = NDArray[np.float64]
 
 _MOST_PLACES = 15
 # Smaller spreads underflow when they are squared.
 _TINY = 1e-150
 
 
+@public
 @dataclass(frozen=True, repr=False)
 class Estimate(Value):
     """A Monte Carlo estimate. It is no number, so that it cannot pass for one with correct digits.
@@ -41,17 +43,17 @@ class Estimate(Value):
         return " ± ".join(self.shown())
 
 
-def _halves(chains: Floats) -> Floats:
+def _halves(chains: FloatArray) -> FloatArray:
     """A chain that is still drifting then disagrees with itself."""
     half = chains.shape[1] // 2
     return np.concatenate([chains[:, :half], chains[:, half : 2 * half]])
 
 
-def is_constant(chains: Floats) -> bool:
+def is_constant(chains: FloatArray) -> bool:
     return bool(np.ptp(chains) <= max(1e-12 * np.abs(chains).max(), _TINY))
 
 
-def disagreement(chains: Floats) -> float:
+def disagreement(chains: FloatArray) -> float:
     """Split R-hat, for one row per chain: 1 if they agree (Gelman and Rubin, 1992)."""
     if is_constant(chains):
         return 1.0
@@ -60,7 +62,7 @@ def disagreement(chains: Floats) -> float:
     return math.sqrt(1 + between / within) if within else math.inf
 
 
-def effective_draws(chains: Floats) -> float:
+def effective_draws(chains: FloatArray) -> float:
     """By Geyer's initial monotone sequence, over all chains (Vehtari et al., 2021, Section 3.2)."""
     if is_constant(chains):
         return float(chains.size)
@@ -75,12 +77,12 @@ def effective_draws(chains: Floats) -> float:
     return float(halves.size / max(time, 1))
 
 
-def mean_of(chains: Floats) -> Estimate:
+def mean_of(chains: FloatArray) -> Estimate:
     error = 0 if is_constant(chains) else chains.std() / math.sqrt(effective_draws(chains))
     return Estimate(float(chains.mean()), float(error))
 
 
-def quantile_of(chains: Floats, share: float) -> Estimate:
+def quantile_of(chains: FloatArray, share: float) -> Estimate:
     """Its error is that of the share of draws below it, carried over to the quantile."""
     value = float(np.quantile(chains, share))
     error = math.sqrt(share * (1 - share) / effective_draws((chains <= value).astype(float)))

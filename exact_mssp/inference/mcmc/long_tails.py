@@ -11,7 +11,7 @@ import numpy as np
 
 from exact_mssp.components.sampled_parts import Sharing
 from exact_mssp.inference.mcmc.chain import loops
-from exact_mssp.inference.mcmc.estimate import Estimate, Floats, effective_draws
+from exact_mssp.inference.mcmc.estimate import Estimate, FloatArray, effective_draws
 from exact_mssp.inference.mcmc.rare_states import MISSED_DRAWS
 
 # With t ties the likelihood falls as concentration^-t, so from here on the draws' variance settles.
@@ -20,7 +20,7 @@ _LARGEST_SHARE_UNSEEN = 0.1
 
 
 def trusted_mean(
-    mean: Estimate, chains: Floats, variable: int, model: Any, cells: Any
+    mean: Estimate, chains: FloatArray, variable: int, model: Any, cells: Any
 ) -> Estimate | None:
     """The mean with the unseen tail in its error; None if that tail may hold much of it."""
     is_concentration = model.variable[:, loops().CONCENTRATION] == variable
@@ -47,7 +47,7 @@ def _fewest_ties(model: Any, cells: Any) -> Any:
     return ties
 
 
-def _mean_excess(piece: Floats, level: float) -> float:
+def _mean_excess(piece: FloatArray, level: float) -> float:
     """E[x - level | x > level] under a piece of a prior, or a bound on it; 0 if it is bounded."""
     from scipy.special import log_ndtr
 

@@ -14,7 +14,7 @@ from exact_mssp.components.sampled_parts import Sharing
 from exact_mssp.inference.mcmc.chain import SMALL_SHARE, loops
 from exact_mssp.inference.mcmc.estimate import (
     Estimate,
-    Floats,
+    FloatArray,
     effective_draws,
     is_constant,
     mean_of,
@@ -37,13 +37,13 @@ class RareStates:
             *(max(map(_reach, pieces)) for pieces in priors),
         ]
 
-    def means(self, by_column: Floats) -> list[Estimate]:
+    def means(self, by_column: FloatArray) -> list[Estimate]:
         variables = by_column[len(by_column) - len(self._priors) :]
         is_remote = any(map(_has_remote_mass, self._priors, self._is_weight, variables))
         return [_mean(chains, extent, is_remote) for chains, extent in zip(by_column, self._ranges)]
 
 
-def _mean(chains: Floats, extent: float, has_remote_mass: bool) -> Estimate:
+def _mean(chains: FloatArray, extent: float, has_remote_mass: bool) -> Estimate:
     mean = mean_of(chains)
     if not has_remote_mass and not _rests_on_few_draws(chains):
         return mean
@@ -51,7 +51,7 @@ def _mean(chains: Floats, extent: float, has_remote_mass: bool) -> Estimate:
     return Estimate(mean.value, math.hypot(mean.standard_error, missed))
 
 
-def _has_remote_mass(pieces: Floats, is_weight: bool, chains: Floats) -> bool:
+def _has_remote_mass(pieces: FloatArray, is_weight: bool, chains: FloatArray) -> bool:
     """Whether a prior has a part that is far from the rest, and that may seldom be visited."""
     if min(map(loops().smallest_shape, pieces)) < loops().SMALL_SHAPE:
         return True
@@ -73,7 +73,7 @@ def _has_latent_states(model: Any, cells: Any) -> bool:
     return not np.isin(weights, (0, 1)).all()
 
 
-def _reach(piece: Floats) -> float:
+def _reach(piece: FloatArray) -> float:
     """About how large a value this piece of a prior can give."""
     kind, first, second = map(float, piece[1:4])
     if kind == loops().GAMMA:
@@ -83,7 +83,7 @@ def _reach(piece: Floats) -> float:
     return 1.0 if kind == loops().BETA else max(abs(first), abs(second))
 
 
-def _rests_on_few_draws(chains: Floats) -> bool:
+def _rests_on_few_draws(chains: FloatArray) -> bool:
     """Whether the variance comes from a handful of the draws, or from none."""
     if is_constant(chains):
         return True

@@ -12,7 +12,7 @@ import sympy
 
 from exact_mssp.errors import FormulaError, InputError
 from exact_mssp.meaning.claims import atoms, events
-from exact_mssp.meaning.claims.context import SPECIES_SEEN, Context, NextDraw, Prior
+from exact_mssp.meaning.claims.context import SPECIES_SEEN, AnyPrior, Context, NextDraw
 from exact_mssp.meaning.claims.laws import Subject, WeightsOfTheSpecies, WholeMeasure
 from exact_mssp.meaning.claims.operators import is_a_parameter
 from exact_mssp.meaning.claims.sets import is_about_sets
@@ -27,12 +27,12 @@ from exact_mssp.terms.discrete import Entry
 from exact_mssp.terms.written import (
     Call,
     Cases,
-    Comparison,
     Given,
-    Law,
     Letter,
     Listed,
+    NamedLaw,
     Operator,
+    Relation,
     Run,
     Words,
 )
@@ -56,10 +56,10 @@ def written_sides(scope: Scope, statement: Statement, values: Sequence[Any]) -> 
                 if any(base_of(x) == base_of(name) for x in others.atoms(Letter)):
                     sides = [_with_definition(side, name, meaning) for side in sides]
     for given in sides[0].given if isinstance(sides[0], Given) else ():
-        if isinstance(given, Comparison) and is_indexed(given.left) and given.right.is_Symbol:
+        if isinstance(given, Relation) and is_indexed(given.left) and given.right.is_Symbol:
             named = {given: given.left, given.right: given.left}  # As in G | X_1 = x.
             sides = [side.xreplace(named) for side in sides]
-    if isinstance(sides[-1], Law) and sides[-1].name == "Dirichlet":
+    if isinstance(sides[-1], NamedLaw) and sides[-1].name == "Dirichlet":
         subject = sides[0].subject if isinstance(sides[0], Given) else sides[0]
         runs = [x for x in subject.atoms(Run) if is_of_a_set(x.item)]
         return [_finite(side, runs[0].last) for side in sides] if runs else sides
@@ -85,7 +85,7 @@ def _with_given_counts(scope: Scope, sides: list[Any]) -> list[Any]:
     names = {x: sympy.Symbol(x.spelling) for x in counts}
 
     def with_values(term: Operator) -> Operator:
-        given = [Comparison("==", x, names[x]) if x in names else x for x in term.given]
+        given = [Relation("==", x, names[x]) if x in names else x for x in term.given]
         return Operator(term.name, term.subjects, given)
 
     return [side.xreplace({x: with_values(x) for x in terms} | names) for side in sides]
@@ -143,7 +143,7 @@ def links_of(context: Translation, statement: Statement, written: Sequence[Any])
         )
     elif "⟺" in signs:
         sides = [_zero_if_it_holds(context, equation) for equation in written]
-    elif isinstance(written[-1], Law):
+    elif isinstance(written[-1], NamedLaw):
         if signs != (["→"] if written[-1].name == "Normal" else ["~"]):
             raise statement.relations[-1].error("a law follows ~, and a normal limit follows →")
         sides = _with_a_law(context, *written)
@@ -184,7 +184,7 @@ def links_of(context: Translation, statement: Statement, written: Sequence[Any])
     return [_proportional(context, link) if link.relation == "∝" else link for link in links]
 
 
-def _zero_if_it_holds(context: Translation, equation: Comparison) -> sympy.Expr:
+def _zero_if_it_holds(context: Translation, equation: Relation) -> sympy.Expr:
     left, right = equation.left, equation.right
     if all(is_indexed(x) and context.is_a_measure(x) for x in (left, right)):
         # Two measures are equal if the squared differences of their weights total 0.
@@ -285,7 +285,7 @@ def _name_or_value(context: Translation, side: Any, is_first: bool, has_a_term: 
                 return value
         elif not has_a_term:
             return value
-    if side.has(Operator, Comparison, Words):
+    if side.has(Operator, Relation, Words):
         return context.value(side)
     context.notes, context.bindings, context.guess = before
     context.note(f"the name {spelling} is passed over")
@@ -325,7 +325,7 @@ def _lone_rule(context: Translation, written: Any) -> list[Any]:
     """Cases that each name an outcome, or a list of weights, need no left side."""
     runs = [item for item in getattr(written, "items", ()) if isinstance(item, Run)]
     if _has_outcomes(written):
-        drawn = [x.left for row in written.rows for x in row.outcomes if isinstance(x, Comparison)]
+        drawn = [x.left for row in written.rows for x in row.outcomes if isinstance(x, Relation)]
         events.data_before(context, drawn[:1])
     elif runs and written.bracket == "(":
         events.name_species(context, runs[0].last)
@@ -339,7 +339,7 @@ def _lone_rule(context: Translation, written: Any) -> list[Any]:
     return [NextDraw(1, data[0] + 1, data), context.value(written)]
 
 
-def _with_a_law(context: Translation, left: Any, law: Law) -> list[Any]:
+def _with_a_law(context: Translation, left: Any, law: NamedLaw) -> list[Any]:
     subject, given = (left.subject, left.given) if isinstance(left, Given) else (left, ())
     condition, has_data = events.conditions(context, given, [])
     runs = [each for each in law.arguments if isinstance(each, Run)]
@@ -370,7 +370,7 @@ def _with_a_law(context: Translation, left: Any, law: Law) -> list[Any]:
     if isinstance(thing, Listed):
         arguments = [_with_counts_in_sets(context, each) for each in arguments]
     data = context.need_data() if has_data else ()
-    return [Subject(thing, condition, data), Law(law.name, arguments)]
+    return [Subject(thing, condition, data), NamedLaw(law.name, arguments)]
 
 
 def _with_counts_in_sets(context: Translation, shape: sympy.Expr) -> sympy.Expr:
@@ -385,7 +385,7 @@ def _with_counts_in_sets(context: Translation, shape: sympy.Expr) -> sympy.Expr:
 
 
 def _conditions(
-    context: Translation, written: Sequence[Comparison]
+    context: Translation, written: Sequence[Relation]
 ) -> tuple[tuple[Any, ...], dict[Any, Any]]:
     conditions, approaches = list(context.conditions), {}
     for each in written:
@@ -399,7 +399,7 @@ def _conditions(
     return tuple(conditions), approaches
 
 
-def _is_about_groups(context: Translation, condition: Comparison) -> bool:
+def _is_about_groups(context: Translation, condition: Relation) -> bool:
     """Whether it only says which groups some letters stand for, as j ≠ k and j ≥ 2 do."""
     letters = {x for x in condition.free_symbols if not x.is_Dummy}
     letters = {x for x in letters if not context.scope.has(x, Role.GROUP_COUNT)}
@@ -412,7 +412,7 @@ def _proportional(context: Translation, link: Link) -> Link:
         if not context.has_a_prior:
             context.guess = "a prior may be part of the formula"
         formula = _without_priors(context, link.formula)
-        frame = link.frame.xreplace(dict.fromkeys(link.frame.atoms(Prior), sympy.S.One))
+        frame = link.frame.xreplace(dict.fromkeys(link.frame.atoms(AnyPrior), sympy.S.One))
         return replace(link, formula=formula, frame=frame, varying=frozenset(context.varying))
     held = {x for x in context.mentioned if is_a_parameter(context, x)}
     if varying := context.scope.varying or _of_a_likelihood(context, link, held):
@@ -439,8 +439,8 @@ def _of_a_likelihood(
 
 def _without_priors(context: Translation, formula: sympy.Expr) -> sympy.Expr:
     factors = sympy.Mul.make_args(formula)
-    letters = [x for factor in factors if isinstance(factor, Prior) for x in factor.letters]
-    rest = sympy.Mul(*(factor for factor in factors if not isinstance(factor, Prior)))
-    if rest.has(Prior) or len({*letters}) < len(letters):
+    letters = [x for factor in factors if isinstance(factor, AnyPrior) for x in factor.letters]
+    rest = sympy.Mul(*(factor for factor in factors if not isinstance(factor, AnyPrior)))
+    if rest.has(AnyPrior) or len({*letters}) < len(letters):
         raise context.error("a posterior has the prior once, as a factor of the whole formula")
     return rest

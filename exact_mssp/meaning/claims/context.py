@@ -38,7 +38,7 @@ class NextDraw(Term):
     group, index, data = part(0), part(1), part(2)
 
 
-class Prior(Term):
+class AnyPrior(Term):
     """Any density of these parameters."""
 
     letters = part(0)

@@ -40,7 +40,7 @@ from exact_mssp.syntax.choices import Choices
 from exact_mssp.syntax.statement import Display, Statement
 from exact_mssp.terms import random
 from exact_mssp.terms.discrete import ALL
-from exact_mssp.terms.written import Comparison, Law, Operator, SetOperation
+from exact_mssp.terms.written import NamedLaw, Operator, Relation, SetOperation
 
 
 class Draft(NamedTuple):
@@ -57,9 +57,13 @@ def context_for(
     return context
 
 
-def _cells(context: Context, sides: Sequence[Any], conditions: Sequence[Comparison]) -> Cells:
+def _cells(context: Context, sides: Sequence[Any], conditions: Sequence[Relation]) -> Cells:
     names, last = context.sets or [ANY_SET], sides[-1]
-    if isinstance(last, Law) and last.name == "Dirichlet" and len(names) == len(last.arguments) > 1:
+    if (
+        isinstance(last, NamedLaw)
+        and last.name == "Dirichlet"
+        and len(names) == len(last.arguments) > 1
+    ):
         return Cells.disjoint(names, cover=True)
     if len(names) == 1:
         return Cells.overlapping(names)
@@ -118,7 +122,7 @@ def drafts_of(scope: Scope, display: Display, choices: Choices) -> list[Draft]:
     ]
     every = [sides for _, sides, _ in versions]
     stick = sticks.stick_letter(scope, every)
-    has_law = any(isinstance(x[-1], Law) and base_of(x[0]) == stick for x in every)
+    has_law = any(isinstance(x[-1], NamedLaw) and base_of(x[0]) == stick for x in every)
 
     def draft(statement: Statement, sides: list[Any], is_of_sticks: bool, groups: Placing) -> Draft:
         context = context_for(scope, replace(display, statements=[statement]), sides, choices)

@@ -16,7 +16,7 @@ from exact_mssp.models.measure import GibbsType
 from exact_mssp.terms import random
 from exact_mssp.terms.discrete import Indicator
 from exact_mssp.terms.random import InSet, Label, Random, SpeciesCount
-from exact_mssp.terms.written import Comparison, Letter, Listed, Run, Words
+from exact_mssp.terms.written import Letter, Listed, Relation, Run, Words
 
 DATA, REST, APART = (Words(meaning, []) for meaning in ("data", "rest", "apart"))
 _SIGNS = ("==", "!=", "<", "<=", ">", ">=")
@@ -47,7 +47,7 @@ def event(context: Context, written: Any) -> sympy.Expr:
         label = context.observation(observations[0]) if observations else next_observation(context)
         others = [x for x in written.letters if x not in (*observations, *numbered)]
         return _described(context, label, Words(written.meaning, others))
-    if not isinstance(written, Comparison):
+    if not isinstance(written, Relation):
         raise context.error("this is not understood as an event", written)
     sign, left, right = written.sign, written.left, written.right
     if sign in ("==", "!=") and context.is_observation(right):
@@ -198,7 +198,7 @@ def conditions(context: Context, given: Sequence[Any], subjects: Sequence[Any]) 
             singles.setdefault(int(label.group), set()).add(label.index)
         elif item in (DATA, REST):
             has_data = True
-        elif isinstance(item, (Comparison, Words)):
+        elif isinstance(item, (Relation, Words)):
             events.append(item)
         else:
             has_data |= _is_data(context, item, sizes)
@@ -226,7 +226,7 @@ def conditions(context: Context, given: Sequence[Any], subjects: Sequence[Any]) 
 def _is_one_value(context: Context, given: dict[int, set[Any]], subjects: Sequence[Any]) -> bool:
     """Whether a tie is given one of its two observations, as in P(X_i = X_m | X_m)."""
     indices = [index for own in given.values() for index in own]
-    if len(indices) != 1 or len(subjects) != 1 or not isinstance(subjects[0], Comparison):
+    if len(indices) != 1 or len(subjects) != 1 or not isinstance(subjects[0], Relation):
         return False
     pair = subjects[0].args[1:]
     is_its_own = all(map(context.is_observation, pair)) and indices[0] in (
@@ -239,14 +239,14 @@ def _without_its_value(context: Context, item: Any) -> Any:
     """X_i = x_i says no more than X_i."""
     if isinstance(item, Run):
         return Run(_without_its_value(context, item.item), *item.args[1:])
-    if not isinstance(item, Comparison) or not context.is_observation(item.left):
+    if not isinstance(item, Relation) or not context.is_observation(item.left):
         return item
     is_its_value = item.sign == "==" and base_of(item.right) == item.left.base.swapcase()
     return item.left if is_its_value else item
 
 
 def _is_a_numbered_species(context: Context, item: Any) -> bool:
-    if not isinstance(item, Comparison) or item.sign != "==" or not is_indexed(item.right):
+    if not isinstance(item, Relation) or item.sign != "==" or not is_indexed(item.right):
         return False
     is_a_species = not context.is_observation(item.right) and item.right.lower[0].is_Integer
     return is_a_species and context.is_observation(item.left)

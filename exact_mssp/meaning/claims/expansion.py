@@ -15,11 +15,18 @@ from exact_mssp.meaning.claims.rules import as_rule
 from exact_mssp.statements.claim import GROWTH
 from exact_mssp.statements.links import Link
 from exact_mssp.terms import random, written
-from exact_mssp.terms.written import Cases, Comparison, Limit, Order
+from exact_mssp.terms.written import Cases, Limit, Order, Relation
 
 OF_SETS = (random.Mass, random.InSet, random.BaseMass)
 _NOT_VALUES = (
-    *(written.Listed, written.Run, written.Given, written.Law, written.Comparison, written.Words),
+    *(
+        written.Listed,
+        written.Run,
+        written.Given,
+        written.NamedLaw,
+        written.Relation,
+        written.Words,
+    ),
     *(written.Letter, written.Call, written.Stretch, NextDraw, Order, NEXT_LABEL),
 )
 
@@ -69,7 +76,7 @@ def _with_limits(link: Link, parameters: Collection[sympy.Expr]) -> Link:
             return link
         if link.relation not in ("→", "~", "≈") or not set(link.approaches) <= set(parameters):
             raise InputError("a limit is in the parameters or in the size, and is stated with →")
-        ends = [Comparison("→", *each) for each in link.approaches.items()]
+        ends = [Relation("→", *each) for each in link.approaches.items()]
         if link.relation != "→":
             link = replace(link, truth=truth / link.formula, formula=sympy.S.One)
         relation = "≈" if link.relation == "≈" else "=="

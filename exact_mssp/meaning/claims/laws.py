@@ -23,7 +23,7 @@ from exact_mssp.terms.random import (
     outside_moments,
     outside_moments_replaced,
 )
-from exact_mssp.terms.written import Law, Listed, Run, Term, part
+from exact_mssp.terms.written import Listed, NamedLaw, Run, Term, part
 
 _HIGHEST_ORDER = 3
 _CAVEAT = f"only the moments up to order {_HIGHEST_ORDER} were checked"
@@ -95,7 +95,7 @@ def _rising(start: Expr, count: int) -> Expr:
     return sympy.Mul(*(start + i for i in range(count)))
 
 
-def _of_one_value(thing: Expr, law: Law) -> Iterator[tuple[int, Expr, Expr]]:
+def _of_one_value(thing: Expr, law: NamedLaw) -> Iterator[tuple[int, Expr, Expr]]:
     shape = (law.name, len(law.arguments))
     if shape == ("Beta", 2):
         yield from _dirichlet([thing], law.arguments)

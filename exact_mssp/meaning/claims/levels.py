@@ -23,7 +23,7 @@ from exact_mssp.models.process import Process
 from exact_mssp.statements.group_letters import listed_groups, tries_only_some
 from exact_mssp.syntax.statement import Display
 from exact_mssp.terms.discrete import ALL
-from exact_mssp.terms.written import Call, Comparison, Given, Letter, Operator
+from exact_mssp.terms.written import Call, Given, Letter, Operator, Relation
 
 _THE_DATA = sympy.Symbol("data")
 _ARRAYS = (*COUNTS, Role.BLOCK_SIZE, Role.TABLE_COUNT, Role.TABLE_SIZE)
@@ -35,7 +35,7 @@ class Level(Enum):
     BASE = auto()
 
 
-class Rule(NamedTuple):
+class LevelRule(NamedTuple):
     """A `display` with one index, and the `scope` of its letters, for any of the `measures`."""
 
     display: Display
@@ -53,7 +53,7 @@ def may_be_of_one_level(display: Display, scope: Scope) -> bool:
     return has_a_parent or has_two_indices or any(map(scope.is_a_base, given))
 
 
-def at_one_level(display: Display, scope: Scope) -> Rule:
+def at_one_level(display: Display, scope: Scope) -> LevelRule:
     process, written = scope.process, _Written(display, scope)
     if problem := written.more_than_one_level():
         raise written.error(problem)
@@ -67,7 +67,7 @@ def at_one_level(display: Display, scope: Scope) -> Rule:
         parts = (process.base if level is Level.BASE else process.groups[0]).all_parts(1)
     measures: list[Process] = [*dict.fromkeys(x for x in parts if isinstance(x, Measure))]
     guess = "" if len(measures) == 1 else "nothing says which level it is about"
-    return Rule(*written.with_one_index(level), measures, guess)
+    return LevelRule(*written.with_one_index(level), measures, guess)
 
 
 class _Written:
@@ -201,7 +201,7 @@ class _Written:
 
     def _says_more_than_data(self, given: Any) -> bool:
         """X_1 = x_1 only names a value, and single draws need not be all the data."""
-        if isinstance(given, Comparison):
+        if isinstance(given, Relation):
             is_its_value = base_of(given.right) == (base_of(given.left) or "").swapcase()
             return given.sign != "==" or not is_its_value
         is_one_draw = is_indexed(given) and len(given.lower) > 1 and given.lower[-1].is_Integer
@@ -212,7 +212,7 @@ class _Written:
         subject = _subjects(part)[0]
         if _is_a_tie(subject) or any(map(self._says_more_than_data, part.given)):
             return []
-        letter = subject.left if isinstance(subject, Comparison) else subject
+        letter = subject.left if isinstance(subject, Relation) else subject
         has_a_group = isinstance(letter, Letter) and len(letter.lower) > 1
         return [letter] if has_a_group and part.given else []
 
@@ -224,7 +224,7 @@ def _name(measure: Any) -> str:
 
 def _is_a_tie(subject: Any) -> bool:
     """Two draws may be equal though their tables differ, so a tie is of every level."""
-    if not isinstance(subject, Comparison) or base_of(subject.left) != base_of(subject.right):
+    if not isinstance(subject, Relation) or base_of(subject.left) != base_of(subject.right):
         return False
     return all(is_indexed(x) and len(x.lower) > 1 for x in (subject.left, subject.right))
 

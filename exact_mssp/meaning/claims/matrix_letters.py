@@ -15,16 +15,7 @@ from exact_mssp.meaning.roles import Role, Shape
 from exact_mssp.meaning.scope import Scope
 from exact_mssp.quantities.construction import Latent
 from exact_mssp.terms.discrete import ALL, Entry
-from exact_mssp.terms.written import (
-    EVERY,
-    Comparison,
-    Distinct,
-    Given,
-    Letter,
-    Operator,
-    Run,
-    Words,
-)
+from exact_mssp.terms.written import EVERY, Distinct, Given, Letter, Operator, Relation, Run, Words
 
 COUNTS = (Role.FREQUENCY, Role.GROUP_SIZE)
 LATENT_ROLES = {Latent.SEATING: Role.TABLE_COUNT, Latent.SOURCES: Role.SOURCE}
@@ -116,7 +107,7 @@ def _follows_its_group(draw: Letter) -> bool:
 
 def are_measures(scope: Scope, written: Any) -> bool:
     """Whether it compares two groups' measures."""
-    sides = written.args[1:] if isinstance(written, Comparison) else ()
+    sides = written.args[1:] if isinstance(written, Relation) else ()
     return bool(sides) and all(scope.has(side, Role.MEASURE) for side in sides)
 
 

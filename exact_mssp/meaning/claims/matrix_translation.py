@@ -33,11 +33,11 @@ from exact_mssp.terms.random import GROUP_COUNT
 from exact_mssp.terms.written import (
     EVERY,
     Call,
-    Comparison,
     Distinct,
     Given,
     Letter,
     Operator,
+    Relation,
     Run,
     Words,
 )
@@ -162,7 +162,7 @@ class MatrixTranslation(Translation):
                 self._has_base_weights = True
                 if not allows_weights or self._kind is not Latent.SEATING:
                     raise self.error("the base's weights may be given for a table count only", item)
-            elif isinstance(item, Comparison) or not (is_a_parameter or self._is_data(item)):
+            elif isinstance(item, Relation) or not (is_a_parameter or self._is_data(item)):
                 raise self.error("this is not understood after a bar", item)
 
     def _is_a_parameter(self, written: Any) -> bool:
@@ -179,7 +179,7 @@ class MatrixTranslation(Translation):
 
     def _chance(self, subjects: Sequence[Any], given: Sequence[Any]) -> Expr:
         *others, last = subjects
-        left = last.left if isinstance(last, Comparison) else last
+        left = last.left if isinstance(last, Relation) else last
         if are_measures(self.scope, last):
             return self._equal_measures(last, others, given)
         if self._are_names(subjects):
@@ -194,7 +194,7 @@ class MatrixTranslation(Translation):
         if not given:
             raise self.error("a draw must be given the data", left)
         label = self.observation(left)
-        if not isinstance(last, Comparison):
+        if not isinstance(last, Relation):
             return NextDraw(*label.args, self.need_data())
         if last.sign != "==" or self.is_observation(last.right):
             raise self.error("a draw is one of the species seen, or new", left)
@@ -205,7 +205,7 @@ class MatrixTranslation(Translation):
         species = events.species_number(self, last.right)
         return random.mean(random.equal(label, species), 1, self.need_data())
 
-    def _equal_measures(self, event: Comparison, data: Sequence[Any], given: Sequence[Any]) -> Expr:
+    def _equal_measures(self, event: Relation, data: Sequence[Any], given: Sequence[Any]) -> Expr:
         self._take(given)
         if self.latent or not self._are_names(data) or bool(data) == bool(given):
             raise self.error("equal measures are understood with the data, or given them")
@@ -243,8 +243,8 @@ class MatrixTranslation(Translation):
     def _of_an_entry(self, written: Any, given: Sequence[Any]) -> Expr:
         self._take(given, allows_weights=True)
         self._use_the_latent_state()
-        self._entry = self._array(written.left if isinstance(written, Comparison) else written)
-        if isinstance(written, Comparison):
+        self._entry = self._array(written.left if isinstance(written, Relation) else written)
+        if isinstance(written, Relation):
             if written.sign != "==" or not written.right.is_Symbol:
                 raise self.error("give the entry a letter for its value, as in m_{jk} = m")
             self._meanings[written.right] = self._entry

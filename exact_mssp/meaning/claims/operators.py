@@ -8,12 +8,18 @@ from typing import Any
 import sympy
 
 from exact_mssp.meaning.claims import events
-from exact_mssp.meaning.claims.context import SPECIES_SEEN, UNSTATED_SIZE, Context, NextDraw, Prior
+from exact_mssp.meaning.claims.context import (
+    SPECIES_SEEN,
+    UNSTATED_SIZE,
+    AnyPrior,
+    Context,
+    NextDraw,
+)
 from exact_mssp.meaning.claims.uses import base_of, is_in_bold, is_indexed, is_of_a_set
 from exact_mssp.meaning.roles import DRAWS, Role
 from exact_mssp.terms import random
 from exact_mssp.terms.random import Label, Random, SampleChance, SpeciesCount, mean
-from exact_mssp.terms.written import EVERY, Call, Comparison, Letter, Listed, Run, Words
+from exact_mssp.terms.written import EVERY, Call, Letter, Listed, Relation, Run, Words
 
 _MARK = sympy.Dummy()
 _WAYS_TO_COUNT = (
@@ -114,7 +120,7 @@ def _with_bare_counts(context: Context, subjects: Sequence[Any]) -> list[Any]:
     whole = sympy.Tuple(*subjects)
     if any(x.lower or x.upper for x in whole.atoms(Letter)) or whole.has(Words):
         return list(subjects)
-    first = [x.left for x in subjects if isinstance(x, Comparison)]
+    first = [x.left for x in subjects if isinstance(x, Relation)]
     names = [*first, *sorted(whole.free_symbols, key=str), *whole.atoms(Letter)]
     counts = (x for x in names if context.scope.has(x, Role.SPECIES_COUNT))
     if (bare := next((x for x in counts if not isinstance(x, Call)), None)) is None:
@@ -129,14 +135,14 @@ def _of_no_event(context: Context, subjects: Sequence[Any], given: Sequence[Any]
     if len(subjects) == 1 and isinstance(subjects[0], Listed):
         subjects = subjects[0].items
     first = subjects[0]
-    is_an_equation = isinstance(first, Comparison) and first.sign in ("==", "!=")
+    is_an_equation = isinstance(first, Relation) and first.sign in ("==", "!=")
     if len(subjects) == 1 and is_an_equation and all(map(context.is_a_measure, first.args[1:])):
         if condition != 1 or has_data:
             raise context.error("equal measures may be given the counts n_{j,d} of two groups")
         return equal_measures(context, first, ())
     if (chance := _of_a_partition(context, subjects)) is not None:
         return _given_the_count(context, chance, condition)
-    if any(isinstance(x, (Comparison, Words, Run)) for x in subjects):
+    if any(isinstance(x, (Relation, Words, Run)) for x in subjects):
         return None
     if len(subjects) == 1 and context.is_observation(first):
         events.data_before(context, subjects)
@@ -153,7 +159,7 @@ def _of_no_event(context: Context, subjects: Sequence[Any], given: Sequence[Any]
     return mean(random.equal(SpeciesCount([UNSTATED_SIZE]), letters[0]), condition, data)
 
 
-def equal_measures(context: Context, written: Comparison, data: Sequence[Any]) -> sympy.Expr:
+def equal_measures(context: Context, written: Relation, data: Sequence[Any]) -> sympy.Expr:
     if written.sign not in ("==", "!=") or not all(map(is_indexed, written.args[1:])):
         raise context.error("equal measures are written as P(P_1 = P_2)")
     context.take(written.left, Role.MEASURE)
@@ -180,10 +186,10 @@ def _of_parameters(
     return prior(context, letters)
 
 
-def prior(context: Context, letters: Sequence[sympy.Expr]) -> Prior:
+def prior(context: Context, letters: Sequence[sympy.Expr]) -> AnyPrior:
     context.has_a_prior = True
     context.note("the prior cancels")
-    return Prior(letters)
+    return AnyPrior(letters)
 
 
 def is_a_parameter(context: Context, letter: Any) -> bool:
@@ -212,7 +218,7 @@ def _of_a_partition(context: Context, subjects: Sequence[Any]) -> sympy.Expr | N
         return None
     letter: Any = subjects[0]
     value: Any = None
-    if isinstance(letter, Comparison) and letter.sign == "==":
+    if isinstance(letter, Relation) and letter.sign == "==":
         letter, value = letter.left, letter.right
     items = value.items if isinstance(value, Listed) else []
     if len(items) == 1 and isinstance(items[0], Run):
@@ -251,7 +257,7 @@ def _partition_letter(context: Context, letter: Any, is_shown: bool = False) -> 
 
 
 def _name_the_count(context: Context, written: Any) -> None:
-    if isinstance(written, Comparison) and written.sign == "==":
+    if isinstance(written, Relation) and written.sign == "==":
         events.name_species(context, written.left)
         written = written.right
     events.name_species(context, written)
@@ -264,13 +270,13 @@ def way_to_count(context: Context) -> str:
 def _listed_partition(context: Context, run: Run) -> str | None:
     """What a list with dots gives of the partition; None if it is a list of other events."""
     item = run.item
-    letter = item.right if isinstance(item, Comparison) else item
+    letter = item.right if isinstance(item, Relation) else item
     if not is_indexed(letter) or tuple(letter.lower) != (run.index,) or run.first != 1:
         return None
-    if context.is_observation(item.left if isinstance(item, Comparison) else item):
+    if context.is_observation(item.left if isinstance(item, Relation) else item):
         context.set_data([context.value(run.last)])
         return random.ONE_PARTITION
-    if isinstance(item, Comparison) and not _is_an_unnamed_count(context, item.left):
+    if isinstance(item, Relation) and not _is_an_unnamed_count(context, item.left):
         count = context.value(item.left, True)
         if item.sign != "==" or not isinstance(count, random.Count):
             return None
@@ -284,7 +290,7 @@ def _listed_partition(context: Context, run: Run) -> str | None:
         events.name_blocks(context, Run(letter, *run.args[1:]))
         return way_to_count(context)
     context.set_data([context.value(run.last)])
-    is_shown = isinstance(item, Comparison) or context.scope.has(run.last, Role.SIZE)
+    is_shown = isinstance(item, Relation) or context.scope.has(run.last, Role.SIZE)
     context.take(letter, Role.MULTIPLICITY, is_shown)
     return random.UNORDERED_SIZES
 

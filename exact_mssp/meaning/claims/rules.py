@@ -15,7 +15,7 @@ from exact_mssp.statements.links import Link, variable
 from exact_mssp.terms import random
 from exact_mssp.terms.discrete import Entry, Indicator
 from exact_mssp.terms.random import BaseMass, Expectation, InSet, Label, mean
-from exact_mssp.terms.written import Cases, Listed, Row, Run
+from exact_mssp.terms.written import CaseLine, Cases, Listed, Run
 
 
 def as_rule(link: Link) -> list[Link] | None:
@@ -136,14 +136,14 @@ def _of_cases(formula: Expr, species: sympy.Symbol) -> tuple[Expr, Expr]:
     return weight(the_new, any_count), weight({}, any_old)
 
 
-def _with_conditions(rows: Sequence[Row], species: sympy.Symbol) -> Sequence[Row]:
+def _with_conditions(rows: Sequence[CaseLine], species: sympy.Symbol) -> Sequence[CaseLine]:
     """Of two rows that have none, the one with a block's size is for the old species."""
     if all(row.conditions for row in rows[:-1]):
         return rows
     old = [row for row in rows if row.value.has(Entry("n", NEXT_LABEL))]
     if len(rows) != 2 or len(old) != 1 or any(row.conditions for row in rows):
         raise InputError("nothing says when each of these cases holds")
-    return [Row(old[0].value, [species >= NEXT_LABEL], []), *(x for x in rows if x not in old)]
+    return [CaseLine(old[0].value, [species >= NEXT_LABEL], []), *(x for x in rows if x not in old)]
 
 
 def _links(link: Link, draw: NextDraw, label: sympy.Symbol, new: Expr, old: Expr) -> list[Link]:

@@ -13,7 +13,7 @@ from exact_mssp.components.parameters import PROBABILITY, Parameter
 from exact_mssp.errors import InputError
 from exact_mssp.meaning import conventions
 from exact_mssp.meaning.roles import Role, Shape
-from exact_mssp.terms.written import Comparison, Letter, SetOperation, Words
+from exact_mssp.terms.written import Letter, Relation, SetOperation, Words
 
 ANY_SET, EMPTY_SET = "A", sympy.Symbol("∅")
 _MOST_OVERLAPPING = 3
@@ -38,7 +38,7 @@ def is_the_whole_space(written: Any) -> bool:
     return written.is_Symbol and _is_usually(written, Role.SPACE)
 
 
-def is_about_sets(condition: Comparison) -> bool:
+def is_about_sets(condition: Relation) -> bool:
     """Whether it says that one set lies in another, or that they are disjoint."""
     return condition.sign in "⊂⊃" or condition.right == EMPTY_SET
 

@@ -10,7 +10,7 @@ import sympy
 from exact_mssp.meaning.claims.uses import is_indexed, is_of_a_set
 from exact_mssp.meaning.roles import Role
 from exact_mssp.meaning.scope import Scope
-from exact_mssp.terms.written import EVERY, Call, Law, Letter, Run
+from exact_mssp.terms.written import EVERY, Call, Letter, NamedLaw, Run
 
 _NUMBERS_TRIED = (2, 3)
 
@@ -19,7 +19,7 @@ def written_out(scope: Scope, sides: Sequence[Any]) -> list[tuple[list[Any], str
     """Return its versions, each with how it falls short. Most statements have only themselves."""
     whole = sympy.Tuple(*sides)
     ends = {last for body, index, last in _ranges(whole) if _numbers_a_measure(scope, body, index)}
-    if len(ends) != 1 or not (end := ends.pop()).is_Symbol or end == EVERY or whole.has(Law):
+    if len(ends) != 1 or not (end := ends.pop()).is_Symbol or end == EVERY or whole.has(NamedLaw):
         return [([*sides], "")]
     caveat = f"{end} was tried at {' and '.join(map(str, _NUMBERS_TRIED))} only"
     return [([*_unrolled(whole.xreplace({end: sympy.Integer(n)}))], caveat) for n in _NUMBERS_TRIED]

@@ -21,7 +21,7 @@ from exact_mssp.meaning.scope import Scope
 from exact_mssp.statements.links import Link
 from exact_mssp.terms import random
 from exact_mssp.terms.discrete import Entry
-from exact_mssp.terms.written import Given, Law, Letter
+from exact_mssp.terms.written import Given, Letter, NamedLaw
 
 _STICKS_TRIED = 5
 
@@ -29,7 +29,7 @@ _STICKS_TRIED = 5
 def unconditioned(chain: list[Any]) -> list[Any]:
     """V_j | α ~ Beta(1, α) is given only the parameters of its own law."""
     first, last = chain[0], chain[-1]
-    if not (isinstance(first, Given) and isinstance(last, Law) and last.name == "Beta"):
+    if not (isinstance(first, Given) and isinstance(last, NamedLaw) and last.name == "Beta"):
         return chain
     is_plain = is_indexed(first.subject) and {*first.given} <= last.free_symbols
     return [first.subject, *chain[1:]] if is_plain else chain
@@ -38,7 +38,7 @@ def unconditioned(chain: list[Any]) -> list[Any]:
 def stick_letter(scope: Scope, chains: Sequence[Sequence[Any]]) -> str | None:
     """The letter that has a Beta law for each index, or else that of a product of 1 - V_l."""
     for first, *others in chains:
-        has_beta = len(others) == 1 and isinstance(others[0], Law) and others[0].name == "Beta"
+        has_beta = len(others) == 1 and isinstance(others[0], NamedLaw) and others[0].name == "Beta"
         if has_beta and is_indexed(first) and len(first.lower) == 1 and first.lower[0].is_Symbol:
             return str(first.base)
     for first, *others in chains:
@@ -59,7 +59,7 @@ def stick_letter(scope: Scope, chains: Sequence[Sequence[Any]]) -> str | None:
 
 def _share_in(scope: Scope, weight: Any, formula: Any) -> str | None:
     """Return the V of p_2 = V_2 (1 - V_1), or of p_j = V_j (1 - Σ_{l<j} p_l)."""
-    if not is_indexed(weight) or not scope.has(weight, Role.WEIGHT) or formula.has(Law):
+    if not is_indexed(weight) or not scope.has(weight, Role.WEIGHT) or formula.has(NamedLaw):
         return None
     own = (x for x in sympy.Mul.make_args(formula) if is_indexed(x) and x.lower == weight.lower)
     return next((x.base for x in own if scope.has(x, Role.STICK) and x != formula), None)
@@ -74,10 +74,10 @@ def stick_links(context: Context, letter: str, chain: Sequence[Any], is_alone: b
     stick = Letter(letter, letter, [SPECIES_SEEN], [])
     if not context.scope.is_free(stick) and not context.scope.is_bound(stick, Role.STICK):
         raise context.unbound(f"{letter} is not the share of a stick", stick)
-    context.take(stick, Role.STICK, is_shown=not (is_alone and isinstance(right, Law)))
+    context.take(stick, Role.STICK, is_shown=not (is_alone and isinstance(right, NamedLaw)))
     if not is_indexed(subject) or len(subject.lower) > 1:
         raise context.error("a weight of the sticks is written as p_j", subject)
-    if not isinstance(right, Law):
+    if not isinstance(right, NamedLaw):
         return _weights(context, letter, subject, right, is_alone)
     if (
         is_alone
@@ -90,7 +90,7 @@ def stick_links(context: Context, letter: str, chain: Sequence[Any], is_alone: b
     return [_law(context, subject.lower[0], right)]
 
 
-def _law(context: Context, index: sympy.Symbol, law: Law) -> Link:
+def _law(context: Context, index: sympy.Symbol, law: NamedLaw) -> Link:
     if len(law.arguments) != 2:
         raise context.error("Beta takes two parameters")
     context.note("the weights are in order of appearance")

@@ -27,8 +27,8 @@ from exact_mssp.terms.random import Label, SpeciesCount
 from exact_mssp.terms.written import (
     EVERY,
     Call,
+    CaseLine,
     Cases,
-    Comparison,
     Distinct,
     Given,
     Letter,
@@ -36,7 +36,7 @@ from exact_mssp.terms.written import (
     Listed,
     Operator,
     Order,
-    Row,
+    Relation,
     Run,
     SetOperation,
     Words,
@@ -56,7 +56,7 @@ class Translation(Context):
                 return self._letter(written, is_inside)
             case Call():
                 return self._call(written, is_inside)
-            case Indicator() if isinstance(written.args[0], Comparison):
+            case Indicator() if isinstance(written.args[0], Relation):
                 return events.event(self, written.args[0])
             case sympy.Sum() if atoms.is_over_the_atoms(self, written):
                 return atoms.sum_over_the_atoms(self, written, is_inside)
@@ -363,21 +363,21 @@ class Translation(Context):
         sizes = (x for x in last.free_symbols if size.has(x) or self.scope.has(x, Role.SIZE))
         return not self._has_a_count(last) and any(True for _ in sizes)
 
-    def _row(self, row: Row) -> Row:
+    def _row(self, row: CaseLine) -> CaseLine:
         """Its conditions become one event. In a rule they are about NEXT_LABEL."""
         value, conditions = self.value(row.value), [*map(self._row_condition, row.conditions)]
         if not row.outcomes:
-            return Row(value, conditions, [])
+            return CaseLine(value, conditions, [])
         species = self._outcome(row.outcomes[-1])
         if species is None:
-            return Row(value, [sympy.Eq(NEXT_LABEL, SPECIES_SEEN + 1)], [])
+            return CaseLine(value, [sympy.Eq(NEXT_LABEL, SPECIES_SEEN + 1)], [])
         if not species.is_Symbol:
-            return Row(value, [*conditions, sympy.Eq(NEXT_LABEL, species)], [])
-        old = Row(value, [*conditions, NEXT_LABEL <= SPECIES_SEEN], [])
+            return CaseLine(value, [*conditions, sympy.Eq(NEXT_LABEL, species)], [])
+        old = CaseLine(value, [*conditions, NEXT_LABEL <= SPECIES_SEEN], [])
         return old.xreplace({species: NEXT_LABEL})
 
     def _row_condition(self, written: Any) -> Any:
-        is_an_equation = isinstance(written, Comparison) and written.sign == "=="
+        is_an_equation = isinstance(written, Relation) and written.sign == "=="
         if is_an_equation and events.is_marked_new(written.right):
             written = Words("new", [])
         if isinstance(written, Words):
@@ -393,7 +393,7 @@ class Translation(Context):
 
     def condition(self, written: Any) -> list[Any]:
         """Of one such as k ≤ n, k ∈ {1, ..., n} or σ ∈ [0, 1)."""
-        if not isinstance(written, Comparison):
+        if not isinstance(written, Relation):
             raise self.error("this condition is not understood", written)
         is_drawn = self.is_observation(written.left)
         left = NEXT_LABEL if is_drawn else self.value(written.left)
@@ -432,7 +432,7 @@ class Translation(Context):
 
     def _outcome(self, written: Any) -> sympy.Expr | None:
         """The species that a row is the chance of; None for a new one."""
-        if isinstance(written, Comparison):
+        if isinstance(written, Relation):
             if written.sign == "~":
                 return None
             written = written.right

@@ -13,13 +13,13 @@ from exact_mssp.meaning.roles import DRAWS, Binding, Role, Shape
 from exact_mssp.meaning.scope import Scope
 from exact_mssp.terms.written import (
     Call,
-    Comparison,
+    CaseLine,
     Given,
-    Law,
     Letter,
     Listed,
+    NamedLaw,
     Operator,
-    Row,
+    Relation,
     Run,
     Words,
 )
@@ -54,7 +54,7 @@ def is_of_a_set(written: Any) -> bool:
 def sets_in(sides: Sequence[sympy.Basic]) -> list[str]:
     parts = _parts_of(sides)
     written = [x.arguments[0] for x in parts if is_of_a_set(x)]
-    written += [x.right for x in parts if isinstance(x, Comparison) and x.sign in "∈∉"]
+    written += [x.right for x in parts if isinstance(x, Relation) and x.sign in "∈∉"]
     return [*dict.fromkeys(name for each in written for name in set_names(each) or ())]
 
 
@@ -90,7 +90,7 @@ def _parts_of(sides: Sequence[sympy.Basic]) -> list[Any]:
 def _measures(scope: Scope, sides: Sequence[Any]) -> Iterator[Any]:
     """Yield the letters whose values on sets are averaged, or have a law."""
     subjects = [x.subjects for x in _parts_of(sides) if isinstance(x, Operator)]
-    if any(isinstance(side, Law) for side in sides):
+    if any(isinstance(side, NamedLaw) for side in sides):
         subjects.append(sides[0].subject if isinstance(sides[0], Given) else sides[0])
     for call in filter(is_of_a_set, _parts_of(subjects)):
         if not scope.is_a_base(call) and not scope.has(call, Role.POINT_MASS):
@@ -113,7 +113,7 @@ def is_a_point_mass(scope: Scope, letter: Any) -> bool:
 
 
 def _observations(scope: Scope, sides: Sequence[Any]) -> Iterator[Any]:
-    has_a_law = isinstance(sides[0], Given) and isinstance(sides[-1], Law)
+    has_a_law = isinstance(sides[0], Given) and isinstance(sides[-1], NamedLaw)
     never = base_of(sides[0].subject) if has_a_law else None  # No draw has such a law.
     for part in _parts_of(sides):
         shown = _observations_in(scope, part)
@@ -124,15 +124,15 @@ def _observations_in(scope: Scope, part: Any) -> Iterator[Any]:
     """Yield the letters that this part, without what is inside it, shows to be observations."""
     if isinstance(part, (Operator, Given)):
         yield from _conditioned_observations(scope, part)
-    elif isinstance(part, Comparison):
+    elif isinstance(part, Relation):
         are_alike = base_of(part.left) == base_of(part.right) and is_indexed(part.right)
         is_placed = part.sign in "∈∉" and (set_names(part.right) or isinstance(part.right, Listed))
         if isinstance(part.right, Words) or is_placed or (are_alike and part.sign in ("==", "!=")):
             yield part.left
     elif isinstance(part, Words):
         yield from part.letters
-    elif isinstance(part, Row):
-        yield from (x.left for x in part.outcomes if isinstance(x, Comparison))
+    elif isinstance(part, CaseLine):
+        yield from (x.left for x in part.outcomes if isinstance(x, Relation))
 
 
 def _conditioned_observations(scope: Scope, part: Operator | Given) -> Iterator[Any]:
@@ -151,7 +151,7 @@ def _conditioned_observations(scope: Scope, part: Operator | Given) -> Iterator[
     elif isinstance(part, Operator) and part.name == "Cor":
         yield from subjects
     elif has_data or any(map(is_left_out, given)):
-        drawn = (x.left for x in subjects if isinstance(x, Comparison) and is_indexed(x.left))
+        drawn = (x.left for x in subjects if isinstance(x, Relation) and is_indexed(x.left))
         # Nothing stands above, as it does on a count of new species.
         yield from (x for x in drawn if not x.upper and not _may_be_a_count(scope, x))
 

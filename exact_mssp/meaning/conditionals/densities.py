@@ -9,7 +9,7 @@ from exact_mssp.errors import InputError
 from exact_mssp.meaning.conventions import LAWS, Family
 from exact_mssp.syntax import words
 from exact_mssp.syntax.choices import Choices
-from exact_mssp.terms.written import Law
+from exact_mssp.terms.written import NamedLaw
 
 SUPPORTS = {
     Family.BETA: "unit",
@@ -22,14 +22,14 @@ SUPPORTS = {
 
 
 def family_of(law: Expr) -> Family | None:
-    return LAWS.get(words.LAWS.get(law.name, law.name)) if isinstance(law, Law) else None
+    return LAWS.get(words.LAWS.get(law.name, law.name)) if isinstance(law, NamedLaw) else None
 
 
-def density(law: Law, x: Expr, choices: Choices) -> Expr:
+def density(law: NamedLaw, x: Expr, choices: Choices) -> Expr:
     """Return it at x. The arguments have their meanings already.
 
     >>> x = sympy.Symbol("x")
-    >>> density(Law("Gamma", [2, 3]), x, Choices())
+    >>> density(NamedLaw("Gamma", [2, 3]), x, Choices())
     9*x*exp(-3*x)
     """
 

@@ -15,7 +15,7 @@ from exact_mssp.meaning.claims.context import NEXT_LABEL, SPECIES_SEEN
 from exact_mssp.meaning.claims.matrix_letters import name_in
 from exact_mssp.meaning.claims.uses import base_of, is_indexed, is_left_out
 from exact_mssp.meaning.conditionals.densities import density, dirichlet_moment, family_of
-from exact_mssp.meaning.conditionals.letters import Letters
+from exact_mssp.meaning.conditionals.letters import ConditionalLetters
 from exact_mssp.meaning.conventions import PROCESSES, Family
 from exact_mssp.meaning.roles import Role
 from exact_mssp.statements.joint.conditional import (
@@ -36,12 +36,12 @@ from exact_mssp.terms.written import (
     EVERY,
     Call,
     Cases,
-    Comparison,
     Given,
-    Law,
     Letter,
     Listed,
+    NamedLaw,
     Operator,
+    Relation,
     Run,
     Words,
 )
@@ -52,10 +52,10 @@ _ORDERS = (1, 2, 3)
 _BY_MOMENTS = f"a law of weights is checked by its moments up to order {_ORDERS[-1]}"
 
 
-class Form:
+class ConditionalReader:
     """One statement. Its conditionals still have the symbols as they were written."""
 
-    def __init__(self, letters: Letters, left: Any, sign: str, right: Any) -> None:
+    def __init__(self, letters: ConditionalLetters, left: Any, sign: str, right: Any) -> None:
         self._letters, self._sign, self._right = letters, sign, right
         self._operator, self._subjects, self._given = "P", [left], list[Any]()
         if isinstance(left, Operator):
@@ -69,8 +69,8 @@ class Form:
     def conditionals(self) -> list[Conditional]:
         """Return none if the statement has no such form."""
         subject, letters = self._subjects[0], self._letters
-        name = subject.left if isinstance(subject, Comparison) else subject
-        if self._right.has(Law):
+        name = subject.left if isinstance(subject, Relation) else subject
+        if self._right.has(NamedLaw):
             found = [*self._of_a_law()] if self._sign == "~" else []
         elif self._is_bare or self._sign not in ("==", "∝", "~") or len(self._subjects) > 1:
             found = []
@@ -87,7 +87,7 @@ class Form:
         elif letters.array_of(name) == TABLES and is_indexed(name):
             found = [self._of_a_table_count(subject)]
         else:
-            found = [] if isinstance(subject, Comparison) else [self._of_a_density(subject)]
+            found = [] if isinstance(subject, Relation) else [self._of_a_density(subject)]
         given = [x for item in self._given for x in self._entries_given(item)] if found else []
         return [replace(x, given=[*x.given, *given]) for x in found]
 
@@ -121,7 +121,7 @@ class Form:
     def _entries_given(self, item: Any) -> Iterator[Expr]:
         """The rest is the labels, and whatever the right side has."""
         letters = self._letters
-        if isinstance(item, Comparison):
+        if isinstance(item, Relation):
             raise letters.error("an event after the bar is not understood in a conditional", item)
         name = name_in(item)
         array, is_whole = letters.array_of(name), not is_indexed(name) or name != item
@@ -147,7 +147,7 @@ class Form:
     def _of_a_label(self, subject: Any) -> Conditional:
         """Its chance of a species is the mean of that species' weight, given the other draws."""
         letters = self._letters
-        draw, value = subject.args[1:] if isinstance(subject, Comparison) else (subject, None)
+        draw, value = subject.args[1:] if isinstance(subject, Relation) else (subject, None)
         *groups, number = letters.group_first(draw)
         if len(groups) != letters.has_groups or getattr(subject, "sign", "==") != "==":
             raise letters.error("a label has its group and its number for indices", draw)
@@ -191,7 +191,7 @@ class Form:
 
     def _of_a_table_count(self, subject: Any) -> Conditional:
         letters = self._letters
-        name, value = subject.args[1:] if isinstance(subject, Comparison) else (subject, None)
+        name, value = subject.args[1:] if isinstance(subject, Relation) else (subject, None)
         cell = letters.value(name)
         if not (value is None or value.is_Symbol) or cell.indices[1] is ALL:
             raise letters.error("give the number of tables a letter, as in m_{jk} = m", name)
@@ -266,13 +266,13 @@ class Form:
         if variable.name != STICKS and not letters.is_drawn(subject):
             raise letters.lacks_a_prior(subject)
         mixture = letters.value(self._right)
-        laws = {law: density(law, variable, letters.choices) for law in mixture.atoms(Law)}
+        laws = {law: density(law, variable, letters.choices) for law in mixture.atoms(NamedLaw)}
         formula = mixture.xreplace(laws)
-        if any(len(term.atoms(Law)) != 1 for term in sympy.Add.make_args(mixture)):
+        if any(len(term.atoms(NamedLaw)) != 1 for term in sympy.Add.make_args(mixture)):
             raise letters.error("each term of a mixture is a weight times one law", subject)
         return Conditional(letters.model.law, Density(variable), formula, is_proportional=True)
 
-    def _of_some_weights(self, subject: Any, law: Law) -> Iterator[Conditional]:
+    def _of_some_weights(self, subject: Any, law: NamedLaw) -> Iterator[Conditional]:
         letters, arguments = self._letters, [*law.arguments]
         if isinstance(subject, Listed) and not subject.has(Run):
             things = [*map(letters.value, subject.items)]
@@ -342,7 +342,7 @@ class Form:
             caveat=_BY_MOMENTS,
         )
 
-    def _of_the_rest(self, subject: Any, law: Law) -> Iterator[Conditional]:
+    def _of_the_rest(self, subject: Any, law: NamedLaw) -> Iterator[Conditional]:
         """Ties among further draws from the unseen species give both parameters of their law."""
         letters, top = self._letters, self._letters.model.law.top
         letters.take(subject, Role.REST)

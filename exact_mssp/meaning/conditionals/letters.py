@@ -21,14 +21,14 @@ from exact_mssp.statements.joint.states import COUNTS, OTHER_TABLES, TABLE_SIZES
 from exact_mssp.syntax.declarations import Declaration
 from exact_mssp.terms.discrete import ALL, Entry, Indicator
 from exact_mssp.terms.names import GREEK
-from exact_mssp.terms.written import EVERY, Call, Comparison, Law, Letter, Operator, Run, Term
+from exact_mssp.terms.written import EVERY, Call, Letter, NamedLaw, Operator, Relation, Run, Term
 
 _OF_COUNTS = (Role.BLOCK_SIZE, Role.FREQUENCY, Role.GROUP_SIZE)
 _OF_WEIGHTS = (Role.WEIGHT, Role.BASE_WEIGHT)
 ARRAYS = (COUNTS, TABLES, TABLE_SIZES, OTHER_TABLES, WEIGHTS, STICKS)
 
 
-class Letters(Translation):
+class ConditionalLetters(Translation):
     """`start` must be called first. Plain symbols stay as they are, until `meanings` is known."""
 
     def start(self, model: JointModel, lines: Sequence[Declaration], whole: sympy.Tuple) -> None:
@@ -71,12 +71,12 @@ class Letters(Translation):
                 return self._at_a_value(written)
             case sympy.Sum() | sympy.Product():
                 return self._over_a_range(written, is_inside)
-            case Indicator() if isinstance(written.args[0], Comparison):
+            case Indicator() if isinstance(written.args[0], Relation):
                 return Indicator(sympy.And(*self.condition(written.args[0])))
-            case Term() if not isinstance(written, Law):
+            case Term() if not isinstance(written, NamedLaw):
                 return super().value(written) if hasattr(written, "rows") else self._refuse(written)
-            case Law():
-                return Law(written.name, [*map(self.value, written.arguments)])
+            case NamedLaw():
+                return NamedLaw(written.name, [*map(self.value, written.arguments)])
         return written.func(*map(self.value, written.args))
 
     def _refuse(self, written: Any) -> Any:

@@ -12,8 +12,8 @@ from exact_mssp.errors import InputError
 from exact_mssp.meaning.claims.assignments import Assigner
 from exact_mssp.meaning.claims.context import MOST_GROUPS, own_names
 from exact_mssp.meaning.claims.readings import Reading
-from exact_mssp.meaning.conditionals.forms import Form
-from exact_mssp.meaning.conditionals.letters import ARRAYS, Letters
+from exact_mssp.meaning.conditionals.forms import ConditionalReader
+from exact_mssp.meaning.conditionals.letters import ARRAYS, ConditionalLetters
 from exact_mssp.meaning.declared.joint_model import JointModel
 from exact_mssp.meaning.declared.posteriors import is_a_claim, letters_of_a_posterior
 from exact_mssp.meaning.roles import Binding, Role, Shape, Source
@@ -32,12 +32,12 @@ from exact_mssp.statements.joint.conditional import (
     TieInTheRest,
 )
 from exact_mssp.statements.joint.states import COUNTS, DISCRETE, TABLES
-from exact_mssp.statements.joint.weights import NUMBER, Masses, PitmanYor, Sticks
+from exact_mssp.statements.joint.weights import NUMBER, GivenMasses, PitmanYor, StickWeights
 from exact_mssp.syntax.choices import Choices
 from exact_mssp.syntax.declarations import Declaration
 from exact_mssp.syntax.statement import Display, Statement
 from exact_mssp.terms.discrete import ALL, Entry, Indicator
-from exact_mssp.terms.written import EVERY, Given, Law
+from exact_mssp.terms.written import EVERY, Given, NamedLaw
 
 
 def conditional_readings(
@@ -89,7 +89,7 @@ def _is_of_sticks(line: Declaration, scope: Scope) -> bool:
 
 def _is_new(line: Declaration, scope: Scope) -> bool:
     is_free = Shape.of(line.name) is not None and scope.binding(line.name) is None
-    return is_free and isinstance(line.value, Law) and not is_a_claim(line, scope)
+    return is_free and isinstance(line.value, NamedLaw) and not is_a_claim(line, scope)
 
 
 class _Reader:
@@ -105,9 +105,9 @@ class _Reader:
         self._scope, self._model, self._statement = scope, model, statement
         left, right = sides = [side.value for side in statement.sides]
         own, places = own_names(scope.process, MOST_GROUPS), display.vocabulary.places
-        self._letters = Letters(scope, own, sides, choices, places, statement.span)
+        self._letters = ConditionalLetters(scope, own, sides, choices, places, statement.span)
         self._letters.start(model, lines, sympy.Tuple(*sides))
-        self._form = Form(self._letters, left, statement.relations[0].text, right)
+        self._form = ConditionalReader(self._letters, left, statement.relations[0].text, right)
 
     def reading(self) -> Reading:
         letters, found = self._letters, self._form.conditionals()
@@ -158,7 +158,7 @@ class _Reader:
         )
         if not is_of_the_model and not any(map(self._is_a_size, whole.free_symbols)):
             return False
-        if self._scope.base_has_atoms or isinstance(law.top, Masses):
+        if self._scope.base_has_atoms or isinstance(law.top, GivenMasses):
             return self._letters.has_a_mass or getattr(law.top, "are_equal", False)
         is_of_labels = isinstance(truth, ChanceOfTheLabels) or self._letters.is_of_a_label
         if is_of_labels and isinstance(law.top, PitmanYor):
@@ -172,11 +172,11 @@ class _Reader:
     def _law_for(self, found: Sequence[Conditional], parts: sympy.Tuple) -> JointLaw:
         """Sticks number the weights. A mass at a value makes the base's weights given."""
         law, letters, entries = self._model.law, self._letters, parts.atoms(Entry)
-        if letters.has_a_mass and not isinstance(law.top, Masses):
+        if letters.has_a_mass and not isinstance(law.top, GivenMasses):
             if law.groups is None and not isinstance(law.top, PitmanYor):
                 raise letters.error("a mass of the base is understood under DP and PY")
             letters.note("the base's masses are given")
-            return JointLaw(Masses(), law.groups or law.top, law.is_of_one_group)  # type: ignore[arg-type]
+            return JointLaw(GivenMasses(), law.groups or law.top, law.is_of_one_group)  # type: ignore[arg-type]
         if not isinstance(top := law.top, PitmanYor):
             return law
         has_sticks = any(x.name == STICKS and x.indices[0] == TOP for x in entries)
@@ -188,7 +188,8 @@ class _Reader:
         ways = [f"the sticks {x} at {end}" for end in ends[:1] for x in ("stop", "do not stop")]
         count = ends[0] if ways and not letters.choices.choose(*ways) else None
         return replace(
-            law, top=Sticks(1 - top.discount, top.concentration + NUMBER * top.discount, count)
+            law,
+            top=StickWeights(1 - top.discount, top.concentration + NUMBER * top.discount, count),
         )
 
     def _with_meanings(
@@ -242,7 +243,7 @@ class _Reader:
         if not scope.has(letter, Role.SPECIES_COUNT) or letter.name in letters.own:
             return None
         letters.take(letter, Role.SPECIES_COUNT)
-        if isinstance(law.top, Masses) and law.top.count is None:
+        if isinstance(law.top, GivenMasses) and law.top.count is None:
             letters.guess = letters.guess or f"{letter} may count the tables or the values"
             return Entry(TABLES, ALL, ALL)
         if law.top.count is not None and law.top.count.is_Symbol and not law.top.count.is_Dummy:
@@ -262,7 +263,7 @@ class _Reader:
         if isinstance(conditional.truth, Density) and (name := _drawn_without_it(conditional)):
             letters.guess = letters.guess or f"{name} may be drawn with the variable integrated out"
         is_of_a_stick = isinstance(conditional.truth, Density) and conditional.truth.has(Entry)
-        if isinstance(top, Sticks) and is_of_a_stick and counts:
+        if isinstance(top, StickWeights) and is_of_a_stick and counts:
             is_numbered = self._model.has_numbered_labels
             letters.guess = letters.guess or "the labels may not number the sticks" * (
                 not is_numbered

@@ -9,17 +9,17 @@ import sympy
 from exact_mssp.meaning import conventions
 from exact_mssp.meaning.conventions import Family
 from exact_mssp.meaning.declared.measures import Diffuse
-from exact_mssp.meaning.declared.names import GROUP, Name, Table, law_of, names_in
+from exact_mssp.meaning.declared.names import GROUP, DeclaredNames, Name, law_of, names_in
 from exact_mssp.meaning.roles import Role, Shape
 from exact_mssp.syntax.declarations import DOTS
 from exact_mssp.syntax.tex.tokens import Span
-from exact_mssp.terms.written import Law, Letter, Listed
+from exact_mssp.terms.written import Letter, Listed, NamedLaw
 
 
 class FixedBase:
     """`names` are those that the text has for it."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: DeclaredNames) -> None:
         self._table = table
         self._written: set[sympy.Expr] = set()
         self.names: set[Name] = set()
@@ -38,7 +38,7 @@ class FixedBase:
             raise span.error(
                 "a model has one fixed base. The partition does not depend on which, so write H"
             )
-        if isinstance(base, Law):
+        if isinstance(base, NamedLaw):
             self._check_is_not_random(base)
         return Diffuse()
 

@@ -9,17 +9,19 @@ from typing import Any
 import sympy
 
 from exact_mssp.errors import InputError
-from exact_mssp.meaning.declared.measures import Atoms, Diffuse, Drawn, Source
+from exact_mssp.meaning.declared.measures import Atoms, AtomSource, Diffuse, Drawn
 from exact_mssp.models.dirichlet_multinomial import DM
 from exact_mssp.models.hierarchical import Hierarchical
 from exact_mssp.models.pitman_yor import DP, PY
 from exact_mssp.models.process import Process
 from exact_mssp.statements.joint.conditional import SPECIES, JointLaw
-from exact_mssp.statements.joint.weights import Dirichlet, Masses, PitmanYor
+from exact_mssp.statements.joint.weights import Dirichlet, GivenMasses, PitmanYor
+from exact_mssp.stored.naming import stored
 from exact_mssp.syntax.declarations import Declaration
 from exact_mssp.terms.discrete import Entry
 
 
+@stored
 @dataclass(frozen=True)
 class JointModel:
     """`letters` has the array that each declared letter stands for: the weights or the sticks.
@@ -56,7 +58,7 @@ class JointOnly(Process):
         return self.text
 
 
-def joint_law_of(measure: Source) -> JointLaw | None:
+def joint_law_of(measure: AtomSource) -> JointLaw | None:
     """Return that of one measure or vector of weights, or of the groups' under one parent."""
     if not isinstance(measure, Drawn):
         return None
@@ -73,7 +75,9 @@ def joint_law_of(measure: Source) -> JointLaw | None:
         return JointLaw(own)
     if isinstance(own, Dirichlet) and not own.shape.has(Entry):  # Each is a DP on equal masses.
         count = SPECIES if own.count.is_Dummy else own.count
-        return JointLaw(Masses(own.count, True), PitmanYor(sympy.S.Zero, own.shape * count), False)
+        return JointLaw(
+            GivenMasses(own.count, True), PitmanYor(sympy.S.Zero, own.shape * count), False
+        )
     return None
 
 

@@ -14,15 +14,15 @@ from exact_mssp.meaning.declared.fixed_base import FixedBase, is_a_point_mass
 from exact_mssp.meaning.declared.joint_model import JointModel, JointOnly, joint_law_of
 from exact_mssp.meaning.declared.measures import (
     Atoms,
+    AtomSource,
     Chosen,
     Diffuse,
     Drawn,
     Mixed,
-    Source,
     process_of,
 )
-from exact_mssp.meaning.declared.names import GROUP, Name, Table, law_of, names_in
-from exact_mssp.meaning.declared.parameters import Parameters
+from exact_mssp.meaning.declared.names import GROUP, DeclaredNames, Name, law_of, names_in
+from exact_mssp.meaning.declared.parameters import ParameterReader
 from exact_mssp.meaning.declared.random_names import (
     RandomNames,
     drawn_from,
@@ -36,7 +36,7 @@ from exact_mssp.models.process import Process
 from exact_mssp.statements.joint.conditional import STICKS, WEIGHTS
 from exact_mssp.syntax.declarations import DOTS, Declaration, Declarations, read_declarations
 from exact_mssp.syntax.tex.tokens import Span
-from exact_mssp.terms.written import EVERY, Law, Letter
+from exact_mssp.terms.written import EVERY, Letter, NamedLaw
 
 _LONGEST = 5000
 _LABELS = Atoms(Name("the labels"), Diffuse())
@@ -59,19 +59,19 @@ def lowered(declarations: Declarations, known: Mapping[Shape, Role]) -> Process:
 
     The roles that are `known` may say which letter is a discount or a concentration.
     """
-    table = Table(declarations)
-    model = _DeclaredModel(table, Parameters(table, known))
+    table = DeclaredNames(declarations)
+    model = _DeclaredModel(table, ParameterReader(table, known))
     if {True, None} <= model.orders:  # One text has one order.
         if False in model.orders:
             raise InputError("the discount of PY is first in one place and second in another")
-        model = _DeclaredModel(table, Parameters(table, known, is_discount_second=True))
+        model = _DeclaredModel(table, ParameterReader(table, known, is_discount_second=True))
     object.__setattr__(model.process, "declared", model.bindings())
     object.__setattr__(model.process, "joint_model", model.joint_model)
     return model.process
 
 
 class _DeclaredModel:
-    def __init__(self, table: Table, parameters: Parameters) -> None:
+    def __init__(self, table: DeclaredNames, parameters: ParameterReader) -> None:
         self._table, self._parameters, self.orders = table, parameters, parameters.orders
         self._random = RandomNames(table)
         self._base = FixedBase(table)
@@ -89,7 +89,7 @@ class _DeclaredModel:
             is_one = self.joint_model.law.is_of_one_group
             self.process = JointOnly(self._lacking.problem, table.text, is_one)
 
-    def _joint_model(self, groups: Sequence[Source]) -> JointModel | None:
+    def _joint_model(self, groups: Sequence[AtomSource]) -> JointModel | None:
         if len(groups) > 1 or (law := joint_law_of(groups[0])) is None:
             return None
         lines, is_random = self._table.lines, self._random.is_random
@@ -113,7 +113,7 @@ class _DeclaredModel:
                 found.append(Binding(name.shape, role, roles.Source.TEXT))
         return tuple(found)
 
-    def _group(self, name: Name) -> Source:
+    def _group(self, name: Name) -> AtomSource:
         """Return the measure of a last name, with the group's index in place of its own."""
         line = self._table.lines[name]
         if law_of(line.value) is Family.RESTAURANT:
@@ -140,11 +140,11 @@ class _DeclaredModel:
         span: Span,
         atoms: Atoms | None = None,
         length: sympy.Expr | None = None,
-    ) -> Source:
+    ) -> AtomSource:
         """If it is a vector of weights, they are put on so many of these `atoms`."""
         if law_of(written) in WITH_A_DENSITY:
             return self._base.written(written, span)
-        if isinstance(written, Law):
+        if isinstance(written, NamedLaw):
             raise span.error(
                 f"{written.name} is no named random measure, and no law with a density"
             )
@@ -157,7 +157,9 @@ class _DeclaredModel:
         if line is None or (law_of(line.value) in WITH_A_DENSITY and not line.is_drawn):
             return self._base.named(name, span)
         family = law_of(line.value)
-        if not self._random.is_a_measure(name) and (line.is_drawn or isinstance(line.value, Law)):
+        if not self._random.is_a_measure(name) and (
+            line.is_drawn or isinstance(line.value, NamedLaw)
+        ):
             raise line.span.error(f"{name} is no random measure, and no law with a density")
         if family in PROCESSES:
             return self._process(name, line.value, line.span, atoms, length)
@@ -170,7 +172,7 @@ class _DeclaredModel:
     def _process(
         self,
         name: Name,
-        law: Law,
+        law: NamedLaw,
         span: Span,
         atoms: Atoms | None,
         length: sympy.Expr | None = None,
@@ -181,7 +183,7 @@ class _DeclaredModel:
         source = Diffuse() if base is None else self._measure(base, span, atoms, length)
         return Drawn(name, process, source)
 
-    def _law_and_base(self, law: Law, span: Span) -> tuple[Process, Any]:
+    def _law_and_base(self, law: NamedLaw, span: Span) -> tuple[Process, Any]:
         """Split DP(a, H), DP(a H), Ferguson's DP(a) or PY(d, t, H) into a process and its base."""
         arguments, count = [*law.arguments], 1 if law_of(law) is Family.DIRICHLET_PROCESS else 2
         base = None
@@ -218,9 +220,11 @@ class _DeclaredModel:
 
         def is_declared(value: sympy.Expr) -> bool:
             line = self._table.line(name) if (name := Name.of(value)) else None
-            is_a_fixed_law = line is not None and not line.is_drawn and isinstance(line.value, Law)
+            is_a_fixed_law = (
+                line is not None and not line.is_drawn and isinstance(line.value, NamedLaw)
+            )
             return (
-                isinstance(value, Law)
+                isinstance(value, NamedLaw)
                 or is_a_fixed_law
                 or any(map(self._random.is_a_measure, factor_names(value)))
             )
@@ -272,7 +276,7 @@ class _DeclaredModel:
                     found.add((argument / factor, vector))
         return found.pop() if len(found) == 1 else None
 
-    def _defined(self, name: Name, value: sympy.Expr, span: Span) -> Source:
+    def _defined(self, name: Name, value: sympy.Expr, span: Span) -> AtomSource:
         """Return a measure that is a sum of point masses, a mixture of two, or another's name."""
         if Name.of(value):
             return self._measure(value, span)
@@ -317,18 +321,20 @@ class _DeclaredModel:
                 )
         return vector, atom, None if last in (EVERY, sympy.oo) else last
 
-    def _vector(self, name: Name, span: Span, atoms: Atoms, length: sympy.Expr | None) -> Source:
+    def _vector(
+        self, name: Name, span: Span, atoms: Atoms, length: sympy.Expr | None
+    ) -> AtomSource:
         """Return the measure that puts these weights on the atoms."""
         is_declared = self._table.line(name) or not all(x.is_Atom for x in name.indices)
         measure = self._measure(name.written, span, atoms, length) if is_declared else Diffuse()
-        top: Source | Atoms = measure
+        top: AtomSource | Atoms = measure
         while isinstance(top, Drawn):
             top = top.base
         if top != atoms and not isinstance(top, Chosen):
             raise span.error(f"the weights {name} need a law, such as GEM(alpha)")
         return measure
 
-    def _weighted_measure(self, term: sympy.Expr, span: Span) -> tuple[sympy.Expr, Source]:
+    def _weighted_measure(self, term: sympy.Expr, span: Span) -> tuple[sympy.Expr, AtomSource]:
         factors = sympy.Mul.make_args(term)
         if (place := self._place_of_the_base(factors)) is None:
             raise span.error("each term of a mixture is a weight times one declared measure")
@@ -361,7 +367,7 @@ class _DeclaredModel:
             raise span.error(f"the label in {name} needs a law, such as Cat(pi)")
         if law_of(line.value) is Family.RESTAURANT:
             law = weight_law(line, None, self._table, self._parameters).alone
-            selector: Source = Drawn(Name(own.base), law, Diffuse())
+            selector: AtomSource = Drawn(Name(own.base), law, Diffuse())
         else:
             self._table.check_is_alike(own, line.span)
             labels, length = (
@@ -374,7 +380,7 @@ class _DeclaredModel:
     def _among(
         self,
         name: Name,
-        selector: Source,
+        selector: AtomSource,
         family: Name,
         index: sympy.Expr,
         span: Span,

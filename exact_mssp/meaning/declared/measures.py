@@ -33,7 +33,7 @@ class Atoms:
     """One sequence of independent draws from the `source`, for weights to be put on."""
 
     name: Name
-    source: Source
+    source: AtomSource
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Drawn:
 
     name: Name
     law: Process
-    base: Source | Atoms
+    base: AtomSource | Atoms
     on_common_atoms: Process | None = None
     numbered: Weights | None = None
 
@@ -57,8 +57,8 @@ class Mixed:
 
     name: Name
     weight: sympy.Expr
-    first: Source
-    second: Source
+    first: AtomSource
+    second: AtomSource
 
 
 @dataclass(frozen=True)
@@ -66,14 +66,14 @@ class Chosen:
     """One of the family of `options`, picked by a draw from the `selector`."""
 
     name: Name
-    selector: Source
-    options: Source
+    selector: AtomSource
+    options: AtomSource
 
 
-Source = Diffuse | Drawn | Mixed | Chosen
+AtomSource = Diffuse | Drawn | Mixed | Chosen
 
 
-def process_of(groups: Sequence[Source]) -> Process:
+def process_of(groups: Sequence[AtomSource]) -> Process:
     """Return the process of a list of measures, or of one that may be a whole family."""
     first = groups[0]
     if len(groups) == 1 and not _is_per_group(first):
@@ -82,11 +82,11 @@ def process_of(groups: Sequence[Source]) -> Process:
     return _Groups(groups).process()
 
 
-def _is_per_group(measure: Source | Atoms) -> bool:
+def _is_per_group(measure: AtomSource | Atoms) -> bool:
     return not isinstance(measure, Diffuse) and measure.name.is_per_group
 
 
-def _random_parts(measure: Source | Atoms) -> Iterator[Any]:
+def _random_parts(measure: AtomSource | Atoms) -> Iterator[Any]:
     """Yield the measure, if it is random, and all that is random in what it is made from."""
     match measure:
         case Diffuse():
@@ -104,14 +104,14 @@ def _random_parts(measure: Source | Atoms) -> Iterator[Any]:
         yield from _random_parts(part)
 
 
-def _names(measure: Source | Atoms) -> set[Name]:
+def _names(measure: AtomSource | Atoms) -> set[Name]:
     """Return the names of all that it depends on, the options of a choice included."""
     parts = [*_random_parts(measure)]
     options = (name for x in parts if isinstance(x, Chosen) for name in _names(x.options))
     return {*(part.name for part in parts), *(name for name in options if not name.is_per_group)}
 
 
-def _alone(measure: Source | Atoms) -> Process:
+def _alone(measure: AtomSource | Atoms) -> Process:
     """Return a process in which any one group has the law of this measure."""
     match measure:
         case Diffuse():
@@ -131,7 +131,7 @@ def _alone(measure: Source | Atoms) -> Process:
     return Additive(_alone(measure.second), shared=_alone(measure.first), weights=measure.weight)
 
 
-def _under(laws: Sequence[Process], base: Source | Atoms) -> Process:
+def _under(laws: Sequence[Process], base: AtomSource | Atoms) -> Process:
     """Return a chain of levels, the lowest first, that ends at the base."""
     source = base.source if isinstance(base, Atoms) else base
     *lower, top = laws if isinstance(source, Diffuse) else [*laws, _alone(source)]
@@ -141,7 +141,7 @@ def _under(laws: Sequence[Process], base: Source | Atoms) -> Process:
 class _Groups:
     """Several measures. What only one of them depends on is its own, and the rest is shared."""
 
-    def __init__(self, measures: Sequence[Source]) -> None:
+    def __init__(self, measures: Sequence[AtomSource]) -> None:
         self._measures, self._is_a_family = measures, len(measures) == 1
         self._uses = Counter(name for measure in measures for name in _names(measure))
         every = {part for measure in measures for part in _random_parts(measure)}
@@ -168,7 +168,7 @@ class _Groups:
             return False
         return measure.name.is_per_group if self._is_a_family else self._uses[measure.name] == 1
 
-    def _is_wholly_own(self, measure: Source) -> bool:
+    def _is_wholly_own(self, measure: AtomSource) -> bool:
         if self._is_a_family:
             return all(name.is_per_group for name in _names(measure))
         return all(self._uses[name] == 1 for name in _names(measure))

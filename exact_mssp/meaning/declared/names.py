@@ -12,7 +12,7 @@ from exact_mssp.meaning.conventions import LAWS, Family
 from exact_mssp.meaning.roles import Shape
 from exact_mssp.syntax.declarations import DOTS, Declaration, Declarations
 from exact_mssp.syntax.tex.tokens import Span
-from exact_mssp.terms.written import Law, Letter, Run
+from exact_mssp.terms.written import Letter, NamedLaw, Run
 
 # The index of a family of groups, whatever letter the text has for it.
 GROUP = sympy.Dummy("j")
@@ -60,10 +60,10 @@ def names_in(value: sympy.Basic) -> Iterator[Name]:
 
 
 def law_of(value: sympy.Expr) -> Family | None:
-    return LAWS.get(value.name) if isinstance(value, Law) else None
+    return LAWS.get(value.name) if isinstance(value, NamedLaw) else None
 
 
-class Table:
+class DeclaredNames:
     """Finds the declaration of a name."""
 
     def __init__(self, declarations: Declarations) -> None:
@@ -192,7 +192,7 @@ def as_one_name(line: Declaration) -> Declaration:
     """Take K - 1 ~ Poisson(a) as a law of K, and the weights that sticks give as one vector."""
     shift, rest = line.name.as_coeff_Add()
     if shift and law_of(line.value) is Family.POISSON:
-        law = Law(line.value.name, [*line.value.arguments, -shift], [])
+        law = NamedLaw(line.value.name, [*line.value.arguments, -shift], [])
         return replace(line, name=rest, value=law)
     if law_of(line.value) is Family.CATEGORICAL:
         return _with_weights_as_a_vector(line)
@@ -219,5 +219,5 @@ def _with_weights_as_a_vector(line: Declaration) -> Declaration:
     before = arguments.index(DOTS) if DOTS in arguments else len(arguments)
     if len(vectors) > 1 or not before or numbers[:before] != [*range(1, before + 1)]:
         raise line.span.error("a label's weights are one whole vector, as in Cat(w_1, ..., w_K)")
-    law = Law(line.value.name, [*trials, vectors.pop().written], [])
+    law = NamedLaw(line.value.name, [*trials, vectors.pop().written], [])
     return replace(line, value=law, length=None if arguments[-1] == DOTS else numbers[-1])

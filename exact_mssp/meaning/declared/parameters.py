@@ -12,14 +12,14 @@ from exact_mssp.components.discrete_priors import Poisson
 from exact_mssp.components.priors import Beta, Exponential, Gamma, LogNormal, Prior, Uniform
 from exact_mssp.errors import InputError
 from exact_mssp.meaning.conventions import Family, is_usual, without_marks
-from exact_mssp.meaning.declared.names import GROUP, Name, Table, law_of
+from exact_mssp.meaning.declared.names import GROUP, DeclaredNames, Name, law_of
 from exact_mssp.meaning.roles import Role, Shape
 from exact_mssp.models.pitman_yor import PY
 from exact_mssp.models.process import Process
 from exact_mssp.syntax.declarations import Declaration
 from exact_mssp.syntax.tex.tokens import Span
 from exact_mssp.terms.names import GREEK
-from exact_mssp.terms.written import Comparison, Letter, Listed, Term
+from exact_mssp.terms.written import Letter, Listed, Relation, Term
 
 # Each prior with the numbers of arguments that it takes. The second of a Poisson is its start.
 _PRIORS: dict[Family | None, tuple[Any, tuple[int, ...]]] = {
@@ -32,11 +32,11 @@ _PRIORS: dict[Family | None, tuple[Any, tuple[int, ...]]] = {
 }
 
 
-class Parameters:
+class ParameterReader:
     """Turns written values into formulas, and keeps the name behind each symbol."""
 
     def __init__(
-        self, table: Table, known: Mapping[Shape, Role], is_discount_second: bool = False
+        self, table: DeclaredNames, known: Mapping[Shape, Role], is_discount_second: bool = False
     ) -> None:
         self._table, self._known, self._is_discount_second = table, known, is_discount_second
         # For each pair of parameters so far, whether it shows that its discount is second.
@@ -200,7 +200,7 @@ def _in_groups(written: sympy.Expr) -> sympy.Expr:
     return written.xreplace({index: GROUP for index in indices if not _is_a_label(index)})
 
 
-def _bounds(stated: Comparison, span: Span) -> list[tuple[sympy.Expr, sympy.Expr]]:
+def _bounds(stated: Relation, span: Span) -> list[tuple[sympy.Expr, sympy.Expr]]:
     if stated.sign in ("<", "<="):
         return [(stated.left, stated.right)]
     if stated.sign in (">", ">="):

@@ -11,16 +11,16 @@ from exact_mssp.meaning.roles import Binding, Role, Shape, Source
 from exact_mssp.meaning.scope import Scope
 from exact_mssp.syntax import words
 from exact_mssp.syntax.declarations import Declaration
-from exact_mssp.terms.written import EVERY, Call, Law, Letter, Run
+from exact_mssp.terms.written import EVERY, Call, Letter, NamedLaw, Run
 
 _OF_THE_DATA = (Role.BLOCK_SIZE, Role.FREQUENCY, Role.TABLE_COUNT)
 
 
 def is_a_claim(line: Declaration, scope: Scope) -> bool:
     """A prior has no count of the data as a term. An auxiliary Beta may have one, but not first."""
-    if not line.is_drawn or not line.value.has(Law):
+    if not line.is_drawn or not line.value.has(NamedLaw):
         return False
-    if not isinstance(law := line.value, Law):  # A mixture of laws.
+    if not isinstance(law := line.value, NamedLaw):  # A mixture of laws.
         return law.is_Add
     family = LAWS.get(words.LAWS.get(law.name, law.name))
     arguments = law.arguments[:1] if family is Family.BETA else law.arguments
@@ -29,7 +29,7 @@ def is_a_claim(line: Declaration, scope: Scope) -> bool:
     is_a_sum = len(terms) > len(arguments)
     if family is Family.DIRICHLET:
         return any(_is_a_count(term, scope, is_a_sum) for term in terms)
-    has_a_statistic = any(x.has(sympy.Sum, sympy.log) and not x.has(Law) for x in terms)
+    has_a_statistic = any(x.has(sympy.Sum, sympy.log) and not x.has(NamedLaw) for x in terms)
     has_the_data = has_a_statistic or any(_is_a_count(x, scope, is_a_sum) for x in terms)
     return family in (Family.BETA, Family.GAMMA) and has_the_data
 
@@ -44,7 +44,7 @@ def _is_a_count(term: sympy.Expr, scope: Scope, is_in_a_sum: bool) -> bool:
 
 def letters_of_a_posterior(line: Declaration, scope: Scope) -> list[Binding]:
     """Return those of G = Σ_{k ≤ K} w_k δ_k + w R: the weights, and the measure R of the rest."""
-    terms = sympy.Add.make_args(line.value) if not isinstance(line.value, Law) else ()
+    terms = sympy.Add.make_args(line.value) if not isinstance(line.value, NamedLaw) else ()
     seen = [x for x in terms if isinstance(x, sympy.Sum) and len(point_masses(x)) == 1]
     if len(terms) != 2 or len(seen) != 1 or seen[0].limits[0][2] in (EVERY, sympy.oo):
         return []

@@ -14,11 +14,11 @@ import sympy
 from exact_mssp.errors import InputError
 from exact_mssp.meaning.conventions import OF_MEASURES, PROCESSES, Family
 from exact_mssp.meaning.declared.fixed_base import is_a_point_mass
-from exact_mssp.meaning.declared.names import Name, Table, law_of, names_in
+from exact_mssp.meaning.declared.names import DeclaredNames, Name, law_of, names_in
 from exact_mssp.meaning.declared.weights import is_made_of_sticks
 from exact_mssp.meaning.roles import Binding, Role, Source
 from exact_mssp.syntax.declarations import Declaration
-from exact_mssp.terms.written import Law, Letter
+from exact_mssp.terms.written import Letter, NamedLaw
 
 _OUT_OF_REACH = "a statement can be only about its parameters, the groups' measures and their draws"
 
@@ -26,7 +26,7 @@ _OUT_OF_REACH = "a statement can be only about its parameters, the groups' measu
 class RandomNames:
     """`last` has the draws, or else the measures, that nothing else is made from."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: DeclaredNames) -> None:
         self._table = table
         self._check_for_circles()
         self.last = self._last_names()
@@ -54,7 +54,7 @@ class RandomNames:
             return True
         if family is Family.CATEGORICAL:
             return self.is_random(Name.of(line.value.arguments[-1]))
-        if isinstance(line.value, Law):
+        if isinstance(line.value, NamedLaw):
             return False
         if line.is_drawn:
             return self.is_a_measure(Name.of(line.value))
@@ -78,7 +78,7 @@ class RandomNames:
         if line is None:
             return False
         if law_of(line.value) in PROCESSES:
-            return any(law_of(x) in PROCESSES for x in line.value.arguments.atoms(Law))
+            return any(law_of(x) in PROCESSES for x in line.value.arguments.atoms(NamedLaw))
         return any(self.is_a_measure(Name.of(x.lower[0])) for x in point_masses(line.value))
 
     def _is_used_as_weights(self, name: Name) -> bool:

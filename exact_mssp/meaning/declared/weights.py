@@ -9,8 +9,8 @@ import sympy
 
 from exact_mssp.meaning.conventions import Family, is_possible, is_usual
 from exact_mssp.meaning.declared.joint_model import JointOnly
-from exact_mssp.meaning.declared.names import Name, Table, law_of
-from exact_mssp.meaning.declared.parameters import Parameters
+from exact_mssp.meaning.declared.names import DeclaredNames, Name, law_of
+from exact_mssp.meaning.declared.parameters import ParameterReader
 from exact_mssp.meaning.roles import Role, Shape
 from exact_mssp.models.common_atoms import CommonAtoms
 from exact_mssp.models.dirichlet_multinomial import DM
@@ -43,7 +43,7 @@ class WeightLaw(NamedTuple):
 
 
 def weight_law(
-    line: Declaration, length: sympy.Expr | None, table: Table, parameters: Parameters
+    line: Declaration, length: sympy.Expr | None, table: DeclaredNames, parameters: ParameterReader
 ) -> WeightLaw:
     """`length` is the number of atoms that the weights are put on, if the text gives one."""
     family = law_of(line.value)
@@ -72,7 +72,7 @@ def made_from(name: Name, line: Declaration) -> Name:
 
 
 def _symmetric_dirichlet(
-    line: Declaration, length: sympy.Expr | None, parameters: Parameters
+    line: Declaration, length: sympy.Expr | None, parameters: ParameterReader
 ) -> WeightLaw:
     written, (lengths,) = line.value.arguments, line.value.args[2:]
     if unlike := _with_unlike_shapes(written):
@@ -109,7 +109,7 @@ def _with_unlike_shapes(written: Sequence[sympy.Expr]) -> Dirichlet | None:
 
 
 def _of_sticks(
-    line: Declaration, length: sympy.Expr | None, table: Table, parameters: Parameters
+    line: Declaration, length: sympy.Expr | None, table: DeclaredNames, parameters: ParameterReader
 ) -> WeightLaw:
     stick, place = _stick_and_place(line)
 
@@ -139,13 +139,13 @@ def _of_sticks(
     ends = {length, weighed.last, last if last == broken.last + 1 else broken.last}
     for end in ends - {None, sympy.oo, last}:
         raise line.span.error(f"{end} sticks do not total 1 unless the last is set to 1")
-    numbered = None if last is None else joint.Sticks(a, b + growth * NUMBER, last)
+    numbered = None if last is None else joint.StickWeights(a, b + growth * NUMBER, last)
     if last is not None and (growth != 0 or not last.is_Integer):
         problem = "the last stick must have a number, and the others one law"
         return WeightLaw(JointOnly(problem), None, numbered)
     if growth == 0:
         return _of_equal_sticks(a, b, last)._replace(
-            numbered=numbered or (None if a == 1 else joint.Sticks(a, b))
+            numbered=numbered or (None if a == 1 else joint.StickWeights(a, b))
         )
     if sympy.expand(a + growth) != 1:
         raise sticks.span.error("no construction has sticks whose laws differ in this way")
@@ -166,7 +166,7 @@ def _stick_and_place(line: Declaration) -> tuple[Name, sympy.Expr]:
     return stick, line.value.atoms(sympy.Product).pop().limits[0][2] + 1
 
 
-def _check_the_first_weight(line: Declaration, first_stick: Name, table: Table) -> None:
+def _check_the_first_weight(line: Declaration, first_stick: Name, table: DeclaredNames) -> None:
     """It may have a line of its own, w_1 = v_1."""
     vector = Name.of(line.name)
     assert vector is not None
@@ -186,7 +186,7 @@ def _is_what_is_left(product: sympy.Product, stick: Name) -> bool:
     return is_whole and Name.of(1 - product.function) == earlier
 
 
-def _last_stick(table: Table, stick: Name, place: sympy.Expr) -> sympy.Expr | None:
+def _last_stick(table: DeclaredNames, stick: Name, place: sympy.Expr) -> sympy.Expr | None:
     """Return the number of the stick that is set to 1, if one is."""
     members = table.members(
         Name(stick.base, tuple(_STICK if x == place else x for x in stick.indices))

@@ -10,10 +10,10 @@ from exact_mssp.errors import InputError
 from exact_mssp.meaning import conventions
 from exact_mssp.meaning.claims.assignments import parameters_by_role
 from exact_mssp.meaning.claims.chains import OnlyANameError
-from exact_mssp.meaning.prose.equations import Equation, LinkPlace
+from exact_mssp.meaning.prose.equations import LinkPlace, WrittenEquation
 from exact_mssp.meaning.prose.glossary import AS_STATED
 from exact_mssp.meaning.prose.guard import Failure
-from exact_mssp.meaning.prose.models import Model
+from exact_mssp.meaning.prose.models import ModelInText
 from exact_mssp.meaning.prose.narration import Narration, Setting
 from exact_mssp.meaning.prose.relevance import DefinitionError
 from exact_mssp.meaning.prose.resolver import Assertion, Resolver
@@ -59,7 +59,7 @@ class Unresolved(NamedTuple):
 SKIPPED = Unresolved("a comment says to skip it", lack=Lack.CLAIM)
 
 
-class Chain(NamedTuple):
+class WrittenChain(NamedTuple):
     """If a verdict on it `is_expected`, the report says so where it gets none."""
 
     span: Span
@@ -69,16 +69,16 @@ class Chain(NamedTuple):
 
 def chains_of(
     passage: Passage, setting: Setting, narration: Narration, own: Sequence[Binding] = ()
-) -> Iterator[Chain]:
+) -> Iterator[WrittenChain]:
     """Yield each statement of an equation. Its `own` letters are those that were written for it."""
     try:
-        equation = Equation(passage, setting.around.ranges)
+        equation = WrittenEquation(passage, setting.around.ranges)
     except InputError as error:
         unread = _unless_it_declares(Unresolved(error.args[0]), passage.span, setting)
-        yield Chain(passage.span, [unread])
+        yield WrittenChain(passage.span, [unread])
         return
     if equation.unread:
-        yield Chain(passage.span, [Unresolved(equation.unread)])
+        yield WrittenChain(passage.span, [Unresolved(equation.unread)])
     for number, statement in enumerate(equation.statements):
         span = statement.span if len(equation.statements) > 1 else passage.span
         links: list[Assertion | Unresolved]
@@ -88,7 +88,9 @@ def chains_of(
             links = [refusal]
         else:
             links = [_resolved(x, setting, narration, own) for x in equation.links_of(number)]
-        yield Chain(span, [_unless_it_declares(link, statement.span, setting) for link in links])
+        yield WrittenChain(
+            span, [_unless_it_declares(link, statement.span, setting) for link in links]
+        )
 
 
 def _unless_it_declares(
@@ -127,7 +129,11 @@ def _resolved(
 
 
 def _under(
-    model: Model, place: LinkPlace, setting: Setting, narration: Narration, own: Sequence[Binding]
+    model: ModelInText,
+    place: LinkPlace,
+    setting: Setting,
+    narration: Narration,
+    own: Sequence[Binding],
 ) -> Assertion | Unresolved:
     if model.process is None:
         return Unresolved(model.problem, _A_MODEL, is_a_sample=True)
@@ -143,7 +149,7 @@ def _under(
         return Unresolved(error.args[0])
 
 
-def _line_for(name: Shape, model: Model) -> str:
+def _line_for(name: Shape, model: ModelInText) -> str:
     """Return a line of the right form for a letter, with the likeliest meaning."""
     assert model.process is not None
     roles = _WITHOUT_AN_INDEX if all(name.indices) else _WITH_AN_INDEX

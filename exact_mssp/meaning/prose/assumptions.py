@@ -13,7 +13,7 @@ from exact_mssp.meaning.prose.conditions import (
 )
 from exact_mssp.meaning.prose.model_names import without_names
 from exact_mssp.meaning.prose.sentences import Sentence
-from exact_mssp.terms.written import Comparison
+from exact_mssp.terms.written import Relation
 
 _SUPPOSES = re.compile(r"\W*(?:\w+,? ){0,3}?(?:assum|suppos|condition on|restrict)", re.IGNORECASE)
 _SETS = re.compile(
@@ -41,7 +41,7 @@ _MOST_REMEMBERED = 500
 class _Assumption(NamedTuple):
     """Unless it `is_sure`, it may be for its own sentence alone. With no `section`, it lasts."""
 
-    condition: Comparison
+    condition: Relation
     sentence: Sentence
     section: int | None
     is_sure: bool

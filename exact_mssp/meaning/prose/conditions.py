@@ -15,7 +15,7 @@ from exact_mssp.meaning.prose.model_names import without_names
 from exact_mssp.meaning.prose.phrases import any_of
 from exact_mssp.meaning.prose.sentences import FORMULA, Formula, Sentence
 from exact_mssp.syntax.tex.tree import Nodes
-from exact_mssp.terms.written import Comparison
+from exact_mssp.terms.written import Relation
 
 
 def _words(pattern: str) -> re.Pattern[str]:
@@ -105,14 +105,14 @@ class Surroundings:
     Those `of_another_law` may say that a law is no full conditional.
     """
 
-    conditions: list[Comparison] = field(default_factory=list)
-    others: list[Comparison] = field(default_factory=list)
+    conditions: list[Relation] = field(default_factory=list)
+    others: list[Relation] = field(default_factory=list)
     varying: list[sympy.Symbol] = field(default_factory=list)
     denial: str = ""
     unread: list[str] = field(default_factory=list)
     given: list[sympy.Expr | None] = field(default_factory=list)
-    events: list[Comparison] = field(default_factory=list)
-    values: list[tuple[Comparison, bool]] = field(default_factory=list)
+    events: list[Relation] = field(default_factory=list)
+    values: list[tuple[Relation, bool]] = field(default_factory=list)
     ranges: list[Nodes] = field(default_factory=list)
     says_disjoint: bool = False
     special_case: str = ""

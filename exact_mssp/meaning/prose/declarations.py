@@ -20,7 +20,7 @@ from exact_mssp.models.process import Process
 from exact_mssp.syntax.declarations import Declaration, Declarations, declarations_in
 from exact_mssp.syntax.displays import tokens_of
 from exact_mssp.syntax.tex.tree import Kind, descendants
-from exact_mssp.terms.written import Law
+from exact_mssp.terms.written import NamedLaw
 
 _DRAWS_A_MEASURE = (*PROCESSES, Family.STICK_WEIGHTS, Family.RESTAURANT)
 _LAW_OF_A_MEASURE = re.compile(
@@ -175,7 +175,7 @@ class DeclaredLines:
 
     def _is_on_measures(self, name: Shape) -> bool:
         value = self.lines[name].value
-        inner = (x for x in value.atoms(Law) if x != value)
+        inner = (x for x in value.atoms(NamedLaw) if x != value)
         atoms = (Name.of(x.lower[0]) for x in point_masses(value))
         of_atoms = (x for atom in atoms if atom for x in self._declared_as(atom) if x != name)
         return any(law_of(x) in PROCESSES for x in inner) or any(

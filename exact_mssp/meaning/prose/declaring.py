@@ -20,12 +20,12 @@ from exact_mssp.meaning.prose.declarations import (
 )
 from exact_mssp.meaning.prose.letters import Letters
 from exact_mssp.meaning.prose.model_names import ANOTHER_MODEL, Mention, Stance, without_names
-from exact_mssp.meaning.prose.models import Model, ModelsInForce
+from exact_mssp.meaning.prose.models import ModelInText, ModelsInForce
 from exact_mssp.meaning.prose.phrases import any_of
 from exact_mssp.meaning.prose.sentences import FORMULA, Sentence
 from exact_mssp.meaning.roles import Binding, Role, Shape, Source
 from exact_mssp.syntax.declarations import Declaration
-from exact_mssp.terms.written import EVERY, Call, Law
+from exact_mssp.terms.written import EVERY, Call, NamedLaw
 
 _BY_CHANCE = re.compile(rf"\b(?:with probability|otherwise)\b.*{FORMULA}", re.IGNORECASE)
 _A_PARAMETER = re.compile(
@@ -94,7 +94,7 @@ class Declarer:
         lines: Sequence[Declaration],
         described: Sequence[Binding],
         is_unread: bool,
-    ) -> Model | None:
+    ) -> ModelInText | None:
         """Return the one that the sentence sets up, if any. It `is_unread` if it is only partly."""
         named = [x for x in mentions if x.stance is not Stance.ASIDE]
         model = self._model_of(sentence, named, lines, described, is_unread)
@@ -112,10 +112,10 @@ class Declarer:
         lines: Sequence[Declaration],
         described: Sequence[Binding],
         is_unread: bool,
-    ) -> Model | None:
+    ) -> ModelInText | None:
         if _supposes_any_process(sentence, named, lines):
             self.lines.forget_measures()
-            model = Model.named(named[0], sentence.span)
+            model = ModelInText.named(named[0], sentence.span)
             return model if _may_narrow_the_class(sentence) else replace(model, doubt=None)
         latest, problem = self._take_in(sentence, named, lines)
         if is_unread or any(map(self._has_an_unknown_law, lines)):
@@ -123,11 +123,11 @@ class Declarer:
         if not latest and not problem:
             return self._by_its_parameters(sentence, named)
         self._section = self._letters.section
-        model = Model.unknown(problem, sentence.span)
+        model = ModelInText.unknown(problem, sentence.span)
         if not problem:
             known = self._letters.roles() | _discounts_by_their_ranges(sentence)
             known |= {binding.name: binding.role for binding in described}
-            model = Model.declared(self.lines.tied_to(latest), known, sentence.span)
+            model = ModelInText.declared(self.lines.tied_to(latest), known, sentence.span)
         if model.process:
             self._letters.take_roles_of(model)
         if (current := self._models.established) and model.is_a_part_of(current):
@@ -202,7 +202,7 @@ class Declarer:
         """Whether it is a draw, a prior or a last stick. An atom does not hide a draw."""
         name, source = name_of(line).shape, source_of(line)
         if source is None:
-            return isinstance(line.value, Law) if line.is_drawn else line.value == 1
+            return isinstance(line.value, NamedLaw) if line.is_drawn else line.value == 1
         is_a_draw = name in self.lines.lines and bool(self.lines.sources(name))
         return not (is_a_draw and self._letters.so_far.is_a_base(source.written))
 
@@ -215,7 +215,7 @@ class Declarer:
         """Whether a letter for a random measure is drawn from a law that is not known."""
         letter, scope = name_of(line).written, self._letters.so_far
         is_a_measure = scope.has(letter, Role.MEASURE) and not scope.is_a_parameter(letter)
-        is_unknown = isinstance(line.value, Law) and law_of(line.value) is None
+        is_unknown = isinstance(line.value, NamedLaw) and law_of(line.value) is None
         return line.is_drawn and is_a_measure and is_unknown
 
     def _gives_the_base_atoms(self, sentence: Sentence, described: Sequence[Binding]) -> bool:
@@ -238,7 +238,9 @@ class Declarer:
         if name := Shape.of(value):
             self._letters.bind([Binding(name, Role.CONCENTRATION, Source.TEXT, sentence.span)])
 
-    def _by_its_parameters(self, sentence: Sentence, named: Sequence[Mention]) -> Model | None:
+    def _by_its_parameters(
+        self, sentence: Sentence, named: Sequence[Mention]
+    ) -> ModelInText | None:
         """Return the model of a phrase such as "a Dirichlet process with concentration 1"."""
         if len({x.name for x in named}) != 1 or named[0].name == ANOTHER_MODEL:
             return None
@@ -246,7 +248,7 @@ class Declarer:
         if (earlier := self._models.last_with_letters) and _THE_SAME.match(
             sentence.text, mention.stop
         ):
-            return Model.named(mention, sentence.span).with_the_letters_of(earlier)
+            return ModelInText.named(mention, sentence.span).with_the_letters_of(earlier)
         for word, written in _A_PARAMETER.findall(sentence.text[mention.stop :]):
             value = _value_of(written, sentence)
             if word == "parameter":
@@ -254,11 +256,13 @@ class Declarer:
                     continue
                 self._name_the_concentration(value, sentence)
             if value is None:
-                return Model.unknown(f"the {word} of the model is not understood", sentence.span)
+                return ModelInText.unknown(
+                    f"the {word} of the model is not understood", sentence.span
+                )
             letters[Role.DISCOUNT if word == "discount" else Role.CONCENTRATION] = value
         if mention.name == "restaurant" and Role.DISCOUNT in letters:
             mention = mention._replace(name="PY")
-        model, current = Model.named(mention, sentence.span), self._models.established
+        model, current = ModelInText.named(mention, sentence.span), self._models.established
         if not letters or model.process is None or not model.process.is_one_measure:
             return None
         if current and {*map(str, letters.values())} <= {*current.lettered.values()}:

@@ -20,7 +20,7 @@ from exact_mssp.syntax.vocabulary import Definition, Vocabulary
 from exact_mssp.terms.written import Given, Operator
 
 
-class Equation:
+class WrittenEquation:
     """One that cannot be read whole is read up to its last side that can. `unread` says why."""
 
     def __init__(self, passage: Passage, ranges: Sequence[Nodes] = ()) -> None:
@@ -81,7 +81,7 @@ class Equation:
 class LinkPlace(NamedTuple):
     """The sides `first` and `second` of the statement with this `number`."""
 
-    equation: Equation
+    equation: WrittenEquation
     number: int
     first: int
     second: int

@@ -27,7 +27,7 @@ from exact_mssp.syntax.tex.tokens import Span
 from exact_mssp.syntax.tex.tree import Kind, Node
 from exact_mssp.syntax.vocabulary import Definition
 from exact_mssp.terms.names import GREEK
-from exact_mssp.terms.written import Comparison
+from exact_mssp.terms.written import Relation
 
 AS_STATED, GROUP_LAST = "as stated", ", with the group last"
 SKIP, EXCUSE = "skip", "skip what is not checked"
@@ -45,7 +45,7 @@ class Doubt(NamedTuple):
 
 
 @dataclass
-class Entries:
+class GlossaryLines:
     """What some lines say. The fields from `skips` on are about the next formula alone.
 
     `model` is a process with its label. The text is to be followed again if `is_auto`.
@@ -57,19 +57,19 @@ class Entries:
     is_auto: bool = False
     bindings: list[Binding] = field(default_factory=list)
     definitions: list[Definition] = field(default_factory=list)
-    values: list[Comparison] = field(default_factory=list)
+    values: list[Relation] = field(default_factory=list)
     draws: list[Declaration] = field(default_factory=list)
     notation: dict[str, int] = field(default_factory=dict)
     skips: list[int] = field(default_factory=list)
     excuses: bool = False
     is_as_stated: bool = False
-    conditions: list[Comparison] = field(default_factory=list)
+    conditions: list[Relation] = field(default_factory=list)
     varying: list[sympy.Symbol] = field(default_factory=list)
 
 
-def read_entries(lines: Sequence[Comment]) -> Entries:
+def read_entries(lines: Sequence[Comment]) -> GlossaryLines:
     """Read lines that stand together. Their declarations make one model."""
-    entries, declarations = Entries(), list[tuple[str, Span]]()
+    entries, declarations = GlossaryLines(), list[tuple[str, Span]]()
     lines = [line._replace(text=" ".join(line.text.split())) for line in lines]
     declares = any(declares_a_model(text) for text, _, _ in lines)
     for text, span, line in lines:
@@ -113,7 +113,7 @@ class GlossaryError(InputError):
         self.span = span
 
 
-def _read_a_whole_reading(model: str, rest: str, span: Span, entries: Entries) -> None:
+def _read_a_whole_reading(model: str, rest: str, span: Span, entries: GlossaryLines) -> None:
     """Its first part is the statement itself, and some others are remarks on that one."""
     entries.model = model, read_model_line(model)
     for part in re.sub(r"\. It fails under .*", "", rest).split("; ")[1:]:
@@ -122,7 +122,7 @@ def _read_a_whole_reading(model: str, rest: str, span: Span, entries: Entries) -
                 _read_entry(part, span, entries)
 
 
-def _read_entry(text: str, span: Span, entries: Entries) -> None:
+def _read_entry(text: str, span: Span, entries: GlossaryLines) -> None:
     name, is_a_binding, meaning = text.removesuffix(BY_CONVENTION).strip().partition(" is ")
     if text in (EXCUSE, "auto", AS_STATED):
         entries.excuses |= text == EXCUSE
@@ -155,7 +155,7 @@ def _formula(text: str) -> Formula:
     return Formula(Node(Kind.MATH, "$", passage.span, passage.tree[1:]))
 
 
-def _read_a_definition(text: str, entries: Entries) -> None:
+def _read_a_definition(text: str, entries: GlossaryLines) -> None:
     formula = _formula(text)
     if formula.conditions and all(x.right.is_number for x in formula.conditions):
         entries.values += formula.conditions

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from exact_mssp.budget import current_limits, within_budget, work_limit
 from exact_mssp.errors import LimitError, MSSPError
+from exact_mssp.running.budget import current_limits, within_budget, work_limit
 
 Result = TypeVar("Result")
 _SHARE_OF_A_STATEMENT = 0.05

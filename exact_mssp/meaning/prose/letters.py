@@ -14,7 +14,7 @@ from exact_mssp.meaning.declared.names import law_of
 from exact_mssp.meaning.declared.weights import stick_of
 from exact_mssp.meaning.prose.declarations import draws_a_measure, name_of, source_of
 from exact_mssp.meaning.prose.definitions import Description
-from exact_mssp.meaning.prose.models import Model
+from exact_mssp.meaning.prose.models import ModelInText
 from exact_mssp.meaning.prose.sentences import Sentence
 from exact_mssp.meaning.roles import PARAMETERS, Binding, Role, Shape, Source
 from exact_mssp.meaning.scope import Scope
@@ -24,7 +24,7 @@ from exact_mssp.syntax.declarations import Declaration
 from exact_mssp.syntax.tex.tree import Kind
 from exact_mssp.syntax.vocabulary import Definition
 from exact_mssp.terms.names import GREEK
-from exact_mssp.terms.written import Law, Letter
+from exact_mssp.terms.written import Letter, NamedLaw
 
 # A formula does not define a letter that usually has one of these roles, but describes it.
 _DESCRIBED = (Role.GIBBS_WEIGHT, Role.WEIGHT, Role.STICK, Role.OBSERVATION, Role.BLOCK_SIZE)
@@ -97,7 +97,7 @@ class Letters:
         if is_the_users or not (section is None or is_a_claim):
             self._definitions[key] = definition, None if is_the_users else self.section
 
-    def take_roles_of(self, model: Model) -> None:
+    def take_roles_of(self, model: ModelInText) -> None:
         """Keep what a declared model's names are, for when it is named again or its part is."""
         assert model.process is not None
         roles = {str(value): role for role, value in parameters_by_role(model.process).items()}
@@ -109,7 +109,7 @@ class Letters:
             self.bind([] if is_a_part else [replace(binding, span=binding.span or model.span)])
 
     @staticmethod
-    def _parts(model: Model) -> set[Shape]:
+    def _parts(model: ModelInText) -> set[Shape]:
         """Return the sticks, weights and atoms, if a statement can be about them."""
         lines = model.lines.lines if model.lines and model.family in ("DP", "PY") else {}
         return {
@@ -118,7 +118,7 @@ class Letters:
             if not draws_a_measure(line) or law_of(line.value) is Family.STICK_WEIGHTS
         }
 
-    def scope(self, model: Model) -> Scope:
+    def scope(self, model: ModelInText) -> Scope:
         process = model.process
         assert process is not None
         bindings = {x: y for x, y in self._of_the_text.items() if self._serves(y, model)}
@@ -140,7 +140,7 @@ class Letters:
         return replace(scope, definitions=tuple(usable))
 
     @staticmethod
-    def _serves(binding: Binding, model: Model) -> bool:
+    def _serves(binding: Binding, model: ModelInText) -> bool:
         """Under several measures, "the concentration" does not say of which."""
         assert model.process is not None
         is_vague = binding.role in (Role.CONCENTRATION, Role.DISCOUNT)
@@ -205,4 +205,4 @@ def roles_in(line: Declaration, scope: Scope) -> Iterator[Binding]:
 
 def _has_a_kernel(line: Declaration) -> bool:
     is_of_the_weights = law_of(line.value) in _OF_WEIGHTS or draws_a_measure(line)
-    return isinstance(line.value, Law) and not is_of_the_weights
+    return isinstance(line.value, NamedLaw) and not is_of_the_weights

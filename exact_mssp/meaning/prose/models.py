@@ -52,7 +52,7 @@ _ASIDES = re.compile(r"\([^)]*\)")
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class ModelInText:
     """A process with its `label`; or if it is not known, the `problem`.
 
     The parameters that are `lettered` have letters from the text. It has `lines` if it is declared.
@@ -72,7 +72,7 @@ class Model:
     is_a_truncation: bool = False
 
     @classmethod
-    def stated(cls, label: str, process: Process, span: Span | None = None) -> Model:
+    def stated(cls, label: str, process: Process, span: Span | None = None) -> ModelInText:
         """Return the user's. Its letters are the user's too, unless they are the catalogue's."""
         is_catalogued = not process.declared and label.split()[0] in CATALOGUE
         given = sympy.Tuple(*process.assigned.values()).free_symbols
@@ -80,11 +80,11 @@ class Model:
         return cls(label, process, span, lettered={x: x.name for x in own}, is_stated=True)
 
     @classmethod
-    def unknown(cls, problem: str, span: Span | None = None) -> Model:
+    def unknown(cls, problem: str, span: Span | None = None) -> ModelInText:
         return cls("", None, span, problem)
 
     @classmethod
-    def named(cls, mention: Mention, span: Span) -> Model:
+    def named(cls, mention: Mention, span: Span) -> ModelInText:
         if mention.name == ANOTHER_MODEL:
             unknown = cls.unknown("the text speaks of a model that is not known", span)
             return replace(unknown, is_a_truncation=mention.is_a_truncation)
@@ -96,7 +96,7 @@ class Model:
         return replace(model, doubt=doubt if mention.is_ambiguous else None)
 
     @classmethod
-    def declared(cls, lines: DeclaredLines, known: Mapping[Shape, Role], span: Span) -> Model:
+    def declared(cls, lines: DeclaredLines, known: Mapping[Shape, Role], span: Span) -> ModelInText:
         try:
             process = lines.process(known)
         except InputError as error:
@@ -110,13 +110,13 @@ class Model:
                 return replace(model, doubt=doubt)
         return model
 
-    def with_process(self, process: Process) -> Model:
+    def with_process(self, process: Process) -> ModelInText:
         """Return it as this process, whose parameters all have the text's letters."""
         values = (*process.symbols(), *parameters_by_role(process).values())
         lettered = {value: str(value) for value in values}
         return replace(self, label=repr(process), process=process, lettered=lettered)
 
-    def with_letters(self, letters: Mapping[Role, sympy.Expr]) -> Model:
+    def with_letters(self, letters: Mapping[Role, sympy.Expr]) -> ModelInText:
         """Return it with the letters or the numbers that a phrase gives its parameters."""
         assert self.process is not None
         process, lettered, label = self.process, {}, self.label
@@ -131,7 +131,7 @@ class Model:
             lettered[given if given.is_number else value] = str(given)
         return replace(self, label=label, process=process, lettered=lettered, doubt=None)
 
-    def with_the_letters_of(self, other: Model) -> Model:
+    def with_the_letters_of(self, other: ModelInText) -> ModelInText:
         """Return it with the other's value for each parameter that both have in the catalogue."""
         if self.process is None or other.process is None or not other.family:
             return self
@@ -156,7 +156,7 @@ class Model:
         """Whether it stands for every mSSP, and so includes any other model."""
         return isinstance(self.process, AnyProcess)
 
-    def named_in_full(self, mention: Mention) -> Model:
+    def named_in_full(self, mention: Mention) -> ModelInText:
         """Return it with no doubt about its name, if this mention leaves none."""
         is_kept = mention.is_ambiguous or self.lines or self.is_general
         return self if is_kept else replace(self, doubt=None)
@@ -165,7 +165,7 @@ class Model:
         own = {self.family, self.label, *self.names}
         return not own.isdisjoint(LOOSE_NAMES.get(mention.name, [mention.name]))
 
-    def is_a_part_of(self, other: Model) -> bool:
+    def is_a_part_of(self, other: ModelInText) -> bool:
         """Whether it is one measure of the other, declared again in the same letters."""
         if self.process is None or other.process is None or other.process.is_one_measure:
             return False
@@ -205,7 +205,7 @@ def _build(process: Process) -> list[type]:
 @dataclass
 class _Section:
     level: int
-    model: Model | None = None
+    model: ModelInText | None = None
     is_named_in_its_heading: bool = False
 
 
@@ -213,23 +213,23 @@ class ModelsInForce:
     """One model is `established`. Another that the text has named since is its rival for a time."""
 
     def __init__(self) -> None:
-        self.established: Model | None = None
+        self.established: ModelInText | None = None
         self._is_chosen = False
         # Each rival, with the paragraph that it is confined to, if it is.
-        self._rivals: list[tuple[Model, int | None]] = []
+        self._rivals: list[tuple[ModelInText, int | None]] = []
         # The model that a theorem about every mSSP has displaced, and that theorem's paragraph.
-        self._displaced: tuple[Model, int] | None = None
-        self._earlier: list[Model] = []
+        self._displaced: tuple[ModelInText, int] | None = None
+        self._earlier: list[ModelInText] = []
         self._sections = [_Section(-1)]
 
-    def establish(self, model: Model, is_chosen: bool = True) -> None:
+    def establish(self, model: ModelInText, is_chosen: bool = True) -> None:
         """A model that is not chosen, but only named, gives way to the next that is named."""
         self.established, self._is_chosen, self._rivals = model, is_chosen, []
         self._sections[-1].model = model if is_chosen else self._sections[-1].model
         self._earlier.append(model)
         self._displaced = None
 
-    def set_up(self, model: Model, paragraph: int) -> None:
+    def set_up(self, model: ModelInText, paragraph: int) -> None:
         """Establish it. If it is every mSSP, later paragraphs may return to the one before."""
         before = self._displaced[0] if self._displaced else self.established
         is_kept = model.is_general and before and not before.is_general and self._is_chosen
@@ -237,18 +237,18 @@ class ModelsInForce:
         self._displaced = (before, paragraph) if before and is_kept else None
 
     @property
-    def last_with_letters(self) -> Model | None:
+    def last_with_letters(self) -> ModelInText | None:
         return next((model for model in reversed(self._earlier) if model.lettered), None)
 
-    def add_rival(self, model: Model, paragraph: int | None) -> None:
+    def add_rival(self, model: ModelInText, paragraph: int | None) -> None:
         self._rivals = [x for x in self._rivals if x[0].label != model.label] + [(model, paragraph)]
 
-    def model_for(self, mention: Mention, span: Span) -> Model:
+    def model_for(self, mention: Mention, span: Span) -> ModelInText:
         """Return the latest model of that name, with the letters that it had."""
         usual = mention._replace(name=LOOSE_NAMES.get(mention.name, [mention.name])[0])
         model = next((x for x in reversed(self._earlier) if x.answers_to(usual)), None)
         if model is None:
-            return Model.named(mention, span)
+            return ModelInText.named(mention, span)
         return model.named_in_full(mention)
 
     def start_section(self, level: int, mentions: Sequence[Mention], span: Span) -> None:
@@ -305,13 +305,13 @@ class ModelsInForce:
             is_brief = is_passing or (mention.stance is Stance.SETTING and is_set_up_here)
             self.add_rival(model, paragraph if is_brief and not mention.is_new else None)
 
-    def candidates(self, paragraph: int | None) -> list[Model]:
+    def candidates(self, paragraph: int | None) -> list[ModelInText]:
         rivals = [model for model, own in self._rivals if own in (None, paragraph)]
         if self._displaced and self._displaced[1] != paragraph:
             rivals.append(self._displaced[0])
         return [self.established, *rivals] if self.established else []
 
-    def named_for(self, text: str, mark: str, span: Span) -> list[Model]:
+    def named_for(self, text: str, mark: str, span: Span) -> list[ModelInText]:
         """Return the models that a formula's own sentence names. They beat those in force."""
         own = [x for x in mentions_in(text) if x.stance is not Stance.ASIDE]
         # "In the restaurant process" may mean the one with no discount, whatever is in force.

@@ -14,16 +14,16 @@ from exact_mssp.meaning.prose.assumptions import Assumptions
 from exact_mssp.meaning.prose.conditions import Surroundings, surroundings_of
 from exact_mssp.meaning.prose.declarations import draws_a_measure, lines_in, name_of
 from exact_mssp.meaning.prose.declaring import Declarer
-from exact_mssp.meaning.prose.glossary import Entries, read_entries
+from exact_mssp.meaning.prose.glossary import GlossaryLines, read_entries
 from exact_mssp.meaning.prose.guard import Failure, guarded
 from exact_mssp.meaning.prose.letters import Letters, roles_in
 from exact_mssp.meaning.prose.model_names import Mention, mentions_in
-from exact_mssp.meaning.prose.models import Model, ModelsInForce
+from exact_mssp.meaning.prose.models import ModelInText, ModelsInForce
 from exact_mssp.meaning.prose.sentences import FORMULA, Formula, Sentence
 from exact_mssp.meaning.roles import Role
 from exact_mssp.syntax.declarations import Declaration
 from exact_mssp.syntax.tex.tokens import Span
-from exact_mssp.terms.written import Comparison
+from exact_mssp.terms.written import Relation
 
 # A slide's title may name a model, but starts no section of its own.
 _LOWEST_SECTION = 3
@@ -39,9 +39,9 @@ class Setting:
     Those where a name is `drawn` are declarations too, unless they have a reading.
     """
 
-    models: list[Model]
+    models: list[ModelInText]
     around: Surroundings
-    entries: Entries
+    entries: GlossaryLines
     declared: set[Span]
     drawn: set[Span]
     notation: Mapping[str, int]
@@ -54,19 +54,19 @@ class _Heard(NamedTuple):
     declared: set[Span]
     drawn: set[Span]
     sets_up_a_model: bool
-    before: list[Model]
+    before: list[ModelInText]
 
 
 class Narration:
     """The model that is `given` is the user's for the whole manuscript."""
 
-    def __init__(self, sentences: Sequence[Sentence], given: Model | None) -> None:
+    def __init__(self, sentences: Sequence[Sentence], given: ModelInText | None) -> None:
         self._sentences, self._given, self._stated = sentences, given, given
         self.letters, self._models, self._assumptions = Letters(), ModelsInForce(), Assumptions()
         self.declarer = Declarer(self.letters, self._models)
         # What the user has said of the next statement, and the values given to parameters.
-        self._pending = Entries()
-        self._values: list[Comparison] = []
+        self._pending = GlossaryLines()
+        self._values: list[Relation] = []
         self._notation: dict[str, int] = {}
         self.users_draws: list[Declaration] = []
         # Each sentence that a limit kept from being read, with the reason.
@@ -97,7 +97,7 @@ class Narration:
         if isinstance(read, Failure):  # It may have declared anything.
             self.cut_short += [(sentence.span, read.reason)] if read.is_cut_short else []
             problem = f"a sentence before it could not be read: {read.reason}"
-            read = Model.unknown(problem, sentence.span), set(), set()
+            read = ModelInText.unknown(problem, sentence.span), set(), set()
         model, declared, drawn = read
         if model:
             self._models.set_up(model, sentence.paragraph)
@@ -106,7 +106,7 @@ class Narration:
 
     def _read(
         self, sentence: Sentence, mentions: Sequence[Mention]
-    ) -> tuple[Model | None, set[Span], set[Span]]:
+    ) -> tuple[ModelInText | None, set[Span], set[Span]]:
         """Take in its definitions. Return the model that it sets up, its lines, and all draws."""
         letters, formulas = self.letters, sentence.formulas_in(sentence.text)
         self._notation |= definitions.notation_in(sentence)
@@ -153,7 +153,7 @@ class Narration:
         if entries.is_auto:
             self._stated = None
         if entries.model:
-            self._stated = Model.stated(*entries.model, formula.comments[0].span)
+            self._stated = ModelInText.stated(*entries.model, formula.comments[0].span)
         self.letters.bind(entries.bindings)
         for definition in entries.definitions:
             self.letters.define(definition, is_the_users=True)
@@ -167,7 +167,11 @@ class Narration:
         pending.varying += entries.varying
 
     def _setting(self, heard: _Heard, mark: str) -> Setting:
-        sentence, entries, self._pending = self._sentences[heard.number], self._pending, Entries()
+        sentence, entries, self._pending = (
+            self._sentences[heard.number],
+            self._pending,
+            GlossaryLines(),
+        )
         around = surroundings_of(sentence, mark, self._comments_on(heard.number))
         self._assumptions.add_to(around, sentence, self.letters.section)
         if entries.is_as_stated or entries.conditions:  # The user has said what the words mean.
@@ -185,7 +189,7 @@ class Narration:
         after = [x for x in self._sentences[number + 1 : number + 2] if _POINTS_BACK.match(x.text)]
         return " ".join([*own.labels, *(sentence.text for sentence in (*before, *after))])
 
-    def _models_for(self, heard: _Heard, mark: str) -> list[Model]:
+    def _models_for(self, heard: _Heard, mark: str) -> list[ModelInText]:
         sentence = self._sentences[heard.number]
         text, in_force = sentence.with_its_lead(), self._models.candidates(sentence.paragraph)
         named = [] if heard.sets_up_a_model else self._models.named_for(text, mark, sentence.span)

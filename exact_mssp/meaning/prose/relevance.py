@@ -6,7 +6,7 @@ import sympy
 
 from exact_mssp.errors import InputError
 from exact_mssp.meaning.claims.readings import Reading
-from exact_mssp.meaning.prose.models import Model
+from exact_mssp.meaning.prose.models import ModelInText
 from exact_mssp.models.one_group import OneGroup
 from exact_mssp.models.process import Process
 from exact_mssp.statements.claim import Claim
@@ -60,7 +60,7 @@ def _lacks_the_model(reading: Reading, process: Process) -> bool:
     return bool(parameters) and not is_general and not is_of_sticks
 
 
-def why_it_may_mean_less(reading: Reading, model: Model) -> str:
+def why_it_may_mean_less(reading: Reading, model: ModelInText) -> str:
     """Return why a failure may only show that it is about something else, or "" if it would not."""
     assert model.process is not None
     if reading.conditionals:

@@ -16,7 +16,7 @@ from exact_mssp.meaning.claims.uses import sets_in
 from exact_mssp.meaning.declared.names import names_in
 from exact_mssp.meaning.prose.equations import LinkPlace
 from exact_mssp.meaning.prose.glossary import AS_STATED, Doubt
-from exact_mssp.meaning.prose.models import Model
+from exact_mssp.meaning.prose.models import ModelInText
 from exact_mssp.meaning.prose.narration import Narration, Setting
 from exact_mssp.meaning.prose.relevance import why_it_claims_nothing, why_it_may_mean_less
 from exact_mssp.meaning.readings import readings_in
@@ -25,7 +25,7 @@ from exact_mssp.meaning.scope import Scope
 from exact_mssp.statements.claim import GROWTH
 from exact_mssp.syntax.choices import Choices, every_way
 from exact_mssp.terms import random
-from exact_mssp.terms.written import Comparison, Given, Law, Letter, Operator, Run, SetOperation
+from exact_mssp.terms.written import Given, Letter, NamedLaw, Operator, Relation, Run, SetOperation
 
 _UNREAD_CONDITION = Doubt("a condition near it is not understood")
 
@@ -39,7 +39,7 @@ class Assertion:
     `narrowing` is the line of the glossary that would settle its conditions.
     """
 
-    model: Model
+    model: ModelInText
     readings: list[Reading]
     about: str
     narrower: list[Reading] = field(default_factory=list)
@@ -56,7 +56,7 @@ class Resolver:
         place: LinkPlace,
         setting: Setting,
         narration: Narration,
-        model: Model,
+        model: ModelInText,
         own: Sequence[Binding],
     ) -> None:
         self._place, self._setting, self._narration = place, setting, narration
@@ -70,7 +70,7 @@ class Resolver:
         self._priors_left_out: list[sympy.Expr] = []
         self._average_over_priors()
 
-    def _scope_under(self, model: Model) -> Scope:
+    def _scope_under(self, model: ModelInText) -> Scope:
         scope = self._narration.letters.scope(model).binding_too(self._own)
         own = [*model.lines.lines.values()] if model.lines else []
         lines = self._narration.declarer.lines.lines.values()
@@ -121,7 +121,7 @@ class Resolver:
         found.narrowing = "; ".join(f"for {x.left} = {x.right}" for x in values) or AS_STATED
         return self._with_doubts(found)
 
-    def _readings(self, conditions: Sequence[Comparison]) -> list[Reading]:
+    def _readings(self, conditions: Sequence[Relation]) -> list[Reading]:
         def read(choices: Choices) -> list[Reading]:
             display = self._place.alone(self._definitions, choices)
             (link,) = display.statements
@@ -138,7 +138,7 @@ class Resolver:
                 distinct.setdefault(stated, reading)
         return [*distinct.values()]
 
-    def _sure_conditions(self) -> list[Comparison]:
+    def _sure_conditions(self) -> list[Relation]:
         """A value from farther off holds only for a parameter that the formula lacks."""
         values = {}
         for value, is_sure in self._around.values:
@@ -151,7 +151,7 @@ class Resolver:
         latest = {x.left if x.sign == "==" else x: x for x in every}
         sets = [*map(sympy.Symbol, sets_in(self._sides))]
         if self._around.says_disjoint and len(sets) > 1:
-            return [*latest.values(), Comparison("==", SetOperation("cap", *sets[:2]), EMPTY_SET)]
+            return [*latest.values(), Relation("==", SetOperation("cap", *sets[:2]), EMPTY_SET)]
         return [*latest.values()]
 
     def _is_a_parameter(self, written: Any) -> bool:
@@ -168,7 +168,7 @@ class Resolver:
         has_a_value = binding is not None and binding.value is not None
         return has_a_role or has_a_value or (is_own and scope.is_a_parameter(written))
 
-    def _relevant(self, conditions: Sequence[Comparison]) -> list[Comparison]:
+    def _relevant(self, conditions: Sequence[Relation]) -> list[Relation]:
         """Return those on its own letters, its size, its sets or the parameters."""
         found = []
         for condition in conditions:
@@ -191,7 +191,7 @@ class Resolver:
         )
         return is_an_index and name not in self._sides.free_symbols
 
-    def _defines(self, condition: Comparison) -> bool:
+    def _defines(self, condition: Relation) -> bool:
         """Whether it only says what a letter is, as n = Σ n_j does."""
         if condition.sign != "==":
             return False
@@ -219,7 +219,7 @@ class Resolver:
             yield f'the words "{words}" may narrow it, and are not understood'
         if not is_about_growth and any(claim.approaches for claim in reading.claims):
             yield "it may hold only in the limit"
-        if around.of_another_law and self._sides[-1].func is Law:
+        if around.of_another_law and self._sides[-1].func is NamedLaw:
             yield f'by the words "{around.of_another_law}", it may be another law'
         if reading.claims:
             yield from (f"it may average over the prior of {x}" for x in self._priors_left_out)
@@ -251,7 +251,7 @@ class Resolver:
         has_a_tie = any(self._scope.has(x.left, *DRAWS) for x in draws)
         return has_a_tie and not self._has_a_bar() and not self._setting.entries.is_as_stated
 
-    def _is_an_event(self, condition: Comparison) -> bool:
+    def _is_an_event(self, condition: Relation) -> bool:
         is_random = isinstance(condition.left, Letter) and not self._is_a_parameter(condition.left)
         is_a_block = self._scope.has(condition.left, Role.BLOCK_SIZE) and condition.right == 0
         return is_random and not is_a_block and not is_about_sets(condition)

@@ -23,7 +23,7 @@ from exact_mssp.syntax.tex.tokens import Span
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, descendants, has, span_of, split_at
 from exact_mssp.syntax.vocabulary import Vocabulary
 from exact_mssp.terms.names import spelled_out
-from exact_mssp.terms.written import Call, Comparison, Letter, Operator, SetOperation
+from exact_mssp.terms.written import Call, Letter, Operator, Relation, SetOperation
 
 # In a sentence's text, a formula stands as its number between dollar signs.
 FORMULA = r"\$\d+\$"
@@ -115,7 +115,7 @@ class Formula:
         return found
 
     @functools.cached_property
-    def conditions(self) -> list[Comparison]:
+    def conditions(self) -> list[Relation]:
         """Return its ranges, values and limits, if it is nothing else."""
         if len(self.tokens) > _LONGEST_ASIDE or not has_relation(self.node.children):
             return []
@@ -136,7 +136,7 @@ def is_a_name(written: Any) -> bool:
     return Shape.of(written) is not None and not is_a_function
 
 
-def _is_a_condition(stated: Comparison) -> bool:
+def _is_a_condition(stated: Relation) -> bool:
     sides = (stated.left, stated.right)
     has_a_name = any(x.is_Symbol or isinstance(x, (Letter, SetOperation)) for x in sides)
     is_simple = has_a_name or (stated.sign != "→" and any(x.is_number for x in sides))

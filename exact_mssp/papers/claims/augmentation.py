@@ -14,8 +14,8 @@ import sympy
 from sympy.utilities.iterables import multiset_partitions
 
 import exact_mssp as em
-from exact_mssp.formulas.search import Search
-from exact_mssp.papers.claims.claim import Claim, Correction, on_cases
+from exact_mssp.formulas.search import ProofSearch
+from exact_mssp.papers.claims.claim import Correction, PublishedClaim, on_cases
 from exact_mssp.papers.claims.weights import label_counts
 from exact_mssp.quantities.open_question import OpenQuestion
 from exact_mssp.terms.discrete import ALL, ArraySum, Entry, Indicator, Stirling
@@ -112,7 +112,7 @@ def _block(size: sympy.Expr, part: Any) -> sympy.Expr:
 def _for_gibbs_parts(cases: em.Verdict, process: em.Process, stated: sympy.Expr) -> em.Verdict:
     """Proved if the small cases hold, and the formula is the model's for any number of groups."""
     parameters = {symbol.name: symbol for symbol in process.symbols()}
-    search = Search(process, OpenQuestion.read(process, "peppf", {}), lambda _: None)
+    search = ProofSearch(process, OpenQuestion.read(process, "peppf", {}), lambda _: None)
     if not cases or not replace(search, parameters=parameters).proof(stated):
         return cases
     reason = "for any Gibbs-type parts, all counts and any number of groups, factor by factor"
@@ -168,7 +168,7 @@ def _corrected_additive() -> em.Verdict:
 
 
 CLAIMS = [
-    Claim(
+    PublishedClaim(
         "Eq. (6)",
         "A hierarchical pEPPF is the sum, over seatings at tables, of the base's EPPF of the "
         "table counts times each group's EPPF of its tables.",
@@ -176,7 +176,7 @@ CLAIMS = [
         _hierarchical,
         "proved",
     ),
-    Claim(
+    PublishedClaim(
         "Eq. (7)",
         "A nested pEPPF is the sum, over clusterings of the groups, of the clustering's EPPF "
         "times each cluster's EPPF of its pooled counts.",
@@ -184,7 +184,7 @@ CLAIMS = [
         _nested,
         "proved",
     ),
-    Claim(
+    PublishedClaim(
         "Eq. (8)",
         "An additive pEPPF is the sum, over the measure that each observation comes from, of "
         "$\\prod \\epsilon_j^{\\ell_0}(1-\\epsilon_j)^{\\ell_j}$ times the measures' EPPFs.",

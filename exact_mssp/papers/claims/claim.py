@@ -10,7 +10,7 @@ from exact_mssp import Verdict, to_text
 Check = Callable[[], Verdict]
 Recorded = Literal["proved", "holds", "refuted"]
 # A description of the case, the value as stated, and the true value.
-Case = tuple[Any, Any, Any]
+Trial = tuple[Any, Any, Any]
 
 
 class Correction(NamedTuple):
@@ -19,7 +19,7 @@ class Correction(NamedTuple):
     recorded: Literal["proved", "holds"] = "holds"
 
 
-class Claim(NamedTuple):
+class PublishedClaim(NamedTuple):
     """`recorded` is the verdict that is expected; the verdict itself is computed on every run."""
 
     source: str
@@ -31,7 +31,7 @@ class Claim(NamedTuple):
 
 
 def on_cases(
-    which: str, cases: Iterable[Case], equal: Callable[[Any, Any], bool] | None = None
+    which: str, cases: Iterable[Trial], equal: Callable[[Any, Any], bool] | None = None
 ) -> Verdict:
     """By default the two sides must be equal as rational functions, or as truth values."""
     count = 0

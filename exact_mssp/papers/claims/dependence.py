@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import sympy
 
 import exact_mssp as em
-from exact_mssp.papers.claims.claim import Claim, Correction, on_cases
+from exact_mssp.papers.claims.claim import Correction, PublishedClaim, on_cases
 from exact_mssp.papers.claims.weights import GRID, SYMBOLIC, Example, grid, symbolic
 
 _THIRD = sympy.Rational(1, 3)
@@ -87,13 +87,13 @@ UNIT_CORRELATION = Correction(
     _corrected_unit_correlation,
 )
 CLAIMS = [
-    Claim(
+    PublishedClaim(
         "Prop. 1",
         "Leaving groups out of an mSSP leaves an mSSP, with the remaining weights.",
         "",
         _marginal,
     ),
-    Claim(
+    PublishedClaim(
         "Theorem 1",
         "Two groups are uncorrelated exactly when their measures are independent.",
         "The process is regular. The statement is about pairs, not about joint independence.",

@@ -16,7 +16,7 @@ from exact_mssp.inference.mcmc.estimate import Estimate
 STANDARD_ERRORS = 3
 
 
-class Comparison(NamedTuple):
+class Ranking(NamedTuple):
     """Each pair is a strategy, another, and whether the first is said to be "better" or "no worse"
     or "no better".
     """
@@ -28,17 +28,17 @@ class Comparison(NamedTuple):
 
 _BORROWERS = [("+DP", "DP"), ("+PY", "PY"), ("HDP", "DP"), ("HPY", "PY")]
 COMPARISONS = [
-    Comparison(
+    Ranking(
         "On the trees, each Pitman-Yor strategy beats its Dirichlet counterpart.",
         "trees",
         [("PY", "DP", "better"), ("+PY", "+DP", "better"), ("HPY", "HDP", "better")],
     ),
-    Comparison(
+    Ranking(
         "On the trees, borrowing across sites helps, except for +DP.",
         "trees",
         [(own, other, "no better" if own == "+DP" else "better") for own, other in _BORROWERS],
     ),
-    Comparison(
+    Ranking(
         "In the Zipf scenario, borrowing does no harm.",
         "zipf",
         [(own, other, "no worse") for own, other in _BORROWERS],
@@ -46,7 +46,7 @@ COMPARISONS = [
 ]
 
 
-class Finding(NamedTuple):
+class RankingCheck(NamedTuple):
     statement: str
     outcome: str
     grounds: str
@@ -59,7 +59,7 @@ def _is_as_said(difference: Estimate, said: str) -> bool:
     return (difference.value > margin) == (said == "better")
 
 
-def findings() -> Iterator[Finding]:
+def findings() -> Iterator[RankingCheck]:
     for statement, scenario, pairs in COMPARISONS:
         record = json.loads((resources.files(__package__) / f"runs-{scenario}.json").read_bytes())
         rates = {name: np.array(found) / record["steps"] for name, found in record["found"].items()}
@@ -68,7 +68,7 @@ def findings() -> Iterator[Finding]:
         listed = "; ".join(f"{own} less {other}: {gap}" for own, other, _, gap in gaps)
         # Few runs show no difference at all, and that is no evidence that there is none.
         passed = "found" if any(said == "better" for *_, said in pairs) else "not contradicted"
-        yield Finding(
+        yield RankingCheck(
             statement,
             f"not found for {', '.join(failed)}" if failed else passed,
             f"new species per step, over {len(rates['DP'])} paired runs. {listed}",

@@ -14,7 +14,7 @@ from exact_mssp.papers.claims import (
     statements,
     supplement,
 )
-from exact_mssp.papers.claims.claim import Claim
+from exact_mssp.papers.claims.claim import PublishedClaim
 from exact_mssp.papers.claims.findings import STANDARD_ERRORS, findings
 from exact_mssp.printing.expressions import (
     escape_latex,
@@ -23,7 +23,7 @@ from exact_mssp.printing.expressions import (
     with_markdown_math,
 )
 from exact_mssp.printing.sheet import Sheet
-from exact_mssp.progress import track
+from exact_mssp.running.progress import track
 from exact_mssp.tables import latex
 
 CLAIMS = [
@@ -58,28 +58,28 @@ _HEADER = ("Source", "Statement", "Verdict", "Grounds")
 _WIDTHS = (0.11, 0.4, 0.08, 0.33)
 
 
-class Entry(NamedTuple):
+class LedgerRow(NamedTuple):
     """A row of the ledger: a claim, or the correction of one that is refuted."""
 
-    claim: Claim
+    claim: PublishedClaim
     verdict: Verdict
     is_erratum: bool = False
 
 
-def check(claim: Claim) -> Iterator[Entry]:
-    yield Entry(claim, verdict := claim.check())
+def check(claim: PublishedClaim) -> Iterator[LedgerRow]:
+    yield LedgerRow(claim, verdict := claim.check())
     if claim.correction and verdict.status == "refuted":
         statement, corrected, recorded = claim.correction
-        erratum = Claim(f"{claim.source}, corrected", statement, "", corrected, recorded)
-        yield Entry(erratum, corrected(), True)
+        erratum = PublishedClaim(f"{claim.source}, corrected", statement, "", corrected, recorded)
+        yield LedgerRow(erratum, corrected(), True)
 
 
 @dataclass(frozen=True)
 class Ledger:
-    entries: list[Entry]
+    entries: list[LedgerRow]
 
     @property
-    def surprises(self) -> list[Entry]:
+    def surprises(self) -> list[LedgerRow]:
         return [entry for entry in self.entries if entry.verdict.status != entry.claim.recorded]
 
     def sheet(self) -> Sheet:

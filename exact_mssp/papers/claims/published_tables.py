@@ -6,7 +6,7 @@ from typing import Any
 import mpmath
 
 import exact_mssp as em
-from exact_mssp.papers.claims.claim import Case, Claim, Correction, on_cases
+from exact_mssp.papers.claims.claim import Correction, PublishedClaim, Trial, on_cases
 from exact_mssp.papers.table4.published import TABLE_4
 from exact_mssp.papers.table_s1 import TABLE_S1, tie_moments
 
@@ -27,7 +27,7 @@ def _table4(names: Sequence[str]) -> em.Verdict:
     return em.Verdict("holds", f"{proved} cells are exact identities; {rest}")
 
 
-def _printed(name: str, moments: Sequence[Any]) -> Iterator[Case]:
+def _printed(name: str, moments: Sequence[Any]) -> Iterator[Trial]:
     """A value in [0, 1] varies at least as much as its squared deviation does."""
     for index, (column, text, value) in enumerate(zip(_COLUMNS, TABLE_S1[name], moments)):
         allowed = _STANDARD_ERRORS * (float(moments[2 * (index // 2) + 1]) / _DRAWS) ** 0.5 + 0.0005
@@ -69,7 +69,7 @@ def _additive_moments(name: str, as_in_script: bool) -> list[Any]:
 
 
 def _corrected_rows() -> em.Verdict:
-    cases: list[Case] = []
+    cases: list[Trial] = []
     for name in ("+DP", "+PY"):
         pairs = zip(_COLUMNS, tie_moments(name, 12), _additive_moments(name, as_in_script=False))
         cases += [
@@ -87,26 +87,26 @@ _CAPTION = "In each limit, the tie within stays off 0 and 1."
 _PRIORS = "The priors of Section S.3."
 
 CLAIMS = [
-    Claim(
+    PublishedClaim(
         "Table 4, 17 rows",
         "The correlations, ties and limits of all but the two GM processes.",
         _CAPTION,
         lambda: _table4([name for name in TABLE_4 if name not in _GM_ROWS]),
         "proved",
     ),
-    Claim(
+    PublishedClaim(
         "Table 4, GM rows",
         "The correlations, ties and limits of GM-DP and GM-$\\sigma$.",
         f"{_CAPTION} The footnotes are read in each process's own parameters.",
         lambda: _table4(_GM_ROWS),
     ),
-    Claim(
+    PublishedClaim(
         "Table S.1, 4 rows",
         "The prior means and variances of the ties for DP, PY, HDP and HPY.",
         _PRIORS,
         lambda: _table_s1(["DP", "PY", "HDP", "HPY"]),
     ),
-    Claim(
+    PublishedClaim(
         "Table S.1, +DP and +PY",
         "The prior means and variances of the ties for the two additive processes.",
         _PRIORS,

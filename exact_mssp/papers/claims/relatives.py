@@ -7,7 +7,7 @@ import sympy
 from sympy import Rational, binomial, factorial, gamma, prod, rf
 
 import exact_mssp as em
-from exact_mssp.papers.claims.claim import Case, Claim, on_cases
+from exact_mssp.papers.claims.claim import PublishedClaim, Trial, on_cases
 from exact_mssp.proofs.algebra import Algebra
 from exact_mssp.proofs.identities import Prover
 from exact_mssp.proofs.regions import Region
@@ -62,7 +62,7 @@ def _last_block_follows_density() -> bool:
 
 
 def _transitions() -> em.Verdict:
-    cases: list[Case] = []
+    cases: list[Trial] = []
     for d in _compositions():
         r, n, true = [0, *itertools.accumulate(d)], sum(d), em.ewens.ordered_transitions(_DP, d)
         passes = [Rational(at_risk, at_risk + 1) for at_risk in r]
@@ -73,7 +73,7 @@ def _transitions() -> em.Verdict:
     return on_cases(f"every step from n up to {_LARGEST}, in theta", cases)
 
 
-def _averaged_masses() -> Iterator[Case]:
+def _averaged_masses() -> Iterator[Trial]:
     """Given their order, the gaps between times are exponential, at the rate of any death."""
     for s, t in [(0, theta), (Rational(1, 3), Rational(5, 2))]:
         process = em.PY(discount=s, concentration=t)
@@ -104,7 +104,7 @@ def _over_gaps(mass: sympy.Expr, rates: dict[sympy.Symbol, sympy.Expr]) -> sympy
     return total
 
 
-def _limit_moments() -> Iterator[Case]:
+def _limit_moments() -> Iterator[Trial]:
     blocks, n, k, far = [2, 1], 3, 2, 10**60
     for s, t, times in itertools.product([Rational(1, 2), Rational(3, 4)], [0, 2], [1, 3]):
         process, q = em.PY(discount=s, concentration=t), (t + n) / s
@@ -121,7 +121,7 @@ def _limit_moments() -> Iterator[Case]:
 
 
 CLAIMS = [
-    Claim(
+    PublishedClaim(
         "Favaro and James (2.1)",
         "An ordered partition has probability $\\theta^k\\prod(d_j!/r_j)/(\\theta)_n$, which "
         "arises from the density $\\theta(\\theta+1)(1-u)^{\\theta-1}$.",
@@ -129,13 +129,13 @@ CLAIMS = [
         _age_ordered,
         "proved",
     ),
-    Claim(
+    PublishedClaim(
         "Favaro and James, Section 2",
         "The transition probabilities $p_j$ and $q_j$ generate that ordered partition.",
         "As for (2.1).",
         _transitions,
     ),
-    Claim(
+    PublishedClaim(
         "Favaro and James, Section 2, prediction",
         "The predictive masses $p_j^*$ at the survival times, and $q_j^*$ between them, average "
         "to $p_j$ and $q_j$ over the times, given their order.",
@@ -144,7 +144,7 @@ CLAIMS = [
             f"n up to {_LARGEST - 1}, in theta and for one Pitman-Yor process", _averaged_masses()
         ),
     ),
-    Claim(
+    PublishedClaim(
         "Favaro and James (3.1)",
         "The expected number of species seen $l$ times after $m$ more draws is "
         f"${_FREQUENCY_MEAN}$.",
@@ -152,7 +152,7 @@ CLAIMS = [
         lambda: em.verify(_PY, "frequency_mean", _FREQUENCY_MEAN, where=_FREQUENCY_COUNT, up_to=5),
         "proved",
     ),
-    Claim(
+    PublishedClaim(
         "Favaro and James (3.2)",
         "Divided by $m^\\sigma$, that number tends to a constant times a Beta variable times a "
         "tilted stable one.",

@@ -5,7 +5,7 @@ import itertools
 import sympy
 
 import exact_mssp as em
-from exact_mssp.papers.claims.claim import Claim, on_cases
+from exact_mssp.papers.claims.claim import PublishedClaim, on_cases
 from exact_mssp.papers.claims.weights import SYMBOLIC, label_counts, symbolic
 
 _A, _B = sympy.symbols("a b")
@@ -38,14 +38,14 @@ def _prediction() -> em.Verdict:
 
 
 CLAIMS = [
-    Claim(
+    PublishedClaim(
         "Theorem 4",
         "A sample has the law got by drawing a partition from the pEPPF, then a value from "
         "$P_0$ for each block.",
         "",
         _two_step_sampling,
     ),
-    Claim(
+    PublishedClaim(
         "Prop. 10",
         "The chance that the next draw is a given species, or a new one, is a ratio of pEPPFs.",
         "The counts have positive probability.",

@@ -6,7 +6,7 @@ from exact_mssp.checking.verdict import Verdict, weakest
 from exact_mssp.checking.verify import verify
 from exact_mssp.models.any_process import AnyProcess
 from exact_mssp.papers.claims import dependence
-from exact_mssp.papers.claims.claim import Check, Claim, Correction, Recorded
+from exact_mssp.papers.claims.claim import Check, Correction, PublishedClaim, Recorded
 
 _ANY = AnyProcess()
 _CORRELATION = r"\mathrm{Cor}[P_j(A), P_k(A)]"
@@ -33,9 +33,9 @@ def _claim(
     assuming: str = "",
     process: AnyProcess = _ANY,
     correction: Correction | None = None,
-) -> Claim:
+) -> PublishedClaim:
     shown, check = _checked(statements, process)
-    return Claim(source, shown, assuming, check, recorded, correction)
+    return PublishedClaim(source, shown, assuming, check, recorded, correction)
 
 
 def _cumulative_ranges() -> Correction:

@@ -7,7 +7,7 @@ from sympy import prod, rf
 
 import exact_mssp as em
 from exact_mssp.checking.verdict import weakest
-from exact_mssp.papers.claims.claim import Claim, on_cases
+from exact_mssp.papers.claims.claim import PublishedClaim, on_cases
 
 _LARGEST = 5
 _PY = r"$0 \le \sigma < 1$ and $\alpha > -\sigma$."
@@ -16,16 +16,16 @@ _DM = r"$\rho > 0$, and $M$ is a positive integer."
 _GN = r"$0 < \gamma < 1$."
 
 
-def _eppf(source: str, name: str, words: str, formula: str, assumptions: str) -> Claim:
+def _eppf(source: str, name: str, words: str, formula: str, assumptions: str) -> PublishedClaim:
     """The formula that the ledger prints is the one that is checked."""
 
     def check() -> em.Verdict:
         return em.verify(em.process(name), "eppf", formula, up_to=_LARGEST)
 
-    return Claim(source, f"{words} ${formula}$.", assumptions, check, "proved")
+    return PublishedClaim(source, f"{words} ${formula}$.", assumptions, check, "proved")
 
 
-def _restaurant(source: str, name: str, seen: str, new: str, assumptions: str) -> Claim:
+def _restaurant(source: str, name: str, seen: str, new: str, assumptions: str) -> PublishedClaim:
     total = rf"{new} + \sum_{{h=1}}^k \left({seen.replace('n_i', 'n_h')}\right)"
 
     def chance(weight: str, species: str) -> em.Verdict:
@@ -33,7 +33,7 @@ def _restaurant(source: str, name: str, seen: str, new: str, assumptions: str) -
         return em.verify(em.process(name), "predictive", formula, up_to=_LARGEST, species=species)
 
     statement = f"Its predictive weights are ${seen}$, and ${new}$ for a new species."
-    return Claim(
+    return PublishedClaim(
         source,
         statement,
         assumptions,
@@ -75,7 +75,7 @@ CLAIMS = [
         _DP,
     ),
     _restaurant("Eq. (S.8)", "DP", "n_i", r"\alpha", _DP),
-    Claim(
+    PublishedClaim(
         "Eq. (S.9)",
         "The Dirichlet-multinomial process puts symmetric Dirichlet weights on $M$ atoms.",
         _DM,

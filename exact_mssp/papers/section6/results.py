@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from exact_mssp.inference.count_tables.count_table import CountTable
 from exact_mssp.inference.experiment.bandit import (
     PAPER_STRATEGIES,
     Experiment,
@@ -13,13 +14,12 @@ from exact_mssp.inference.experiment.bandit import (
 )
 from exact_mssp.inference.experiment.populations import Population
 from exact_mssp.inference.experiment.runs import ORACLE, UNIFORM
-from exact_mssp.inference.files.count_table import CountTable
 from exact_mssp.papers.section6 import figures
 from exact_mssp.plots import rendered
 from exact_mssp.printing.expressions import escape_markdown, markdown_table
 from exact_mssp.tables import latex
 
-Files = dict[str, str | bytes]
+OutputFiles = dict[str, str | bytes]
 
 # Tables 5 and 6 of arXiv:2503.24004v1: Uniform, DP, PY, +DP, +PY, HDP, HPY and Oracle.
 _PRINTED_ON_TREES = ["0.2608", "0.2965", "0.3060", "0.2900", "0.3186", "0.3115", "0.3298"]
@@ -27,7 +27,7 @@ _PRINTED_ON_ZIPF = ["0.2335", "0.3317", "0.3298", "0.3312", "0.3262", "0.3322", 
 _PRINTED_ERRORS = ["", "0.1563", "0.0743", "0.1621", "0.0655", "0.1929", "0.0655", "0"]
 
 
-def tree_files(table: CountTable, runs: int, seed: int, workers: int | None) -> Files:
+def tree_files(table: CountTable, runs: int, seed: int, workers: int | None) -> OutputFiles:
     experiment = bandit(table, PAPER_STRATEGIES, runs=runs, seed=seed, workers=workers)
     population = Population(np.array(table.counts, dtype=float), is_finite=True)
     return {
@@ -38,7 +38,7 @@ def tree_files(table: CountTable, runs: int, seed: int, workers: int | None) -> 
     }
 
 
-def zipf_files(runs: int, seed: int, workers: int | None) -> Files:
+def zipf_files(runs: int, seed: int, workers: int | None) -> OutputFiles:
     experiment = bandit("zipf", (*PAPER_STRATEGIES, ORACLE), runs=runs, seed=seed, workers=workers)
     return {
         "figure4.pdf": rendered(figures.ties(Population.zipf(np.random.default_rng(seed))), "pdf"),
@@ -56,7 +56,7 @@ def _record(experiment: Experiment) -> str:
 
 def _table(
     name: str, title: str, experiment: Experiment, printed: Sequence[str], errors: Sequence[str]
-) -> Files:
+) -> OutputFiles:
     header = ["Strategy", "New species per step", "Printed"]
     if errors:
         header += ["RMSE", "Printed"]

@@ -11,8 +11,8 @@ from sympy.core.function import AppliedUndef
 from exact_mssp.arithmetic.enclosure import to_digits
 from exact_mssp.arithmetic.rounding import read_digits
 from exact_mssp.arithmetic.symbolic import readable
-from exact_mssp.checking.limits import LIMIT_COLUMNS, Limits
-from exact_mssp.checking.tables.columns import Column
+from exact_mssp.checking.limits import LIMIT_COLUMNS, LimitFinder
+from exact_mssp.checking.tables.columns import QuantityColumn
 from exact_mssp.checking.verdict import Verdict
 from exact_mssp.components.assignment import settable_names
 from exact_mssp.components.priors import Prior
@@ -24,10 +24,10 @@ from exact_mssp.papers.table4 import published
 from exact_mssp.papers.table4.crosscheck import check_formula
 from exact_mssp.papers.table4.layout import COLUMNS, Cell, Row, Table
 from exact_mssp.printing.expressions import escape_latex, to_latex
-from exact_mssp.progress import track
 from exact_mssp.quantities.named import ask
+from exact_mssp.running.progress import track
 from exact_mssp.syntax.values import read_value
-from exact_mssp.tables.entries import Entries, Entry, with_names
+from exact_mssp.tables.entries import EntryWriter, TableEntry, with_names
 
 
 def table4(
@@ -54,7 +54,7 @@ def table4(
     Process  Correlation
     NDP      1/3
     """
-    own = {heading: Column.read(text) for heading, text in (terms or {}).items()}
+    own = {heading: QuantityColumn.read(text) for heading, text in (terms or {}).items()}
     usual = [*map(_column_name, COLUMNS if columns is None or not (columns or own) else columns)]
     if twice := [heading for heading in own if heading in COLUMNS]:
         raise InputError(f"the heading {twice[0]} is that of one of the paper's columns")
@@ -71,7 +71,9 @@ def table4(
         raise InputError("a label goes with a caption, and has letters, digits and : . - _ only")
     fixed = assign_where_known(labelled, values or {})
     maker = _Cells(
-        Entries(fixed, names, [x for name in known for x in published.DEFINITIONS.get(name, ())]),
+        EntryWriter(
+            fixed, names, [x for name in known for x in published.DEFINITIONS.get(name, ())]
+        ),
         chosen,
         own,
         None if digits is None else read_digits(digits),
@@ -117,9 +119,9 @@ def _value_latex(value: Any) -> str:
 
 @dataclass
 class _Cells:
-    entries: Entries
+    entries: EntryWriter
     columns: Sequence[str]
-    own: Mapping[str, Column]
+    own: Mapping[str, QuantityColumn]
     digits: int | None
     problems: dict[str, InputError] = field(default_factory=dict)
 
@@ -144,7 +146,7 @@ class _Cells:
             )
         return Cell([entry.latex], entry.value, verdict, is_as_published)
 
-    def _entry(self, process: Process, column: str) -> Entry:
+    def _entry(self, process: Process, column: str) -> TableEntry:
         """With subscripts j and k for the two groups."""
         value, renamed = self._rounded(ask(column).of(process)), _general_names(process)
         is_beside_ties = column == "correlation" and "tie_within" in self.columns
@@ -195,7 +197,7 @@ def _limit_cell(label: str, process: Process, column: str, is_published: bool) -
     is_all_fixed = bool(process.assigned) and not process.symbols()
     if is_all_fixed or 0 in (process.tie_within(1), process.tie_within(2)):
         return Cell([], "", None)
-    limits = Limits(process, column)
+    limits = LimitFinder(process, column)
     found = getattr(published.TABLE_4[label], column) if is_published else limits.find()
     verdict = limits.check(found)
     if not verdict and not is_published:

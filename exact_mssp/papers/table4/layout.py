@@ -8,7 +8,6 @@ import sympy
 
 from exact_mssp.checking.limits import LIMIT_COLUMNS
 from exact_mssp.checking.verdict import Verdict
-from exact_mssp.frozen import Value
 from exact_mssp.papers.table4.crosscheck import FORMULA_COLUMNS
 from exact_mssp.papers.table4.published import DEFINITIONS
 from exact_mssp.printing.expressions import (
@@ -19,9 +18,11 @@ from exact_mssp.printing.expressions import (
     with_markdown_math,
 )
 from exact_mssp.printing.headings import HEADINGS
-from exact_mssp.printing.page.fitting import Formula
+from exact_mssp.printing.page.fitting import MathCell
 from exact_mssp.printing.page.panels import LINE, Line, Panel
 from exact_mssp.printing.sheet import Displayed, Sheet
+from exact_mssp.stored.frozen import Value
+from exact_mssp.stored.naming import stored
 from exact_mssp.tables import latex
 
 COLUMNS = (*FORMULA_COLUMNS, *LIMIT_COLUMNS)
@@ -31,11 +32,11 @@ _SOURCE = (
 )
 
 
-Note = Sequence[str | Formula]
+Note = Sequence[str | MathCell]
 
 
 def _definitions(name: str) -> Note:
-    formulas = [Formula(f"{key} = {text}") for key, text in DEFINITIONS[name].items()]
+    formulas = [MathCell(f"{key} = {text}") for key, text in DEFINITIONS[name].items()]
     return [*(part for formula in formulas for part in (" and ", formula)), "."][1:]
 
 
@@ -63,6 +64,7 @@ _LIMITS_NOTE = (
 _SHORT_HEADINGS = {"independence": "Indep.", "exchangeability": "Exchang."}
 
 
+@stored
 @dataclass(frozen=True)
 class Cell(Value):
     """`lines` are LaTeX alternatives; `verdict` is that of the published cell, if there is one."""
@@ -73,6 +75,7 @@ class Cell(Value):
     is_published: bool = False
 
 
+@stored
 @dataclass(frozen=True)
 class Row(Value):
     label: str
@@ -111,6 +114,7 @@ class Row(Value):
         return f"{self.name(escape)}{gap}${{}}^{{{self._footnote[0]}}}$"
 
 
+@stored
 @dataclass(frozen=True)
 class Table(Value, Displayed):
     """Table 4, ready to be written. `settings` holds the LaTeX of each fixed parameter's value.
@@ -157,9 +161,9 @@ class Table(Value, Displayed):
         return latex.in_a_float(fragment, self._users(self.caption, escape_latex), self.label)
 
     def _fragment(self, width: Any) -> str:
-        def printed(cell: Cell, column: str) -> str | Formula:
+        def printed(cell: Cell, column: str) -> str | MathCell:
             is_a_formula = cell.lines and column not in LIMIT_COLUMNS
-            return Formula(cell.lines[0]) if is_a_formula else _latex_cell(cell)
+            return MathCell(cell.lines[0]) if is_a_formula else _latex_cell(cell)
 
         lines = [
             Line(
@@ -180,7 +184,7 @@ class Table(Value, Displayed):
         ]
         notes = [
             "".join(
-                f"${x.latex}$" if isinstance(x, Formula) else x.replace("$~", "$ ") for x in note
+                f"${x.latex}$" if isinstance(x, MathCell) else x.replace("$~", "$ ") for x in note
             )
             for note in self._notes()
         ]

@@ -7,7 +7,7 @@ notes here use the processes' own parameters.
 
 from typing import NamedTuple
 
-from exact_mssp.checking.limits import Limit
+from exact_mssp.checking.limits import ParameterLimit
 
 
 class PublishedRow(NamedTuple):
@@ -16,16 +16,16 @@ class PublishedRow(NamedTuple):
     correlation: str
     tie_across: str
     tie_within: str
-    independence: list[Limit]
-    exchangeability: list[Limit]
+    independence: list[ParameterLimit]
+    exchangeability: list[ParameterLimit]
 
 
-def _to(**values: str) -> Limit:
-    return Limit(values)
+def _to(**values: str) -> ParameterLimit:
+    return ParameterLimit(values)
 
 
-def _at(name: str, value: str) -> Limit:
-    return Limit({name: value}, reached=True)
+def _at(name: str, value: str) -> ParameterLimit:
+    return ParameterLimit({name: value}, reached=True)
 
 
 def _additive(shared: str, own: str, across: str) -> PublishedRow:

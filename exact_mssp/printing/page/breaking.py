@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from exact_mssp.printing.page.mathematics import Kind, Node, read_mathematics
+from exact_mssp.printing.page.mathematics import Box, BoxKind, read_mathematics
 from exact_mssp.printing.page.sizes import Size, formula_size
 
 _SIGNS = ("+", "-", "=", "<", ">", r"\le", r"\ge", r"\sim", r"\iff", r"\to", r"\propto")
@@ -66,11 +66,11 @@ def in_lines(latex: str, width: float) -> Lines:
 def with_plain_brackets(latex: str) -> str:
     r"""\left and \right add room, so they are kept only around what is tall."""
 
-    def plain(node: Node) -> Node:
-        is_round = node.kind is Kind.BRACKETS and node.opening == r"\left("
+    def plain(node: Box) -> Box:
+        is_round = node.kind is BoxKind.BRACKETS and node.opening == r"\left("
         node = node.with_children(plain)
         if is_round and formula_size(node.children[0].text).height < 1.5:
-            return Node(Kind.LIST, "(", node.children, ")")
+            return Box(BoxKind.LIST, "(", node.children, ")")
         return node
 
     return plain(read_mathematics(latex)).text
@@ -80,13 +80,13 @@ def _fits(latex: str, width: float) -> bool:
     return formula_size(with_plain_brackets(latex)).width <= width
 
 
-def _text(nodes: Sequence[Node]) -> str:
+def _text(nodes: Sequence[Box]) -> str:
     return "".join(node.text for node in nodes).strip()
 
 
-def _cut(nodes: Sequence[Node], at_factors: bool) -> Iterator[list[Node]]:
+def _cut(nodes: Sequence[Box], at_factors: bool) -> Iterator[list[Box]]:
     """Before each sign; or at each blank, which the printer puts between factors."""
-    part: list[Node] = []
+    part: list[Box] = []
     depth = 0
     for node, following in zip(nodes, [*nodes[1:], None]):
         visible = [x.text.strip() or x.text for x in part if not x.text.isspace()]
@@ -106,12 +106,12 @@ def _cut(nodes: Sequence[Node], at_factors: bool) -> Iterator[list[Node]]:
     yield part
 
 
-def _is_d(nodes: Sequence[Node], gap: Node) -> bool:
+def _is_d(nodes: Sequence[Box], gap: Box) -> bool:
     after = itertools.dropwhile(lambda node: node is not gap, nodes)
     return _text([*itertools.islice(after, 4)]).removeprefix(r"\,").strip().startswith("d")
 
 
-def _pieces(formula: Node, width: float) -> list[_Piece]:
+def _pieces(formula: Box, width: float) -> list[_Piece]:
     """A term that is broken has its lines to itself."""
     pieces: list[_Piece] = []
     was_broken = False
@@ -123,7 +123,7 @@ def _pieces(formula: Node, width: float) -> list[_Piece]:
     return pieces
 
 
-def _of_a_product(nodes: Sequence[Node], width: float) -> list[_Piece]:
+def _of_a_product(nodes: Sequence[Box], width: float) -> list[_Piece]:
     pieces: list[_Piece] = []
     before = ""
     for factor in _with_operators_joined([*_cut(nodes, at_factors=True)], width - _SIGN):
@@ -150,9 +150,9 @@ def _is_an_operator(latex: str) -> bool:
     return bool({*tokens} & {*_LARGE}) and {*tokens} <= {*_LARGE, *_SIGNS, r"\limits"}
 
 
-def _with_operators_joined(factors: Sequence[list[Node]], width: float) -> list[list[Node]]:
+def _with_operators_joined(factors: Sequence[list[Box]], width: float) -> list[list[Box]]:
     """No line ends in a large operator, if what follows fits beside it."""
-    joined: list[list[Node]] = []
+    joined: list[list[Box]] = []
     for factor in reversed(factors):
         if joined and _is_an_operator(_text(factor)) and _fits(_text(factor + joined[0]), width):
             joined[0] = factor + joined[0]
@@ -161,7 +161,7 @@ def _with_operators_joined(factors: Sequence[list[Node]], width: float) -> list[
     return joined
 
 
-def _opened(factor: Sequence[Node], width: float, is_multiplied_over: bool) -> list[_Piece]:
+def _opened(factor: Sequence[Box], width: float, is_multiplied_over: bool) -> list[_Piece]:
     """A factor that is too wide, with its widest part taken apart."""
     text = _text(factor)
     if width < _NARROWEST:
@@ -175,9 +175,9 @@ def _opened(factor: Sequence[Node], width: float, is_multiplied_over: bool) -> l
     if command == r"\sqrt":
         after = f"^{{1/2}}{after}"
     inner = width - _BRACKETS - min(formula_size(f"{before}{{}}{after}").width, width / 4)
-    if node.kind is Kind.BRACKETS and node.opening[-1] in "([":
+    if node.kind is BoxKind.BRACKETS and node.opening[-1] in "([":
         pieces = _bracketed(_pieces(node.children[0], inner), node.opening[-1] + node.closing[-1])
-    elif node.kind is Kind.BRACES and _is_bracketed(node.children[0]):  # Its braces can go.
+    elif node.kind is BoxKind.BRACES and _is_bracketed(node.children[0]):  # Its braces can go.
         pieces = _pieces(node.children[0], width)
     elif command == r"\sqrt":
         pieces = _bracketed(_pieces(_radicand(node), inner))
@@ -200,7 +200,7 @@ def _bracketed(pieces: Sequence[_Piece], pair: str = "()") -> list[_Piece]:
     return _between(rf"\{size}l{pair[0]}", pieces, rf"\{size}r{pair[1]}")
 
 
-def _of_a_fraction(above: Node, below: Node, width: float) -> list[_Piece]:
+def _of_a_fraction(above: Box, below: Box, width: float) -> list[_Piece]:
     """A product of fractions that fit. A factor that fits in none follows them, in brackets."""
     if above.text.isdecimal() and below.text.isdecimal():
         upper, lower = (_opened(side.children, width, False) for side in (above, below))
@@ -226,11 +226,11 @@ def _inverse(factor: str) -> str:
     return (factor if _is_bracketed(formula) else rf"\left[{factor}\right]") + "^{-1}"
 
 
-def _is_bracketed(formula: Node) -> bool:
-    return [node.kind for node in formula.visible] == [Kind.BRACKETS]
+def _is_bracketed(formula: Box) -> bool:
+    return [node.kind for node in formula.visible] == [BoxKind.BRACKETS]
 
 
-def _radicand(root: Node) -> Node:
+def _radicand(root: Box) -> Box:
     return root.children[0].children[0]
 
 
@@ -243,7 +243,7 @@ def _without_brackets(latex: str) -> str:
     return first.children[0].text if first.opening == r"\left(" and not others else latex
 
 
-def _packed(side: Node, width: float) -> tuple[list[str], list[str]]:
+def _packed(side: Box, width: float) -> tuple[list[str], list[str]]:
     """Its factors, in as few products as fit; and those that fit in none."""
     if _fits(side.text, width):
         return [side.text], []

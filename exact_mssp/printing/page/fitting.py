@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from exact_mssp.printing.page.breaking import in_lines
 from exact_mssp.printing.page.sizes import Size, text_width
+from exact_mssp.stored.naming import stored
 
 # In ems: a line of text, and what a break in text costs a reader.
 TEXT_LINE, _BREAK = 1.2, 0.3
@@ -22,16 +23,17 @@ SETTINGS = (
 )
 
 
-class Formula(NamedTuple):
+@stored
+class MathCell(NamedTuple):
     """A cell of mathematics. Any other cell is a string of LaTeX text."""
 
     latex: str
 
 
-Cell = str | Formula
+PanelCell = str | MathCell
 
 
-class Setting(NamedTuple):
+class SetCell(NamedTuple):
     """A cell in some width. `cost` is that of its breaks, and is 0 only if it has none."""
 
     latex: str
@@ -48,13 +50,13 @@ class Setting(NamedTuple):
 
 
 @functools.lru_cache(maxsize=16384)
-def set_cell(cell: Cell, width: float) -> Setting:
-    if isinstance(cell, Formula):
+def set_cell(cell: PanelCell, width: float) -> SetCell:
+    if isinstance(cell, MathCell):
         broken = in_lines(cell.latex, width)
         joined = r" \allowbreak ".join(broken.lines)
-        return Setting(rf"$\displaystyle {joined}$", broken.size, broken.cost)
+        return SetCell(rf"$\displaystyle {joined}$", broken.size, broken.cost)
     if text_width(cell) <= width:
-        return Setting(cell, Size(text_width(cell), TEXT_LINE))
+        return SetCell(cell, Size(text_width(cell), TEXT_LINE))
     words = [
         _RELATION.sub("$ $", word)
         if word[0] == word[-1] == "$" and text_width(word) > width
@@ -68,13 +70,13 @@ def set_cell(cell: Cell, width: float) -> Setting:
         else:
             lines.append(own)
     size = Size(max(lines, default=0), TEXT_LINE * len(lines))
-    return Setting(" ".join(words), size, _BREAK * (len(lines) - 1))
+    return SetCell(" ".join(words), size, _BREAK * (len(lines) - 1))
 
 
-class Columns:
+class ColumnWidths:
     """Narrows, step by step, the column that gives the most room for the least height."""
 
-    def __init__(self, rows: Sequence[Sequence[Cell]], room: float, may_break: bool) -> None:
+    def __init__(self, rows: Sequence[Sequence[PanelCell]], room: float, may_break: bool) -> None:
         self._columns = [*zip(*rows)]
         self.widths = [self._width(place, math.inf) for place in range(len(self._columns))]
         self.are_whole = sum(self.widths) <= room
@@ -103,7 +105,7 @@ class Columns:
                     steps.append(((self._cost(widths) - cost) / gain, place, narrower))
         return steps
 
-    def _rows(self, widths: Sequence[float]) -> list[tuple[Setting, ...]]:
+    def _rows(self, widths: Sequence[float]) -> list[tuple[SetCell, ...]]:
         return [*zip(*([set_cell(x, w) for x in own] for own, w in zip(self._columns, widths)))]
 
     def _cost(self, widths: Sequence[float]) -> float:
@@ -117,7 +119,7 @@ class Columns:
     def box_widths(self, em: float) -> list[str]:
         """In a font below `em` points, broken formulas get the room that the others leave."""
         are_broken = [
-            any(isinstance(cell, Formula) and set_cell(cell, width).cost for cell in column)
+            any(isinstance(cell, MathCell) and set_cell(cell, width).cost for cell in column)
             for column, width in zip(self._columns, self.widths)
         ]
         others = sum(width for width, is_broken in zip(self.widths, are_broken) if not is_broken)
@@ -131,5 +133,8 @@ class Columns:
         return [*map(_height, self._rows(self.widths))]
 
 
-def _height(row: Sequence[Setting]) -> float:
+def _height(row: Sequence[SetCell]) -> float:
     return max(TEXT_LINE, *(cell.size.height for cell in row))
+
+
+Formula = MathCell  # Pickles of 0.3.0 have this name.

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from exact_mssp.syntax.tex.tokens import Source, tokenize
+from exact_mssp.syntax.tex.tokens import SourceText, tokenize
 
 _ARGUMENTS = {
     **dict.fromkeys((r"\frac", r"\dfrac", r"\tfrac", r"\binom"), 2),
@@ -16,7 +16,7 @@ _ARGUMENTS = {
 }
 
 
-class Kind(Enum):
+class BoxKind(Enum):
     TOKEN = auto()
     # Its children follow one another. It has no marks of its own.
     LIST = auto()
@@ -26,12 +26,12 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True)
-class Node:
+class Box:
     """Its text is `opening`, then that of its children, then `closing`."""
 
-    kind: Kind
+    kind: BoxKind
     opening: str = ""
-    children: tuple[Node, ...] = ()
+    children: tuple[Box, ...] = ()
     closing: str = ""
 
     @functools.cached_property
@@ -39,20 +39,20 @@ class Node:
         return self.opening + "".join(child.text for child in self.children) + self.closing
 
     @property
-    def visible(self) -> list[Node]:
+    def visible(self) -> list[Box]:
         return [child for child in self.children if not child.text.isspace()]
 
-    def descendants(self) -> Iterator[Node]:
+    def descendants(self) -> Iterator[Box]:
         for child in self.children:
             yield child
             yield from child.descendants()
 
-    def with_children(self, change: Callable[[Node], Node]) -> Node:
-        return Node(self.kind, self.opening, tuple(map(change, self.children)), self.closing)
+    def with_children(self, change: Callable[[Box], Box]) -> Box:
+        return Box(self.kind, self.opening, tuple(map(change, self.children)), self.closing)
 
 
 @functools.lru_cache(maxsize=4096)
-def read_mathematics(latex: str) -> Node:
+def read_mathematics(latex: str) -> Box:
     """A list, whose text is `latex`. Braces and brackets each hold one list."""
     return _read_list(pieces_of(latex)[::-1], end=None)
 
@@ -61,7 +61,7 @@ def pieces_of(latex: str) -> list[str]:
     """Each command and each other character, as written. What TeX skips is kept too."""
     pieces: list[str] = []
     done = 0
-    for token in tokenize(Source(latex)):
+    for token in tokenize(SourceText(latex)):
         start, stop = token.span.start, token.span.stop
         pieces.extend(latex[done:start])
         if token.is_command:
@@ -72,31 +72,31 @@ def pieces_of(latex: str) -> list[str]:
     return [*pieces, *latex[done:]]
 
 
-def _read_list(tokens: list[str], end: str | None) -> Node:
+def _read_list(tokens: list[str], end: str | None) -> Box:
     children = []
     while tokens and tokens[-1] != end:
         children.append(_read_one(tokens))
-    return Node(Kind.LIST, children=tuple(children))
+    return Box(BoxKind.LIST, children=tuple(children))
 
 
-def _read_one(tokens: list[str]) -> Node:
+def _read_one(tokens: list[str]) -> Box:
     token = tokens.pop()
     if token == "{":
         content = _read_list(tokens, end="}")
-        return Node(Kind.BRACES, token, (content,), tokens.pop() if tokens else "")
+        return Box(BoxKind.BRACES, token, (content,), tokens.pop() if tokens else "")
     if token == r"\left":
         opening = token + _read_delimiter(tokens)
         content = _read_list(tokens, end=r"\right")
         closing = tokens.pop() + _read_delimiter(tokens) if tokens else ""
-        return Node(Kind.BRACKETS, opening, (content,), closing)
+        return Box(BoxKind.BRACKETS, opening, (content,), closing)
     if token not in _ARGUMENTS:
-        return Node(Kind.TOKEN, token)
+        return Box(BoxKind.TOKEN, token)
     arguments = []
     for _ in range(_ARGUMENTS[token]):
         while tokens and tokens[-1].isspace():
             token += tokens.pop()
         arguments += [_read_one(tokens)] if tokens else []
-    return Node(Kind.COMMAND, token, tuple(arguments))
+    return Box(BoxKind.COMMAND, token, tuple(arguments))
 
 
 def _read_delimiter(tokens: list[str]) -> str:

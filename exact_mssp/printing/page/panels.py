@@ -14,7 +14,7 @@ from typing import Any
 
 from exact_mssp.errors import InputError
 from exact_mssp.printing.page.breaking import in_lines
-from exact_mssp.printing.page.fitting import SETTINGS, Cell, Columns, Formula, set_cell
+from exact_mssp.printing.page.fitting import SETTINGS, ColumnWidths, MathCell, PanelCell, set_cell
 
 LINE = "17cm"
 _POINTS = {"cm": 28.4527, "mm": 2.84527, "in": 72.27, "pt": 1}
@@ -41,7 +41,7 @@ _MOST_COLUMNS_SEARCHED = 7
 class Line:
     """A row, which may start a group of rows."""
 
-    cells: Sequence[Cell]
+    cells: Sequence[PanelCell]
     starts_group: bool = False
 
 
@@ -78,7 +78,7 @@ def read_width(width: Any) -> float:
 def laid_out(
     panels: Sequence[Panel],
     width: Any = LINE,
-    notes: Sequence[Sequence[Cell]] = (),
+    notes: Sequence[Sequence[PanelCell]] = (),
     is_a_float: bool = False,
 ) -> str:
     """At the normal size if all fits as it is, and otherwise at the size of footnotes."""
@@ -106,10 +106,10 @@ def laid_out(
     return "\n".join([start, *written, r"\par\endgroup", ""])
 
 
-def _note(parts: Sequence[Cell], points: float) -> str:
+def _note(parts: Sequence[PanelCell], points: float) -> str:
     """A formula in it is kept on one line, if it fits one."""
     width = points / _FOOTNOTE - 1
-    return "".join(set_cell(x, width).latex if isinstance(x, Formula) else x for x in parts)
+    return "".join(set_cell(x, width).latex if isinstance(x, MathCell) else x for x in parts)
 
 
 def laid_out_alone(latex: str, width: Any) -> str:
@@ -151,7 +151,7 @@ class _Fit:
         self._panel, self._points, self._em = panel, points, em
         room = (points - _GAP * (len(panel.header) - 1)) / em
         rows = [panel.header, *(line.cells for line in panel.lines)]
-        self.columns = Columns(rows, room, may_break)
+        self.columns = ColumnWidths(rows, room, may_break)
         self.is_nearly_full = sum(self.columns.widths) > _NEARLY_FULL * room
         self._heights = [(height + _ROW_GAP) * em for height in self.columns.heights()]
         self.height = sum(self._heights) + _PANEL * em
@@ -183,7 +183,7 @@ class _Fit:
         """A page can break inside these, and not inside a row."""
         return "\n".join(
             laid_out_alone(cell.latex, f"{self._points}pt")
-            if isinstance(cell, Formula)
+            if isinstance(cell, MathCell)
             else rf"\noindent {heading}: {cell}\par"
             for heading, cell in zip(self._panel.header, line.cells)
         )
@@ -191,7 +191,7 @@ class _Fit:
     def _tabular(self, lines: Sequence[Line], is_spread: bool) -> str:
         panel, boxes = self._panel, self.columns.box_widths(self._em)
 
-        def row(cells: Sequence[Cell]) -> str:
+        def row(cells: Sequence[PanelCell]) -> str:
             placed = zip(map(set_cell, cells, self.columns.widths), boxes, panel.alignment)
             return " & ".join(x.boxed(box, place == "c") for x, box, place in placed) + r" \\"
 

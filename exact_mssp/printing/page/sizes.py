@@ -6,7 +6,7 @@ The figures are rounded up, so that an estimate is a little over the truth.
 import functools
 from typing import NamedTuple
 
-from exact_mssp.printing.page.mathematics import Kind, Node, pieces_of, read_mathematics
+from exact_mssp.printing.page.mathematics import Box, BoxKind, pieces_of, read_mathematics
 
 DISPLAY, TEXT, SCRIPT, SMALLEST = range(4)
 # The small fonts are wider for their size.
@@ -86,15 +86,15 @@ def text_width(latex: str) -> float:
     return mathematics + scale * sum(_LETTERS.get(letter, 0.8) for letter in letters)
 
 
-def _size(node: Node, style: int) -> Size:
-    if node.kind is Kind.LIST:
+def _size(node: Box, style: int) -> Size:
+    if node.kind is BoxKind.LIST:
         return _list_size(node, style)
-    if node.kind is Kind.TOKEN:
+    if node.kind is BoxKind.TOKEN:
         return _token_size(node.text, style)
-    if node.kind is Kind.COMMAND:
+    if node.kind is BoxKind.COMMAND:
         return _command_size(node, style)
     width, height = _size(node.children[0], style)
-    if node.kind is Kind.BRACES:
+    if node.kind is BoxKind.BRACES:
         return Size(width, height)
     each = 0.39 if height <= 1 else min(0.3 + 0.2 * height, 0.88)
     return Size(width + 2 * each * _SCALES[style], height)
@@ -109,7 +109,7 @@ def _token_size(token: str, style: int) -> Size:
     return Size(_SYMBOLS.get(token, usual) * _SCALES[style])
 
 
-def _command_size(node: Node, style: int) -> Size:
+def _command_size(node: Box, style: int) -> Size:
     command = node.opening.strip()
     if command in (r"\text", r"\mathrm", r"\operatorname"):
         return Size(text_width(node.children[0].text) * _SCALES[style])
@@ -126,7 +126,7 @@ def _command_size(node: Node, style: int) -> Size:
     return Size(width + 1, height + 0.25) if command == r"\sqrt" else Size(width, height)
 
 
-def _list_size(node: Node, style: int) -> Size:
+def _list_size(node: Box, style: int) -> Size:
     width, height, scripts, large = 0.0, 1.0, 0.0, 0.0
     children = node.visible
     for child, before in zip(children, [None, *children]):
@@ -140,7 +140,7 @@ def _list_size(node: Node, style: int) -> Size:
             is_stacked = child.text in (r"\sum", r"\prod") and style == DISPLAY
             scripts, large = 0, own.width - 0.2 if is_stacked else 0
         # A bracket that can grow has a thin space beside it.
-        is_spaced = before and Kind.BRACKETS in (child.kind, before.kind) and style <= TEXT
+        is_spaced = before and BoxKind.BRACKETS in (child.kind, before.kind) and style <= TEXT
         if before and is_spaced and not {child.text, before.text} & set(_OPERATORS):
             width += 0.17
         if not before and child.text in _OPERATORS:  # It has no room around it.

@@ -21,7 +21,7 @@ from exact_mssp.proofs.arrays.factors import (
     GROUP,
     LENGTHS,
     WHOLE,
-    Level,
+    ArrayLevel,
     along_an_axis,
 )
 from exact_mssp.proofs.forms import At, Form
@@ -34,7 +34,7 @@ from exact_mssp.terms.random import GROUPS, SPECIES
 _MOST_PIECES = 600
 
 
-class Kind(NamedTuple):
+class CellKind(NamedTuple):
     """`values` has a symbol for each entry of the cell."""
 
     values: Mapping[sympy.Symbol, Expr]
@@ -44,7 +44,7 @@ class Kind(NamedTuple):
         return tuple(sympy.ordered(sympy.Tuple(*self.values.values()).free_symbols))
 
 
-class Cells:
+class CellProver:
     """For summands over the same `arrays`, whose factors in one cell are the `weights`.
 
     `groups` is their number, if it is given. `others` are the factors at the other levels.
@@ -59,7 +59,7 @@ class Cells:
         others: Expr,
     ) -> None:
         self._workings, self.groups = workings, groups
-        self.level: Level = frozenset([COLUMN] if groups else [GROUP, COLUMN])
+        self.level: ArrayLevel = frozenset([COLUMN] if groups else [GROUP, COLUMN])
         rows = range(1, groups + 1) if groups else [GROUP]
         counts = [Entry("n", j, COLUMN) for j in rows]
         latent = [x for x in arrays if x.free_symbols == self.level]
@@ -73,7 +73,7 @@ class Cells:
         self._everyone = self.symbols.get(Entry("n", ALL, COLUMN))
         self._weights = [*map(self.in_symbols, weights)]
         self._forms: dict[tuple[Expr, ...], Form] = {}
-        self._tallies: dict[tuple[Any, Level], sympy.Symbol] = {}
+        self._tallies: dict[tuple[Any, ArrayLevel], sympy.Symbol] = {}
         self._show_that_none_is_negative([self.symbols[entry] for entry in latent], start)
         self.kinds = self._cut(start, self._conditions(sympy.Tuple(*weights, others)))
         # Cells that hold all of their column, if that is told apart. They stand for the column.
@@ -88,17 +88,17 @@ class Cells:
             raise NoProofError
         return own
 
-    def names(self, kind: Kind) -> dict[Expr, Expr]:
+    def names(self, kind: CellKind) -> dict[Expr, Expr]:
         return {entry: kind.values[symbol] for entry, symbol in self.symbols.items()}
 
-    def _form(self, part: Expr, kind: Kind) -> Form:
+    def _form(self, part: Expr, kind: CellKind) -> Form:
         values = {x: value for x, value in kind.values.items() if x in part.free_symbols}
         if (key := (part, *values.values())) not in self._forms:
             region = self._workings.region(kind.coordinates)
             self._forms[key] = normal_form(At.of(part, values), region)
         return self._forms[key]
 
-    def vanishes(self, weight: Expr, kind: Kind) -> bool:
+    def vanishes(self, weight: Expr, kind: CellKind) -> bool:
         """One factor that is 0 will do, as it does when a sum over arrays is written out."""
         for factor in sorted(sympy.Mul.make_args(weight), key=lambda x: x.func is not Indicator):
             with contextlib.suppress(NoProofError, UndeterminedError, ZeroDivisionError):
@@ -111,7 +111,7 @@ class Cells:
     ) -> None:
         for signs in itertools.islice(itertools.product((1, -1), repeat=len(latent)), 1, None):
             negative = {x: -1 - start[x] for x, sign in zip(latent, signs) if sign < 0}
-            kind = Kind({**start, **negative})
+            kind = CellKind({**start, **negative})
             for weight in self._weights:
                 ranges = [x for x in sympy.Mul.make_args(weight) if isinstance(x, Indicator)]
                 if not self.vanishes(sympy.Mul(*ranges), kind):
@@ -129,9 +129,11 @@ class Cells:
                 found.append(self.in_symbols(part.xreplace(usual)))
         return found
 
-    def _cut(self, start: Mapping[sympy.Symbol, Expr], conditions: Sequence[Expr]) -> list[Kind]:
+    def _cut(
+        self, start: Mapping[sympy.Symbol, Expr], conditions: Sequence[Expr]
+    ) -> list[CellKind]:
         """Kinds in which every summand is 0 are left out, and so is an empty column."""
-        pending, kinds = [Kind(start)], list[Kind]()
+        pending, kinds = [CellKind(start)], list[CellKind]()
         for _ in range(_MOST_PIECES):
             if not pending:
                 return kinds
@@ -146,28 +148,28 @@ class Cells:
                         self._form(condition, kind)
             except UndeterminedError as error:
                 pending += [
-                    Kind({x: value.xreplace(change) for x, value in kind.values.items()})
+                    CellKind({x: value.xreplace(change) for x, value in kind.values.items()})
                     for change in error.pieces()
                 ]
             else:
                 kinds.append(kind)
         raise NoProofError
 
-    def _tally(self, of: Any, level: Level) -> sympy.Symbol:
+    def _tally(self, of: Any, level: ArrayLevel) -> sympy.Symbol:
         """`of` is a kind's place with a coordinate or with 1, or else a vector."""
         return self._tallies.setdefault((of, level), sympy.Dummy())
 
     def is_tally(self, symbol: sympy.Symbol) -> bool:
         return symbol in (*self._tallies.values(), *LENGTHS.values(), CELL_COUNT)
 
-    def in_tallies(self, linear: Expr, kind: Kind) -> Expr:
+    def in_tallies(self, linear: Expr, kind: CellKind) -> Expr:
         """In one cell: this function of the coordinates if it is of that kind, and else 0."""
         constant = linear.xreplace(dict.fromkeys(kind.coordinates, sympy.S.Zero))
         place = self.kinds.index(kind)
         own = {x: self._tally((place, x), self.level) for x in kind.coordinates}
         return sympy.expand((linear - constant).xreplace(own) + constant * self._is_of(kind))
 
-    def _is_of(self, kind: Kind) -> Expr:
+    def _is_of(self, kind: CellKind) -> Expr:
         """With any number of groups, the first kind is what the others leave, so that J k shows."""
         place = self.kinds.index(kind)
         if place or self.groups:
@@ -239,10 +241,10 @@ class Cells:
             terms.append(self.in_tallies(linear, kind))
         return sympy.Add(*terms)
 
-    def count_of(self, kind: Kind, level: Level = WHOLE) -> Expr:
+    def count_of(self, kind: CellKind, level: ArrayLevel = WHOLE) -> Expr:
         return self.summed(self._is_of(kind), *(self.level - level))
 
-    def with_lone_cell(self, linear: Expr, kind: Kind | None) -> Expr:
+    def with_lone_cell(self, linear: Expr, kind: CellKind | None) -> Expr:
         """In a column whose observations are all in a cell of this kind; or in no one cell."""
         values: dict[Expr, Expr] = {}
         for own in self.kinds if kind else self.lone_kinds:
@@ -271,13 +273,13 @@ class Cells:
     def _others(self) -> sympy.Symbol:
         return self._tally(SPECIES, WHOLE)
 
-    def never_empty(self, level: Level) -> list[Expr]:
+    def never_empty(self, level: ArrayLevel) -> list[Expr]:
         """Tallies at this level that are at least 1: each group and each species is seen."""
         seen = (self._of_a_cell(Indicator(count >= 1)) for count in self._counts)
         lengths = [] if self.groups else [GROUPS, SPECIES, CELL_COUNT]
         return [*(self.summed(each, *(self.level - level)) for each in seen), *lengths]
 
-    def support(self, linear: Expr, level: Level) -> Expr | None:
+    def support(self, linear: Expr, level: ArrayLevel) -> Expr | None:
         """A count that is 0 only if this is: of the cells that add to it, or of their columns."""
         used = {of for (of, _), symbol in self._tallies.items() if linear.has(symbol)}
         own = [{(i, of) for of in (1, *kind.coordinates)} for i, kind in enumerate(self.kinds)]
@@ -292,7 +294,7 @@ class Cells:
         }
         return sympy.Add(*counts)
 
-    def _is_beside_others(self, kind: Kind) -> bool:
+    def _is_beside_others(self, kind: CellKind) -> bool:
         return kind not in self.lone_kinds and kind.values[self._counts[0]] != 0
 
 

@@ -17,9 +17,17 @@ import sympy
 from sympy import Expr
 
 from exact_mssp.proofs.algebra import NoProofError
-from exact_mssp.proofs.arrays.cells import Cells
-from exact_mssp.proofs.arrays.factors import COLUMN, GROUP, WHOLE, Level, Summand, over, summands_of
-from exact_mssp.proofs.arrays.margins import Factor, Margins, in_a_lone_cell
+from exact_mssp.proofs.arrays.cells import CellProver
+from exact_mssp.proofs.arrays.factors import (
+    COLUMN,
+    GROUP,
+    WHOLE,
+    ArrayLevel,
+    ArraySummand,
+    over,
+    summands_of,
+)
+from exact_mssp.proofs.arrays.margins import MarginFactor, Margins, in_a_lone_cell
 from exact_mssp.proofs.forms import At, kernel_product
 from exact_mssp.proofs.normal_form import normal_form
 from exact_mssp.proofs.workings import Identity, Workings
@@ -47,7 +55,7 @@ def show_equal(
     own, wanted = summands_of(formula, groups), summands_of(known, groups)
     wanted = [x._replace(body=-x.body).renamed(range(len(x.arrays))) for x in wanted]
 
-    def show(summands: list[Summand]) -> None:
+    def show(summands: list[ArraySummand]) -> None:
         for arrays, alike in sympy.sift([*wanted, *summands], lambda x: x.arrays).items():
             _Comparison(alike, arrays, groups, parameters, workings).show_zero()
 
@@ -58,8 +66,8 @@ def show_equal(
 
 
 def _with_other_arrays(
-    own: list[Summand], wanted: list[Summand], groups: int | None
-) -> Iterator[list[Summand]]:
+    own: list[ArraySummand], wanted: list[ArraySummand], groups: int | None
+) -> Iterator[list[ArraySummand]]:
     """The same summands, over arrays that may be those of the others."""
     most = max(len(each.arrays) for each in own)
     is_spread = groups and most == 1 < groups == max(len(each.arrays) for each in wanted)
@@ -74,12 +82,12 @@ def _with_other_arrays(
             yield [_spread(each, groups) for each in way] if groups and is_spread else way
 
 
-def _flipped(summand: Summand) -> Summand:
+def _flipped(summand: ArraySummand) -> ArraySummand:
     """An entry that is 1 for the shared measure may be 1 for a group's own in the other."""
     return summand.with_entries(summand.arrays, lambda entry: 1 - entry)
 
 
-def _spread(summand: Summand, groups: int) -> Summand:
+def _spread(summand: ArraySummand, groups: int) -> ArraySummand:
     """Its one vector as one for each group: an entry goes to the first group with the species."""
     if not summand.arrays:
         return summand
@@ -100,9 +108,9 @@ def _spread(summand: Summand, groups: int) -> Summand:
 class _Class:
     """Summands that differ only in the whole. `cells` has a weight for each kind, by its place."""
 
-    levels: Mapping[Level, Expr]
+    levels: Mapping[ArrayLevel, Expr]
     cells: dict[int, Expr] = field(default_factory=dict)
-    wholes: list[Factor] = field(default_factory=list)
+    wholes: list[MarginFactor] = field(default_factory=list)
 
 
 class _Comparison:
@@ -110,7 +118,7 @@ class _Comparison:
 
     def __init__(
         self,
-        summands: Sequence[Summand],
+        summands: Sequence[ArraySummand],
         arrays: Sequence[Entry],
         groups: int | None,
         parameters: Mapping[str, Expr],
@@ -123,9 +131,11 @@ class _Comparison:
         level = frozenset([COLUMN] if groups else [GROUP, COLUMN])
         weights = [each[level] for each in self._summands]
         others = sympy.Tuple(*(x for each in self._summands for x in each.values()))
-        self._cells = Cells(workings, groups, arrays, weights, others)
+        self._cells = CellProver(workings, groups, arrays, weights, others)
 
-    def _with_parameters(self, summand: Summand, arrays: Sequence[Entry]) -> dict[Level, Expr]:
+    def _with_parameters(
+        self, summand: ArraySummand, arrays: Sequence[Entry]
+    ) -> dict[ArrayLevel, Expr]:
         """A group's own parameter is written as the first group's, which stands for any."""
         levels, names = summand.levels(), {"n", *(array.name for array in arrays)}
         for level, factor in [*levels.items()]:
@@ -156,7 +166,7 @@ class _Comparison:
             if len(parts) == 1 or not self._workings.succeeds(by_parts):
                 self._show_wholes([each.wholes])
 
-    def _show_wholes(self, parts: Sequence[Sequence[Factor]]) -> None:
+    def _show_wholes(self, parts: Sequence[Sequence[MarginFactor]]) -> None:
         for wholes in parts:
             margins = Margins(self._cells, WHOLE, wholes)
             zero = margins.possible() * At.of(sympy.Add(*map(margins.written, wholes)), {})
@@ -164,17 +174,17 @@ class _Comparison:
             self._workings.show(Identity(role, zero, tuple(margins.coordinates), margins.names))
 
     def _show_that_no_vector_is_negative(self, column: Expr) -> None:
-        """Each in turn, as `Cells` shows it of the arrays that have an entry in each cell."""
+        """Each in turn, as `CellProver` shows it of the arrays that have an entry in each cell."""
         vectors = self._cells.vectors
         for place, vector in enumerate(vectors):
             ranges = (x for x in sympy.Mul.make_args(column) if isinstance(x, Indicator))
             later = [x.args[0] for x in vectors[place + 1 :]]
             own = sympy.Mul(*(x for x in ranges if x.has(vector) and not x.has(*later)))
-            factor = Factor(own.xreplace({vector: -1 - vector}))
+            factor = MarginFactor(own.xreplace({vector: -1 - vector}))
             margins = Margins(self._cells, frozenset([COLUMN]), [factor])
             self._workings.show(Identity("", margins.written(factor), tuple(margins.coordinates)))
 
-    def _join(self, levels: Mapping[Level, Expr], like: _Class) -> None:
+    def _join(self, levels: Mapping[ArrayLevel, Expr], like: _Class) -> None:
         cells, weights, barred = self._cells, dict(like.cells), set()
         weight = cells.in_symbols(levels[cells.level])
         powers: Powers = []
@@ -192,17 +202,21 @@ class _Comparison:
         for axis in () if cells.groups else (GROUP, COLUMN):
             level = frozenset([axis])
             own_powers, others = (powers, []) if axis == GROUP else ([], powers)
-            found = self._of_a_line(Factor(levels[level], own_powers), like.levels[level], axis)
+            found = self._of_a_line(
+                MarginFactor(levels[level], own_powers), like.levels[level], axis
+            )
             powers = [*others, *found]
         like.cells = weights
-        like.wholes.append(Factor(levels[WHOLE], powers, frozenset(barred)))
+        like.wholes.append(MarginFactor(levels[WHOLE], powers, frozenset(barred)))
 
-    def _of_a_line(self, factor: Factor, like: Expr, axis: sympy.Symbol) -> Powers:
+    def _of_a_line(self, factor: MarginFactor, like: Expr, axis: sympy.Symbol) -> Powers:
         """The powers by which the product over all rows, or all columns, differs."""
-        if factor == Factor(like, []) or (axis == COLUMN and not self._cells.has_wide_columns):
+        if factor == MarginFactor(like, []) or (
+            axis == COLUMN and not self._cells.has_wide_columns
+        ):
             return []
-        margins = Margins(self._cells, frozenset([axis]), [factor, Factor(like)])
-        own, other = margins.written(factor), margins.written(Factor(like))
+        margins = Margins(self._cells, frozenset([axis]), [factor, MarginFactor(like)])
+        own, other = margins.written(factor), margins.written(MarginFactor(like))
         identity = Identity(_ROLES[axis], own, tuple(margins.coordinates), margins.names)
         powers = self._powers(identity, other, margins.possible())
         if any(base.has(*self._own_parameters) for base, _ in powers):

@@ -25,26 +25,26 @@ CELL_COUNT = sympy.Dummy("Jk")
 LENGTHS = {axis: length for length, axis in AXES.items()}
 
 # The indices that a factor depends on.
-Level = frozenset[sympy.Symbol]
-WHOLE: Level = frozenset()
+ArrayLevel = frozenset[sympy.Symbol]
+WHOLE: ArrayLevel = frozenset()
 
 _MOST_SUMMANDS, _LONGEST_UNROLLED = 60, 8
 _LETTERS = "tuvwxyz"
 
 
-class Summand(NamedTuple):
+class ArraySummand(NamedTuple):
     """The sum of `body` over all values of the `arrays`, whose ranges are indicators in it."""
 
     arrays: tuple[Entry, ...]
     body: Expr
 
-    def with_entries(self, arrays: Sequence[Entry], value: Callable[[Entry], Expr]) -> Summand:
+    def with_entries(self, arrays: Sequence[Entry], value: Callable[[Entry], Expr]) -> ArraySummand:
         """A sum over other arrays, in which each entry of its own has this value."""
         names = {array.name for array in self.arrays}
         body = self.body.replace(lambda x: isinstance(x, Entry) and x.name in names, value)
-        return Summand(tuple(arrays), body)
+        return ArraySummand(tuple(arrays), body)
 
-    def renamed(self, order: Sequence[int]) -> Summand:
+    def renamed(self, order: Sequence[int]) -> ArraySummand:
         """With the usual letters for its arrays, taken in this order."""
         listed = [self.arrays[place] for place in order]
         letters = {array.name: _letter(place) for place, array in enumerate(listed)}
@@ -57,7 +57,7 @@ class Summand(NamedTuple):
         beside = ([x for x in ranges if any(e.name == a.name for e in x)] for a in self.arrays)
         return [{e.indices[0] for x in own for e in x if e.name == "n"} for own in beside]
 
-    def levels(self) -> dict[Level, Expr]:
+    def levels(self) -> dict[ArrayLevel, Expr]:
         found = defaultdict(list)
         for level, factor in _factors(self.body, ()):
             found[level].append(factor)
@@ -91,7 +91,7 @@ def over(operator: type, body: Expr, axes: Sequence[sympy.Symbol]) -> Expr:
     return body
 
 
-def summands_of(formula: Expr, groups: int | None) -> list[Summand]:
+def summands_of(formula: Expr, groups: int | None) -> list[ArraySummand]:
     """With a number of `groups`, every array that is summed over is a vector over the species."""
     found = _summands(formula if groups is None else formula.xreplace({GROUPS: sympy.S(groups)}))
     return found if groups is None else [_with_rows_apart(each, groups) for each in found]
@@ -101,25 +101,25 @@ def _has_products(part: Expr) -> bool:
     return part.has(ArraySum) or any(x.has(Entry) for x in part.atoms(sympy.Product))
 
 
-def _summands(formula: Expr) -> list[Summand]:
+def _summands(formula: Expr) -> list[ArraySummand]:
     if isinstance(formula, ArraySum):
         return _opened(formula)
     if isinstance(formula, (sympy.Sum, sympy.Product)) and _is_short(formula):
         return _summands(_unrolled(formula))
     if not _has_products(formula) or not (formula.is_Add or formula.is_Mul):
-        return [Summand((), formula)]
+        return [ArraySummand((), formula)]
     if formula.is_Add:
         return [summand for term in formula.args for summand in _summands(term)]
     choices = [*itertools.islice(itertools.product(*map(_summands, formula.args)), 99)]
     if len(choices) > _MOST_SUMMANDS:
         raise NoProofError
     return [
-        Summand(sum((x.arrays for x in parts), ()), sympy.Mul(*(x.body for x in parts)))
+        ArraySummand(sum((x.arrays for x in parts), ()), sympy.Mul(*(x.body for x in parts)))
         for parts in choices
     ]
 
 
-def _opened(total: ArraySum) -> list[Summand]:
+def _opened(total: ArraySum) -> list[ArraySummand]:
     """The array gets a name of its own, its indices in the usual order, and margins as sums."""
     indices, name = total.entry.indices, f"array {sympy.Dummy().dummy_index}"
     counts = {x.indices for x in sympy.Tuple(total.lower, total.upper).atoms(Entry)}
@@ -140,7 +140,7 @@ def _opened(total: ArraySum) -> list[Summand]:
     lower, upper = (end.xreplace(usual) for end in (total.lower, total.upper))
     within = over(sympy.Product, Indicator(lower <= array) * Indicator(array <= upper), axes)
     body = total.body.replace(lambda x: isinstance(x, Entry) and x.name == total.entry.name, entry)
-    return [Summand((array, *x.arrays), within * x.body) for x in _summands(body)]
+    return [ArraySummand((array, *x.arrays), within * x.body) for x in _summands(body)]
 
 
 def _is_short(operator: Expr) -> bool:
@@ -155,7 +155,7 @@ def _unrolled(operator: Expr) -> Expr:
     return (sympy.Add if isinstance(operator, sympy.Sum) else sympy.Mul)(*terms)
 
 
-def _with_rows_apart(summand: Summand, groups: int) -> Summand:
+def _with_rows_apart(summand: ArraySummand, groups: int) -> ArraySummand:
     def unrolled(part: Expr) -> Expr:
         if isinstance(part, (sympy.Sum, sympy.Product)):
             if _is_short(part):
@@ -179,7 +179,7 @@ def _with_rows_apart(summand: Summand, groups: int) -> Summand:
     return summand._replace(body=body).with_entries(arrays, entry)
 
 
-def _factors(part: Expr, axes: tuple[sympy.Symbol, ...]) -> Iterator[tuple[Level, Expr]]:
+def _factors(part: Expr, axes: tuple[sympy.Symbol, ...]) -> Iterator[tuple[ArrayLevel, Expr]]:
     """`axes` are those of the products that it stands in."""
     if part.is_Mul:
         for factor in part.args:

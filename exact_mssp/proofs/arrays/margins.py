@@ -16,15 +16,15 @@ from sympy import Expr
 
 from exact_mssp.arithmetic.rationals import from_fmpq, to_fmpq
 from exact_mssp.proofs.algebra import NoProofError
-from exact_mssp.proofs.arrays.cells import Cells, Kind, is_statistic
-from exact_mssp.proofs.arrays.factors import CELL_COUNT, COLUMN, GROUP, WHOLE, Level
+from exact_mssp.proofs.arrays.cells import CellKind, CellProver, is_statistic
+from exact_mssp.proofs.arrays.factors import CELL_COUNT, COLUMN, GROUP, WHOLE, ArrayLevel
 from exact_mssp.proofs.forms import At
 from exact_mssp.proofs.regions import coordinate
 from exact_mssp.terms.discrete import Entry, Indicator
 from exact_mssp.terms.random import GROUPS, SPECIES
 
 
-class Factor(NamedTuple):
+class MarginFactor(NamedTuple):
     """`formula` times each base of the `powers` raised to a linear function of tallies."""
 
     formula: Expr
@@ -34,7 +34,9 @@ class Factor(NamedTuple):
 
 
 class Margins:
-    def __init__(self, cells: Cells, level: Level, factors: Sequence[Factor]) -> None:
+    def __init__(
+        self, cells: CellProver, level: ArrayLevel, factors: Sequence[MarginFactor]
+    ) -> None:
         self._cells, self._level = cells, level
         self._barred = frozenset.intersection(*(factor.barred for factor in factors))
         self._never_empty = [*filter(None, map(self._here, cells.never_empty(level)))]
@@ -63,7 +65,7 @@ class Margins:
             return self._cells.without(self._cells.in_all(linear), self._barred)
         return self._cells.with_lone_cell(linear, None)
 
-    def _barred_cells(self, factor: Factor) -> Expr:
+    def _barred_cells(self, factor: MarginFactor) -> Expr:
         counts = (self._cells.count_of(self._cells.kinds[place]) for place in factor.barred)
         return self._here(sympy.Add(*counts))
 
@@ -107,7 +109,7 @@ class Margins:
     def names(self) -> dict[Expr, Expr]:
         return {x: self._in_coordinates(value) for x, value in self._statistics.items()}
 
-    def written(self, factor: Factor) -> Expr:
+    def written(self, factor: MarginFactor) -> Expr:
         exponents: dict[Expr, Expr] = {}
         for base, exponent in factor.powers:
             for part in sympy.Mul.make_args(base):
@@ -133,7 +135,7 @@ class Margins:
         return sympy.Mul(*map(Indicator, conditions))
 
 
-def in_a_lone_cell(column: Expr, cells: Cells, kind: Kind) -> Expr:
+def in_a_lone_cell(column: Expr, cells: CellProver, kind: CellKind) -> Expr:
     """The factor of a column, if all its observations are in one cell of this kind."""
     values = {x: cells.with_lone_cell(cells.value(x), kind) for x in _statistics(column)}
     if any(map(cells.is_tally, sympy.Tuple(*values.values()).free_symbols)):

@@ -29,9 +29,9 @@ from exact_mssp.statements.joint.conditional import (
     Mean,
     TieInTheRest,
 )
-from exact_mssp.statements.joint.evaluation import Key, Place, Point
+from exact_mssp.statements.joint.evaluation import Key, LazyPoint, Place
 from exact_mssp.statements.joint.states import COUNTS, DISCRETE, State, states
-from exact_mssp.statements.joint.weights import Masses, PitmanYor
+from exact_mssp.statements.joint.weights import GivenMasses, PitmanYor
 from exact_mssp.terms.discrete import ALL, Entry
 
 # The sizes of the groups, each with the numbers of species to try.
@@ -41,24 +41,24 @@ _MOST_OF_A_SIZE = 4
 Indices = Mapping[Expr, int]
 
 
-class Case(NamedTuple):
+class JointCase(NamedTuple):
     states: Sequence[State]
     indices: Indices
 
 
-class Cases:
+class JointCases:
     def __init__(self, conditional: Conditional) -> None:
         self._conditional, self._law, truth = conditional, conditional.law, conditional.truth
         self._variable = truth.variable if isinstance(truth, Density) else sympy.S.One
         self._visible = conditional.visible(*DISCRETE)
         weights = [*conditional.visible(WEIGHTS, STICKS), *self._variable.atoms(Entry)]
         levels = {x.indices[0] == TOP for x in weights if x.name in (WEIGHTS, STICKS)}
-        levels |= {True} if isinstance(self._law.top, Masses) else set()
+        levels |= {True} if isinstance(self._law.top, GivenMasses) else set()
         self._kept = {"top" if is_the_top else "groups" for is_the_top in levels}
         if self._kept == {"groups"}:
             raise InputError("a group's weights are understood given those of its parent")
 
-    def samples(self) -> Iterator[list[Case]]:
+    def samples(self) -> Iterator[list[JointCase]]:
         """Yield those of each size and number of species, the smallest first."""
         top = self._law.top
         has_data = bool(self._visible) or (
@@ -74,8 +74,8 @@ class Cases:
                     found = states(sizes, species, self._law.groups is not None, are_seen)
                     yield [*self._cases(found)] if found else []
 
-    def _cases(self, found: Sequence[State]) -> Iterator[Case]:
-        conditional, some = self._conditional, self.place(found[0], Point(0))
+    def _cases(self, found: Sequence[State]) -> Iterator[JointCase]:
+        conditional, some = self._conditional, self.place(found[0], LazyPoint(0))
         letters = [x for x in conditional.indices if x != conditional.outcome]
         ranges = [range(1, some.whole(conditional.indices[x], {}) + 1) for x in letters]
         for turn, numbers in enumerate(itertools.product(*ranges)):
@@ -84,13 +84,13 @@ class Cases:
                 alike[tuple(_looks(x, state, indices) for x in self._visible)].append(state)
             groups = [*alike.values()]
             step = -(-len(groups) // _MOST_OF_A_SIZE)
-            yield from (Case(own, indices) for own in groups[turn % step :: step])
+            yield from (JointCase(own, indices) for own in groups[turn % step :: step])
 
-    def place(self, state: State, point: Point) -> Place:
+    def place(self, state: State, point: LazyPoint) -> Place:
         return Place(self._law, self._conditional.draws, state, point)
 
-    def keys_of_the_variable(self, case: Case) -> list[Key]:
-        variable, place = self._variable, self.place(case.states[0], Point(0))
+    def keys_of_the_variable(self, case: JointCase) -> list[Key]:
+        variable, place = self._variable, self.place(case.states[0], LazyPoint(0))
         if not isinstance(variable, Entry):
             return [(variable.name,)]
         if variable.name != WEIGHTS:
@@ -98,7 +98,7 @@ class Cases:
         level = place.whole(variable.indices[0], case.indices)
         return [(STICKS, level, k) for k in range(1, place.state.species + 1)]
 
-    def values(self, case: Case, point: Point) -> tuple[arb, arb]:
+    def values(self, case: JointCase, point: LazyPoint) -> tuple[arb, arb]:
         """Return the truth and the formula. A density of a parameter lacks its constant."""
         truth, first = self._conditional.truth, self.place(case.states[0], point)
         stated = first.value(self._conditional.formula, case.indices)
@@ -121,7 +121,7 @@ class Cases:
         assert isinstance(truth, Mean)
         return mean(self._mean(truth.body, x, case.indices) for x in places), stated
 
-    def _density(self, case: Case, first: Place, places: Sequence[Place]) -> arb:
+    def _density(self, case: JointCase, first: Place, places: Sequence[Place]) -> arb:
         """Return that of the kept weights, the variable, and each drawn name that is given."""
         variable, density = self._variable, first.density(self._kept)
         if getattr(variable, "name", "") == STICKS:

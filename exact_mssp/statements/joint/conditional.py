@@ -10,6 +10,7 @@ import sympy
 from sympy import Expr
 
 from exact_mssp.statements.joint.weights import PitmanYor, Weights
+from exact_mssp.stored.naming import stored
 from exact_mssp.terms.discrete import Entry
 from exact_mssp.terms.written import Term, part
 
@@ -43,6 +44,7 @@ class ChanceOfTheLabels(Term):
     """Of one sequence, with its numbers of tables if the statement has those."""
 
 
+@stored
 @dataclass(frozen=True)
 class JointLaw:
     """Weights at the `top`, and perhaps a measure under them for each of the `groups`.
@@ -73,6 +75,7 @@ def _formulas(level: Weights) -> dict[str, Expr]:
     return {name: value for name, value in values.items() if isinstance(value, Expr)}
 
 
+@stored
 class Draw(NamedTuple):
     """A parameter or an auxiliary variable, with its `density` in terms of the rest.
 

@@ -19,7 +19,7 @@ from exact_mssp.statements.joint.conditional import GROUPS, SPECIES, STICKS, WEI
 from exact_mssp.statements.joint.states import COUNTS, DISCRETE, TABLES, State
 from exact_mssp.statements.joint.weights import (
     NUMBER,
-    Masses,
+    GivenMasses,
     dirichlet_chance,
     dirichlet_density,
     left_before_each,
@@ -34,7 +34,7 @@ class NoValueError(Exception):
     """A formula has no value in this state."""
 
 
-class Point:
+class LazyPoint:
     """Gives each variable a rational value when it is first asked for. The `fixed` have theirs."""
 
     def __init__(self, seed: int, fixed: Mapping[Key, fmpq] | None = None) -> None:
@@ -59,7 +59,9 @@ def _some_value(seed: str, support: str) -> fmpq:
 class Place:
     """One state at one point. `met` gathers the drawn variables that formulas have used."""
 
-    def __init__(self, law: JointLaw, draws: Sequence[Draw], state: State, point: Point) -> None:
+    def __init__(
+        self, law: JointLaw, draws: Sequence[Draw], state: State, point: LazyPoint
+    ) -> None:
         self.law, self.state, self.point = law, state, point
         self._draws = {draw.name.name: draw for draw in draws}
         self.met: set[Key] = set()
@@ -146,7 +148,7 @@ class Place:
     def _shares(self, level: int) -> list[arb]:
         """Return what each stick takes. Of finitely many, the last takes all."""
         count, top = self.state.species, self.law.top
-        if level == 0 and isinstance(top, Masses) and top.are_equal:
+        if level == 0 and isinstance(top, GivenMasses) and top.are_equal:
             return [arb(1) / (count - k) for k in range(count)]
         free = range(1, count + (top.count is None))
         shares = [arb(self.point.value((STICKS, level, k), "unit")) for k in free]

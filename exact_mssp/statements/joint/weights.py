@@ -14,6 +14,8 @@ import sympy
 from flint import arb
 from sympy import Expr
 
+from exact_mssp.stored.naming import stored
+
 # In a parameter of a law, the number of the weight.
 NUMBER = sympy.Dummy("k", integer=True)
 # Gives the value of a parameter, for the weight with that number.
@@ -43,6 +45,7 @@ def left_before_each(weights: Sequence[arb]) -> list[arb]:
     return left
 
 
+@stored
 @dataclass(frozen=True)
 class PitmanYor:
     """At the top of a model, its species are those that the data have, as they appear."""
@@ -62,13 +65,14 @@ class PitmanYor:
 
     def density(self, weights: Sequence[arb], values: Values) -> arb:
         """They are sticks. A species' first observation has the chance of all that was left."""
-        sticks = Sticks(1 - self.discount, self.concentration + NUMBER * self.discount)
+        sticks = StickWeights(1 - self.discount, self.concentration + NUMBER * self.discount)
         are_new = _product(left_before_each(weights)[:-1])
         return sticks.density(weights, values) * are_new / _product(weights)
 
 
+@stored
 @dataclass(frozen=True)
-class Sticks:
+class StickWeights:
     """Stick k takes a share that is Beta(taken, left). With a `count`, the last takes all."""
 
     taken: Expr
@@ -90,6 +94,7 @@ class Sticks:
         )
 
 
+@stored
 @dataclass(frozen=True)
 class Dirichlet:
     """There are `count` weights, and weight k has the parameter `shape`."""
@@ -104,8 +109,9 @@ class Dirichlet:
         return dirichlet_density([values(self.shape, k + 1) for k in range(len(weights))], weights)
 
 
+@stored
 @dataclass(frozen=True)
-class Masses:
+class GivenMasses:
     """The weights are given: any masses, or else `count` equal ones if they `are_equal`."""
 
     count: Expr | None = None
@@ -118,4 +124,4 @@ class Masses:
         return arb(1)
 
 
-Weights = PitmanYor | Sticks | Dirichlet | Masses
+Weights = PitmanYor | StickWeights | Dirichlet | GivenMasses

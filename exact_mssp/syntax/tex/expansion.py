@@ -19,15 +19,15 @@ from exact_mssp.syntax.tex.conditionals import Conditionals, branches_by_argumen
 from exact_mssp.syntax.tex.files import (
     READS_A_FILE,
     READS_FROM_A_FOLDER,
+    FileReader,
     Files,
-    Reader,
     TooLongError,
     may_be_missing,
     read_source,
 )
 from exact_mssp.syntax.tex.meanings import MATH, Builtin, Macro, Scopes, Unknown
 from exact_mssp.syntax.tex.stream import Stream
-from exact_mssp.syntax.tex.tokens import Source, Span, Token, spelling
+from exact_mssp.syntax.tex.tokens import SourceText, Span, Token, spelling
 
 FRACTIONS = (r"\frac", r"\dfrac", r"\tfrac", r"\cfrac", r"\nicefrac", r"\sfrac")
 BINOMIALS = (r"\binom", r"\dbinom", r"\tbinom")
@@ -61,7 +61,7 @@ class Expanded(NamedTuple):
     unread: list[Token]
 
 
-def expand(*sources: Source, doubts_missing_files: bool = False) -> Expanded:
+def expand(*sources: SourceText, doubts_missing_files: bool = False) -> Expanded:
     """Return the last of them, with the macros that those before it define.
 
     With `doubts_missing_files`, a file that is not found may have redefined any macro.
@@ -69,19 +69,21 @@ def expand(*sources: Source, doubts_missing_files: bool = False) -> Expanded:
     return _Expander(sources[-1], doubts_missing_files).run_after(sources[:-1], sources[-1:])
 
 
-def expand_manuscript(macros: Sequence[Source], parts: Sequence[Source], read: Reader) -> Expanded:
+def expand_manuscript(
+    macros: Sequence[SourceText], parts: Sequence[SourceText], read: FileReader
+) -> Expanded:
     """Return its parts in turn. A run of plain words may be one token.
 
     A brace or a dollar that is never closed costs only its own place.
     """
-    return _Expander(Source(""), read=read).run_after(macros, parts)
+    return _Expander(SourceText(""), read=read).run_after(macros, parts)
 
 
 class _Expander:
     """It has a way to `read` files only if it is for a whole manuscript."""
 
     def __init__(
-        self, main: Source, doubts_missing_files: bool = False, read: Reader | None = None
+        self, main: SourceText, doubts_missing_files: bool = False, read: FileReader | None = None
     ) -> None:
         self._doubts_missing_files, self._read = doubts_missing_files, read
         self._stream, self._scopes = Stream([], Span(main, 0, 0)), Scopes()
@@ -126,12 +128,12 @@ class _Expander:
             r"\fi": lambda _: self._conditionals.end(),
         }
 
-    def run_after(self, preambles: Sequence[Source], parts: Sequence[Source]) -> Expanded:
+    def run_after(self, preambles: Sequence[SourceText], parts: Sequence[SourceText]) -> Expanded:
         for preamble in preambles:
             self.run([preamble])
         return self.run(parts)
 
-    def run(self, parts: Sequence[Source]) -> Expanded:
+    def run(self, parts: Sequence[SourceText]) -> Expanded:
         self._files, self._output, self._unread = Files(parts, self._read), [], []
         self._conditionals = Conditionals(self._stream, self._scopes)
         self._insert_parts(parts)
@@ -144,7 +146,7 @@ class _Expander:
                 self._step()
         return Expanded(self._output, self._unread)
 
-    def _insert_parts(self, parts: Sequence[Source]) -> None:
+    def _insert_parts(self, parts: Sequence[SourceText]) -> None:
         """In a manuscript a blank ends each, so that even a file of comments has a place."""
         pieces: list[Token | Span] = []
         for source in parts:

@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from exact_mssp.errors import InputError
-from exact_mssp.syntax.tex.tokens import Source, Span
-from exact_mssp.text_files import open_text
+from exact_mssp.files.text import open_text
+from exact_mssp.syntax.tex.tokens import SourceText, Span
 
 LONGEST_MANUSCRIPT, _MOST_FILES = 4_000_000, 500
 READS_A_FILE = (
@@ -29,7 +29,7 @@ _CHILD = re.compile(r"(?:\bchild *[=:]|knit_child\() *(c?[(\[][^])]*|[^,)}>]*)")
 _NOT_RUN = re.compile(r"\beval *[=:] *(?:FALSE|F|false)\b")
 
 # Gives the parts of a file as LaTeX, from its path and the place that brings it in.
-Reader = Callable[[Path, Span | None], Sequence[Source]]
+FileReader = Callable[[Path, Span | None], Sequence[SourceText]]
 
 
 def read_text(path: Path, longest: int = LONGEST_MANUSCRIPT) -> str:
@@ -44,13 +44,13 @@ class TooLongError(InputError):
     """A manuscript is past a limit on its size."""
 
 
-def read_source(path: Path, included_at: Span | None = None) -> Source:
+def read_source(path: Path, included_at: Span | None = None) -> SourceText:
     """Read a file of LaTeX. In Sweave, a chunk of code gives only the file that it brings in."""
     text = read_text(path)
     if path.suffix.lower() in (".rnw", ".snw"):
         text = _CODE_CHUNK.sub(lambda x: child_of(x[0].partition("\n")[0]) + blank(x[0]), text)
         text = re.sub(r"\\Sexpr\{[^{}]*knit_child[^{}]*\}", lambda x: child_of(x[0]), text)
-    return Source(text, path, included_at)
+    return SourceText(text, path, included_at)
 
 
 def may_be_missing(command: str, name: str) -> bool:
@@ -72,12 +72,12 @@ def blank(text: str) -> str:
 class Files:
     """Those outside the current folder and that of the `main` file are never read."""
 
-    def __init__(self, main: Sequence[Source], read: Reader | None) -> None:
+    def __init__(self, main: Sequence[SourceText], read: FileReader | None) -> None:
         path = main[0].path if main else None
         self._home = path.resolve().parent if path else None
         self._read = read or (lambda path, place: [read_source(path, place)])
         # The folder that a file was imported from, in which its own files are sought first.
-        self._imported_from: dict[Source, Path] = {}
+        self._imported_from: dict[SourceText, Path] = {}
         self._count = self._length = 0
         self._add(main)
 
@@ -91,14 +91,14 @@ class Files:
         inside = [path for path in paths if not roots.isdisjoint(path.parents)]
         return next(filter(os.path.isfile, inside), None)
 
-    def read(self, path: Path, place: Span, is_imported: bool) -> Sequence[Source]:
+    def read(self, path: Path, place: Span, is_imported: bool) -> Sequence[SourceText]:
         sources = self._read(path, place)
         self._add(sources)
         if folder := path.parent if is_imported else self._imported_from.get(place.source):
             self._imported_from |= dict.fromkeys(sources, folder)
         return sources
 
-    def _add(self, sources: Sequence[Source]) -> None:
+    def _add(self, sources: Sequence[SourceText]) -> None:
         self._count += 1
         self._length += sum(len(source.text) for source in sources)
         if self._count > _MOST_FILES:

@@ -46,7 +46,7 @@ _PRINTS_NOTHING = re.compile(
 _LONGEST_NOTES = 3000
 
 
-class Cell(NamedTuple):
+class TabularCell(NamedTuple):
     """`doubt` says why LaTeX may print something other than `nodes`, and is usually empty."""
 
     nodes: Nodes
@@ -66,7 +66,7 @@ class Tabular(NamedTuple):
     """
 
     line: int
-    rows: list[list[Cell]]
+    rows: list[list[TabularCell]]
     notes: Nodes
 
 
@@ -153,13 +153,13 @@ def _doubt_about_columns(description: Nodes) -> str:
     return doubt_in(description)
 
 
-def _rows(body: Nodes, doubt: str) -> list[list[Cell]]:
+def _rows(body: Nodes, doubt: str) -> list[list[TabularCell]]:
     """A longtable starts with its heads and feet, each closed by a mark that also ends a row."""
     if stray := next((node for node in body if node.is_a(Kind.TOKEN, "}")), None):
         raise InputError(f"the brace on line {stray.span.line} closes nothing")
     lines, ends = split(body, lambda node: node.is_a(Kind.TOKEN, *_ENDS_OF_ROWS))
-    rows: list[list[Cell]] = []
-    sections: dict[str, list[list[Cell]]] = {}
+    rows: list[list[TabularCell]] = []
+    sections: dict[str, list[list[TabularCell]]] = {}
     for line, end in zip(lines, [*(node.text for node in ends), ""]):
         # A row that is killed only sets the widths of the columns.
         if end != r"\kill" and (content := _after_the_rules(line)):
@@ -187,9 +187,9 @@ def _after_the_rules(line: Nodes) -> Nodes:
     return cursor.rest()
 
 
-def _cells(line: Nodes, doubt: str) -> list[Cell]:
+def _cells(line: Nodes, doubt: str) -> list[TabularCell]:
     runs, marks = split(line, lambda node: node.is_a(Kind.TOKEN, "&"))
-    cells: list[Cell] = []
+    cells: list[TabularCell] = []
     for run, before in zip(map(stripped, runs), [line[0], *marks]):
         # After an & that is in doubt, so is the column that a cell stands in.
         doubt = doubt or doubt_in(marks[: len(cells)])
@@ -200,5 +200,5 @@ def _cells(line: Nodes, doubt: str) -> list[Cell]:
             width = int(count) if count.isdecimal() and len(count) < 4 else 1
             own = own or _doubt_about_columns(cursor.argument())
             run = stripped([*cursor.argument(), *cursor.rest()])
-        cells.append(Cell(run, span, range(first, first + width), doubt or own))
+        cells.append(TabularCell(run, span, range(first, first + width), doubt or own))
     return cells

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from exact_mssp.errors import FormulaError
+from exact_mssp.stored.naming import stored
 
 # A comment of Markdown ends with this, so that the rest of its line is still read.
 END_OF_COMMENT = "\0"
@@ -22,8 +23,9 @@ _TOKEN = re.compile(
 )
 
 
+@stored
 @dataclass(frozen=True, eq=False)
-class Source:
+class SourceText:
     r"""A text, with its file if it has one, and the \input that brought it in.
 
     In a notebook, it is the `cell` with this number.
@@ -39,8 +41,9 @@ class Source:
         return [0, *(match.end() for match in re.finditer("\n", self.text))]
 
 
+@stored
 class Span(NamedTuple):
-    source: Source
+    source: SourceText
     start: int
     stop: int
 
@@ -89,7 +92,7 @@ class Token(NamedTuple):
         return self.text.startswith("\\")
 
 
-def next_token(source: Source, position: int) -> tuple[Token | None, int]:
+def next_token(source: SourceText, position: int) -> tuple[Token | None, int]:
     """Return the token there, or None for a comment, and where the one after it starts."""
     match = _TOKEN.match(source.text, position)
     assert match is not None
@@ -102,7 +105,7 @@ def next_token(source: Source, position: int) -> tuple[Token | None, int]:
     return Token(text, Span(source, position, end)), end
 
 
-def tokenize(source: Source) -> list[Token]:
+def tokenize(source: SourceText) -> list[Token]:
     """Without comments, and without the blanks that TeX skips after a command."""
     tokens, position = [], 0
     while position < len(source.text):

@@ -8,18 +8,18 @@ from __future__ import annotations
 
 from typing import Any, NoReturn
 
-from exact_mssp.testing.exact.choices import Choices, depends_on
+from exact_mssp.testing.exact.choices import RandomChoices, depends_on
 
 _ARITHMETIC = "add radd sub rsub mul rmul truediv rtruediv pow rpow mod rmod neg pos abs"
 _DECISIONS = "lt le gt ge bool int index floor ceil trunc floordiv"
 
 
 class Carried(float):
-    choices: Choices
+    choices: RandomChoices
     draw: str
 
     @classmethod
-    def of(cls, value: Any, draw: str, choices: Choices) -> Any:
+    def of(cls, value: Any, draw: str, choices: RandomChoices) -> Any:
         choices.carry(draw)
         if type(value) not in (int, float):
             return value

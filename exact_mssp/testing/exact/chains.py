@@ -17,7 +17,7 @@ from exact_mssp.testing.exact.states import CoarseKeyError, Saved, States
 from exact_mssp.testing.functions import next_state
 
 Update = Callable[[Any], Any]
-Row = dict[int, float]
+NextChances = dict[int, float]
 
 # The chain is also run for so many updates, since a variant may differ only late in it.
 _LENGTH_OF_A_WALK = 300
@@ -26,12 +26,12 @@ _RUNS_FOR_VARIANTS = 3000
 _TOLERANCE, _ROUNDING = 1e-10, 1e-15
 
 
-class Chain:
+class ExploredChain:
     """The `updates` are applied in turn."""
 
     def __init__(self, updates: Sequence[Update], start: Any, states: States, runs: Runs) -> None:
         self._updates, self._runs, self.states = updates, runs, states
-        self._rows: list[dict[int, Row]] = [{} for _ in updates]
+        self._rows: list[dict[int, NextChances]] = [{} for _ in updates]
         self._explore([(0, states.number(start))], lambda turn: [(turn + 1) % len(updates)])
 
     def _explore(self, starts: Any, next_turns: Callable[[int], Sequence[int]]) -> None:
@@ -44,7 +44,7 @@ class Chain:
                 for after, later in ((x, y) for x in row for y in next_turns(turn)):
                     heapq.heappush(pending, (-self.states.sizes[after], later, after))
 
-    def _row(self, turn: int, saved: Saved) -> Row:
+    def _row(self, turn: int, saved: Saved) -> NextChances:
         return self._runs.law(lambda: self.states.number(next_state(self._updates[turn], saved())))
 
     def try_variants(self, outcome: Callable[[Any], Any]) -> str:
@@ -85,7 +85,7 @@ class Chain:
                 "do not act alike. Put in it all that the step reads"
             )
 
-    def _are_alike(self, row: Row, other: Row) -> bool:
+    def _are_alike(self, row: NextChances, other: NextChances) -> bool:
         observed = self._runs.observed
         relative = TOLERANCE_OF_SINGLES if observed.has_single_precision else _TOLERANCE
         absolute = _ROUNDING * observed.loses_small_chances

@@ -52,7 +52,7 @@ class Observed:
             self.has_single_precision |= not (mantissa * 2**_BITS_OF_A_ROUND_NUMBER).is_integer()
 
 
-class Choices:
+class RandomChoices:
     """Every discrete draw comes down to `choose`."""
 
     def __init__(self, choose: Choose, observed: Observed, is_a_repeat: bool) -> None:

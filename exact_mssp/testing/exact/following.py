@@ -26,10 +26,10 @@ from sympy.core import random as sympy_random
 from exact_mssp.errors import NeedsAnAuditError
 from exact_mssp.testing.exact import numpy_calls, plain_calls
 from exact_mssp.testing.exact.carried import Carried
-from exact_mssp.testing.exact.choices import Choices
-from exact_mssp.testing.exact.uniform import FUNCTIONS, Uniform
+from exact_mssp.testing.exact.choices import RandomChoices
+from exact_mssp.testing.exact.uniform import FUNCTIONS, UniformDraw
 
-current: ContextVar[Choices | None] = ContextVar("choices", default=None)
+current: ContextVar[RandomChoices | None] = ContextVar("choices", default=None)
 
 GENERATORS = (random.Random, np.random.RandomState, np.random.Generator)
 _NO_DRAWS = ("getstate", "get_state", "spawn", "bit_generator", "VERSION")
@@ -95,7 +95,7 @@ def _followed_function(value: Any) -> Any:
     if owner is math and name in FUNCTIONS:
 
         def of_a_draw(_: Any, x: Any, *base: Any) -> Any:
-            return getattr(x, name)(*base) if type(x) is Uniform else value(x, *base)
+            return getattr(x, name)(*base) if type(x) is UniformDraw else value(x, *base)
 
         return types.MethodType(of_a_draw, math)
     return getattr(owner, name, None) if issubclass(type(owner), GENERATORS) else None

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from exact_mssp.testing.exact.choices import Choices
-from exact_mssp.testing.exact.uniform import Uniform
+from exact_mssp.testing.exact.choices import RandomChoices
+from exact_mssp.testing.exact.uniform import UniformDraw
 
 # What the others leave to the last chance is taken for that chance, if only rounding parts them.
 _ROUNDING = 1e-14
@@ -31,19 +31,23 @@ def _each(like: Any, draw: Callable[..., Any], *arguments: Any, dtype: Any = Non
     return values
 
 
-def _random(choices: Choices, like: Any, *arguments: Any, out: Any = None, **_: Any) -> Any:
+def _random(choices: RandomChoices, like: Any, *arguments: Any, out: Any = None, **_: Any) -> Any:
     if out is not None or any(each is like for each in arguments):
         choices.carry("an array of uniform draws")
         return like
-    return _each(like, lambda: Uniform.draw(choices), dtype=object)
+    return _each(like, lambda: UniformDraw.draw(choices), dtype=object)
 
 
-def _uniform(choices: Choices, like: Any, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
-    return _each(like, lambda a, b: Uniform.draw(choices) * (b - a) + a, low, high, dtype=object)
+def _uniform(
+    choices: RandomChoices, like: Any, low: Any = 0.0, high: Any = 1.0, size: Any = None
+) -> Any:
+    return _each(
+        like, lambda a, b: UniformDraw.draw(choices) * (b - a) + a, low, high, dtype=object
+    )
 
 
 def _integers(
-    choices: Choices,
+    choices: RandomChoices,
     like: Any,
     low: Any,
     high: Any = None,
@@ -55,11 +59,11 @@ def _integers(
     return _each(like, lambda a, b: int(a) + choices.any_of(int(b) - int(a) + endpoint), *ends)
 
 
-def _binomial(choices: Choices, like: Any, n: Any, p: Any, size: Any = None) -> Any:
+def _binomial(choices: RandomChoices, like: Any, n: Any, p: Any, size: Any = None) -> Any:
     return _each(like, lambda n, p: choices.binomial(int(n), float(p), 1 - float(p)), n, p)
 
 
-def _multinomial(choices: Choices, like: Any, n: Any, pvals: Any, size: Any = None) -> Any:
+def _multinomial(choices: RandomChoices, like: Any, n: Any, pvals: Any, size: Any = None) -> Any:
     counts = np.empty_like(like)
     trials = np.broadcast_to(n, like.shape[:-1])
     chances = np.broadcast_to(np.asarray(pvals, float), like.shape)
@@ -72,7 +76,7 @@ def _multinomial(choices: Choices, like: Any, n: Any, pvals: Any, size: Any = No
 
 
 def _choice(
-    choices: Choices,
+    choices: RandomChoices,
     like: Any,
     a: Any,
     size: Any = None,
@@ -98,7 +102,7 @@ def _choice(
     return taken if options.ndim else type(like)(taken)
 
 
-def _in_floyds_order(choices: Choices, count: int, draws: int) -> list[int]:
+def _in_floyds_order(choices: RandomChoices, count: int, draws: int) -> list[int]:
     """Each set is as likely as any other, but the orders of one set are not."""
     taken: list[int] = []
     for last in range(count - draws, count):
@@ -107,12 +111,12 @@ def _in_floyds_order(choices: Choices, count: int, draws: int) -> list[int]:
     return taken
 
 
-def _permutation(choices: Choices, like: Any, x: Any, axis: int = 0) -> Any:
+def _permutation(choices: RandomChoices, like: Any, x: Any, axis: int = 0) -> Any:
     items = np.asarray(x) if np.ndim(x) else np.arange(x, dtype=like.dtype)
     return items.take(choices.order(items.shape[axis]), axis)
 
 
-def _shuffle(choices: Choices, like: None, x: Any, axis: int = 0) -> None:
+def _shuffle(choices: RandomChoices, like: None, x: Any, axis: int = 0) -> None:
     if isinstance(x, np.ndarray):
         x[...] = x.take(choices.order(x.shape[axis]), axis)
         return
@@ -120,7 +124,9 @@ def _shuffle(choices: Choices, like: None, x: Any, axis: int = 0) -> None:
         x[place] = item
 
 
-def _permuted(choices: Choices, like: Any, x: Any, *, axis: Any = None, out: Any = None) -> Any:
+def _permuted(
+    choices: RandomChoices, like: Any, x: Any, *, axis: Any = None, out: Any = None
+) -> Any:
     items = np.array(x, order="C")
     rows = items.reshape(-1) if axis is None else np.moveaxis(items, axis, -1)
     for place in np.ndindex(rows.shape[:-1]):

@@ -6,12 +6,12 @@ import itertools
 from collections.abc import Callable
 from typing import Any
 
-from exact_mssp.testing.exact.choices import Choices
-from exact_mssp.testing.exact.uniform import Uniform
+from exact_mssp.testing.exact.choices import RandomChoices
+from exact_mssp.testing.exact.uniform import UniformDraw
 
 
 def _choices(
-    choices: Choices,
+    choices: RandomChoices,
     like: Any,
     population: Any,
     weights: Any = None,
@@ -27,7 +27,9 @@ def _choices(
     return [population[choices.weighted(weights)] for _ in range(k)]
 
 
-def _sample(choices: Choices, like: Any, population: Any, k: int, *, counts: Any = None) -> Any:
+def _sample(
+    choices: RandomChoices, like: Any, population: Any, k: int, *, counts: Any = None
+) -> Any:
     if counts is not None:
         population = [x for x, count in zip(population, counts) for _ in range(count)]
     return [population[i] for i in choices.without_replacement([1] * len(population), k)]
@@ -35,7 +37,7 @@ def _sample(choices: Choices, like: Any, population: Any, k: int, *, counts: Any
 
 # By name, as for NumPy.
 IMITATIONS: dict[str, Callable[..., Any]] = {
-    "random": lambda choices, like: Uniform.draw(choices),
+    "random": lambda choices, like: UniformDraw.draw(choices),
     "_randbelow": lambda choices, like, n: choices.any_of(n),
     "getrandbits": lambda choices, like, k: choices.any_of(2**k),
     "choices": _choices,

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from exact_mssp.errors import InputError, NeedsAnAuditError
 from exact_mssp.partitions.branches import NOT_REPEATABLE, Choose, every_branch
-from exact_mssp.testing.exact.choices import A_LARGE_NUMBER, Choices, Observed, depends_on
+from exact_mssp.testing.exact.choices import A_LARGE_NUMBER, Observed, RandomChoices, depends_on
 from exact_mssp.testing.exact.following import current
 
 Outcome = TypeVar("Outcome", bound=Hashable)
@@ -71,7 +71,7 @@ class Runs:
             made.append((chances, option := choose(chances)))
             return option
 
-        token = current.set(choices := Choices(recorded, self.observed, is_a_repeat))
+        token = current.set(choices := RandomChoices(recorded, self.observed, is_a_repeat))
         try:
             return _Run(function, made, function())
         finally:

@@ -17,7 +17,7 @@ import numpy as np
 
 from exact_mssp.errors import InputError, NeedsAnAuditError
 from exact_mssp.testing.exact.following import GENERATORS
-from exact_mssp.testing.exact.uniform import Uniform
+from exact_mssp.testing.exact.uniform import UniformDraw
 
 # It makes a copy of one state, which a step may change in place.
 Saved = Callable[[], Any]
@@ -54,7 +54,7 @@ def contents(state: Any, residue: float = 0) -> Hashable:
     seen: dict[int, tuple[int, Any]] = {}
 
     def of(part: Any) -> Hashable:
-        if isinstance(part, (float, np.floating, Uniform)):
+        if isinstance(part, (float, np.floating, UniformDraw)):
             number = float(f"{float(part):.{_DIGITS}g}")
             return "nan" if number != number else 0.0 if abs(number) < residue else number
         if isinstance(part, np.generic):

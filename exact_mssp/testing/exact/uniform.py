@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from exact_mssp.errors import NeedsAnAuditError
 from exact_mssp.testing.exact.carried import Carried
-from exact_mssp.testing.exact.choices import MOST_OPTIONS, Choices, depends_on
+from exact_mssp.testing.exact.choices import MOST_OPTIONS, RandomChoices, depends_on
 
 # Those of `math` that take a draw.
 FUNCTIONS = ("log", "log2", "log10", "log1p", "exp", "sqrt")
@@ -26,7 +26,7 @@ _NARROW = 1e-6
 class _Interval:
     """It has a `value` once it has been used as a number, and cannot be cut after that."""
 
-    choices: Choices
+    choices: RandomChoices
     low: float = 0.0
     high: float = 1.0
     value: float | None = None
@@ -69,21 +69,21 @@ def _safe_exp(x: float) -> float:
     return math.exp(x) if x < 709 else math.inf
 
 
-class Uniform:
+class UniformDraw:
     """NumPy calls `log` and the like by name, as it does for any object."""
 
     def __init__(self, interval: _Interval, changes: Sequence[_Change] = ()) -> None:
         self._interval, self._changes = interval, changes
 
     @classmethod
-    def draw(cls, choices: Choices) -> Uniform:
+    def draw(cls, choices: RandomChoices) -> UniformDraw:
         return cls(_Interval(choices))
 
     def _carried(self) -> Any:
         return Carried.of(float(self), AS_A_NUMBER, self._interval.choices)
 
-    def _changed(self, forward: Any, inverse: Any) -> Uniform:
-        return Uniform(self._interval, (*self._changes, _Change(forward, inverse)))
+    def _changed(self, forward: Any, inverse: Any) -> UniformDraw:
+        return UniformDraw(self._interval, (*self._changes, _Change(forward, inverse)))
 
     def _ends(self) -> tuple[float, float]:
         """Its values at the two ends of the interval."""
@@ -106,7 +106,7 @@ class Uniform:
         """NumPy's searchsorted compares a key with itself, and it is then neither less nor more."""
         if other is self:
             return math.nan
-        if isinstance(other, (Uniform, Carried)):
+        if isinstance(other, (UniformDraw, Carried)):
             draw = getattr(other, "draw", None)
             draw = draw if isinstance(draw, str) else "two uniform draws, as in the Gumbel trick"
             raise self._interval.choices.refuse(depends_on(draw))
@@ -130,7 +130,7 @@ class Uniform:
     __le__, __ge__ = __lt__, __gt__
 
     def __add__(self, other: Any) -> Any:
-        if isinstance(other, (Uniform, Carried)):
+        if isinstance(other, (UniformDraw, Carried)):
             return self._carried() + float(other)
         if (shift := self._number(other)) is None:
             return NotImplemented
@@ -139,7 +139,7 @@ class Uniform:
         return self._changed(lambda x: x + shift, lambda x: x - shift)
 
     def __mul__(self, other: Any) -> Any:
-        if isinstance(other, (Uniform, Carried)):
+        if isinstance(other, (UniformDraw, Carried)):
             return self._carried() * float(other)
         if (scale := self._number(other)) is None:
             return NotImplemented
@@ -225,7 +225,7 @@ class Uniform:
 
 def _number(other: Any) -> float | None:
     """Return None for an array, which NumPy then takes entry by entry."""
-    is_one = isinstance(other, (numbers.Number, Uniform)) or getattr(other, "ndim", None) == 0
+    is_one = isinstance(other, (numbers.Number, UniformDraw)) or getattr(other, "ndim", None) == 0
     return float(other) if is_one or hasattr(other, "evalf") else None
 
 
@@ -235,7 +235,7 @@ def other_uses_explained() -> Iterator[None]:
     try:
         yield
     except TypeError as error:
-        if Uniform.__name__ not in str(error) and "safely coerced" not in str(error):
+        if UniformDraw.__name__ not in str(error) and "safely coerced" not in str(error):
             raise
         raise NeedsAnAuditError(
             f"a uniform draw is used as a number, in a way that cannot be followed ({error})"

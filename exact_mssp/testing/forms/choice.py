@@ -9,13 +9,13 @@ from exact_mssp.models.process import Marginal, read_process
 from exact_mssp.partitions.counts import as_rows, read_matrix, read_sizes
 from exact_mssp.quantities.posterior import Posterior
 from exact_mssp.testing.forms import latent, partitions
-from exact_mssp.testing.forms.form import Form
+from exact_mssp.testing.forms.form import DrawForm
 from exact_mssp.testing.targets import Target, model_of, target_sizes
 
-_OF_A_PARTITION: tuple[type[Form], ...] = (
+_OF_A_PARTITION: tuple[type[DrawForm], ...] = (
     partitions.SpeciesLabels,
     partitions.BlockSizes,
-    partitions.SpeciesCount,
+    partitions.SpeciesCountForm,
 )
 _OF_A_LATENT_STATE: tuple[type[latent.OfALatentState], ...] = (
     latent.TableLabels,
@@ -23,12 +23,12 @@ _OF_A_LATENT_STATE: tuple[type[latent.OfALatentState], ...] = (
     latent.TableCounts,
     latent.Clusters,
     latent.Sources,
-    latent.Parameters,
+    latent.ParametersOnly,
 )
 _FORMS: dict[str, Any] = {x.name: x for x in (*_OF_A_PARTITION, *_OF_A_LATENT_STATE)}
 
 
-def form_of(name: Any, target: Target, sizes: Any = None, counts: Any = None) -> Form:
+def form_of(name: Any, target: Target, sizes: Any = None, counts: Any = None) -> DrawForm:
     """With no name it is the labels; or given counts, the one latent state that the model has."""
     if not isinstance(target, Posterior):
         read_process(target, "the target")
@@ -36,7 +36,7 @@ def form_of(name: Any, target: Target, sizes: Any = None, counts: Any = None) ->
     if plain is not None and plain not in _FORMS:
         raise unknown_name("form", str(name), _FORMS)
     if counts is None and (kind := _FORMS[plain or "labels"]) in _OF_A_PARTITION:
-        form: Form = kind(target, target_sizes(target, sizes))
+        form: DrawForm = kind(target, target_sizes(target, sizes))
         return form
     kind = _latent_form(plain, target)
     if counts is None:
@@ -57,7 +57,7 @@ def _latent_form(name: str | None, target: Target) -> type[latent.OfALatentState
     fitting = [kind for kind in _OF_A_LATENT_STATE if kind.latent is own]
     if name is None and len(fitting) == 1:
         return fitting[0]
-    if name and _FORMS[name] in (*fitting, latent.Parameters):
+    if name and _FORMS[name] in (*fitting, latent.ParametersOnly):
         return _FORMS[name]
     problem = f"the form {name} does not go with" if name else "say which form a draw has, for"
     names = " or ".join(kind.name for kind in fitting)

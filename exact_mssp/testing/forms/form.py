@@ -16,22 +16,22 @@ from exact_mssp.partitions.counts import Sizes
 from exact_mssp.testing.targets import Target, model_of
 
 # One draw in its one spelling, such as labels that are numbered in order of appearance.
-Outcome = Any
+DrawOutcome = Any
 
 
-class Share(NamedTuple):
+class ChanceShare(NamedTuple):
     """Given the parameters, the outcome's chance has the part `weight` x `probability`.
 
     The probability is a formula in those parameters that have priors. Its mean over the priors,
     times the weight, is the same part of the outcome's chance under the target.
     """
 
-    outcome: Outcome
+    outcome: DrawOutcome
     weight: float
     probability: sympy.Expr
 
 
-class Form(ABC):
+class DrawForm(ABC):
     """Reads a draw as an outcome, and gives the law of the outcomes under the `target`."""
 
     # The word that a user picks it by, and the word for its outcomes.
@@ -49,10 +49,10 @@ class Form(ABC):
         """The number of cells in a row of a file, or None if that varies."""
 
     @abstractmethod
-    def read(self, given: Any) -> Outcome:
+    def read(self, given: Any) -> DrawOutcome:
         """Return the outcome of a draw. The message of an error says what the draw is or has."""
 
-    def read_given(self, given: Any) -> Outcome:
+    def read_given(self, given: Any) -> DrawOutcome:
         """Return the outcome of what a user's function gave, or say what is wrong with that."""
         try:
             return self.read(given)
@@ -63,23 +63,23 @@ class Form(ABC):
             ) from None
 
     @abstractmethod
-    def text(self, outcome: Outcome) -> str:
+    def text(self, outcome: DrawOutcome) -> str:
         """Return the outcome in words, as in "the partition 1,1,2"."""
 
     @abstractmethod
-    def fineness(self, outcome: Outcome) -> float:
+    def fineness(self, outcome: DrawOutcome) -> float:
         """Return a number in [0, 1] that grows with a concentration, such as K / n."""
 
     @abstractmethod
-    def listed_law(self) -> Mapping[Outcome, float] | None:
+    def listed_law(self) -> Mapping[DrawOutcome, float] | None:
         """Return the chance of each possible outcome, or None if they are too many to list."""
 
     @abstractmethod
-    def shares(self) -> Iterator[Share]:
+    def shares(self) -> Iterator[ChanceShare]:
         """Yield the parts of the law, for a target whose parameters have priors."""
 
     @functools.cached_property
-    def law(self) -> Mapping[Outcome, float] | None:
+    def law(self) -> Mapping[DrawOutcome, float] | None:
         return self.listed_law()
 
     @functools.cached_property

@@ -15,45 +15,45 @@ from typing import Any, ClassVar
 
 import sympy
 
-from exact_mssp.budget import require
 from exact_mssp.errors import InputError
 from exact_mssp.models.process import Marginal, Process
 from exact_mssp.partitions.counts import Sizes, as_rows, canonical, is_list, matrix_text, sizes_text
 from exact_mssp.partitions.labels import Labels, bell, label_columns, relabel, set_partitions
 from exact_mssp.quantities.construction import Latent
 from exact_mssp.quantities.latent_states import Tables
-from exact_mssp.testing.forms.form import Form, Outcome, Share, collected
+from exact_mssp.running.budget import require
+from exact_mssp.testing.forms.form import ChanceShare, DrawForm, DrawOutcome, collected
 from exact_mssp.testing.forms.partitions import is_missing, one_for_each_observation, plain, whole
 from exact_mssp.testing.targets import DIGITS, Target, enumerated_law, model_of
 
-Counts = tuple[tuple[int, ...], ...]
+CountRows = tuple[tuple[int, ...], ...]
 
 _STEPS_PER_OUTCOME = 1000
 _CELL_BY_CELL = "group after group, and in each group species after species"
 
 
-class OfALatentState(Form):
+class OfALatentState(DrawForm):
     """`counts` has a row for each group, and a column for each species that was observed."""
 
     latent: ClassVar[Latent | None]
 
-    def __init__(self, target: Target, sizes: Sizes, counts: Counts) -> None:
+    def __init__(self, target: Target, sizes: Sizes, counts: CountRows) -> None:
         super().__init__(target, sizes)
         self.counts, self._model = counts, model_of(target)
         self.cells = [count for row in counts for count in row]
 
     @abstractmethod
-    def outcomes_of(self, state: Any) -> Sequence[Outcome]:
+    def outcomes_of(self, state: Any) -> Sequence[DrawOutcome]:
         """Return the outcomes that are this state of `augmented_law`. They are equally likely."""
 
-    def entries(self, outcome: Outcome) -> Iterator[str]:
+    def entries(self, outcome: DrawOutcome) -> Iterator[str]:
         """Yield an event for each part of the outcome, in words."""
         return iter(())
 
-    def chances_of_counts(self) -> Mapping[Counts, float]:
+    def chances_of_counts(self) -> Mapping[CountRows, float]:
         return {self.counts: 1.0}
 
-    def _joint_law(self, process: Process, counts: Counts, digits: int | None) -> Any:
+    def _joint_law(self, process: Process, counts: CountRows, digits: int | None) -> Any:
         """Return the probability of the counts together with each set of outcomes."""
         terms = defaultdict(list)
         for state, multiplicity, probability in process.augmented_law(counts, digits=digits):
@@ -61,7 +61,7 @@ class OfALatentState(Form):
         return {outcomes: sympy.Add(*own) for outcomes, own in terms.items()}
 
     @functools.cached_property
-    def _parts(self) -> list[tuple[Share, float]]:
+    def _parts(self) -> list[tuple[ChanceShare, float]]:
         """Each share, with the mean of its probability over the priors."""
         model, found = self._model, []
         process, digits = (model.process, None) if isinstance(model, Marginal) else (model, DIGITS)
@@ -71,7 +71,7 @@ class OfALatentState(Form):
             if not (total := math.fsum(means.values())):
                 raise InputError("the counts have probability 0 under the model")
             found += [
-                (Share(outcome, chance / total / len(outcomes), joint[outcomes]), mean)
+                (ChanceShare(outcome, chance / total / len(outcomes), joint[outcomes]), mean)
                 for outcomes, mean in means.items()
                 for outcome in outcomes
             ]
@@ -82,31 +82,31 @@ class OfALatentState(Form):
             return float(probability)
         return float(self._model.prior_mean(lambda _: probability, digits=DIGITS))
 
-    def listed_law(self) -> Mapping[Outcome, float]:
+    def listed_law(self) -> Mapping[DrawOutcome, float]:
         return collected((x.outcome, x.weight * mean) for x, mean in self._parts if mean)
 
-    def shares(self) -> Iterator[Share]:
+    def shares(self) -> Iterator[ChanceShare]:
         return (share for share, _ in self._parts)
 
 
-class Parameters(OfALatentState):
+class ParametersOnly(OfALatentState):
     """Nothing is kept but the parameters."""
 
     name, noun, latent, width, summary = "parameters", "outcomes", None, None, ""
 
-    def _joint_law(self, process: Process, counts: Counts, digits: int | None) -> Any:
+    def _joint_law(self, process: Process, counts: CountRows, digits: int | None) -> Any:
         return {((),): process.peppf(counts, digits=digits)}
 
-    def outcomes_of(self, state: Any) -> Sequence[Outcome]:
+    def outcomes_of(self, state: Any) -> Sequence[DrawOutcome]:
         return [()]
 
-    def read(self, given: Any) -> Outcome:
+    def read(self, given: Any) -> DrawOutcome:
         return ()
 
-    def text(self, outcome: Outcome) -> str:
+    def text(self, outcome: DrawOutcome) -> str:
         return "the outcome"
 
-    def fineness(self, outcome: Outcome) -> float:
+    def fineness(self, outcome: DrawOutcome) -> float:
         return 1.0
 
 
@@ -118,10 +118,10 @@ class _OfTables(OfALatentState):
     def table_count(self, entry: Any) -> int:
         return len(entry)
 
-    def fineness(self, outcome: Outcome) -> float:
+    def fineness(self, outcome: DrawOutcome) -> float:
         return sum(map(self.table_count, outcome)) / sum(self.sizes)
 
-    def entries(self, outcome: Outcome) -> Iterator[str]:
+    def entries(self, outcome: DrawOutcome) -> Iterator[str]:
         for place, entry in enumerate(outcome):
             group, species = divmod(place, len(self.counts[0]))
             if self.cells[place] > 1:
@@ -151,10 +151,10 @@ class TableCounts(_OfTables):
     def table_count(self, entry: Any) -> int:
         return int(entry)
 
-    def outcomes_of(self, state: Tables) -> Sequence[Outcome]:
+    def outcomes_of(self, state: Tables) -> Sequence[DrawOutcome]:
         return [tuple(len(tables) for row in state for tables in row)]
 
-    def read(self, given: Any) -> Outcome:
+    def read(self, given: Any) -> DrawOutcome:
         if (entries := self._by_cell(plain(given))) is None:
             raise InputError(f"is not a table count for each cell of {matrix_text(self.counts)}")
         counts = tuple(map(whole, entries))
@@ -165,17 +165,17 @@ class TableCounts(_OfTables):
             )
         return counts
 
-    def text(self, outcome: Outcome) -> str:
+    def text(self, outcome: DrawOutcome) -> str:
         return f"the table counts {matrix_text(self._rows(outcome))}"
 
 
 class TableSizes(_OfTables):
     name, noun, width = "table-sizes", "lists of table sizes", None
 
-    def outcomes_of(self, state: Tables) -> Sequence[Outcome]:
+    def outcomes_of(self, state: Tables) -> Sequence[DrawOutcome]:
         return [tuple(tuple(sorted(tables, reverse=True)) for row in state for tables in row)]
 
-    def read(self, given: Any) -> Outcome:
+    def read(self, given: Any) -> DrawOutcome:
         """The sizes may be nested in any way, so long as they come in the order of the cells."""
         sizes, outcome = (size for size in _numbers_in(given) if size), []
         for count in self.cells:
@@ -190,7 +190,7 @@ class TableSizes(_OfTables):
             )
         return tuple(outcome)
 
-    def text(self, outcome: Outcome) -> str:
+    def text(self, outcome: DrawOutcome) -> str:
         cells = ["+".join(map(str, tables)) or "0" for tables in outcome]
         return f"the table sizes {';'.join(map(','.join, self._rows(cells)))}"
 
@@ -213,17 +213,17 @@ class TableLabels(_OfTables):
     def table_count(self, entry: Any) -> int:
         return int(max(entry, default=0))
 
-    def outcomes_of(self, state: Tables) -> Sequence[Outcome]:
+    def outcomes_of(self, state: Tables) -> Sequence[DrawOutcome]:
         seatings = math.prod(map(bell, self.cells))
         require(_STEPS_PER_OUTCOME * seatings, "listing the seatings", "Test the table counts. ")
         cells = (_with_blocks(tuple(sorted(tables))) for row in state for tables in row)
         return [*itertools.product(*cells)]
 
-    def read(self, given: Any) -> Outcome:
+    def read(self, given: Any) -> DrawOutcome:
         labels = iter(one_for_each_observation(given, self.sizes))
         return tuple(relabel(itertools.islice(labels, count)) for count in self.cells)
 
-    def text(self, outcome: Outcome) -> str:
+    def text(self, outcome: DrawOutcome) -> str:
         cells = ["".join(map(str, labels)) or "-" for labels in outcome]
         return f"the seating {';'.join(map(','.join, self._rows(cells)))}"
 
@@ -244,7 +244,7 @@ class Clusters(OfALatentState):
     def width(self) -> int:
         return len(self.sizes)
 
-    def chances_of_counts(self) -> Mapping[Counts, float]:
+    def chances_of_counts(self) -> Mapping[CountRows, float]:
         if self.counts:
             return super().chances_of_counts()
         # Before any data, the groups are clustered alike whatever their sizes.
@@ -254,7 +254,7 @@ class Clusters(OfALatentState):
         classes = ((canonical(label_columns(x, sizes)), chance) for x, chance in law.items())
         return {as_rows(x, len(sizes)): chance for x, chance in collected(classes).items()}
 
-    def outcomes_of(self, state: Labels) -> Sequence[Outcome]:
+    def outcomes_of(self, state: Labels) -> Sequence[DrawOutcome]:
         return [state]
 
     def read(self, given: Any) -> Labels:
@@ -263,13 +263,13 @@ class Clusters(OfALatentState):
         except InputError:
             raise InputError(f"is not a cluster for each of the {self.width} groups") from None
 
-    def text(self, outcome: Outcome) -> str:
+    def text(self, outcome: DrawOutcome) -> str:
         return f"the clusters {sizes_text(outcome)}"
 
-    def fineness(self, outcome: Outcome) -> float:
+    def fineness(self, outcome: DrawOutcome) -> float:
         return int(max(outcome)) / len(outcome)
 
-    def entries(self, outcome: Outcome) -> Iterator[str]:
+    def entries(self, outcome: DrawOutcome) -> Iterator[str]:
         for (j, first), (k, second) in itertools.combinations(enumerate(outcome, 1), 2):
             if first == second:
                 yield f"groups {j} and {k} are in one cluster"
@@ -285,7 +285,7 @@ class Sources(OfALatentState):
     def width(self) -> int:
         return len(self.counts[0])
 
-    def outcomes_of(self, state: Sizes) -> Sequence[Outcome]:
+    def outcomes_of(self, state: Sizes) -> Sequence[DrawOutcome]:
         return [state]
 
     def read(self, given: Any) -> Sizes:
@@ -300,11 +300,11 @@ class Sources(OfALatentState):
             )
         return sources
 
-    def text(self, outcome: Outcome) -> str:
+    def text(self, outcome: DrawOutcome) -> str:
         return f"the sources {sizes_text(outcome)}"
 
-    def fineness(self, outcome: Outcome) -> float:
+    def fineness(self, outcome: DrawOutcome) -> float:
         return sum(map(bool, outcome)) / len(outcome)
 
-    def entries(self, outcome: Outcome) -> Iterator[str]:
+    def entries(self, outcome: DrawOutcome) -> Iterator[str]:
         return (f"species {d} is shared" for d, source in enumerate(outcome, 1) if not source)

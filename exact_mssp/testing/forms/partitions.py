@@ -13,41 +13,41 @@ import numpy as np
 from exact_mssp.errors import InputError
 from exact_mssp.partitions.counts import Sizes, as_rows, canonical, is_list, sizes_text
 from exact_mssp.partitions.labels import Labels, label_columns, relabel
-from exact_mssp.testing.forms.form import Form, Outcome, Share, collected
+from exact_mssp.testing.forms.form import ChanceShare, DrawForm, DrawOutcome, collected
 from exact_mssp.testing.targets import DIGITS, enumerated_law, model_of
 
 
-class OfAPartition(Form):
+class OfAPartition(DrawForm):
     summary = "species per observation"
 
     @abstractmethod
-    def kept_of(self, labels: Labels) -> Outcome:
+    def kept_of(self, labels: Labels) -> DrawOutcome:
         """Return what it keeps of a partition."""
 
     @abstractmethod
-    def species(self, outcome: Outcome) -> int:
+    def species(self, outcome: DrawOutcome) -> int:
         """Return the number of species."""
 
-    def fineness(self, outcome: Outcome) -> float:
+    def fineness(self, outcome: DrawOutcome) -> float:
         return self.species(outcome) / sum(self.sizes)
 
     @functools.cached_property
     def partitions(self) -> Mapping[Labels, float] | None:
         return enumerated_law(self.target, self.sizes)
 
-    def listed_law(self) -> Mapping[Outcome, float] | None:
+    def listed_law(self) -> Mapping[DrawOutcome, float] | None:
         return self.partitions and self.law_from(self.partitions)
 
-    def law_from(self, partitions: Mapping[Labels, float]) -> dict[Outcome, float]:
+    def law_from(self, partitions: Mapping[Labels, float]) -> dict[DrawOutcome, float]:
         return collected((self.kept_of(x), chance) for x, chance in partitions.items())
 
-    def shares(self) -> Iterator[Share]:
+    def shares(self) -> Iterator[ChanceShare]:
         model = model_of(self.target)
         mean = functools.cache(lambda counts: float(model.peppf(counts, digits=DIGITS)))
         given = functools.cache(model.process.peppf)
         for labels, chance in (self.partitions or {}).items():
             counts = as_rows(canonical(label_columns(labels, self.sizes)), len(self.sizes))
-            yield Share(self.kept_of(labels), chance / mean(counts), given(counts))
+            yield ChanceShare(self.kept_of(labels), chance / mean(counts), given(counts))
 
 
 class SpeciesLabels(OfAPartition):
@@ -60,13 +60,13 @@ class SpeciesLabels(OfAPartition):
     def read(self, given: Any) -> Labels:
         return relabel(one_for_each_observation(given, self.sizes))
 
-    def text(self, outcome: Outcome) -> str:
+    def text(self, outcome: DrawOutcome) -> str:
         return f"the partition {sizes_text(outcome)}"
 
     def kept_of(self, labels: Labels) -> Labels:
         return labels
 
-    def species(self, outcome: Outcome) -> int:
+    def species(self, outcome: DrawOutcome) -> int:
         return int(max(outcome))
 
 
@@ -87,30 +87,30 @@ class BlockSizes(OfAPartition):
             )
         return tuple(sorted(filter(None, blocks), reverse=True))
 
-    def text(self, outcome: Outcome) -> str:
+    def text(self, outcome: DrawOutcome) -> str:
         return f"the block sizes {sizes_text(outcome)}"
 
     def kept_of(self, labels: Labels) -> Sizes:
         return tuple(sorted(map(labels.count, range(1, max(labels) + 1)), reverse=True))
 
-    def species(self, outcome: Outcome) -> int:
+    def species(self, outcome: DrawOutcome) -> int:
         return len(outcome)
 
 
-class SpeciesCount(OfAPartition):
+class SpeciesCountForm(OfAPartition):
     name, noun, width = "count", "numbers of species", 1
 
     def read(self, given: Any) -> int:
         cells = plain(given)
         return whole(cells[0] if isinstance(cells, (list, tuple)) and len(cells) == 1 else cells)
 
-    def text(self, outcome: Outcome) -> str:
+    def text(self, outcome: DrawOutcome) -> str:
         return f"the count of {outcome} species"
 
     def kept_of(self, labels: Labels) -> int:
         return max(labels)
 
-    def species(self, outcome: Outcome) -> int:
+    def species(self, outcome: DrawOutcome) -> int:
         return int(outcome)
 
 

@@ -12,18 +12,18 @@ import sympy
 
 from exact_mssp.components.priors import PointMass
 from exact_mssp.errors import NeedsAnAuditError
-from exact_mssp.testing.forms.form import Form, Outcome, Share, collected
+from exact_mssp.testing.forms.form import ChanceShare, DrawForm, DrawOutcome, collected
 from exact_mssp.testing.targets import DIGITS, model_of
 
 _ROUNDING = 1e-6
 
 
-class WithParameters(Form):
+class WithParameters(DrawForm):
     """An outcome is a pair: that of the `form`, and the value of each of the parameters."""
 
     name, noun, summary, width = "", "outcomes with their parameters", "", None
 
-    def __init__(self, form: Form, names: Sequence[str]) -> None:
+    def __init__(self, form: DrawForm, names: Sequence[str]) -> None:
         super().__init__(form.target, form.sizes)
         self._form, self._names = form, names
         self._values = [self._values_of(name) for name in names]
@@ -35,7 +35,7 @@ class WithParameters(Form):
             raise NeedsAnAuditError(f"the prior of {name} has more values than can be listed")
         return collected((piece.value, float(chance)) for chance, piece in pieces)
 
-    def read(self, given: Any) -> Outcome:
+    def read(self, given: Any) -> DrawOutcome:
         draw, numbers = given
         nearest = (
             next((x for x in map(float, own) if math.isclose(x, number, rel_tol=_ROUNDING)), number)
@@ -45,23 +45,25 @@ class WithParameters(Form):
 
     read_given = read
 
-    def text(self, outcome: Outcome) -> str:
+    def text(self, outcome: DrawOutcome) -> str:
         values = ", ".join(f"{name} = {x:g}" for name, x in zip(self._names, outcome[1]))
         return f"{self._form.text(outcome[0])} with {values}"
 
-    def fineness(self, outcome: Outcome) -> float:
+    def fineness(self, outcome: DrawOutcome) -> float:
         return self._form.fineness(outcome[0])
 
-    def shares(self) -> Iterator[Share]:
+    def shares(self) -> Iterator[ChanceShare]:
         symbols = [*map(sympy.Symbol, self._names)]
         for share, point in itertools.product(
             self._form.shares(), itertools.product(*self._values)
         ):
             prior = math.prod(own[x] for own, x in zip(self._values, point))
             probability = share.probability.subs(dict(zip(symbols, point)))
-            yield Share((share.outcome, (*map(float, point),)), share.weight * prior, probability)
+            yield ChanceShare(
+                (share.outcome, (*map(float, point),)), share.weight * prior, probability
+            )
 
-    def listed_law(self) -> Mapping[Outcome, float] | None:
+    def listed_law(self) -> Mapping[DrawOutcome, float] | None:
         @functools.cache
         def mean(probability: sympy.Expr) -> float:
             return float(model_of(self.target).prior_mean(lambda _: probability, digits=DIGITS))

@@ -10,8 +10,8 @@ from typing import Any
 
 from exact_mssp.errors import NeedsAnAuditError
 from exact_mssp.testing.exact.carried import Carried
-from exact_mssp.testing.exact.choices import Choices, depends_on
-from exact_mssp.testing.exact.uniform import AS_A_NUMBER, FUNCTIONS, Uniform
+from exact_mssp.testing.exact.choices import RandomChoices, depends_on
+from exact_mssp.testing.exact.uniform import AS_A_NUMBER, FUNCTIONS, UniformDraw
 
 _COMPILED = (
     "it draws in compiled code, or by a function of R that is not followed: .Random.seed changed "
@@ -38,16 +38,16 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "ceiling": math.ceil,
     "trunc": math.trunc,
     "round": round,
-    **{name: getattr(Uniform, name) for name in FUNCTIONS},
+    **{name: getattr(UniformDraw, name) for name in FUNCTIONS},
 }
 # No two draws have one token, so a draw that was kept in the state is not taken for a new one.
 _TOKENS = (f"u{number}" for number in itertools.count())
 
 
-class Draws:
+class RandomnessOfR:
     """Each method is named as the question that it answers, and takes the words of that."""
 
-    def __init__(self, choices: Choices) -> None:
+    def __init__(self, choices: RandomChoices) -> None:
         self._choices = choices
         self.uniforms: dict[str, Any] = {}
 
@@ -70,7 +70,7 @@ class Draws:
 
     def uniform(self, count: str) -> Iterable[str]:
         self._choices.observed.other_cause = _LOST_ITS_CLASS
-        return [self._token(Uniform.draw(self._choices)) for _ in range(int(count))]
+        return [self._token(UniformDraw.draw(self._choices)) for _ in range(int(count))]
 
     def apply(self, name: str, count: str, *tokens: str) -> Iterable[str]:
         """The tokens are the `count` arguments of each application in turn."""
@@ -87,7 +87,7 @@ class Draws:
             raise self._choices.refuse(depends_on(f"{AS_A_NUMBER}, in {name}")) from None
 
     def _token(self, value: Any) -> str:
-        if not isinstance(value, (Uniform, Carried)):
+        if not isinstance(value, (UniformDraw, Carried)):
             return "NA" if value is None else repr(float(value))
         self.uniforms[token := next(_TOKENS)] = value
         return token

@@ -9,12 +9,12 @@ from collections import deque
 from pathlib import Path
 from typing import Any
 
-from exact_mssp.budget import current_limits
 from exact_mssp.errors import InputError, NeedsAnAuditError, OverrunError, unknown_name
+from exact_mssp.running.budget import current_limits
+from exact_mssp.running.watchdog import SECONDS_PER_STEP
 from exact_mssp.testing.exact.following import current
-from exact_mssp.testing.r.draws import Draws
+from exact_mssp.testing.r.draws import RandomnessOfR
 from exact_mssp.testing.r.values import Describer, RValue
-from exact_mssp.watchdog import SECONDS_PER_STEP
 
 _DRIVER = Path(__file__).with_name("driver.R")
 _MARK = "@exact-mssp "
@@ -72,7 +72,7 @@ class RScript:
         choices = current.get() if is_followed else None
         mode = "real" if choices is None else "repeat" if choices.is_a_repeat else "follow"
         draws, texts = (
-            Draws(choices) if choices else None,
+            RandomnessOfR(choices) if choices else None,
             [argument.text for argument in arguments],
         )
         try:
@@ -86,7 +86,7 @@ class RScript:
             ) from None
         return RValue(text, id(self._describer))
 
-    def _request(self, *lines: str, draws: Draws | None = None) -> tuple[str, str]:
+    def _request(self, *lines: str, draws: RandomnessOfR | None = None) -> tuple[str, str]:
         """Return the kind of R's answer, and the rest of it. R may ask for draws before that."""
         self._send(*lines)
         refusal = None

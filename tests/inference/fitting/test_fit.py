@@ -13,7 +13,7 @@ from flint import arb, ctx
 import exact_mssp as em
 from exact_mssp.arithmetic.balls import Balls
 from exact_mssp.arithmetic.jets import Jet, Jets
-from exact_mssp.inference.fitting.likelihood import Likelihood, Point
+from exact_mssp.inference.fitting.likelihood import Likelihood, SearchPoint
 from exact_mssp.inference.fitting.proof import proved_maximum
 from exact_mssp.partitions.counts import canonical, read_partition
 from exact_mssp.solving.solver import Solver, Task
@@ -134,7 +134,7 @@ def test_it_says_why_there_is_no_fit(process, counts, message):
 def test_the_proof_does_not_take_an_optimisers_word():
     rising = Likelihood(em.process("DP"), *read_partition([1, 1, 1]), 15)
     with ctx.workprec(120):
-        assert proved_maximum(rising, Point((), [25.0])) is None
+        assert proved_maximum(rising, SearchPoint((), [25.0])) is None
 
 
 def test_the_weight_of_a_large_ngg_sample_agrees_with_its_sum():

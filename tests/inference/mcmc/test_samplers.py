@@ -287,6 +287,6 @@ def test_what_cannot_be_sampled_is_an_error(process, words):
 
 def test_without_numba_the_error_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "numba", None)
-    monkeypatch.delitem(sys.modules, "exact_mssp.inference.mcmc.compiled", raising=False)
+    monkeypatch.delitem(sys.modules, "exact_mssp.inference.mcmc.loops", raising=False)
     with pytest.raises(em.InputError, match=r"exact_mssp\[mcmc\]"):
         chain.loops.__wrapped__()

@@ -1,0 +1,1 @@
+"""Reads and writes users' files: text, programs, rows of cells, and samplers' draws."""

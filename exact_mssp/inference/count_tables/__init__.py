@@ -1,0 +1,1 @@
+"""Reads the tables of counts that users save, in any of their layouts."""

@@ -1,1 +1,0 @@
-"""Reading the count tables, draws and traces that users save."""
