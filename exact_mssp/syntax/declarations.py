@@ -66,7 +66,7 @@ def read_declarations(text: str, laws: Collection[str]) -> Declarations:
     After ~, any name before a bracket is a law. Elsewhere it is one if it is among the `laws`.
 
     >>> read_declarations("Q ~ DP(a DP(b, H))", ["DP"]).lines[0].value
-    Law(DP, (a*Law(DP, (b, H), ()),), ())
+    NamedLaw(DP, (a*NamedLaw(DP, (b, H), ()),), ())
     """
     if r"\sim" not in text:  # A brace would make it LaTeX, where ~ is a space.
         text = text.replace("~", "∼")

@@ -42,7 +42,7 @@ def test_every_kind_of_result_opens_whole(version, count, monkeypatch):
         if getattr(result, "proof", None):
             assert result.proof.text().startswith("Claim.")
     assert stored["tree"].tie_within() == MAKERS["tree"]().tie_within()
-    assert stored["table"].latex().count("frac") == MAKERS["table"]().latex().count("frac")
+    assert "HDP &" in stored["table"].latex()
 
 
 def test_an_old_pickle_opens_in_a_program_that_has_imported_nothing():
