@@ -15,6 +15,7 @@ from exact_mssp.meaning.roles import Role, Shape, Source
 from exact_mssp.syntax.displays import tokens_of
 from exact_mssp.syntax.formula import Passage
 from exact_mssp.syntax.tex.tree import Kind, descendants
+from exact_mssp.syntax.words import OPERATORS, is_function_word
 from exact_mssp.terms.names import GREEK, spelled_out
 
 # A letter without its font, and whether it has an index.
@@ -65,6 +66,29 @@ def letters_in(passage: Passage) -> set[UsedLetter]:
     names = [node for node in nodes if node.kind is Kind.NAME and not node.is_word]
     vectors = {(x.base.removesuffix("bold"), True) for x in names if x.base.endswith("bold")}
     return vectors | {(x.base.removesuffix("bold"), bool(x.children)) for x in names}
+
+
+def is_on_another_subject(passage: Passage, own: set[UsedLetter], narration: Narration) -> bool:
+    """Return whether a formula cannot get a verdict, and so need not be parsed.
+
+    To get one, it or a definition that it uses must have one of the model's `own` letters; or
+    words; or else a chance, a mean or a bar, and a letter that may be random, such as X_i or K.
+    """
+    try:
+        nodes = passage.nodes(())
+    except InputError:
+        return False
+    nodes += [x for each in narration.letters.definitions_for(nodes, bool) for x in each.body]
+    every = [*descendants(nodes)]
+    names = [x for x in every if x.kind is Kind.NAME and x.base not in OPERATORS]
+    has_a_term = any(
+        x.kind in (Kind.BAR, Kind.DOTS) or x.base in OPERATORS or x.is_a(Kind.RELATION, "∝")
+        for x in every
+    )
+    may_be_random = any(x.children or x.base[0].isupper() or "bold" in x.base for x in names)
+    has_words = any(x.is_word and not is_function_word(x.base) for x in names)
+    bases = {x.base.removesuffix("bold") for x in every if x.kind is Kind.NAME}
+    return not ((has_a_term and may_be_random) or has_words or bases & {base for base, _ in own})
 
 
 def is_a_range(formula: Formula) -> bool:

@@ -58,6 +58,8 @@ class Document:
         tree = grouped(_without_preambles(tokens))
         del tokens
         self.formulas: dict[str, Formula] = {}
+        # The first formula with each text and tokens.
+        self._firsts: dict[tuple[str, ...], Formula] = {}
         self.tabulars: list[Tabular] = list(tabulars_in(tree))
         self._comments, self._waiting = Comments(), list[Comment]()
         self.unread = [x for x in unread if not self._comments.take_a_skip_above(x.span)]
@@ -124,6 +126,8 @@ class Document:
     def _read_formula(self, node: Node, is_displayed: bool) -> None:
         comments = self._waiting + self._comments.take(node.span.end, self._note_start)
         formula, self._waiting = Formula(node, comments, is_displayed), []
+        first = self._firsts.setdefault((node.span.text, *formula.tokens), formula)
+        formula.twin = None if first is formula else first
         self.formulas[mark := f"${len(self.formulas)}$"] = formula
         self._prose.write_formula(mark, formula)
 

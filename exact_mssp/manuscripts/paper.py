@@ -30,6 +30,7 @@ from exact_mssp.syntax.formula import Passage, read_macros
 
 Result = TypeVar("Result")
 _LONGEST_LOOK_BACK = 20
+_ON_ANOTHER_SUBJECT = Unresolved("it has none of the model's letters", lack=Lack.CLAIM)
 _STATES_NOTHING = Unresolved("it has no relation, such as =", lack=Lack.CLAIM)
 
 
@@ -115,7 +116,8 @@ class Paper:
             passages, own = ([in_words[0]], in_words[1]) if in_words else (formula.statements, [])
             if passages or formula.is_displayed:
                 its_setting = setting()
-                its_setting.around.unread += chances.words_not_understood(sentence) if own else []
+                if own:
+                    its_setting.around.unread += chances.words_not_understood(sentence)
                 self._add_chains(sentence, mark, passages, its_setting, own)
         for place, letters in self._before_any_model.items():
             is_expected = not letters.isdisjoint(self._first_letters)
@@ -132,19 +134,23 @@ class Paper:
         formula = sentence.formulas[mark]
         skipped = _skipped(passages, formula, setting.entries.skips)
         is_prominent = formula.is_displayed or formula.is_in_a_theorem
-        of_the_model = set[coverage.UsedLetter]()
-        if is_prominent or not self._first_letters:
-            of_the_model = coverage.letters_of_the_model(setting.models, self._narration)
-            self._first_letters = self._first_letters or of_the_model
+        of_the_model = coverage.letters_of_the_model(setting.models, self._narration)
+        self._first_letters = self._first_letters or of_the_model
         if not passages:
             self.chains.append(WrittenChain(formula.node.span, [_STATES_NOTHING]))
         for passage in passages:
+            may_matter = own or passage in skipped or setting.declared or setting.drawn
+            if (
+                of_the_model
+                and not may_matter
+                and coverage.is_on_another_subject(passage, of_the_model, self._narration)
+            ):
+                self.chains.append(WrittenChain(passage.span, [_ON_ANOTHER_SUBJECT]))
+                continue
             chains = [WrittenChain(passage.span, [SKIPPED])]
             if passage not in skipped:
                 chains = self._chains_of(passage, setting, own)
-            may_be_expected = is_prominent and not (
-                setting.entries.excuses or coverage.is_a_range(formula)
-            )
+            may_be_expected = is_prominent and not setting.entries.excuses
             letters = coverage.letters_in(passage) if may_be_expected else set()
             defines = coverage.is_introduced_as_a_definition(passage, sentence, mark)
             for chain in chains:
@@ -152,10 +158,11 @@ class Paper:
                 if only_names and any(getattr(x, "lack", None) is Lack.TERM for x in chain.links):
                     self.chains.append(chain)
                     continue
-                if not setting.models:
+                if not setting.models and not coverage.is_a_range(formula):
                     self._before_any_model[len(self.chains)] = letters
                 has_a_reading = any(isinstance(link, Assertion) for link in chain.links)
                 is_expected = bool(letters) and (has_a_reading or bool(letters & of_the_model))
+                is_expected = is_expected and not coverage.is_a_range(formula)
                 self.chains.append(chain._replace(is_expected=is_expected))
 
     def _chains_of(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum
@@ -110,6 +111,7 @@ class Shape(NamedTuple):
     is_a_vector: bool = False
 
     @classmethod
+    @functools.lru_cache(maxsize=4096)
     def of(cls, written: Any) -> Shape | None:
         if isinstance(written, (Call, Run)):
             return cls.of(written.head if isinstance(written, Call) else written.item)
@@ -122,6 +124,7 @@ class Shape(NamedTuple):
         return cls.named(written.name) if is_a_name else None
 
     @classmethod
+    @functools.lru_cache(maxsize=4096)
     def named(cls, name: str) -> Shape:
         """Return that of a name as "read as" prints it, such as alpha_0, K_+ or n_{j,k}."""
         base, _, subscript = name.partition("_")

@@ -13,7 +13,6 @@ from exact_mssp.meaning import conventions
 from exact_mssp.meaning.roles import DRAWS, PARAMETERS, Binding, Role, Shape, Source
 from exact_mssp.models.process import Process
 from exact_mssp.syntax.declarations import Declaration
-from exact_mssp.syntax.vocabulary import Definition
 
 # A letter that has one of these roles keeps it with more indices, as K does in K_n.
 _WITH_ANY_INDICES = (
@@ -42,7 +41,7 @@ class Scope:
     The parameters that are `lettered` have letters from the text, so no others stand for them.
     If the model `is_stated` by the user, the names of its parameters are the user's too.
     Only if it `allows_trying` may a letter that nothing covers take each meaning in turn.
-    Its `definitions` are by formulas. The words may say which letters are `varying` under ∝.
+    The words may say which letters are `varying` under ∝.
     Its `draws` give the laws of parameters and of auxiliary variables.
     """
 
@@ -51,7 +50,6 @@ class Scope:
     lettered: Mapping[sympy.Expr, str] = field(default_factory=dict)
     is_stated: bool = True
     allows_trying: bool = True
-    definitions: tuple[Definition, ...] = ()
     varying: frozenset[sympy.Symbol] = frozenset()
     draws: Sequence[Declaration] = ()
     base_has_atoms: bool = False

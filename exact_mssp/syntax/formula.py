@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 import sympy
 
@@ -29,12 +29,14 @@ LONGEST = 200_000
 _LATEX_MARKS = "\\{$"
 
 
-class Passage(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Passage:
     """TeX's tree for one piece of mathematics, which is an argument, a cell or a display."""
 
     tree: Nodes
     span: Span
     is_latex: bool = True
+    _lexed: dict[frozenset[str] | None, list[Node]] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, text: str, macros: Sequence[SourceText] = ()) -> Passage:
@@ -54,11 +56,14 @@ class Passage(NamedTuple):
 
     def nodes(self, names: Collection[str] | None) -> list[Node]:
         """Which letters make one name depends on the `names` that it may use."""
-        try:
-            printed = typeset(self.tree, names or ()) if self.is_latex else self.tree
-            return lex(printed, names, self.is_latex)
-        except RecursionError:
-            raise self.span.error("the formula is nested too deeply") from None
+        key = None if names is None else frozenset(names)
+        if key not in self._lexed:
+            try:
+                printed = typeset(self.tree, names or ()) if self.is_latex else self.tree
+                self._lexed[key] = lex(printed, names, self.is_latex)
+            except RecursionError:
+                raise self.span.error("the formula is nested too deeply") from None
+        return [*self._lexed[key]]
 
 
 def read_macros(files: str | Path | Sequence[str | Path]) -> list[SourceText]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 import unicodedata
 from collections.abc import Collection
@@ -37,10 +38,17 @@ def lex(nodes: Nodes, names: Collection[str] | None, is_latex: bool) -> list[Nod
     return _Lexer(names, is_latex).sequence(nodes)
 
 
+@functools.lru_cache(maxsize=64)
+def _bases_of(names: frozenset[str]) -> tuple[set[str], re.Pattern[str]]:
+    """Return the names without their subscripts, and a pattern that finds the longest of them."""
+    bases = {name.split("_")[0] for name in names}
+    return bases, re.compile("|".join(map(re.escape, sorted(bases, key=len, reverse=True))))
+
+
 class _Lexer:
     def __init__(self, names: Collection[str] | None, is_latex: bool) -> None:
         self._names, self._is_latex = names, is_latex
-        self._bases = {name.split("_")[0] for name in names or ()}
+        self._bases, self._any_base = _bases_of(frozenset(names or ()))
         self._open_integrals = 0
 
     def sequence(self, nodes: Nodes, in_subscript: bool = False) -> list[Node]:
@@ -266,8 +274,7 @@ class _Lexer:
         is_acronym = is_acronym and not self._bases.intersection(letters)
         if letters in self._bases or letters in RESERVED or is_acronym:
             return letters
-        longest_first = "|".join(map(re.escape, sorted(self._bases, key=len, reverse=True)))
-        if self._bases and "".join(pieces := re.findall(longest_first, letters)) == letters:
+        if self._bases and "".join(pieces := self._any_base.findall(letters)) == letters:
             return str(pieces[0])
         return letters[0] if self._is_latex else letters
 

@@ -6,7 +6,7 @@ comes before its superscript: {\alpha}^2_0 becomes \alpha_{0}^{2}.
 
 from __future__ import annotations
 
-import itertools
+import functools
 import re
 from collections.abc import Collection
 
@@ -37,16 +37,24 @@ _LONGEST_LOOK_AHEAD = 40
 
 def typeset(nodes: Nodes, names: Collection[str] = ()) -> list[Node]:
     """Of a formula that may use `names`. Outside its $...$, if it has any, it is text."""
-    typesetter = _Typesetter(GREEK.union(*(name.split("_") for name in names)))
+    typesetter = _Typesetter(_known_words(frozenset(names)))
     has_math = any(node.kind is Kind.MATH for node in nodes)
     return typesetter.text(nodes) if has_math else typesetter.math(nodes)
 
 
+@functools.lru_cache(maxsize=64)
+def _known_words(names: frozenset[str]) -> Collection[str]:
+    return GREEK.union(*(name.split("_") for name in names))
+
+
 def characters_ahead(cursor: Cursor, most: int = _LONGEST_LOOK_AHEAD) -> str:
     """The characters that come next, up to anything that is not one."""
-    following = cursor.nodes[cursor.place : cursor.place + most]
-    plain = itertools.takewhile(lambda x: x.kind is Kind.TOKEN and len(x.text) == 1, following)
-    return "".join(node.text for node in plain)
+    characters = ""
+    for node in cursor.nodes[cursor.place : cursor.place + most]:
+        if node.kind is not Kind.TOKEN or len(node.text) != 1:
+            break
+        characters += node.text
+    return characters
 
 
 def _token(text: str, place: Node) -> Node:

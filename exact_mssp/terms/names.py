@@ -30,6 +30,7 @@ DECORATIONS = {
 _OPAQUE_PREFIX = "EPPF_"
 
 
+@functools.lru_cache(maxsize=1024)
 def spelled_out(word: str) -> str:
     """The usual name of a letter: σ, \\sigma and \\varsigma are all sigma."""
     word = word.lstrip("\\")

@@ -96,7 +96,7 @@ def _definitions(passage: Passage, names: Collection[str]) -> Iterator[Definitio
     except FormulaError as error:
         head = split(passage.tree, lambda node: node.is_a(Kind.TOKEN, *_EQUALS))[0][0]
         with contextlib.suppress(FormulaError):
-            name, *_ = shapes.head_of(passage._replace(tree=head).nodes(names)) or [None]
+            name, *_ = shapes.head_of(Passage(head, passage.span).nodes(names)) or [None]
             if name is not None:
                 problem = f"the note on {name.text} cannot be read: {error.args[0]}"
                 yield Definition(name.text, name.base, (), (), passage.span, (), problem)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 import sympy
 
@@ -23,20 +23,25 @@ from exact_mssp.syntax.tex.tree import Kind, descendants
 from exact_mssp.terms.written import NamedLaw
 
 _DRAWS_A_MEASURE = (*PROCESSES, Family.STICK_WEIGHTS, Family.RESTAURANT)
+_LAWS_OF_MEASURES = re.compile(
+    "|".join(word for word, family in LAWS.items() if family in _DRAWS_A_MEASURE)
+)
 _LAW_OF_A_MEASURE = re.compile(
-    r"(?:\\sim|\\iid\w*|\\simiid|∼)(?:\\[a-z]+)*(?:"
-    + "|".join(word for word, family in LAWS.items() if family in _DRAWS_A_MEASURE)
-    + r")(?:\\left|\\[bB]ig+l?)?[(\[]"
+    rf"(?:\\sim|\\iid\w*|\\simiid|∼)(?:\\[a-z]+)*(?:{_LAWS_OF_MEASURES.pattern})"
+    r"(?:\\left|\\[bB]ig+l?)?[(\[]"
 )
 _OF_THE_DATA = re.compile(r"\\sum|\+[nN]")
 _SIGNS = {"sim", "∼", "iid", "simiid", "delta", "prod"}
 
 
+def _has_a_sign(formula: Formula) -> bool:
+    return not _SIGNS.isdisjoint(formula.tokens)
+
+
 def lines_in(formula: Formula) -> tuple[list[Declaration], bool]:
     """Return its declarations, and whether it also declares a measure in a way that is not read."""
     lines, is_unread = [], False
-    has_a_sign = not _SIGNS.isdisjoint(formula.tokens)
-    for equation in formula.equations if has_a_sign or "=" in formula.tokens[:12] else ():
+    for equation in formula.equations if _has_a_sign(formula) or "=" in formula.tokens[:12] else ():
         try:
             found = declarations_in(equation, LAWS)
             own = [as_one_name(line) for line in found.lines if not _is_a_posterior(line)]
@@ -123,6 +128,23 @@ class DeclaredLines:
             name = name._replace(indices=("last",))
         self.lines.pop(name, None)
         self.lines[name] = line
+
+    def may_grow_by(self, formulas: Sequence[Formula]) -> bool:
+        """Return whether one of them may declare a part of a model, without parsing any.
+
+        A plain equation is such a part only if it has a measure, a law, dots or the value 1.
+        """
+        if any(map(_has_a_sign, formulas)):
+            return True
+        equations = (x for x in formulas if "=" in x.tokens[:12])
+        if not (clauses := [clause for x in equations for clause in x.clauses]):
+            return any("=" in x.tokens[:12] for x in formulas)
+        bases = {x.base.replace("bold", "") for clause in clauses for x in descendants(clause)}
+        has_dots = any("dots" in token for x in formulas for token in x.tokens)
+        is_one = any(clause[-1].is_a(Kind.NUMBER, "1") for clause in clauses if clause)
+        parts = {name.base for name in self.lines if self.is_a_measure(name)}
+        has_a_law = any(_LAWS_OF_MEASURES.search("".join(x.tokens)) for x in formulas)
+        return is_one or has_dots or has_a_law or not parts.isdisjoint(bases)
 
     def forget_measures(self) -> None:
         self.lines = {x: line for x, line in self.lines.items() if not self.is_a_measure(x)}

@@ -222,10 +222,12 @@ class Declarer:
         said = _THE_BASE.findall(sentence.text)
         for mark in sentence.marks():
             formula = sentence.formulas[mark[0]]
-            if any(self._is_the_base(x, described) for x in formula.subjects[:1]):
-                words = _WHAT_IT_IS.match(sentence.text, mark.end())
-                said.append(sentence.as_written(mark[0] + (words[0] if words else "")))
-
+            words = _WHAT_IT_IS.match(sentence.text, mark.end())
+            has_atoms = _HAS_ATOMS.search(
+                sentence.as_written(mark[0] + (words[0] if words else ""))
+            )
+            if has_atoms and any(self._is_the_base(x, described) for x in formula.subjects[:1]):
+                return True
         return any(map(_HAS_ATOMS.search, said))
 
     def _is_the_base(self, name: sympy.Expr, described: Sequence[Binding]) -> bool:

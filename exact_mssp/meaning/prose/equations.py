@@ -15,7 +15,7 @@ from exact_mssp.syntax.displays import shorter_chains
 from exact_mssp.syntax.formula import Passage
 from exact_mssp.syntax.sides import Side
 from exact_mssp.syntax.statement import Display, Statement, read_display
-from exact_mssp.syntax.tex.tree import Kind, Nodes, descendants, span_of
+from exact_mssp.syntax.tex.tree import Nodes, span_of
 from exact_mssp.syntax.vocabulary import Definition, Vocabulary
 from exact_mssp.terms.written import Given, Operator
 
@@ -66,16 +66,10 @@ class WrittenEquation:
         pairs = sorted([*pairs, *itertools.pairwise(anchors)], key=max) or [(0, 0)]
         return [LinkPlace(self, number, min(pair), max(pair)) for pair in pairs]
 
-    def definitions_for(self, number: int, known: Sequence[Definition]) -> list[Definition]:
-        """Return those of a statement's letters, and of theirs, but not those that it makes."""
+    def makes(self, definition: Definition, number: int) -> bool:
+        """Return whether the definition is this equation's own, and so cannot serve a statement."""
         own = [x.clause for x in self._plain.vocabulary.definitions]
-        own.append(self.statements[number].span)
-        others = [x for x in known if not any(span.holds(x.clause) for span in own)]
-        nodes, found = self.passage.nodes(()), list[Definition]()
-        while more := [x for x in others if x not in found and _is_used(x, nodes)]:
-            found += more
-            nodes += [node for each in more for node in each.body]
-        return found
+        return any(span.holds(definition.clause) for span in (*own, self.statements[number].span))
 
 
 class LinkPlace(NamedTuple):
@@ -114,10 +108,3 @@ class LinkPlace(NamedTuple):
 
 def _has_a_term(side: Side) -> bool:
     return side.value is not None and side.value.has(Operator, Given)
-
-
-def _is_used(definition: Definition, nodes: Nodes) -> bool:
-    names = (node for node in descendants(nodes) if node.kind is Kind.NAME)
-    if definition.indices:
-        return any(x.base == definition.base and x.children for x in names)
-    return any(definition.name in (x.text, f"|{x.text}|") for x in names)

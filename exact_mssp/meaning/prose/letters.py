@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 import sympy
@@ -21,7 +21,7 @@ from exact_mssp.meaning.scope import Scope
 from exact_mssp.models.pitman_yor import DP
 from exact_mssp.syntax import words
 from exact_mssp.syntax.declarations import Declaration
-from exact_mssp.syntax.tex.tree import Kind
+from exact_mssp.syntax.tex.tree import Kind, Nodes, descendants
 from exact_mssp.syntax.vocabulary import Definition
 from exact_mssp.terms.names import GREEK
 from exact_mssp.terms.written import Letter, NamedLaw
@@ -133,11 +133,27 @@ class Letters:
         names = map(Shape.named, model.lettered.values() if model.is_stated else ())
         own = [Binding(x, Role.PARAMETER, Source.USER, model.span) for x in names]
         bindings |= {x.name: x for x in own if not process.declared}
-        scope = Scope(process, bindings | self._of_the_user, model.lettered, model.is_stated, False)
-        usable = (
-            x for x, section in self._definitions.values() if section is None or _defines(x, scope)
-        )
-        return replace(scope, definitions=tuple(usable))
+        return Scope(process, bindings | self._of_the_user, model.lettered, model.is_stated, False)
+
+    def definitions_for(
+        self, nodes: Nodes, serves: Callable[[Definition], bool]
+    ) -> list[Definition]:
+        """Return the definitions of these nodes' letters, and of theirs, that pass the test."""
+        found: list[Definition] = []
+        while nodes:
+            names = [node for node in descendants(nodes) if node.kind is Kind.NAME]
+            indexed = {x.base for x in names if x.children}
+            plain = {spelling for x in names for spelling in (x.text, f"|{x.text}|")}
+            known = (x for x, _ in self._definitions.values())
+            used = (x for x in known if (x.base in indexed if x.indices else x.name in plain))
+            more = [x for x in used if x not in found and serves(x)]
+            found += more
+            nodes = [node for each in more for node in each.body]
+        return found
+
+    def holds_in(self, definition: Definition, scope: Scope) -> bool:
+        """Return whether a formula gives its letter a meaning there. The user's always does."""
+        return self._section_of(definition) is None or _defines(definition, scope)
 
     @staticmethod
     def _serves(binding: Binding, model: ModelInText) -> bool:
@@ -148,8 +164,10 @@ class Letters:
         return not is_declared and (model.process.is_one_measure or not is_vague)
 
     def is_from_another_section(self, definition: Definition) -> bool:
-        sections = (section for own, section in self._definitions.values() if own is definition)
-        return next(sections) not in (None, self.section)
+        return self._section_of(definition) not in (None, self.section)
+
+    def _section_of(self, definition: Definition) -> int | None:
+        return next(section for own, section in self._definitions.values() if own is definition)
 
 
 def _has_a_term(definition: Definition) -> bool:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import re
+from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -118,7 +120,8 @@ class Mention(NamedTuple):
     is_a_truncation: bool = False
 
 
-def mentions_in(text: str) -> list[Mention]:
+@functools.lru_cache(maxsize=16)
+def mentions_in(text: str) -> Sequence[Mention]:
     """Return those in a sentence. A short name in brackets after a long one is no other.
 
     >>> [x.name for x in mentions_in("Unlike the DP, the sticky HDP has a Pitman-Yor base")]

@@ -40,11 +40,16 @@ class Setting:
     """
 
     models: list[ModelInText]
-    around: Surroundings
+    find_surroundings: Callable[[], Surroundings]
     entries: GlossaryLines
     declared: set[Span]
     drawn: set[Span]
     notation: Mapping[str, int]
+
+    @functools.cached_property
+    def around(self) -> Surroundings:
+        """Return what the words make of the formula. Ask for it before the next formula is read."""
+        return self.find_surroundings()
 
 
 class _Heard(NamedTuple):
@@ -116,7 +121,7 @@ class Narration:
         descriptions = [*definitions.descriptions_in(sentence, letters.so_far)]
         understood = [x for x in descriptions if x.binding.role is not Role.UNKNOWN]
         letters.describe(understood, set())
-        found = [lines_in(formula) for formula in formulas]
+        found = [*map(lines_in, formulas)] if self.declarer.lines.may_grow_by(formulas) else []
         lines, posteriors = self._declarations_among([line for own, _ in found for line in own])
         for line in lines:
             letters.bind(roles_in(line, letters.so_far))
@@ -167,19 +172,20 @@ class Narration:
         pending.varying += entries.varying
 
     def _setting(self, heard: _Heard, mark: str) -> Setting:
-        sentence, entries, self._pending = (
-            self._sentences[heard.number],
-            self._pending,
-            GlossaryLines(),
-        )
+        entries, self._pending = self._pending, GlossaryLines()
+        around = functools.partial(self._surroundings, heard, mark, entries)
+        models = self._models_for(heard, mark)
+        return Setting(models, around, entries, heard.declared, heard.drawn, dict(self._notation))
+
+    def _surroundings(self, heard: _Heard, mark: str, entries: GlossaryLines) -> Surroundings:
+        sentence = self._sentences[heard.number]
         around = surroundings_of(sentence, mark, self._comments_on(heard.number))
         self._assumptions.add_to(around, sentence, self.letters.section)
         if entries.is_as_stated or entries.conditions:  # The user has said what the words mean.
             around.denial, around.unread, around.given, around.events = "", [], [], []
         around.conditions += [*self._values, *entries.conditions]
         around.varying = entries.varying or around.varying
-        models = self._models_for(heard, mark)
-        return Setting(models, around, entries, heard.declared, heard.drawn, dict(self._notation))
+        return around
 
     def _comments_on(self, number: int) -> str:
         """Return its titles, any sentence that it leans on, and one that points back to it."""

@@ -24,6 +24,7 @@ from exact_mssp.meaning.roles import DRAWS, Binding, Role, Shape, Source
 from exact_mssp.meaning.scope import Scope
 from exact_mssp.statements.claim import GROWTH
 from exact_mssp.syntax.choices import Choices, every_way
+from exact_mssp.syntax.vocabulary import Definition
 from exact_mssp.terms import random
 from exact_mssp.terms.written import Given, Letter, NamedLaw, Operator, Relation, Run, SetOperation
 
@@ -63,12 +64,20 @@ class Resolver:
         self._model, self._own, self._around = model, own, setting.around
         self._doubts = [model.doubt] if model.doubt else []
         self._scope = self._scope_under(model)
-        self._definitions = place.equation.definitions_for(place.number, self._scope.definitions)
+        self._definitions = self._definitions_used()
         (link,) = place.alone(self._definitions, Choices()).statements
         self._sides = sympy.Tuple(*(side.value for side in link.sides))
         self._letters = {name.shape for name in names_in(self._sides)}
         self._priors_left_out: list[sympy.Expr] = []
         self._average_over_priors()
+
+    def _definitions_used(self) -> list[Definition]:
+        letters, (equation, number, *_) = self._narration.letters, self._place
+        scope = letters.scope(self._model) if self._own else self._scope
+        return letters.definitions_for(
+            equation.passage.nodes(()),
+            lambda x: letters.holds_in(x, scope) and not equation.makes(x, number),
+        )
 
     def _scope_under(self, model: ModelInText) -> Scope:
         scope = self._narration.letters.scope(model).binding_too(self._own)

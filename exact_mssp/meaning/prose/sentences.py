@@ -5,9 +5,9 @@ from __future__ import annotations
 import contextlib
 import functools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from exact_mssp.errors import InputError
 from exact_mssp.meaning.roles import Shape
@@ -25,6 +25,7 @@ from exact_mssp.syntax.vocabulary import Vocabulary
 from exact_mssp.terms.names import spelled_out
 from exact_mssp.terms.written import Call, Letter, Operator, Relation, SetOperation
 
+Result = TypeVar("Result")
 # In a sentence's text, a formula stands as its number between dollar signs.
 FORMULA = r"\$\d+\$"
 _SHORTEST, _LONGEST_ASIDE = 7, 120
@@ -42,14 +43,28 @@ def open_vocabulary() -> Vocabulary:
     return Vocabulary.of_statements((), Choices())
 
 
+def _as_for_its_twin(read: Callable[[Formula], Result]) -> functools.cached_property[Result]:
+    """Make a property that is worked out once for all the formulas that are written alike."""
+
+    @functools.wraps(read)
+    def shared(formula: Formula) -> Result:
+        return getattr(formula.twin, read.__name__) if formula.twin else read(formula)
+
+    return functools.cached_property(shared)
+
+
 @dataclass(eq=False)
 class Formula:
-    """A piece of mathematics, with the `comments` that stand in it, or since the one before."""
+    """A `Formula` is a piece of mathematics, with the `comments` in it or since the one before.
+
+    Its `twin` is the first of the manuscript's formulas that is written alike, if that is another.
+    """
 
     node: Node
     comments: list[Comment] = field(default_factory=list)
     is_displayed: bool = False
     is_in_a_theorem: bool = False
+    twin: Formula | None = None
 
     @functools.cached_property
     def equations(self) -> list[Passage]:
@@ -76,7 +91,7 @@ class Formula:
                 found += [clause.nodes for clause in clauses_of(equation.nodes(()))]
         return found
 
-    @functools.cached_property
+    @_as_for_its_twin
     def items(self) -> list[Any]:
         """Return what stands between its commas, if it is short and states nothing."""
         if len(self.tokens) <= _LONGEST_ASIDE and len(self.clauses) == 1:
@@ -86,7 +101,7 @@ class Formula:
                     return read_list(Grammar(open_vocabulary()), nodes, nodes[0])
         return []
 
-    @functools.cached_property
+    @_as_for_its_twin
     def subjects(self) -> list[Any]:
         """Return the names that words about it would define, such as α of α > 0."""
         if self.items or len(self.tokens) > _LONGEST_ASIDE or not self.clauses:
@@ -114,7 +129,7 @@ class Formula:
             found += [chain] if name and shapes.subscript_letters(name) else []
         return found
 
-    @functools.cached_property
+    @_as_for_its_twin
     def conditions(self) -> list[Relation]:
         """Return its ranges, values and limits, if it is nothing else."""
         if len(self.tokens) > _LONGEST_ASIDE or not has_relation(self.node.children):

@@ -194,7 +194,7 @@ class _Expander:
         elif is_conditional(meaning.text) and not self._takes_arguments(token):
             self._conditionals.begin(meaning.text)
         else:
-            self._emit(token._replace(text=meaning.text))
+            self._emit(Token(meaning.text, token.span, token.doubt))
 
     def _takes_arguments(self, conditional: Token) -> bool:
         r"""An unknown \ifsomething before a brace is a package's command, and has no \fi."""
@@ -209,7 +209,7 @@ class _Expander:
         return self._conditionals.doubt or self._lasting_doubt
 
     def _emit(self, token: Token) -> None:
-        self._output.append(token._replace(doubt=token.doubt or self._doubt()))
+        self._output.append(Token(token.text, token.span, token.doubt or self._doubt()))
         self._is_global = False
         if token.is_command:
             is_local = _KEEPS_DEFINITIONS_LOCAL.fullmatch(token.text)

@@ -137,8 +137,10 @@ class Cursor:
         return self.nodes[place] if place < len(self.nodes) else None
 
     def sees(self, kind: Kind, *texts: str, ahead: int = 0) -> bool:
-        node = self.peek(ahead)
-        return node is not None and node.is_a(kind, *texts)
+        if (place := self.place + ahead) >= len(self.nodes):
+            return False
+        node = self.nodes[place]
+        return node.kind is kind and (not texts or node.text in texts)
 
     def take(self) -> Node:
         self.place += 1
@@ -152,7 +154,7 @@ class Cursor:
         return self.nodes[first:]
 
     def skip_blanks(self) -> None:
-        while self and self.nodes[self.place].is_blank:
+        while self.place < len(self.nodes) and self.nodes[self.place].is_blank:
             self.place += 1
 
     def option(self, opening: str = "[", closing: str = "]") -> Nodes:
