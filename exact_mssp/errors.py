@@ -9,7 +9,10 @@ from exact_mssp.stored.naming import public
 
 @public
 class MSSPError(Exception):
-    """Base of every error that the package raises on purpose. Those built alike are equal."""
+    """Serves as the base of every error that the package raises on purpose.
+
+    Errors of one class with the same arguments are equal.
+    """
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and other.args == self.args
@@ -52,7 +55,10 @@ class NoSolutionError(InputError):
 
 @public
 class NothingToCheckError(InputError):
-    """No statement of a manuscript got a verdict. Its `report` has a row for each, with why."""
+    """No statement of a manuscript got a verdict.
+
+    The error's `report` has a row for each statement, with the reason.
+    """
 
     report: Any
 
@@ -88,7 +94,7 @@ class CrossCheckError(MSSPError):
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
-    """The error for a name that is not among `known`, with the nearest one suggested."""
+    """Return the error for a name that is not among `known`, suggesting the nearest name."""
     by_lower_case = {candidate.lower(): candidate for candidate in known}
     nearest = difflib.get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.5)
     reordered = [other for other in by_lower_case if sorted(other) == sorted(name.lower())]

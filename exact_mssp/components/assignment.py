@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import sympy
 
@@ -19,13 +19,13 @@ _MOST_NAMED_GROUPS = 1000
 
 
 def groups_named(model: Component, names: Iterable[str]) -> int:
-    """How many groups to look at, for these names to be among their symbols."""
+    """Return how many groups to look at, for these names to be among the model's symbols."""
     numbers = [number for name in names if (number := group_number(name))]
     return model.group_count or min(max([2, *numbers]), _MOST_NAMED_GROUPS)
 
 
 def settable_names(model: Component, mentioned: Iterable[str] = ()) -> dict[str, str]:
-    """Each name that can be given a value, and what it means: `alpha` may stand for `alpha_j`."""
+    """Return each name that can be given a value, with its meaning: `alpha` may be `alpha_j`."""
     names = {s.name: s.name for s in model.symbols(groups_named(model, mentioned))}
     for name in [name for name in names if group_number(name)]:
         for spelling in (with_subscript(name, "j"), name.rpartition("_")[0]):
@@ -34,7 +34,10 @@ def settable_names(model: Component, mentioned: Iterable[str] = ()) -> dict[str,
 
 
 def with_own_parameters(model: Same, wanted: Iterable[str]) -> Same:
-    """Where all groups have `alpha`, the name `alpha_j` or `alpha_2` gives them their own."""
+    """Return the model with a parameter of their own for the groups that the names single out.
+
+    Where all groups have `alpha`, the name `alpha_j` or `alpha_2` gives them their own.
+    """
     wanted = list(wanted)
     unknown = set(wanted) - set(settable_names(model, wanted))
     for name in sorted(unknown, key=lambda name: not name.endswith("_j")):
@@ -50,9 +53,9 @@ def with_own_parameters(model: Same, wanted: Iterable[str]) -> Same:
 
 
 def read_assignment(
-    model: Component, given: Mapping[str, Any]
+    model: Component, given: Mapping[str, object]
 ) -> tuple[dict[str, sympy.Expr], dict[str, Prior]]:
-    """The values and the priors, by name. A prior that has one point is that value."""
+    """Return the values and the priors, by name. A prior that has one point is that value."""
     names = settable_names(model, given)
     values: dict[str, sympy.Expr] = {}
     priors: dict[str, Prior] = {}
@@ -73,7 +76,10 @@ def read_assignment(
 def _with_given_numbers(
     values: dict[str, sympy.Expr], names: Mapping[str, str]
 ) -> dict[str, sympy.Expr]:
-    """Beside sigma=1/2, alpha=2*sigma is 1. `names` maps each spelling given to its parameter."""
+    """Return the values with the given numbers put in: beside sigma=1/2, alpha=2*sigma is 1.
+
+    `names` maps each spelling given to its parameter.
+    """
     numbers = {
         spelling: values[name]
         for spelling, name in names.items()

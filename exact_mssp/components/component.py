@@ -25,12 +25,12 @@ _DEFINED: dict[str, type[Component]] = {}
 
 
 def argument(read: ArgumentReader, default: Any = dataclasses.MISSING, **facts: Any) -> Any:
-    """A field whose value is `read(given, name)`."""
+    """Return a dataclass field whose value is `read(given, name)`."""
     return dataclasses.field(default=default, metadata={"read": read, **facts})
 
 
 def parameter(domain: Domain | Callable[[Any], Domain], default: Any = dataclasses.MISSING) -> Any:
-    """A number or a formula. Its domain may be a function of the component."""
+    """Declare a field for a number or a formula. Its domain may be a function of the component."""
     return argument(read_value, default, domain=domain)
 
 
@@ -39,19 +39,22 @@ def parameter_per_group(domain: Domain) -> Any:
 
 
 def constant(domain: Domain, default: Any = dataclasses.MISSING) -> Any:
-    """A number, with no symbols."""
+    """Declare a field for a number, with no symbols."""
     return argument(lambda value, name: read_number(name, value, domain), default)
 
 
 def constructions() -> dict[str, type[Component]]:
-    """Every class that has been defined and can be built, by name."""
+    """Return every class that has been defined and can be built, by name."""
     public = {name: kind for name, kind in _DEFINED.items() if name[0] != "_" and kind.is_built}
     return {name: kind for name, kind in public.items() if not inspect.isabstract(kind)}
 
 
 @dataclass(frozen=True)
 class Component:
-    """A subclass is a frozen dataclass, whose fields are the arguments of its constructor."""
+    """A `Component` is an immutable value that a model is written from, or a model itself.
+
+    A subclass is a frozen dataclass, whose fields are the arguments of its constructor.
+    """
 
     # Whether users build it by its name.
     is_built: ClassVar[bool] = True
@@ -81,11 +84,11 @@ class Component:
         return self._hash
 
     def __getstate__(self) -> dict[str, Any]:
-        """Without what is cached: a hash, for one, differs from one run of Python to the next."""
+        """Return the arguments without what is cached, as a hash differs from run to run."""
         return self.arguments()
 
     def conditions(self) -> list[Parameter]:
-        """What must lie in a domain besides the parameters themselves, such as their total."""
+        """Return what must lie in a domain besides the parameters, such as their total."""
         return []
 
     def _own_parameters(self, groups: int) -> list[Parameter]:
@@ -97,7 +100,7 @@ class Component:
         ] + self.conditions()
 
     def parameters(self, groups: int) -> list[Parameter]:
-        """Every parameter that this many groups involve, with its domain; the parts' first."""
+        """Return every parameter of this many groups, with its domain; the parts' come first."""
         known = vars(self).setdefault("_parameters", {})
         if groups not in known:
             in_parts = [p for part in self.parts(groups) for p in part.parameters(groups)]
@@ -105,7 +108,7 @@ class Component:
         return list(known[groups])
 
     def symbols(self, groups: int | None = None) -> list[sympy.Symbol]:
-        """The symbols left in the parameters; by default, of the first two groups.
+        """Return the symbols left in the parameters; by default, of the first two groups.
 
         >>> em.process("+DP", epsilon="1/2").symbols()
         [alpha_1, alpha_2, alpha_0]
@@ -113,19 +116,19 @@ class Component:
         return free_symbols(self.parameters(groups or self.group_count or 2))
 
     def parts(self, groups: int = 2) -> list[Component]:
-        """The components among the arguments."""
+        """Return the components among the arguments."""
         leaves = _leaves(tuple(self.arguments().values()), groups)
         return [leaf for leaf in leaves if isinstance(leaf, Component)]
 
     def all_parts(self, groups: int = 2) -> Iterator[Component]:
-        """This component, its parts, their parts, and so on."""
+        """Yield this component, its parts, their parts, and so on."""
         yield self
         for part in self.parts(groups):
             yield from part.all_parts(groups)
 
     @property
     def calls_user_code(self) -> bool:
-        """Whether it has a Python function in it, which may give other values tomorrow."""
+        """Return whether the component holds a Python function, whose values may change."""
         per_group = [x for x in self.arguments().values() if isinstance(x, PerGroup)]
         if any(isinstance(entries.usual, GroupFunction) for entries in per_group):
             return True
@@ -142,7 +145,7 @@ class Component:
 
     @property
     def group_count(self) -> int | None:
-        """The number of groups, if a list among the arguments fixes it."""
+        """Return the number of groups if a list among the arguments fixes it, or else None."""
         counts = sorted({value.group_count for value in self._arguments_about_groups()} - {None})
         if len(counts) > 1:
             raise InputError(f"one list is for {counts[0]} groups, and another for {counts[1]}")
@@ -154,7 +157,7 @@ class Component:
 
     @property
     def lists_unlike_groups(self) -> bool:
-        """Whether it shows that some groups' measures differ in law."""
+        """Return whether the arguments show that some groups' measures differ in law."""
         for value in self._arguments_about_groups():
             entries = value.some_entries() if isinstance(value, PerGroup) else [value]
             inner = (x.lists_unlike_groups for x in entries if isinstance(x, Component))
@@ -166,7 +169,7 @@ class Component:
         return self.rebuilt(substitution)
 
     def rebuilt(self: Same, change: Callable[[Any], Any]) -> Same:
-        """The same construction, with each formula and component among its arguments changed."""
+        """Return the same construction, with each formula and component argument changed."""
         positional, named = self._call()
         return type(self)(
             *_changed(positional, change), **{n: _changed(x, change) for n, x in named.items()}
@@ -184,7 +187,7 @@ class Component:
         return f"{type(self).__name__}({', '.join(pieces)})"
 
     def latex(self) -> str:
-        """The construction, as mathematics."""
+        """Return the construction as LaTeX mathematics."""
         given = [value for value in self.arguments().values() if value is not None]
         pieces = [_shown(value, to_latex, _latex_part) for value in given]
         return rf"\mathrm{{{type(self).__name__}}}\left({', '.join(pieces)}\right)"
@@ -208,7 +211,7 @@ def _changed(value: Any, change: Callable[[Any], Any]) -> Any:
     return [_changed(item, change) for item in value] if isinstance(value, (list, tuple)) else value
 
 
-def _shown(value: Any, formula: Callable[[sympy.Expr], str], other: Callable[[Any], str]) -> str:
+def _shown(value: object, formula: Callable[[sympy.Expr], str], other: Callable[[Any], str]) -> str:
     if isinstance(value, PerGroup):
         value = value.as_given()
     if isinstance(value, sympy.Expr):
@@ -222,7 +225,7 @@ def _shown(value: Any, formula: Callable[[sympy.Expr], str], other: Callable[[An
     return "..." if value is ... else other(value)
 
 
-def _latex_part(value: Any) -> str:
+def _latex_part(value: object) -> str:
     if isinstance(value, Component):
         return value.latex()
     return rf"\text{{{escape_latex(str(value))}}}"

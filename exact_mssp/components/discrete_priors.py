@@ -22,14 +22,17 @@ _STEPS_PER_VALUE_PASSED = 3
 
 
 class Discrete(Distribution):
-    """start + N, where P(N = j + 1) / P(N = j) = (a + b j) / (j + 1) (Panjer, 1981)."""
+    """A `Discrete` prior is the law of start + N, for a whole number N.
+
+    Here P(N = j + 1) / P(N = j) = (a + b j) / (j + 1) (Panjer, 1981).
+    """
 
     start: sympy.Expr
     upper = sympy.oo
 
     @abstractmethod
     def recursion(self) -> tuple[sympy.Expr, sympy.Expr]:
-        """a and b."""
+        """Return the a and b of Panjer's recursion."""
 
     @property
     def lower(self) -> sympy.Expr:
@@ -39,7 +42,10 @@ class Discrete(Distribution):
         return [self.start, self.start + _FAR]
 
     def moment(self, order: int) -> sympy.Expr:
-        """From the factorial moments of N, each of which is (a + b j) / (1 - b) times the last."""
+        """Return the moment of this order, from the factorial moments of N.
+
+        Each of those is (a + b j) / (1 - b) times the last.
+        """
         a, b = self.recursion()
         falling = [sympy.prod((a + b * j) / (1 - b) for j in range(k)) for k in range(order + 1)]
         return sympy.Add(
@@ -54,18 +60,24 @@ class Discrete(Distribution):
         return DiscreteMean.of(function, function, x, self.start, *self.recursion())
 
     def mean_of_probability(self, function: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
-        """Whatever the function is like, the prior's own tail bounds what a sum leaves out."""
+        """Return the sum that gives the mean of a function of x that is a probability.
+
+        Whatever the function is like, the prior's own tail bounds what a sum leaves out.
+        """
         return DiscreteMean.of(function, sympy.S.One, x, self.start, *self.recursion())
 
     def draw(self, source: RandomSource) -> arb:
-        """By inversion, which passes every smaller value."""
+        """Return a draw made by inversion, which passes every smaller value."""
         a, b = map(enclose, self.recursion())
         require(_STEPS_PER_VALUE_PASSED * capped(float(a / (1 - b))), f"one draw from {self}")
         uniform = source.uniform()
         return next(arb(value) for value, _, rest in self.masses() if is_less(rest, uniform))
 
     def mixed(self, probability: Callable[[int], arb], patience: int) -> arb | None:
-        """The mean of a probability, however small; None if the first `patience` values give 0."""
+        """Return the mean of a probability, however small.
+
+        The result is None if the first `patience` values give 0, or if the sum is not finite.
+        """
         a, b = map(enclose, self.recursion())
         require_a_sum(a, b)
         total, unit = arb(0), arb(2) ** -ctx.prec
@@ -80,7 +92,7 @@ class Discrete(Distribution):
         return None
 
     def masses(self) -> Iterator[tuple[int, arb, arb]]:
-        """Each value, with its probability and that of all larger ones."""
+        """Yield each value, with its probability and that of all larger values."""
         # Dyadic masses are exact. Without this radius, the rest would never be lost in rounding.
         rest = arb(1, arb(2) ** -ctx.prec)
         for value, mass in enumerate(panjer(*map(enclose, self.recursion())), int(self.start)):
@@ -90,7 +102,9 @@ class Discrete(Distribution):
 @public
 @dataclass(frozen=True)
 class Poisson(Discrete):
-    """P(start + j) = exp(-rate) rate^j / j!. The law is shifted to `start`, not cut off there.
+    """This prior has P(start + j) = exp(-rate) rate^j / j!.
+
+    The law is shifted to `start`, not cut off there.
 
     >>> em.process("DM", rho=1, M=em.Poisson(2, start=1)).tie_within(digits=8)  # (1 + e^-2) / 2
     0.56766764
@@ -106,7 +120,7 @@ class Poisson(Discrete):
 @public
 @dataclass(frozen=True)
 class Geometric(Discrete):
-    """P(start + j) = p (1 - p)^j, so by default the mean is 1 / p.
+    """This prior has P(start + j) = p (1 - p)^j, so by default the mean is 1 / p.
 
     >>> em.process("DP", alpha=em.Geometric("1/2")).tie_within(digits=8)  # 2 log 2 - 1
     0.38629436
@@ -122,7 +136,7 @@ class Geometric(Discrete):
 @public
 @dataclass(frozen=True)
 class NegativeBinomial(Discrete):
-    """P(start + j) = (size)_j / j! p^size (1 - p)^j, as R's dnbinom has it.
+    """This prior has P(start + j) = (size)_j / j! p^size (1 - p)^j, as R's dnbinom has it.
 
     >>> model = em.process("DP", alpha=em.NegativeBinomial(3, "1/4", start=1))
     >>> model.prior_mean(lambda given: given.concentration)

@@ -1,9 +1,8 @@
 """Marginal likelihoods of the observations in one block, for four conjugate models."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import sympy
 
@@ -16,7 +15,9 @@ from exact_mssp.stored.naming import public
 @public
 @dataclass(frozen=True)
 class BetaBernoulli(Component):
-    """(a)_s (b)_f / (a + b)_(s + f), for s ones and f zeros with a Beta(a, b) chance of a one.
+    """Gives the marginal likelihood of a block of zeros and ones.
+
+    It is (a)_s (b)_f / (a + b)_(s + f), for s ones and f zeros with a Beta(a, b) chance of a one.
 
     >>> em.BetaBernoulli(1, 1)([1, 0, 1])
     1/12
@@ -25,7 +26,7 @@ class BetaBernoulli(Component):
     a: sympy.Expr = constant(POSITIVE, default=1)
     b: sympy.Expr = constant(POSITIVE, default=1)
 
-    def __call__(self, values: Sequence[Any]) -> sympy.Expr:
+    def __call__(self, values: Sequence[object]) -> sympy.Expr:
         numbers = [read_number("an observation", value) for value in values]
         if others := [number for number in numbers if number not in (0, 1)]:
             raise InputError(f"an observation is {others[0]}, but must be 0 or 1")
@@ -36,7 +37,9 @@ class BetaBernoulli(Component):
 @public
 @dataclass(frozen=True, kw_only=True)
 class NormalInverseGamma(Component):
-    """x ~ N(mu, v), with mu | v ~ N(mean, v / kappa) and 1 / v ~ Gamma(shape, rate).
+    """Gives the marginal likelihood of a normal block whose mean and variance are unknown.
+
+    Here x ~ N(mu, v), with mu | v ~ N(mean, v / kappa) and 1 / v ~ Gamma(shape, rate).
 
     The marginal is Gamma(a') / Gamma(shape) x rate^shape / b'^a' x sqrt(kappa / k') / (2 pi)^(n/2),
     where k' = kappa + n, a' = shape + n/2 and b' is the posterior rate.
@@ -50,7 +53,7 @@ class NormalInverseGamma(Component):
     shape: sympy.Expr = constant(POSITIVE, default=1)
     rate: sympy.Expr = constant(POSITIVE, default=1)
 
-    def __call__(self, values: Sequence[Any]) -> sympy.Expr:
+    def __call__(self, values: Sequence[object]) -> sympy.Expr:
         centred = [read_number("an observation", value) - self.mean for value in values]
         half, kappa = sympy.Rational(len(centred), 2), self.kappa + len(centred)
         rate = self.rate + (sum(x**2 for x in centred) - sum(centred) ** 2 / kappa) / 2
@@ -62,7 +65,9 @@ class NormalInverseGamma(Component):
 @public
 @dataclass(frozen=True, kw_only=True)
 class NormalKnownVariance(Component):
-    """x ~ N(mu, variance), with mu ~ N(mean, prior_variance), the conjugate prior.
+    """Gives the marginal likelihood of a normal block whose variance is known.
+
+    Here x ~ N(mu, variance), with mu ~ N(mean, prior_variance), the conjugate prior.
 
     With v = variance, t = prior_variance and c = x - mean, the marginal of n observations is
     sqrt(v / (v + n t)) / (2 pi v)^(n/2) x exp(-(sum c^2 - t (sum c)^2 / (v + n t)) / (2 v)).
@@ -75,7 +80,7 @@ class NormalKnownVariance(Component):
     mean: sympy.Expr = constant(REAL, default=0)
     prior_variance: sympy.Expr = constant(POSITIVE, default=1)
 
-    def __call__(self, values: Sequence[Any]) -> sympy.Expr:
+    def __call__(self, values: Sequence[object]) -> sympy.Expr:
         centred = [read_number("an observation", value) - self.mean for value in values]
         spread = self.variance + len(centred) * self.prior_variance
         squares = sum(x**2 for x in centred) - self.prior_variance * sum(centred) ** 2 / spread
@@ -87,7 +92,9 @@ class NormalKnownVariance(Component):
 @public
 @dataclass(frozen=True, kw_only=True)
 class Categorical(Component):
-    """prod (c)_(n_w) / (V c)_n, for n_w observations of word w, with V `categories` of words.
+    """Gives the marginal likelihood of a block of words.
+
+    It is prod (c)_(n_w) / (V c)_n, for n_w observations of word w, with V `categories` of words.
 
     Their chances are symmetric Dirichlet, as in a topic model. The `concentration` c is that of
     each category, and an observation is any word or number.
@@ -99,7 +106,7 @@ class Categorical(Component):
     categories: sympy.Expr = constant(POSITIVE_INTEGER)
     concentration: sympy.Expr = constant(POSITIVE, default=1)
 
-    def __call__(self, values: Sequence[Any]) -> sympy.Expr:
+    def __call__(self, values: Sequence[Hashable]) -> sympy.Expr:
         counts = Counter(values)
         if len(counts) > self.categories:
             raise InputError(

@@ -19,7 +19,10 @@ from exact_mssp.syntax.values import read_value
 @public
 @dataclass(frozen=True)
 class Domain:
-    """An interval. Its lower end may depend on another parameter, as in alpha > -sigma."""
+    """A `Domain` is the interval in which a parameter must lie.
+
+    Its lower end may depend on another parameter, as in alpha > -sigma.
+    """
 
     lower: sympy.Expr = -sympy.oo
     upper: sympy.Expr = sympy.oo
@@ -32,7 +35,7 @@ class Domain:
             object.__setattr__(self, end, sympy.S(getattr(self, end)))
 
     def excludes(self, value: sympy.Expr) -> bool:
-        """Whether the value is certainly outside."""
+        """Return whether the value is certainly outside the domain."""
         if value.is_extended_real is False or (self.integer and value.is_integer is False):
             return True
         if value.is_infinite:
@@ -44,7 +47,7 @@ class Domain:
         return any(_is_past_an_end(gap, is_included) for gap, is_included in self.gaps(value))
 
     def gaps(self, value: sympy.Expr) -> list[tuple[sympy.Expr, bool]]:
-        """How far the value is inside each finite end, and whether that end is included."""
+        """Return how far the value is inside each finite end, and whether that end is included."""
         gaps = []
         if not self.lower.is_infinite:
             gaps.append((value - self.lower, self.includes_lower))
@@ -85,7 +88,7 @@ DISCOUNT = Domain(_ZERO, _ONE, includes_lower=True)
 
 @dataclass(frozen=True)
 class Parameter:
-    """A value that must lie in a domain. One that certainly does not is refused."""
+    """Holds a value that must lie in a domain, and refuses a value that certainly does not."""
 
     name: str
     value: sympy.Expr
@@ -97,11 +100,11 @@ class Parameter:
             raise InputError(f"{self.name} is {to_text(self.value)}, but must satisfy {condition}")
 
     @classmethod
-    def read(cls, name: str, value: Any, domain: Domain) -> Parameter:
+    def read(cls, name: str, value: object, domain: Domain) -> Parameter:
         return cls(name, read_value(value, name), domain)
 
     def substituted(self, substitute: Callable[[sympy.Expr], sympy.Expr]) -> Parameter:
-        """With other values for its symbols; an error then uses the symbol's name."""
+        """Return the parameter with its symbols replaced; an error then uses the symbol's name."""
         name = self.value.name if self.value.is_Symbol else self.name
         domain = replace(self.domain, lower=substitute(self.domain.lower))
         return Parameter(name, substitute(self.value), domain)
@@ -111,7 +114,7 @@ class Parameter:
 
 
 def free_symbols(parameters: Iterable[Parameter]) -> list[sympy.Symbol]:
-    """The symbols in these parameters, in order of appearance."""
+    """Return the symbols in these parameters, in order of appearance."""
     in_order = (s for p in parameters for s in sorted(p.value.free_symbols, key=str))
     return list(dict.fromkeys(in_order))
 
@@ -120,8 +123,8 @@ def whole_values(parameters: Iterable[Parameter]) -> set[sympy.Expr]:
     return {parameter.value for parameter in parameters if parameter.domain.integer}
 
 
-def read_number(name: str, value: Any, domain: Domain = REAL) -> sympy.Expr:
-    """A value that may not have symbols."""
+def read_number(name: str, value: object, domain: Domain = REAL) -> sympy.Expr:
+    """Return the value as a number in the domain, and raise an error if it has symbols."""
     number = Parameter.read(name, value, domain).value
     if not number.is_number:
         raise InputError(f"{name} is {to_text(number)}, but must be a number")
@@ -129,7 +132,7 @@ def read_number(name: str, value: Any, domain: Domain = REAL) -> sympy.Expr:
 
 
 def read_masses(masses: Any) -> list[Parameter]:
-    """The masses of disjoint sets under the base measure, followed by their total."""
+    """Return the masses of disjoint sets under the base measure, followed by their total."""
     given = masses if is_list(masses) else [masses]
     each = [Parameter.read("mass", mass, PROBABILITY) for mass in given]
     return [*each, Parameter("the total mass", sympy.Add(*(m.value for m in each)), PROBABILITY)]

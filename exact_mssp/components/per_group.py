@@ -21,7 +21,7 @@ ArgumentReader = Callable[[Any, str], Any]
 
 @dataclass(frozen=True)
 class GroupFunction:
-    """A user's function of the group's number. Its result is read, and then changed."""
+    """Holds a user's function of the group's number, whose result is read and then changed."""
 
     function: Callable[[int], Any]
     read: ArgumentReader
@@ -38,9 +38,10 @@ class GroupFunction:
 @stored
 @dataclass(frozen=True)
 class PerGroup(Value, Generic[Item]):
-    """`listed` has entries by the group's number; `usual` serves all others, if there are any.
+    """Holds an argument that has an entry for each group.
 
-    In an entry, a subscript j is the group's number. Indexing counts from 0.
+    `listed` has entries by the group's number; `usual` serves all others, if there are any. In an
+    entry, a subscript j is the group's number. Indexing counts from 0.
     """
 
     usual: Item | GroupFunction | None
@@ -48,7 +49,7 @@ class PerGroup(Value, Generic[Item]):
 
     @classmethod
     def read(cls, given: Any, name: str, read: ArgumentReader) -> PerGroup[Any]:
-        """One entry for all, a list, a function of the number, or a dict {2: ..., "j": ...}."""
+        """Read one entry for all, a list, a function of the number, or {2: ..., "j": ...}."""
         if isinstance(given, PerGroup):
             return given
         if isinstance(given, Mapping):
@@ -87,16 +88,16 @@ class PerGroup(Value, Generic[Item]):
         return self._entries[number]
 
     def distinct(self, groups: int) -> list[Item]:
-        """The entries that this many groups use."""
+        """Return the entries that this many groups use."""
         count = 1 if self.treats_groups_alike else self.group_count or groups
         return [self[j] for j in range(count)]
 
     def some_entries(self) -> list[Item]:
-        """All that are listed, and two of the others."""
+        """Return all the entries that are listed, and two of the others."""
         return self.distinct(max(self.listed, default=0) + 2)
 
     def changed(self, change: Callable[[Any], Any], only: int | None = None) -> PerGroup[Item]:
-        """With every entry changed, or `only` that of one group."""
+        """Return a copy with every entry changed, or `only` the entry of one group."""
         usual, numbers = self.usual, set(self.listed)
         if only is not None:
             exists = usual is not None or only in numbers
@@ -110,7 +111,10 @@ class PerGroup(Value, Generic[Item]):
         return _made(None if usual is None else change(usual), listed)
 
     def as_given(self) -> Any:
-        """In the form that `read` takes; for a function, its first entries and an ellipsis."""
+        """Return the entries in the form that `read` takes.
+
+        A function is shown as its first entries and an ellipsis.
+        """
         if isinstance(self.usual, GroupFunction):
             return [*self.distinct(2), ...]
         if self.usual is None:
@@ -123,7 +127,10 @@ Each = Union[PerGroup[Item], Any]  # noqa: UP007
 
 
 def _made(usual: Any, listed: Mapping[int, Any]) -> PerGroup[Any]:
-    """Without the entries that `usual` gives anyway, so that equal arguments compare equal."""
+    """Return a `PerGroup` that does not list the entries which `usual` gives anyway.
+
+    Equal arguments then compare equal.
+    """
     entries = {number: Substitution(group=number)(listed[number]) for number in sorted(listed)}
     if usual is not None and not isinstance(usual, GroupFunction):
         entries = {n: x for n, x in entries.items() if x != Substitution(group=n)(usual)}

@@ -18,7 +18,7 @@ _WHOLE_VALUES_TRIED = 50
 def under_priors(
     parameter: Parameter, prior_of: Callable[[sympy.Symbol], Prior | None]
 ) -> list[Parameter]:
-    """The parameter at the priors' extremes, once all its values are shown to be valid."""
+    """Return the parameter at the priors' extremes, once all its values are shown to be valid."""
     symbols = sorted(sympy.Tuple(parameter.value, parameter.domain.lower).free_symbols, key=str)
     priors = {symbol: prior for symbol in symbols if (prior := prior_of(symbol))}
     if not priors:
@@ -61,7 +61,7 @@ def _is_valid_on(parameter: Parameter, box: Box, whole: list[sympy.Symbol]) -> b
 
 
 def _look_for_a_breach(parameter: Parameter, box: Box, whole: list[sympy.Symbol]) -> None:
-    """It raises if it finds one, which allows the plainer message."""
+    """Raise an error if a trial point is outside the domain, which allows the plainer message."""
     for share in (sympy.Rational(i, 41) for i in range(1, 41)):
         point = {
             x: lower + share * (upper - lower) if upper.is_finite else lower + share / (1 - share)

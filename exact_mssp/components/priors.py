@@ -32,23 +32,23 @@ _NEAR = sympy.Rational(1, 10**12)
 
 
 class Prior(Component, ABC):
-    """A distribution for one parameter. Priors of different parameters are independent."""
+    """A `Prior` is a distribution for one parameter. Different parameters are independent."""
 
     def pieces(self) -> list[tuple[sympy.Expr, Prior]]:
-        """The prior as a mixture of point masses and distributions, with their weights."""
+        """Return the prior as a mixture of point masses and distributions, with their weights."""
         return [(sympy.S.One, self)]
 
     @abstractmethod
     def extremes(self) -> list[sympy.Expr]:
-        """Values that it takes, at or very near the ends of its support."""
+        """Return values that the prior takes, at or very near the ends of its support."""
 
     @abstractmethod
     def draw(self, source: RandomSource) -> arb:
-        """A ball around an exact draw."""
+        """Return a ball around an exact draw."""
 
 
 class Distribution(Prior):
-    """A prior with infinitely many values, from `lower` to `upper`."""
+    """A `Distribution` is a prior with infinitely many values, from `lower` to `upper`."""
 
     lower: sympy.Expr
     upper: sympy.Expr
@@ -58,10 +58,12 @@ class Distribution(Prior):
 
     @abstractmethod
     def mean_of(self, function: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
-        """The integral or the sum that gives the mean of a function of x."""
+        """Return the integral or the sum that gives the mean of a function of x."""
 
 
 class ContinuousPrior(Distribution):
+    """A `ContinuousPrior` is a prior that has a density."""
+
     @abstractmethod
     def density(self, x: sympy.Symbol) -> sympy.Expr: ...
 
@@ -78,7 +80,7 @@ class ContinuousPrior(Distribution):
 @public
 @dataclass(frozen=True)
 class Gamma(ContinuousPrior):
-    """Density proportional to x^(shape - 1) exp(-rate x), so the mean is shape / rate.
+    """This prior has density proportional to x^(shape - 1) exp(-rate x), and mean shape / rate.
 
     >>> em.process("DP", alpha=em.Gamma(1, 1)).tie_within(digits=6)
     0.596347
@@ -104,7 +106,7 @@ class Gamma(ContinuousPrior):
 @public
 @dataclass(frozen=True)
 class Exponential(Gamma):
-    """Density rate exp(-rate x), which is Gamma(1, rate).
+    """This prior has density rate exp(-rate x), which is Gamma(1, rate).
 
     >>> em.process("DP", alpha=em.Exponential(1)).tie_within(digits=6)
     0.596347
@@ -116,7 +118,7 @@ class Exponential(Gamma):
 @public
 @dataclass(frozen=True)
 class LogNormal(ContinuousPrior):
-    """exp(mu + sigma Z) for a standard normal Z, so sigma is a standard deviation.
+    """This prior is exp(mu + sigma Z) for a standard normal Z, so sigma is a standard deviation.
 
     >>> em.process("DP", alpha=em.LogNormal(0, 1)).tie_within(digits=6)
     0.500000
@@ -141,7 +143,7 @@ class LogNormal(ContinuousPrior):
 @public
 @dataclass(frozen=True)
 class Beta(ContinuousPrior):
-    """Density proportional to x^(a - 1) (1 - x)^(b - 1) on (0, 1).
+    """This prior has density proportional to x^(a - 1) (1 - x)^(b - 1) on (0, 1).
 
     >>> em.process("PY", sigma=em.Beta(1, 3), alpha=1).tie_within()
     3/8
@@ -168,7 +170,7 @@ class Beta(ContinuousPrior):
 @public
 @dataclass(frozen=True)
 class Uniform(ContinuousPrior):
-    """Density 1 / (upper - lower) between the two.
+    """This prior has density 1 / (upper - lower) between `lower` and `upper`.
 
     >>> em.process("+DP", epsilon=em.Uniform(0, 1), alpha_0=1).tie_across()
     1/8
@@ -194,7 +196,7 @@ class Uniform(ContinuousPrior):
 @public
 @dataclass(frozen=True)
 class PointMass(Prior):
-    """All mass at one value, as a part of a `Mixture`.
+    """This prior puts all its mass at one value, and serves as a part of a `Mixture`.
 
     >>> em.process("DP", alpha=em.PointMass(3)).tie_within()
     1/4
@@ -225,7 +227,9 @@ def _read_mixture(given: Any, name: str) -> list[tuple[sympy.Expr, Prior]]:
 @public
 @dataclass(frozen=True)
 class Mixture(Prior):
-    """The sum of weight x prior over a list of pairs. A number stands for its point mass.
+    """This prior is the sum of weight x prior over a list of pairs.
+
+    A number stands for its point mass.
 
     >>> em.process("DP", alpha=em.Mixture([("1/2", 1), ("1/2", 3)])).tie_within()
     3/8

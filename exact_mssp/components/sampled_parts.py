@@ -4,14 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import sympy
 
 from exact_mssp.components.priors import Prior
 
+if TYPE_CHECKING:
+    from exact_mssp.solving.solver import Model
+
 
 class Sharing(IntEnum):
+    """Says how the groups of a sampled model share their measures."""
+
     NONE = 0
     HIERARCHY = 1
     ADDITIVE = 2
@@ -19,7 +24,10 @@ class Sharing(IntEnum):
 
 
 class Parts(NamedTuple):
-    """`measures` has each group's discount and concentration, and then the common one's."""
+    """Describes a model to a sampler, as Pitman-Yor measures and the way that groups share them.
+
+    `measures` has each group's discount and concentration, and then the common measure's.
+    """
 
     sharing: Sharing
     measures: Sequence[tuple[sympy.Expr, sympy.Expr]]
@@ -28,9 +36,9 @@ class Parts(NamedTuple):
 
     @classmethod
     def of(
-        cls, sharing: Sharing, models: Sequence[Any], weights: Sequence[sympy.Expr] = ()
+        cls, sharing: Sharing, models: Sequence[Model], weights: Sequence[sympy.Expr] = ()
     ) -> Parts | None:
-        """None unless each of the models is one DP or PY."""
+        """Return the parts that these models make, or None unless each is one DP or PY."""
         measures, priors = [], dict[sympy.Symbol, Prior]()
         for number, model in enumerate(models, 1):
             part = model.sampled_parts(1)
@@ -46,6 +54,6 @@ class Parts(NamedTuple):
 
     @property
     def parameters(self) -> list[sympy.Expr]:
-        """A row of discount, concentration and weight for each measure, one after the other."""
+        """Return the discount, concentration and weight of each measure, in one flat list."""
         weights = [*self.weights, *[sympy.S.Zero] * len(self.measures)]
         return [x for measure, weight in zip(self.measures, weights) for x in (*measure, weight)]

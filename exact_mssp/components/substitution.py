@@ -12,7 +12,7 @@ from exact_mssp.stored.frozen import Value
 
 
 def group_number(name: str) -> int | None:
-    """2 for alpha_2, but none for alpha_0, which belongs to no group."""
+    """Return the group that a name is for: 2 for alpha_2, but None for alpha_0, which has none."""
     base, _, subscript = name.rpartition("_")
     return int(subscript) or None if base and subscript.isdecimal() else None
 
@@ -22,7 +22,7 @@ def with_subscript(name: str, subscript: int | str) -> str:
 
 
 def governing_name(name: str, given: Collection[str]) -> str | None:
-    """The one of the given names that sets a symbol: its own, or alpha_j for alpha_2."""
+    """Return the given name that sets a symbol: its own, or alpha_j for alpha_2; else None."""
     if name not in given and group_number(name):
         name = with_subscript(name, "j")
     return name if name in given else None
@@ -30,13 +30,16 @@ def governing_name(name: str, given: Collection[str]) -> str | None:
 
 @dataclass(frozen=True)
 class Substitution(Value):
-    """A name whose value is None stays as it is. With `group`, that number replaces j."""
+    """Puts values in the place of symbols, by name.
+
+    A name whose value is None stays as it is. With `group`, that number replaces the subscript j.
+    """
 
     values: Mapping[str, sympy.Expr | None] = field(default_factory=dict)
     group: int | None = None
 
     def __call__(self, target: Any) -> Any:
-        """A formula or a component, with the values in it."""
+        """Return the formula or the component with the values put into it."""
         if not isinstance(target, sympy.Expr):
             return target.substituted(self)
         return target.xreplace({symbol: self._value(symbol) for symbol in target.free_symbols})
@@ -55,6 +58,6 @@ class Substitution(Value):
         return {number for name in self.values if (number := group_number(name))}
 
     def sparing(self, names: Collection[str]) -> Substitution:
-        """The same, but for the symbols that these names govern."""
+        """Return a substitution like this one that spares the symbols which these names govern."""
         kept = {n: value for n, value in self.values.items() if not governing_name(n, names)}
         return replace(self, values=kept | dict.fromkeys(names))

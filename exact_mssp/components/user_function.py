@@ -20,7 +20,10 @@ Probes = Callable[[int], Sequence[tuple[Any, ...]]]
 
 @dataclass(frozen=True)
 class _UserFunction(Component):
-    """Its values must lie in `domain`, and those at the `probes` reveal its symbols."""
+    """Holds a user's function, whose values must lie in `domain`.
+
+    Its values at the `probes` reveal its symbols.
+    """
 
     function: Callable[..., Any]
     name: str
@@ -49,7 +52,7 @@ class _UserFunction(Component):
         return replace(self, substitutions=(*self.substitutions, substitution))
 
     def rebuilt(self, change: Callable[[Any], Any]) -> _UserFunction:
-        """It has no formula or component among its arguments."""
+        """Return the function unchanged, as no formula or component is among its arguments."""
         return self
 
     def __repr__(self) -> str:
@@ -59,7 +62,7 @@ class _UserFunction(Component):
         return rf"\mathrm{{{self.name}}}"
 
 
-def read_function(given: Any, name: str, domain: Domain, probes: Probes) -> _UserFunction:
+def read_function(given: object, name: str, domain: Domain, probes: Probes) -> _UserFunction:
     if isinstance(given, _UserFunction):
         return given
     if not callable(given):

@@ -21,7 +21,7 @@ NOT_REPEATABLE = (
 
 
 def every_branch(run: Callable[[Choose], Result]) -> Iterator[tuple[Any, Result]]:
-    """The chance and the result of each way that it can go."""
+    """Yield the chance and the result of each way that the random function `run` can go."""
     pending: list[list[_Choice]] = [[]]
     while pending:
         path = _Path(pending.pop(), pending)
@@ -37,7 +37,10 @@ _Choice = tuple[Sequence[Any], int]
 
 
 class _Path:
-    """It follows the `script`, and after that takes first options and leaves the rest `pending`."""
+    """Makes the choices of one run, by following the `script`.
+
+    After the script it takes first options, and leaves the other options `pending`.
+    """
 
     def __init__(self, script: list[_Choice], pending: list[list[_Choice]]) -> None:
         self.script, self._pending = script, pending

@@ -31,13 +31,13 @@ def capped_product(counts: Iterable[float]) -> float:
 
 
 def combinations(options: Sequence[Sequence[Item]], what: str) -> Iterator[tuple[Item, ...]]:
-    """Every way to pick one item from each list; refused at once if they are too many."""
+    """Return every way to pick one item from each list; refuse at once if there are too many."""
     require(_STEPS_PER_COMBINATION * capped(math.prod(map(len, options))), f"the sum over {what}")
     return itertools.product(*options)
 
 
 def columns_within(sizes: Sizes) -> Iterator[Column]:
-    """Every column that fits in a sample, in descending order, ending with the zero column."""
+    """Return every column that fits in a sample, in descending order, ending with that of zeros."""
     return itertools.product(*(range(size, -1, -1) for size in sizes))
 
 
@@ -45,7 +45,7 @@ Class = tuple[Columns, int]
 
 
 class Head(NamedTuple):
-    """The columns with which some classes start, the ways to choose them, and what they leave."""
+    """Holds the columns that start some classes, the ways to choose them, and the sizes left."""
 
     columns: Columns
     ways: int
@@ -53,7 +53,7 @@ class Head(NamedTuple):
 
 
 class ValuedClasses(Generic[Item]):
-    """Each class with its multiplicity and a value. The classes are put together only when read."""
+    """Holds each class with its multiplicity and a value, and puts them together only when read."""
 
     def __init__(
         self, heads: list[Head], tails: dict[Sizes, list[Class]], values: dict[Columns, list[Item]]
@@ -70,7 +70,7 @@ class ValuedClasses(Generic[Item]):
 
 
 def classes(sizes: Sizes) -> list[Class]:
-    """Every class with its multiplicity, in descending order.
+    """Return every class with its multiplicity, in descending order.
 
     A class holds prod(n_j!) / (prod(n_jd!) prod(m_c!)) set partitions; m_c counts equal columns.
     """
@@ -81,9 +81,10 @@ def classes(sizes: Sizes) -> list[Class]:
 
 
 def heads_and_tails(sizes: Sizes) -> tuple[list[Head], dict[Sizes, list[Class]]]:
-    """Each class, in order, is a head followed by one of the tails for what that leaves.
+    """Return the heads with which classes start, and the tails for the sizes that each leaves.
 
-    A head's columns have two or more from the first group. There are far fewer heads than classes.
+    Each class, in order, is a head followed by one of its tails. A head's columns have two or more
+    observations from the first group. There are far fewer heads than classes.
     """
     require_classes(sizes)
     lead = next((j for j, size in enumerate(sizes) if size), 0)
@@ -123,12 +124,12 @@ def require_classes(sizes: Sizes) -> None:
 
 
 def ways(sizes: Sizes, column: Column) -> int:
-    """In how many ways a block with this column is chosen from a sample."""
+    """Return the number of ways to choose a block with this column from a sample."""
     return math.prod(map(math.comb, sizes, column))
 
 
 def multiplicity(columns: Columns) -> int:
-    """The number of set partitions in the class of one matrix."""
+    """Return the number of set partitions in the class of one matrix."""
     arrangements = math.prod(math.factorial(sum(row)) for row in zip(*columns))
     within = math.prod(math.factorial(count) for column in columns for count in column)
     return arrangements // within // math.prod(map(math.factorial, Counter(columns).values()))
@@ -136,7 +137,7 @@ def multiplicity(columns: Columns) -> int:
 
 @functools.lru_cache(maxsize=256)
 def class_count(sizes: Sizes) -> float:
-    """The number of classes; for samples far past the default limit, a rough estimate."""
+    """Return the number of classes; for samples far past the default limit, a rough estimate."""
     sizes = tuple(sorted(size for size in sizes if size))
     if len(sizes) == 1:
         return capped(int(fmpz(min(sizes[0], 10_000)).partitions_p()))
@@ -151,7 +152,7 @@ def class_count(sizes: Sizes) -> float:
 
 
 def block_partitions(size: int) -> list[tuple[Blocks, int]]:
-    """The classes of one group, as block sizes, with their multiplicities."""
+    """Return the classes of one group, as block sizes, with their multiplicities."""
     require_classes((size,))
     return _block_partitions(size)
 
@@ -162,13 +163,13 @@ def _block_partitions(size: int) -> list[tuple[Blocks, int]]:
 
 
 def sizes_up_to(total: int, groups: int) -> list[Sizes]:
-    """All sizes with 1 to `total` observations, smallest first."""
+    """Return all sizes with 1 to `total` observations, smallest first."""
     fitting = [s for s in columns_within((total,) * groups) if 0 < sum(s) <= total]
     return sorted(fitting, key=sum)
 
 
 def splits(columns: Columns) -> Iterator[tuple[Columns, Columns, int]]:
-    """Every way to deal the columns to two sides, with the number of equal ways.
+    """Yield every way to deal the columns to two sides, with the number of equal ways.
 
     Each left side comes after all those that it contains.
     """
@@ -180,8 +181,9 @@ def splits(columns: Columns) -> Iterator[tuple[Columns, Columns, int]]:
 
 
 def own_species_cases(columns: Columns, groups: int) -> Iterator[tuple[Sizes, Sizes, int]]:
-    """Each group may keep some of the species that only it has seen. This gives the observations
-    and the species that each keeps, and in how many ways that can come about.
+    """Yield the observations and species that the groups keep, and the ways that this can occur.
+
+    Each group may keep any of the species that only it has seen.
     """
     by_group = []
     for blocks in shared_and_private(columns, groups)[1]:

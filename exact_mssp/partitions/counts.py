@@ -19,7 +19,7 @@ Blocks = tuple[int, ...]
 
 
 def read_count(value: Any, name: str, least: int = 0) -> int:
-    """A whole number, which may come as 2.0, as a fraction or from NumPy."""
+    """Return the value as a whole number. It may come as 2.0, as a fraction or from NumPy."""
     is_real = isinstance(value, numbers.Real) and not isinstance(value, bool)
     if not is_real or not least <= value < float("inf") or value != int(value):
         raise InputError(f"{name} is {value!r}, but must be a whole number, at least {least}")
@@ -27,12 +27,12 @@ def read_count(value: Any, name: str, least: int = 0) -> int:
 
 
 def read_numbered(value: Any, name: str) -> int:
-    """The number of a group, from 1. In a model that is read from text, it comes as digits."""
+    """Return the number of a group, from 1. In a model read from text, it comes as digits."""
     is_text = isinstance(value, str) and value.isdecimal()
     return read_count(int(value) if is_text else value, name, 1)
 
 
-def is_list(value: Any) -> bool:
+def is_list(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, (str, bytes, Mapping, set))
 
 
@@ -47,23 +47,23 @@ def read_counts(values: Any, name: str, least: int = 0) -> tuple[int, ...]:
     return tuple(read_count(value, f"a {name}", least) for value in given)
 
 
-def read_sizes(sizes: Any) -> Sizes:
-    """The number of observations in each group; one number stands for one group."""
+def read_sizes(sizes: object) -> Sizes:
+    """Return the number of observations in each group; one number stands for one group."""
     result = read_counts(sizes if is_list(sizes) else [sizes], "size")
     if not result:
         raise InputError("sizes is empty, but must have one entry for each group")
     return result
 
 
-def read_group(group: Any) -> int:
-    """The index, from 0, of a group that users number from 1."""
+def read_group(group: object) -> int:
+    """Return the index, from 0, of a group that users number from 1."""
     if isinstance(group, numbers.Real) and group == 0:
         raise InputError("group 0 does not exist: groups are numbered from 1")
     return read_count(group, "the group", 1) - 1
 
 
 def read_matrix(counts: Any) -> tuple[Columns, Sizes]:
-    """The columns, in the order given, and the row sums. A flat list is one group."""
+    """Return the columns, in the order given, and the row sums. A flat list is one group."""
     if not isinstance(counts, (list, tuple)):
         from exact_mssp.inference.count_tables.count_table import read_counts_like
 
@@ -81,13 +81,16 @@ def read_matrix(counts: Any) -> tuple[Columns, Sizes]:
 
 
 def read_partition(counts: Any) -> tuple[Columns, Sizes]:
-    """As `read_matrix`, without the columns of zeros, which are no blocks of the partition."""
+    """Return the columns and the row sums, leaving out columns of zeros, which are no blocks."""
     columns, sizes = read_matrix(counts)
     return seen_columns(columns), sizes
 
 
 def seen_columns(columns: Iterable[Column]) -> Columns:
-    """Those with an observation. A sampler keeps a column of zeros for a cluster it has emptied."""
+    """Return the columns that have an observation.
+
+    A sampler keeps a column of zeros for a cluster that it has emptied.
+    """
     return tuple(filter(any, columns))
 
 
@@ -96,21 +99,21 @@ def canonical(columns: Iterable[Column]) -> Columns:
 
 
 class CountedColumns(tuple[Column, ...]):
-    """Columns that are used again and again, so that it pays to count the equal blocks once."""
+    """Holds columns that are used so often that it pays to count the equal blocks once."""
 
     @functools.cached_property
     def frequencies(self) -> Counter[int]:
-        """The number of blocks of each size, when groups are ignored."""
+        """Return the number of blocks of each size, when groups are ignored."""
         return Counter(map(sum, self))
 
 
 def pooled(columns: Iterable[Column]) -> Blocks:
-    """The block sizes when groups are ignored, largest first."""
+    """Return the block sizes when groups are ignored, largest first."""
     return tuple(sorted(map(sum, columns), reverse=True))
 
 
 def merged(column: Column, clusters: Sequence[int]) -> Column:
-    """The counts of each cluster of groups. A group labelled 0 is left out."""
+    """Return a column's counts for each cluster of groups. A group labelled 0 is left out."""
     totals = [0] * (max(*clusters, 1) + 1)
     for count, cluster in zip(column, clusters):
         totals[cluster] += count
@@ -118,7 +121,7 @@ def merged(column: Column, clusters: Sequence[int]) -> Column:
 
 
 def row_blocks(columns: Columns, group: int) -> Blocks:
-    """The block sizes within one group, largest first."""
+    """Return the block sizes within one group, largest first."""
     return tuple(sorted([column[group] for column in columns if column[group]], reverse=True))
 
 
@@ -139,7 +142,7 @@ def subtract(left: Column, right: Column) -> Column:
 
 
 def with_observation(columns: Columns, sizes: Sizes, group: int, species: int) -> Columns:
-    """The matrix after one more observation; `species == len(columns)` is a new one."""
+    """Return the matrix after one more observation; `species == len(columns)` is a new one."""
     unit = unit_column(group, len(sizes))
     grown = add(columns[species], unit) if species < len(columns) else unit
     return (*columns[:species], grown, *columns[species + 1 :])
@@ -150,7 +153,7 @@ def sizes_text(sizes: Sequence[int]) -> str:
 
 
 def matrix_text(rows: Iterable[Sequence[int]]) -> str:
-    """A count matrix as the command line takes it: 2,1,0;1,0,1."""
+    """Return a count matrix as the command line takes it: 2,1,0;1,0,1."""
     return ";".join(map(sizes_text, rows))
 
 
@@ -159,7 +162,7 @@ def row_sums(columns: Columns, groups: int) -> Sizes:
 
 
 def shared_and_private(columns: Columns, groups: int) -> tuple[Blocks, tuple[Blocks, ...]]:
-    """The sizes of the species seen in several groups, and of those private to each group."""
+    """Return the sizes of the species seen in several groups, and of each group's private ones."""
     shared: list[int] = []
     private: list[list[int]] = [[] for _ in range(groups)]
     for column in columns:

@@ -16,7 +16,7 @@ Labels = tuple[int, ...]
 
 
 def set_partitions(size: int) -> Iterator[Labels]:
-    """All Bell(size) set partitions, lazily and in lexicographic order."""
+    """Yield all Bell(size) set partitions, lazily and in lexicographic order."""
 
     def extend(head: Labels, species: int) -> Iterator[Labels]:
         if len(head) == size:
@@ -29,29 +29,29 @@ def set_partitions(size: int) -> Iterator[Labels]:
 
 
 def bell(size: int) -> float:
-    """The number of set partitions, up to a cap."""
+    """Return the number of set partitions, up to a cap."""
     return capped(int(fmpz.bell_number(min(size, 100))))
 
 
 def clusterings(groups: int) -> Iterator[Labels]:
-    """The set partitions of some groups; refused at once if they are too many."""
+    """Return the set partitions of some groups; refuse at once if there are too many."""
     require(30 * bell(groups), f"the sum over the clusterings of {groups} groups")
     return set_partitions(groups)
 
 
 def relabel(labels: Iterable[Hashable]) -> Labels:
-    """Arbitrary labels, renumbered in order of first appearance."""
+    """Return arbitrary labels, renumbered in order of first appearance."""
     numbers: dict[Hashable, int] = defaultdict(itertools.count(1).__next__)
     return tuple(map(numbers.__getitem__, labels))
 
 
 def observation_groups(sizes: Sizes) -> list[int]:
-    """The index of the group of each observation."""
+    """Return the index of the group of each observation."""
     return [group for group, size in enumerate(sizes) for _ in range(size)]
 
 
 def label_columns(labels: Iterable[Hashable], sizes: Sizes) -> Columns:
-    """The count matrix of a labelled partition, its columns in order of first appearance."""
+    """Return the count matrix of a labelled partition, with columns in order of appearance."""
     columns: dict[Hashable, list[int]] = defaultdict(lambda: [0] * len(sizes))
     for label, group in zip(labels, observation_groups(sizes)):
         columns[label][group] += 1
@@ -59,6 +59,6 @@ def label_columns(labels: Iterable[Hashable], sizes: Sizes) -> Columns:
 
 
 def label_blocks(labels: Labels) -> list[tuple[int, ...]]:
-    """For each species, the positions of its observations, from 0."""
+    """Return the positions, from 0, of the observations of each species."""
     species = range(1, max(labels, default=0) + 1)
     return [tuple(i for i, label in enumerate(labels) if label == s) for s in species]

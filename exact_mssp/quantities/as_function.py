@@ -1,4 +1,4 @@
-"""Any result as a numerical function of its parameters."""
+"""Turns any result into a numerical function of its parameters."""
 
 import math
 import numbers
@@ -18,10 +18,11 @@ from exact_mssp.quantities.conditioning import check_possible, with_events
 from exact_mssp.quantities.law import Law
 from exact_mssp.quantities.named import ask
 from exact_mssp.quantities.prediction import Predictive
+from exact_mssp.solving.solver import Model
 
 
-def as_function(result: Any, *parameters: Any) -> Callable[..., Any]:
-    """A function of the result's symbols, which takes floats or arrays.
+def as_function(result: Any, *parameters: str | sympy.Symbol) -> Callable[..., Any]:
+    """Return a function of the result's symbols, which takes floats or arrays.
 
     Its values are rounded from balls, so they are right to about 15 digits however the formula
     cancels. Several parameters are taken by name only, unless `parameters` gives their order. A
@@ -38,9 +39,15 @@ def as_function(result: Any, *parameters: Any) -> Callable[..., Any]:
 
 
 def function_of_model(
-    model: Any, quantity: Any, parameters: Sequence[Any], arguments: Mapping[str, Any]
+    model: Model,
+    quantity: str | Callable[..., Any],
+    parameters: Sequence[str | sympy.Symbol],
+    arguments: Mapping[str, Any],
 ) -> Callable[..., Any]:
-    """`quantity` is a name with its `arguments`, or a function of the model."""
+    """Return a quantity of the model as a numerical function of its parameters.
+
+    `quantity` is a name with its `arguments`, or a function of the model.
+    """
     if isinstance(quantity, str):
         question = ask(quantity, **arguments)
         compute, own = question.of, question.parameters
@@ -64,7 +71,7 @@ def function_of_model(
 
 def _function(
     result: Any,
-    order: Sequence[Any],
+    order: Sequence[str | sympy.Symbol],
     conditions_on: Callable[[list[str]], list[Parameter]],
     events: Sequence[sympy.Expr] = (),
 ) -> Callable[..., Any]:
@@ -124,14 +131,14 @@ def _check_are_numbers(values: Mapping[str, Any]) -> None:
             raise InputError(f"{name} is {value!r}, but must be a real number or an array of them")
 
 
-def _is_real(value: Any) -> bool:
+def _is_real(value: object) -> bool:
     return isinstance(value, (numbers.Real, Decimal, sympy.Number)) and not isinstance(value, bool)
 
 
 def _points(
     involved: set[sympy.Symbol], values: Mapping[str, Any]
 ) -> Iterator[dict[sympy.Symbol, sympy.Expr]]:
-    """The distinct values that the arrays give to these symbols together."""
+    """Yield the distinct values that the arrays give to these symbols together."""
     import numpy as np
 
     symbols = [symbol for symbol in involved if symbol.name in values]
@@ -141,7 +148,10 @@ def _points(
 
 
 def _is_at_end(condition: Parameter, point: Mapping[sympy.Symbol, sympy.Expr]) -> bool:
-    """A whole number counts as an end, since it may allow too few species."""
+    """Return whether the point puts the parameter at an end of its domain.
+
+    A whole number counts as an end, since it may allow too few species.
+    """
     domain = condition.domain
     return domain.integer or any(
         gap.xreplace(point) == 0 for gap, _ in domain.gaps(condition.value)

@@ -16,7 +16,7 @@ from exact_mssp.stored.naming import stored
 
 @stored
 class LatentClass(NamedTuple):
-    """Equally likely latent states: their description, their number, the probability of one."""
+    """Holds equally likely latent states: their description, number and the probability of one."""
 
     latent: Any
     multiplicity: int

@@ -28,13 +28,16 @@ def condition_on(probability: T, field: Field[T]) -> None:
 
 
 def condition_on_formula(formula: Callable[[], sympy.Expr]) -> None:
-    """The same, for a formula that is 0 where the probability is. It is made only if wanted."""
+    """Say that the result is conditional on an event that is impossible where a formula is 0.
+
+    The formula is made only if it is wanted.
+    """
     if (events := _events.get()) is not None:
         events.append(formula())
 
 
 def with_events(compute: Callable[[], Result]) -> tuple[Result, list[sympy.Expr]]:
-    """The result, and the probability of each event that it is conditional on."""
+    """Return the result of `compute`, and the probability of each event that it is given."""
     events: list[sympy.Expr] = []
     token = _events.set(events)
     try:
@@ -46,7 +49,7 @@ def with_events(compute: Callable[[], Result]) -> tuple[Result, list[sympy.Expr]
 def check_possible(
     probability: sympy.Expr, point: Mapping[sympy.Symbol, sympy.Expr], advice: str = ""
 ) -> None:
-    """Raises if it is 0 at the point, whatever the values of its other symbols."""
+    """Raise an error if the probability is 0 at the point, whatever its other symbols are."""
     field = Symbolic(len(probability.free_symbols))
     if field.is_zero(field.number(probability.xreplace(point))):
         where = ", ".join(f"{x} = {to_text(point[x])}" for x in sorted(point, key=str))

@@ -16,7 +16,7 @@ from exact_mssp.solving.solver import Model
 
 
 class Latent(Enum):
-    """A kind of latent state. Each cuts a sample into the two that a joint rule is given."""
+    """Names a kind of latent state. Each cuts a sample into the two that a joint rule is given."""
 
     # The observations, whose species are now their tables; and the tables, with their species.
     SEATING = auto()
@@ -27,13 +27,15 @@ class Latent(Enum):
 
 
 class Partitioned(ABC, Generic[T]):
+    """Stands for a partition to which a model can give a probability."""
+
     @abstractmethod
     def chance(self, model: Model) -> T:
-        """The probability that the model gives to this partition."""
+        """Return the probability that the model gives to this partition."""
 
 
 class Sample(Partitioned[T]):
-    """Groups of observations, partitioned into species. Groups count from 0."""
+    """Stands for groups of observations, partitioned into species. Groups count from 0."""
 
     field: Field[T]
 
@@ -42,41 +44,44 @@ class Sample(Partitioned[T]):
 
     @abstractmethod
     def group(self, group: int) -> Sample[T]:
-        """That group's observations alone."""
+        """Return the sample that has this group's observations alone."""
 
     @abstractmethod
     def merged(self, labels: Sequence[int] | None = None) -> Sample[T]:
-        """Groups of one label become the group of that number, from 1. By default all do."""
+        """Return the sample in which the groups of one label become the group of that number.
+
+        Labels count from 1. By default all the groups become one.
+        """
 
     @abstractmethod
     def are_apart(self) -> T:
-        """1 if no species is in two groups, and otherwise 0."""
+        """Return 1 if no species is in two groups, and otherwise 0."""
 
     @abstractmethod
     def over_groups(self, factor: Callable[[int], T]) -> T:
-        """The product over the groups."""
+        """Return the product of `factor` over the groups."""
 
     @abstractmethod
     def over(self, latent: Latent, joint: Callable[[Any, Sample[T]], T]) -> T:
-        """The sum over the latent states."""
+        """Return the sum of `joint` over the latent states of this kind."""
 
 
 class Construction(Model):
-    """A model that is built from other models."""
+    """A `Construction` is a model that is built from other models."""
 
     @abstractmethod
     def rule(self, sample: Sample[T]) -> T:
-        """The pEPPF, from the chances that the parts give."""
+        """Return the pEPPF, from the chances that the parts give."""
 
 
 class Augmented(Construction):
-    """A construction whose pEPPF is a sum over latent states."""
+    """An `Augmented` model is a construction whose pEPPF is a sum over latent states."""
 
     latent: ClassVar[Latent]
 
     @abstractmethod
     def joint(self, first: Any, second: Sample[T], /) -> T:
-        """The augmented pEPPF: the probability of one set partition and one latent state."""
+        """Return the augmented pEPPF: the probability of one partition and one latent state."""
 
     def rule(self, sample: Sample[T]) -> T:
         return sample.over(self.latent, self.joint)

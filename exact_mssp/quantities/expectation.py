@@ -48,7 +48,7 @@ class PriorMean:
         return self.field.to_sympy(number)
 
     def check_possible(self, events: list[sympy.Expr]) -> None:
-        """Raises if the priors give weight to values at which an event has probability 0."""
+        """Raise an error if the priors give weight to values that make an event impossible."""
         advice = (
             ", yet the priors allow that; give priors that rule it out, or ask the process with "
             "its priors for the quantity itself"
@@ -60,7 +60,10 @@ class PriorMean:
                 check_possible(event, dict(zip(atoms, values)), advice)
 
     def _atoms(self, x: sympy.Symbol) -> list[sympy.Expr]:
-        """Point masses, and the least of a discrete prior's values, which allows fewest species."""
+        """Return the point masses of x's prior, and the least value of each discrete piece.
+
+        The least value is the one that allows fewest species.
+        """
         pieces = [piece for _, piece in prior.pieces()] if (prior := self._prior_of(x)) else []
         return [p.extremes()[0] for p in pieces if isinstance(p, (PointMass, Discrete))]
 
@@ -100,7 +103,10 @@ class PriorMean:
     def _denominator(
         self, powers: dict[int, int], x: sympy.Symbol, involved: list[int], prior: Distribution
     ) -> Denominator | None:
-        """The factors below the line, if in x alone and plainly positive on the support."""
+        """Return the factors below the line, if in x alone and plainly positive on the support.
+
+        Otherwise return None.
+        """
         generators = self._ring.generators
         found: Denominator = []
         for number, exponent in powers.items():
@@ -125,7 +131,7 @@ class PriorMean:
     def _fraction(
         self, order: int, denominator: Denominator, x: sympy.Symbol, prior: Distribution
     ) -> Exact:
-        """E[x^order / denominator]."""
+        """Return E[x^order / denominator]."""
         key = x, prior, order, str(denominator)
         if key not in self._fractions:
             terms = []
@@ -154,7 +160,7 @@ class PriorMean:
 
 
 def _dimensions(expression: sympy.Expr, variables: frozenset[sympy.Symbol] = frozenset()) -> int:
-    """How deeply integrals depend on one another's variables."""
+    """Return how deeply the expression's integrals depend on one another's variables."""
     own = 0
     if isinstance(expression, sympy.Integral):
         if variables and not variables & expression.free_symbols:
@@ -166,7 +172,10 @@ def _dimensions(expression: sympy.Expr, variables: frozenset[sympy.Symbol] = fro
 def _partial_fractions(
     numerator: fmpq_poly, denominator: Denominator
 ) -> Iterator[tuple[fmpq_poly, fmpq_poly, int]]:
-    """Terms (above, factor, exponent) of above / factor^exponent; the first has exponent 0."""
+    """Yield the partial fractions above / factor^exponent, as (above, factor, exponent).
+
+    The first has exponent 0.
+    """
     whole = math.prod((factor**exponent for factor, exponent in denominator), start=fmpq_poly(1))
     spend(len(denominator) * (_STEPS_PER_FRACTION + len(whole) ** 2 / 10))
     yield numerator // whole, fmpq_poly(1), 0

@@ -37,7 +37,10 @@ if TYPE_CHECKING:
 
 
 class FurtherSample(ABC, Generic[T]):
-    """`more` observations in each group, after those of `columns`. A route gives a subclass."""
+    """Stands for `more` observations in each group, after those of `columns`.
+
+    A route gives a subclass.
+    """
 
     def __init__(
         self, model: Any, sizes: Sizes, solver: Solver[T], columns: Columns, more: Sizes
@@ -47,27 +50,30 @@ class FurtherSample(ABC, Generic[T]):
 
     @functools.cached_property
     def so_far(self) -> T:
-        """The probability of the counts; an error if that is 0."""
+        """Return the probability of the counts, or raise an error if that is 0."""
         return probability_so_far(self.model, self.columns, self.sizes, self.solver)
 
     @abstractmethod
     def new_species_mean(self) -> T:
-        """The expected number of species that it adds."""
+        """Return the expected number of species that the further sample adds."""
 
     @abstractmethod
     def frequency_mean(self, frequency: int) -> T:
-        """The expected number of species seen so many times, in both samples together."""
+        """Return the expected number of species seen `frequency` times in the two samples."""
 
     @abstractmethod
     def discovery(self, frequency: int, group: int) -> T:
-        """The chance that the group's next draw after it has been seen so many times."""
+        """Return the chance that the group's next draw has been seen `frequency` times.
+
+        That draw comes after the further sample.
+        """
 
     def species_mean(self) -> T:
-        """The expected number of species in both samples together."""
+        """Return the expected number of species in both samples together."""
         return len(self.columns) + self.new_species_mean()
 
     def rare_mean(self, threshold: int) -> T:
-        """The expected number of species seen at most so many times."""
+        """Return the expected number of species seen at most `threshold` times."""
         field, size = self.solver.field, sum(self.sizes) + sum(self.more)
         if threshold >= size:
             return self.species_mean()
@@ -81,8 +87,8 @@ def further_sample(
     return solver.solve(Task.FURTHER_SAMPLE, model, sizes)(as_model_reads(model, columns), more)
 
 
-def _read_more(more: Any, group: int, groups: int) -> Sizes:
-    """One size for each group. A single size is that of `group`."""
+def _read_more(more: object, group: int, groups: int) -> Sizes:
+    """Return the further sample's size in each group. A single size is that of `group`."""
     further = read_sizes(more)
     if read_group(group) >= groups:
         raise InputError(f"group is {group}, but counts has {groups} row(s)")
@@ -97,7 +103,7 @@ def evaluate_further(
     model: Model,
     digits: int | None,
     counts: Any,
-    more: Any,
+    more: object,
     group: int,
     value: Callable[[FurtherSample[Any]], Any],
 ) -> sympy.Expr:
@@ -110,19 +116,23 @@ def evaluate_further(
     return evaluate(model, len(sizes), compute, digits, "the further sample")
 
 
-def _after(seen: Sequence[Any], more: Sequence[Any], group: int) -> list[Any]:
+def _after(seen: Sequence[sympy.Expr], more: Sequence[sympy.Expr], group: int) -> list[sympy.Expr]:
     return [n + m for n, m in zip(seen, in_group(group, more, len(seen)))]
 
 
-def _added(seen: Sequence[Any], more: Sequence[Any], group: int) -> sympy.Expr:
+def _added(seen: Sequence[sympy.Expr], more: Sequence[sympy.Expr], group: int) -> sympy.Expr:
     return random.mean(SpeciesCount(_after(seen, more, group)) - SpeciesCount(seen), data=seen)
 
 
-def _seen_so_often(seen: Sequence[Any], more: Sequence[Any], group: int, frequency: Any) -> Any:
+def _seen_so_often(
+    seen: Sequence[sympy.Expr], more: Sequence[sympy.Expr], group: int, frequency: sympy.Expr
+) -> sympy.Expr:
     return random.mean(Multiplicity(_after(seen, more, group), frequency), data=seen)
 
 
-def _next_was_seen(seen: Sequence[Any], more: Sequence[Any], group: int, frequency: Any) -> Any:
+def _next_was_seen(
+    seen: Sequence[sympy.Expr], more: Sequence[sympy.Expr], group: int, frequency: sympy.Expr
+) -> sympy.Expr:
     after, each = _after(seen, more, group), sympy.Dummy("i", integer=True)
     following = (group, after[group - 1] + 1)
     elsewhere = (
@@ -165,10 +175,10 @@ def discovery(
 @public
 @dataclass(frozen=True)
 class NewSpecies(Value, Displayed):
-    """The expected number of species that no group has shown yet: in all, and in each group.
+    """Holds the expected number of species that no group has shown yet: in all, and by group.
 
-    One that turns up in two groups counts in both, but once in the `total`. `note` says so if the
-    groups were read apart.
+    A species that turns up in two groups counts in both, but once in the `total`. `note` says so if
+    the groups were read apart.
     """
 
     total: sympy.Expr | Estimate
@@ -182,7 +192,7 @@ class NewSpecies(Value, Displayed):
         return Sheet(("group", "new species"), [*enumerate(self.by_group, 1)], notes)
 
 
-def read_more_of_each(more: Any, groups: int) -> Sizes:
+def read_more_of_each(more: object, groups: int) -> Sizes:
     if len(further := read_sizes(more)) != groups:
         raise InputError(
             f"more lists {len(further)} size(s), but needs one for each of {groups} group(s)"
@@ -209,10 +219,11 @@ def new_species(model: Model, counts: Any, more: Any, digits: int | None) -> New
 @public
 @dataclass(frozen=True)
 class DiscoveryCurve(Value, Displayed):
-    """For each size in `more`: the expected `species` in all, and the chance of a `new` one next.
+    """Holds what a further sample is expected to show, for each size in `more`.
 
-    `with_frequency` and `rare` are the expected numbers seen exactly, and at most, so many times.
-    They are empty unless asked for. `note` says so if the groups were read apart.
+    `species` is the expected number of species in all, and `new` the chance of a new one next.
+    `with_frequency` and `rare` are the expected numbers seen exactly, and at most, a given number
+    of times. They are empty unless asked for. `note` says so if the groups were read apart.
     """
 
     more: list[int]

@@ -37,6 +37,8 @@ Tables = tuple[tuple[Blocks, ...], ...]
 
 
 class CountedSample(Sample[T]):
+    """A `CountedSample` is a sample with given counts, on which a rule yields a value."""
+
     def __init__(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> None:
         self.columns, self.sizes, self.field, self._solver = columns, sizes, solver.field, solver
 
@@ -80,27 +82,32 @@ class CountedSample(Sample[T]):
 
 
 class LatentStates(ABC, Generic[T]):
+    """Lists, reads and applies the latent states of one kind that go with given counts."""
+
     def __init__(self, counts: CountedSample[T]) -> None:
         self._counts, self._columns, self._groups = counts, counts.columns, len(counts.sizes)
 
     @abstractmethod
     def every(self) -> Iterator[tuple[Any, int]]:
-        """Each state, with the number of equally likely ones that it stands for."""
+        """Yield each state, with the number of equally likely states that it stands for."""
 
     @abstractmethod
     def read(self, given: Any) -> Any:
-        """A user's state, checked against the counts."""
+        """Return a user's state, checked against the counts."""
 
     @abstractmethod
     def cut(self, state: Any) -> tuple[CountedSample[T], CountedSample[T]]:
-        """The two samples that the state makes of the counts."""
+        """Return the two samples that the state makes of the counts."""
 
     def continued(self, earlier: Any) -> Iterator[Any]:
-        """Each state that goes on from that of the first observations, whose columns come first."""
+        """Yield each state that goes on from `earlier`, the state of the first observations.
+
+        The columns of those observations come first.
+        """
         return (state for state, _ in self.every() if state[: len(earlier)] == earlier)
 
     def extremes(self) -> list[Any]:
-        """The first state and the last."""
+        """Return the first state and the last."""
         first, *others = (state for state, _ in self.every())
         return [first, *others[-1:]]
 
@@ -148,7 +155,7 @@ class _Seatings(LatentStates[T]):
 
 
 def _with_more(tables: Blocks, more: int) -> list[Blocks]:
-    """Each way to seat further observations, one at a time."""
+    """Return the table sizes after each way to seat `more` observations, one at a time."""
     if not more:
         return [tables]
     grown = [(*tables[:i], size + 1, *tables[i + 1 :]) for i, size in enumerate(tables)]
@@ -173,7 +180,7 @@ class _Clusterings(LatentStates[T]):
 
 
 class _Sources(LatentStates[T]):
-    """For each species, 0 if it came from the shared measure, or else the number of its group."""
+    """Gives each species a source: 0 for the shared measure, or else the number of its group."""
 
     def _possible(self) -> list[tuple[int, ...]]:
         seen_in = [[j for j, count in enumerate(column, 1) if count] for column in self._columns]

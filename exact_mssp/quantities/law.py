@@ -1,9 +1,11 @@
 """The law of the whole partition of a sample."""
 
+from __future__ import annotations
+
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sympy
 
@@ -40,6 +42,9 @@ from exact_mssp.solving.solver import Model, Solver, Task
 from exact_mssp.stored.naming import public, stored
 from exact_mssp.terms.random import ONE_PARTITION, SampleChance
 
+if TYPE_CHECKING:
+    import pandas
+
 _READ_AT_ONCE = 5000
 # The constructor of a named tuple is written in Python, and takes twice as long.
 _new = tuple.__new__
@@ -51,7 +56,7 @@ LawClasses = ValuedClasses[T] | list[tuple[Columns, int, T]]
 
 @public
 class PartitionClass(NamedTuple):
-    """Equally likely set partitions: their count matrix, their number, the probability of one."""
+    """Holds equally likely set partitions: their counts, number and the probability of one."""
 
     counts: tuple[tuple[int, ...], ...]
     multiplicity: int
@@ -61,7 +66,9 @@ class PartitionClass(NamedTuple):
 @public
 @dataclass(frozen=True, eq=False, repr=False)
 class Law(Displayed):
-    """The probability of every set partition of a sample. Iterating gives each `PartitionClass`.
+    """Holds the probability of every set partition of a sample.
+
+    Iterating gives each `PartitionClass`.
 
     >>> law = em.DP(1).law([2])
     >>> [(c.counts, c.multiplicity, c.probability) for c in law]
@@ -108,7 +115,7 @@ class Law(Displayed):
         return _finished_law, (self.sizes, entries, self.total(), model, self._digits)
 
     def total(self) -> sympy.Expr:
-        """The sum of multiplicity x probability over all classes.
+        """Return the sum of multiplicity x probability over all classes.
 
         >>> em.process("HPY").law([2, 2]).total()
         1
@@ -118,10 +125,10 @@ class Law(Displayed):
     def distribution(
         self, statistic: Statistic, given: Condition | None = None
     ) -> dict[Any, sympy.Expr]:
-        """{value: probability} of a function of the count matrix: eq. (4) summed over its classes.
+        """Return {value: probability} of a function of the count matrix.
 
-        `given=(other, value)` conditions on the value of another such function. Neither may depend
-        on the order of the columns.
+        This is eq. (4) summed over the classes of each value. `given=(other, value)` conditions on
+        the value of another such function. Neither may depend on the order of the columns.
 
         >>> em.DP(1).law([3]).distribution(lambda counts: max(counts[0]))
         {1: 1/6, 2: 1/2, 3: 1/3}
@@ -129,15 +136,17 @@ class Law(Displayed):
         return self._summary(statistic, given, StatisticLaw.distribution)
 
     def mean(self, statistic: Statistic, given: Condition | None = None) -> sympy.Expr:
-        """The mean of `distribution`. Here is that of the largest count, given two species.
+        """Return the mean of `distribution`. Here is that of the largest count, given two species.
 
         >>> em.process("DP").law([4]).mean(lambda c: max(c[0]), given=(lambda c: len(c[0]), 2))
         30/11
         """
         return self._summary(statistic, given, StatisticLaw.mean)
 
-    def _summary(self, statistic: Statistic, given: Condition | None, summarise: Any) -> Any:
-        """From the model, since this law's own entries may be rounded."""
+    def _summary(
+        self, statistic: Statistic, given: Condition | None, summarise: Callable[..., Any]
+    ) -> Any:
+        """Summarise a statistic's law from the model, as this law's entries may be rounded."""
         if (model := self._model) is None:
             raise InputError("this law was pickled without its model; ask the process for it again")
 
@@ -150,7 +159,7 @@ class Law(Displayed):
         return evaluate(model, len(self.sizes), compute, self._digits, "the law of the statistic")
 
     def partitions(self) -> Iterator[tuple[Labels, sympy.Expr]]:
-        """Every set partition as (labels, probability), lazily.
+        """Yield every set partition as (labels, probability), lazily.
 
         >>> list(em.DP(2).law([1, 1]).partitions())
         [((1, 1), 1/3), ((1, 2), 2/3)]
@@ -167,8 +176,8 @@ class Law(Displayed):
         rows = [(matrix_text(c.counts), c.multiplicity, c.probability) for c in self]
         return Sheet(("counts", "multiplicity", "probability"), rows, [("total", self.total())])
 
-    def to_pandas(self, exact: bool = False) -> Any:
-        """A row for each class, with its number of species and the chance of the whole class.
+    def to_pandas(self, exact: bool = False) -> pandas.DataFrame:
+        """Return a row for each class, with its number of species and the whole class's chance.
 
         >>> em.DP(1).law(3).to_pandas().groupby("species")["class_probability"].sum()[2].item()
         0.5
@@ -178,7 +187,7 @@ class Law(Displayed):
         return Sheet(header, rows).to_pandas(exact)
 
     def partition_sheet(self) -> Sheet:
-        """The table of `partitions`."""
+        """Return the table of `partitions`."""
         require(100 * bell(sum(self.sizes)), "listing every set partition")
         rows = [(sizes_text(labels), probability) for labels, probability in self.partitions()]
         return Sheet(("labels", "probability"), rows, [("total", self.total())])
@@ -190,7 +199,7 @@ class Law(Displayed):
 @stored
 def _finished_law(
     sizes: Sizes,
-    entries: list[tuple[Columns, int, Any]],
+    entries: list[tuple[Columns, int, sympy.Expr]],
     total: sympy.Expr,
     model: Model | None,
     digits: int | None,
@@ -199,7 +208,7 @@ def _finished_law(
 
 
 def class_probabilities(model: Model, sizes: Sizes, solver: Solver[T]) -> LawClasses[T]:
-    """Every class, with its multiplicity and the probability of one of its partitions."""
+    """Return every class, with its multiplicity and the probability of one of its partitions."""
     if not any(sizes):
         return [((), 1, solver.field.one)]
     solver.field.require(class_count(sizes), sum(sizes), f"the law at sizes {sizes_text(sizes)}")
@@ -214,7 +223,7 @@ def statistic_law(
     return solver.field.collect((statistic(columns), count * p) for columns, count, p in entries)
 
 
-def _is_better_unexpanded(model: Model, number: Any, field: Field[Any]) -> bool:
+def _is_better_unexpanded(model: Model, number: T, field: Field[T]) -> bool:
     is_long = isinstance(field, Symbolic) and field.terms(number) > _MOST_TERMS_EXPANDED
     return is_long and model.is_short_sum and bool(model.symbols())
 

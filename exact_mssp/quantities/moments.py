@@ -50,7 +50,10 @@ def moment(model: Model, digits: int | None, powers: Any, masses: Any) -> sympy.
 def _species_by_set(
     model: Model, by_set: Columns, sizes: Sizes, solver: Solver[T]
 ) -> dict[tuple[int, ...], T]:
-    """P(no species spans two sets of observations, and the sets have these numbers of species)."""
+    """Return the chance that no species spans two sets of observations, by numbers of species.
+
+    Each key has the number of species in each set, and its value is the joint probability.
+    """
     if len(by_set) == 1:
         return {(k,): p for k, p in enumerate(solver.species_count(model, sizes).coeffs())}
     return solver.field.collect(

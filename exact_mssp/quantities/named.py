@@ -21,7 +21,7 @@ from exact_mssp.stored.frozen import Value
 
 @dataclass
 class Quantity:
-    """A short name for one term, and a faster route to it.
+    """Holds a short name for one term, and a faster route to its value.
 
     `statement(**arguments)` is that term, with `seen`, the sizes of the groups, in place of
     `counts`. `compute(model, digits, **arguments)` gives its value. `usual` has the names of
@@ -54,8 +54,13 @@ def quantity(statement: Callable[..., sympy.Expr], **usual: Any) -> Callable[[Fu
     return record
 
 
-def in_group(group: int, sizes: Sequence[Any], groups: int) -> tuple[Any, ...]:
-    """One size stands for that many observations of the group, and none of the others."""
+def in_group(
+    group: int, sizes: Sequence[sympy.Expr | int], groups: int
+) -> tuple[sympy.Expr | int, ...]:
+    """Return a size for each group.
+
+    A single size stands for that many observations of `group`, and none of the others.
+    """
     if len(sizes) > 1:
         return tuple(sizes)
     return tuple(sizes[0] if j == group else 0 for j in range(1, max(groups, group) + 1))
@@ -68,7 +73,7 @@ MASS = sympy.Symbol("P_0(A)")
 
 @dataclass(frozen=True)
 class Question(Value):
-    """A quantity with its arguments."""
+    """A `Question` is a quantity with its arguments."""
 
     name: str
     arguments: Mapping[str, Any]
@@ -78,7 +83,7 @@ class Question(Value):
 
     @property
     def pair(self) -> tuple[int, ...]:
-        """The groups that the subscripts j and k stand for in a formula."""
+        """Return the groups that the subscripts j and k stand for in a formula."""
         group = self.arguments.get("group", 1)
         return read_counts(self.arguments.get("groups", (group, 1 if group == 2 else 2)), "group")
 
@@ -90,7 +95,7 @@ class Question(Value):
 
     @property
     def parameters(self) -> list[Parameter]:
-        """The masses of its sets, and their total."""
+        """Return the masses of the question's sets, and their total."""
         masses = self.arguments.get("masses", QUANTITIES[self.name].usual.get("masses"))
         return [] if masses is None else read_masses(masses)
 

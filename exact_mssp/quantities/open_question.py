@@ -26,9 +26,10 @@ _LISTS, _SINGLES = ("sizes", "more"), ("count", "frequency", "species")
 
 @dataclass(frozen=True)
 class OpenQuestion:
-    """In `arguments`, each size is a SymPy integer or a symbol; `sizes` and `more` are tuples.
+    """An `OpenQuestion` is a quantity with arguments whose sizes may be symbols.
 
-    A quantity of the counts may have `sizes` in their place, or neither.
+    In `arguments`, each size is a SymPy integer or a symbol; `sizes` and `more` are tuples. A
+    quantity of the counts may have `sizes` in their place, or neither.
     """
 
     name: str
@@ -82,7 +83,7 @@ class OpenQuestion:
 
     @property
     def sizes(self) -> tuple[sympy.Expr, ...]:
-        """Empty if the question leaves even the number of groups open."""
+        """Return each group's size, or () if even the number of groups is left open."""
         if self.counts is not None:
             return tuple(sympy.Integer(sum(row)) for row in self.counts)
         return self.arguments.get("sizes", ())
@@ -109,7 +110,7 @@ class OpenQuestion:
 
     @functools.cached_property
     def statement(self) -> sympy.Expr:
-        """The term that it answers."""
+        """Return the term that the question asks for."""
         arguments = {
             k: v for k, v in self.arguments.items() if k in QUANTITIES[self.name].arguments
         }
@@ -127,26 +128,26 @@ class OpenQuestion:
         return self.is_about_counts and isinstance(self.statement, Moment)
 
     def count_range(self, sizes: tuple[sympy.Expr, ...]) -> tuple[sympy.Expr, sympy.Expr]:
-        """The values of its argument `count`."""
+        """Return the least and greatest values of the argument `count`."""
         counted = next(iter(self.statement.atoms(Count)), None)
         return (sympy.S.One, sympy.Add(*sizes)) if counted is None else counted.support
 
     @property
     def variables(self) -> list[sympy.Symbol]:
-        """The sizes that it ranges over."""
+        """Return the symbols for the sizes that the question ranges over."""
         given = [*self.sizes, *self.more, *(self.arguments.get(key) for key in _SINGLES)]
         own = [SIZE, SPECIES] if self.is_about_all_counts else []
         return [*dict.fromkeys([*own, *(x for x in given if isinstance(x, sympy.Symbol))])]
 
     @property
     def is_finite(self) -> bool:
-        """Whether it has finitely many cases."""
+        """Return whether the question has finitely many cases."""
         is_open = self.is_about_all_counts and not self.sizes
         return not is_open and all(size.is_Integer for size in (*self.sizes, *self.more))
 
     @functools.cached_property
     def meanings(self) -> dict[sympy.Symbol, sympy.Expr]:
-        """What the usual names stand for, where that is a number or a formula in the variables."""
+        """Return what the usual names stand for, if a number or a formula in the variables."""
         found: dict[sympy.Symbol, sympy.Expr] = {}
         if self.sizes:
             found[SIZE] = sympy.Add(*self.sizes)
@@ -166,7 +167,7 @@ class OpenQuestion:
         return model.group_count or max(len(self.sizes), self.at_least().group_count)
 
     def at_least(self) -> Question:
-        """The question without its sizes, for what does not depend on them."""
+        """Return the question without its sizes, for what does not depend on them."""
         sized = {"counts", *_LISTS, *_SINGLES}
         return Question(self.name, {k: v for k, v in self.arguments.items() if k not in sized})
 
@@ -175,7 +176,7 @@ class OpenQuestion:
         return self.at_least().parameters
 
     def at(self, values: Mapping[sympy.Symbol, int], counts: Rows | None = None) -> Question:
-        """One of its cases."""
+        """Return the case of the question that has these values and these counts."""
 
         def number(size: Any) -> Any:
             if isinstance(size, sympy.Expr):
@@ -198,7 +199,7 @@ def _listed(given: Any) -> list[Any]:
     return listed
 
 
-def _read_size(given: Any, name: str) -> sympy.Expr:
+def _read_size(given: object, name: str) -> sympy.Expr:
     if isinstance(given, str) and given.strip().isdecimal():
         given = int(given)
     if not isinstance(given, (str, sympy.Symbol)):
@@ -211,7 +212,7 @@ def _read_size(given: Any, name: str) -> sympy.Expr:
 
 @functools.singledispatch
 def formulas_of(model: Model) -> Any:
-    """The formulas in n of this kind of model. Each kind registers its own in `formulas`."""
+    """Return the formulas in n of this kind of model. Each kind registers its own in `formulas`."""
     raise InputError(
         f"there is no formula in n for {model!r}; there are for Gibbs-type measures, for Dirichlet "
         "weights on shared atoms, and for independent, hierarchical, nested and additive "

@@ -30,7 +30,10 @@ ClusterLikelihood = Callable[[list[Any]], Any]
 @public
 @dataclass(frozen=True)
 class Posterior(Value, Displayed):
-    """`evidence` is P(data); `co_clustering[i][m]` is the chance that two observations tie."""
+    """Holds the exact posterior probability of every set partition of the data.
+
+    `evidence` is P(data); `co_clustering[i][m]` is the chance that two observations tie.
+    """
 
     sizes: Sizes
     evidence: sympy.Expr
@@ -40,7 +43,7 @@ class Posterior(Value, Displayed):
     model: Model | None = dataclasses.field(default=None, repr=False, compare=False)
 
     def partitions(self) -> Iterator[tuple[Labels, sympy.Expr]]:
-        """Every set partition as (labels, probability)."""
+        """Return every set partition as (labels, probability)."""
         return iter(self.probabilities.items())
 
     def sheet(self) -> Sheet:

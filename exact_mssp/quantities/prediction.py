@@ -47,7 +47,7 @@ READ_APART = (
 @public
 @dataclass(frozen=True, repr=False)
 class Predictive(Displayed):
-    """The law of a group's next draw: `new`, and `seen` with one entry for each column.
+    """Holds the law of a group's next draw: `new`, and `seen` with one entry for each column.
 
     A column of zeros keeps its place, and has chance 0. `note` says so if the groups were read
     apart.
@@ -77,7 +77,10 @@ class Predictive(Displayed):
 
     @functools.cached_property
     def seen(self) -> list[sympy.Expr]:
-        """Computed when first read, as it costs one pEPPF for each distinct column."""
+        """Return the chance that the next draw is each column's species.
+
+        The list is computed when first read, as it costs one pEPPF for each distinct column.
+        """
         distinct = list(dict.fromkeys(self.columns))
         chances = dict(zip(distinct, self._chances(distinct)))
         return FrozenList(chances[column] for column in self.columns)
@@ -102,14 +105,16 @@ def next_draw(model: Model, counts: Any, group: int, digits: int | None) -> Pred
     return Predictive(model, *read_matrix(counts), read_group(group) + 1, digits)
 
 
-def _next_is(seen: Sequence[Any], group: int, species: Any) -> sympy.Expr:
+def _next_is(seen: Sequence[sympy.Expr], group: int, species: sympy.Expr | int | str) -> sympy.Expr:
     index = seen[group - 1] + 1
     event = is_new(group, index) if species == "new" else equal(Label(group, index), species)
     return mean(event, data=seen)
 
 
 @quantity(_next_is)
-def predictive(model: Model, digits: int | None, counts: Any, group: int, species: Any) -> Any:
+def predictive(
+    model: Model, digits: int | None, counts: Any, group: int, species: int | str
+) -> sympy.Expr:
     """The chance that the group's next draw is the given column's species, or a new one."""
     step = next_draw(model, counts, group, digits)
     if species == "new":
@@ -128,7 +133,10 @@ def reading_note(model: Model, sizes: Sizes) -> str:
 
 
 def as_model_reads(model: Model, columns: Columns) -> Columns:
-    """For independent groups, a species seen in two of them is two species."""
+    """Return the columns as the model reads them.
+
+    For independent groups, a species seen in two of them is two species.
+    """
     if not model.has_independent_groups:
         return columns
     return tuple(unit_column(j, len(c), n) for c in columns for j, n in enumerate(c) if n)
@@ -149,7 +157,10 @@ def _next_draws(
     draws: Sequence[tuple[int, Column | None]],
     solver: Solver[T],
 ) -> tuple[T, list[T]]:
-    """The pEPPF, and the chance of each (group, column or None for new) as a ratio of pEPPFs."""
+    """Return the pEPPF, and the chance of each draw as a ratio of pEPPFs.
+
+    A draw is a group and a column, or a group and None for a new species.
+    """
     groups, is_apart = len(sizes), model.has_independent_groups
     columns = as_model_reads(model, seen_columns(columns))
     before = probability_so_far(model, columns, sizes, solver)
@@ -171,7 +182,7 @@ def _next_draws(
 @public
 @dataclass(frozen=True, repr=False)
 class Outlook(Value, Displayed):
-    """The log marginal likelihood of the counts, and each group's chance of a new species.
+    """Holds the counts' log marginal likelihood, and each group's chance of a new species.
 
     `best` lists the groups, from 1, whose chance is the largest to the digits given. `note` says
     so if the groups were read apart. Where the chances are sampled, each is an `Estimate`, `best`

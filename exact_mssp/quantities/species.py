@@ -27,7 +27,7 @@ Statistic = Callable[[Any], int]
 
 @public
 class SpeciesCounts(NamedTuple):
-    """The species in all, those seen in every group, and those seen in each group."""
+    """Counts the species in all, those seen in every group, and those seen in each group."""
 
     species: int
     shared: int
@@ -36,7 +36,7 @@ class SpeciesCounts(NamedTuple):
 
 @stored
 class _Source:
-    """Where a law comes from. Its moments are found there, as its entries may be rounded."""
+    """Holds what a law comes from. Moments are found here, as the law's entries may be rounded."""
 
     def __init__(
         self, model: Model, sizes: Sizes, outcomes: OutcomeFinder, digits: int | None
@@ -59,7 +59,7 @@ class _Source:
 
 
 class _OutcomeLaw(FrozenDict[Any, sympy.Expr], Displayed):
-    """Outcomes of probability 0 are not listed, but may be looked up."""
+    """Maps outcomes to probabilities. Those of probability 0 are unlisted, but may be looked up."""
 
     def __init__(self, entries: dict[Any, sympy.Expr], source: _Source) -> None:
         super().__init__(entries)
@@ -79,7 +79,7 @@ class _OutcomeLaw(FrozenDict[Any, sympy.Expr], Displayed):
     def __repr__(self) -> str:
         return f"{{{', '.join(f'{outcome!r}: {to_text(p)}' for outcome, p in self.items())}}}"
 
-    def __missing__(self, outcome: Any) -> sympy.Expr:
+    def __missing__(self, outcome: object) -> sympy.Expr:
         return sympy.S.Zero
 
     def _mean(self, statistic: Statistic) -> sympy.Expr:
@@ -100,7 +100,7 @@ def _mean(statistic: Statistic, law: dict[Any, T], solver: Solver[T]) -> T:
 
 @public
 class CountLaw(_OutcomeLaw):
-    """A dict {count: probability}, with its mean and variance.
+    """A `CountLaw` is a dict {count: probability}, with its mean and variance.
 
     >>> law = em.DP(1).species_count(3)
     >>> law, law.mean(), law.variance()
@@ -108,11 +108,11 @@ class CountLaw(_OutcomeLaw):
     """
 
     def mean(self) -> sympy.Expr:
-        """The sum of k P(k)."""
+        """Return the mean, which is the sum of k P(k)."""
         return self._mean(int)
 
     def variance(self) -> sympy.Expr:
-        """The sum of k^2 P(k), less the squared mean."""
+        """Return the variance, which is the sum of k^2 P(k), less the squared mean."""
         return self._covariance(int, int)
 
     def sheet(self) -> Sheet:
@@ -122,7 +122,9 @@ class CountLaw(_OutcomeLaw):
 
 @public
 class JointCountLaw(_OutcomeLaw):
-    """A dict {SpeciesCounts: probability}. A statistic is a function of the `SpeciesCounts`.
+    """A `JointCountLaw` is a dict {SpeciesCounts: probability}.
+
+    A statistic is a function of the `SpeciesCounts`.
 
     >>> law = em.DP(1).joint_count([1, 1])
     >>> law[1, 1, (1, 1)], law.mean(lambda counts: counts.shared)
@@ -130,11 +132,11 @@ class JointCountLaw(_OutcomeLaw):
     """
 
     def mean(self, statistic: Statistic) -> sympy.Expr:
-        """The expected value of a statistic."""
+        """Return the expected value of a statistic."""
         return self._mean(statistic)
 
     def covariance(self, left: Statistic, right: Statistic) -> sympy.Expr:
-        """The covariance of two statistics; of one with itself, its variance."""
+        """Return the covariance of two statistics; of one with itself, its variance."""
         return self._covariance(left, right)
 
     def sheet(self) -> Sheet:
@@ -173,11 +175,11 @@ def _species_counts(columns: Columns, groups: int) -> SpeciesCounts:
     return SpeciesCounts(len(columns), sum(map(all, columns)), by_group)
 
 
-def species_law(model: Model, sizes: Any, digits: int | None) -> CountLaw:
+def species_law(model: Model, sizes: object, digits: int | None) -> CountLaw:
     return CountLaw.of(model, read_sizes(sizes), species_outcomes, digits)
 
 
-def shared_law(model: Model, sizes: Any, digits: int | None) -> CountLaw:
+def shared_law(model: Model, sizes: object, digits: int | None) -> CountLaw:
     return CountLaw.of(model, read_sizes(sizes), shared_outcomes, digits)
 
 
@@ -230,7 +232,10 @@ def shared_mean(model: Model, digits: int | None, sizes: Any) -> sympy.Expr:
 
 
 def mean_shared(model: Model, sizes: Sizes, solver: Solver[T]) -> T:
-    """By inclusion and exclusion over the sets of groups, which needs no joint law."""
+    """Return the expected number of species that are seen in every group.
+
+    It goes by inclusion and exclusion over the sets of groups, which needs no joint law.
+    """
     if not all(sizes):
         return solver.field.zero
     terms = []

@@ -20,7 +20,7 @@ Condition = tuple[Statistic, Any]
 
 
 class StatisticLaw(Generic[T]):
-    """The probability of each value of the statistic, jointly with the condition."""
+    """Holds the probability of each value of the statistic, jointly with the condition."""
 
     def __init__(
         self,
@@ -59,7 +59,10 @@ class StatisticLaw(Generic[T]):
 
 
 def _value(statistic: Statistic, columns: Columns, sizes: Sizes) -> Any:
-    """A class stands for its columns in every order, so a second order is tried as a check."""
+    """Return the statistic's value for one class.
+
+    A class stands for its columns in every order, so a second order is tried as a check.
+    """
     rows, mirrored = (as_rows(order, len(sizes)) for order in (columns, columns[::-1]))
     if (value := _exact(statistic(rows))) != _exact(statistic(mirrored)):
         raise InputError(
@@ -88,7 +91,7 @@ def _exact(value: Any) -> Any:
     )
 
 
-def _number(value: Any) -> sympy.Expr:
+def _number(value: object) -> sympy.Expr:
     if isinstance(value, int):
         return sympy.Integer(int(value))
     if not (isinstance(value, sympy.Expr) and value.is_number and value.is_finite):

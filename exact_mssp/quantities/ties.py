@@ -38,7 +38,7 @@ def _factored_tie(model: Model, pair: Column, digits: int | None = None) -> symp
 
 
 def _shorter(factored: sympy.Expr, shaped: sympy.Expr) -> sympy.Expr:
-    """The factored form, unless the shape that the construction gives is clearly shorter."""
+    """Return the factored form, unless the construction's own shape is clearly shorter."""
     return shaped if _CLEARLY * shaped.count_ops() < factored.count_ops() else factored
 
 
@@ -56,7 +56,7 @@ def _shaped_tie(model: Model, pair: Column) -> sympy.Expr:
 
 
 def tie(model: Model, first: int, second: int, digits: int | None) -> sympy.Expr:
-    """The chance that two observations, from the groups with these numbers, are one species."""
+    """Return the chance that two observations, from the groups with these numbers, are tied."""
     pair = _tied_pair(model, first, second)
     return _shortest_tie(model, pair, _factored_tie(model, pair, digits))
 
@@ -99,7 +99,7 @@ def correlation(model: Model, digits: int | None, groups: Sequence[int]) -> symp
 
 
 def _root(square: sympy.Expr, across: sympy.Expr, parameters: list[Parameter]) -> sympy.Expr:
-    """Its square root, with the squares of positive factors taken out."""
+    """Return the square root of `square`, with the squares of positive factors taken out."""
     box = {
         p.value: (p.domain.lower, p.domain.upper)
         for p in parameters

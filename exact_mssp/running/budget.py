@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from exact_mssp.errors import InputError, LimitError, OverrunError
 from exact_mssp.running.watchdog import WorkLimits, watched
@@ -30,7 +30,10 @@ class _Allowance:
 
 
 class _SpentError(Exception):
-    """It is no `LimitError`, so that it passes every handler up to the attempt that it ends."""
+    """Says that an attempt has spent its allowance.
+
+    It is no `LimitError`, so that it passes every handler up to the attempt that it ends.
+    """
 
 
 class RefusedError(Exception):
@@ -63,7 +66,7 @@ def work_limit(steps: float | None = None, *, gigabytes: float | None = None) ->
 
 
 def within_budget(work: str, compute: Callable[[], Result]) -> Result:
-    """The result of `compute`, or `OverrunError` once it takes more time or memory than it may."""
+    """Return the result of `compute`, or raise `OverrunError` if it overruns time or memory."""
     return watched(work, current_limits(), compute)
 
 
@@ -103,9 +106,10 @@ def attempt(
     picks_the_answer: bool = True,
     memory: float = math.inf,
 ) -> Result | None:
-    """The result of `compute`; None if it is refused, or its counted work passes `steps`.
+    """Return the result of `compute`, or None if it is refused or its work passes `steps`.
 
-    It also ends before it has taken more bytes than `memory`, whether or not it has freed them.
+    Only counted work is charged. The attempt also ends before it has taken more bytes than
+    `memory`, whether or not it has freed them.
 
     If the outcome `picks_the_answer`, nothing is reused from earlier work, which would lower the
     count. Otherwise it only picks a route, and the answer is the same either way.
@@ -125,12 +129,12 @@ def attempt(
 
 
 def refusing_past(steps: float) -> AbstractContextManager[None]:
-    """Any one piece of work that is plainly larger raises `RefusedError`."""
+    """Return a context in which a piece of work plainly past `steps` raises `RefusedError`."""
     return _setting(_largest_piece, steps)
 
 
 def reuse_key() -> Hashable:
-    """Results may be reused only under the same key.
+    """Return a key for the current limits and thread, under which results may be reused.
 
     Then what is refused does not depend on what was asked before, and threads share no solver.
     """
@@ -139,7 +143,7 @@ def reuse_key() -> Hashable:
 
 
 @contextmanager
-def _setting(variable: ContextVar[Any], value: Any) -> Iterator[None]:
+def _setting(variable: ContextVar[Result], value: Result) -> Iterator[None]:
     token = variable.set(value)
     try:
         yield
@@ -149,7 +153,10 @@ def _setting(variable: ContextVar[Any], value: Any) -> Iterator[None]:
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """While very many lasting objects are made, Python would look through them again and again."""
+    """Pause the garbage collector for the length of a `with` block.
+
+    While very many lasting objects are made, Python would look through them again and again.
+    """
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -160,5 +167,5 @@ def collector_paused() -> Iterator[None]:
 
 
 def capped(count: float) -> float:
-    """A count as a float that can be multiplied further without overflow."""
+    """Return a count as a float that can be multiplied further without overflow."""
     return float(min(count, 1e100))

@@ -11,6 +11,6 @@ listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
 def track(items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:
-    """The same items, with progress reported as they are consumed."""
+    """Return the same items, with progress reported as they are consumed."""
     report = listener.get()
     return items if report is None else report(items, label, total)

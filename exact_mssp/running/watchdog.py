@@ -26,6 +26,8 @@ _SECONDS_BETWEEN_INTERRUPTIONS = 2
 
 
 class WorkLimits(NamedTuple):
+    """Holds the steps and the gigabytes that one computation may take."""
+
     steps: float = 1e8
     gigabytes: float = 2
 
@@ -64,7 +66,7 @@ supervisor: ContextVar[Callable[[WorkLimits | None], None] | None] = ContextVar(
 
 
 def watched(work: str, limits: WorkLimits, compute: Callable[[], Result]) -> Result:
-    """The result of `compute`, or `OverrunError` once it overruns."""
+    """Return the result of `compute`, or raise `OverrunError` once it overruns the limits."""
     enclosing = _watchdog.own_watches()
     if any(watch.limits == limits for watch in enclosing):
         return compute()
@@ -92,10 +94,13 @@ def watched(work: str, limits: WorkLimits, compute: Callable[[], Result]) -> Res
     return result
 
 
-def calling_back(library: Callable[..., Result], function: Callable[..., Any], idle: Any) -> Result:
-    """`library(function)`, for C code that crashes if an exception passes through it.
+def calling_back(
+    library: Callable[..., Result], function: Callable[..., Any], idle: object
+) -> Result:
+    """Return `library(function)`, for C code that crashes if an exception passes through it.
 
-    After an error or an overrun, every call gives `idle`, and the error is raised at the end.
+    After an error or an overrun, every call of `function` gives `idle`, and the error is raised at
+    the end.
     """
     errors: list[BaseException] = []
 
@@ -114,11 +119,14 @@ def calling_back(library: Callable[..., Result], function: Callable[..., Any], i
 
 
 class _Interruption(BaseException):
-    """Not an `Exception`, so that no handler on the way mistakes it for its own."""
+    """Interrupts a computation that has overrun.
+
+    It is not an `Exception`, so that no handler on the way mistakes it for its own.
+    """
 
 
 def _own_clock() -> Callable[[], float]:
-    """The processor time of the calling thread, in a form that another thread can read."""
+    """Return a clock of the calling thread's processor time, which another thread can read."""
     if hasattr(time, "pthread_getcpuclockid"):
         clock = time.pthread_getcpuclockid(threading.get_ident())
         return lambda: time.clock_gettime(clock)
@@ -144,7 +152,10 @@ class _Watch:
         self.holds = 0
 
     def look(self, memory: int) -> None:
-        """Memory counts from the first look, so a user's own data is not charged."""
+        """Note whether the computation has overrun, and if so interrupt it unless held back.
+
+        Memory counts from the first look, so a user's own data is not charged.
+        """
         self.first_memory = self.first_memory or memory
         if self.clock() > self.deadline:
             self.problem = self.problem or self.limits.on_steps(self.work)
@@ -161,7 +172,7 @@ class _Watch:
 
 
 class _Watchdog:
-    """Its thread runs only while there is something to watch."""
+    """Looks at each computation from a thread that runs only while there is one to watch."""
 
     def __init__(self) -> None:
         self.reset()
@@ -189,7 +200,7 @@ class _Watchdog:
 
     @contextmanager
     def holding_back(self) -> Iterator[list[_Watch]]:
-        """This thread's watches, which meanwhile note an overrun but do not interrupt."""
+        """Yield this thread's watches, which meanwhile note an overrun but do not interrupt."""
         with self._lock:
             own = self.own_watches()
             for watch in own:

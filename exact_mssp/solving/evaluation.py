@@ -30,7 +30,10 @@ _CHEAP = 4e4
 def evaluate(
     model: Model, groups: int, compute: Computation[Result], digits: int | None, work: str
 ) -> Result:
-    """Run `compute(solver, read)`. `work` names it, should it be past the limit."""
+    """Return `compute(solver, read)`, run in a suitable field and within the budget.
+
+    `work` names the computation, should it be past the limit.
+    """
     check_groups(model, groups)
     if digits is None:
         return within_budget(work, lambda: _exactly(model, groups, compute))
@@ -42,7 +45,10 @@ def evaluate(
 
 @contextlib.contextmanager
 def refusing_opaque(model: Model) -> Iterator[None]:
-    """Around work in digits, where a higher limit would not help a model with an opaque EPPF."""
+    """Turn a `LimitError` into an `InputError` if the model has an opaque EPPF.
+
+    This goes around work in digits, where a higher limit would not help such a model.
+    """
     try:
         yield
     except LimitError:
@@ -55,7 +61,7 @@ def refusing_opaque(model: Model) -> Iterator[None]:
 
 
 def _opaque_value(model: Model) -> sympy.Expr | None:
-    """The tie of a measure in the model whose EPPF is known only by a label."""
+    """Return the tie of a measure in the model whose EPPF is known only by a label, or None."""
     for part in model.all_parts():
         if part.parts() or part.calls_user_code:
             continue
@@ -100,7 +106,7 @@ def check_groups(model: Model, groups: int) -> None:
 
 
 def groups_including(model: Model, *indices: int) -> int:
-    """How many groups a computation needs, to cover the groups with these indices."""
+    """Return how many groups a computation needs, to cover the groups with these indices."""
     groups = max(model.group_count or 0, max(indices) + 1)
     check_groups(model, groups)
     return groups

@@ -30,20 +30,20 @@ _STEPS_PER_ROUTE, _STEPS_PER_COLUMN = 30, 5
 
 
 class Model(Component, ABC):
-    """A rule for the probability of a set partition. Every other quantity follows from it."""
+    """A `Model` is a rule for the probability of a set partition, from which all else follows."""
 
     @abstractmethod
     def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
-        """The pEPPF of at least one column, with row sums `sizes`, as the model is defined."""
+        """Return the pEPPF of one or more columns with row sums `sizes`, by the definition."""
 
     @property
     def is_one_measure(self) -> bool:
-        """Whether all groups share one random measure, so that one group says everything."""
+        """Return whether all groups share one random measure, so that one group says it all."""
         return False
 
     @property
     def is_users_own(self) -> bool:
-        """Whether a user's class or function defines it, so that it must be checked."""
+        """Return whether a user's class or function defines the model, which is then checked."""
         return not is_the_packages(type(self))
 
     def checked(self, task: Task | None, sizes: Sizes, compute: Callable[[], Any]) -> Any:
@@ -54,26 +54,29 @@ class Model(Component, ABC):
 
     @property
     def treats_groups_alike(self) -> bool:
-        """A user's own rule may tell the groups apart, whatever its arguments are."""
+        """Return whether the model is known to treat all groups alike.
+
+        A user's own rule may tell the groups apart, whatever its arguments are.
+        """
         return super().treats_groups_alike and (self.is_one_measure or not self.is_users_own)
 
     @property
     def has_independent_groups(self) -> bool:
-        """Whether it is built so that no species can be in two groups."""
+        """Return whether the model is built so that no species can be in two groups."""
         return False
 
     @property
     def is_short_sum(self) -> bool:
-        """Whether a pEPPF is a few products, which are far shorter if not multiplied out."""
+        """Return whether a pEPPF is a few products, which are far shorter if not multiplied out."""
         return False
 
     def sampled_parts(self, groups: int) -> Parts | None:
-        """The model as a sampler of its posterior sees it; None if there is no sampler."""
+        """Return the model as a sampler of its posterior sees it; None if there is no sampler."""
         return None
 
 
 class TwoGroupCounts(NamedTuple):
-    """The numbers of species that two groups share, and that only one of them has."""
+    """Holds the numbers of species that two groups share, and that only one of them has."""
 
     shared: int
     first_only: int
@@ -81,7 +84,7 @@ class TwoGroupCounts(NamedTuple):
 
 
 class Task(Enum):
-    """What a route can compute. The methods of `Solver` give the type of each answer."""
+    """Names what a route can compute. The methods of `Solver` give the type of each answer."""
 
     PEPPF = "the pEPPF"
     LAW = "the pEPPF of every class"
@@ -98,6 +101,8 @@ class Task(Enum):
 
 
 class Route(NamedTuple):
+    """A `Route` is one way to do a task for one kind of model, as `route` declares it."""
+
     task: Task
     kind: type[Model]
     compute: Callable[[Any, Sizes, Solver[Any]], Any]
@@ -131,7 +136,7 @@ def route(
 
 
 def routes_for(task: Task, model: Model, sizes: Sizes) -> list[Route]:
-    """The routes that apply, from the one that is chosen down to the most general."""
+    """Return the routes that apply, from the one that is chosen down to the most general."""
     load_folder("routes")
     ranked = _ranked(task, type(model), len(ROUTES))
     return [r for r in ranked if r.when is None or r.when(model, sizes)]
@@ -139,7 +144,7 @@ def routes_for(task: Task, model: Model, sizes: Sizes) -> list[Route]:
 
 @functools.cache
 def _ranked(task: Task, kind: type[Model], _routes_so_far: int) -> list[Route]:
-    """The narrower the kind of model the better, and then those with a condition."""
+    """Return the routes for a kind of model: narrower kinds first, then those with a condition."""
     fitting = [r for r in ROUTES if r.task is task and r.kind in kind.__mro__]
     return sorted(fitting, key=lambda r: (kind.__mro__.index(r.kind), r.when is None))
 
@@ -168,22 +173,22 @@ class Solver(Generic[T]):
         return answer
 
     def peppf_at(self, model: Model, sizes: Sizes) -> Peppf[T]:
-        """The pEPPF as a function of columns in descending order, for sizes not all 0."""
+        """Return the pEPPF as a function of columns in descending order, for sizes not all 0."""
         if (size := sum(sizes)) > _LARGEST_SAMPLE_REMEMBERED:
             self.field.require(capped(size) / 100, size, f"the pEPPF of {size} observations")
         return self.solve(Task.PEPPF, model, sizes)
 
     def peppf(self, model: Model, columns: Columns, sizes: Sizes) -> T:
-        """The pEPPF of columns in any order, of which there may be none."""
+        """Return the pEPPF of columns in any order, of which there may be none."""
         spend(_STEPS_PER_COLUMN * len(columns))
         return self.peppf_at(model, sizes)(canonical(columns)) if columns else self.field.one
 
     def eppf(self, model: Model, blocks: Blocks) -> T:
-        """The EPPF of the first group, whose measure stands in where one is called for."""
+        """Return the EPPF of the first group, whose measure stands in where one is called for."""
         return first_group_eppf(model, self)(blocks)
 
     def species_count(self, model: Model, sizes: Sizes) -> Polynomial[T]:
-        """The sum over k of P(k species) x^k."""
+        """Return the sum over k of P(k species) x^k."""
         return self.solve(Task.SPECIES_COUNT, model, sizes)
 
     def joint_species_count(self, model: Model, sizes: Sizes) -> dict[TwoGroupCounts, T]:

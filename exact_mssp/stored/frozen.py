@@ -11,12 +11,14 @@ Item = TypeVar("Item")
 _CONTAINERS = frozenset([list, dict, tuple])
 
 
-def _refuse(self: Any, *arguments: Any, **named: Any) -> NoReturn:
+def _refuse(self: object, *arguments: Any, **named: Any) -> NoReturn:
     raise TypeError("this result cannot be changed; copy it first, with list(...) or dict(...)")
 
 
 @stored
 class FrozenList(list[Item]):
+    """A `FrozenList` is a list that refuses every change, and so can be hashed."""
+
     __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
     append = clear = extend = insert = pop = remove = reverse = sort = _refuse
 
@@ -29,6 +31,8 @@ class FrozenList(list[Item]):
 
 @stored
 class FrozenDict(dict[Key, Item]):
+    """A `FrozenDict` is a dict that refuses every change, and so can be hashed."""
+
     __setitem__ = __delitem__ = __ior__ = _refuse
     clear = pop = popitem = setdefault = update = _refuse
 
@@ -40,7 +44,7 @@ class FrozenDict(dict[Key, Item]):
 
 
 def frozen(value: Any) -> Any:
-    """An equal value, in which every list and dict is frozen."""
+    """Return an equal value, in which every list and dict is frozen."""
     if type(value) is list:
         return FrozenList(value if _CONTAINERS.isdisjoint(map(type, value)) else map(frozen, value))
     if type(value) is dict:
@@ -51,7 +55,7 @@ def frozen(value: Any) -> Any:
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False)
 class Value:
-    """The base of a frozen dataclass whose fields may be given as lists and dicts."""
+    """Serves as the base of a frozen dataclass, and freezes the lists and dicts in its fields."""
 
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):

@@ -31,7 +31,7 @@ _FOLDERS = {name.rpartition(".")[0] for name in _MODULES} - {"exact_mssp"}
 
 
 class _OldModules:
-    """Stands in for each of those modules that is gone, and for its folder if that is gone too."""
+    """Stands in for each old module that is gone, and for its folder if that is gone too."""
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -49,7 +49,7 @@ class _OldModules:
 
 
 def _is_there(name: str, path: Sequence[str] | None) -> bool:
-    """Return whether it is a real module. A folder that a checkout has left behind is none."""
+    """Return whether the module exists. A folder that a checkout left behind does not count."""
     spec = PathFinder.find_spec(name, path)
     return spec is not None and spec.origin is not None
 

@@ -6,11 +6,12 @@ import functools
 from typing import Any
 
 import sympy
-from flint import arb, ctx
+from flint import arb, ctx, fmpz
 from sympy.core.expr import AtomicExpr
 from sympy.core.singleton import Singleton
 from sympy.core.symbol import Str
 from sympy.functions.combinatorial.numbers import stirling
+from sympy.printing.printer import Printer
 
 from exact_mssp.arithmetic.enclosure import Known, decimal_of, enclose, whole_number
 from exact_mssp.errors import PrecisionError
@@ -20,14 +21,14 @@ from exact_mssp.stored.naming import stored
 
 @stored
 class Margin(AtomicExpr, metaclass=Singleton):
-    """The index that a dot or a bullet stands for: the sum over that position."""
+    """Stands for a dot or a bullet as an index, which means the sum over that position."""
 
     is_commutative = True
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: Printer) -> str:
         return "ALL"
 
-    def _latex(self, printer: Any) -> str:
+    def _latex(self, printer: Printer) -> str:
         return r"\bullet"
 
 
@@ -36,7 +37,7 @@ ALL = Margin()
 
 @stored
 class Entry(sympy.Expr):
-    """One entry of an array, such as the block size n_i, or a margin of the array.
+    """Stands for one entry of an array, such as the block size n_i, or a margin of the array.
 
     >>> n, d = sympy.symbols("n d")
     >>> Entry("n", ALL, d).subs({n: 5, d: 2})
@@ -46,7 +47,7 @@ class Entry(sympy.Expr):
     is_commutative = True
     is_real = True
 
-    def __new__(cls, name: str | Str, *indices: Any) -> Entry:
+    def __new__(cls, name: str | Str, *indices: sympy.Expr | int) -> Entry:
         label = name if isinstance(name, Str) else Str(name)
         return super().__new__(cls, label, *(sympy.sympify(i, strict=True) for i in indices))
 
@@ -61,7 +62,7 @@ class Entry(sympy.Expr):
     def _eval_evalf(self, prec: int) -> Entry:
         return self
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: Printer) -> str:
         indices = [printer._print(index) for index in self.indices]
         if len(indices) == 1 and (indices[0].isdigit() or len(indices[0]) == 1):
             return f"{self.name}_{indices[0]}"
@@ -70,7 +71,7 @@ class Entry(sympy.Expr):
 
 @stored
 class ArraySum(sympy.Expr):
-    """The sum of `body` over all arrays of whole numbers with lower <= entry <= upper.
+    """Stands for the sum of `body` over all whole-number arrays with lower <= entry <= upper.
 
     The indices of `entry` are bound in `lower` and `upper`, and mean nothing in `body`.
 
@@ -82,7 +83,9 @@ class ArraySum(sympy.Expr):
     is_commutative = True
     is_number = False
 
-    def __new__(cls, body: Any, entry: Entry, lower: Any, upper: Any) -> ArraySum:
+    def __new__(
+        cls, body: sympy.Expr | int, entry: Entry, lower: sympy.Expr | int, upper: sympy.Expr | int
+    ) -> ArraySum:
         parts = (sympy.sympify(part, strict=True) for part in (body, entry, lower, upper))
         return super().__new__(cls, *parts)
 
@@ -119,7 +122,7 @@ class ArraySum(sympy.Expr):
 
 @stored
 class Indicator(sympy.Function):
-    """1 if the condition holds, and 0 if it does not.
+    """Equals 1 if the condition holds, and 0 if it does not.
 
     >>> k = sympy.Symbol("k")
     >>> Indicator(k <= 3).subs(k, 5)
@@ -145,7 +148,7 @@ class Indicator(sympy.Function):
 
 @stored
 class Stirling(sympy.Function):
-    """S(n, k), where S(n + 1, k) = S(n, k - 1) + (n - k sigma) S(n, k) and S(0, 0) = 1.
+    """Stands for S(n, k), where S(n + 1, k) = S(n, k - 1) + (n - k sigma) S(n, k) and S(0, 0) = 1.
 
     It is 0 unless 0 <= k <= n. At sigma = 0 it is the unsigned number of the first kind.
 
@@ -180,7 +183,9 @@ class Stirling(sympy.Function):
 
 # A sum over k asks for one row again and again. Balls cannot be hashed, but their parts can.
 @functools.lru_cache(maxsize=256)
-def _row_in_balls(n: int, middle: Any, radius: Any, _bits: int) -> list[arb]:
+def _row_in_balls(
+    n: int, middle: tuple[fmpz, fmpz], radius: tuple[fmpz, fmpz], _bits: int
+) -> list[arb]:
     require(n * n, f"the Stirling numbers of {n} observations")
     return _row(n, n, arb(middle, radius))
 
@@ -196,7 +201,7 @@ def _row(n: int, k: int, sigma: Any) -> list[Any]:
 
 @stored
 class StirlingSecond(sympy.Function):
-    """The number of partitions of n things into k blocks.
+    """Stands for the number of partitions of n things into k blocks.
 
     >>> StirlingSecond(4, 2)
     7

@@ -28,7 +28,9 @@ FUNCTIONS: dict[str, list[Callable[..., Expr]]] = {}
 
 
 def function(*names: str) -> Callable[[Builder], Builder]:
-    """Let formulas call it by these names. One name may serve several numbers of arguments.
+    """Return a decorator that lets formulas call a function by these names.
+
+    One name may serve several numbers of arguments.
 
     Whatever is written in sums, products, factorials and the other functions here is evaluated,
     and takes part in proofs, with no further code.
@@ -66,7 +68,7 @@ def _exponential(x: Expr) -> Expr:
 
 
 def stepped(start: Expr, count: Expr, step: Expr) -> Expr:
-    """start (start + step) ..., with `count` factors."""
+    """Return the product start (start + step) ..., with `count` factors."""
     operations.check_degree(start, count)
     if count.is_Integer and count >= 0:
         return sympy.Mul(*(start + i * step for i in range(count)))
@@ -210,7 +212,7 @@ def _extreme(choose: Callable[..., Expr], *values: Expr) -> Expr:
 
 
 def hypergeometric(p: int, q: int, parts: Sequence[Sequence[Expr]]) -> Expr:
-    """`parts` are its arguments, split where they had semicolons."""
+    """Return the function pFq, whose arguments are split into `parts` at their semicolons."""
     arguments = [argument for part in parts for argument in part]
     if [len(part) for part in parts] not in ([p, q, 1], [p + q + 1]):
         raise OperationError(f"{p}F{q} takes {p} upper parameters; {q} lower ones; an argument")

@@ -32,7 +32,7 @@ _OPAQUE_PREFIX = "EPPF_"
 
 @functools.lru_cache(maxsize=1024)
 def spelled_out(word: str) -> str:
-    """The usual name of a letter: σ, \\sigma and \\varsigma are all sigma."""
+    """Return the usual name of a letter: σ, \\sigma and \\varsigma are all sigma."""
     word = word.lstrip("\\")
     if len(word) == 1 and not word.isascii() and word not in _VARIANTS:
         letter = unicodedata.normalize("NFKC", word)
@@ -45,7 +45,7 @@ def spelled_out(word: str) -> str:
 
 
 def fresh_symbol(name: str, avoiding: Iterable[sympy.Expr]) -> sympy.Symbol:
-    """A variable of integration whose name none of the expressions uses."""
+    """Return a variable of integration whose name none of the expressions uses."""
     taken = {symbol.name for expression in avoiding for symbol in expression.free_symbols}
     while name in taken:
         name += "0" if "_" in name else "_0"
@@ -53,7 +53,7 @@ def fresh_symbol(name: str, avoiding: Iterable[sympy.Expr]) -> sympy.Symbol:
 
 
 def with_variable(expression: sympy.Expr, variable: sympy.Symbol) -> sympy.Expr:
-    """With `variable` for any symbol of its name, whatever assumptions that carries."""
+    """Return the expression with `variable` for any symbol of its name, whatever that assumes."""
     return expression.xreplace(
         {s: variable for s in expression.free_symbols if s.name == variable.name}
     )
@@ -61,7 +61,7 @@ def with_variable(expression: sympy.Expr, variable: sympy.Symbol) -> sympy.Expr:
 
 @functools.lru_cache(maxsize=4096)
 def opaque_value(label: str, blocks: tuple[int, ...]) -> sympy.Expr:
-    """The value of an EPPF that is known only to obey the addition rule.
+    """Return the value of an EPPF that is known only to obey the addition rule.
 
     That rule fixes each value with a singleton block, and leaves all others free. Writing
     everything in the free ones makes equal quantities equal as polynomials.
@@ -77,7 +77,7 @@ def opaque_value(label: str, blocks: tuple[int, ...]) -> sympy.Expr:
 
 
 def opaque_label(expression: sympy.Expr) -> str | None:
-    """The label of the opaque EPPF that this is a value of, if it is one."""
+    """Return the label of the opaque EPPF that the expression is a value of, or None."""
     if not isinstance(expression, AppliedUndef):
         return None
     match = re.fullmatch(rf"{_OPAQUE_PREFIX}(\w+)", expression.func.__name__)
@@ -90,5 +90,5 @@ FREE_CHANCE, FREE_SUM = sympy.Function("pEPPF"), sympy.Function("AtomSum")
 
 
 def free_weight(size: int) -> sympy.Expr:
-    """V(n, n) of a Gibbs-type measure of which nothing else is known."""
+    """Return V(n, n) of a Gibbs-type measure of which nothing else is known."""
     return FREE_WEIGHT(size, size) if size > 1 else sympy.S.One

@@ -15,7 +15,7 @@ class OperationError(Exception):
 
 
 def decimal(text: str) -> sympy.Rational:
-    """The exact value of 12, 0.25 or 1e-3."""
+    """Return the exact value of a numeral such as 12, 0.25 or 1e-3."""
     mantissa, _, exponent = text.lower().partition("e")
     whole, _, decimals = mantissa.partition(".")
     if len(exponent) > 5 or abs(int(exponent or 0)) > LARGEST_EXPONENT:
@@ -27,7 +27,7 @@ def decimal(text: str) -> sympy.Rational:
 
 @functools.lru_cache(maxsize=4096)
 def degree(expression: sympy.Expr) -> float:
-    """A bound on the degree once multiplied out, counting a large number as a high power."""
+    """Return a bound on the degree once multiplied out; a large number counts as a high power."""
     if expression.is_Rational:
         return max(abs(expression.p), expression.q).bit_length() * LARGEST_EXPONENT / _MOST_BITS
     if expression.is_Pow and expression.exp.is_Rational:
@@ -59,7 +59,7 @@ def power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
 
 
 def root(radicand: sympy.Expr, index: int) -> sympy.Expr:
-    """The real root. SymPy's own cube root of -8 is complex."""
+    """Return the real root. SymPy's own cube root of -8 is complex."""
     if index % 2 == 0 or radicand.is_nonnegative:
         return sympy.root(radicand, index)
     if radicand.is_nonpositive:

@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import sympy
 from sympy import Expr
@@ -21,21 +20,21 @@ GROUP_COUNT = sympy.Dummy("J")
 
 
 class Random(Term):
-    """Its value depends on the outcome."""
+    """A `Random` is a term whose value depends on the outcome."""
 
     @property
     def observations(self) -> Sequence[Expr]:
-        """How many of each group it looks at."""
+        """Return how many observations of each group the term looks at."""
         return ()
 
     @property
     def support(self) -> tuple[Expr, Expr] | None:
-        """Its least and greatest values, if it is a count."""
+        """Return the term's least and greatest values if it is a count, and otherwise None."""
         return None
 
 
 class Count(Random):
-    """A count that the first observations of each group give."""
+    """Stands for a count that the first observations of each group give."""
 
     sizes = part(0)
 
@@ -49,7 +48,7 @@ class Count(Random):
 
 
 class SpeciesCount(Count):
-    """K_n."""
+    """Stands for K_n, the number of distinct species."""
 
     @property
     def support(self) -> tuple[Expr, Expr]:
@@ -57,7 +56,7 @@ class SpeciesCount(Count):
 
 
 class SharedCount(Count):
-    """The number of species that are seen in every group."""
+    """Stands for the number of species that are seen in every group."""
 
     @property
     def support(self) -> tuple[Expr, Expr]:
@@ -65,13 +64,13 @@ class SharedCount(Count):
 
 
 class Multiplicity(Count):
-    """M_{l,n}: the number of species that are seen `times` times."""
+    """Stands for M_{l,n}, the number of species that are seen `times` times."""
 
     times = part(1)
 
 
 class BlockSize(Count):
-    """N_{i,n}: how often the i-th species to appear is seen; 0 if there is none."""
+    """Stands for N_{i,n}: how often the i-th species to appear is seen; 0 if there is none."""
 
     species = part(1)
 
@@ -81,6 +80,8 @@ class BlockSize(Count):
 
 
 class OfAnObservation(Random):
+    """Stands for something about one observation, which its `group` and `index` name."""
+
     group, index = part(0), part(1)
 
     @property
@@ -89,15 +90,15 @@ class OfAnObservation(Random):
 
 
 class Label(OfAnObservation):
-    """The number of its species, in order of appearance."""
+    """Stands for the number of an observation's species, in order of appearance."""
 
 
 class TimesSeen(OfAnObservation):
-    """How often its species was seen before it: in the data, and earlier in its own group."""
+    """Counts how often an observation's species came before, in the data and in its own group."""
 
 
 class SpeciesAmong(Random):
-    """The number of species among a group's observations from the `first` to the `last`."""
+    """Counts the species among a group's observations from the `first` to the `last`."""
 
     group, first, last = part(0), part(1), part(2)
 
@@ -107,7 +108,10 @@ class SpeciesAmong(Random):
 
 
 class Apart(Random):
-    """The event that no species is in two of these `samples`, each a group, a first and a last."""
+    """Stands for the event that no species is in two of these `samples`.
+
+    Each sample is a group, with the indices of its first and last observations.
+    """
 
     samples = part(0)
 
@@ -118,25 +122,25 @@ class Apart(Random):
 
 
 class InSet(Random):
-    """The event that the species with this number is in one of these cells of the space."""
+    """Stands for the event that the species with this number is in one of these cells of space."""
 
     species, cells = part(0), part(1)
 
 
 class Mass(Random):
-    """A group's random measure of the union of some cells."""
+    """Stands for a group's random measure of the union of some cells."""
 
     group, cells = part(0), part(1)
 
 
 class Weight(Random):
-    """What a group's random measure gives to one of the species seen."""
+    """Stands for the mass that a group's random measure gives to one of the species seen."""
 
     group, species = part(0), part(1)
 
 
 class StickWeight(Random):
-    """The mass of the species that is `species`-th to appear, before any data."""
+    """Stands for the mass of the species that is `species`-th to appear, before any data."""
 
     species = part(0)
 
@@ -146,13 +150,13 @@ class StickWeight(Random):
 
 
 class AtomWeight(Random):
-    """What a group's random measure gives to an atom that a sum runs over."""
+    """Stands for the mass that a group's random measure gives to an atom that a sum runs over."""
 
     group, atom = part(0), part(1)
 
 
 class OverAtoms(Random):
-    """The sum of the `body`, as its `index` runs over all the atoms."""
+    """Stands for the sum of the `body`, as its `index` runs over all the atoms."""
 
     body, index = part(0), part(1)
 
@@ -162,35 +166,50 @@ class OverAtoms(Random):
 
 
 class OverDistinctAtoms(Random):
-    """The sum of the `body` over so many distinct atoms, which it numbers from 1."""
+    """Stands for the sum of the `body` over `count` distinct atoms, which it numbers from 1."""
 
     body, count = part(0), part(1)
 
 
 class BaseMass(Term):
+    """Stands for the base measure of the union of some cells."""
+
     cells = part(0)
 
 
 class Moment(Term):
-    """Given the event `condition`, and given the `data`: so many observations of each group."""
+    """A `Moment` is an expectation, a covariance or a correlation.
+
+    It is taken given the event `condition`, and given the `data`, which has a number of
+    observations for each group.
+    """
 
     condition, data = part(-2), part(-1)
 
 
 class Expectation(Moment):
+    """Stands for the mean of the `body`."""
+
     body = part(0)
 
 
 class Covariance(Moment):
+    """Stands for the covariance of two random terms."""
+
     first, second = part(0), part(1)
 
 
 class Correlation(Moment):
+    """Stands for the correlation of two random terms."""
+
     first, second = part(0), part(1)
 
 
 class SampleChance(Term):
-    """The chance of the data's partition. `of` says whether other partitions count as the same."""
+    """Stands for the chance of the data's partition.
+
+    `of` says whether other partitions count as the same.
+    """
 
     of, data = part(0), part(1)
 
@@ -204,17 +223,19 @@ TABLE_COUNTS = "one partition with its numbers of tables"
 
 
 class GibbsWeight(Term):
+    """Stands for V(n, k) of a Gibbs-type measure, where n is `size` and k is `count`."""
+
     size, count = part(0), part(1)
 
 
 class EqualMeasures(Term):
-    """The chance that two groups have one measure, given the `data`."""
+    """Stands for the chance that two groups have one measure, given the `data`."""
 
     first, second, data = part(0), part(1), part(2)
 
 
 class EntryChance(Term):
-    """The chance that an entry of the latent array is what it is, given the data and the others.
+    """Stands for the chance of an entry of the latent array, given the data and the others.
 
     `weights` has the base's weight of that species, if that is given too.
     """
@@ -223,20 +244,23 @@ class EntryChance(Term):
 
 
 class Named(Term):
-    """A quantity, with its arguments as pairs. `seen` is (n, k) for one that is given counts."""
+    """Stands for a named quantity, with its arguments as pairs.
+
+    `seen` is (n, k) for a quantity that is given counts.
+    """
 
     name, arguments, seen = part(0), part(1), part(2)
 
 
-def mean(body: Any, condition: Any = 1, data: Sequence[Any] = ()) -> Expr:
+def mean(body: Expr | int, condition: Expr | int = 1, data: Sequence[Expr | int] = ()) -> Expr:
     return Expectation(body, condition, tuple(data))
 
 
-def equal(left: Any, right: Any) -> Expr:
+def equal(left: Expr | int, right: Expr | int) -> Expr:
     return Indicator(sympy.Eq(left, right))
 
 
-def is_new(group: Any, index: Any) -> Expr:
+def is_new(group: Expr | int, index: Expr | int) -> Expr:
     return equal(TimesSeen(group, index), 0)
 
 
@@ -244,8 +268,8 @@ def tied(first: Expr, second: Expr) -> Expr:
     return equal(*sympy.ordered([first, second]))
 
 
-def outside_moments(term: sympy.Basic, *kinds: type) -> set[Any]:
-    """The parts of these kinds that no expectation encloses."""
+def outside_moments(term: sympy.Basic, *kinds: type) -> set[Expr]:
+    """Return the term's parts of these kinds that no expectation encloses."""
     if isinstance(term, kinds):
         return {term}
     inner = () if isinstance(term, Moment) else term.args

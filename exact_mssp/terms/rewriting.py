@@ -18,7 +18,10 @@ _AS_GAMMA = {
 
 
 def without_gamma_ratios(expression: sympy.Expr) -> sympy.Expr:
-    """With Gamma(x + n) written as (x)_n Gamma(x), so that ratios of such become polynomials."""
+    """Return the expression with Gamma(x + n) written as (x)_n Gamma(x).
+
+    Ratios of such terms then become polynomials.
+    """
     for function, rewrite in _AS_GAMMA.items():
         expression = expression.replace(function, rewrite)
 
@@ -35,7 +38,7 @@ def without_gamma_ratios(expression: sympy.Expr) -> sympy.Expr:
 
 
 def is_too_large(expression: sympy.Expr) -> bool:
-    """Whether multiplying out would be past the work limit."""
+    """Return whether multiplying the expression out would be past the work limit."""
 
     @functools.cache
     def terms(part: sympy.Expr) -> float:

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 import sympy
 from sympy import Expr, Tuple
 from sympy.core.symbol import Str
+from sympy.printing.printer import Printer
 
 from exact_mssp.stored.naming import stored
 
 
 class Term(Expr):
-    """An expression that SymPy leaves alone. Text is kept as `Str`, and a list as a `Tuple`."""
+    """A `Term` is an expression that SymPy leaves alone.
+
+    Text among its arguments is kept as `Str`, and a list as a `Tuple`.
+    """
 
     is_commutative = True
     is_number = False
@@ -23,13 +28,13 @@ class Term(Expr):
     def _eval_evalf(self, prec: int) -> Term:
         return self
 
-    def _eval_is_polynomial(self, symbols: Any) -> bool:
+    def _eval_is_polynomial(self, symbols: Iterable[sympy.Symbol]) -> bool:
         return not self.free_symbols & set(symbols)
 
     _eval_is_rational_function = _eval_is_polynomial
 
 
-def _as_basic(part: Any) -> sympy.Basic:
+def _as_basic(part: object) -> sympy.Basic:
     if isinstance(part, str):
         return Str(part)
     if isinstance(part, (list, tuple)):
@@ -38,7 +43,7 @@ def _as_basic(part: Any) -> sympy.Basic:
 
 
 def part(position: int) -> Any:
-    """A property for one of a term's arguments."""
+    """Return a property that reads the argument of a term at this position."""
 
     def read(term: Term) -> Any:
         found = term.args[position]
@@ -49,38 +54,40 @@ def part(position: int) -> Any:
 
 @stored
 class Letter(Term):
-    """A name with indices below it, or in brackets above it: X_{j,i}, K_m^{(n)}."""
+    """Stands for a name with indices below it, or in brackets above it: X_{j,i}, K_m^{(n)}."""
 
     base, spelling, lower, upper = part(0), part(1), part(2), part(3)
 
 
 @stored
 class Call(Term):
-    """A letter before a bracket that is no known function: G(A), p_n(k), δ(· | x)."""
+    """Stands for a letter before a bracket that is no known function: G(A), p_n(k), δ(· | x)."""
 
     head, arguments, given = part(0), part(1), part(2)
 
 
 class Operator(Term):
-    """P, E, Var, Cov, Cor or SD of its `subjects`."""
+    """Stands for P, E, Var, Cov, Cor or SD of its `subjects`."""
 
     name, subjects, given = part(0), part(1), part(2)
 
 
 class Words(Term):
-    """A phrase, as "new", "old", "otherwise" or "one"; or "·", for any set."""
+    """Stands for a phrase, as "new", "old", "otherwise" or "one"; or for "·", which is any set."""
 
     meaning, letters = part(0), part(1)
 
 
 @stored
 class Relation(Term):
+    """Stands for two sides with the `sign` of a relation between them."""
+
     sign, left, right = part(0), part(1), part(2)
 
 
 @stored
 class Run(Term):
-    """A list with dots: `item` for `index` from `first` to `last`."""
+    """Stands for a list with dots: `item` for `index` from `first` to `last`."""
 
     item, index, first, last = part(0), part(1), part(2), part(3)
 
@@ -90,63 +97,69 @@ class Run(Term):
 
 
 class Stretch(Term):
-    """The index a:b of K_{a:b}^{(j)}."""
+    """Stands for the index a:b of K_{a:b}^{(j)}."""
 
     first, last = part(0), part(1)
 
 
 class Distinct(Term):
-    """A factor of a sum that says that its `indices` all differ, as h ≠ l below the sign does."""
+    """Says, as a factor of a sum, that its `indices` all differ, as h ≠ l below the sign does."""
 
     indices = part(0)
 
 
 @stored
 class Listed(Term):
-    """(a, b, c), or a set."""
+    """Stands for a list in brackets, such as (a, b, c), or for a set."""
 
     bracket, items = part(0), part(1)
 
 
 class SetOperation(Term):
+    """Stands for two sets with an `operation` between them, such as a union."""
+
     operation, left, right = part(0), part(1), part(2)
 
 
 @stored
 class Given(Term):
-    """A whole side such as X_{n+1} | X_1, ..., X_n."""
+    """Stands for a whole side such as X_{n+1} | X_1, ..., X_n."""
 
     subject, given = part(0), part(1)
 
 
 class CaseLine(Term):
-    """A line of cases. With `outcomes`, the value is their chance."""
+    """Stands for one line of cases. If it has `outcomes`, its value is their chance."""
 
     value, conditions, outcomes = part(0), part(1), part(2)
 
 
 class Cases(Term):
+    """Stands for a definition by cases, whose `rows` are `CaseLine`s."""
+
     rows = part(0)
 
 
 @stored
 class NamedLaw(Term):
+    """Stands for a law that is written by its name, with its arguments."""
+
     name, arguments = part(0), part(1)
 
 
 class Limit(Term):
-    """Of `body`, as each variable among the `approaches` tends to its value."""
+    """Stands for the limit of `body`, as each variable among `approaches` tends to its value."""
 
     body, approaches = part(0), part(1)
 
 
 class Order(Term):
-    """O(x), o(x) or Θ(x)."""
+    """Stands for an order of growth: O(x), o(x) or Θ(x)."""
 
     letter, size = part(0), part(1)
 
-    def _sympystr(self, printer: Any) -> str:
-        """SymPy would print it as its own class of this name."""
+    def _sympystr(self, printer: Printer) -> str:
+        """Return the term as text, since SymPy would print it as its own class of this name."""
         return f"{self.letter}({printer._print(self.size)})"
 
 
