@@ -15,8 +15,9 @@ from exact_mssp.running.budget import require
 def limit_moment(
     process: Process, blocks: Any, frequency: int, order: int = 1, *, digits: int | None = None
 ) -> sympy.Expr:
-    """The r-th moment of the limit of M_(l, n+m) / m^s, Favaro and James's (3.2), for s > 0:
+    """Return the r-th moment of the limit of M_(l, n+m) / m^s, for s > 0.
 
+    This is Favaro and James's (3.2):
     (s (1 - s)_(l-1) / l!)^r x (k + t/s)_r Gamma(t + n) / Gamma(t + n + r s).
 
     >>> em.ewens.limit_moment(em.PY(discount="1/2", concentration=1), [2, 1], 1, order=2)
@@ -44,7 +45,7 @@ def limit_moment(
 def poisson_limit(
     process: Process, frequency: int, count: int, *, digits: int | None = None
 ) -> sympy.Expr:
-    """At discount 0, M_(l, n+m) tends to Poisson(t / l) (Section 3); this is its P(count).
+    """Return P(count) under Poisson(t / l), to which M_(l, n+m) tends at discount 0 (Section 3).
 
     >>> em.ewens.poisson_limit(em.DP(2), 1, 2)
     2*exp(-2)

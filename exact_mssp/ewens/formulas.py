@@ -20,7 +20,10 @@ from exact_mssp.stored.naming import stored
 
 @stored
 class Transitions(NamedTuple):
-    """The next observation joins block j, or opens a new block just before the j-th or last."""
+    """Holds the chances of each place that the next observation may take in an ordered partition.
+
+    It may `join` block j, or open a `new` block just before the j-th or last of all.
+    """
 
     join: list[sympy.Expr]
     new: list[sympy.Expr]
@@ -29,7 +32,7 @@ class Transitions(NamedTuple):
 def sampling_formula(
     process: Process, frequency_counts: Any, *, digits: int | None = None
 ) -> sympy.Expr:
-    """P(m_1 species are seen once, m_2 twice, ...) = n! / prod (l!^m_l m_l!) x the EPPF.
+    """Return P(m_1 species are seen once, m_2 twice, ...) = n! / prod (l!^m_l m_l!) x the EPPF.
 
     For a DP this is the Ewens sampling formula, and for a PY the Ewens-Pitman formula.
 
@@ -68,7 +71,9 @@ def _ordered(blocks: Blocks, s: sympy.Expr, t: sympy.Expr, field: Field[T]) -> T
 
 
 def ordered_probability(process: Process, blocks: Any, *, digits: int | None = None) -> sympy.Expr:
-    """One ordered set partition: prod (1 - s)_(d_j - 1) (s r_(j-1) + t d_j) / r_j / (t)_n.
+    """Return the probability of one ordered set partition.
+
+    It is prod (1 - s)_(d_j - 1) (s r_(j-1) + t d_j) / r_j / (t)_n.
 
     Here r_j = d_1 + ... + d_j and t >= 0. At s = 0 it is Favaro and James's (2.1).
 
@@ -82,7 +87,7 @@ def ordered_probability(process: Process, blocks: Any, *, digits: int | None = N
 def composition_probability(
     process: Process, blocks: Any, *, digits: int | None = None
 ) -> sympy.Expr:
-    """The chance of these block sizes in this order: n! / prod d_j! x `ordered_probability`.
+    """Return the chance of these block sizes in this order: n! / prod d_j! x `ordered_probability`.
 
     >>> em.ewens.composition_probability(em.DP(1), [2, 1])
     1/6
@@ -97,7 +102,7 @@ def composition_probability(
 
 
 def ordered_transitions(process: Process, blocks: Any, *, digits: int | None = None) -> Transitions:
-    """The ordered restaurant's p_j and q_j (Section 2), as ratios of `ordered_probability`.
+    """Return the ordered restaurant's p_j and q_j (Section 2), as ratios of `ordered_probability`.
 
     >>> em.ewens.ordered_transitions(em.DP(1), [2, 1])
     Transitions(join=[3/8, 3/8], new=[1/8, 1/16, 1/16])

@@ -1,4 +1,4 @@
-"""What the functions of this package all take."""
+"""Reads the arguments that this folder's functions share, and evaluates their formulas."""
 
 from collections.abc import Callable
 from typing import Any
@@ -15,7 +15,7 @@ from exact_mssp.solving.solver import Solver
 
 
 def read_blocks(blocks: Any) -> Blocks:
-    """The sizes of the blocks, without the zeros that emptied clusters leave."""
+    """Return the sizes of the blocks, without the zeros that emptied clusters leave."""
     return tuple(size for size in read_counts(blocks, "block size") if size)
 
 
@@ -28,7 +28,7 @@ def discount_and_concentration(process: Process) -> tuple[sympy.Expr, sympy.Expr
 def evaluate_formula(
     process: Process, formula: Callable[..., Any], digits: int | None
 ) -> sympy.Expr:
-    """The value of `formula(discount, concentration, field)`."""
+    """Return the value of `formula(discount, concentration, field)`."""
     parameters = discount_and_concentration(process)
 
     def compute(solver: Solver[T], read: Read) -> sympy.Expr:

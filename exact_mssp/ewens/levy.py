@@ -22,7 +22,7 @@ from exact_mssp.terms.rewriting import without_gamma_ratios
 _U = sympy.Symbol("u")
 
 
-def _read_density(density: Any) -> sympy.Expr:
+def _read_density(density: object) -> sympy.Expr:
     value = with_variable(read_value(density, "the density"), _U)
     # Symbols stand for positive numbers; the result is right wherever the density is positive.
     box = dict.fromkeys(value.free_symbols, (sympy.S.Zero, sympy.oo))
@@ -32,7 +32,7 @@ def _read_density(density: Any) -> sympy.Expr:
 
 
 def _rate(density: sympy.Expr, size: int, first: int) -> sympy.Expr:
-    """C(n, m) x the integral of u^m (1 - u)^(n - m) density; a Beta function where it can be."""
+    """Return C(n, m) x the integral of u^m (1 - u)^(n - m) density, in Beta functions if it can."""
     terms = []
     for term in sympy.Add.make_args(density):
         powers = term.as_powers_dict()
@@ -57,8 +57,10 @@ def _decrement(density: sympy.Expr, size: int, first: int) -> sympy.Expr:
     return readable(rates[first - 1] / sympy.Add(*rates))
 
 
-def decrement(density: Any, size: int, first: int, *, digits: int | None = None) -> sympy.Expr:
-    """q(n : m), proportional to C(n, m) x the integral of u^m (1 - u)^(n - m) density(u).
+def decrement(
+    density: str | sympy.Expr, size: int, first: int, *, digits: int | None = None
+) -> sympy.Expr:
+    """Return q(n : m), proportional to C(n, m) x the integral of u^m (1 - u)^(n - m) density(u).
 
     It is the chance that a block takes m of the n observations at risk (Gnedin and Pitman, 2005,
     as Favaro and James use it in Section 2). `density` is a formula in u.
@@ -72,8 +74,12 @@ def decrement(density: Any, size: int, first: int, *, digits: int | None = None)
     return in_digits(_decrement(_read_density(density), size, first), digits)
 
 
-def regenerative_probability(density: Any, blocks: Any, *, digits: int | None = None) -> sympy.Expr:
-    """One ordered set partition: prod q(r_j : d_j) / C(r_j, d_j), with r_j = d_1 + ... + d_j.
+def regenerative_probability(
+    density: str | sympy.Expr, blocks: Any, *, digits: int | None = None
+) -> sympy.Expr:
+    """Return the probability of one ordered set partition, for this Levy density.
+
+    It is prod q(r_j : d_j) / C(r_j, d_j), with r_j = d_1 + ... + d_j.
 
     The density s u^(-s-1) (1-u)^t + t u^(-s) (1-u)^(t-1), t > 0, gives `ordered_probability`.
 

@@ -24,7 +24,10 @@ from exact_mssp.stored.naming import stored
 
 @stored
 class Interval(NamedTuple):
-    """The chance of a time between two, where it is exponential with this rate, cut to them."""
+    """Holds the chance of a time between `start` and `end`.
+
+    There the time is exponential with this rate, cut to the two ends.
+    """
 
     start: sympy.Expr
     end: sympy.Expr
@@ -35,7 +38,10 @@ class Interval(NamedTuple):
 @stored
 @dataclass(frozen=True, repr=False)
 class SurvivalPredictive(Displayed):
-    """The law of the next time. `atoms` is {time: mass}; it and `intervals` ascend in time."""
+    """Holds the law of the next survival time.
+
+    `atoms` is {time: mass}; it and `intervals` ascend in time.
+    """
 
     atoms: Mapping[sympy.Expr, sympy.Expr]
     intervals: Sequence[Interval]
@@ -43,8 +49,8 @@ class SurvivalPredictive(Displayed):
     _deaths: Mapping[sympy.Expr, int]
     _digits: int | None
 
-    def survival(self, time: Any) -> sympy.Expr:
-        """P(the next time is over `time`) = exp(-cumulative hazard) x prod (1 - mean jump).
+    def survival(self, time: object) -> sympy.Expr:
+        """Return P(the next time is over `time`) = exp(-cumulative hazard) x prod (1 - mean jump).
 
         >>> em.ewens.survival_predictive(em.DP(1), [1]).survival(1)
         exp(-1/3)/3
@@ -54,8 +60,10 @@ class SurvivalPredictive(Displayed):
         last = next(x for x in reversed(stretches) if _order(x.start, time) <= 0)
         return last.value(last.front, time, self._digits)
 
-    def kaplan_meier(self, time: Any) -> sympy.Expr:
-        """The product of 1 - d_j / r_j up to `time`: with no censoring, the share of later times.
+    def kaplan_meier(self, time: object) -> sympy.Expr:
+        """Return the product of 1 - d_j / r_j up to `time`.
+
+        With no censoring, that is the share of later times.
 
         >>> em.ewens.survival_predictive(em.DP(1), [1, 1, 3]).kaplan_meier(2)
         1/3
@@ -76,7 +84,10 @@ class SurvivalPredictive(Displayed):
 
 
 class _Stretch(NamedTuple):
-    """From `start` to `end`, survival is front x exp(-exposure - rate x (time - start))."""
+    """Holds a stretch of time between two deaths, and the mean jump at its end.
+
+    From `start` to `end`, survival is front x exp(-exposure - rate x (time - start)).
+    """
 
     start: sympy.Expr
     end: sympy.Expr
@@ -128,7 +139,9 @@ def _order(one: sympy.Expr, other: sympy.Expr) -> int:
 def survival_predictive(
     process: Process, times: Any, *, digits: int | None = None
 ) -> SurvivalPredictive:
-    """The law of the next survival time, given these, with the prior cumulative hazard s at time s.
+    """Return the law of the next survival time, given these times.
+
+    The prior cumulative hazard is s at time s.
 
     The Levy density is that of `regenerative_probability`, scaled to a hazard of 1. With r at
     risk the hazard is (t + 1)_(r-1) (s r + t) / (2 + t - s)_r. Where d die and b outlive them, the

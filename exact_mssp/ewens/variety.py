@@ -61,8 +61,9 @@ def _estimate(
 def expected_frequency_count(
     process: Process, blocks: Any, frequency: int, more: int, *, digits: int | None = None
 ) -> sympy.Expr:
-    """The expected number of species seen l times among all n + m, Favaro and James's (3.1):
+    """Return the expected number of species seen l times among all n + m.
 
+    This is Favaro and James's (3.1):
     [sum_i C(m, l-i) m_i (i-s)_(l-i) (t+n-i+s)_(m-l+i) + C(m, l) (1-s)_(l-1) (t+ks) (t+n+s)_(m-l)]
     / (t+n)_m, where m_i species have been seen i times.
 
@@ -76,7 +77,7 @@ def expected_frequency_count(
 def rare_variety(
     process: Process, blocks: Any, threshold: int, more: int, *, digits: int | None = None
 ) -> sympy.Expr:
-    """The expected number of species seen at most `threshold` times: (3.1) summed over l.
+    """Return the expected number of species seen at most `threshold` times: (3.1) summed over l.
 
     >>> em.ewens.rare_variety(em.PY(discount="1/2", concentration=1), [2, 1], 2, 2)
     47/20
@@ -88,7 +89,9 @@ def rare_variety(
 def overall_variety(
     process: Process, blocks: Any, more: int, *, digits: int | None = None
 ) -> sympy.Expr:
-    """The expected number of species among all n + m: k + (k + t/s) [(t+n+s)_m / (t+n)_m - 1].
+    """Return the expected number of species among all n + m.
+
+    It is k + (k + t/s) [(t+n+s)_m / (t+n)_m - 1].
 
     At s = 0 it is k + t sum_(i<m) 1 / (t + n + i). Both are (3.1) summed over every l.
 
@@ -101,7 +104,7 @@ def overall_variety(
 def discovery_probability(
     process: Process, blocks: Any, more: int, frequency: int = 0, *, digits: int | None = None
 ) -> sympy.Expr:
-    """The chance that draw n + m + 1 is a species seen l times so far, or with l = 0 a new one.
+    """Return the chance that draw n + m + 1 is a species seen l times so far, or new if l = 0.
 
     It is (l - s) / (t + n + m) x (3.1), and for l = 0 (t + ks) / (t + n) x (t+n+s)_m / (t+n+1)_m.
 
@@ -115,7 +118,9 @@ def discovery_probability(
 def frequency_count_law(
     process: Process, blocks: Any, frequency: int, more: int, *, digits: int | None = None
 ) -> CountLaw:
-    """The law whose mean is (3.1), from m steps of the predictive rule (S.6); for small m.
+    """Return the law of the number of species seen l times among all n + m, for small m.
+
+    Its mean is (3.1). It comes from m steps of the predictive rule (S.6).
 
     >>> em.ewens.frequency_count_law(em.DP(1), [2, 1], 1, 1)
     {0: 1/4, 1: 1/2, 2: 1/4}
@@ -128,7 +133,7 @@ def frequency_count_law(
 
 @stored
 def _frequency_count_outcomes(
-    sample: _Sample, frequency: int, process: Any, sizes: Sizes, solver: Solver[T]
+    sample: _Sample, frequency: int, process: Process, sizes: Sizes, solver: Solver[T]
 ) -> dict[int, T]:
     field, (final_size,) = solver.field, sizes
     if frequency > final_size:
@@ -148,7 +153,7 @@ def _frequency_count_outcomes(
 
 
 def _steps(state: _State, size: int, discount: T, concentration: T) -> Iterator[tuple[_State, T]]:
-    """Each state that the next draw can lead to, with its predictive weight."""
+    """Yield each state that the next draw can lead to, with its predictive weight."""
 
     def moved(source: int | None, target: int) -> _State:
         counts = list(state)

@@ -22,10 +22,11 @@ from exact_mssp.stored.naming import public
 @public
 @dataclass(frozen=True)
 class Additive(Composition, Augmented):
-    """P_j = e_j Q_0 + (1 - e_j) Q_j with independent Q's, where `weights` gives e_j in [0, 1].
+    """Mixes a shared measure with each group's own: P_j = e_j Q_0 + (1 - e_j) Q_j.
 
-    If l_j of group j's n_j observations come from Q_j, the augmented pEPPF is the product of
-    e_j^(n_j - l_j) (1 - e_j)^l_j and the EPPFs of all the Q's: eq. (8), its exponent corrected.
+    The Q's are independent, and `weights` gives e_j in [0, 1]. If l_j of group j's n_j observations
+    come from Q_j, the augmented pEPPF is the product of e_j^(n_j - l_j) (1 - e_j)^l_j and the EPPFs
+    of all the Q's: eq. (8), its exponent corrected.
 
     >>> em.Additive(em.DP(1), shared=em.DP(1), weights=["1/2", "1/3"]).tie_across()
     1/12
@@ -40,7 +41,7 @@ class Additive(Composition, Augmented):
 
     @functools.cached_property
     def own(self) -> Independent:
-        """The groups' own measures."""
+        """Return the groups' own measures, as one process."""
         return Independent(self.groups)
 
     @property
@@ -51,12 +52,12 @@ class Additive(Composition, Augmented):
 
     @remembered
     def source_probability(self, group: int, size: int, own: int, field: Field[T]) -> T:
-        """The chance that `own` given observations use the group's measure, and the rest do not."""
+        """Return the chance that just these `own` observations use the group's measure."""
         weight = field.number(self.weights[group])
         return field.power(weight, size - own) * field.power(1 - weight, own)
 
     def own_observations(self, group: int, size: int, field: Field[T]) -> list[T]:
-        """The binomial law of how many of a group's observations use its own measure."""
+        """Return the binomial law of how many of a group's observations use its own measure."""
         law, ways = [], fmpz(1)
         for own in range(size + 1):
             law.append(self.source_probability(group, size, own, field) * ways)

@@ -18,7 +18,7 @@ from exact_mssp.terms.names import FREE_CHANCE
 @public
 @dataclass(frozen=True, kw_only=True, repr=False)
 class AnyProcess(Process):
-    """Any mSSP, for any number of groups (Definition 1). Its name is mSSP.
+    """Stands for any mSSP, for any number of groups (Definition 1). Its name is mSSP.
 
     Its pEPPF is known only to obey the addition rule. That fixes the chance of counts with a
     singleton, and leaves all others free. So an identity in the free chances holds for every mSSP.

@@ -37,6 +37,8 @@ MeasureMaker = Callable[[str], Process]
 
 @stored
 class CatalogueEntry(NamedTuple):
+    """Holds a named process of the catalogue, with its description and its source."""
+
     description: str
     process: Process
     source: str = ""
@@ -79,7 +81,7 @@ def _hidden_hierarchical(base: Process) -> Process:
 
 
 class _Catalogue(UserDict[str, Any]):
-    """It builds an entry when that is first asked for, since most programs need only one."""
+    """Builds each entry when it is first asked for, since most programs need only one."""
 
     def __getitem__(self, name: str) -> CatalogueEntry:
         if callable(self.data[name]):
@@ -225,7 +227,7 @@ _FAMILIES: dict[str, Callable[[], Process]] = {
 
 
 def catalogue_name(name: str) -> str:
-    """The catalogue's spelling of a name given in any letter case."""
+    """Return the catalogue's spelling of a name given in any letter case."""
     by_lower_case = {known.lower(): known for known in CATALOGUE}
     spelled = str(name).strip().lower().replace("σ", "sigma")
     if spelled not in by_lower_case:
@@ -234,7 +236,7 @@ def catalogue_name(name: str) -> str:
 
 
 def process(name: str, /, **parameters: Any) -> Process:
-    """A process of the catalogue. Parameters left out stay symbols; a value may be a prior.
+    """Return a process of the catalogue. Parameters left out stay symbols; a value may be a prior.
 
     >>> em.process("HDP", alpha=1, alpha_0="1/2")
     Hierarchical(DP(1), base=DP(1/2))
@@ -247,7 +249,7 @@ def process(name: str, /, **parameters: Any) -> Process:
 def assign_where_known(
     entries: list[tuple[str, Process]], values: Mapping[str, Any]
 ) -> list[Process]:
-    """Each labelled process, with those of the values that it has a parameter for."""
+    """Return each labelled process, with those of the values that it has a parameter for."""
     known: dict[str, str] = {}
     fixed = []
     for label, model in entries:

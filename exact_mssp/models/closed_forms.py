@@ -16,7 +16,9 @@ from exact_mssp.models.pitman_yor import DP, PY
 
 
 class PitmanYorForms(Generic[T]):
-    """The rule (t + k s) / (t + n): DP has s = 0, and DM has s = -rho and t = M rho.
+    """Gives the closed forms of a measure whose chance of a new species is (t + k s) / (t + n).
+
+    DP has s = 0, and DM has s = -rho and t = M rho.
 
     A further sample is of m draws, after n that showed k species. Its formulas are those of Favaro
     and James (2016), Section 3.
@@ -37,7 +39,7 @@ class PitmanYorForms(Generic[T]):
         return self._rising_moment(2, n) - first - first * first
 
     def _rising_moment(self, order: int, n: Any) -> T:
-        """E (K + t/s)_order, as that rising factorial is a martingale once it is scaled."""
+        """Return E (K + t/s)_order, using that it is a martingale once it is scaled."""
         s, t, field = self._s, self._t, self._field
         if _has_one_atom(s, t):  # Balls could not show that this moment is 0.
             return field.zero
@@ -54,25 +56,31 @@ class PitmanYorForms(Generic[T]):
         return field.number(k + t / s) * (growth - 1)
 
     def discovery(self, n: Any, m: Any, new: Callable[[Any], T]) -> T:
-        """`new(size)` is the chance of a new species after `size` draws that showed the same k."""
+        """Return the chance that the draw after the further sample is a new species.
+
+        `new(size)` is the chance of a new species after `size` draws that showed the same k.
+        """
         s, t, rising = self._s, self._t, self._field.rising
         if s == 0:
             return new(n + m)
         return new(n) * rising(t + n + s, m) / rising(t + n + 1, m)
 
     def weight_of_draws(self, n: Any, m: Any) -> T:
-        """Of all outcomes of the further sample. The two weights below are divided by it."""
+        """Return the weight of all outcomes of the further sample.
+
+        `weight_of_new` and `weight_of_growth` are to be divided by it.
+        """
         return self._field.rising(self._t + n, m)
 
     def weight_of_new(self, n: Any, k: Any, m: Any, frequency: Any) -> T:
-        """Of the new species that are seen `frequency` times, which is from 1 to m."""
+        """Return the weight of the new species seen `frequency` times, which is from 1 to m."""
         s, t, field = self._s, self._t, self._field
         block = field.binomial(m, frequency) * field.rising(1 - s, frequency - 1)
         birth = field.factor(field.number(t + k * s))
         return block * birth * field.rising(t + n + s, m - frequency)
 
     def weight_of_growth(self, n: Any, m: Any, size: Any, gain: Any) -> T:
-        """Of a species seen `size` times being seen `gain` times more, which is from 0 to m."""
+        """Return the weight of a species seen `size` times being seen `gain` more, from 0 to m."""
         s, t, field = self._s, self._t, self._field
         block = field.binomial(m, gain) * field.rising(size - s, gain)
         return block * field.rising(t + n - size + s, m - gain)
@@ -85,7 +93,7 @@ def _has_one_atom(s: sympy.Expr, t: sympy.Expr) -> bool:
 
 @functools.lru_cache(maxsize=64)
 def _moment_of_one_draw(s: sympy.Expr, t: sympy.Expr, order: int) -> tuple[sympy.Expr, ...]:
-    """The factors of (1 + t/s)_order, with their signs taken out so that DM's read M - 1."""
+    """Return the factors of (1 + t/s)_order, with signs taken out so that DM's read M - 1."""
     factors = [t / s + i for i in range(1, order + 1)]
     if (t / s).could_extract_minus_sign():
         return (sympy.S.NegativeOne**order, *(-factor for factor in factors))

@@ -18,9 +18,10 @@ from exact_mssp.stored.naming import public
 @public
 @dataclass(frozen=True)
 class CommonAtoms(Process):
-    """Independent GEM(b) weights on one sequence of atoms (Example 7; Denti et al., 2023).
+    """Gives the groups independent GEM(b) weights on one sequence of atoms.
 
-    It is Sticks(BetaSplit(1, b)), for which w(t) = prod t_j! (b)_(r_j - t_j) / (b + 1)_(r_j).
+    It is Sticks(BetaSplit(1, b)), for which w(t) = prod t_j! (b)_(r_j - t_j) / (b + 1)_(r_j)
+    (Example 7; Denti et al., 2023).
 
     >>> em.CommonAtoms("beta").tie_across()
     1/(2*beta + 1)
@@ -30,7 +31,7 @@ class CommonAtoms(Process):
 
     @property
     def endless_split(self) -> BetaSplit:
-        """The law of each of its endlessly many sticks."""
+        """Return the law of each of the endlessly many sticks."""
         return BetaSplit(1, self.concentration)
 
     def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:

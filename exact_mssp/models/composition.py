@@ -9,5 +9,7 @@ from exact_mssp.solving.solver import Solver
 
 
 class Composition(Process, Construction):
+    """A `Composition` is a process whose pEPPF is its construction's rule, applied to counts."""
+
     def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
         return self.rule(CountedSample(columns, sizes, solver))

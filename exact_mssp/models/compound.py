@@ -22,14 +22,16 @@ from exact_mssp.stored.naming import stored
 
 
 class Compound(Process):
+    """Serves as the base of the normalised compound random measures, for two groups at a time."""
+
     @property
     @abstractmethod
     def marginal(self) -> Process:
-        """The law of any one group's measure."""
+        """Return the law of any one group's measure."""
 
     @abstractmethod
     def of_two_groups(self, *counts: int) -> sympy.Expr:
-        """The pEPPF, from the two counts of one species after another."""
+        """Return the pEPPF of two groups, from the two counts of one species after another."""
 
     def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
         if len(used := [j for j, size in enumerate(sizes) if size]) == 1:
@@ -46,7 +48,10 @@ class Compound(Process):
 
 @stored
 class CompoundIntegral(Costly, Special):
-    """Its arguments are the marginal's parameter, phi, and the two counts of each species."""
+    """Stands for the integral in the pEPPF of a compound random measure.
+
+    Its arguments are the marginal's parameter, phi, and the two counts of each species.
+    """
 
     takes_densities = False
 

@@ -33,7 +33,7 @@ _STEPS_PER_PRODUCT = 0.02
 @public
 @dataclass(frozen=True, kw_only=True)
 class CompoundGamma(Compound):
-    """Gamma(phi, 1) scores on jumps of intensity c (1 - z)^(phi - 1) / z, for 0 < z < 1.
+    """Puts Gamma(phi, 1) scores on jumps of intensity c (1 - z)^(phi - 1) / z, for 0 < z < 1.
 
     Each group's measure is then a gamma process of mass c (Griffin and Leisen, 2017).
 
@@ -53,6 +53,8 @@ class CompoundGamma(Compound):
 
 
 class CompoundGammaIntegral(CompoundIntegral):
+    """Stands for the pEPPF of two groups under `CompoundGamma`, which is a nested integral."""
+
     easy_digits = 12
 
     def formula(self) -> sympy.Expr:
@@ -89,7 +91,7 @@ class CompoundGammaIntegral(CompoundIntegral):
 
 
 class _Grid:
-    """The trapezoid rule in x_j = log u_j, and inside it in s = logit z.
+    """Applies the trapezoid rule in x_j = log u_j, and inside it in s = logit z.
 
     The integrand is the joint density of the partition and of x_j = log(G_j / T_j), where G_j is
     Gamma(n_j) and T_j is the group's total mass. That gives the rule's error, and its tails.
@@ -113,7 +115,10 @@ class _Grid:
         self._set_jumps(depth + _SPARE_BITS * math.log(2))
 
     def _set_jumps(self, depth: float) -> None:
-        """Far to the left a rate's integrand is below phi z u; to the right, (1 - z)^phi."""
+        """Set the nodes and the weights of the inner rule, which runs over the jumps.
+
+        Far to the left a rate's integrand is below phi z u; to the right, (1 - z)^phi.
+        """
         phi, growth = self._phi, logistic_growth(2 * self._phi + sum(self._sizes))
         rule = trapezoid_rule(growth, math.pi, depth / math.log(2))
         largest = max(float(nodes[-1] * step) for nodes, step in self._axes)
@@ -139,7 +144,7 @@ class _Grid:
 
     @memoized
     def _chances(self, group: int, count: int) -> list[arb]:
-        """g_t(z u) / t!, a negative binomial probability, for each u and z."""
+        """Return g_t(z u) / t!, a negative binomial probability, for each u and z."""
         products = (z * u for u in self._points(group) for z in self._jumps)
         if count == 0:
             return [(1 + y) ** -self._phi for y in products]
@@ -147,7 +152,7 @@ class _Grid:
         return [chance * ratio * y / (1 + y) for chance, y in zip(before, products)]
 
     def _over_jumps(self, one: list[arb], other: list[arb]) -> list[arb]:
-        """The integral of their product, for each u_1 and u_2."""
+        """Return the integral over the jumps of `one` times `other`, for each u_1 and u_2."""
         jumps = len(self._jumps)
         weighted = [*map(operator.mul, one, self._weights * (len(one) // jumps))]
         # Adding 1 rounds tiny entries away, which would make the product many times slower.
@@ -164,7 +169,10 @@ class _Grid:
 
     @functools.cached_property
     def _laplace_transform(self) -> list[arb]:
-        """exp(-psi); psi is the two marginal exponents, less the rate of jumps seen in both."""
+        """Return exp(-psi) at each node.
+
+        Here psi is the two marginal exponents, less the rate of jumps seen in both.
+        """
         both = self._over_jumps(*([1 - x for x in self._chances(j, 0)] for j in (0, 1)))
         first, second = ([(1 + u) ** -self._c for u in self._points(j)] for j in (0, 1))
         marginals = (one * other for one in first for other in second)

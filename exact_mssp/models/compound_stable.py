@@ -23,7 +23,7 @@ from exact_mssp.terms.names import fresh_symbol
 @public
 @dataclass(frozen=True, kw_only=True)
 class CompoundStable(Compound):
-    """Gamma(phi, 1) scores on jumps of intensity z^(-1 - s) (Griffin and Leisen, 2017).
+    """Puts Gamma(phi, 1) scores on jumps of intensity z^(-1 - s) (Griffin and Leisen, 2017).
 
     With F_t(v) = 2F1(t_1 + t_2 - s, phi + t_2; 2 phi + t_1 + t_2; 1 - v), the pEPPF of two groups
     is a multiple of the integral of v^(n_2 - 1) prod (F_t / F_0) over v > 0.
@@ -45,15 +45,17 @@ class CompoundStable(Compound):
 
 
 def _steps_for_a_series(largest_parameter: float) -> float:
-    """A fit to the measured times of Arb's 2F1."""
+    """Return the steps that one 2F1 takes, by a fit to the measured times of Arb's."""
     return (50 + (ctx.prec / 40) ** 1.5) * (1 + largest_parameter / 300)
 
 
 class CompoundStableIntegral(CompoundIntegral):
+    """Stands for the integral over v in the pEPPF of `CompoundStable`."""
+
     easy_digits = 16
 
     def front(self) -> sympy.Expr:
-        """The pEPPF is this times the integral."""
+        """Return the factor that multiplies the integral to give the pEPPF."""
         (sigma, phi), species, rf = self.args[:2], len(self.columns), sympy.rf
         front = sigma ** (species - 1) * sympy.factorial(species - 1)
         for one, other in self.columns:
@@ -77,10 +79,11 @@ class CompoundStableIntegral(CompoundIntegral):
     for_quadrature = formula
 
     def enclose(self, known: Known) -> arb:
-        """In x = log v, the integrand is the joint density of the partition and log(U_2 / U_1).
+        """Return a ball around the integral, by the trapezoid rule in x = log v.
 
-        Given the measures, x is a shifted logit of a Beta variable. That gives the rule's error,
-        and with Jensen's inequality for the scores, a bound on the tails.
+        In x, the integrand is the joint density of the partition and log(U_2 / U_1). Given the
+        measures, x is a shifted logit of a Beta variable. That gives the rule's error, and with
+        Jensen's inequality for the scores, a bound on the tails.
         """
         sigma, phi = (enclose(argument, known) for argument in self.args[:2])
         if not (sigma > 0 and sigma < 1 and phi > 0):
@@ -108,7 +111,7 @@ class CompoundStableIntegral(CompoundIntegral):
         return (rule.step * total + arb(0, (tails / front).abs_upper())) * rule.correction
 
     def _value(self, column: tuple[int, int], x: arb, known: Known) -> arb:
-        """F_t(e^x), which the classes of a law share."""
+        """Return F_t(e^x), which the classes of a law share."""
         sigma, phi = self.args[:2]
         if (key := (sigma, phi, column, float(x))) not in known:
             if (own := (sigma, phi, column)) not in known:

@@ -15,7 +15,9 @@ from exact_mssp.stored.naming import public
 @public
 @dataclass(frozen=True, kw_only=True)
 class DM(GibbsType):
-    """Dirichlet weights on M atoms: EPPF = M! / (M - k)! x prod (r)_(n_i) / (r M)_n, eq. (S.10).
+    """`DM` is the Dirichlet-multinomial process, with symmetric Dirichlet weights on M atoms.
+
+    Its EPPF = M! / (M - k)! x prod (r)_(n_i) / (r M)_n, eq. (S.10).
 
     The concentration r is that of each category, not their total.
 
@@ -32,7 +34,7 @@ class DM(GibbsType):
 
     @property
     def total_concentration(self) -> sympy.Expr:
-        """With it and the discount, the predictive rule is that of Pitman and Yor."""
+        """Return r M, which with the discount gives the predictive rule of Pitman and Yor."""
         return self.concentration * self.categories
 
     @property

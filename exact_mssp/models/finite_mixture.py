@@ -3,7 +3,6 @@
 import functools
 import itertools
 from dataclasses import dataclass
-from typing import Any
 
 import sympy
 from flint import acb, arb, ctx
@@ -22,7 +21,9 @@ from exact_mssp.terms.names import fresh_symbol
 @public
 @dataclass(frozen=True, kw_only=True)
 class MFM(GibbsType):
-    """DM with concentration r and M - 1 ~ Poisson(rate) (Miller and Harrison, 2018, Theorem 3.1).
+    """`MFM` is the mixture of finite mixtures (Miller and Harrison, 2018, Theorem 3.1).
+
+    It is DM with concentration r and M - 1 ~ Poisson(rate).
 
     It is of Gibbs type with discount -r and V(n, k) = r^k E[M! / (M - k)! / (r M)_n]. Their V_n(k)
     lacks the factor r^k. For any other law of M, give DM that prior.
@@ -44,10 +45,12 @@ class MFM(GibbsType):
 
 @stored
 class MFMWeight(Costly, Special):
-    """V(n, k), with arguments (n, k, concentration, rate)."""
+    """Stands for V(n, k) of `MFM`, with arguments (n, k, concentration, rate)."""
 
     @classmethod
-    def eval(cls, size: Any, species: Any, rho: Any, rate: Any) -> sympy.Expr | None:
+    def eval(
+        cls, size: sympy.Expr, species: sympy.Expr, rho: sympy.Expr, rate: sympy.Expr
+    ) -> sympy.Expr | None:
         return sympy.S.One if size == 1 else None
 
     def formula(self) -> sympy.Expr:
@@ -65,7 +68,10 @@ class MFMWeight(Costly, Special):
 
     @staticmethod
     def on_complex_balls(size: acb, species: acb, rho: acb, rate: acb, analytic: bool) -> acb:
-        """Over j = M - k. The products below the line only grow, so a Poisson tail is a bound."""
+        """Return a ball around V(n, k), as a sum over j = M - k.
+
+        The products below the line only grow, so a Poisson tail is a bound.
+        """
         n, k = (int(count.unique_fmpz()) for count in (size, species))
         if not (rho.real >= 0 and rho.is_finite() and rate.is_finite()):
             return acb(arb.nan())

@@ -41,7 +41,9 @@ def _read_outcomes(given: Any, _: str) -> list[WeightsAndChance]:
 @public
 @dataclass(frozen=True)
 class FiniteWeights(Process):
-    """pEPPF = E[sum over distinct atoms h_d of prod w[j][h_d]^n_jd] (Definition 1, Prop. 9).
+    """Defines a process directly by a finite law on its weights (Definition 1, Prop. 9).
+
+    Its pEPPF = E[sum over distinct atoms h_d of prod w[j][h_d]^n_jd].
 
     `outcomes` lists pairs (probability, weights), where weights has a row for each group and a
     column for each atom. What a row lacks of 1 is diffuse: it gives species that never recur.
@@ -72,7 +74,7 @@ class FiniteWeights(Process):
 
     @remembered
     def in_numbers(self, field: Field[T]) -> list[tuple[T, list[list[T]]]]:
-        """The outcomes, with the diffuse mass as the last entry of each row."""
+        """Return the outcomes in this field, with the diffuse mass at the end of each row."""
         return [
             (field.number(p), [[*map(field.number, (*row, 1 - sympy.Add(*row)))] for row in rows])
             for p, rows in self.outcomes
@@ -84,7 +86,7 @@ class FiniteWeights(Process):
 
 
 def _given(weights: list[list[T]], columns: Columns, field: Field[T]) -> T:
-    """Let each atom in turn take one of the columns left, or none."""
+    """Return the pEPPF given the weights: each atom in turn takes a column left over, or none."""
     *atoms, diffuse = zip(*weights)
 
     def takes(atom: Sequence[T], column: Column) -> T:

@@ -37,7 +37,9 @@ from exact_mssp.terms.names import fresh_symbol
 @public
 @dataclass(frozen=True, kw_only=True)
 class GMDirichlet(Process):
-    """P_j = (m_0 + m_j) normalised, for gamma measures of mass c (1 - z) and c z (Example 4).
+    """`GMDirichlet` is the Griffiths-Milne dependent Dirichlet process (Example 4).
+
+    It has P_j = (m_0 + m_j) normalised, for gamma measures of mass c (1 - z) and c z.
 
     For two groups every pEPPF is r_0 + r_1 F, with r_0 and r_1 rational in c and z, and
     F = 3F2(c (1 - z) + 2, 1, 1; c + 2, c + 2; 1). Each further group brings one more integral.
@@ -50,7 +52,7 @@ class GMDirichlet(Process):
     z: sympy.Expr = parameter(PROBABILITY)
 
     def laplace_exponent(self, u: Sequence[sympy.Expr]) -> sympy.Expr:
-        """Return the joint one of the groups' total masses, before they are normalised."""
+        """Return the joint Laplace exponent of the groups' total masses, before normalising."""
         own = sympy.Add(*(sympy.log(1 + x) for x in u))
         return self.c * (1 - self.z) * sympy.log(1 + sympy.Add(*u)) + self.c * self.z * own
 
@@ -75,7 +77,7 @@ def _weight(mass: sympy.Expr, n: int, k: int, field: Field[T]) -> T:
 
 @stored
 class GMSeries(Special):
-    """F(c, z) = 3F2(c (1 - z) + 2, 1, 1; c + 2, c + 2; 1)."""
+    """Stands for F(c, z) = 3F2(c (1 - z) + 2, 1, 1; c + 2, c + 2; 1)."""
 
     @classmethod
     def eval(cls, c: sympy.Expr, z: sympy.Expr) -> sympy.Expr | None:
@@ -93,7 +95,9 @@ class GMSeries(Special):
 
     @staticmethod
     def on_complex_balls(c: acb, z: acb, analytic: bool) -> acb:
-        """With s = a + 2 and e = c + 1, m(e) = F / e^2 obeys m(e) = lead + ratio m(e + 1).
+        """Return a ball around F, by a recurrence in c.
+
+        With s = a + 2 and e = c + 1, m(e) = F / e^2 obeys m(e) = lead + ratio m(e + 1).
 
         The ratio is below 1/4. Once |s| <= Re e + 1 and Re e >= 2, F is at most 2 in size.
         """
@@ -123,7 +127,7 @@ class _WeightMoments(Generic[T]):
 
     @memoized
     def of(self, powers: tuple[tuple[int, int], ...]) -> T:
-        """E[prod e_j^m (1 - e_j)^l] for the given pairs (m, l)."""
+        """Return E[prod e_j^m (1 - e_j)^l] for the given pairs (m, l)."""
         polynomial, zero = self._field.polynomial, self._field.zero
         by_power_of_g: list[Polynomial[T]] = [polynomial([self._field.one])]
         for shared, own in powers:
@@ -138,7 +142,10 @@ class _WeightMoments(Generic[T]):
         )
 
     def _given_total(self, shared: int, own: int) -> list[list[T]]:
-        """The coefficients of p and q in E[e^shared (1 - e)^own | T = t] = p(t) + q(t) G(t)."""
+        """Return the coefficients of p and q, as polynomials in t.
+
+        They satisfy E[e^shared (1 - e)^own | T = t] = p(t) + q(t) G(t).
+        """
         powers = [self._power_given_total(n) for n in range(shared + own + 1)][shared:]
         signs = [(-1) ** i * math.comb(own, i) for i in range(own + 1)]
         return [
@@ -151,7 +158,10 @@ class _WeightMoments(Generic[T]):
 
     @memoized
     def _power_given_total(self, power: int) -> tuple[list[T], list[T]]:
-        """The same for E[e^power], by E[e^(n+1)] = (1 - t/n d/dt) E[e^n]."""
+        """Return the coefficients of p and q in E[e^power | T = t] = p(t) + q(t) G(t).
+
+        They follow from E[e^(n+1)] = (1 - t/n d/dt) E[e^n].
+        """
         zero, one = self._field.zero, self._field.one
         if power < 2:
             return ([zero], [one]) if power else ([one], [zero])
@@ -164,7 +174,7 @@ class _WeightMoments(Generic[T]):
 
     @memoized
     def _mixed_moment(self, k: int, r: int) -> T:
-        """E[T^k G(T)^r]."""
+        """Return E[T^k G(T)^r]."""
         a, b = self._shared_mass, self._own_mass
         if r < 2:
             return self._gamma_moment(k + 1) / (a + b + k) if r else self._gamma_moment(k)
@@ -174,7 +184,7 @@ class _WeightMoments(Generic[T]):
         return (r * self._mixed_moment(k, r - 1) - earlier) / (r - 1)
 
     def _all_shared(self, groups: int) -> sympy.Expr:
-        """F_r = E[e_1 ... e_r]."""
+        """Return F_r = E[e_1 ... e_r]."""
         c, z = self._c, self._z
         a, b = c * (1 - z), c * z
         if z in (0, 1):

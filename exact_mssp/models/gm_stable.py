@@ -26,7 +26,9 @@ from exact_mssp.terms.names import fresh_symbol
 @public
 @dataclass(frozen=True, kw_only=True)
 class GMStable(Process):
-    """P_j = (m_0 + m_j) normalised, for sigma-stable measures of mass 1 - z and z (Example 4).
+    """`GMStable` is the Griffiths-Milne dependent normalised stable process (Example 4).
+
+    It has P_j = (m_0 + m_j) normalised, for sigma-stable measures of mass 1 - z and z.
 
     A pEPPF with D species is a sum, over the species that the own measures take, of integrals of
     prod w_j^(a_j - 1) / (1 - z + z sum w_j^sigma)^D over the simplex. No total mass enters.
@@ -39,7 +41,7 @@ class GMStable(Process):
     z: sympy.Expr = parameter(PROBABILITY)
 
     def laplace_exponent(self, u: Sequence[sympy.Expr]) -> sympy.Expr:
-        """Return the joint one of the groups' total masses, before they are normalised."""
+        """Return the joint Laplace exponent of the groups' total masses, before normalising."""
         own = sympy.Add(*(x**self.sigma for x in u))
         return (1 - self.z) * sympy.Add(*u) ** self.sigma + self.z * own
 
@@ -64,11 +66,11 @@ class GMStable(Process):
 
 @stored
 class StableIntegral(Costly, Special):
-    """The integral above, with arguments (sigma, z, D, a_1, ..., a_J)."""
+    """Stands for the integral in `GMStable`, with arguments (sigma, z, D, a_1, ..., a_J)."""
 
     @classmethod
     def eval(
-        cls, sigma: sympy.Expr, z: sympy.Expr, species: Any, *shapes: Any
+        cls, sigma: sympy.Expr, z: sympy.Expr, species: sympy.Expr, *shapes: sympy.Expr
     ) -> sympy.Expr | None:
         if len(shapes) == 1:
             return sympy.S.One
@@ -101,7 +103,10 @@ class StableIntegral(Costly, Special):
 
     @classmethod
     def on_complex_balls(cls, sigma: acb, z: acb, species: acb, *rest: Any) -> acb:
-        """Off the real line only a bound: |w^sigma - w^(Re sigma)| <= |Im sigma| / Re sigma."""
+        """Return a ball around the integral, which off the real line is only a bound.
+
+        The bound comes from |w^sigma - w^(Re sigma)| <= |Im sigma| / Re sigma.
+        """
         shapes, count = rest[:-1], int(species.unique_fmpz())
         if not all(x.real > 0 for x in (sigma, 1 - sigma, *shapes)):
             return acb(arb.nan())

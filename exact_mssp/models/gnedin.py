@@ -14,7 +14,9 @@ from exact_mssp.stored.naming import public
 @public
 @dataclass(frozen=True)
 class Gnedin(GibbsType):
-    """EPPF = (k-1)! (1-g)_(k-1) (g)_(n-k) / ((n-1)! (1+g)_(n-1)) x prod n_i!, for 0 < g < 1.
+    """`Gnedin` is Gnedin's process, which has a finite but random number of species.
+
+    Its EPPF = (k-1)! (1-g)_(k-1) (g)_(n-k) / ((n-1)! (1+g)_(n-1)) x prod n_i!, for 0 < g < 1.
 
     This is the product of the predictive probabilities (S.13).
 

@@ -33,7 +33,7 @@ def _read_parents(given: Any, name: str) -> list[int] | None:
 @public
 @dataclass(frozen=True)
 class Hierarchical(Composition, Augmented):
-    """P_j | Q ~ groups with base measure Q, and Q ~ base, eq. (6).
+    """Builds a hierarchy: P_j | Q ~ groups with base measure Q, and Q ~ base, eq. (6).
 
     Each group's observations sit at tables by its own EPPF, and the tables of all groups are
     partitioned into species by the base's EPPF. A base that is a hierarchy adds a level above.
@@ -85,7 +85,7 @@ class Hierarchical(Composition, Augmented):
         return (self.base.group_count or max(self.parents)) if self.parents else 1
 
     def by_parent(self, tables: Sequence[int]) -> Column:
-        """From each group's tables, those that each of the base's groups receives."""
+        """Return how many of the groups' tables each of the base's groups receives."""
         totals = [0] * self._base_groups
         for parent, count in zip(self.parents or itertools.repeat(1), tables):
             totals[parent - 1] += count
@@ -93,7 +93,7 @@ class Hierarchical(Composition, Augmented):
 
     @functools.cached_property
     def seating(self) -> Independent:
-        """The partition of the observations into tables."""
+        """Return the process that partitions the observations into tables."""
         return Independent(self.groups)
 
     def joint(self, seated: Sample[T], tables: Sample[T], /) -> T:

@@ -17,7 +17,9 @@ from exact_mssp.stored.naming import public
 @public
 @dataclass(frozen=True)
 class Improper(Process):
-    """k P_0 + (1 - k) P_j, where `diffuse` is k in [0, 1] (Definition 1; Example 6).
+    """Mixes a process with the diffuse base measure (Definition 1; Example 6).
+
+    Group j has the measure k P_0 + (1 - k) P_j, where `diffuse` is k in [0, 1].
 
     An observation from P_0 is a species of its own, so the pEPPF sums over which singletons are.
 
@@ -34,7 +36,7 @@ class Improper(Process):
         return self.process.has_independent_groups
 
     def source_probability(self, size: int, diffuse: int, field: Field[T]) -> T:
-        """The chance that `diffuse` given observations come from P_0, and the rest do not."""
+        """Return the chance that `diffuse` given observations come from P_0, and no others do."""
         kappa = field.number(self.diffuse)
         return field.power(kappa, diffuse) * field.power(1 - kappa, size - diffuse)
 

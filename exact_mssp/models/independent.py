@@ -14,7 +14,9 @@ from exact_mssp.stored.naming import public
 @public
 @dataclass(frozen=True)
 class Independent(Composition):
-    """Independent measures: the product of the groups' EPPFs, or 0 if they share (Example 9).
+    """Gives the groups independent measures (Example 9).
+
+    The pEPPF is the product of the groups' EPPFs, or 0 if they share a species.
 
     `groups` is one process for all groups, a list with one each, or a function of the group.
 

@@ -25,7 +25,7 @@ class _Form(NamedTuple):
 
 @functools.lru_cache(maxsize=256)
 def exponent_conditions(exponent: sympy.Expr) -> tuple[Parameter, ...]:
-    """What its symbols must satisfy, for it to be an unbounded Laplace exponent."""
+    """Return what the formula's symbols must satisfy for it to be an unbounded Laplace exponent."""
     start = f"the exponent is {to_text(exponent)}"
     try:
         form = _form(exponent, sympy.S.One)
@@ -52,7 +52,7 @@ def _at_zero(formula: sympy.Expr) -> sympy.Expr:
 
 
 def _form(formula: sympy.Expr, front: sympy.Expr) -> _Form:
-    """The conditions for front x formula to have a completely monotone derivative."""
+    """Return the conditions for front x formula to have a completely monotone derivative."""
     if not formula.has(VARIABLE):
         return _Form((), False)
     if formula.is_Add:
@@ -81,7 +81,7 @@ def _form(formula: sympy.Expr, front: sympy.Expr) -> _Form:
 
 
 def _rises(power: sympy.Expr) -> bool:
-    """Whether a power is to be positive. One in symbols is, unless it has a minus sign in front."""
+    """Return whether a power is taken as positive, as one in symbols is unless a minus leads it."""
     return bool(power > 0 if power.is_number else power.as_coeff_Mul()[0] > 0)
 
 

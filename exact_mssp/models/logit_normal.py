@@ -48,10 +48,10 @@ def _read_matrix(given: Any, name: str) -> Matrix:
 @public
 @dataclass(frozen=True, kw_only=True)
 class LogitNormalSplit(Split):
-    """V_j = 1 / (1 + exp(-x_j)), where x is normal (Example 7; Horiguchi et al., 2024).
+    """Sends the shares V_j = 1 / (1 + exp(-x_j)) left, where x is normal.
 
     `mean` and `covariance` are those of x. With `covariates`, which has a row for each group, they
-    are those of the coefficients b, and x = covariates b.
+    are those of the coefficients b, and x = covariates b (Example 7; Horiguchi et al., 2024).
 
     >>> split = em.LogitNormalSplit(mean=[0, 0], covariance=[[1, "1/2"], ["1/2", 1]])
     >>> em.TreeStickBreaking(split).tie_across(digits=12)
@@ -124,7 +124,7 @@ class LogitNormalSplit(Split):
 
 
 def _square_root(covariance: sympy.Matrix) -> list[list[sympy.Expr]]:
-    """The columns of a Cholesky factor that are not 0."""
+    """Return the columns of a Cholesky factor that are not 0."""
     columns = []
     for j in range(covariance.rows):
         if (pivot := sympy.cancel(covariance[j, j])) != 0:
@@ -136,16 +136,26 @@ def _square_root(covariance: sympy.Matrix) -> list[list[sympy.Expr]]:
 
 @stored
 class LogitNormalMoment(Costly, Special):
-    """E prod V_j^l_j (1 - V_j)^r_j, with arguments J, the l_j, the r_j, means and covariances."""
+    """Stands for E prod V_j^l_j (1 - V_j)^r_j under a `LogitNormalSplit`.
 
-    def _parts(self) -> tuple[Any, Any, Any, list[list[sympy.Expr]]]:
+    Its arguments are J, the l_j, the r_j, the means and the covariances.
+    """
+
+    def _parts(
+        self,
+    ) -> tuple[
+        Sequence[sympy.Expr], Sequence[sympy.Expr], Sequence[sympy.Expr], list[list[sympy.Expr]]
+    ]:
         groups, rest = int(self.args[0]), self.args[1:]
         left, right, mean = (rest[i * groups : (i + 1) * groups] for i in range(3))
         return left, right, mean, _square_root(sympy.Matrix(groups, groups, rest[3 * groups :]))
 
     @property
     def easy_digits(self) -> int | None:  # type: ignore[override]
-        """Each normal multiplies the nodes by about ten times the digits."""
+        """Return how many digits a check may ask for; None, for no limit, with under two normals.
+
+        Each normal multiplies the nodes by about ten times the digits.
+        """
         normals = len(self._parts()[3])
         return None if normals < 2 else 15 if normals == 2 else 12
 
@@ -174,7 +184,10 @@ class LogitNormalMoment(Costly, Special):
 def _mean_over_normals(
     powers: list[tuple[int, int]], starts: list[arb], slopes: list[list[arb]]
 ) -> arb:
-    """By the trapezoid rule in each normal. The rest of the integrand is at most 1."""
+    """Return the mean of the shares' powers, by the trapezoid rule in each normal.
+
+    Apart from the normal densities, the integrand is at most 1.
+    """
 
     def shares(odds: Sequence[arb]) -> arb:
         return math.prod(x**sent / (1 + x) ** size for x, (sent, size) in zip(odds, powers))

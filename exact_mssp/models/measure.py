@@ -24,13 +24,13 @@ from exact_mssp.terms.random import GibbsWeight
 
 @public
 class Measure(Process):
-    """A process that is defined by its EPPF."""
+    """A `Measure` is one random measure that all groups share, and is defined by its EPPF."""
 
     is_one_measure = True
 
     @abstractmethod
     def block_probability(self, blocks: Blocks, field: Field[T]) -> T:
-        """The EPPF of at least one block, with the sizes in descending order."""
+        """Return the EPPF of at least one block, with the sizes in descending order."""
 
     def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
         return self.block_probability(pooled(columns), solver.field)
@@ -38,7 +38,10 @@ class Measure(Process):
 
 @public
 class GibbsType(Measure):
-    """EPPF = V(n, k) prod (1 - discount)_(n_i - 1). A subclass gives V and the discount."""
+    """A `GibbsType` is a measure with EPPF = V(n, k) prod (1 - discount)_(n_i - 1).
+
+    A subclass gives V and the discount.
+    """
 
     discount: sympy.Expr
 
@@ -48,13 +51,13 @@ class GibbsType(Measure):
 
     @abstractmethod
     def gibbs_weight(self, n: int, k: int, field: Field[T]) -> T:
-        """V(n, k), for 1 <= k <= n."""
+        """Return V(n, k), for 1 <= k <= n."""
 
     def block_probability(self, blocks: Blocks, field: Field[T]) -> T:
         return self.of_frequencies(Counter(blocks), field)
 
     def of_frequencies(self, frequencies: Counter[int], field: Field[T]) -> T:
-        """The EPPF, from the number of blocks of each size."""
+        """Return the EPPF, from the number of blocks of each size."""
         repeats = frequencies.items()
         weights = [field.rising(1 - self.discount, size - 1) ** count for size, count in repeats]
         size = sum(size * count for size, count in repeats)
@@ -85,14 +88,16 @@ def _probes(groups: int) -> list[tuple[int, int]]:
     return [(2, 1), (2, 2), (3, 2)]
 
 
-def _read_weight(given: Any, _: str) -> Any:
+def _read_weight(given: object, _: str) -> Any:
     return None if given is None else read_function(given, "V", NON_NEGATIVE, _probes)
 
 
 @public
 @dataclass(frozen=True, kw_only=True)
 class Gibbs(GibbsType):
-    """Any Gibbs-type measure: EPPF = V(n, k) prod (1 - discount)_(n_i - 1), with discount < 1.
+    """`Gibbs` is any Gibbs-type measure.
+
+    Its EPPF = V(n, k) prod (1 - discount)_(n_i - 1), with discount < 1.
 
     `weight(n, k)` gives V, which must obey V(n, k) = (n - discount k) V(n+1, k) + V(n+1, k+1)
     with V(1, 1) = 1 (Gnedin and Pitman, 2006). That is checked as it is used. With no weight it is

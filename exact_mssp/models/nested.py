@@ -15,7 +15,10 @@ from exact_mssp.stored.naming import public
 @public
 @dataclass(frozen=True)
 class Nested(Composition, Augmented):
-    """The sum over clusterings of the groups of EPPF_selector x pEPPF_inner(pooled), eq. (7).
+    """Clusters the groups by the `selector`, so that each cluster shares one measure.
+
+    The pEPPF is the sum over clusterings of the groups of EPPF_selector x pEPPF_inner(pooled), eq.
+    (7).
 
     Clustered groups pool their rows. Clusters are `inner`'s groups, in order of first appearance.
 

@@ -24,7 +24,9 @@ _LARGEST_SUMMED = 40
 @public
 @dataclass(frozen=True, kw_only=True)
 class NGG(GibbsType):
-    """The normalised measure with Laplace exponent b ((1 + u)^s - 1) (Lijoi et al., 2007).
+    """`NGG` is the normalised generalised gamma process.
+
+    Its Laplace exponent is b ((1 + u)^s - 1) (Lijoi et al., 2007).
 
     It is of Gibbs type with discount s and V(n, k) = e^b s^(k-1) / (n-1)! x the sum over i < n of
     C(n-1, i) (-1)^i b^(i/s) Gamma(k - i/s, b). The normalised inverse Gaussian is s = 1/2.
@@ -46,10 +48,12 @@ class NGG(GibbsType):
 
 @stored
 class NGGWeight(Costly, Special):
-    """V(n, k), with arguments (n, k, sigma, beta)."""
+    """Stands for V(n, k) of `NGG`, with arguments (n, k, sigma, beta)."""
 
     @classmethod
-    def eval(cls, size: Any, species: Any, sigma: Any, beta: Any) -> sympy.Expr | None:
+    def eval(
+        cls, size: sympy.Expr, species: sympy.Expr, sigma: sympy.Expr, beta: sympy.Expr
+    ) -> sympy.Expr | None:
         return sympy.S.One if size == 1 else None
 
     def formula(self) -> sympy.Expr:
@@ -62,7 +66,10 @@ class NGGWeight(Costly, Special):
         )
 
     def for_quadrature(self) -> sympy.Expr:
-        """With beta + x = beta (1 + u)^sigma, which leaves a plain exponential tail."""
+        """Return the integral in x, where beta + x = beta (1 + u)^sigma.
+
+        That leaves a plain exponential tail.
+        """
         size, species, sigma, beta = self.args
         x = sympy.Dummy("x")
         share = 1 - (1 + x / beta) ** (-1 / sigma)
@@ -72,7 +79,10 @@ class NGGWeight(Costly, Special):
 
     @staticmethod
     def on_complex_balls(size: acb, species: acb, sigma: acb, beta: acb, analytic: bool) -> acb:
-        """Off the real line only a bound, from |1 - e^-z| <= (1 - e^-Re z) |z| / Re z."""
+        """Return a ball around V(n, k), which off the real line is only a bound.
+
+        The bound comes from |1 - e^-z| <= (1 - e^-Re z) |z| / Re z.
+        """
         n, k = (int(count.unique_fmpz()) for count in (size, species))
         if not (sigma.real > 0 and beta.real > 0):
             return acb(arb.nan())
@@ -85,7 +95,10 @@ class NGGWeight(Costly, Special):
         return acb(bound, bound)
 
     def enclose(self, known: Known) -> arb:
-        """The sum cancels badly, so it serves only small samples, or very many digits."""
+        """Return a ball around V(n, k), from the finite sum or by quadrature.
+
+        The sum cancels badly, so it serves only small samples, or very many digits.
+        """
         size, species = map(int, self.args[:2])
         sigma, beta = (enclose(argument, known) for argument in self.args[2:])
         if sigma > 1 or sigma < 0 or beta < 0:
@@ -110,7 +123,7 @@ class NGGWeight(Costly, Special):
 
 
 def _by_quadrature(size: int, species: int, sigma: arb, beta: arb) -> arb:
-    """With t = sigma log(1 + u), in which the integrand's logarithm is concave."""
+    """Return V(n, k) as an integral in t = sigma log(1 + u), whose integrand is log-concave."""
 
     def log(t: Any) -> Any:
         share = -(-t / sigma).expm1()

@@ -3,7 +3,6 @@
 import functools
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import sympy
 
@@ -20,14 +19,16 @@ from exact_mssp.syntax.values import read_value
 from exact_mssp.terms.names import with_variable
 
 
-def _read_exponent(given: Any, name: str) -> sympy.Expr:
+def _read_exponent(given: object, name: str) -> sympy.Expr:
     return with_variable(read_value(given, name), VARIABLE)
 
 
 @public
 @dataclass(frozen=True)
 class NRMI(Measure):
-    """EPPF = the integral over u > 0 of u^(n-1) / (n-1)! exp(-psi(u)) prod |psi^(n_i)(u)|.
+    """`NRMI` is the normalised completely random measure with a given Laplace exponent.
+
+    Its EPPF = the integral over u > 0 of u^(n-1) / (n-1)! exp(-psi(u)) prod |psi^(n_i)(u)|.
 
     `exponent` is the Laplace exponent psi, an unbounded formula in u that is built from the
     standard forms (James, Lijoi and Prünster, 2006; Regazzini et al., 2003).
@@ -54,7 +55,7 @@ class NRMI(Measure):
 
 @functools.lru_cache(maxsize=1024)
 def _cumulant(exponent: sympy.Expr, order: int) -> sympy.Expr:
-    """(-1)^(order - 1) times that derivative of the exponent."""
+    """Return (-1)^(order - 1) times the exponent's derivative of that order."""
     if order == 0:
         return -exponent
     return sympy.factor_terms(-_cumulant(exponent, order - 1).diff(VARIABLE))

@@ -15,7 +15,7 @@ from exact_mssp.stored.naming import public
 @public
 @dataclass(frozen=True)
 class OneGroup(Process):
-    """The marginal P_j of a process, as one measure: its EPPF is group j's, eq. (S.2).
+    """Takes the marginal P_j of a process as one measure, whose EPPF is group j's, eq. (S.2).
 
     >>> em.OneGroup(em.Independent([em.DP(1), em.DP(3)]), 2).tie_across()
     1/4

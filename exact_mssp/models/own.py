@@ -31,24 +31,27 @@ _ROUNDING_ERROR = 1e-5
 
 
 def _probes(groups: int) -> list[tuple[Rows]]:
-    """Each group alone, and all together, which should bring in every parameter."""
+    """Return counts for each group alone and for all together, to bring in every parameter."""
     alone = [[[2 * (row == j)] for row in range(groups)] for j in range(groups)]
     return [(rows,) for rows in (*alone, [[1]] * groups, [[2], *[[1]] * (groups - 1)])]
 
 
 def _plain(value: sympy.Expr) -> sympy.Expr:
-    """The domain is given apart, so a symbol is known by its name alone."""
+    """Return the value with its symbols' assumptions dropped.
+
+    The domain is given apart, so a symbol is known by its name alone.
+    """
     return value.xreplace({symbol: sympy.Symbol(symbol.name) for symbol in value.free_symbols})
 
 
 def _read_domain(given: Any, name: str) -> dict[str, tuple[sympy.Expr, ...]] | None:
-    """For each symbol its value, which is at first the symbol itself, and its two ends."""
+    """Return each symbol's value, which is at first the symbol itself, and its two ends."""
     if given is None:
         return None
     if not isinstance(given, Mapping) or not all(map(is_list, given.values())):
         raise InputError(f'{name} is {given!r}, but must be like {{"alpha": (0, None)}}')
 
-    def end(value: Any, infinite: sympy.Expr) -> sympy.Expr:
+    def end(value: object, infinite: sympy.Expr) -> sympy.Expr:
         return infinite if value in (None, infinite) else _plain(read_value(value, "an end"))
 
     return {
@@ -59,7 +62,7 @@ def _read_domain(given: Any, name: str) -> dict[str, tuple[sympy.Expr, ...]] | N
 
 @dataclass(frozen=True)
 class _Exact:
-    """A user's pEPPF, which gets at least so many rows, and must give exact values."""
+    """Calls a user's pEPPF with at least `least_groups` rows, and requires exact values of it."""
 
     function: Callable[[Rows], Any]
     least_groups: int
@@ -78,7 +81,7 @@ _Checked = _Exact  # Its name in the results that version 0.3.0 pickled.
 
 @dataclass(frozen=True)
 class _Told:
-    """The pEPPF that a story gives."""
+    """Computes the pEPPF that a story gives."""
 
     story: Callable[[list[int], Choose], Sequence[Any]]
 
@@ -156,7 +159,7 @@ def _is_a_rounding_error(share: sympy.Expr) -> bool:
 @public
 @dataclass(frozen=True, init=False)
 class MSSP(Process):
-    """The process with a given pEPPF.
+    """`MSSP` is the process with a given pEPPF.
 
     `peppf(counts)` takes a row for each group and gives an exact value. `domain` has the open
     range of each symbol, and `groups` fixes their number. It is checked as it is used,
@@ -209,7 +212,7 @@ class MSSP(Process):
 
 @public
 class Story(MSSP):
-    """The process that a generative scheme gives, found by taking each branch of each choice.
+    """A `Story` is the process that a generative scheme gives, found by taking every branch.
 
     `story(groups, choose)` is given the group of each observation, from 1, and gives a label for
     each. `choose(weights)` gives an index, with chances in proportion to the weights, which may be
@@ -227,5 +230,5 @@ class Story(MSSP):
         super().__init__(story, domain=domain, groups=groups)
 
     @staticmethod
-    def _as_a_peppf(function: Any) -> Callable[[Rows], Any]:
+    def _as_a_peppf(function: Callable[..., Any]) -> Callable[[Rows], Any]:
         return _Told(function)

@@ -15,7 +15,9 @@ from exact_mssp.stored.naming import public
 @public
 @dataclass(frozen=True, kw_only=True)
 class PY(GibbsType):
-    """Pitman-Yor: EPPF = prod_(i<k) (a + i s) / (a + 1)_(n-1) x prod (1 - s)_(n_i - 1), eq. (S.5).
+    """`PY` is the Pitman-Yor process.
+
+    Its EPPF = prod_(i<k) (a + i s) / (a + 1)_(n-1) x prod (1 - s)_(n_i - 1), eq. (S.5).
 
     The discount s is in [0, 1), and the concentration a exceeds -s.
 
@@ -44,7 +46,9 @@ class PY(GibbsType):
 @public
 @dataclass(frozen=True)
 class DP(GibbsType):
-    """Dirichlet process: EPPF = a^k prod (n_i - 1)! / (a)_n for concentration a > 0, eq. (S.7).
+    """`DP` is the Dirichlet process.
+
+    Its EPPF = a^k prod (n_i - 1)! / (a)_n for concentration a > 0, eq. (S.7).
 
     >>> em.DP("alpha").eppf([2, 1])
     alpha/((alpha + 1)*(alpha + 2))
@@ -66,5 +70,8 @@ class DP(GibbsType):
 
 
 def pitman_yor_weight(sigma: sympy.Expr, alpha: sympy.Expr, n: int, k: int, field: Field[T]) -> T:
-    """Both products start one step in, so that a concentration of 0 gives no 0/0."""
+    """Return V(n, k) of the Pitman-Yor process.
+
+    Both products start one step in, so that a concentration of 0 gives no 0/0.
+    """
     return field.rising(alpha + sigma, k - 1, step=sigma) / field.rising(alpha + 1, n - 1)

@@ -53,7 +53,7 @@ _FROM_DECLARATIONS = ("declared", "joint_model")
 
 @public
 class Process(Model):
-    """A multivariate species sampling process: a rule for the probability of any partition.
+    """A `Process` is a multivariate species sampling process: a rule for any partition's chance.
 
     Groups are numbered from 1. In a count matrix, rows are groups and columns are species. Results
     are exact; with `digits=N` they are decimals whose N digits are all correct. References are to
@@ -77,7 +77,7 @@ class Process(Model):
                 )
 
     def single_measures(self) -> list[tuple[str, Process]]:
-        """The arguments, by name, that each stand for one measure."""
+        """Return the arguments, by name, that each stand for one measure."""
         found = []
         for field in dataclasses.fields(self):
             if field.metadata.get("is_one_measure"):
@@ -93,7 +93,7 @@ class Process(Model):
         }
 
     def peppf(self, counts: Any, *, digits: int | None = None) -> sympy.Expr:
-        """The probability of one set partition with these counts, eq. (4).
+        """Return the probability of one set partition with these counts, eq. (4).
 
         >>> em.process("HDP", alpha=1, alpha_0=1).peppf([[2, 1, 0], [1, 0, 1]])
         7/1440
@@ -101,7 +101,7 @@ class Process(Model):
         return ask("peppf", counts=counts).of(self, digits)
 
     def eppf(self, blocks: Any, group: int = 1, *, digits: int | None = None) -> sympy.Expr:
-        """The probability of one set partition of one group's observations, eq. (S.2).
+        """Return the probability of one set partition of one group's observations, eq. (S.2).
 
         >>> em.DP(2).eppf([2, 1])
         1/6
@@ -110,7 +110,7 @@ class Process(Model):
         return ask("eppf", counts=[row], group=group).of(self, digits)
 
     def law(self, sizes: Any, *, digits: int | None = None) -> law.Law:
-        """The pEPPF of every partition of a sample with these group sizes.
+        """Return the pEPPF of every partition of a sample with these group sizes.
 
         >>> len(em.process("HDP").law([3, 2]))
         16
@@ -118,7 +118,7 @@ class Process(Model):
         return law.law(self, read_sizes(sizes), digits)
 
     def tie_within(self, group: int = 1, *, digits: int | None = None) -> sympy.Expr:
-        """P(X_j1 = X_j2), the pEPPF of one block of two in group j (Prop. 3).
+        """Return P(X_j1 = X_j2), the pEPPF of one block of two in group j (Prop. 3).
 
         >>> em.process("PY").tie_within()
         (1 - sigma)/(alpha + 1)
@@ -128,7 +128,7 @@ class Process(Model):
     def tie_across(
         self, first: int = 1, second: int = 2, *, digits: int | None = None
     ) -> sympy.Expr:
-        """P(X_j1 = X_k1), the pEPPF of one block with one observation from each group.
+        """Return P(X_j1 = X_k1), the pEPPF of one block with one observation from each group.
 
         >>> em.process("HDP").tie_across()
         1/(alpha_0 + 1)
@@ -138,7 +138,7 @@ class Process(Model):
     def correlation(
         self, first: int = 1, second: int = 2, *, digits: int | None = None
     ) -> sympy.Expr:
-        """Cor[P_j(A), P_k(A)] = tie across / sqrt(tie within j x tie within k), Prop. 4.
+        """Return Cor[P_j(A), P_k(A)] = tie across / sqrt(tie within j x tie within k), Prop. 4.
 
         >>> em.process("HDP").correlation()
         (alpha + 1)/(alpha + alpha_0 + 1)
@@ -148,7 +148,7 @@ class Process(Model):
     def observation_correlation(
         self, first: int = 1, second: int = 2, *, digits: int | None = None
     ) -> sympy.Expr:
-        """Cor(X_ji, X_km) = P(X_ji = X_km) for two observations, of one group or two (Prop. 6).
+        """Return Cor(X_ji, X_km) = P(X_ji = X_km), for one group or for two (Prop. 6).
 
         >>> em.DP(3).observation_correlation(1, 1)
         1/4
@@ -156,7 +156,7 @@ class Process(Model):
         return ties.tie(self, first, second, digits)
 
     def species_count(self, sizes: Any, *, digits: int | None = None) -> species.CountLaw:
-        """{k: P(k distinct species)}, the pEPPF summed over the partitions with k blocks.
+        """Return {k: P(k distinct species)}, the pEPPF summed over the partitions with k blocks.
 
         >>> em.DP(1).species_count([5])[2]
         5/12
@@ -164,7 +164,7 @@ class Process(Model):
         return species.species_law(self, sizes, digits)
 
     def species_mean(self, sizes: Any, *, digits: int | None = None) -> sympy.Expr:
-        """The mean of `species_count`. For most models it needs no law, and so reaches farther.
+        """Return the mean of `species_count`. For most models it needs no law, so reaches farther.
 
         For PY it is (a + s)_n / (s (a + 1)_(n-1)) - a/s (Pitman, 2006, Section 3.3).
 
@@ -174,7 +174,7 @@ class Process(Model):
         return ask("species_mean", sizes=sizes).of(self, digits)
 
     def species_variance(self, sizes: Any, *, digits: int | None = None) -> sympy.Expr:
-        """The variance of `species_count`, for DP, PY, DM and Gnedin at any size.
+        """Return the variance of `species_count`, for DP, PY, DM and Gnedin at any size.
 
         >>> em.DP(1).species_variance([3])
         17/36
@@ -184,7 +184,7 @@ class Process(Model):
     def formula(
         self, quantity: str, *, digits: int | None = None, macros: Any = (), **arguments: Any
     ) -> sympy.Expr:
-        """A quantity as a formula in the sizes n, k, m and n_i, with the arguments of `verify`.
+        """Return a quantity as a formula in n, k, m and n_i, with the arguments of `verify`.
 
         In place of its name may stand any term of a statement, with `macros` as for `verify`.
 
@@ -206,9 +206,12 @@ class Process(Model):
         return in_digits(guarded_formula(value), digits)
 
     def as_function(
-        self, quantity: str | Callable[[Process], Any], *parameters: Any, **arguments: Any
+        self,
+        quantity: str | Callable[[Process], Any],
+        *parameters: str | sympy.Symbol,
+        **arguments: Any,
     ) -> Callable[..., Any]:
-        """A quantity as a function of floats or arrays, which refuses values outside the domain.
+        """Return a quantity as a function of floats or arrays, which checks the model's domain.
 
         `quantity` is a name with the arguments of `verify`, or a function of the process. Several
         parameters are taken by name only, unless `parameters` gives their order.
@@ -221,7 +224,7 @@ class Process(Model):
         return function_of_model(self, quantity, parameters, arguments)
 
     def shared_count(self, sizes: Any, *, digits: int | None = None) -> species.CountLaw:
-        """{s: P(s species are seen in every group)}.
+        """Return the law of the shared species, as {s: P(s species are seen in every group)}.
 
         >>> em.process("HDP", alpha=1, alpha_0=1).shared_count([1, 1])
         {0: 1/2, 1: 1/2}
@@ -229,7 +232,7 @@ class Process(Model):
         return species.shared_law(self, sizes, digits)
 
     def joint_count(self, sizes: Any, *, digits: int | None = None) -> species.JointCountLaw:
-        """The joint law of the numbers of species: in all, shared, and in each group.
+        """Return the joint law of the numbers of species: in all, shared, and in each group.
 
         >>> em.DP(2).joint_count([1, 1])[2, 0, (1, 1)]
         2/3
@@ -237,7 +240,9 @@ class Process(Model):
         return species.JointCountLaw.of(self, read_sizes(sizes), species.joint_outcomes, digits)
 
     def shared_mean(self, sizes: Any, *, digits: int | None = None) -> sympy.Expr:
-        """The mean of `shared_count`, at far larger sizes: for two groups, E K_1 + E K_2 - E K.
+        """Return the mean of `shared_count`, which reaches far larger sizes than that law.
+
+        For two groups it is E K_1 + E K_2 - E K.
 
         >>> em.DP(1).shared_mean([2, 2])
         11/12
@@ -245,7 +250,7 @@ class Process(Model):
         return ask("shared_mean", sizes=sizes).of(self, digits)
 
     def shared_variance(self, sizes: Any, *, digits: int | None = None) -> sympy.Expr:
-        """The variance of `shared_count`.
+        """Return the variance of `shared_count`.
 
         >>> em.DP(1).shared_variance([1, 1])
         1/4
@@ -253,7 +258,7 @@ class Process(Model):
         return ask("shared_variance", sizes=sizes).of(self, digits)
 
     def moment(self, powers: Any, masses: Any, *, digits: int | None = None) -> sympy.Expr:
-        """E[prod P_j(A_h)^powers[j][h]] for disjoint sets with P_0(A_h) = masses[h].
+        """Return E[prod P_j(A_h)^powers[j][h]] for disjoint sets with P_0(A_h) = masses[h].
 
         It is E[prod masses[h]^K_h; no species spans two sets] (Props. 7, 8; Theorems 2, 3).
 
@@ -265,7 +270,7 @@ class Process(Model):
     def predictive(
         self, counts: Any, group: int = 1, *, digits: int | None = None
     ) -> prediction.Predictive:
-        """The law of a group's next draw, as ratios of pEPPFs (Prop. 10).
+        """Return the law of a group's next draw, as ratios of pEPPFs (Prop. 10).
 
         >>> step = em.DP(1).predictive([[2, 1]])
         >>> step.seen, step.new
@@ -281,10 +286,11 @@ class Process(Model):
         seed: int | None = None,
         standard_error: float | None = None,
     ) -> prediction.Outlook:
-        """log pEPPF, each group's P(next draw is new), and the best group to sample (Section 6).
+        """Return the log pEPPF, each group's P(next draw is new), and the best group to sample.
 
-        Values have 15 correct digits. If those are out of reach and no `digits` are asked for, the
-        chances are estimated by `posterior_draws`, to a `standard_error` of 0.001 by default.
+        This follows Section 6. Values have 15 correct digits. If those are out of reach and no
+        `digits` are asked for, the chances are estimated by `posterior_draws`, to a
+        `standard_error` of 0.001 by default.
 
         >>> em.process("HDP", alpha=1, alpha_0=1).outlook([[3], [1]], digits=4).best
         [2]
@@ -302,7 +308,9 @@ class Process(Model):
         seed: int | None = None,
         standard_error: float | None = None,
     ) -> Draws:
-        """Gibbs draws of the parameters and predictions, by the augmented pEPPF (Section S.3).
+        """Return Gibbs draws of the parameters and the predictions.
+
+        The sampler uses the augmented pEPPF (Section S.3).
 
         >>> draws = em.process("DP", alpha=em.Gamma(1, 1)).posterior_draws([2, 1], seed=1)
         >>> round(draws.new[0].value, 1), list(draws.parameters)
@@ -314,7 +322,7 @@ class Process(Model):
         return sampled.posterior_draws(self, counts, more, sampling)
 
     def fit(self, counts: Any, *, digits: int = 15) -> Fit:
-        """The values of the open parameters that maximise the pEPPF of these counts, eq. (4).
+        """Return the values of the open parameters that maximise these counts' pEPPF, eq. (4).
 
         The digits are those of a proved local maximum, the highest found from several starts. If
         the likelihood keeps rising, or has a ridge, that is a `NoMaximumError`.
@@ -326,8 +334,8 @@ class Process(Model):
 
         return fit(self, counts, digits)
 
-    def calibrate(self, *, sizes: Any = None, digits: int = 15, **targets: Any) -> Calibration:
-        """The open parameters at which quantities have target values, as in Section S.3.
+    def calibrate(self, *, sizes: Any = None, digits: int = 15, **targets: object) -> Calibration:
+        """Return the open parameters at which quantities have target values, as in Section S.3.
 
         Targets are `tie_within`, `tie_across`, `correlation`, and with `sizes`, `species_mean` and
         `shared_mean`. There must be as many as there are parameters that they depend on.
@@ -350,7 +358,7 @@ class Process(Model):
         seed: int | None = None,
         standard_error: float | None = None,
     ) -> NewSpecies:
-        """The expected number of new species in `more[j]` further draws from each group j.
+        """Return the expected number of new species in `more[j]` further draws from each group j.
 
         It is the sum over those draws of P(new), by the predictive rule (Prop. 10). Without
         `digits` it is exact if that is cheap, and otherwise as for `outlook`.
@@ -373,7 +381,7 @@ class Process(Model):
         threshold: int | None = None,
         digits: int | None = None,
     ) -> DiscoveryCurve:
-        """For each m in `more`, what is expected after m further draws from one group.
+        """Return what is expected after m further draws from one group, for each m in `more`.
 
         It gives the species in all, and P(the draw after those is new), by Prop. 10. On request
         it adds the species seen `frequency` times, and those seen at most `threshold` times.
@@ -385,7 +393,7 @@ class Process(Model):
         return discovery_curve(self, counts, more, group, frequency, threshold, digits)
 
     def augmented_peppf(self, counts: Any, latent: Any, *, digits: int | None = None) -> sympy.Expr:
-        """The joint probability of a set partition and one latent state, eqs. (6) to (8).
+        """Return the joint probability of a set partition and one latent state, eqs. (6) to (8).
 
         The latent state of a hierarchical process is the table sizes for each group and species;
         of a nested one, a cluster label for each group; of an additive one, for each species the
@@ -399,7 +407,9 @@ class Process(Model):
     def augmented_law(
         self, counts: Any, *, digits: int | None = None
     ) -> list[augmentation.LatentClass]:
-        """Every latent state for these counts. Multiplicity x probability sums to the pEPPF.
+        """Return every latent state for these counts.
+
+        Multiplicity x probability sums to the pEPPF.
 
         >>> [tuple(c) for c in em.process("NDP", alpha=1, beta=1).augmented_law([[1], [1]])]
         [((1, 1), 1, 1/4), ((1, 2), 1, 0)]
@@ -407,7 +417,9 @@ class Process(Model):
         return augmentation.augmented_law(self, counts, digits)
 
     def sample(self, sizes: Any, draws: int = 1, seed: int | None = None) -> list[Labels]:
-        """Exact, independent draws of the partition (Theorem 4), as labels group after group.
+        """Return exact, independent draws of the partition (Theorem 4).
+
+        Each draw has a label for each observation, group after group.
 
         >>> em.DM(categories=1, concentration=1).sample([2, 1], draws=2, seed=1)
         [(1, 1, 1), (1, 1, 1)]
@@ -417,7 +429,7 @@ class Process(Model):
     def posterior(
         self, data: Any, likelihood: posterior.ClusterLikelihood, *, digits: int | None = None
     ) -> posterior.Posterior:
-        """P(partition | data), proportional to the pEPPF x the likelihood of each block.
+        """Return P(partition | data), proportional to the pEPPF x the likelihood of each block.
 
         `data` has a list of observations for each group, and `likelihood(values)` is the marginal
         likelihood of the observations in one block.
@@ -428,7 +440,7 @@ class Process(Model):
         return posterior.posterior(self, data, likelihood, digits)
 
     def with_parameters(self, values: Mapping[str, Any] | None = None, /, **named: Any) -> Process:
-        """The process with values, or priors, for some of its symbols.
+        """Return the process with values, or priors, for some of its symbols.
 
         >>> em.Nested(em.DP("a"), em.DP("b")).with_parameters(a=1)
         Nested(DP(1), DP(b))
@@ -465,7 +477,7 @@ class Process(Model):
         return result
 
     def prior_mean(self, quantity: OfProcess, *, digits: int | None = None) -> sympy.Expr:
-        """E[quantity(process)] over the priors that `with_parameters` gave (Section S.3).
+        """Return E[quantity(process)] over the priors that `with_parameters` gave (Section S.3).
 
         >>> em.process("GN", gamma=em.Uniform()).prior_mean(em.Process.tie_within, digits=5)
         0.61371
@@ -473,7 +485,7 @@ class Process(Model):
         return in_digits(self._prior_moment(quantity, 1), digits)
 
     def prior_variance(self, quantity: OfProcess, *, digits: int | None = None) -> sympy.Expr:
-        """E[quantity(process)^2] - E[quantity(process)]^2 over the priors.
+        """Return E[quantity(process)^2] - E[quantity(process)]^2 over the priors.
 
         >>> em.process("PY", sigma=em.Uniform(), alpha=0).prior_variance(em.Process.tie_within)
         1/12
@@ -499,19 +511,19 @@ class Process(Model):
         return f"${self.latex()}$"
 
 
-def read_process(value: Any, name: str) -> Process:
+def read_process(value: object, name: str) -> Process:
     if not isinstance(value, Process):
         raise InputError(f"{name} is {value!r}, but must be a process, such as DP(1)")
     return value
 
 
 def part() -> Any:
-    """A field for a process that has the same groups as the whole."""
+    """Declare a field for a process that has the same groups as the whole."""
     return argument(read_process)
 
 
 def one_measure() -> Any:
-    """A field for one measure; a process whose groups are alike stands for any one's."""
+    """Declare a field for one measure. A process whose groups are alike stands for any group's."""
     return argument(read_process, is_one_measure=True)
 
 
@@ -522,9 +534,10 @@ def measure_per_group() -> Any:
 @public
 @dataclass(frozen=True)
 class Marginal(Process):
-    """pEPPF = E[pEPPF given the parameters], over independent priors (Section S.3).
+    """Averages a process over independent priors on its parameters (Section S.3).
 
-    It is made by giving a prior as the value of a parameter.
+    Its pEPPF = E[pEPPF given the parameters]. It is made by giving a prior as the value of a
+    parameter.
 
     >>> em.process("DP", alpha=em.Gamma("3/4", 1))
     DP(alpha).with_parameters(alpha=Gamma(3/4, 1))
@@ -547,7 +560,7 @@ class Marginal(Process):
         return self.priors.get(governing_name(symbol.name, self.priors) or "")
 
     def priors_of(self, symbols: Iterable[sympy.Symbol]) -> dict[sympy.Symbol, Prior]:
-        """Of those that have one."""
+        """Return the prior of each of these symbols that has one."""
         return {symbol: prior for symbol in symbols if (prior := self.prior_of(symbol))}
 
     def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
@@ -560,12 +573,15 @@ class Marginal(Process):
 
     @remembered
     def in_symbols(self, outer: Field[T]) -> tuple[Solver[Any], PriorMean]:
-        """Given the parameters, work is done in symbols, whatever the field outside."""
+        """Return a solver in symbols, and the mean over the priors that goes with it.
+
+        Given the parameters, work is done in symbols, whatever the field outside.
+        """
         expectation = self.expectation()
         return Solver(expectation.field), expectation
 
     def parameters(self, groups: int) -> list[Parameter]:
-        """Those of the process, with the priors at their extremes."""
+        """Return the parameters of the process at the priors' extremes, and the priors' own."""
         known = vars(self).setdefault("_parameters", {})
         if groups not in known:
             given = self.process.parameters(groups)

@@ -44,8 +44,8 @@ def read_assignments(assignments: Iterable[str]) -> dict[str, str]:
     return values
 
 
-def read_values(assignments: Iterable[str]) -> dict[str, Any]:
-    """name=value pairs, with each prior built and every other value left as text."""
+def read_values(assignments: Iterable[str]) -> dict[str, str | Prior]:
+    """Read name=value pairs, with each prior built and every other value left as text."""
     assignments = list(assignments)
     texts = read_assignments(assignments).items()
     return {
@@ -62,7 +62,7 @@ def read_likelihood(text: str) -> ClusterLikelihood:
     return likelihood
 
 
-def _read_setting(text: str, must_be_prior: bool) -> Any:
+def _read_setting(text: str, must_be_prior: bool) -> str | Prior:
     priors = {name: maker for name, maker in _makers().items() if issubclass(maker, Prior)}
     head = text.partition("(")[0].strip()
     if "(" in text and head.lower().removeprefix("em.") in priors:

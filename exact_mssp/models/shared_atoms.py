@@ -12,14 +12,17 @@ from exact_mssp.partitions.counts import Columns
 
 
 class SharedAtoms(Process):
-    """Given M atoms, the pEPPF is M! / (M - D)! x the weights of the groups and of the cells."""
+    """Gives each group independent Dirichlet weights on one finite set of atoms.
+
+    Given M atoms, the pEPPF is M! / (M - D)! x the weights of the groups and of the cells.
+    """
 
     @abstractmethod
     def concentration_of(self, group: int) -> sympy.Expr: ...
 
     @abstractmethod
     def over_atoms(self, least: Any, value: Callable[[sympy.Expr], sympy.Expr]) -> sympy.Expr:
-        """The mean of a formula in M, which is 0 for an M below `least`."""
+        """Return the mean of a formula in M, which is 0 for an M below `least`."""
 
     def cell_weight(self, group: int, count: Any, field: Field[T]) -> T:
         return field.rising(self.concentration_of(group), count)
@@ -28,7 +31,7 @@ class SharedAtoms(Process):
         return field.one / field.rising(self.concentration_of(group) * atoms, size)
 
     def placings(self, species: Any, atoms: Any, field: Field[T]) -> T:
-        """The ways to give each species an atom of its own."""
+        """Return the number of ways to give each species an atom of its own."""
         return field.rising(atoms, species, step=-1)
 
     def cell_weights(self, columns: Columns, field: Field[T]) -> T:

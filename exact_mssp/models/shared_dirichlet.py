@@ -18,7 +18,9 @@ from exact_mssp.stored.naming import public
 @public
 @dataclass(frozen=True, kw_only=True)
 class SharedDirichlet(SharedAtoms):
-    """pEPPF = M! / (M - D)! x prod (r)_(n_jd) / prod (r M)_(n_j), for D species on M atoms.
+    """Gives the groups independent, symmetric Dirichlet(r) weights on the same M atoms.
+
+    Its pEPPF = M! / (M - D)! x prod (r)_(n_jd) / prod (r M)_(n_j), for D species on M atoms.
 
     It is the inner part of the finite-infinite shared atoms nested model of D'Angelo and Denti.
 

@@ -21,19 +21,19 @@ _MOST_MOMENTS_CHECKED = 36
 
 
 class Split(Component, ABC):
-    """The joint law of the shares V_j that the groups send to the left at one node."""
+    """A `Split` is the joint law of the shares V_j that the groups send left at one node."""
 
     @abstractmethod
     def moment(self, left: Sizes, right: Sizes, field: Field[T]) -> T:
-        """E[prod V_j^left_j (1 - V_j)^right_j]."""
+        """Return E[prod V_j^left_j (1 - V_j)^right_j]."""
 
     @property
     def may_be_one_draw(self) -> bool:
-        """Whether nothing in its arguments gives the groups different shares."""
+        """Return whether nothing in the split's arguments gives the groups different shares."""
         return False
 
     def next_left(self, left: Sizes, right: Sizes, group: int, field: Field[T]) -> T:
-        """The chance that a group's next observation goes left."""
+        """Return the chance that a group's next observation goes left."""
         more = add(left, unit_column(group, len(left)))
         return self.moment(more, right, field) / self.moment(left, right, field)
 
@@ -41,7 +41,7 @@ class Split(Component, ABC):
 @public
 @dataclass(frozen=True)
 class BetaSplit(Split):
-    """V_j ~ Beta(a, b): independent across groups, or with `shared` one V for all.
+    """Draws V_j ~ Beta(a, b): independent across groups, or with `shared` one V for all.
 
     Independent splits may have a list of a's or b's, one for each group. If `shared` is left
     out they are independent, except as the one draw of a `ThinnedSplit`.
@@ -88,7 +88,7 @@ def _probes(groups: int) -> list[tuple[list[int]]]:
 @public
 @dataclass(frozen=True)
 class MomentSplit(Split):
-    """Any split, by its mixed moments: `moments([p_1, ..., p_J])` is E[prod V_j^p_j].
+    """Defines any split by its mixed moments: `moments([p_1, ..., p_J])` is E[prod V_j^p_j].
 
     Trailing groups with no observations may be left out of the list.
 
@@ -104,7 +104,7 @@ class MomentSplit(Split):
 
     @property
     def may_be_one_draw(self) -> bool:
-        """E[(V_1 - V_2)^2] is 0."""
+        """Return whether E[(V_1 - V_2)^2] is 0."""
         first, mixed, second = map(self.moments.value, ([2], [1, 1], [0, 2]))
         return bool(sympy.simplify(first - 2 * mixed + second).is_zero)
 
@@ -122,7 +122,10 @@ class MomentSplit(Split):
         return all(self._terms(left, subtract(order, left)) for left in columns_within(order))
 
     def _terms(self, left: Sizes, right: Sizes) -> list[sympy.Expr]:
-        """Multiply out the powers of 1 - V. The mean must be a probability."""
+        """Return the terms of a moment, with the powers of 1 - V multiplied out.
+
+        Their total must be a probability, or an error is raised.
+        """
         terms = [
             (-1) ** sum(extra) * ways(right, extra) * self.moments.value(list(add(left, extra)))
             for extra in columns_within(right)
@@ -135,7 +138,7 @@ class MomentSplit(Split):
         return terms
 
 
-def read_split(split: Any, name: str) -> Split:
+def read_split(split: object, name: str) -> Split:
     if not isinstance(split, Split):
         raise InputError(f"{name} is {split!r}, but must be a split, such as BetaSplit(1, 1)")
     return split
@@ -144,7 +147,7 @@ def read_split(split: Any, name: str) -> Split:
 @public
 @dataclass(frozen=True)
 class ThinnedSplit(Split):
-    """A share from `split`, which group j keeps with chance keep_j and otherwise sets to 0.
+    """Takes a share from `split`, which group j keeps with chance keep_j and otherwise sets to 0.
 
     The groups have one draw between them, unless `split` gives each its own.
 
@@ -160,7 +163,10 @@ class ThinnedSplit(Split):
 
     @remembered
     def moment(self, left: Sizes, right: Sizes, field: Field[T]) -> T:
-        """A group that sends anything left has kept the draw. Each of the others may have."""
+        """Return the mixed moment, as a sum over which groups have kept the draw.
+
+        A group that sends anything left has kept the draw. Each of the others may have.
+        """
         options = []
         for group, (sent, passed) in enumerate(zip(left, right)):
             keep = field.number(self.keep[group])

@@ -22,7 +22,7 @@ def _probes(groups: int) -> list[tuple[list[int]]]:
     return [([2],), ([1, 1],), ([3],), ([2, 1],), ([1, 1, 1],)]
 
 
-def _read_eppf(given: Any, _: str) -> Any:
+def _read_eppf(given: object, _: str) -> Any:
     if not isinstance(given, str):
         return read_function(given, "eppf", PROBABILITY, _probes)
     if not re.fullmatch("[A-Za-z0-9]+", given):
@@ -33,7 +33,7 @@ def _read_eppf(given: Any, _: str) -> Any:
 @public
 @dataclass(frozen=True, init=False)
 class SSP(Measure):
-    """The species sampling process with a given EPPF (Pitman, 1996; Section S.1).
+    """`SSP` is the species sampling process with a given EPPF (Pitman, 1996; Section S.1).
 
     `eppf` is a function of the list of block sizes, which is checked as it is used.
     Or it is a label, for an opaque EPPF that is known only to obey the addition rule.
@@ -69,6 +69,6 @@ def has_free_weights(process: Process) -> bool:
 
 
 def is_opaque(process: Process) -> bool:
-    """Whether its probabilities have unknowns other than its parameters."""
+    """Return whether the process's probabilities have unknowns other than its parameters."""
     is_any = any(isinstance(part, AnyProcess) for part in process.all_parts())
     return bool(opaque_labels(process)) or has_free_weights(process) or is_any

@@ -1,7 +1,6 @@
 """Stick-breaking on common atoms: the groups break their sticks over one sequence of atoms."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
 
 import sympy
 
@@ -20,14 +19,16 @@ from exact_mssp.solving.solver import Solver
 from exact_mssp.stored.naming import public
 
 
-def _read_atoms(given: Any, name: str) -> int | None:
+def _read_atoms(given: object, name: str) -> int | None:
     return None if given is None else int(read_number(name, given, POSITIVE_INTEGER))
 
 
 @public
 @dataclass(frozen=True)
 class Sticks(Process):
-    """Atom h has weight V_jh prod_(i<h) (1 - V_ji), for independent splits of one law (Example 7).
+    """Lets the groups break their sticks over one sequence of atoms (Example 7).
+
+    Atom h has weight V_jh prod_(i<h) (1 - V_ji), for independent splits of one law.
 
     With row sums r left, a stick takes column t with chance w(t) = E prod V_j^t_j (1 - V_j)^(r_j -
     t_j). So p(columns) = sum over d of w(column d) p(the others) / (1 - w(0)).
@@ -46,7 +47,7 @@ class Sticks(Process):
 
     @property
     def endless_split(self) -> Split | None:
-        """The law of each stick, unless they are cut short."""
+        """Return the law of each stick, or None if the sticks are cut short."""
         return self.split if self.atoms is None else None
 
     def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
@@ -64,7 +65,7 @@ class Sticks(Process):
 def _cut_short(
     split: Split, atoms: int, columns: Columns, sizes: Sizes, solver: Solver[T]
 ) -> list[T]:
-    """The chance of these columns with 1, 2, ..., `atoms` atoms."""
+    """Return the chance of these columns with 1, 2, ..., `atoms` atoms."""
     field, takers = solver.field, []
     if not columns:
         return [field.one] * atoms

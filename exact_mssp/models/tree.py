@@ -1,7 +1,6 @@
 """Tree stick-breaking: mass flows down a finite binary tree, whose leaves are the atoms."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
 
 from exact_mssp.arithmetic.field import T, remembered
 from exact_mssp.components.component import argument
@@ -14,7 +13,7 @@ from exact_mssp.solving.solver import Solver
 from exact_mssp.stored.naming import public
 
 
-def _read_side(side: Any, name: str) -> Process | None:
+def _read_side(side: object, name: str) -> Process | None:
     return None if side is None else read_process(side, name)
 
 
@@ -24,10 +23,11 @@ _LEAF = DM(categories=1, concentration=1)
 @public
 @dataclass(frozen=True)
 class TreeStickBreaking(Process):
-    """A node that sends shares V_j left and 1 - V_j right (Example 7; Horiguchi et al., 2024).
+    """A `TreeStickBreaking` is a node of a tree that sends shares V_j left and 1 - V_j right.
 
     `left` and `right` are further nodes, or any process; one left out is a leaf. The pEPPF sums
-    E[prod V_j^l_j (1 - V_j)^r_j] p_left p_right over the ways to send each species left or right.
+    E[prod V_j^l_j (1 - V_j)^r_j] p_left p_right over the ways to send each species left or right
+    (Example 7; Horiguchi et al., 2024).
 
     >>> split = em.BetaSplit(1, 1)
     >>> em.TreeStickBreaking(split, right=em.TreeStickBreaking(split)).tie_within()

@@ -20,7 +20,7 @@ from exact_mssp.stored.naming import public, stored
 
 @stored
 class PoissonSeries(Hypergeometric):
-    """Its term m is at most (1 + m) rate^m / m!."""
+    """Stands for a hypergeometric series whose term m is at most (1 + m) rate^m / m!."""
 
     def majorant(self) -> sympy.Expr:
         rate = self.args[-1]
@@ -30,7 +30,10 @@ class PoissonSeries(Hypergeometric):
 @public
 @dataclass(frozen=True, kw_only=True)
 class VecFDP(SharedAtoms):
-    """M - 1 ~ Poisson(rate); each group has symmetric Dirichlet(g_j) weights on the M atoms.
+    """`VecFDP` is the vector of finite Dirichlet processes.
+
+    It has M - 1 ~ Poisson(rate), and each group has symmetric Dirichlet(g_j) weights on the M
+    atoms.
 
     pEPPF = prod (g_j)_(n_jd) x E[M! / (M - D)! / prod (g_j M)_(n_j)] (Example 8; Colombi et al.,
     2024). The expectation is a hypergeometric series, summed with a rigorous bound on its tail.
@@ -58,7 +61,10 @@ class VecFDP(SharedAtoms):
 
     @remembered
     def _expectation(self, sizes: Sizes, species: int, field: Field[T]) -> T:
-        """The term M = D times the series of ratios to it; 1 / (g M + i) gives D + i/g above."""
+        """Return the mean over M in the pEPPF, as the term M = D times the series of ratios to it.
+
+        Each factor 1 / (g M + i) gives the series an upper parameter D + i/g.
+        """
         rate, gammas = self.rate, self.concentrations
         below = field.product(field.rising(species * gammas[j], n) for j, n in enumerate(sizes))
         poles = [species + i / gammas[j] for j, n in enumerate(sizes) for i in range(n)]
