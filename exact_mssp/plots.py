@@ -30,6 +30,7 @@ from exact_mssp.running.progress import track
 from exact_mssp.solving.evaluation import require_numeric
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
     from exact_mssp.testing.audit import Audit
@@ -48,7 +49,7 @@ _CORRELATIONS = [sympy.Rational(quarters, 4) for quarters in range(5)]
 
 
 def new_figure(panels: int = 1, share_y: bool = True, ax: Any = None) -> tuple[Figure, Any]:
-    """With a list of its panels. If the user gave Axes, those are the panels."""
+    """Return a figure and a list of its panels. If the user gave Axes, those are the panels."""
     if ax is not None:
         given = list(np.ravel(ax))
         if len(given) != panels or not all(hasattr(each, "plot") for each in given):
@@ -68,7 +69,7 @@ def new_figure(panels: int = 1, share_y: bool = True, ax: Any = None) -> tuple[F
 
 
 def file_format(path: str | Path) -> str:
-    """The format that a file's name asks for."""
+    """Return the format that a file's name asks for."""
     if (ending := Path(path).suffix.lower().lstrip(".")) not in _FORMATS:
         raise InputError(f"the plot's file is {path}, but must end in .pdf, .svg or .png")
     return ending
@@ -101,13 +102,13 @@ def _labelled(given: Any, name: Callable[[Any], str] = repr) -> dict[str, Any]:
     return entries
 
 
-def _add_legend(axes: Any) -> None:
+def _add_legend(axes: Axes) -> None:
     if len(axes.get_legend_handles_labels()[1]) > 1:
         axes.legend(frameon=False)
 
 
-def species_count(process: Models, sizes: Any, *, ax: Any = None) -> Figure:
-    """The law of the number of species, over the range where it can be seen.
+def species_count(process: Models, sizes: Any, *, ax: Axes | None = None) -> Figure:
+    """Plot the law of the number of species, over the range where it can be seen.
 
     >>> len(em.plots.species_count(em.DP(1), 3).axes[0].patches)
     3
@@ -138,9 +139,9 @@ def species_count(process: Models, sizes: Any, *, ax: Any = None) -> Figure:
 
 
 def correlation(
-    process: Models, parameter: str, lower: Any, upper: Any, *, ax: Any = None
+    process: Models, parameter: str, lower: Any, upper: Any, *, ax: Axes | None = None
 ) -> Figure:
-    """The correlation as one parameter runs from `lower` to `upper`; all others need values.
+    """Plot the correlation as one parameter runs from `lower` to `upper`; others need values.
 
     An end that the parameter can only approach is left out.
 
@@ -158,7 +159,7 @@ def correlation(
 
 
 def _draw_correlation(
-    axes: Any, label: str, process: Process, parameter: str, lower: sympy.Expr, upper: sympy.Expr
+    axes: Axes, label: str, process: Process, parameter: str, lower: sympy.Expr, upper: sympy.Expr
 ) -> None:
     names = parameter, f"{parameter.removesuffix('_j')}_1"
     symbols = [symbol for symbol in process.symbols() if symbol.name in names]
@@ -188,7 +189,7 @@ def _draw_correlation(
 
 
 def figure1_models(correlation: sympy.Expr) -> dict[str, Process]:
-    """HDP, NDP and +DP with this correlation and a tie within of 1/2, or their limits."""
+    """Return HDP, NDP and +DP with this correlation and a tie within of 1/2, or their limits."""
     names, rest = ("HDP", "NDP", "+DP"), 1 - correlation
     if correlation in (0, 1):
         return dict.fromkeys(names, DP(1) if correlation == 1 else Independent(DP(1)))
@@ -201,8 +202,8 @@ def figure1_models(correlation: sympy.Expr) -> dict[str, Process]:
     return dict(zip(names, (hierarchical, nested, additive)))
 
 
-def figure1(size: int = 10_000, *, ax: Any = None) -> Figure:
-    """Figure 1 of the mSSP paper: P(a group's first draw is new | n draws from another).
+def figure1(size: int = 10_000, *, ax: Sequence[Axes] | None = None) -> Figure:
+    """Plot Figure 1 of the mSSP paper: P(a group's first draw is new | n draws from another).
 
     That is E K(n, 1) - E K(n, 0). The parameters are those of the authors' script for the
     figure (github.com/GiovanniRebaudo/MSSP), which simulates.
@@ -227,8 +228,8 @@ def figure1(size: int = 10_000, *, ax: Any = None) -> Figure:
     return figure
 
 
-def audit(outcome: Audit, *, ax: Any = None) -> Figure:
-    """Each statistic of an audit, observed against exact.
+def audit(outcome: Audit, *, ax: Axes | None = None) -> Figure:
+    """Plot each statistic of an audit, observed against exact.
 
     >>> outcome = em.testing.audit(em.DP(1).sample(3, 500, seed=1), em.DP(1), [3])
     >>> em.plots.audit(outcome).axes[0].get_ylabel()
@@ -250,9 +251,12 @@ def audit(outcome: Audit, *, ax: Any = None) -> Figure:
 
 
 def estimates(
-    more: Sequence[int], curves: Mapping[str, Sequence[Any]], *, ax: Any = None
+    more: Sequence[int],
+    curves: Mapping[str, Sequence[Any]],
+    *,
+    ax: Axes | Sequence[Axes] | None = None,
 ) -> Figure:
-    """Estimates against the size of a further sample, one panel for each.
+    """Plot estimates against the size of a further sample, one panel for each.
 
     >>> len(em.plots.estimates([0, 10], {"species": [3, 4]}).axes)
     1
@@ -266,8 +270,14 @@ def estimates(
     return figure
 
 
-def survival(prediction: Any, *, ax: Any = None) -> Figure:
-    """The predictive survival curve, beside that of Kaplan and Meier.
+def survival(
+    prediction: SurvivalPredictive
+    | Sequence[SurvivalPredictive]
+    | Mapping[str, SurvivalPredictive],
+    *,
+    ax: Axes | None = None,
+) -> Figure:
+    """Plot the predictive survival curve, beside that of Kaplan and Meier.
 
     >>> figure = em.plots.survival(em.ewens.survival_predictive(em.DP(1), [1, 1, 2]))
     >>> [line.get_label() for line in figure.axes[0].lines]

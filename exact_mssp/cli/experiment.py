@@ -14,7 +14,7 @@ _Workers = Annotated[int | None, option("N", "Processes to run in; by default on
 
 
 def _names(text: str) -> list[str]:
-    """A comma inside the brackets of a construction separates nothing."""
+    """Split a list of strategies at its commas, except those inside a construction's brackets."""
     names = [""]
     for part in text.split(","):
         names[-1] = f"{names[-1]},{part}" if names[-1] else part

@@ -46,7 +46,7 @@ def fit(
 
 
 def _comparison(models: list[tuple[list[str], em.Process]], table: Table, digits: Any) -> Report:
-    """The highest likelihood first, among those of the same data."""
+    """Fit and report each model, the highest likelihood first among those of the same data."""
     fitted, failed = [], []
     for line, process in models:
         try:
@@ -89,7 +89,7 @@ def _facts(
 
 
 def _to_paste(line: list[str], found: em.Fit) -> str:
-    """The fitted process as another command takes it: in the user's own words, if they serve."""
+    """Return the fitted process as another command takes it, in the user's words if they serve."""
     pairs = [*line[1:], *(f"{name}={em.to_text(value)}" for name, value in found.values.items())]
     with contextlib.suppress(em.InputError):
         if options.read_process(line[0], pairs) == found.process:
@@ -98,7 +98,7 @@ def _to_paste(line: list[str], found: em.Fit) -> str:
 
 
 def _as_text(fact: Any) -> Any:
-    """For JSON, whose readers would round a number."""
+    """Return a fact with its numbers as text, since readers of JSON would round them."""
     if isinstance(fact, dict):
         return {name.replace(" ", "_"): _as_text(value) for name, value in fact.items()}
     return fact if isinstance(fact, (str, int)) else em.to_text(fact)

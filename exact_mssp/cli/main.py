@@ -7,7 +7,7 @@ import io
 import os
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import typer
@@ -60,7 +60,7 @@ BATCHES = (
 )
 
 
-def _name(command: Any) -> str:
+def _name(command: Callable[..., Any]) -> str:
     return str(command.__name__).strip("_").replace("_", "-")
 
 
@@ -75,7 +75,7 @@ class _ByJob(TyperGroup):
 
 
 class _Plain(TyperCommand):
-    """Its help names each argument as it is declared, with no Python type beside it."""
+    """Shows help that names each argument as it is declared, with no Python type beside it."""
 
     def _arguments(self) -> list[Any]:
         return [each for each in self.params if each.param_type_name == "argument"]

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from enum import Enum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -16,8 +16,13 @@ import exact_mssp as em
 from exact_mssp.cli.model_files import process_in_file
 from exact_mssp.errors import InputError
 
+if TYPE_CHECKING:
+    from exact_mssp.quantities.named import Question
+
 
 class OutputFormat(str, Enum):
+    """Names the formats that --format accepts."""
+
     text = "text"
     json = "json"
     csv = "csv"
@@ -26,7 +31,7 @@ class OutputFormat(str, Enum):
 
 
 def option(metavar: str, text: str, *names: str) -> Any:
-    """An option with a value. Without `names` it is named after the function's argument."""
+    """Declare an option with a value. Without `names` it is named after the function's argument."""
     return typer.Option(*names, metavar=metavar, help=text, show_default=False)
 
 
@@ -97,15 +102,18 @@ def read_process(model: Model, values: Values = None) -> Any:
 
 
 def read_process_line(line: str) -> em.Process:
-    """From a model and its name=value pairs in one string."""
+    """Read a process from a model and its name=value pairs in one string."""
     from exact_mssp.meaning.model_text import words_of_a_model
 
     model, *values = words_of_a_model(line)
     return read_process(model, values)
 
 
-def text_or_process(line: str | None) -> Any:
-    """A function that takes a model's text runs no file, so it gets a file's process itself."""
+def text_or_process(line: str | None) -> str | em.Process | None:
+    """Return the line as it is, or the process itself if the line names a Python file.
+
+    A function that takes a model's text runs no file.
+    """
     from exact_mssp.meaning.model_text import names_a_python_file, words_of_a_model
 
     if line and names_a_python_file(line):
@@ -116,7 +124,7 @@ def text_or_process(line: str | None) -> Any:
 
 
 def items(text: str) -> list[str]:
-    """The entries of a list that is separated by commas or by spaces."""
+    """Return the entries of a list that is separated by commas or by spaces."""
     return [item.strip() for item in text.split(",")] if "," in text else text.split()
 
 
@@ -129,7 +137,7 @@ def integers(text: str, name: str) -> list[int]:
 
 
 def matrix(text: str, name: str) -> list[list[int]]:
-    """From 2,1;1,0, or from [[2,1],[1,0]] as vector files have it."""
+    """Read a matrix from 2,1;1,0, or from [[2,1],[1,0]] as vector files have it."""
     rows = [integers(row, name) for row in re.split(r";|\]\s*,\s*\[", text)]
     if not all(rows):
         raise InputError(
@@ -139,7 +147,7 @@ def matrix(text: str, name: str) -> list[list[int]]:
 
 
 def pairs(entries: list[str]) -> dict[str, str]:
-    """From entries of the form NAME=TEXT."""
+    """Return a dict from entries of the form NAME=TEXT."""
     found = {}
     for entry in entries:
         name, _, meaning = (part.strip() for part in entry.partition("="))
@@ -152,7 +160,7 @@ def pairs(entries: list[str]) -> dict[str, str]:
 
 
 def labelled(entries: list[str] | None, name: str) -> dict[str, str]:
-    """From entries of the form LABEL: TEXT; without a label, the text is its own."""
+    """Return a dict from entries of the form LABEL: TEXT. Text with no label is its own label."""
     # A colon in braces belongs to the text, as in X_{1:n}, and so does that of mine.py:model.
     parts = [re.split(r"(?<!\.py):(?![^{}]*\})", entry) for entry in entries or []]
     found = [(":".join(label).strip() or text.strip(), text.strip()) for *label, text in parts]
@@ -166,7 +174,7 @@ def labelled_models(entries: list[str] | None, name: str) -> dict[str, em.Proces
 
 
 def _sizes(text: str, name: str) -> list[int | str]:
-    """Whole numbers, or names for a formula in n."""
+    """Read a list of sizes, each a whole number or a name for a formula in n."""
     entries = items(text.strip().strip("[]"))
     return [x if re.match(r"\\|[^\W\d]", x) else integers(x or ",", name)[0] for x in entries]
 
@@ -178,7 +186,7 @@ def _size(text: str, name: str) -> int | str:
 
 
 def quantity_arguments(**given: Any) -> dict[str, Any]:
-    """The options that were given, as the arguments of a named quantity."""
+    """Return the options that were given, as the arguments of a named quantity."""
     readers: dict[str, Any] = {
         "counts": matrix,
         "powers": matrix,
@@ -197,7 +205,7 @@ def quantity_arguments(**given: Any) -> dict[str, Any]:
     }
 
 
-def question(name: str, **given: Any) -> Any:
+def question(name: str, **given: Any) -> Question:
     from exact_mssp.quantities.named import ask
 
     return ask(name, **quantity_arguments(**given))

@@ -14,13 +14,15 @@ import exact_mssp as em
 from exact_mssp.files.writing import stale_files, write_whole
 
 if TYPE_CHECKING:
+    from sympy import Expr
+
     from exact_mssp.printing.sheet import Sheet
 
 _SECONDS_BEFORE_PROGRESS = 0.5
 
 
 class Report(NamedTuple):
-    """What a command prints, and its exit status.
+    """Holds what a command prints, and its exit status.
 
     `special` replaces the sheet in some formats, and `latex` does so for a line of a given width.
     """
@@ -41,8 +43,12 @@ class Report(NamedTuple):
         return latex() if width is None else latex(width)
 
 
-def one_value(name: str, value: Any) -> Report:
-    """Bare as text or LaTeX, unless it must fit a line; and else as a table of one cell."""
+def one_value(name: str, value: Expr) -> Report:
+    """Return the report of a single value.
+
+    It is bare as text, and as LaTeX unless it must fit a line. Other formats give a table of one
+    cell.
+    """
     from exact_mssp.printing.page.panels import laid_out_alone
 
     def latex(width: str | None = None) -> str:
@@ -53,7 +59,10 @@ def one_value(name: str, value: Any) -> Report:
 
 
 def with_estimates(sheet: Sheet) -> Report:
-    """For people an estimate has its ±. For programs its standard error is a field of its own."""
+    """Return the report of a sheet that may have Monte Carlo estimates in it.
+
+    For people an estimate has its ±. For programs its standard error is a field of its own.
+    """
 
     def apart(named: Iterable[tuple[str, Any]], sampled: list[str]) -> list[tuple[str, Any]]:
         fields = []
@@ -80,7 +89,10 @@ def notify(message: str) -> None:
 
 
 def write_or_check(directory: Path, files: Mapping[str, str], check: bool, pdf: bool) -> NoReturn:
-    """With `pdf`, each standalone document is compiled before anything is written."""
+    """Write the files, or with `check` say which are stale; and then exit.
+
+    With `pdf`, each standalone document is compiled before anything is written.
+    """
     from exact_mssp.tables.latex import compile_pdf
 
     if check:

@@ -1,4 +1,4 @@
-"""exact-mssp plot."""
+"""Commands that draw plots, under `exact-mssp plot`."""
 
 from __future__ import annotations
 

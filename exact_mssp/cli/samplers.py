@@ -174,7 +174,7 @@ def _target(
 
 @contextlib.contextmanager
 def _without_printing() -> Iterator[None]:
-    """A sampler may print as it goes, and is run thousands of times."""
+    """Discard standard output, as a sampler may print as it goes and is run thousands of times."""
     with open(os.devnull, "w", encoding="utf-8") as nowhere, contextlib.redirect_stdout(nowhere):
         yield
 

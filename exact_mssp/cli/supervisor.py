@@ -14,6 +14,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from multiprocessing.process import BaseProcess
 from typing import Any
 
 import psutil
@@ -37,7 +38,7 @@ _SHOW_CURSOR = "\x1b[?25h"
 
 
 class _Computation(ctypes.Structure):
-    """What the command is doing, in shared memory. Between computations, `steps` is 0.
+    """Holds what the command is doing, in shared memory. Between computations, `steps` is 0.
 
     `has_ended` is false if a library ended the process, as some do when they get no memory.
     """
@@ -80,7 +81,10 @@ def supervised(command: Callable[[], Any]) -> int:
 
 
 def is_lack_of_memory(error: Exception) -> bool:
-    """Under a limit on memory, a library may also fail to load, or a thread to start."""
+    """Return whether the error may come from a lack of memory.
+
+    Under a limit on memory, a library may also fail to load, or a thread to start.
+    """
     if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
         return True
     is_of_a_library = type(error) is OSError and error.errno is None
@@ -112,8 +116,8 @@ def _work(command: Callable[[], Any], current: _Computation) -> None:
     current.has_ended = True
 
 
-def _first_overrun(worker: Any, current: _Computation) -> str | None:
-    """Waits for the worker to end, or for one of its computations to pass a limit."""
+def _first_overrun(worker: BaseProcess, current: _Computation) -> str | None:
+    """Wait for the worker to end or to pass a limit, and return the problem or None."""
     number, first_seconds, first_bytes = None, 0.0, 0
     allowed, looks_when_full = 1e9 * (system_memory_limit() or math.inf), 0
     while True:
@@ -136,7 +140,7 @@ def _first_overrun(worker: Any, current: _Computation) -> str | None:
                 return limits.on_memory("the command")
 
 
-def _end(worker: Any) -> None:
+def _end(worker: BaseProcess) -> None:
     if not worker.is_alive():
         return
     with contextlib.suppress(psutil.NoSuchProcess):

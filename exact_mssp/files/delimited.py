@@ -24,6 +24,8 @@ MISSING = frozenset({"", "na", "n/a", "nan", "null", "none", "missing", "#n/a", 
 
 
 class FileRow(NamedTuple):
+    """Holds the cells of one row of a file, with the number of its line."""
+
     line: int
     cells: list[str]
 
@@ -33,7 +35,7 @@ def is_number(cell: str) -> bool:
 
 
 def read_decimal(cell: str) -> Decimal | None:
-    """The number in a cell, with a decimal point or comma."""
+    """Return the number in a cell, with a decimal point or comma, or None if it has none."""
     if is_number(cell) and len(cell) < _LONGEST_NUMBER:
         with contextlib.suppress(InvalidOperation):
             return Decimal(cell.replace(",", "."))
@@ -53,7 +55,7 @@ def read_rows(
     title: list[FileRow] | None = None,
     unwrap: Callable[[str], str] = str,
 ) -> Iterator[FileRow]:
-    """The rows of the table, without blank ones, a title above them, or trailing empty cells.
+    """Return the table's rows, without blank rows, a title above them, or trailing empty cells.
 
     Where only spaces could separate the cells, `is_one_column` may say from the first lines that
     they do not. The rows of a title are added to `title`. `unwrap` is applied to each line of text.
@@ -151,7 +153,11 @@ def _trimmed(raw: list[str]) -> list[str]:
 
 
 def _split(preview: list[str], separator: str) -> list[list[str]]:
-    """Not strict: the separator may be the wrong one, and the preview may end inside a cell."""
+    """Return the cells of the preview's rows, split at this separator.
+
+    The reading is not strict: the separator may be the wrong one, and the preview may end inside a
+    cell.
+    """
     rows = csv.reader(preview, delimiter=separator, skipinitialspace=True)
     return [cells for cells in rows if _trimmed(cells)]
 
@@ -162,7 +168,7 @@ def _usual_width(rows: Iterable[list[str]]) -> int:
 
 
 def _separator(preview: list[str]) -> str:
-    """The separator that gives most rows the same width, or failing that a space."""
+    """Return the separator that gives most rows the same width, or failing that a space."""
     candidates = []
     for separator in "\t;,|":
         rows = _split(preview, separator)
@@ -181,7 +187,10 @@ def _below_title(rows: Iterator[FileRow], width: int, title: list[FileRow]) -> I
 
 
 def _is_title(cells: list[str], width: int) -> bool:
-    """A header may be one cell short, as R writes it; a row with numbers only is never a title."""
+    """Return whether a row is a title or a comment above a table of this width.
+
+    A header may be one cell short, as R writes it; a row with numbers only is never a title.
+    """
     # QIIME starts its header, as well as its comments, with #.
     is_header = len(cells) >= width and (names_species(cells[0]) or names_sites(cells[0]))
     if cells[0].startswith("#") and not is_header and not any(map(is_number, cells[1:])):

@@ -47,7 +47,7 @@ def read_draws(
     header: bool | None = None,
     notify: Callable[[str], None] | None = None,
 ) -> Iterator[DrawnRow]:
-    """Each draw, without any header or column of row names. `notify` is told what is read."""
+    """Yield each draw, without any header or column of row names. `notify` is told what is read."""
     if path.suffix.lower() == ".npy":
         return draws_of_trace(_array_in(path), layout)
     every_row = read_rows(path, sample_bytes=_SAMPLE_BYTES, unwrap=_without_brackets)
@@ -55,7 +55,7 @@ def read_draws(
     return _draws(path, rows if layout.size else map(_split_anyway, rows), layout, header, notify)
 
 
-def _array_in(path: Path) -> Any:
+def _array_in(path: Path) -> Iterator[list[Any]]:
     try:
         array = np.load(as_input(path), mmap_mode="r", allow_pickle=False)
     except (ValueError, EOFError) as error:
@@ -66,7 +66,10 @@ def _array_in(path: Path) -> Any:
 
 
 def _split_anyway(row: FileRow) -> FileRow:
-    """Rows of block sizes may be so uneven that no separator shows."""
+    """Return the row split at commas, semicolons or tabs, if it was read as one cell.
+
+    Rows of block sizes may be so uneven that no separator shows.
+    """
     return (
         FileRow(row.line, re.split(r"\s*[,;\t]\s*", row.cells[0])) if len(row.cells) == 1 else row
     )
@@ -122,7 +125,10 @@ def _without_brackets(line: str) -> str:
 
 
 def _is_comment(row: FileRow) -> bool:
-    """CmdStan writes these below the header and after the draws. "#N/A" is a missing label."""
+    """Return whether the row is a comment, as CmdStan writes below the header and after the draws.
+
+    "#N/A" is a missing label, and no comment.
+    """
     return row.cells == ["#"] or row.cells[0].startswith("# ")
 
 
@@ -145,7 +151,7 @@ def _chosen(
     layout: Layout,
     notify: Callable[[str], None] | None,
 ) -> tuple[Pick, dict[str, int]]:
-    """How to pick a draw's cells from a row, and the index of each parameter."""
+    """Return a function that picks a draw's cells from a row, and the index of each parameter."""
     widths = [len(row.cells) for row in preview] or [len(heading)]
     row_names_have_no_heading = bool(heading) and set(widths) == {len(heading) + 1}
     if row_names_have_no_heading:
@@ -179,7 +185,10 @@ def _chosen(
 
 @functools.lru_cache(maxsize=4096)
 def _label(cell: str) -> Hashable:
-    """1, 1.0 and 1e0 are one label; 1.1 and 1.10, as R's `interaction` makes them, are two."""
+    """Return the label that a cell stands for, or None if it is missing.
+
+    1, 1.0 and 1e0 are one label; 1.1 and 1.10, as R's `interaction` makes them, are two.
+    """
     if cell.lower() in MISSING:
         return None
     number = read_decimal(cell)
@@ -204,7 +213,7 @@ def _has_header(preview: list[FileRow]) -> bool:
 
 
 def _names_a_parameter(preview: list[FileRow]) -> bool:
-    """Whether a word stands over a column of numbers, as in the header alpha,0,1,2."""
+    """Return whether a word stands over a column of numbers, as in the header alpha,0,1,2."""
     return any(
         below and not is_number(top) and top.lower() not in MISSING and all(map(is_number, below))
         for top, *below in zip(*(row.cells for row in preview))

@@ -39,7 +39,10 @@ _TOTAL_WORD = re.compile(r"(?<![a-z])((sub|grand|row|col)?(totals?|sums?))(?![a-
 
 
 def _says(pattern: str, heading: str) -> bool:
-    """Capitals, spaces, punctuation and a unit in brackets make no difference."""
+    """Return whether the heading matches the pattern.
+
+    Capitals, spaces, punctuation and a unit in brackets make no difference.
+    """
     bare = re.sub(r"\(.*\)$|\[.*\]$|[\W_]", "", heading.lower())
     return re.fullmatch(pattern, bare) is not None
 
@@ -53,7 +56,7 @@ def names_sites(heading: str) -> bool:
 
 
 def names_something(heading: str) -> bool:
-    """Also true of a heading such as `id`, which does not say what is named."""
+    """Return whether the heading is one for names, even if, like `id`, it does not say of what."""
     return _says(f"{_NAMES}|{_SPECIES}|{_SITES}", heading)
 
 
@@ -90,7 +93,7 @@ def says_effort(heading: str) -> bool:
 
 
 def says_circumstance(heading: str) -> bool:
-    """A fact about a record, such as its year or its depth."""
+    """Return whether the heading is for a fact about a record, such as its year or its depth."""
     return _says(_CIRCUMSTANCES, heading)
 
 

@@ -25,7 +25,7 @@ def _opened(path: Path) -> Any:
 
 @contextlib.contextmanager
 def open_text(path: Path, sample_bytes: int = SAMPLE_BYTES) -> Iterator[TextIO]:
-    """The text of a file, as a stream. The ending .gz stands for gzip, and - for standard input.
+    """Open a file as a stream of text. The ending .gz means gzip, and - means standard input.
 
     The encoding is judged from the first `sample_bytes`.
     """

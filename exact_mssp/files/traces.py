@@ -14,14 +14,14 @@ _ROWS_THAT_SHOW_A_COUNTER = 20
 
 
 class DrawnRow(NamedTuple):
-    """Its labels, block sizes or count, and the values of any parameters."""
+    """Holds one draw: its labels, block sizes or count, and the values of any parameters."""
 
     cells: Any
     parameters: Mapping[str, float]
 
 
 class Layout(NamedTuple):
-    """Where a trace has what. A draw has `size` cells, unless their number varies.
+    """Says which columns of a trace hold what. A draw has `size` cells, unless their number varies.
 
     `parameters` gives columns by name, and a heading that is among the `priors` needs no more.
     """
@@ -42,7 +42,11 @@ class Layout(NamedTuple):
         return {name: x for name, x in found.items() if x not in given.values()} | given
 
     def indices(self, heading: Sequence[str], width: int) -> list[int]:
-        """Unless `columns` says, all that are no parameter and no names of rows."""
+        """Return the indices of the columns that hold a draw.
+
+        Unless `columns` names them, they are all that hold neither a parameter nor the names of
+        rows.
+        """
         if self.columns is not None:
             return label_indices(self.columns, heading, width, self.size)
         taken = [*self.parameter_indices(heading, width).values()]
@@ -57,15 +61,17 @@ class Layout(NamedTuple):
         return left
 
 
-def read_parameter(cell: Any, name: str) -> float:
+def read_parameter(cell: object, name: str) -> float:
     value = read_decimal(cell) if isinstance(cell, str) else cell
     if not isinstance(value, numbers.Number) or value != value:
         raise InputError(f"has {cell!r} for {name}, which is no number")
     return float(value)  # type: ignore[arg-type]
 
 
-def label_indices(columns: Any, heading: Sequence[str], width: int, size: int | None) -> list[int]:
-    """The indices, from 0, of the columns that a user numbers from 1 or names by their headings.
+def label_indices(
+    columns: object, heading: Sequence[str], width: int, size: int | None
+) -> list[int]:
+    """Return the indices, from 0, of the columns that a user numbers from 1 or names by heading.
 
     >>> label_indices("2:3,z3", ["alpha", "z1", "z2", "z3"], 4, 3)
     [1, 2, 3]
@@ -124,7 +130,10 @@ def column_text(index: int, heading: Sequence[str]) -> str:
 
 
 def check_are_labels(indices: list[int], heading: Sequence[str], rows: list[list[str]]) -> None:
-    """A range that is off by one takes in a counter or a parameter, which refutes any sampler."""
+    """Raise an error if one of the chosen columns holds something other than the rest do.
+
+    A range that is off by one takes in a counter or a parameter, which refutes any sampler.
+    """
     whole_rows = [row for row in rows if len(row) > max(indices)]
     kinds = {index: _kind([row[index] for row in whole_rows]) for index in indices}
     if heading and 0 in kinds and names_rows(heading[0]) and heading[0].lower() != "x":
@@ -140,7 +149,7 @@ def check_are_labels(indices: list[int], heading: Sequence[str], rows: list[list
 
 
 def _kind(cells: list[str]) -> str | None:
-    """What a column holds, unless it looks like labels."""
+    """Return what a column holds, in words, or None if it looks like labels."""
     values = [value for cell in cells if (value := read_decimal(cell)) is not None]
     if any(value != value.to_integral_value() for value in values):
         return "numbers that are not whole"
@@ -151,7 +160,10 @@ def _kind(cells: list[str]) -> str | None:
 
 
 def check_are_bare(draws: Sequence[Sequence[Any]]) -> None:
-    """A mark that is printed round each row joins the labels at its ends, which then never tie."""
+    """Raise an error if the first or the last label of each draw has marks that others lack.
+
+    A mark that is printed round each row joins the labels at its ends, which then never tie.
+    """
     marks = [{*map(_marks, column)} for column in zip(*draws)]
     for end in (0, len(marks) - 1) if len(marks) > 1 else ():
         others = set().union(*marks[:end], *marks[end + 1 :])
@@ -162,12 +174,12 @@ def check_are_bare(draws: Sequence[Sequence[Any]]) -> None:
             )
 
 
-def _marks(label: Any) -> str:
+def _marks(label: object) -> str:
     return re.sub(r"[\w\s.,+-]", "", label) if isinstance(label, str) else ""
 
 
 def draws_of_trace(trace: Any, layout: Layout) -> Iterator[DrawnRow]:
-    """From a DataFrame, an array or any rows."""
+    """Yield each draw of a trace, which is a DataFrame, an array or any rows."""
     heading = [str(name) for name in getattr(trace, "columns", [])]
     if isinstance(trace, (str, numbers.Number)) or not isinstance(trace, Iterable):
         raise InputError(f"the draws must be rows of labels, not a {type(trace).__name__}")

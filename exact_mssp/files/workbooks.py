@@ -15,7 +15,7 @@ def is_workbook(path: Path) -> bool:
 
 
 def workbook_rows(path: Path, sheet: str | None) -> Iterator[list[str]]:
-    """The cells of each row of the named sheet, or of the only sheet that is not empty."""
+    """Yield each row's cells, from the named sheet or from the only sheet that is not empty."""
     try:
         # A workbook is read either for its formulas or for their saved values.
         with _open_book(path, False) as formulas, _open_book(path, True) as values:

@@ -16,7 +16,7 @@ _inputs: ContextVar[dict[str, os.stat_result] | None] = ContextVar("inputs", def
 
 @contextlib.contextmanager
 def protecting_inputs() -> Iterator[None]:
-    """Within this, a file that has been read cannot be written."""
+    """Refuse, within a `with` block, to write a file that has been read."""
     token = _inputs.set({**(_inputs.get() or {})})
     try:
         yield
@@ -50,7 +50,7 @@ def check_writable(path: Path) -> None:
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
-    """A file that is replaced keeps its permissions."""
+    """Write the file whole or not at all. A file that is replaced keeps its permissions."""
     check_writable(path)
     target = path.resolve()
     unfinished = target.with_name(f".{target.name}.{os.getpid()}")
@@ -71,7 +71,10 @@ def write_whole(path: Path, content: str | bytes) -> None:
 
 
 def _copy_access(old: Path, new: Path) -> None:
-    """Only root may give a file away, and others only to a group that they are in."""
+    """Give the new file the old one's mode and, as far as is allowed, its group and owner.
+
+    Only root may give a file away, and others only to a group that they are in.
+    """
     if hasattr(os, "chown"):
         status = old.stat()
         with contextlib.suppress(OSError):
@@ -81,6 +84,6 @@ def _copy_access(old: Path, new: Path) -> None:
 
 
 def stale_files(directory: Path, files: Mapping[str, str]) -> list[Path]:
-    """Those of the files that are missing, or whose content is not the one given."""
+    """Return the paths of the files that are missing, or whose content is not the one given."""
     paths = {directory / name: content.encode() for name, content in files.items()}
     return [p for p, content in paths.items() if not p.is_file() or p.read_bytes() != content]

@@ -25,12 +25,17 @@ _SHARE_OF_MEMORY = 0.5
 
 
 class Sampling(NamedTuple):
+    """Holds the seed and the standard error to use if a prediction has to be sampled."""
+
     seed: int | None
     standard_error: float
 
 
-def read_sampling(seed: Any, standard_error: Any, digits: int | None) -> Sampling:
-    """Checked at once, so that a mistake shows even where the answer turns out to be exact."""
+def read_sampling(seed: int | None, standard_error: float | None, digits: int | None) -> Sampling:
+    """Check the options for sampling, and return them.
+
+    They are checked at once, so that a mistake shows even where the answer turns out to be exact.
+    """
     if standard_error is None:
         standard_error = STANDARD_ERROR
     elif not (isinstance(standard_error, Real) and float(standard_error) > 0):
@@ -42,7 +47,7 @@ def read_sampling(seed: Any, standard_error: Any, digits: int | None) -> Samplin
     return Sampling(None if seed is None else read_count(seed, "the seed"), float(standard_error))
 
 
-def posterior_draws(model: Model, counts: Any, more: Any, sampling: Sampling) -> Draws:
+def posterior_draws(model: Model, counts: Any, more: object, sampling: Sampling) -> Draws:
     columns, sizes = read_partition(counts)
     check_groups(model, len(sizes))
     require_numeric(model, len(sizes), "sampling")
@@ -61,7 +66,7 @@ def posterior_draws(model: Model, counts: Any, more: Any, sampling: Sampling) ->
 
 
 def _try_first(compute: Callable[[], Result], share_of_steps: float) -> Result | None:
-    """Return its result, or None as soon as it is known to need more than its share."""
+    """Return the result of `compute`, or None once it is known to need more than its share."""
     steps, gigabytes = current_limits()
     return attempt(steps * share_of_steps, compute, memory=1e9 * gigabytes * _SHARE_OF_MEMORY)
 
@@ -91,7 +96,10 @@ def _outlook_from(draws: Draws, model: Model, counts: Any) -> prediction.Outlook
 def new_species(
     model: Model, counts: Any, more: Any, digits: int | None, sampling: Sampling
 ) -> further.NewSpecies:
-    """Without `digits`: exact if that is cheap, else to 15 digits, else sampled."""
+    """Return the expected numbers of new species in a further sample.
+
+    Without `digits` they are exact if that is cheap, else to 15 digits, else sampled.
+    """
 
     def sampled() -> further.NewSpecies:
         return _new_species_from(posterior_draws(model, counts, more, sampling), model, counts)
@@ -113,6 +121,8 @@ def _new_species_from(draws: Draws, model: Model, counts: Any) -> further.NewSpe
 
 
 class Prediction(NamedTuple):
+    """Holds an outlook, any further sample's new species, and the draws if they were sampled."""
+
     outlook: prediction.Outlook
     new_species: further.NewSpecies | None
     draws: Draws | None
@@ -126,7 +136,7 @@ def whole_prediction(
     sampling: Sampling,
     must_sample: bool = False,
 ) -> Prediction:
-    """The outlook and a further sample, both to digits or both from one run of the sampler."""
+    """Return the outlook and a further sample, both to digits or both from one sampler's run."""
 
     def exact() -> Prediction:
         shown = DIGITS if digits is None else digits

@@ -13,7 +13,7 @@ _SPARE_LETTERS = "ijlrtuvwabpq"
 
 
 def with_printable_indices(expression: sympy.Basic) -> sympy.Basic:
-    """Each index becomes a plain symbol, of its own name unless that is in use."""
+    """Return the expression with each index as a plain symbol, renamed if its name is in use."""
     if not isinstance(expression, sympy.Basic) or not expression.has(*BIG_OPERATORS):
         return expression
     names = {symbol.name for symbol in expression.free_symbols}
@@ -50,7 +50,7 @@ def _renamed(
 
 
 def _unused(index: sympy.Symbol, taken: set[str]) -> sympy.Symbol:
-    """Adds the name it picks to `taken`."""
+    """Return a symbol for the index whose name is not `taken`, and add that name to `taken`."""
     numbered = (f"i_{number}" for number in itertools.count(1))
     candidates = itertools.chain([index.name], _SPARE_LETTERS, numbered)
     name = next(candidate for candidate in candidates if candidate not in taken)

@@ -47,7 +47,7 @@ _PSI_AS_FACTOR = re.compile(r"(\\[pP]si(?:[_^]\{(?:[^{}]|\{[^{}]*\})*\})*) (?=\\
 
 
 def to_text(expression: sympy.Expr) -> str:
-    """Plain text, which `parse_formula` reads back.
+    """Return the expression as plain text, which `parse_formula` reads back.
 
     >>> em.to_text(em.process("GM-DP").tie_within())
     '1/(c + 1)'
@@ -56,7 +56,10 @@ def to_text(expression: sympy.Expr) -> str:
 
 
 def _printable(expression: sympy.Expr) -> sympy.Expr:
-    """SymPy multiplies a number into a bracket, and so writes (M + 1)/2 as M/2 + 1/2."""
+    """Return the expression ready for print, with a common fraction outside and indices named.
+
+    SymPy multiplies a number into a bracket, and so writes (M + 1)/2 as M/2 + 1/2.
+    """
     if isinstance(expression, sympy.Add) and expression.free_symbols:
         fractions = [term for term in expression.args if not term.as_coeff_Mul()[0].is_Integer]
         if len(fractions) > 1 and expression.is_polynomial() and not expression.has(sympy.Float):
@@ -66,7 +69,7 @@ def _printable(expression: sympy.Expr) -> sympy.Expr:
 
 
 def to_latex(expression: sympy.Expr) -> str:
-    r"""LaTeX for math mode, which `parse_formula` reads back.
+    r"""Return the expression as LaTeX for math mode, which `parse_formula` reads back.
 
     >>> print(em.to_latex(em.process("NDP").correlation()))
     \frac{1}{1 + \alpha}
@@ -78,8 +81,11 @@ def to_latex(expression: sympy.Expr) -> str:
     return _PSI_AS_FACTOR.sub(r"\1 \\cdot ", printer.doprint(_printable(_opened(expression))))
 
 
-def _opened(expression: Any) -> Any:
-    """With each special value that is a sum or an integral as that, behind its constant factors."""
+def _opened(expression: sympy.Expr) -> sympy.Expr:
+    """Return the expression with each special value that is a sum or an integral written out.
+
+    Each stands behind its constant factors.
+    """
     if not isinstance(expression, sympy.Basic) or not expression.has(Special, sympy.Integral):
         return expression
     if isinstance(expression, Special) and expression.func.formula is not Special.formula:
@@ -96,7 +102,7 @@ def _opened(expression: Any) -> Any:
 
 
 def escape_latex(text: str) -> str:
-    """Text that LaTeX typesets as it is. Greek letters become mathematics."""
+    """Return the text escaped so that LaTeX sets it as it is. Greek letters become mathematics."""
     pieces = []
     for character in " ".join(text.split()):
         name = spelled_out(character)
@@ -109,14 +115,14 @@ def escape_markdown(text: str) -> str:
 
 
 def markdown_math(latex: str) -> str:
-    """Inline mathematics that GitHub and Jupyter both leave intact inside a table."""
+    """Return inline mathematics that GitHub and Jupyter both leave intact inside a table."""
     # Markdown would take the backslash from \\, and read underscores beside braces as emphasis.
     spaced = re.sub(r"\s*(?<!\\)_\s*", " _ ", latex.replace(r"\,", " ").replace("|", r"\vert "))
     return f"${spaced.strip()}$"
 
 
 def with_markdown_math(text: str) -> str:
-    """Text with each $...$ in it passed through `markdown_math`."""
+    """Return the text with each $...$ in it passed through `markdown_math`."""
     return re.sub(r"(?<!\\)\$([^$]+)\$", lambda match: markdown_math(match[1]), text)
 
 
@@ -136,7 +142,7 @@ class _PositiveFirst(Printer):
 
 
 class _ExactZero(Printer):
-    """A decimal is 0 only if the value is, and 0.0 would look rounded to one place."""
+    """Prints a decimal zero as 0, since the value is 0 and 0.0 would look rounded to one place."""
 
     def _print_Float(self, number: sympy.Float) -> str:
         return "0" if number.is_zero else str(super()._print_Float(number))
@@ -168,18 +174,21 @@ class _TextPrinter(_ExactZero, _PositiveFirst, StrPrinter):
 
 class _LatexPrinter(_ExactZero, _PositiveFirst, FractionPrinter, TermPrinter):
     def _as_ordered_terms(self, total: sympy.Expr, order: str | None = None) -> list[sympy.Expr]:
-        """Parameters follow a number, as in 1 + alpha, and sizes come before it, as in n + 1."""
+        """Return a sum's terms in the order that an author would print.
+
+        Parameters follow a number, as in 1 + alpha, and sizes come before it, as in n + 1.
+        """
         terms = super()._as_ordered_terms(total, order)
         if total.has(Entry, *BIG_OPERATORS) or any(map(_is_a_size, total.free_symbols)):
             return terms
         return sorted(terms, key=lambda x: (x.could_extract_minus_sign(), _weight(x)))
 
     # A model may have a symbol e, so the constant is never printed as that letter.
-    def _print_ExpBase(self, call: sympy.Expr, exp: Any = None) -> str:
+    def _print_ExpBase(self, call: sympy.Expr, exp: str | None = None) -> str:
         power = f"^{{{exp}}}" if exp else ""
         return rf"\exp\left({self._print(call.args[0])}\right){power}"
 
-    def _print(self, expression: Any, **options: Any) -> str:
+    def _print(self, expression: object, **options: Any) -> str:
         if expression is sympy.E:
             return r"\exp\left(1\right)"
         if expression is sympy.EulerGamma:  # SymPy's spelling is the name of a parameter.
@@ -204,7 +213,7 @@ class _LatexPrinter(_ExactZero, _PositiveFirst, FractionPrinter, TermPrinter):
             base, subscript = numbered.groups()
         return _word(base) + (f"_{{{_word(subscript)}}}" if subscript else "")
 
-    def _print_Function(self, call: sympy.Expr, exp: Any = None) -> str:
+    def _print_Function(self, call: sympy.Expr, exp: str | None = None) -> str:
         label = opaque_label(call)
         if label is None:
             return str(super()._print_Function(call, exp))
@@ -217,7 +226,7 @@ def _is_a_size(symbol: sympy.Symbol) -> bool:
 
 
 def _weight(term: sympy.Expr) -> int:
-    """The number of its letters."""
+    """Return the number of letters in the term."""
     return sum(part.is_Symbol or part.is_Function for part in sympy.preorder_traversal(term))
 
 

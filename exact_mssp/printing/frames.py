@@ -1,8 +1,10 @@
 """Tables as pandas DataFrames, with numbers that plot."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sympy
 from sympy.core.function import AppliedUndef
@@ -10,12 +12,18 @@ from sympy.core.function import AppliedUndef
 from exact_mssp.arithmetic.enclosure import to_digits
 from exact_mssp.errors import InputError
 
+if TYPE_CHECKING:
+    import pandas
+
 _LARGEST_INTEGER = 2**63 - 1
 
 
 def data_frame(
-    names: Sequence[str], rows: Sequence[Sequence[Any]], notes: Sequence[Any], exact: bool
-) -> Any:
+    names: Sequence[str],
+    rows: Sequence[Sequence[Any]],
+    notes: Sequence[tuple[str, object]],
+    exact: bool,
+) -> pandas.DataFrame:
     try:
         import pandas
     except ImportError:
@@ -42,7 +50,7 @@ def _plain_column(cells: list[Any]) -> list[Any]:
 
 
 def _plain(cell: Any) -> Any:
-    """A number as the nearest float. A formula and text stay as they are."""
+    """Return a number as the nearest float. A formula and text stay as they are."""
     if hasattr(cell, "standard_error"):
         return cell.value
     if isinstance(cell, int):

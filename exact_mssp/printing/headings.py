@@ -25,13 +25,13 @@ HEADINGS = {
 
 
 def field_name(heading: str) -> str:
-    """The name of a column for programs: in JSON, and in a DataFrame."""
+    """Return the name of a column for programs: in JSON, and in a DataFrame."""
     names = {shown: name for name, shown in HEADINGS.items()}
     return names.get(heading, heading).replace(" ", "_")
 
 
 def latex_heading(name: str) -> str:
-    """For one of the package's own names: tie_across, alpha_0, x1_2 or standard error."""
+    """Return the LaTeX heading for a name such as tie_across, alpha_0, x1_2 or standard error."""
     if observation := re.fullmatch(r"x(\d+)_(\d+)", name):
         return f"$X_{{{observation[1]},{observation[2]}}}$"
     if re.fullmatch(r"\w+", name) and name.partition("_")[0] in GREEK:

@@ -19,11 +19,11 @@ _LARGE = (*BIG_OPERATORS, sympy.Integral)
 
 @stored
 class Abbreviation(sympy.Symbol):
-    """A name that a note defines. It is given in LaTeX."""
+    """An `Abbreviation` is a name that a note defines. The name is given in LaTeX."""
 
 
 def _is_tall(factor: sympy.Expr) -> bool:
-    """Whether it is better beside a fraction than on it."""
+    """Return whether the factor is better beside a fraction than on it."""
     parts = [x for term in sympy.Add.make_args(factor) for x in sympy.Mul.make_args(term)]
     has_fractions = factor.is_Add and any(x.is_Pow and x.exp.is_negative for x in parts)
     return bool(has_fractions or factor.has(*_LARGE) or isinstance(factor, sympy.binomial))
@@ -35,6 +35,8 @@ def _is_a_root_of_fractions(factor: sympy.Expr) -> bool:
 
 
 class FractionPrinter(LatexPrinter):
+    """Prints products and fractions, with a slash for a fraction inside another or in a script."""
+
     _has_slashes = False
 
     @contextlib.contextmanager
@@ -105,7 +107,10 @@ class FractionPrinter(LatexPrinter):
 
 
 def _place(factor: sympy.Expr) -> int:
-    """Authors write 2 rho M (1 + alpha), and then roots and names, and large operators last."""
+    """Return the rank of a factor in the order in which a product is printed.
+
+    Authors write 2 rho M (1 + alpha), and then roots and names, and large operators last.
+    """
     base = factor.as_base_exp()[0]
     if factor.has(*_LARGE):
         return 5

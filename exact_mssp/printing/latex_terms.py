@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterable
 
 import sympy
 from sympy.printing.latex import LatexPrinter
@@ -27,29 +27,33 @@ def _is_letter(latex: str) -> bool:
 
 
 def _is_simple(index: sympy.Expr) -> bool:
-    """Whether it has only names and numbers, added or taken away."""
+    """Return whether the index has only names and numbers, added or taken away."""
     terms = sympy.Add.make_args(index)
     return all(term.is_Atom or (-term).is_Atom or isinstance(term, Entry) for term in terms)
 
 
 class TermPrinter(LatexPrinter):
+    """Prints sums, products, entries of arrays and special functions as LaTeX."""
+
     # The names in the expression. A function that shares its letter with one is spelled out.
     letters: frozenset[str] = frozenset()
 
-    def _list(self, values: Any) -> str:
+    def _list(self, values: Iterable[sympy.Basic]) -> str:
         return _bracketed(", ".join(map(self._print, values)))
 
     def _spelled_out(self, name: str, call: sympy.Expr, exp: str | None) -> str:
         return _raised(rf"\operatorname{{{name}}}{self._list(call.args)}", exp)
 
     def parenthesize(
-        self, item: Any, level: int, is_neg: bool = False, strict: bool = False
+        self, item: sympy.Basic, level: int, is_neg: bool = False, strict: bool = False
     ) -> str:
         if isinstance(item, (*BIG_OPERATORS, sympy.Integral)):
             return _bracketed(self._print(item))
         return str(super().parenthesize(item, level, is_neg, strict))
 
-    def _needs_mul_brackets(self, factor: Any, first: bool = False, last: bool = False) -> bool:
+    def _needs_mul_brackets(
+        self, factor: sympy.Expr, first: bool = False, last: bool = False
+    ) -> bool:
         if isinstance(factor, BIG_OPERATORS):
             return not last
         return bool(super()._needs_mul_brackets(factor, first, last))
@@ -70,7 +74,7 @@ class TermPrinter(LatexPrinter):
         has_constant = not all(f.has(total.entry.args[0]) for f in inner)
         return rf"\sum_{{{chain}}} {self._term(total.body, has_constant)}"
 
-    def _signs(self, sign: str, operator: Any) -> str:
+    def _signs(self, sign: str, operator: sympy.Sum | sympy.Product) -> str:
         limits = [map(self._print, limit) for limit in reversed(operator.limits)]
         return "".join(f"{sign}_{{{i}={first}}}^{{{last}}} " for i, first, last in limits)
 

@@ -1,5 +1,7 @@
 """A table of results, which prints in every output format and displays in a notebook."""
 
+from __future__ import annotations
+
 import csv
 import functools
 import io
@@ -8,7 +10,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sympy
 
@@ -28,20 +30,26 @@ from exact_mssp.printing.page.panels import LINE, Line, Panel, laid_out
 from exact_mssp.stored.frozen import Value
 from exact_mssp.stored.naming import public
 
+if TYPE_CHECKING:
+    import pandas
+
 _MOST_ROWS_DISPLAYED = 120
 
 
 @public
 @dataclass(frozen=True)
 class Sheet(Value):
-    """Cells are SymPy expressions, integers or text. `notes` are named values below the table."""
+    """Holds a table of results, whose cells are SymPy expressions, integers or text.
+
+    `notes` are named values below the table.
+    """
 
     header: Sequence[str]
     rows: Sequence[Sequence[Any]]
     notes: Sequence[tuple[str, Any]] = ()
 
     def render(self, output_format: str) -> str:
-        """The table as text, json, csv, latex or markdown."""
+        """Return the table as text, json, csv, latex or markdown."""
         writers = {
             "text": self._text,
             "json": self._json,
@@ -53,8 +61,8 @@ class Sheet(Value):
             raise unknown_name("format", str(output_format), writers)
         return writers[output_format]()
 
-    def to_pandas(self, exact: bool = False) -> Any:
-        """A DataFrame, with the notes in its `attrs`. Numbers become floats, unless `exact`.
+    def to_pandas(self, exact: bool = False) -> pandas.DataFrame:
+        """Return a DataFrame with the notes in its `attrs`. Numbers become floats, unless `exact`.
 
         >>> em.DP(1).species_count(2).sheet().to_pandas().to_dict("list")
         {'count': [1, 2], 'probability': [0.5, 0.5]}
@@ -70,7 +78,7 @@ class Sheet(Value):
         return "\n\n".join("\n".join(part) for part in parts if part) + "\n"
 
     def _json(self) -> str:
-        def field(cell: Any) -> Any:
+        def field(cell: object) -> object:
             # A JSON reader would round a larger integer, and any fraction.
             return cell if isinstance(cell, int) and abs(cell) < 2**53 else _plain(cell)
 
@@ -89,8 +97,8 @@ class Sheet(Value):
         csv.writer(output, lineterminator="\n").writerows(_written(x, csv_cell) for x in lines)
         return output.getvalue()
 
-    def latex(self, width: Any = LINE) -> str:
-        """Booktabs tables that fit a line of this width, such as "12cm"."""
+    def latex(self, width: str | float = LINE) -> str:
+        """Return the sheet as booktabs tables that fit a line of this width, such as "12cm"."""
         are_names = [name in ("quantity", "parameter") for name in self.header]
         lines = [
             Line(
@@ -118,21 +126,24 @@ _digits = functools.lru_cache(maxsize=4096)(str)
 
 
 def _written(row: Sequence[Any], write: Callable[[Any], str]) -> list[str]:
-    """Draws are millions of small whole numbers, which need no look at each."""
+    """Return the cells of a row as text.
+
+    Draws are millions of small whole numbers, which need no look at each.
+    """
     return [*map(_digits if {*map(type, row)} == {int} else write, row)]
 
 
-def _plain(cell: Any) -> str:
+def _plain(cell: object) -> str:
     return to_text(cell) if isinstance(cell, sympy.Expr) else str(cell)
 
 
-def csv_cell(cell: Any) -> str:
+def csv_cell(cell: object) -> str:
     # A spreadsheet would run text that starts like a formula.
     is_risky = isinstance(cell, str) and re.match(r"\s*[-=+@]", cell)
     return f"'{cell}" if is_risky else _plain(cell)
 
 
-def _latex_cell(cell: Any) -> PanelCell:
+def _latex_cell(cell: object) -> PanelCell:
     if isinstance(cell, sympy.Expr) or (isinstance(cell, int) and abs(cell) > 10**12):
         return MathCell(to_latex(sympy.S(cell)))
     if re.fullmatch(r"[\d,;]{30,}", text := str(cell)):  # Counts or labels, which can then wrap.
@@ -140,21 +151,21 @@ def _latex_cell(cell: Any) -> PanelCell:
     return escape_latex(text)
 
 
-def _markdown_cell(cell: Any) -> str:
+def _markdown_cell(cell: object) -> str:
     if isinstance(cell, sympy.Expr) and not cell.is_Number:
         return markdown_math(to_latex(cell))
     return escape_markdown(_plain(cell))
 
 
 class Displayed(ABC):
-    """A result that a notebook shows as a table, with its formulas typeset."""
+    """Makes a notebook show a result as a table, with its formulas typeset."""
 
     @abstractmethod
     def sheet(self) -> Sheet:
-        """The result as a table, whose `render` gives text, json, csv, latex or markdown."""
+        """Return the result as a table, whose `render` gives text, json, csv, latex or markdown."""
 
-    def to_pandas(self, exact: bool = False) -> Any:
-        """The table as a DataFrame. Numbers become floats, unless `exact`."""
+    def to_pandas(self, exact: bool = False) -> pandas.DataFrame:
+        """Return the table as a DataFrame. Numbers become floats, unless `exact`."""
         return self.sheet().to_pandas(exact)
 
     def _repr_markdown_(self) -> str:

@@ -11,10 +11,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy
-from flint import fmpq_mpoly_ctx
+from flint import fmpq_mpoly, fmpq_mpoly_ctx
 from sympy import Expr
 from sympy.core.function import AppliedUndef
 
@@ -32,7 +32,9 @@ _LEFT_ALONE = (*BIG_OPERATORS, Entry, sympy.RisingFactorial, sympy.gamma, sympy.
 
 
 def tidy(value: Expr, counts: Collection[Expr] = ()) -> Expr:
-    """The `counts` are at least 1, so they give M - 1 where other letters give 1 - x.
+    """Return the shortest form that is found for the value.
+
+    The `counts` are at least 1, so they give M - 1 where other letters give 1 - x.
 
     >>> tidy(em.parse_formula("(1 + a + b + c + a b + a c + b c)/((1 + a)(1 + b)(1 + c))"))
     -a*b*c/((a + 1)*(b + 1)*(c + 1)) + 1
@@ -50,7 +52,7 @@ def tidy(value: Expr, counts: Collection[Expr] = ()) -> Expr:
 
 
 def length(formula: Expr) -> float:
-    """About the number of letters and numbers that a reader must take in."""
+    """Return about how many letters and numbers a reader of the formula must take in."""
     if is_special(formula):
         return _SPECIAL
     if formula.is_Rational:
@@ -75,7 +77,10 @@ def is_special(part: Expr) -> bool:
 
 
 def with_constants_outside(value: Expr) -> Expr:
-    """Of each integral and each mean over a prior, so that equal ones are seen to be equal."""
+    """Return the value with constant factors outside each integral and each mean over a prior.
+
+    Equal integrals and means are then seen to be equal.
+    """
     if _is_arithmetic(value) and value.has(sympy.Integral, DiscreteMean):
         return value.func(*map(with_constants_outside, value.args))
     if isinstance(value, sympy.Integral):
@@ -108,7 +113,7 @@ def _is_arithmetic(part: Expr) -> bool:
 
 
 def _letters_in(value: Expr) -> Iterator[Expr]:
-    """Its symbols, and whatever else arithmetic cannot take apart."""
+    """Yield the value's symbols, and whatever else arithmetic cannot take apart."""
     if not _is_arithmetic(value):
         yield value
         return
@@ -117,13 +122,13 @@ def _letters_in(value: Expr) -> Iterator[Expr]:
 
 
 class _Ratio(NamedTuple):
-    """Of two polynomials, in lowest terms."""
+    """Holds a ratio of two polynomials, in lowest terms."""
 
-    above: Any
-    below: Any
+    above: fmpq_mpoly
+    below: fmpq_mpoly
 
     @classmethod
-    def of(cls, above: Any, below: Any) -> _Ratio:
+    def of(cls, above: fmpq_mpoly, below: fmpq_mpoly) -> _Ratio:
         common = above.gcd(below)
         common *= (below / common).leading_coefficient()
         return cls(above / common, below / common)
@@ -135,7 +140,7 @@ class _Ratio(NamedTuple):
 
 class _Search:
     def __init__(self, letters: dict[Expr, Expr], counts: Collection[Expr]) -> None:
-        """`letters` has the form in which each is printed."""
+        """Prepare a search in these `letters`, each given with the form in which it is printed."""
         self._ring = fmpq_mpoly_ctx.get(("x", len(letters) or 1))
         self._generators = dict(zip(letters, self._ring.gens()))
         self._printed, self._counts = [*letters.values()], counts
@@ -187,12 +192,12 @@ class _Search:
                 firsts += [_Ratio.of(*sides) for sides in at if 0 not in sides]
         yield from ((first, ratio.plus(first, -1)) for first in firsts if first != ratio)
 
-    def _coefficient(self, polynomial: Any, place: int, degree: int) -> Any:
+    def _coefficient(self, polynomial: fmpq_mpoly, place: int, degree: int) -> fmpq_mpoly:
         terms = {x: c for x, c in polynomial.terms() if x[place] == degree}
         return self._ring.from_dict(terms).subs({place: 1})
 
     def _rough_length(self, ratio: _Ratio) -> float:
-        """With each factor multiplied out."""
+        """Return the length that the ratio has with each of its factors multiplied out."""
         factors = (factor for side in ratio for factor, _ in side.factor()[1])
         monomials = (powers for factor in factors for powers in factor.monoms())
         return sum(sum(x for x, n in zip(self._lengths, own) if n) or 1 for own in monomials)
@@ -216,13 +221,16 @@ class _Search:
         parts = [sympy.Pow(write(factor), power) for factor, power in factors]
         return _scaled(from_fmpq(constant), sympy.Mul(*parts))
 
-    def _usual_sign(self, factor: Any) -> int:
-        """With its constant positive, unless its letters are all counts."""
+    def _usual_sign(self, factor: fmpq_mpoly) -> int:
+        """Return the sign that makes the factor's constant positive.
+
+        If its letters are all counts, the sign makes its leading term positive instead.
+        """
         letters = (x for x, degree in zip(self._printed, factor.degrees()) if degree)
         are_counts = all(letter in self._counts for letter in letters)
         return 1 if factor.coeffs()[0 if are_counts else -1] > 0 else -1
 
-    def _multiplied_out(self, polynomial: Any) -> Expr:
+    def _multiplied_out(self, polynomial: fmpq_mpoly) -> Expr:
         return sympy.Add(
             *(
                 from_fmpq(coefficient)
@@ -233,6 +241,6 @@ class _Search:
 
 
 def _scaled(number: Expr, rest: Expr) -> Expr:
-    """SymPy would multiply a number into a lone bracket."""
+    """Return number x rest, without letting SymPy multiply the number into a lone bracket."""
     is_a_bracket = rest.is_Add and abs(number) != 1 and number != 0
     return sympy.Mul(number, rest, evaluate=not is_a_bracket)

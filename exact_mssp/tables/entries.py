@@ -38,16 +38,17 @@ _NOTATION = {
 
 
 class TableEntry(NamedTuple):
-    """The `value` is in full, and the `latex` may have names in it."""
+    """Holds one entry of a table: its `value` in full, and its `latex`, which may have names."""
 
     value: Expr
     latex: str
 
 
 class EntryWriter:
-    """For the rows of these `processes`. `names` are the user's own, with what they stand for.
+    """Writes the entries for the rows of these `processes`, and notes on the names it uses.
 
-    Other notes of the table define the letters that are `taken`.
+    `names` are the user's own, with what they stand for. Other notes of the table define the
+    letters that are `taken`.
     """
 
     def __init__(
@@ -73,7 +74,10 @@ class EntryWriter:
     def of(
         self, process: Process, value: Expr, renamed: Mapping[str, str] | None = None
     ) -> TableEntry:
-        """`renamed` has new names for some parameters, such as alpha_j for alpha_1."""
+        """Return the entry for a value in this process's row.
+
+        `renamed` has new names for some parameters, such as alpha_j for alpha_1.
+        """
         row = _Row(process, renamed or {})
         return self._entry(row, row.tidied(value))
 
@@ -84,7 +88,10 @@ class EntryWriter:
         renamed: Mapping[str, str],
         indices: Sequence[str],
     ) -> TableEntry:
-        """Beside the ties within, whose names have these `indices`."""
+        """Return the entry for the correlation of a pair of groups.
+
+        It stands beside the ties within, and may use their names, which have these `indices`.
+        """
         row, within = _Row(process, renamed), [*map(process.tie_within, pair)]
         plain, across = map(row.tidied, (process.correlation(*pair), process.tie_across(*pair)))
         first, second = (
@@ -98,7 +105,10 @@ class EntryWriter:
         return TableEntry(row.in_full(plain), self._entry(row, short, names_all=True).latex)
 
     def _entry(self, row: _Row, form: Expr, names_all: bool = False) -> TableEntry:
-        """A lone special value is written out, unless it would stand under a line."""
+        """Return the entry for a tidied form, with names for its special values.
+
+        A lone special value is written out, unless it would stand under a line.
+        """
         full, specials = row.in_full(form), [x for x in _parts(form) if row.is_long(x)]
         self._notation |= {text: None for kind, text in _NOTATION.items() if full.has(kind)}
         is_lone = len(specials) == 1 and not form.is_Add and not _is_under(specials[0], form)
@@ -127,7 +137,7 @@ class EntryWriter:
         return _called(self._of_measures[shape][0], own)
 
     def notes(self) -> list[list[PanelCell]]:
-        """Each as words and formulas."""
+        """Return the notes that the entries need, each as a list of words and formulas."""
         notes: list[list[PanelCell]] = []
         if self._has_ties:
             tie = rf"\{self.tie_letter}_j = P(X_{{j,1}} = X_{{j,2}})"
@@ -145,14 +155,14 @@ def _called(name: str, letters: Sequence[Expr]) -> Abbreviation:
 
 
 def _parts(form: Expr) -> list[Expr]:
-    """With repeats, and without looking inside a special value, a sum or a function."""
+    """Return the form's parts, with repeats. A special value, a sum or a function is one part."""
     if not (form.is_Add or form.is_Mul or form.is_Pow):
         return [form]
     return [*itertools.chain.from_iterable(map(_parts, form.args))]
 
 
 def _is_under(special: Expr, form: Expr) -> bool:
-    """Under a line or a root."""
+    """Return whether the special value stands under a line or a root in the form."""
     return any(x.base.has(special) for x in form.atoms(sympy.Pow) if (x.exp - 1).is_negative)
 
 
@@ -167,13 +177,16 @@ def with_names(value: Expr, renamed: Mapping[str, str]) -> Expr:
 
 
 def tidied(process: Process, value: Expr) -> Expr:
-    """In full, as a table finds it."""
+    """Return the value in the form that a table finds for it, in full and with no names."""
     row = _Row(process, {})
     return row.in_full(row.tidied(value))
 
 
 class _Row:
-    """`measures` has a letter for each single measure whose tie is a special value."""
+    """Tidies the values of one process's row.
+
+    `measures` has a letter for each single measure whose tie is a special value.
+    """
 
     def __init__(self, process: Process, renamed: Mapping[str, str]) -> None:
         self._renamed = renamed
@@ -186,7 +199,10 @@ class _Row:
                 self._add(part)
 
     def _add(self, measure: Measure) -> None:
-        """A tie, and its opposite, may each be a multiple of a special value of its own."""
+        """Give the measure's tie a letter, if that tie has a special value in it.
+
+        A tie, and its opposite, may each be a multiple of a special value of its own.
+        """
         tie, letter = self._in_its_letters(measure.eppf([2])), sympy.Dummy()
         if any(map(is_special, _parts(tie))):
             self.measures[letter] = type(measure).__name__, tidy(tie, self.counts)

@@ -18,6 +18,8 @@ from exact_mssp.tables import latex
 
 
 class FormulaLine(NamedTuple):
+    """Describes one line of the table: its label, and the quantity with its arguments."""
+
     label: str
     quantity: str
     arguments: dict[str, Any]

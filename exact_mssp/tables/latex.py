@@ -5,7 +5,6 @@ import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from exact_mssp.errors import InputError
 from exact_mssp.printing.expressions import escape_latex
@@ -60,23 +59,23 @@ def row(cells: Sequence[str]) -> str:
 
 def fragment(
     panels: Sequence[Panel],
-    width: Any = LINE,
+    width: str | float = LINE,
     notes: Sequence[Sequence[PanelCell]] = (),
     is_a_float: bool = False,
 ) -> str:
-    r"""Booktabs tables with their notes, to \input."""
+    r"""Return booktabs tables with their notes, for a document to \input."""
     return _NOTICE.replace("<width>", _length(width)) + laid_out(panels, width, notes, is_a_float)
 
 
 def in_a_float(content: str, caption: str, label: str | None) -> str:
-    """The `caption` is LaTeX."""
+    """Return the content inside a table float. The `caption` is LaTeX."""
     labelled = rf"\label{{{label}}}" if label else ""
     start = rf"\begin{{table}}[tp]\centering\caption{{{caption}}}{labelled}\smallskip"
     return f"{start}\n{content}\\end{{table}}\n"
 
 
 def plain_table(header: Sequence[str], rows: Sequence[Sequence[str]], notes: Sequence[str]) -> str:
-    """A table of figures. Its cells are text, and its notes LaTeX."""
+    """Return a table of figures. Its cells are given as text, and its notes as LaTeX."""
     lines = [Line([*map(escape_latex, cells)]) for cells in rows]
     alignment = "l" + "r" * (len(header) - 1)
     return fragment(
@@ -84,11 +83,11 @@ def plain_table(header: Sequence[str], rows: Sequence[Sequence[str]], notes: Seq
     )
 
 
-def standalone(content: str, width: Any = LINE) -> str:
+def standalone(content: str, width: str | float = LINE) -> str:
     return _STANDALONE.replace("<width>", _length(width)).replace("<fragment>", content)
 
 
-def _length(width: Any) -> str:
+def _length(width: str | float) -> str:
     return f"{read_width(width) / read_width('10cm') * 10:.4g}cm"
 
 
@@ -98,7 +97,7 @@ def long_table(
     rows: Sequence[Sequence[str]],
     settings: str = "",
 ) -> str:
-    """A table of paragraphs that may run over pages. `widths` are shares of the line."""
+    """Return a table of paragraphs that may run over pages. `widths` are shares of the line."""
     alignment = "".join(rf">{{\raggedright\arraybackslash}}p{{{w}\linewidth}}" for w in widths)
     lines = [row(header), r"\midrule\endhead", *(row(cells) + r" \addlinespace" for cells in rows)]
     table = _LONG_TABLE.replace("<settings>", settings)
@@ -116,7 +115,7 @@ def require_latex() -> str:
 
 
 def compile_pdf(document: str) -> bytes:
-    """The PDF, with no date in it, so that equal input gives equal bytes."""
+    """Return the document as a PDF with no date in it, so that equal input gives equal bytes."""
     command = [require_latex(), "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape"]
     undated = r"\pdfinfoomitdate=1 \pdftrailerid{}\input{document.tex}"
     with tempfile.TemporaryDirectory() as folder:

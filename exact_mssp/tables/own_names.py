@@ -13,7 +13,10 @@ from exact_mssp.syntax.formula import parse_formula, read_name
 
 
 class OwnNames:
-    """A name with the index j also serves with k. `used` has those that an entry has taken up."""
+    """Shortens a table's entries with the names that a user gave to parts of formulas.
+
+    A name with the index j also serves with k. `used` has the names that an entry has taken up.
+    """
 
     def __init__(self, names: Mapping[str, str], parameters: Collection[str]) -> None:
         self._parts: dict[sympy.Symbol, Expr] = {}
@@ -46,7 +49,11 @@ def _for_group_k(name: sympy.Symbol, part: Expr) -> list[tuple[sympy.Symbol, Exp
 
 
 def _with_a_name(form: Expr, name: Expr, part: Expr, counts: Collection[Expr]) -> Iterator[Expr]:
-    """Where the part stands as it is; and with the name in place of one of the part's letters."""
+    """Yield ways to write the form with the name of a part.
+
+    The name replaces the part where that stands as it is, or else is used to eliminate one of the
+    part's letters.
+    """
     own = {symbol.name: symbol for symbol in form.free_symbols}
     if not part.free_symbols or not all(x.name in own for x in part.free_symbols):
         return

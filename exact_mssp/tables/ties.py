@@ -1,7 +1,6 @@
 """The correlation and the ties of one process, in the forms that a table finds."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from exact_mssp.models.process import Process
 from exact_mssp.printing.headings import latex_heading
@@ -16,7 +15,10 @@ _HEADER = ("quantity", "value")
 def ties_of(
     process: Process, pair: Sequence[int], digits: int | None
 ) -> tuple[Sheet, Callable[..., str]]:
-    """In full; and in LaTeX for a line of some width, where they may have names."""
+    """Return the correlation and the ties as a sheet, and a function that gives them in LaTeX.
+
+    The sheet has them in full. The function takes the width of a line, and may use names.
+    """
     entries = EntryWriter([process])
     within = [process.tie_within(group, digits=digits) for group in pair]
     found: dict[str, TableEntry | None] = {"correlation": None}
@@ -31,7 +33,7 @@ def ties_of(
     if within[0] != within[1]:
         found[f"tie_within, group {pair[1]}"] = entries.of(process, within[1])
 
-    def latex(width: Any = LINE) -> str:
+    def latex(width: str | float = LINE) -> str:
         lines = [
             Line([latex_heading(name), MathCell(entry.latex) if entry else "undefined"])
             for name, entry in found.items()

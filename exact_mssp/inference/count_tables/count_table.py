@@ -1,5 +1,7 @@
 """Tables of the counts of species by site, from files and from DataFrames."""
 
+from __future__ import annotations
+
 import os
 import sys
 import warnings
@@ -7,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import compress, pairwise
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exact_mssp.errors import InputError
 from exact_mssp.files.delimited import FileRow, read_rows
@@ -17,13 +19,19 @@ from exact_mssp.inference.count_tables.layouts.recognition import is_one_column,
 from exact_mssp.stored.frozen import Value
 from exact_mssp.stored.naming import stored
 
+if TYPE_CHECKING:
+    import pandas
+
 _SITES_SHOWN = 6
 
 
 @stored
 @dataclass(frozen=True)
 class CountTable(Value):
-    """`counts` has a row for each site and a column for each species, as `peppf` takes it."""
+    """Holds the counts of species by site, with their names and the notices from reading them.
+
+    `counts` has a row for each site and a column for each species, as `peppf` takes it.
+    """
 
     sites: list[str]
     species: list[str]
@@ -32,7 +40,7 @@ class CountTable(Value):
     layout: str
 
     def summary(self) -> str:
-        """What was read, in one line.
+        """Return what was read, in one line.
 
         >>> _ = (tmp_path / "trees.txt").write_text("oak\\nash\\noak\\n")
         >>> em.read_count_table(tmp_path / "trees.txt").summary()
@@ -49,7 +57,7 @@ class CountTable(Value):
 
 
 def read_count_table(
-    source: Any,
+    source: str | os.PathLike[str] | pandas.DataFrame,
     *,
     transpose: bool | None = None,
     sites: Iterable[str] | None = None,
@@ -111,7 +119,7 @@ def read_count_table(
 
 
 def read_counts_like(table: Any) -> Any:
-    """The rows of counts, one for each site, of a CountTable, a DataFrame, an array or a list.
+    """Return a row of counts for each site of a CountTable, a DataFrame, an array or a list.
 
     The entries of an array or a list are not checked here.
 
@@ -128,7 +136,7 @@ def read_counts_like(table: Any) -> Any:
     return table.tolist() if hasattr(table, "tolist") else table
 
 
-def _is_frame(source: Any) -> bool:
+def _is_frame(source: object) -> bool:
     # pandas is optional, and whoever has a DataFrame has imported it.
     pandas = sys.modules.get("pandas")
     return pandas is not None and isinstance(source, pandas.DataFrame)
@@ -147,7 +155,7 @@ def _read_file(path: Path, sheet: str | None, choices: TableOptions) -> CountTab
         raise InputError(f"{path}: {error}") from None
 
 
-def _read_frame(frame: Any, choices: TableOptions) -> CountTable:
+def _read_frame(frame: pandas.DataFrame, choices: TableOptions) -> CountTable:
     try:
         reading = read_columns(columns_of_frame(frame), choices, str(frame.columns.name or ""))
         return _of_seen_species(reading, [])
@@ -156,7 +164,7 @@ def _read_frame(frame: Any, choices: TableOptions) -> CountTable:
 
 
 def _notices_of_gaps(rows: list[FileRow]) -> list[str]:
-    """In a single column, a blank line may be an entry that is missing."""
+    """Return a notice of blank lines in a single column, where each may be a missing entry."""
     gaps = [row.line + 1 for row, following in pairwise(rows) if following.line > row.line + 1]
     if gaps and all(len(row.cells) == 1 for row in rows):
         blank = rows[-1].line - rows[0].line + 1 - len(rows)
@@ -175,7 +183,7 @@ def _of_seen_species(reading: CountsRead, more_notices: list[str]) -> CountTable
 
 
 def _names(given: Any) -> list[str]:
-    """One name stands for a list of one, and a number for its digits."""
+    """Return the names as a list. One name stands for a list of one, a number for its digits."""
     is_one = isinstance(given, str) or not isinstance(given, Iterable)
     return [str(name).strip() for name in ([given] if is_one else given)]
 

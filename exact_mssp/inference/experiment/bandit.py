@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from exact_mssp.errors import InputError
 from exact_mssp.inference.experiment.populations import ZIPF_EXPONENTS, Population
@@ -28,7 +29,7 @@ from exact_mssp.stored.naming import public
 PAPER_STRATEGIES = (UNIFORM, *PRIORS)
 
 
-def mean_over_runs(values: Any) -> Estimate:
+def mean_over_runs(values: ArrayLike) -> Estimate:
     values = np.asarray(values, dtype=float)
     return Estimate(float(values.mean()), float(values.std(ddof=1) / math.sqrt(len(values))))
 
@@ -36,8 +37,10 @@ def mean_over_runs(values: Any) -> Estimate:
 @public
 @dataclass(frozen=True, eq=False, repr=False)
 class Experiment(Displayed):
-    """By strategy: `found[run, step]` counts the new species so far, and `errors[run]` is the root
-    mean squared error of the chances that it went by.
+    """Holds the results of the experiment, by strategy.
+
+    `found[run, step]` counts the new species so far, and `errors[run]` is the root mean squared
+    error of the chances that the strategy went by.
     """
 
     found: dict[str, Any]
@@ -47,15 +50,18 @@ class Experiment(Displayed):
         return self.found[strategy][:, -1] / self.found[strategy].shape[1]
 
     def rate(self, strategy: str) -> Estimate:
-        """The mean number of discoveries for each step."""
+        """Return the mean number of discoveries for each step."""
         return self._mean(self.rates(strategy))
 
     def difference(self, strategy: str, other: str) -> Estimate:
-        """Of the two rates, paired run by run."""
+        """Return the difference of two strategies' rates, paired run by run."""
         return self._mean(self.rates(strategy) - self.rates(other))
 
     def _mean(self, by_run: FloatArray) -> Estimate:
-        """Runs can agree by chance. The error is then what one more discovery would change."""
+        """Return the mean over the runs, with its standard error.
+
+        Runs can agree by chance. The error is then what one more discovery would change.
+        """
         if not is_constant(by_run):
             return mean_over_runs(by_run)
         return Estimate(float(by_run.mean()), 1 / next(iter(self.found.values())).size)
@@ -74,7 +80,7 @@ class Experiment(Displayed):
         return self.sheet().render("text").rstrip()
 
 
-def _read_strategy(given: Any, sites: int) -> Strategy:
+def _read_strategy(given: object, sites: int) -> Strategy:
     names = {name.lower(): name for name in (UNIFORM, ORACLE, *PRIORS)}
     if isinstance(given, str) and (name := names.get(given.strip().lower())):
         return paper_model(name) if name in PRIORS else name
@@ -102,7 +108,7 @@ def _read_population(counts: Any, initial: int, steps: int) -> Population | None
 
 def bandit(
     counts: Any,
-    strategies: Iterable[Any] | Mapping[str, Any] = PAPER_STRATEGIES,
+    strategies: Iterable[Strategy] | Mapping[str, Strategy] = PAPER_STRATEGIES,
     *,
     initial: int = 30,
     steps: int = 300,
@@ -111,7 +117,9 @@ def bandit(
     seed: int | None = None,
     workers: int | None = 1,
 ) -> Experiment:
-    """Section 6: at each step, sample the site where a strategy finds a new species likeliest.
+    """Play the experiment of Section 6, and return each strategy's discoveries.
+
+    At each step, a strategy samples the site where it finds a new species likeliest.
 
     `counts` is a table to draw from without replacement, or "zipf". A strategy is "Uniform",
     "Oracle", one of the paper's six by name, or a process; a dict gives them labels. A model's
@@ -149,8 +157,14 @@ def bandit(
     )
 
 
-def _every_run(protocol: Protocol, seeds: list[Any], workers: int) -> list[list[RunResult]]:
-    """The first is made here, so that an error comes at once and the loops are compiled once."""
+def _every_run(
+    protocol: Protocol, seeds: list[np.random.SeedSequence], workers: int
+) -> list[list[RunResult]]:
+    """Play a run for each seed, and return the results.
+
+    The first is made in this process, so that an error comes at once and the loops are compiled
+    once.
+    """
     play, (first, *others) = functools.partial(run, protocol), seeds
     outcomes = [play(first)]
     if workers == 1:

@@ -13,14 +13,20 @@ _ZIPF_SPECIES, _ZIPF_SUPPORT = 3000, 2500
 
 @dataclass(frozen=True)
 class Population:
-    """`weights[site, species]` are individuals if it `is_finite`, and otherwise chances."""
+    """Holds the species of each site, from which observations are drawn.
+
+    `weights[site, species]` are individuals if it `is_finite`, and otherwise chances.
+    """
 
     weights: FloatArray
     is_finite: bool
 
     @classmethod
     def zipf(cls, random: np.random.Generator) -> "Population":
-        """At each site, 2,500 of 3,000 species in a random order have chances as rank^-s."""
+        """Draw the Zipf scenario.
+
+        At each site, 2,500 of 3,000 species in a random order have chances as rank^-s.
+        """
         weights = np.zeros((len(ZIPF_EXPONENTS), _ZIPF_SPECIES))
         for site, exponent in zip(weights, ZIPF_EXPONENTS):
             ranked = random.permutation(_ZIPF_SPECIES)[:_ZIPF_SUPPORT]
@@ -28,7 +34,10 @@ class Population:
         return cls(weights / weights.sum(axis=1, keepdims=True), is_finite=False)
 
     def queues(self, length: int, random: np.random.Generator) -> list[NDArray[np.int64]]:
-        """Each site's species in the order that draws would meet them; fewer if it runs out."""
+        """Return each site's species in the order that draws would meet them.
+
+        A site gives fewer than `length` if it runs out.
+        """
         if not self.is_finite:
             return [random.choice(len(site), length, p=site) for site in self.weights]
         queues = []
@@ -40,6 +49,6 @@ class Population:
         return queues
 
     def ties(self) -> FloatArray:
-        """The chance that a draw from one site and a draw from another are one species."""
+        """Return, for each two sites, the chance that a draw from each gives one species."""
         shares = self.weights / self.weights.sum(axis=1, keepdims=True)
         return shares @ shares.T

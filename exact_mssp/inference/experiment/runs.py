@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from exact_mssp.components.sampled_parts import Sharing
 from exact_mssp.inference.experiment.populations import Population
@@ -18,7 +19,10 @@ _FIRST_SWEEPS, _DISCARDED = 200, 2
 
 
 class Protocol(NamedTuple):
-    """`population` is None for the Zipf scenario, which each run draws afresh."""
+    """Holds the settings of the experiment.
+
+    `population` is None for the Zipf scenario, which each run draws afresh.
+    """
 
     population: Population | None
     strategies: Sequence[Strategy]
@@ -28,16 +32,18 @@ class Protocol(NamedTuple):
 
 
 class RunResult(NamedTuple):
-    """Whether each step found a new species, and the root mean squared error of the chances."""
+    """Holds whether each step found a new species, and the chances' root mean squared error."""
 
     discoveries: Any
     error: float
 
 
 class _Survey:
-    """What has been seen so far, and the truth about what has not."""
+    """Holds what has been seen so far, and the truth about what has not."""
 
-    def __init__(self, population: Population, queues: list[Any], initial: int) -> None:
+    def __init__(
+        self, population: Population, queues: list[NDArray[np.int64]], initial: int
+    ) -> None:
         self._population, self._queues = population, queues
         self._lengths = np.array([*map(len, queues)])
         self._taken, self._unseen = np.zeros(len(queues), int), population.weights.sum(axis=1)
@@ -55,7 +61,7 @@ class _Survey:
         self._taken[site] += 1
         return species, is_new
 
-    def is_open(self) -> Any:
+    def is_open(self) -> NDArray[np.bool_]:
         return self._taken < self._lengths
 
     def true_chances(self) -> FloatArray:
@@ -64,7 +70,7 @@ class _Survey:
 
 
 class _Forecaster:
-    """A model's chances. Its chain, if it needs one, goes on from step to step."""
+    """Gives a model's chances. Its chain, if it needs one, goes on from step to step."""
 
     def __init__(
         self, process: Process, survey: _Survey, sweeps: int, random: np.random.Generator
@@ -112,7 +118,10 @@ def _play(
 
 
 def run(protocol: Protocol, seed: np.random.SeedSequence) -> list[RunResult]:
-    """A strategy's outcome does not depend on which others are played."""
+    """Play every strategy on the same draws, and return the result of each.
+
+    A strategy's outcome does not depend on which others are played.
+    """
     of_draws, of_choices = seed.spawn(2)
     random = np.random.default_rng(of_draws)
     population = protocol.population or Population.zipf(random)

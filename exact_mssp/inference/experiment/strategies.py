@@ -35,7 +35,10 @@ PRIORS: dict[str, dict[str, Any]] = {
 
 
 def paper_model(name: str) -> Process:
-    """Each group draws its own parameters. DP and PY are independent across the groups."""
+    """Return one of the paper's six models, with its priors.
+
+    Each group draws its own parameters. DP and PY are independent across the groups.
+    """
     apart = {"DP": DP("alpha_j"), "PY": PY(discount="sigma_j", concentration="alpha_j")}
     process = Independent(apart[name]) if name in apart else catalogue.process(name)
     priors = PRIORS[name].items()

@@ -5,7 +5,6 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import sympy
 from flint import arb
@@ -15,6 +14,7 @@ from exact_mssp.errors import InputError, MSSPError, NoSolutionError, PrecisionE
 from exact_mssp.inference.fitting.fit import with_rounded_values
 from exact_mssp.inference.fitting.roots import proved_root, reach, root_along_curve, rough_roots
 from exact_mssp.inference.fitting.targets import Targets
+from exact_mssp.models.process import Process
 from exact_mssp.printing.expressions import to_text
 from exact_mssp.printing.sheet import Displayed, Sheet
 from exact_mssp.running.budget import attempt, current_limits, within_budget
@@ -33,20 +33,22 @@ _SHARE_FOR_FRACTIONS = 0.01
 @public
 @dataclass(frozen=True)
 class Calibration(Value, Displayed):
-    """The `values` that meet the targets, and the `process` with them.
+    """Holds the `values` that meet the targets, and the `process` with them.
 
     A value is exact, or right in every digit. `others` has any further solutions that were found.
     """
 
     values: Values
-    process: Any
+    process: Process
     others: Sequence[Values] = ()
 
     def sheet(self) -> Sheet:
         return Sheet([*self.values], [[*each.values()] for each in (self.values, *self.others)])
 
 
-def calibrate(model: Any, given: Mapping[str, Any], sizes: Any, digits: int) -> Calibration:
+def calibrate(
+    model: Process, given: Mapping[str, object], sizes: object, digits: int
+) -> Calibration:
     targets, digits = Targets(model, given, sizes), read_digits(digits)
     names = [coordinate.symbol.name for coordinate in targets.coordinates]
     if whole := [c.symbol.name for c in targets.coordinates if c.domain.integer]:
@@ -102,7 +104,7 @@ def _undetermined(targets: Targets, root: list[float], other: list[float]) -> In
 
 
 def _as_fractions(targets: Targets, rough: list[float], largest: int, gap: float) -> Values | None:
-    """The simple fractions nearby, if they meet the targets exactly."""
+    """Return the simple fractions nearby if they meet the targets exactly, or else None."""
     fractions = [Fraction(x).limit_denominator(largest) for x in rough]
     if any(abs(x - y) > gap * max(abs(x), 1) for x, y in zip(rough, fractions)):
         return None
@@ -136,7 +138,10 @@ def _to_digits(targets: Targets, root: list[float], digits: int) -> Values | Non
 
 
 def _why_not(targets: Targets) -> MSSPError:
-    """The first target that is out of reach: alone, or else with those before it met."""
+    """Return the error that says why no solution was found.
+
+    It names the first target that is out of reach: alone, or else with those before it met.
+    """
     count = len(targets.names)
     cases = [(i, ()) for i in range(count)] + [(i, range(i)) for i in range(1, count)]
     for index, held in cases:

@@ -19,6 +19,8 @@ U = sympy.Dummy("u")
 
 @dataclass(frozen=True)
 class Coordinate:
+    """Maps the whole real line onto the domain of one open parameter."""
+
     symbol: sympy.Symbol
     domain: Domain
     # With an end here, the coordinate is the distance from it, and passes it without a fold.
@@ -26,7 +28,7 @@ class Coordinate:
 
     @functools.cached_property
     def formula(self) -> sympy.Expr:
-        """The parameter in terms of U, and of any parameter that its domain depends on."""
+        """Return the parameter in terms of U, and of any parameter that its domain depends on."""
         domain, grows = self.domain, sympy.exp(U)
         lower, upper = domain.lower, domain.upper
         if self.unfolded_at is not None:
@@ -47,13 +49,13 @@ class Coordinate:
 
     @property
     def folds(self) -> tuple[int, ...]:
-        """The coordinate of each end that the domain includes."""
+        """Return the coordinate of each end that the domain includes."""
         if self.domain.includes_lower and self.domain.includes_upper:
             return 0, 1
         return (0,) if self._has_fold else ()
 
     def nearest_fold(self, u: float) -> int | None:
-        """The nearest point about which the formula is symmetric."""
+        """Return the nearest point about which the formula is symmetric, or None."""
         if self.unfolded_at is not None:
             return None
         if self.domain.includes_lower and self.domain.includes_upper:
@@ -61,7 +63,7 @@ class Coordinate:
         return 0 if self._has_fold else None
 
     def start(self, share: float) -> float:
-        """A point of the range where parameters usually lie, for a share between 0 and 1."""
+        """Return a point of the range where parameters usually lie, for a share from 0 to 1."""
         if self.domain.includes_lower and self.domain.includes_upper:
             return 0.1 + 0.8 * share
         if self._has_fold:
@@ -70,15 +72,18 @@ class Coordinate:
 
 
 def coordinates(parameters: Sequence[Parameter]) -> list[Coordinate]:
-    """One for each symbol, after those that its domain depends on."""
+    """Return a coordinate for each symbol, after those that its domain depends on."""
     found = [Coordinate(x, _domain(x, parameters)) for x in free_symbols(parameters)]
     return sorted(found, key=lambda coordinate: bool(coordinate.domain.lower.free_symbols))
 
 
 def values_at(
-    every: Sequence[Coordinate], point: Sequence[Any], kind: Any, known: dict[sympy.Symbol, Any]
+    every: Sequence[Coordinate],
+    point: Sequence[Any],
+    kind: Any,
+    known: dict[sympy.Symbol, Any],
 ) -> dict[sympy.Symbol, Any]:
-    """`known`, and the parameters at these coordinates, as numbers of this kind of field."""
+    """Return `known` and the parameters at these coordinates, as numbers of this kind of field."""
     values = dict(known)
     for coordinate, u in zip(every, point):
         values[coordinate.symbol] = kind(1, values | {U: u}).number(coordinate.formula)
@@ -91,7 +96,7 @@ def is_outside(parameter: Parameter, field: Balls) -> bool:
 
 
 def _domain(symbol: sympy.Symbol, parameters: Sequence[Parameter]) -> Domain:
-    """The narrowest that is stated for the symbol, or for a linear function of it.
+    """Return the narrowest domain that is stated for the symbol, or for a linear function of it.
 
     The likelihood checks all others.
     """
@@ -111,7 +116,7 @@ def _domain(symbol: sympy.Symbol, parameters: Sequence[Parameter]) -> Domain:
 
 
 def _through_line(symbol: sympy.Symbol, parameter: Parameter) -> Domain | None:
-    """The domain of x, if the parameter is a + b x between two numbers."""
+    """Return the domain of x if the parameter is a + b x between two numbers, or else None."""
     value, domain = parameter.value, parameter.domain
     if value == symbol or value.free_symbols != {symbol}:
         return None

@@ -27,7 +27,7 @@ def unfolded(
 ) -> Iterator[tuple[Likelihood, SearchPoint]]:
     """Yield the likelihood without its fold at each end that the point is near, and a start there.
 
-    If it has no slope at an end, a fold there leaves it no curvature either.
+    If the likelihood has no slope at an end, a fold there leaves it no curvature either.
     """
     for place, (coordinate, u) in enumerate(zip(likelihood.reals, point.reals)):
         fold = coordinate.nearest_fold(u)
@@ -43,7 +43,7 @@ def unfolded(
 
 
 def _are_as_high(likelihood: Likelihood, point: SearchPoint, place: int) -> bool:
-    """Whether both ends of a coordinate's domain fit equally well, so that neither is the fit."""
+    """Return whether both ends of a coordinate's domain fit equally well, so neither is the fit."""
     ends = ([*point.reals[:place], fold, *point.reals[place + 1 :]] for fold in (0, 1))
     first, second = (refine(partial(likelihood.log, SearchPoint((), x)), 15) for x in ends)
     return first is not None and second is not None and bool(abs(first - second) < _AS_HIGH)

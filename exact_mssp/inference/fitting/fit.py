@@ -17,6 +17,7 @@ from exact_mssp.inference.fitting.exact_values import exact_values, unfolded
 from exact_mssp.inference.fitting.likelihood import Likelihood, SearchPoint
 from exact_mssp.inference.fitting.proof import Maximum, curvature, proved_maximum
 from exact_mssp.inference.fitting.search import LARGEST_INTEGER, MaximumSearch, neighbours
+from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import as_rows, read_partition
 from exact_mssp.printing.expressions import to_text
 from exact_mssp.printing.sheet import Displayed, Sheet
@@ -36,7 +37,7 @@ _TIE = 1e-60
 @public
 @dataclass(frozen=True)
 class Fit(Value, Displayed):
-    """The `values` that maximise the likelihood, its logarithm there, and the `process` with them.
+    """Holds the `values` that maximise the likelihood, its log there, and the fitted `process`.
 
     `boundary` names the parameters that are at an end of their domain. `note` says so, and says
     if the groups were read apart.
@@ -44,7 +45,7 @@ class Fit(Value, Displayed):
 
     values: Mapping[str, sympy.Expr]
     log_likelihood: sympy.Float
-    process: Any
+    process: Process
     boundary: tuple[str, ...] = ()
     note: str = ""
 
@@ -55,7 +56,7 @@ class Fit(Value, Displayed):
         return Sheet(("parameter", "value"), [*self.values.items()], notes)
 
 
-def fit(model: Any, counts: Any, digits: int) -> Fit:
+def fit(model: Process, counts: Any, digits: int) -> Fit:
     (columns, sizes), digits = read_partition(counts), read_digits(digits)
     check_groups(model, len(sizes))
     if not columns:
@@ -139,8 +140,11 @@ def _read_out(likelihood: Likelihood, maximum: Maximum, boundary: set[sympy.Symb
     return Fit(values, log_likelihood, process, ends, "; ".join(filter(None, notes)))
 
 
-def with_rounded_values(model: Any, values: Mapping[str, sympy.Expr], digits: int) -> Any:
-    """The process with the values as they print. Rounding can take one out of its domain."""
+def with_rounded_values(model: Process, values: Mapping[str, sympy.Expr], digits: int) -> Process:
+    """Return the process with the values as they print.
+
+    Rounding can take a value out of its domain, which raises `PrecisionError`.
+    """
     try:
         return model.with_parameters({name: to_text(value) for name, value in values.items()})
     except InputError as error:
@@ -184,7 +188,7 @@ def _why_not(
 
 
 def _limits(likelihood: Likelihood, point: SearchPoint) -> dict[sympy.Symbol, str]:
-    """Each parameter that is close to an end which its domain leaves out, with that end."""
+    """Return each parameter that is close to an end which its domain leaves out, with that end."""
     values, limits = likelihood.values(point), {}
     for coordinate in (*likelihood.integers, *likelihood.reals):
         domain, value = coordinate.domain, values[coordinate.symbol]
@@ -199,7 +203,7 @@ def _limits(likelihood: Likelihood, point: SearchPoint) -> dict[sympy.Symbol, st
 
 
 def _ridge(likelihood: Likelihood, point: SearchPoint) -> list[str]:
-    """The parameters that move in the directions in which the likelihood hardly bends."""
+    """Return the parameters that move in the directions in which the likelihood hardly bends."""
     import numpy
 
     if not point.reals:

@@ -10,7 +10,7 @@ import sympy
 from flint import arb
 
 from exact_mssp.arithmetic.balls import Balls
-from exact_mssp.arithmetic.field import Field
+from exact_mssp.arithmetic.field import Field, T
 from exact_mssp.arithmetic.floats import Floats
 from exact_mssp.arithmetic.jets import Jet, Jets, terms_of, value_of
 from exact_mssp.arithmetic.rounding import TooWideError
@@ -19,6 +19,7 @@ from exact_mssp.models.dirichlet_multinomial import DM
 from exact_mssp.models.gnedin import Gnedin
 from exact_mssp.models.hierarchical import Hierarchical
 from exact_mssp.models.pitman_yor import DP, PY
+from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import Columns, CountedColumns, Sizes, canonical
 from exact_mssp.solving.solver import Solver, Task
 
@@ -26,14 +27,17 @@ _MOST_IN_DOUBLES, _LEAST_DOUBLE = 150, 1e-280
 
 
 class SearchPoint(NamedTuple):
-    """Values of the integer parameters, and coordinates of the real ones."""
+    """Holds values of the integer parameters, and coordinates of the real ones."""
 
     integers: tuple[int, ...]
     reals: Sequence[Any]
 
 
-def _is_a_long_positive_sum(model: Any, sizes: Sizes) -> bool:
-    """As a hierarchy with discounts is. Past some size, its terms leave the range of doubles."""
+def _is_a_long_positive_sum(model: Process, sizes: Sizes) -> bool:
+    """Return whether the pEPPF is a long sum of positive terms that doubles can hold.
+
+    That of a hierarchy with discounts is. Past some size, its terms leave the range of doubles.
+    """
     parts = [*model.all_parts(len(sizes))][1:]
     has_discounts = any(getattr(part, "discount", 0) != 0 for part in parts)
     are_plain = all(isinstance(part, (DP, PY, DM, Gnedin)) for part in parts)
@@ -42,7 +46,9 @@ def _is_a_long_positive_sum(model: Any, sizes: Sizes) -> bool:
 
 
 class Likelihood:
-    def __init__(self, model: Any, columns: Columns, sizes: Sizes, digits: int) -> None:
+    """Computes a model's log likelihood for one table, at any point of the coordinates."""
+
+    def __init__(self, model: Process, columns: Columns, sizes: Sizes, digits: int) -> None:
         self.model, self.sizes, self.digits = model, sizes, digits
         self.columns = CountedColumns(canonical(columns))
         self._parameters = list(dict.fromkeys(model.parameters(len(sizes))))
@@ -51,13 +57,19 @@ class Likelihood:
         self.reals = [c for c in every if not c.domain.integer]
         self.takes_floats = not self.integers and _is_a_long_positive_sum(model, sizes)
 
-    def values(self, point: SearchPoint, kind: Any = Balls) -> dict[sympy.Symbol, Any]:
-        """The parameters themselves."""
+    def values(
+        self, point: SearchPoint, kind: type[Balls | Jets] = Balls
+    ) -> dict[sympy.Symbol, Any]:
+        """Return the values of the parameters themselves at a point."""
         values = {c.symbol: arb(n) for c, n in zip(self.integers, point.integers)}
         return values_at(self.reals, point.reals, kind, values)
 
     def log(self, point: SearchPoint) -> arb | None:
-        """None if the point is outside the model's domain, or gives the table probability 0."""
+        """Return a ball around the log likelihood at a point.
+
+        The result is None if the point is outside the model's domain, or gives the table
+        probability 0.
+        """
         field = Balls(
             self.digits, self.values(SearchPoint(point.integers, [*map(arb, point.reals)]))
         )
@@ -71,7 +83,7 @@ class Likelihood:
         return probability.log()
 
     def rough_log(self, point: SearchPoint) -> float | None:
-        """In doubles, which are far quicker. None where they will not do."""
+        """Return the log likelihood in doubles, which are far quicker; None if they will not do."""
         balls = Balls(
             self.digits,
             values := self.values(SearchPoint(point.integers, [*map(arb, point.reals)])),
@@ -85,7 +97,7 @@ class Likelihood:
         return None
 
     def jet(self, point: SearchPoint) -> Jet:
-        """The log likelihood, with its gradient and Hessian in the real coordinates."""
+        """Return the log likelihood, with its gradient and Hessian in the real coordinates."""
         variables = [Jet.variable(i, u) for i, u in enumerate(point.reals)]
         field = Jets(self.digits, self.values(SearchPoint(point.integers, variables), Jets))
         probability = self._probability(field)
@@ -93,5 +105,5 @@ class Likelihood:
             raise TooWideError
         return Jet(terms_of(probability)).log()
 
-    def _probability(self, field: Field[Any]) -> Any:
+    def _probability(self, field: Field[T]) -> T:
         return Solver(field).solve(Task.LIKELIHOOD, self.model, self.sizes)(self.columns)

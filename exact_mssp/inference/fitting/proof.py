@@ -22,14 +22,17 @@ _SPARE_BITS = 44
 
 
 class Maximum(NamedTuple):
-    """Balls around the coordinates and the log likelihood. A coordinate at a fold is an int."""
+    """Holds balls around a maximum's coordinates and its log likelihood.
+
+    A coordinate at a fold is an int.
+    """
 
     point: SearchPoint
     log_likelihood: arb
 
 
 def proved_maximum(likelihood: Likelihood, start: SearchPoint) -> Maximum | None:
-    """The maximum near `start`, or None if there is no sign of a single one.
+    """Return the maximum near `start`, or None if there is no sign of a single one.
 
     Balls that are too wide to tell give neither answer: they raise `TooWideError`.
     """
@@ -73,12 +76,15 @@ def proved_maximum(likelihood: Likelihood, start: SearchPoint) -> Maximum | None
 
 
 def curvature(jet: Jet, count: int) -> list[list[arb]]:
-    """Minus the Hessian."""
+    """Return minus the Hessian."""
     return [[-jet.derivative(i, j) for j in range(count)] for i in range(count)]
 
 
 def _with_folds_held(bend: list[list[arb]], folds: Sequence[int | None]) -> list[list[arb]]:
-    """By symmetry, a coordinate at a fold has no slope and no mixed derivative."""
+    """Return the curvature with 1 on the diagonal for each coordinate at a fold, to hold it.
+
+    By symmetry, a coordinate at a fold has no slope and no mixed derivative.
+    """
     return [
         [arb(1) if i == j and fold is not None else x for j, x in enumerate(row)]
         for i, (row, fold) in enumerate(zip(bend, folds))
@@ -91,12 +97,12 @@ def _fold_at(coordinate: Coordinate, u: arb) -> int | None:
 
 
 def _length(vector: Sequence[arb]) -> arb:
-    """An upper bound."""
+    """Return an upper bound on the length of the vector."""
     return sum((x.abs_upper() for x in vector), arb(0)).upper()
 
 
 def _is_positive_definite(matrix: Sequence[Sequence[arb]], margin: arb | int = 0) -> bool:
-    """Whether matrix - margin I is: all pivots of Gaussian elimination are positive."""
+    """Return whether matrix - margin I is positive definite, by Gaussian elimination's pivots."""
     rows = [
         [x - margin if i == j else x for j, x in enumerate(row)] for i, row in enumerate(matrix)
     ]

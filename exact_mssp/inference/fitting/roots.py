@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from flint import arb, arb_mat, ctx
+from numpy.typing import NDArray
 
 from exact_mssp.arithmetic.enclosure import enclose
 from exact_mssp.arithmetic.jets import Jet, Jets, terms_of
@@ -29,15 +30,21 @@ def _starts(targets: Targets) -> Iterator[list[float]]:
 
 
 def _starts_at_ends(targets: Targets) -> Iterator[list[float]]:
-    """A target can be so flat at an end of a domain that no search from inside arrives there."""
+    """Yield a start at each end that a domain includes.
+
+    A target can be so flat at an end of a domain that no search from inside arrives there.
+    """
     middle = next(_starts(targets))
     for index, coordinate in enumerate(targets.coordinates):
         for fold in coordinate.folds:
             yield [*middle[:index], fold, *middle[index + 1 :]]
 
 
-def _misses(targets: Targets, point: Any) -> Any:
-    """As log ratios, so that a tiny target is met to as many digits as any other."""
+def _misses(targets: Targets, point: Any) -> NDArray[np.float64]:
+    """Return how far the point misses each target.
+
+    Misses are log ratios, so that a tiny target is met to as many digits as any other.
+    """
     found, wanted = np.array(targets.floats(point)), np.array(targets.wanted, dtype=float)
     with np.errstate(all="ignore"):
         misses = np.where(wanted > 0, np.log(found / wanted), found - wanted)
@@ -82,7 +89,7 @@ def rough_roots(targets: Targets) -> Iterator[list[float]]:
 
 
 def root_along_curve(targets: Targets, root: Sequence[float]) -> list[float] | None:
-    """Another root a stride away, in a direction in which the targets do not change at first.
+    """Return another root a stride away, where the targets do not change at first; or None.
 
     There is none beside a single root, even where a target is flat, as at its maximum.
     """
@@ -104,7 +111,7 @@ def root_along_curve(targets: Targets, root: Sequence[float]) -> list[float] | N
 
 
 def reach(targets: Targets, index: int, held: Sequence[int]) -> tuple[float, float] | None:
-    """The least and the greatest value found for one target, while others are met."""
+    """Return the least and greatest values found for one target while those `held` are met."""
     from scipy.optimize import minimize
 
     def others(point: Sequence[float]) -> Any:
@@ -133,7 +140,7 @@ def reach(targets: Targets, index: int, held: Sequence[int]) -> tuple[float, flo
 
 
 def proved_root(targets: Targets, start: Sequence[float]) -> list[arb] | None:
-    """A box that holds a root, or None if Newton's method does not settle on one."""
+    """Return a box that holds a root, or None if Newton's method does not settle on one."""
 
     def misses(point: Sequence[arb]) -> arb_mat:
         return arb_mat([[x - enclose(y)] for x, y in zip(targets.values(point), targets.wanted)])

@@ -24,6 +24,8 @@ _IMPOSSIBLE = -math.inf
 
 
 class Summit(NamedTuple):
+    """Holds a point of the search with its height, which is its log likelihood less a constant."""
+
     height: float
     point: SearchPoint
 
@@ -33,13 +35,18 @@ Face = Mapping[int, int]
 
 
 class MaximumSearch:
+    """Searches for the point where the likelihood is highest, in floating point."""
+
     def __init__(self, likelihood: Likelihood) -> None:
         self._likelihood, self._level = likelihood, arb(0)
         self._failure: PrecisionError | None = None
         self._is_rough = False
 
     def highest(self) -> SearchPoint:
-        """Where doubles will do, hills are compared roughly, and only the highest is finished."""
+        """Return the highest point that is found.
+
+        Where doubles will do, hills are compared roughly, and only the highest is finished.
+        """
         if not self._likelihood.takes_floats:
             return self._highest_hill()
         self._is_rough = True
@@ -66,7 +73,7 @@ class MaximumSearch:
         return best.point
 
     def _faces(self) -> list[Face]:
-        """Each end that a domain includes, and then the likeliest corners.
+        """Return the faces to search: each end that a domain includes, then the likeliest corners.
 
         A valley may cut an end off from every start inside.
         """
@@ -90,7 +97,10 @@ class MaximumSearch:
         return self.climb(self._best_start(face, integers).point, held=face)
 
     def _spread(self) -> list[SearchPoint]:
-        """A Latin hypercube, the same at every call. Integers allow for every species seen."""
+        """Return starting points in a Latin hypercube, the same at every call.
+
+        Their integers allow for every species seen.
+        """
         likelihood, shuffler = self._likelihood, random.Random(0)
         integers = (len(likelihood.columns),) * len(likelihood.integers)
         shares = [(i + 0.5) / _POINTS_TRIED for i in range(_POINTS_TRIED)]
@@ -113,7 +123,7 @@ class MaximumSearch:
             return _IMPOSSIBLE
 
     def climb(self, start: SearchPoint, held: Collection[int] = ()) -> Summit:
-        """The top of the hill that `start` is on, with the integers and some reals held fixed."""
+        """Return the top of the hill that `start` is on, with integers and `held` reals fixed."""
         from scipy.optimize import minimize  # It takes half a second to load.
 
         summit = Summit(self._height(start), start)
@@ -139,7 +149,7 @@ class MaximumSearch:
         return summit
 
     def stays_level(self, top: SearchPoint, index: int) -> bool:
-        """Whether the top is as high a step away in one coordinate, if the others may follow."""
+        """Return whether the top is as high a step away in one coordinate, if the rest follow."""
         for step in (_ALONG_RIDGE, -_ALONG_RIDGE):
             reals = tuple(u + step if i == index else u for i, u in enumerate(top.reals))
             beside = self.climb(SearchPoint(top.integers, reals), held=[index])
@@ -158,7 +168,7 @@ class MaximumSearch:
 
 
 def neighbours(point: SearchPoint, stride: int = 1) -> list[SearchPoint]:
-    """The points that differ from this one in one integer."""
+    """Return the points that differ from this one in one integer."""
     moves = itertools.product((stride, -stride), range(len(point.integers)))
     return [
         SearchPoint(

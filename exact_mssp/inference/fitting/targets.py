@@ -13,15 +13,16 @@ from exact_mssp.arithmetic.precision import working_precision
 from exact_mssp.components.parameters import read_number
 from exact_mssp.errors import InputError, LimitError, MSSPError, unknown_name
 from exact_mssp.inference.fitting.coordinates import coordinates, is_outside, values_at
+from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import Sizes, read_sizes
 from exact_mssp.quantities.named import Question, ask
 from exact_mssp.quantities.species import mean_shared
 from exact_mssp.running.budget import attempt, current_limits
 from exact_mssp.solving.evaluation import check_groups
-from exact_mssp.solving.solver import Solver, Task
+from exact_mssp.solving.solver import Model, Solver, Task
 
 
-def _species_mean(model: Any, sizes: Sizes, solver: Solver[Any]) -> Any:
+def _species_mean(model: Model, sizes: Sizes, solver: Solver[Any]) -> Any:
     return solver.solve(Task.SPECIES_MEAN, model, sizes)
 
 
@@ -35,7 +36,9 @@ _SEARCH_BITS = (100, 300, 1200)
 
 
 class Targets:
-    def __init__(self, model: Any, given: Mapping[str, Any], sizes: Any) -> None:
+    """Holds the targets of a calibration, and computes those quantities at any coordinates."""
+
+    def __init__(self, model: Process, given: Mapping[str, object], sizes: object) -> None:
         for name in set(given) - {*OF_PAIRS, *OF_SAMPLES}:
             raise unknown_name("target", name, [*OF_PAIRS, *OF_SAMPLES])
         if not given:
@@ -72,7 +75,7 @@ class Targets:
         return values_at(self.coordinates, point, kind, {})
 
     def values(self, point: Sequence[Any], kind: Any = Balls) -> list[Any]:
-        """The quantities at a point of balls, or of jets."""
+        """Return the quantities at a point of balls, or of jets."""
         field = kind(1, self.parameters(point, kind))
         if kind is Balls and any(is_outside(each, field) for each in self._conditions):
             return [arb.nan()] * len(self.names)
@@ -85,7 +88,7 @@ class Targets:
         ]
 
     def floats(self, point: Sequence[float]) -> list[float]:
-        """For a search: NaN where they cannot be had."""
+        """Return the quantities as floats for a search, or NaN where they cannot be had."""
         allowed = current_limits().steps * _SHARE_FOR_ONE_POINT
         for bits in _SEARCH_BITS:
             try:

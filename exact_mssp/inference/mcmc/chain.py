@@ -1,12 +1,15 @@
 """One Markov chain: a model and counts as arrays, and a state to start from."""
 
+from __future__ import annotations
+
 import functools
 import importlib
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import sympy
+from numpy.typing import NDArray
 
 from exact_mssp.components.priors import Beta, Gamma, LogNormal, PointMass, Prior, Uniform
 from exact_mssp.components.sampled_parts import Parts, Sharing
@@ -14,6 +17,9 @@ from exact_mssp.errors import InputError
 from exact_mssp.inference.mcmc.estimate import FloatArray
 from exact_mssp.partitions.counts import Columns, Sizes
 from exact_mssp.printing.expressions import to_text
+
+if TYPE_CHECKING:
+    from exact_mssp.inference.mcmc.loops import ChainCells, ChainModel
 
 # A chain starts at a share of the way from one extreme of the latent state to the other.
 STARTS = (0.0, 1.0, 0.3, 0.7)
@@ -27,14 +33,14 @@ _LARGEST_DISCOUNT = 1 - 1e-6
 
 @functools.cache
 def loops() -> Any:
-    """Numba is slow to import, so that waits until a chain runs."""
+    """Import and return the compiled loops, which wait for a chain as Numba is slow to import."""
     try:
         return importlib.import_module("exact_mssp.inference.mcmc.loops")
     except ModuleNotFoundError:
         raise InputError("sampling needs Numba: pip install 'exact_mssp[mcmc]'") from None
 
 
-def _piece(share: sympy.Expr, prior: Prior) -> list[Any]:
+def _piece(share: sympy.Expr, prior: Prior) -> list[sympy.Expr | int]:
     if isinstance(prior, PointMass):
         return [share, loops().POINT, prior.value, 0]
     if isinstance(prior, Gamma):
@@ -48,8 +54,10 @@ def _piece(share: sympy.Expr, prior: Prior) -> list[Any]:
     raise InputError(f"there is no sampler for the prior {prior!r}")
 
 
-def _linear(parameter: sympy.Expr, variables: list[sympy.Symbol]) -> tuple[Any, Any, int]:
-    """Its offset, its slope, and the number of its variable or -1."""
+def _linear(
+    parameter: sympy.Expr, variables: list[sympy.Symbol]
+) -> tuple[sympy.Expr, sympy.Expr | int, int]:
+    """Return a parameter's offset, its slope, and the number of its variable or -1."""
     if not parameter.free_symbols:
         return parameter, 0, -1
     symbol, *others = parameter.free_symbols
@@ -70,7 +78,7 @@ def _floats(rows: Sequence[Sequence[Any]]) -> FloatArray:
     return np.array(rows, dtype=float)
 
 
-def model_arrays(parts: Parts) -> Any:
+def model_arrays(parts: Parts) -> ChainModel:
     variables, mixtures = list(parts.priors), [prior.pieces() for prior in parts.priors.values()]
     linear = _floats([_linear(each, variables) for each in parts.parameters])
     offset, slope, variable = (column.reshape(-1, 3).copy() for column in linear.T)
@@ -89,7 +97,7 @@ def model_arrays(parts: Parts) -> Any:
     return loops().ChainModel(int(sharing), groups, offset, slope, numbers, pieces, is_weight)
 
 
-def cell_arrays(columns: Columns) -> Any:
+def cell_arrays(columns: Columns) -> ChainCells:
     found = [
         (group, species, count, count == sum(column))
         for species, column in enumerate(columns)
@@ -103,12 +111,15 @@ def cell_arrays(columns: Columns) -> Any:
 
 
 class Chain:
-    """At `start` 0 each cell has one table, and every species is shared if it can be.
+    """A `Chain` is one Markov chain over the latent state and the parameters.
 
-    At 1 a cell has many tables, and every species is its group's own if it can be.
+    At `start` 0 each cell has one table, and every species is shared if it can be. At 1 a cell has
+    many tables, and every species is its group's own if it can be.
     """
 
-    def __init__(self, model: Any, cells: Any, start: float, random: np.random.Generator) -> None:
+    def __init__(
+        self, model: ChainModel, cells: ChainCells, start: float, random: np.random.Generator
+    ) -> None:
         self.model, self.cells, self._random = model, cells, random
         tables = np.ceil(cells.count ** (0.8 * start)).astype(np.int64)
         position = np.arange(cells.count.sum()) - np.repeat(cells.start, cells.count)
@@ -122,8 +133,12 @@ class Chain:
         self._never_share: list[int] = []
         self._make_possible()
 
-    def _starting_variables(self) -> tuple[Any, FloatArray]:
-        """In a density if there is one, which rules no latent state out; else off 0."""
+    def _starting_variables(self) -> tuple[NDArray[np.int64], FloatArray]:
+        """Return the piece and the coordinate at which each variable starts.
+
+        The piece is a density if there is one, which rules no latent state out; or else a point
+        other than 0.
+        """
         pieces = self.model.pieces
         rank = np.where(pieces[:, :, 1] == loops().POINT, pieces[:, :, 2] != 0, 2) * pieces[
             :, :, 0
@@ -132,7 +147,10 @@ class Chain:
         return piece, self._random.uniform(-2, 2, len(pieces))
 
     def _make_possible(self) -> None:
-        """A weight of 0 or 1 settles where its group's species come from."""
+        """Make the starting state one that the model allows.
+
+        A weight of 0 or 1 settles where its group's species come from.
+        """
         model, cells, state = self.model, self.cells, self.state
         if model.sharing != Sharing.ADDITIVE:
             state.is_own[:] = True
@@ -156,7 +174,10 @@ class Chain:
             )
 
     def _possible_weights(self, group: int) -> set[float]:
-        """A density counts as one weight, somewhere inside its range."""
+        """Return the values that a group's weight can take.
+
+        A density counts as one weight, somewhere inside its range.
+        """
         model, place = self.model, (group, loops().WEIGHT)
         if (variable := model.variable[place]) < 0:
             return {model.offset[place]}
@@ -174,7 +195,7 @@ class Chain:
         self.model = model
 
     def observe(self, group: int, species: int) -> None:
-        """One more observation. The state stays near the posterior, so few sweeps will mend it."""
+        """Add one observation. The state stays near the posterior, so few sweeps will mend it."""
         cells, state, alike = self.cells, self.state, self.cells.species == species
         if not (found := np.flatnonzero(alike & (cells.group == group))).size:
             is_private = not alike.any()
@@ -204,5 +225,5 @@ class Chain:
         return loops().run(self.model, self.cells, self.state, samples, sweeps, seed)
 
 
-def _inserted(array: Any, place: int, value: int) -> Any:
+def _inserted(array: NDArray[np.int64], place: int, value: int) -> NDArray[np.int64]:
     return np.concatenate((array[:place], [value], array[place:]))

@@ -38,7 +38,7 @@ _STEPS_PER_FURTHER_DRAW, _STEPS_PER_CALL = 0.1, 2e5
 
 
 class ParameterEstimate(NamedTuple):
-    """The posterior mean, and the ends of the central 95% interval.
+    """Holds a parameter's posterior mean, and the ends of its central 95% interval.
 
     `mean` is None if values too rare to be drawn may hold much of it.
     """
@@ -51,7 +51,9 @@ class ParameterEstimate(NamedTuple):
 @public
 @dataclass(frozen=True, eq=False, repr=False)
 class Draws(Displayed):
-    """The posterior given some counts. `values[chain, draw, column]` follows `columns`.
+    """Holds draws from the posterior given some counts, and the estimates made from them.
+
+    `values[chain, draw, column]` follows `columns`.
 
     `new` has each group's chance of a new species, `further` the expected new species of each
     further sample, and `parameters` a `ParameterEstimate` for each name that has a prior.
@@ -65,14 +67,14 @@ class Draws(Displayed):
 
     @property
     def best(self) -> list[int]:
-        """The groups, from 1, whose chance is within three standard errors of the largest."""
+        """Return the groups, from 1, whose chance is within three standard errors of the top."""
         top = max(range(len(self.new)), key=lambda group: self.new[group].value)
         gaps = (mean_of(self.values[..., top] - self.values[..., j]) for j in range(len(self.new)))
         return [j for j, gap in enumerate(gaps, 1) if gap.value <= 3 * gap.standard_error]
 
     @property
     def note(self) -> str:
-        """Which means are not given, and why."""
+        """Return a note on which means are not given and why, or "" if all are given."""
         names = [name for name, estimate in self.parameters.items() if estimate.mean is None]
         if not names:
             return ""
@@ -87,7 +89,7 @@ class Draws(Displayed):
         return Sheet(("parameter", "mean", "2.5%", "97.5%"), rows, notes)
 
     def draw_sheet(self) -> Sheet:
-        """A row for each draw."""
+        """Return a sheet with a row for each draw."""
         rows = [(c, *row) for c, chain in enumerate(self.values.tolist(), 1) for row in chain]
         return Sheet(("chain", *self.columns), rows)
 
@@ -98,7 +100,10 @@ class Draws(Displayed):
 def sample_posterior(
     parts: Parts, columns: Columns, further: Sequence[Sizes], seed: int | None, error: float
 ) -> Draws:
-    """`error` is the largest standard error of a chance, and of new species for each draw."""
+    """Run the chains until their draws are good enough, and return the draws.
+
+    `error` is the largest standard error of a chance, and of new species for each draw.
+    """
     model, observations = model_arrays(parts), sum(map(sum, columns))
     reseated = observations if parts.sharing is Sharing.HIERARCHY else 0
     sweep_steps = 1 + _STEPS_PER_OBSERVATION * reseated + _STEPS_PER_VARIABLE * len(parts.priors)
@@ -140,7 +145,7 @@ def sample_posterior(
 def _rounds(
     chains: list[Chain], further: Sequence[Sizes], sweep_steps: float
 ) -> Iterator[tuple[int, FloatArray]]:
-    """The sweeps so far, and the draws after the warm-up, thinned if they are many."""
+    """Yield after each round the sweeps so far, and the draws after warm-up, thinned if many."""
     kept, gap, wanted = [np.array([chain.run(1, further) for chain in chains])], 1, _FIRST_SWEEPS
     while True:
         # Compiled code cannot be interrupted, so it runs in short calls.
@@ -157,7 +162,7 @@ def _rounds(
 def _trouble(
     names: list[str], by_column: FloatArray, means: list[Estimate], targets: list[float]
 ) -> str:
-    """Why the draws are not yet good enough, if they are not."""
+    """Return why the draws are not yet good enough, or "" if they are."""
     for name, chains, mean, target in zip(names, by_column, means, targets):
         if not disagreement(chains) <= _MOST_DISAGREEMENT:
             return f"the chains disagree on {name}"

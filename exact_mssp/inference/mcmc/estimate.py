@@ -19,7 +19,9 @@ _TINY = 1e-150
 @public
 @dataclass(frozen=True, repr=False)
 class Estimate(Value):
-    """A Monte Carlo estimate. It is no number, so that it cannot pass for one with correct digits.
+    """Holds a Monte Carlo estimate with its standard error.
+
+    It is no number, so that it cannot pass for one with correct digits.
 
     >>> em.Estimate(0.355712, 0.00118)
     0.3557 ± 0.0012
@@ -29,7 +31,7 @@ class Estimate(Value):
     standard_error: float
 
     def shown(self) -> tuple[str, str]:
-        """The error to two digits, and the value to the same place."""
+        """Return the value and the error as text: the error to two digits, the value to match."""
         if self.standard_error == 0:
             return f"{self.value:.10g}", "0"
         places = max(1 - math.floor(math.log10(self.standard_error)), 0)
@@ -44,7 +46,7 @@ class Estimate(Value):
 
 
 def _halves(chains: FloatArray) -> FloatArray:
-    """A chain that is still drifting then disagrees with itself."""
+    """Return each chain cut in two, so that one that is still drifting disagrees with itself."""
     half = chains.shape[1] // 2
     return np.concatenate([chains[:, :half], chains[:, half : 2 * half]])
 
@@ -54,7 +56,7 @@ def is_constant(chains: FloatArray) -> bool:
 
 
 def disagreement(chains: FloatArray) -> float:
-    """Split R-hat, for one row per chain: 1 if they agree (Gelman and Rubin, 1992)."""
+    """Return split R-hat, for one row per chain: 1 if they agree (Gelman and Rubin, 1992)."""
     if is_constant(chains):
         return 1.0
     halves = _halves(chains)
@@ -63,7 +65,10 @@ def disagreement(chains: FloatArray) -> float:
 
 
 def effective_draws(chains: FloatArray) -> float:
-    """By Geyer's initial monotone sequence, over all chains (Vehtari et al., 2021, Section 3.2)."""
+    """Return the effective number of draws, over all chains.
+
+    It is found by Geyer's initial monotone sequence (Vehtari et al., 2021, Section 3.2).
+    """
     if is_constant(chains):
         return float(chains.size)
     halves = _halves(chains)
@@ -83,7 +88,10 @@ def mean_of(chains: FloatArray) -> Estimate:
 
 
 def quantile_of(chains: FloatArray, share: float) -> Estimate:
-    """Its error is that of the share of draws below it, carried over to the quantile."""
+    """Return a quantile of the draws, with its standard error.
+
+    The error is that of the share of draws below the quantile, carried over to the quantile.
+    """
     value = float(np.quantile(chains, share))
     error = math.sqrt(share * (1 - share) / effective_draws((chains <= value).astype(float)))
     low, high = np.quantile(chains, np.clip([share - error, share + error], 0, 1))

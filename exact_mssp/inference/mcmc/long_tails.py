@@ -4,15 +4,21 @@ A few draws' worth of probability may lie past the largest draw. Where the likel
 it is spread there as the prior is, and the draws say nothing of how far it reaches.
 """
 
+from __future__ import annotations
+
 import math
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from exact_mssp.components.sampled_parts import Sharing
 from exact_mssp.inference.mcmc.chain import loops
 from exact_mssp.inference.mcmc.estimate import Estimate, FloatArray, effective_draws
 from exact_mssp.inference.mcmc.rare_states import MISSED_DRAWS
+
+if TYPE_CHECKING:
+    from exact_mssp.inference.mcmc.loops import ChainCells, ChainModel
 
 # With t ties the likelihood falls as concentration^-t, so from here on the draws' variance settles.
 _TIES_FOR_SHORT_TAIL = 4
@@ -20,9 +26,9 @@ _LARGEST_SHARE_UNSEEN = 0.1
 
 
 def trusted_mean(
-    mean: Estimate, chains: FloatArray, variable: int, model: Any, cells: Any
+    mean: Estimate, chains: FloatArray, variable: int, model: ChainModel, cells: ChainCells
 ) -> Estimate | None:
-    """The mean with the unseen tail in its error; None if that tail may hold much of it."""
+    """Return the mean with the unseen tail in its error; None if that tail may hold much of it."""
     is_concentration = model.variable[:, loops().CONCENTRATION] == variable
     if _fewest_ties(model, cells)[is_concentration].sum() >= _TIES_FOR_SHORT_TAIL:
         return mean
@@ -34,8 +40,8 @@ def trusted_mean(
     return Estimate(mean.value, math.hypot(mean.standard_error, unseen))
 
 
-def _fewest_ties(model: Any, cells: Any) -> Any:
-    """For each measure, its draws less its blocks, in the latent state where that is least."""
+def _fewest_ties(model: ChainModel, cells: ChainCells) -> NDArray[np.int64]:
+    """Return each measure's draws less its blocks, in the latent state where that is least."""
     ties = np.zeros(len(model.variable), dtype=int)
     if model.sharing == Sharing.NONE:
         np.add.at(ties, cells.group, cells.count - 1)
@@ -48,7 +54,10 @@ def _fewest_ties(model: Any, cells: Any) -> Any:
 
 
 def _mean_excess(piece: FloatArray, level: float) -> float:
-    """E[x - level | x > level] under a piece of a prior, or a bound on it; 0 if it is bounded."""
+    """Return E[x - level | x > level] under a piece of a prior, or a bound on it.
+
+    It is 0 if the piece is bounded.
+    """
     from scipy.special import log_ndtr
 
     kind, first, second = map(float, piece[1:4])

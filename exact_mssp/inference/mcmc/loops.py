@@ -27,7 +27,10 @@ compiled = njit(cache=True, error_model="numpy")
 
 
 class _Notice(event.Listener):
-    """Numba calls it when it must compile, and not when it finds its earlier work."""
+    """Tells the user, once, that the loops are being compiled.
+
+    Numba calls it when it must compile, and not when it finds its earlier work.
+    """
 
     is_given = False
 
@@ -44,10 +47,11 @@ event.register("numba:compile", _Notice())
 
 
 class ChainModel(NamedTuple):
-    """Parameter [measure, role] is offset + slope x the value of its variable, if it has one.
+    """Holds a model and its priors as arrays.
 
-    Piece [variable, i] of a prior has a share, a kind, two numbers, and its share of the proposals.
-    A variable `is_weight` if it is nothing else.
+    Parameter [measure, role] is offset + slope x the value of its variable, if it has one. Piece
+    [variable, i] of a prior has a share, a kind, two numbers, and its share of the proposals. A
+    variable `is_weight` if it is nothing else.
     """
 
     sharing: int
@@ -60,7 +64,10 @@ class ChainModel(NamedTuple):
 
 
 class ChainCells(NamedTuple):
-    """One group's observations of one species are a cell. They take the places from `start` on."""
+    """Holds the counts as cells, each of which is one group's observations of one species.
+
+    A cell's observations take the places from its `start` on.
+    """
 
     group: Any
     species: Any
@@ -70,8 +77,10 @@ class ChainCells(NamedTuple):
 
 
 class ChainState(NamedTuple):
-    """For each place, `seat` has its table, `size` that of the table so numbered, and `spare` a
-    table that is not in use. Tables are numbered within their cell.
+    """Holds the latent state of a chain, and the current values of its variables.
+
+    For each place, `seat` has its table, `size` that of the table so numbered, and `spare` a table
+    that is not in use. Tables are numbered within their cell.
 
     A cell `is_own` if it comes from its group's own measure. A variable is at a `coordinate` on the
     whole real line, within a `piece` of its prior.
@@ -87,7 +96,7 @@ class ChainState(NamedTuple):
 
 
 class ChainTotals(NamedTuple):
-    """For each measure: its draws, its blocks, and its `distinct` block `sizes` with `repeats`."""
+    """Holds each measure's draws, its blocks, and its `distinct` block `sizes` with `repeats`."""
 
     draws: Any
     blocks: Any
@@ -113,7 +122,10 @@ def value_at(piece: Any, coordinate: float) -> float:
 
 @compiled
 def log_prior(piece: Any, coordinate: float) -> float:
-    """The density of the coordinate, so with the Jacobian of the logarithm or of the logit."""
+    """Return the log density of the coordinate, up to a constant.
+
+    It includes the Jacobian of the logarithm or of the logit.
+    """
     kind, first, second = piece[1], piece[2], piece[3]
     if kind == LOG_NORMAL:
         return -math.inf if coordinate > _FARTHEST else -(((coordinate - first) / second) ** 2) / 2
@@ -128,7 +140,10 @@ def log_prior(piece: Any, coordinate: float) -> float:
 
 @compiled
 def log_gamma_draw(shape: float) -> float:
-    """By way of shape + 1, since a draw of a small shape may round to 0."""
+    """Return the logarithm of a Gamma draw.
+
+    It goes by way of shape + 1, since a draw of a small shape may round to 0.
+    """
     return math.log(np.random.gamma(shape + 1)) + math.log(1 - np.random.random()) / shape
 
 
@@ -148,7 +163,7 @@ def log_share_over_proposal(piece: Any) -> float:
 
 @compiled
 def propose(pieces: Any) -> tuple[int, float]:
-    """A piece by its share of the proposals, and a coordinate from that piece."""
+    """Draw a piece by its share of the proposals, and a coordinate from that piece."""
     number, left = 0, np.random.random() - pieces[0, 4]
     while left >= 0 and number + 1 < len(pieces) and pieces[number + 1, 0] > 0:
         number += 1
@@ -180,7 +195,7 @@ def assign(model: ChainModel, parameters: Any, variable: int, value: float) -> N
 
 @compiled
 def log_progression(start: float, step: float, count: int) -> float:
-    """The logarithm of start (start + step) ..., with `count` factors."""
+    """Return the logarithm of start (start + step) ..., with `count` factors."""
     if count <= 0:
         return 0.0
     if step * count < 1e-5 * start:  # The Gammas would cancel.
@@ -198,7 +213,7 @@ def log_power(base: float, exponent: int) -> float:
 
 @compiled
 def log_likelihood(model: ChainModel, parameters: Any, totals: ChainTotals, variable: int) -> float:
-    """The factors of the augmented pEPPF that depend on a variable."""
+    """Return the log of the factors of the augmented pEPPF that depend on a variable."""
     variables, sizes, repeats, total = model.variable, totals.sizes, totals.repeats, 0.0
     for measure in range(len(parameters)):
         sigma, alpha = parameters[measure, DISCOUNT], parameters[measure, CONCENTRATION]
@@ -237,7 +252,7 @@ def log_posterior(
 def slide(
     model: ChainModel, state: ChainState, parameters: Any, totals: ChainTotals, variable: int
 ) -> None:
-    """Slice sampling within a piece of the prior (Neal, Ann. Statist. 31, 2003)."""
+    """Update a variable by slice sampling within its piece (Neal, Ann. Statist. 31, 2003)."""
     piece, now = model.pieces[variable, state.piece[variable]], state.coordinate[variable]
     if piece[1] == POINT:
         return
@@ -268,7 +283,7 @@ def slide(
 def roam(
     model: ChainModel, state: ChainState, parameters: Any, totals: ChainTotals, variable: int
 ) -> None:
-    """A Metropolis step for a prior with a small shape, across orders of magnitude."""
+    """Take a Metropolis step for a prior with a small shape, across orders of magnitude."""
     piece, now = model.pieces[variable, state.piece[variable]], state.coordinate[variable]
     orders = math.log(50 / smallest_shape(piece))
     if math.log1p(abs(now)) > orders:  # No proposal could lead back.
@@ -286,7 +301,7 @@ def roam(
 def jump(
     model: ChainModel, state: ChainState, parameters: Any, totals: ChainTotals, variable: int
 ) -> None:
-    """A Metropolis step between the pieces of a mixture."""
+    """Take a Metropolis step between the pieces of a mixture."""
     pieces, before = model.pieces[variable], log_likelihood(model, parameters, totals, variable)
     before += log_share_over_proposal(pieces[state.piece[variable]])
     number, coordinate = propose(pieces)
@@ -341,7 +356,7 @@ def count_blocks(
 def reseat(
     model: ChainModel, cells: ChainCells, state: ChainState, parameters: Any, totals: ChainTotals
 ) -> None:
-    """Each observation in turn joins a table of its cell, or opens one."""
+    """Let each observation in turn join a table of its cell, or open one."""
     seat, size, spare, base = state.seat, state.size, state.spare, model.groups
     base_sigma, base_alpha = parameters[base, DISCOUNT], parameters[base, CONCENTRATION]
     for cell in range(len(cells.count)):
@@ -389,7 +404,7 @@ def chance_new(parameters: Any, measure: int, draws: int, blocks: int) -> float:
 
 @compiled
 def log_new_block(parameters: Any, totals: ChainTotals, measure: int, size: int) -> float:
-    """The chance that a measure's next draws, so many, are all of one new species."""
+    """Return the log chance that a measure's next `size` draws are all of one new species."""
     sigma, alpha = parameters[measure, DISCOUNT], parameters[measure, CONCENTRATION]
     draws = totals.draws[measure]
     first = math.log(chance_new(parameters, measure, draws, totals.blocks[measure]))
@@ -401,7 +416,7 @@ def log_new_block(parameters: Any, totals: ChainTotals, measure: int, size: int)
 def choose_sources(
     model: ChainModel, cells: ChainCells, state: ChainState, parameters: Any, totals: ChainTotals
 ) -> None:
-    """A species seen in one group only comes from that group's measure, or from the shared one."""
+    """Draw the source of each species seen in one group only: its own or the shared measure."""
     shared = model.groups
     for cell in range(len(cells.count)):
         if not cells.is_private[cell]:
@@ -428,8 +443,10 @@ def deal_sources(
     is_own: Any,
     anew: bool,
 ) -> float:
-    """Add the private species of the groups that have this weight one by one, each from a source
-    that is drawn `anew` or kept. The result is the importance weight of those sources.
+    """Add the private species of the groups that have this weight, one by one.
+
+    Each comes from a source that is drawn `anew` or kept. The result is the logarithm of the
+    importance weight of those sources.
     """
     shared, variables, total = model.groups, model.variable, 0.0
     for cell in range(len(cells.count)):
@@ -464,9 +481,10 @@ def take_out(
 
 @compiled
 def log_prior_over_proposal(piece: Any, coordinate: float) -> float:
-    """A weight is proposed by picking a piece, and then widely on the logit scale.
+    """Return the log ratio of a weight's prior density to that of its proposal.
 
-    A piece with a small shape is wider still, so it serves as its own proposal.
+    A weight is proposed by picking a piece, and then widely on the logit scale. A piece with a
+    small shape is wider still, so it serves as its own proposal.
     """
     if piece[1] == POINT or smallest_shape(piece) < SMALL_SHAPE:
         return log_share_over_proposal(piece)
@@ -486,7 +504,7 @@ def leap(
     totals: ChainTotals,
     variable: int,
 ) -> None:
-    """A Metropolis step for a weight and its sources together.
+    """Take a Metropolis step for a weight and its sources together.
 
     A weight of 0 or 1 fixes every source, so no step in one of them alone can leave it quickly.
     """
@@ -523,7 +541,7 @@ def next_is_new(model: ChainModel, parameters: Any, draws: Any, blocks: Any, gro
 
 @compiled
 def new_species(model: ChainModel, parameters: Any, totals: ChainTotals, more: Any) -> float:
-    """The chances of a new species, summed along one further sample that is played out."""
+    """Return the chances of a new species, summed along one further sample that is played out."""
     draws, blocks, total, last = totals.draws.copy(), totals.blocks.copy(), 0.0, model.groups
     for group in range(model.groups):
         for _ in range(more[group]):
@@ -563,8 +581,10 @@ def empty_totals(model: ChainModel, cells: ChainCells) -> ChainTotals:
 def run(
     model: ChainModel, cells: ChainCells, state: ChainState, further: Any, sweeps: int, seed: int
 ) -> Any:
-    """A row for each sweep: each group's chance of a new species, the new species in each of the
-    `further` samples, and the value of each variable.
+    """Run the chain, and return a row for each sweep.
+
+    A row has each group's chance of a new species, the new species in each of the `further`
+    samples, and the value of each variable.
     """
     np.random.seed(seed)
     groups, variables = model.groups, len(state.piece)

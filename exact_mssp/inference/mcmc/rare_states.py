@@ -4,9 +4,11 @@ The spread of the draws says nothing of such a state. It may hold a few draws' w
 and may lie anywhere in the range of the quantity.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,13 +23,18 @@ from exact_mssp.inference.mcmc.estimate import (
 )
 from exact_mssp.partitions.counts import Sizes
 
+if TYPE_CHECKING:
+    from exact_mssp.inference.mcmc.loops import ChainCells, ChainModel
+
 # Missing a state that is due 16 times is a miss by four standard deviations, of 4 draws each.
 MISSED_DRAWS = 4
 _FEW_DRAWS = 30
 
 
 class RareStates:
-    def __init__(self, model: Any, cells: Any, further: Sequence[Sizes]) -> None:
+    """Gives means whose standard errors allow for states that the chains may have missed."""
+
+    def __init__(self, model: ChainModel, cells: ChainCells, further: Sequence[Sizes]) -> None:
         priors = [pieces[pieces[:, 0] > 0] for pieces in model.pieces]
         self._priors, self._is_weight = priors, model.is_weight
         is_random = bool(priors) or _has_latent_states(model, cells)
@@ -52,7 +59,7 @@ def _mean(chains: FloatArray, extent: float, has_remote_mass: bool) -> Estimate:
 
 
 def _has_remote_mass(pieces: FloatArray, is_weight: bool, chains: FloatArray) -> bool:
-    """Whether a prior has a part that is far from the rest, and that may seldom be visited."""
+    """Return whether a prior has a part far from the rest, which may seldom be visited."""
     if min(map(loops().smallest_shape, pieces)) < loops().SMALL_SHAPE:
         return True
     # The data often rule out a weight's end, and its leaps would find any that they allow.
@@ -66,7 +73,7 @@ def _has_remote_mass(pieces: FloatArray, is_weight: bool, chains: FloatArray) ->
     return any(own.mean() * effective_draws(own.astype(float)) < _FEW_DRAWS for own in visits)
 
 
-def _has_latent_states(model: Any, cells: Any) -> bool:
+def _has_latent_states(model: ChainModel, cells: ChainCells) -> bool:
     if model.sharing == Sharing.HIERARCHY:
         return bool((cells.count > 1).any())
     weights = model.offset[cells.group[cells.is_private], loops().WEIGHT]
@@ -74,7 +81,7 @@ def _has_latent_states(model: Any, cells: Any) -> bool:
 
 
 def _reach(piece: FloatArray) -> float:
-    """About how large a value this piece of a prior can give."""
+    """Return about how large a value this piece of a prior can give."""
     kind, first, second = map(float, piece[1:4])
     if kind == loops().GAMMA:
         return (first + 1) / second
@@ -84,7 +91,7 @@ def _reach(piece: FloatArray) -> float:
 
 
 def _rests_on_few_draws(chains: FloatArray) -> bool:
-    """Whether the variance comes from a handful of the draws, or from none."""
+    """Return whether the variance comes from a handful of the draws, or from none."""
     if is_constant(chains):
         return True
     squares = ((chains - chains.mean()) / np.ptp(chains)) ** 2

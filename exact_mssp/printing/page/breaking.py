@@ -23,7 +23,11 @@ _BETWEEN_TERMS, _BETWEEN_FACTORS, _INSIDE = 0.3, 1, 4
 
 
 class _Piece(NamedTuple):
-    """A line that starts with it gets the `sign` first. It may ask for a line of its own."""
+    """Holds a piece of a formula, before which a line may break.
+
+    A line that starts with the piece gets the `sign` first. The piece may ask for a line of its
+    own.
+    """
 
     latex: str
     sign: str = ""
@@ -32,7 +36,7 @@ class _Piece(NamedTuple):
 
 
 class Lines(NamedTuple):
-    """`cost` is that of its breaks."""
+    """Holds the lines of a broken formula, and the `cost` of its breaks to a reader."""
 
     lines: tuple[str, ...]
     cost: float = 0
@@ -45,7 +49,7 @@ class Lines(NamedTuple):
 
 @functools.lru_cache(maxsize=4096)
 def in_lines(latex: str, width: float) -> Lines:
-    """`width` is in ems. A part that cannot be broken may pass it."""
+    """Break a formula into lines of `width` ems. A part that cannot be broken may be wider."""
     if _fits(latex, width):
         return Lines((with_plain_brackets(latex),))
     first, *others = _pieces(read_mathematics(latex), width)
@@ -64,7 +68,7 @@ def in_lines(latex: str, width: float) -> Lines:
 
 @functools.lru_cache(maxsize=8192)
 def with_plain_brackets(latex: str) -> str:
-    r"""\left and \right add room, so they are kept only around what is tall."""
+    r"""Return the formula with \left and \right, which add room, only around what is tall."""
 
     def plain(node: Box) -> Box:
         is_round = node.kind is BoxKind.BRACKETS and node.opening == r"\left("
@@ -85,7 +89,10 @@ def _text(nodes: Sequence[Box]) -> str:
 
 
 def _cut(nodes: Sequence[Box], at_factors: bool) -> Iterator[list[Box]]:
-    """Before each sign; or at each blank, which the printer puts between factors."""
+    """Yield the parts of a formula, cut before each sign or else between its factors.
+
+    Factors are told apart by the blanks that the printer puts between them.
+    """
     part: list[Box] = []
     depth = 0
     for node, following in zip(nodes, [*nodes[1:], None]):
@@ -112,7 +119,7 @@ def _is_d(nodes: Sequence[Box], gap: Box) -> bool:
 
 
 def _pieces(formula: Box, width: float) -> list[_Piece]:
-    """A term that is broken has its lines to itself."""
+    """Return the pieces of a formula. A term that is broken has its lines to itself."""
     pieces: list[_Piece] = []
     was_broken = False
     for term in _cut(formula.children, at_factors=False):
@@ -141,7 +148,7 @@ def _of_a_product(nodes: Sequence[Box], width: float) -> list[_Piece]:
 
 
 def _is_an_operator(latex: str) -> bool:
-    """Whether it is only the signs of sums, products or integrals, with their ranges."""
+    """Return whether the text is only signs of sums, products or integrals, with their ranges."""
     tokens = [
         node.text
         for node in read_mathematics(latex).visible
@@ -151,7 +158,10 @@ def _is_an_operator(latex: str) -> bool:
 
 
 def _with_operators_joined(factors: Sequence[list[Box]], width: float) -> list[list[Box]]:
-    """No line ends in a large operator, if what follows fits beside it."""
+    """Return the factors with each large operator joined to the next, if that fits beside it.
+
+    Then no line ends in such an operator.
+    """
     joined: list[list[Box]] = []
     for factor in reversed(factors):
         if joined and _is_an_operator(_text(factor)) and _fits(_text(factor + joined[0]), width):
@@ -162,7 +172,7 @@ def _with_operators_joined(factors: Sequence[list[Box]], width: float) -> list[l
 
 
 def _opened(factor: Sequence[Box], width: float, is_multiplied_over: bool) -> list[_Piece]:
-    """A factor that is too wide, with its widest part taken apart."""
+    """Return the pieces of a factor that is too wide, with its widest part taken apart."""
     text = _text(factor)
     if width < _NARROWEST:
         return [_Piece(text)]
@@ -201,7 +211,10 @@ def _bracketed(pieces: Sequence[_Piece], pair: str = "()") -> list[_Piece]:
 
 
 def _of_a_fraction(above: Box, below: Box, width: float) -> list[_Piece]:
-    """A product of fractions that fit. A factor that fits in none follows them, in brackets."""
+    """Return a wide fraction as a product of fractions that fit.
+
+    A factor that fits in none follows them, in brackets.
+    """
     if above.text.isdecimal() and below.text.isdecimal():
         upper, lower = (_opened(side.children, width, False) for side in (above, below))
         return [*upper, *_between(r"\big/ ", lower, "")]
@@ -244,7 +257,7 @@ def _without_brackets(latex: str) -> str:
 
 
 def _packed(side: Box, width: float) -> tuple[list[str], list[str]]:
-    """Its factors, in as few products as fit; and those that fit in none."""
+    """Return a side's factors in as few products as fit, and the factors that fit in none."""
     if _fits(side.text, width):
         return [side.text], []
     if _is_a_sum(side.text):

@@ -25,7 +25,7 @@ SETTINGS = (
 
 @stored
 class MathCell(NamedTuple):
-    """A cell of mathematics. Any other cell is a string of LaTeX text."""
+    """Holds a cell of mathematics. Any other cell is a string of LaTeX text."""
 
     latex: str
 
@@ -34,14 +34,17 @@ PanelCell = str | MathCell
 
 
 class SetCell(NamedTuple):
-    """A cell in some width. `cost` is that of its breaks, and is 0 only if it has none."""
+    """Holds a cell as it is set in some width. `cost` is that of its breaks, and 0 only if none."""
 
     latex: str
     size: Size
     cost: float = 0
 
     def boxed(self, width: str, is_centred: bool) -> str:
-        """TeX breaks it in a box of this width, so a smaller font may need no break."""
+        """Return the cell's LaTeX, in a box of this width if the cell has breaks.
+
+        TeX breaks it in that box, so a smaller font may need no break.
+        """
         if not self.cost:
             return self.latex
         place, shape = ("c", "centering") if is_centred else ("t", "raggedright")
@@ -117,7 +120,10 @@ class ColumnWidths:
         return self._cost(self.widths)
 
     def box_widths(self, em: float) -> list[str]:
-        """In a font below `em` points, broken formulas get the room that the others leave."""
+        """Return the width of each column's box, as a LaTeX length.
+
+        In a font below `em` points, broken formulas get the room that the others leave.
+        """
         are_broken = [
             any(isinstance(cell, MathCell) and set_cell(cell, width).cost for cell in column)
             for column, width in zip(self._columns, self.widths)

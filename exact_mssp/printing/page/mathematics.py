@@ -17,6 +17,8 @@ _ARGUMENTS = {
 
 
 class BoxKind(Enum):
+    """Says what kind of node a `Box` is."""
+
     TOKEN = auto()
     # Its children follow one another. It has no marks of its own.
     LIST = auto()
@@ -27,7 +29,7 @@ class BoxKind(Enum):
 
 @dataclass(frozen=True)
 class Box:
-    """Its text is `opening`, then that of its children, then `closing`."""
+    """A `Box` is a node of a formula: `opening`, then the text of its children, then `closing`."""
 
     kind: BoxKind
     opening: str = ""
@@ -53,12 +55,12 @@ class Box:
 
 @functools.lru_cache(maxsize=4096)
 def read_mathematics(latex: str) -> Box:
-    """A list, whose text is `latex`. Braces and brackets each hold one list."""
+    """Return the formula as a list whose text is `latex`. Braces and brackets each hold a list."""
     return _read_list(pieces_of(latex)[::-1], end=None)
 
 
 def pieces_of(latex: str) -> list[str]:
-    """Each command and each other character, as written. What TeX skips is kept too."""
+    """Return each command and each other character, as written. What TeX skips is kept too."""
     pieces: list[str] = []
     done = 0
     for token in tokenize(SourceText(latex)):
@@ -100,7 +102,7 @@ def _read_one(tokens: list[str]) -> Box:
 
 
 def _read_delimiter(tokens: list[str]) -> str:
-    """With the blanks before it."""
+    """Take the next delimiter from the tokens, and return it with the blanks before it."""
     text = ""
     while tokens and not text.strip():
         text += tokens.pop()

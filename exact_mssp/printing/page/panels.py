@@ -10,7 +10,6 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from exact_mssp.errors import InputError
 from exact_mssp.printing.page.breaking import in_lines
@@ -39,7 +38,7 @@ _MOST_COLUMNS_SEARCHED = 7
 
 @dataclass(frozen=True)
 class Line:
-    """A row, which may start a group of rows."""
+    """Holds a row, which may start a group of rows."""
 
     cells: Sequence[PanelCell]
     starts_group: bool = False
@@ -47,9 +46,10 @@ class Line:
 
 @dataclass(frozen=True)
 class Panel:
-    """`alignment` has l, c or r for each column. The first column says what each row is.
+    """Holds the header and the rows of one tabular. The first column says what each row is.
 
-    If it `is_for_one_page`, its rows stay together on a page of A4.
+    `alignment` has l, c or r for each column. If the panel `is_for_one_page`, its rows stay
+    together on a page of A4.
     """
 
     alignment: str
@@ -63,8 +63,8 @@ class Panel:
         return replace(self, alignment="".join(alignment), header=header, lines=lines)
 
 
-def read_width(width: Any) -> float:
-    """In points. A bare number is in centimetres."""
+def read_width(width: str | float) -> float:
+    """Return a width such as "12cm" in points. A bare number is in centimetres."""
     match = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?(cm|mm|in|pt)?", str(width).strip().lower())
     points = float(match[1]) * _POINTS[match[2] or "cm"] if match else 0
     if not _NARROWEST <= round(points / _POINTS["cm"], 3) <= _WIDEST:
@@ -77,11 +77,14 @@ def read_width(width: Any) -> float:
 
 def laid_out(
     panels: Sequence[Panel],
-    width: Any = LINE,
+    width: str | float = LINE,
     notes: Sequence[Sequence[PanelCell]] = (),
     is_a_float: bool = False,
 ) -> str:
-    """At the normal size if all fits as it is, and otherwise at the size of footnotes."""
+    """Return the panels and their notes as LaTeX that fits a line of this width.
+
+    They have the normal size if all fits as it is, and otherwise the size of footnotes.
+    """
     points = read_width(width)
     fits = [_Fit(panel, points, _NORMAL, may_break=False) for panel in panels]
     if not (is_roomy := all(x.columns.fit and x.height < _PAGE / 2 for x in fits)):
@@ -107,13 +110,13 @@ def laid_out(
 
 
 def _note(parts: Sequence[PanelCell], points: float) -> str:
-    """A formula in it is kept on one line, if it fits one."""
+    """Return a note as LaTeX, with each formula kept on one line if it fits one."""
     width = points / _FOOTNOTE - 1
     return "".join(set_cell(x, width).latex if isinstance(x, MathCell) else x for x in parts)
 
 
-def laid_out_alone(latex: str, width: Any) -> str:
-    """A displayed formula, on as many lines as it needs."""
+def laid_out_alone(latex: str, width: str | float) -> str:
+    """Return a displayed formula, on as many lines as it needs."""
     room = read_width(width) / _NORMAL - _INDENT
     if in_lines(latex, room).size.width > room and latex.count("(") == latex.count(")"):
         # Only sized brackets can be opened for a break.
@@ -126,7 +129,7 @@ def laid_out_alone(latex: str, width: Any) -> str:
 
 
 def _fits(panel: Panel, points: float) -> list[_Fit]:
-    """The panel; or if that reads better, its columns shared out among several."""
+    """Return the panel fitted whole, or with its columns shared out if that reads better."""
     whole, count = _Fit(panel, points, _FOOTNOTE), len(panel.header)
     ways = [[whole]] if whole.columns.fit else []
     if count > 2 and not whole.columns.are_whole:
@@ -145,7 +148,7 @@ def _fits(panel: Panel, points: float) -> list[_Fit]:
 
 
 class _Fit:
-    """A panel with the width of each column."""
+    """Holds a panel with the width of each column."""
 
     def __init__(self, panel: Panel, points: float, em: float, may_break: bool = True) -> None:
         self._panel, self._points, self._em = panel, points, em
@@ -167,7 +170,7 @@ class _Fit:
             yield from (self._tabular(lines, is_spread) for lines in self._pages())
 
     def _pages(self) -> Iterator[Sequence[Line]]:
-        """Of about equal height."""
+        """Yield the rows of each page, so that the pages are of about equal height."""
         lines, heights = self._panel.lines, self._heights[1:]
         page = _TALL_PAGE if self._panel.is_for_one_page and self.height < _TALL_PAGE else _PAGE
         target = sum(heights) / max(math.ceil(sum(heights) / page), 1)
@@ -180,7 +183,7 @@ class _Fit:
         yield lines[first:]
 
     def _as_paragraphs(self, line: Line) -> str:
-        """A page can break inside these, and not inside a row."""
+        """Return a row as paragraphs, since a page can break inside those and not inside a row."""
         return "\n".join(
             laid_out_alone(cell.latex, f"{self._points}pt")
             if isinstance(cell, MathCell)

@@ -60,18 +60,20 @@ _WIDER_FONT = 1.25
 
 
 class Size(NamedTuple):
+    """Holds the width and the height of something that is typeset, in ems."""
+
     width: float
     height: float = 1
 
 
 @functools.lru_cache(maxsize=8192)
 def formula_size(latex: str) -> Size:
-    """In display style."""
+    """Return the size of a formula in display style."""
     return _size(read_mathematics(latex), DISPLAY)
 
 
 def text_width(latex: str) -> float:
-    """Of text, in which mathematics stands between dollars."""
+    """Return the width of some text, in which mathematics stands between dollars."""
     stretches: list[list[str]] = [[]]
     for piece in pieces_of(latex):
         if piece == "$":

@@ -1,15 +1,20 @@
 """A table as headed columns of cells, from the rows of a file or from a DataFrame."""
 
+from __future__ import annotations
+
 import functools
 import re
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 from exact_mssp.errors import InputError
 from exact_mssp.files import headings
 from exact_mssp.files.delimited import MISSING, FileRow, is_number, names_rows, read_decimal
 from exact_mssp.inference.count_tables.layouts.reading import TableOptions, left_out
+
+if TYPE_CHECKING:
+    import pandas
 
 _LARGEST_COUNT = 10**15
 _LONGEST_TITLE = 10
@@ -19,7 +24,10 @@ _WORD_OR_DATE = re.compile(r"[^\W\d_]|\d+[-/.]\d+[-/.]\d+")
 
 @dataclass(frozen=True, eq=False)
 class FileColumn:
-    """`places` says where each cell is. `number` counts the table's own columns from 1."""
+    """Holds one column of a table, with the place of each cell.
+
+    `number` counts the table's own columns from 1.
+    """
 
     heading: str
     cells: list[str]
@@ -36,7 +44,10 @@ class FileColumn:
 
     @functools.cached_property
     def is_text(self) -> bool:
-        """One number among words is enough to make it a column of counts, with mistakes."""
+        """Return whether the column holds words, and not counts.
+
+        One number among words is enough to make it a column of counts, with mistakes.
+        """
         if headings.says_remarks(self.heading) and not self.is_numeric:
             return True
         return not any(map(is_number, self.filled)) and any(map(_WORD_OR_DATE.search, self.filled))
@@ -53,13 +64,20 @@ class FileColumn:
 
     @property
     def holds_row_names(self) -> bool:
-        """As R and pandas write them. A site may be called X too, so its numbers must rise."""
+        """Return whether the column holds row names, as R and pandas write them.
+
+        A site may be called X too, so under that heading the numbers must rise.
+        """
         if self.heading.lower() == "x":
             return self.is_increasing
         return names_rows(self.heading)
 
     def count(self, row: int, choices: TableOptions, is_needed: bool = False) -> int:
-        """`is_needed` if the table has no counts but these, so that they cannot be left out."""
+        """Return the count in a row, or raise an error that says how to mend the cell.
+
+        The column `is_needed` if the table has no counts but these, so that they cannot be left
+        out.
+        """
         cell = self.cells[row]
         if cell.isdecimal() and len(cell) < 15:
             return int(cell)
@@ -95,13 +113,15 @@ def ignored_notices(columns: list[FileColumn]) -> list[str]:
     ]
 
 
-def columns_of_frame(frame: Any) -> list[FileColumn]:
-    """The index comes first, unless it only numbers the rows."""
+def columns_of_frame(frame: pandas.DataFrame) -> list[FileColumn]:
+    """Return a DataFrame's columns. The index comes first, unless it only numbers the rows."""
     if frame.columns.nlevels > 1:
         raise InputError("its columns have several levels of headings; keep one, with droplevel")
     places = [f"row {label!r}" for label in frame.index.tolist()]
 
-    def column(heading: Any, values: Any, number: int = 0) -> FileColumn:
+    def column(
+        heading: object, values: pandas.Series | pandas.Index, number: int = 0
+    ) -> FileColumn:
         pairs = zip(values.tolist(), values.isna())
         cells = ["" if is_missing else str(value).strip() for value, is_missing in pairs]
         return FileColumn("" if heading is None else str(heading).strip(), cells, places, number)
@@ -116,7 +136,10 @@ def columns_of_frame(frame: Any) -> list[FileColumn]:
 def columns_of_rows(
     title: list[FileRow], rows: list[FileRow], choices: TableOptions
 ) -> tuple[list[FileColumn], list[str]]:
-    """The columns, and notices of the lines above them. With no header, numbers head them."""
+    """Return the columns, and notices of the lines above them.
+
+    With no header, numbers head the columns.
+    """
     if not rows:
         return [], []
     start = 0 if choices.header is False else _lines_of_title(rows)
@@ -169,7 +192,7 @@ def _usual_width(rows: list[FileRow]) -> int:
 
 
 def _lines_of_title(rows: list[FileRow]) -> int:
-    """The lines above a header that is wider than they are, and plainly a header."""
+    """Return the number of lines above a header that is wider than they are, and plainly one."""
     for index, (_, cells) in enumerate(rows[:_LONGEST_TITLE]):
         says_what = headings.names_species(cells[0]) or headings.names_sites(cells[0])
         if says_what and not any(map(is_number, cells)):
@@ -213,7 +236,10 @@ def _are_numbered(choices: TableOptions) -> bool:
 
 
 def _heads_numbered_columns(rows: list[FileRow], choices: TableOptions) -> bool:
-    """A count is no word, and a heading does not come again below itself."""
+    """Return whether the first row is a header, for columns that were given by number.
+
+    A count is no word, and a heading does not come again below itself.
+    """
     line, first = rows[0]
     indices = {role: int(number) - 1 for role, number in choices.columns.items()}
     if not _may_number_columns([cell for cell in first if cell]):
@@ -252,7 +278,10 @@ def _refuse_numbers_alone(rows: list[FileRow], choices: TableOptions) -> None:
 
 
 def _aligned_header(header: list[str], body: list[FileRow]) -> list[str]:
-    """R leaves out the heading of the row names. So may a person, of a last column."""
+    """Return the header, with a blank in front if it lacks a heading for the row names.
+
+    R leaves out that heading. A person may instead leave out that of a last column.
+    """
     if _usual_width(body) != len(header) + 1:
         return header
     first, second = next(row.cells for row in body if len(row.cells) > 1)[:2]

@@ -21,7 +21,10 @@ def is_headed_as_frequencies(columns: list[FileColumn]) -> bool:
 
 
 def read_frequencies(columns: list[FileColumn], choices: TableOptions) -> CountsRead:
-    """The times seen come first, unless the first heading speaks of species."""
+    """Read a table of how many species were seen once, twice, and so on.
+
+    The times seen come first, unless the first heading speaks of species.
+    """
     numeric = [column for column in columns if not column.is_text]
     # The times seen may have a heading such as `index` too, but stand after any row names.
     for column in [column for column in numeric if column.holds_row_names]:

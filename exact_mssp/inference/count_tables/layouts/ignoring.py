@@ -15,7 +15,10 @@ def without_ignored(
     choices: TableOptions,
     name_columns: Callable[[list[FileColumn]], list[FileColumn]],
 ) -> tuple[list[FileColumn], list[str]]:
-    """What remains, and how many rows were left out. `name_columns` picks those that name rows."""
+    """Return the columns that remain, and notices of how many rows were left out.
+
+    `name_columns` picks the columns that name rows.
+    """
     every_heading = {column.heading for column in columns}
     kept = [
         column
@@ -43,7 +46,7 @@ def without_ignored(
 
 
 def _rows_with(value: str, columns: list[FileColumn]) -> dict[str, set[int]]:
-    """For each column that has the value: the reason to give, and the rows."""
+    """Return the rows that have the value in each column, keyed by the reason to give."""
     return {
         f"{repr(value) if value else 'a blank'} under {column.heading!r}": rows
         for column in columns
@@ -54,7 +57,10 @@ def _rows_with(value: str, columns: list[FileColumn]) -> dict[str, set[int]]:
 def _rows_described(
     text: str, columns: list[FileColumn], kept: list[FileColumn]
 ) -> dict[str, set[int]]:
-    """The rows meant by what is no row's name: a line, HEADING=VALUE, or a word of one column."""
+    """Return the rows meant by text that is no row's name, keyed by the reason to give.
+
+    The text may be a line, HEADING=VALUE, or a word of one column.
+    """
     if text in columns[0].places:
         return {text: {row for row, place in enumerate(columns[0].places) if place == text}}
     for column in columns:

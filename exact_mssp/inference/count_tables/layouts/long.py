@@ -21,7 +21,11 @@ _DENIALS = {"no", "false", "absent", "absence", "not seen", "not detected", "not
 
 
 def is_long(columns: list[FileColumn], choices: TableOptions) -> bool:
-    """A wide table may have both headings too, and then `transpose` says that it is wide."""
+    """Return whether the table is long, with a column that names the species of each row.
+
+    A wide table may have headings for sites and species too, and then `transpose` says that it is
+    wide.
+    """
     if choices.columns:
         return True
     has_sites = any(headings.names_sites(column.heading) for column in columns)
@@ -34,7 +38,7 @@ def is_long(columns: list[FileColumn], choices: TableOptions) -> bool:
 
 
 def name_columns(columns: list[FileColumn], choices: TableOptions) -> list[FileColumn]:
-    """The columns that name the site and the species of a row."""
+    """Return the columns that name the site and the species of a row."""
     found = (_candidates(role, columns, choices) for role in ("site", "species"))
     return [candidates[0] for candidates in found if candidates]
 
@@ -69,7 +73,7 @@ def read_long(columns: list[FileColumn], choices: TableOptions) -> CountsRead:
 
 
 def read_labels(labels: FileColumn, choices: TableOptions) -> CountsRead:
-    """One site, with the species of one observation in each row."""
+    """Read one site from a column that has the species of one observation in each row."""
     choices.refuse_transpose("one column of labels")
     return _tally(_one_site(labels), labels, None, [], choices)
 
@@ -79,7 +83,7 @@ def _one_site(species: FileColumn) -> FileColumn:
 
 
 def _candidates(role: str, columns: list[FileColumn], choices: TableOptions) -> list[FileColumn]:
-    """The column that was given for this role, or else those whose headings say so."""
+    """Return the column that was given for this role, or else those whose headings say so."""
     given = {own: _given_column(own, text, columns) for own, text in choices.columns.items()}
     if len(set(given.values())) < len(given):
         raise InputError("the sites, the species and the counts each need a column of their own")
@@ -89,7 +93,10 @@ def _candidates(role: str, columns: list[FileColumn], choices: TableOptions) -> 
 
 
 def _given_column(role: str, text: str, columns: list[FileColumn]) -> FileColumn:
-    """By its number, or by its heading, as a heading such as 2020 is no column's number."""
+    """Return the column that was given for a role, by its number or else by its heading.
+
+    A heading such as 2020 is no column's number.
+    """
     found = [column for column in columns if column.number and str(column.number) == text]
     found = found or [column for column in columns if column.heading == text]
     if len(found) == 1:
@@ -104,7 +111,10 @@ def _describes_row(column: FileColumn) -> bool:
 
 
 def _only(columns: list[FileColumn], role: str) -> FileColumn:
-    """Several columns will do if they group the rows alike, as a name and its code do."""
+    """Return the one column for a role, or raise an error if several disagree.
+
+    Several columns will do if they group the rows alike, as a name and its code do.
+    """
     groupings = len(set(zip(*(column.cells for column in columns))))
     if any(len(set(column.cells)) != groupings for column in columns):
         raise _several(columns, role)
@@ -119,7 +129,7 @@ def _several(columns: list[FileColumn], role: str) -> InputError:
 def _refuse_summary(
     site: FileColumn, species: FileColumn, has_counts: bool, choices: TableOptions
 ) -> None:
-    """Numbers beside names that never repeat may be counts, whatever their heading."""
+    """Refuse numbers beside names that never repeat: they may be counts, whatever the heading."""
     cases = [("species", species, site)]
     if not has_counts:
         cases.append(("site", site, species))
@@ -133,7 +143,10 @@ def _refuse_summary(
 
 
 def _refuse_namesakes(names: FileColumn, grouping: FileColumn) -> None:
-    """Quercus alba is not Populus alba, and each region may have a plot 1."""
+    """Raise an error if one name occurs in two genera, regions or other such groupings.
+
+    Quercus alba is not Populus alba, and each region may have a plot 1.
+    """
     first: dict[str, str] = {}
     for name, group in zip(names.cells, grouping.cells):
         if name and group.lower() not in MISSING and first.setdefault(name, group) != group:
@@ -145,7 +158,7 @@ def _refuse_namesakes(names: FileColumn, grouping: FileColumn) -> None:
 
 
 def _refuse_absences(column: FileColumn) -> None:
-    """A checklist also has rows for what was not seen."""
+    """Raise an error if the column may mark absences, as a checklist has rows for those too."""
     answers = [cell.lower() for cell in column.cells]
     denials = _DENIALS | {"n"} if "y" in answers else _DENIALS
     for answer, cell, place in zip(answers, column.cells, column.places):
@@ -201,9 +214,10 @@ def _tally(
 def _with_stand_in_names(
     site: FileColumn, species: FileColumn, rows: list[int]
 ) -> tuple[FileColumn, list[str]]:
-    """A few unnamed counts at one site are each a species, as in a wide table.
+    """Return the column with names for a few unnamed counts at one site, and a notice.
 
-    At several sites they might be the same species, and many might stand for the name above.
+    Each such count is a species, as in a wide table. At several sites they might be the same
+    species, and many might stand for the name above.
     """
     unnamed = [row for row in rows if not species.cells[row]]
     if len({site.cells[row] for row in unnamed}) != 1 or len(unnamed) * 10 > len(rows):
@@ -227,7 +241,7 @@ def _refuse_bad_names(column: FileColumn, rows: range | list[int], choices: Tabl
 
 
 def _refuse_near_duplicates(column: FileColumn, names: list[str], choices: TableOptions) -> None:
-    """A slip of typing would split one site, or one species, in two."""
+    """Refuse names that differ only by a slip of typing, which would split a site or a species."""
     if column.heading in choices.keep:
         return
     spellings: dict[str, str] = {}

@@ -13,7 +13,7 @@ def is_mothur(columns: list[FileColumn]) -> bool:
 
 
 def read_mothur(columns: list[FileColumn], choices: TableOptions) -> CountsRead:
-    """A label is a way to form the species."""
+    """Read the rows of one label of a mothur file. A label is a way to form the species."""
     every = columns[0].cells
     labels = list(dict.fromkeys(every))
     if choices.label is None and len(labels) > 1:

@@ -10,7 +10,7 @@ FOR_LONG_TABLE = "give its columns with --site-column, --species-column and --co
 
 @dataclass(frozen=True)
 class TableOptions:
-    """The options of `read_count_table`.
+    """Holds the options of `read_count_table`.
 
     `columns` has the heading or number given for each of "site", "species" and "count", if any.
     """
@@ -32,7 +32,7 @@ class TableOptions:
             )
 
     def picked(self, sites: Sequence[str]) -> list[int]:
-        """The places among `sites` of those that were asked for, in the order asked."""
+        """Return the places among `sites` of the sites asked for, in the order asked."""
         if self.sites is None:
             return list(range(len(sites)))
         for name in self.sites:
@@ -45,7 +45,10 @@ class TableOptions:
 
 @dataclass(frozen=True)
 class CountsRead:
-    """`counts` has a row for each site, and may still have species that were never seen."""
+    """Holds the counts that were read from a table, with their names, layout and notices.
+
+    `counts` has a row for each site, and may still have species that were never seen.
+    """
 
     layout: str
     sites: list[str]
@@ -55,7 +58,7 @@ class CountsRead:
 
 
 def left_out(rows: int, reason: str) -> list[str]:
-    """The notice for rows that are not read, if there are any."""
+    """Return the notice for rows that are not read, if there are any."""
     if not rows:
         return []
     return [f"{rows} {'row is' if rows == 1 else 'rows are'} left out: {reason}"]

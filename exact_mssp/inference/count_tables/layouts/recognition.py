@@ -84,7 +84,7 @@ def _read_bare_counts(column: FileColumn, choices: TableOptions) -> CountsRead:
 
 
 def is_one_column(lines: list[str]) -> bool:
-    """Whether spaces are within names, as in `Quercus robur`, and not between cells."""
+    """Return whether spaces are within names, as in `Quercus robur`, and not between cells."""
     rows = [re.findall(r'"[^"]*"|\S+', line) for line in lines if line.strip()]
     rows = [words for words in rows if not words[0].startswith("#")]
     if not rows or headings.names_something(" ".join(rows[0])):

@@ -14,7 +14,7 @@ _EFFORT = "is the sampling effort of an incidence table, whose other numbers cou
 
 
 def refusal(name: str, role: str, suspicion: str) -> InputError:
-    """`role` is site or species."""
+    """Return the error for a suspect row or column. `role` is site or species."""
     picking = ", or pick the sites with --sites" if role == "site" else ""
     return InputError(
         f"{name!r} {suspicion}; if it is not a {role}, use --ignore {name!r}{picking}; "
@@ -92,7 +92,7 @@ def check_sums(
 def _refuse_total_above_summaries(
     names: Sequence[str], lines: Sequence[Sequence[int]], role: str, keep: Sequence[str]
 ) -> None:
-    """A total may be followed by a line or two, such as a mean, that it does not include."""
+    """Refuse a total that is followed by a line or two, such as a mean, that it leaves out."""
     for index in range(max(3, len(lines) - 3), len(lines) - 1):
         line, sums = list(lines[index]), [sum(across) for across in zip(*lines[:index])]
         if line == sums and _is_unlikely(line) and names[index] not in keep:

@@ -18,7 +18,10 @@ from exact_mssp.inference.count_tables.layouts.reading import (
 def read_wide(
     columns: list[FileColumn], choices: TableOptions, heading_of_header: str = ""
 ) -> CountsRead:
-    """`heading_of_header` is what a DataFrame calls its columns as a whole."""
+    """Read a table that has a row for each species, or a row for each site.
+
+    `heading_of_header` is what a DataFrame calls its columns as a whole.
+    """
     text = _text_columns(columns)
     counted = [column for column in columns if column not in text]
     if not counted:
@@ -89,7 +92,7 @@ def _text_columns(columns: list[FileColumn]) -> list[FileColumn]:
 
 
 def _naming_columns(columns: list[FileColumn]) -> list[FileColumn]:
-    """The columns on the left that describe the rows, though they may hold numbers."""
+    """Return the columns on the left that describe the rows, though they may hold numbers."""
     naming: list[FileColumn] = []
     for column in columns:
         numbers = sum(map(is_number, column.filled))
@@ -112,7 +115,7 @@ def _says_what(column: FileColumn) -> bool:
 
 
 def name_column(columns: list[FileColumn], choices: TableOptions) -> FileColumn | None:
-    """The column that names the rows, if one does."""
+    """Return the column that names the rows, or None if none does."""
     text = _text_columns(columns)
     described = [c for c in text if not (c.holds_row_names and c.is_numeric)]
     species = [column for column in described if headings.names_species(column.heading)]
@@ -138,7 +141,7 @@ def _is_left(column: FileColumn, columns: list[FileColumn], text: list[FileColum
 def _as_headings_say(
     names: FileColumn | None, counted: list[FileColumn], heading_of_header: str
 ) -> bool | None:
-    """Whether the rows are sites; None if the headings do not say, or say both."""
+    """Return whether the rows are sites; None if the headings do not say, or say both."""
     corner = names.heading if names else ""
     is_one_sample = len(counted) == 1 and headings.says_count(counted[0].heading)
     says_sites = headings.names_sites(corner) or headings.names_species(heading_of_header)
@@ -188,7 +191,7 @@ def _refuse_long_table(
     counted: list[FileColumn],
     choices: TableOptions,
 ) -> None:
-    """Names that repeat are the mark of a long table, whatever its headings."""
+    """Raise an error if names repeat as they do in a long table, whatever its headings."""
     if names is None or names.heading in choices.keep:
         return
     repeats = {name: n for name, n in Counter(names.filled).items() if n > 1}
@@ -207,7 +210,10 @@ def _refuse_long_table(
 def _check_first_column(
     counted: list[FileColumn], rows_are_sites: bool, choices: TableOptions
 ) -> str:
-    """Where no column names the rows, the first may number them. Returns a notice."""
+    """Refuse a first column that may number the rows, and otherwise return a notice.
+
+    This is for a table in which no column names the rows.
+    """
     first = counted[0]
     is_numbering = len(first.cells) > 2 or first.cells == ["1", "2"]
     if len(counted) > 1 and first.is_increasing and is_numbering:
