@@ -24,6 +24,7 @@ _STEPS_FOR_SMALL_CASES = _STEPS_FOR_LARGE_CASES = 1e6
 # A term about the model lists partitions, which costs more than a quantity's own route.
 _SHARE_FOR_TERMS, _SHARE_OF_LIMIT = 0.3, 0.04
 _FEWEST_SIZES, _MOST_SIZES, _LARGEST_SCANNED, _LARGEST_MARKED = 3, 10, 64, 5000
+_SIZES_AT_FIRST = 2
 # After a proof these are tried all the same, so that a fault in the prover would show.
 _SIZES_AFTER_A_PROOF, _STEPS_AFTER_A_PROOF = (23, 64), 2e4
 
@@ -49,7 +50,7 @@ class Stages:
 
     def first_look(self) -> Verdict | None:
         """A refutation from the very smallest cases, if they give one."""
-        return self._small_cases(itertools.islice(self._rounds(None), _FEWEST_SIZES))
+        return self._small_cases(itertools.islice(self._rounds(None), _SIZES_AT_FIRST))
 
     def without_a_proof(self) -> Verdict:
         """Return the verdict of the small cases, and for an inequality of some large ones."""

@@ -25,6 +25,7 @@ from exact_mssp.meaning.prose.resolver import Assertion
 from exact_mssp.meaning.prose.sentences import Formula, Sentence
 from exact_mssp.meaning.roles import Binding
 from exact_mssp.models.process import Process, read_process
+from exact_mssp.running.parallel import in_parallel
 from exact_mssp.running.progress import track
 from exact_mssp.syntax.formula import Passage, read_macros
 
@@ -185,8 +186,11 @@ class Paper:
             if isinstance(found, Failure):
                 found = without_a_verdict(Unresolved.of(found), cell.span, not cell.is_excused)
             yield found
-        for chain in track(self.chains, "judging", len(self.chains)):
-            yield from findings_of(chain)
+        claims = [x for x in self.chains if any(isinstance(link, Assertion) for link in x.links)]
+        judged = in_parallel(lambda chain: [*findings_of(chain)], claims, "judging")
+        findings = dict(zip(map(id, claims), judged))
+        for chain in self.chains:
+            yield from findings.get(id(chain)) or findings_of(chain)
 
 
 def _skipped(passages: Sequence[Passage], formula: Formula, lines: Sequence[int]) -> list[Passage]:

@@ -6,7 +6,7 @@ import copy
 import itertools
 import math
 import random
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -40,6 +40,8 @@ class Space:
         self.fixed: Point = {}
         self._nonzero: sympy.Expr = sympy.S.One
         self._conditions: tuple[Any, ...] = ()
+        # Its parts share this, since most cases ask of the same part.
+        self._has_points: dict[Hashable, bool] = {}
         self.domains: dict[sympy.Symbol, Domain] = {}
         for symbol in (*free_symbols(parameters), *sorted(symbols, key=str)):
             stated = [domain for p in parameters if (domain := _implied_domain(p, symbol))]
@@ -74,8 +76,11 @@ class Space:
     def has_points(self) -> bool:
         if not self._conditions:
             return True
-        points = itertools.chain(self.small_points(1), self.extreme_points(0))
-        return next(points, None) is not None
+        key = self._conditions, self._nonzero, *self.fixed.items(), *self.domains.items()
+        if key not in self._has_points:
+            points = itertools.chain(self.small_points(1), self.extreme_points(0))
+            self._has_points[key] = next(points, None) is not None
+        return self._has_points[key]
 
     def included_ends(self, symbol: sympy.Symbol) -> list[sympy.Expr]:
         domain = self.domains.get(symbol, REAL)

@@ -176,11 +176,12 @@ class Bindings:
         writer, field = self._writer, self._field
         writer.parts += 1
         if part.is_Atom:
-            if part in (sympy.nan, sympy.zoo):
+            if part is sympy.nan or part is sympy.zoo:
                 raise UndefinedError
             if part is sympy.EulerGamma:
                 return -writer.polygamma(fmpq(0), fmpq(1))
-            return self._values[part] if part in self._values else field.number(part)
+            known = self._values.get(part)
+            return field.number(part) if known is None else known
         if part.is_Add:
             return field.sum(map(self.value, part.args))
         if part.is_Mul:
@@ -201,6 +202,10 @@ class Bindings:
             return field.sum(scope._summand(part.body) for scope in self._fillings(part))
         if part.func in _FUNCTIONS:
             return _FUNCTIONS[part.func](writer, *map(self.value, part.args))
+        if isinstance(part, (sympy.Min, sympy.Max)):
+            values = [*map(self.value, part.args)]
+            if all(isinstance(value, fmpq) for value in values):
+                return min(values) if isinstance(part, sympy.Min) else max(values)
         return field.number(self._rebuilt(part))
 
     def _summand(self, body: sympy.Expr) -> Exact:

@@ -36,7 +36,7 @@ class Passage:
     tree: Nodes
     span: Span
     is_latex: bool = True
-    _lexed: dict[frozenset[str] | None, list[Node]] = field(default_factory=dict, repr=False)
+    _lexed: dict[frozenset[str] | None, list[Node]] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, text: str, macros: Sequence[SourceText] = ()) -> Passage:

@@ -4,6 +4,7 @@ That is read from the model's routes, and never from a clock, so one command alw
 """
 
 import contextlib
+import functools
 import math
 from collections import Counter
 from contextlib import AbstractContextManager
@@ -94,7 +95,12 @@ def _sizes_with_every_draw(case: VectorCase) -> Counter[int]:
 
 def _has_nested_integrals(process: Process) -> bool:
     """An integral of integrals takes a second for each pair of sizes, and more for larger ones."""
-    for function in process.tie_across().atoms(Special):
+    return _is_an_integral_of_integrals(process.tie_across())
+
+
+@functools.lru_cache(maxsize=16)
+def _is_an_integral_of_integrals(value: sympy.Expr) -> bool:
+    for function in value.atoms(Special):
         with contextlib.suppress(NotImplementedError):  # It is not written in other functions.
             integrals = function.formula().atoms(sympy.Integral)
             if any(integral.function.has(sympy.Integral) for integral in integrals):

@@ -25,7 +25,7 @@ from exact_mssp.printing.expressions import to_text
 from exact_mssp.printing.sheet import csv_cell
 from exact_mssp.quantities import named
 from exact_mssp.running.budget import RefusedError
-from exact_mssp.running.progress import track
+from exact_mssp.running.parallel import in_parallel
 from exact_mssp.stored.frozen import Value
 from exact_mssp.stored.naming import named_in
 from exact_mssp.testing import vector_cases
@@ -164,11 +164,8 @@ def vectors(
     assignments = list(assignments)
     names = [name for name, entry in CATALOGUE.items() if not opaque_labels(entry.process)]
     models: Sequence[str | Process] = names if model is None else [model]
-    found = [
-        case
-        for each in track(models, "models", len(models))
-        for case in _cases(each, assignments, quantities)
-    ]
+    parts = in_parallel(lambda x: [*_cases(x, assignments, quantities)], models, "models")
+    found = [case for part in parts for case in part]
     if not found:
         raise InputError(
             f"{model} has no case of {', '.join(quantities)}: gibbs_weight is for a measure of "

@@ -249,4 +249,4 @@ def _check_a_term(
 
 def equated(term: str, cell: Passage) -> Passage:
     equals = Node(Kind.TOKEN, "=", cell.span)
-    return cell._replace(tree=[*Passage.of(f"{{}}{term}").tree, equals, *cell.tree])
+    return replace(cell, tree=[*Passage.of(f"{{}}{term}").tree, equals, *cell.tree])

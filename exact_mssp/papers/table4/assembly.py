@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy
 from sympy.core.function import AppliedUndef
@@ -25,7 +25,7 @@ from exact_mssp.papers.table4.crosscheck import check_formula
 from exact_mssp.papers.table4.layout import COLUMNS, Cell, Row, Table
 from exact_mssp.printing.expressions import escape_latex, to_latex
 from exact_mssp.quantities.named import ask
-from exact_mssp.running.progress import track
+from exact_mssp.running.parallel import in_parallel
 from exact_mssp.syntax.values import read_value
 from exact_mssp.tables.entries import EntryWriter, TableEntry, with_names
 
@@ -78,13 +78,18 @@ def table4(
         own,
         None if digits is None else read_digits(digits),
     )
+    sources = [
+        _RowSource(name, process, number < len(known) and name in published.TABLE_4)
+        for number, ((name, _), process) in enumerate(zip(labelled, fixed))
+    ]
+    # The cross-checks take most of the time. The entries share their names, so they go in turn.
+    checked = in_parallel(lambda source: _checked(source, chosen), sources, "rows")
     built = []
-    for number, process in enumerate(track(fixed, "rows", len(fixed))):
-        name, is_own = labelled[number][0], number >= len(known)
-        is_published = not is_own and name in published.TABLE_4
-        cells = [maker.cell(name, process, column, is_published) for column in chosen]
-        is_uneven = "tie_within" in chosen and _has_unlike_groups(process)
-        built.append(Row(name, cells, is_published, latex_labels and is_own, is_uneven))
+    for number, (source, done) in enumerate(zip(sources, checked)):
+        cells = [maker.cell(source, column, done.get(column)) for column in chosen]
+        is_uneven = "tie_within" in chosen and _has_unlike_groups(source.process)
+        has_latex_label = latex_labels and number >= len(known)
+        built.append(Row(source.label, cells, source.is_published, has_latex_label, is_uneven))
     maker.check_is_all_used(built)
     settings = {name: _value_latex(value) for name, value in (values or {}).items()}
     return Table(chosen, built, settings, maker.entries.notes(), caption, label, latex_labels)
@@ -117,6 +122,26 @@ def _value_latex(value: Any) -> str:
     return f"= {to_latex(read_value(value, 'a value'))}"
 
 
+class _RowSource(NamedTuple):
+    label: str
+    process: Process
+    is_published: bool
+
+
+def _checked(source: _RowSource, columns: Sequence[str]) -> dict[str, Cell]:
+    """Return a row's limits, and each of its published formulas, with their verdicts."""
+    label, process, is_published = source
+    cells = {}
+    for column in columns:
+        if column in LIMIT_COLUMNS:
+            cells[column] = _limit_cell(label, process, column, is_published)
+        elif is_published and column in COLUMNS:
+            content = getattr(published.TABLE_4[label], column)
+            verdict = _passed(check_formula(label, column, content), label, column)
+            cells[column] = Cell([content], verdict.expected, verdict, is_published=True)
+    return cells
+
+
 @dataclass
 class _Cells:
     entries: EntryWriter
@@ -125,20 +150,18 @@ class _Cells:
     digits: int | None
     problems: dict[str, InputError] = field(default_factory=dict)
 
-    def cell(self, label: str, process: Process, column: str, is_published: bool) -> Cell:
-        if column in LIMIT_COLUMNS:
-            return _limit_cell(label, process, column, is_published)
+    def cell(self, source: _RowSource, column: str, checked: Cell | None) -> Cell:
+        label, process, _ = source
         if column in self.own:
             return self._of_a_term(process, column)
-        if not is_published:
+        if checked is None:
             entry = self._entry(process, column)
             return Cell([entry.latex], entry.value, None)
-        content = getattr(published.TABLE_4[label], column)
-        verdict = _passed(check_formula(label, column, content), label, column)
+        if column in LIMIT_COLUMNS or (verdict := checked.verdict) is None:
+            return checked
         is_as_published = not process.assigned and process == catalogue.CATALOGUE[label].process
         if is_as_published and verdict.status == "agrees":
-            # Its special value has the paper's name.
-            return Cell([content], verdict.expected, verdict, is_published=True)
+            return checked  # Its special value has the paper's name.
         entry = self._entry(process, column)
         if is_as_published and not self.entries.own_names.used:
             _passed(
