@@ -12,7 +12,7 @@ from exact_mssp.arithmetic.rounding import rounded
 
 
 class Balls(Field[arb]):
-    """Balls at Arb's working precision, read out as `digits` correct digits.
+    """Computes in balls at Arb's working precision, and reads out `digits` correct digits.
 
     `values` gives symbols a value.
     """

@@ -18,7 +18,10 @@ _RADIUS = 2**-12
 
 
 def taylor_coefficients(value: sympy.Expr, symbols: Monomial, known: Known) -> dict[Monomial, arb]:
-    """`known` gives each symbol a ball, and the coefficients hold throughout those balls."""
+    """Return a ball around each Taylor coefficient of degree one or two in the symbols.
+
+    `known` gives each symbol a ball, and the coefficients hold throughout those balls.
+    """
     if hasattr(value, "on_complex_balls"):
         return _by_differences(value, symbols, known)
     return {monomial: enclose(c, known) for monomial, c in _formulas(value, symbols).items()}
@@ -26,7 +29,7 @@ def taylor_coefficients(value: sympy.Expr, symbols: Monomial, known: Known) -> d
 
 @functools.lru_cache(maxsize=1000)
 def _formulas(value: sympy.Expr, symbols: Monomial) -> dict[Monomial, sympy.Expr]:
-    """An integral is differentiated under its sign."""
+    """Return the Taylor coefficients as formulas, differentiating an integral under its sign."""
     formula = value.replace(lambda x: hasattr(x, "for_quadrature"), lambda x: x.for_quadrature())
     slopes = {(x,): formula.diff(x) for x in symbols}
     pairs = itertools.combinations_with_replacement(symbols, 2)
@@ -34,10 +37,10 @@ def _formulas(value: sympy.Expr, symbols: Monomial) -> dict[Monomial, sympy.Expr
 
 
 def _by_differences(value: sympy.Expr, symbols: Monomial, known: Known) -> dict[Monomial, arb]:
-    """Central differences, for a series whose derivatives have no formula.
+    """Return the coefficients by central differences, where the derivatives have no formula.
 
-    If it is analytic and at most M within a distance R, its coefficient of degree k is at most
-    M / R^k (Cauchy). That bounds the error of a difference, and the change across the balls.
+    If the series is analytic and at most M within a distance R, its coefficient of degree k is at
+    most M / R^k (Cauchy). That bounds the error of a difference, and the change across the balls.
     """
     centre = {symbol: enclose(symbol, known) for symbol in value.free_symbols}
     spread = sum(centre[symbol].rad() for symbol in symbols)

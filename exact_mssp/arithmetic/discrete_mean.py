@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import sympy
 from flint import arb, ctx, fmpz_poly
@@ -18,7 +17,7 @@ _STEPS_PER_TERM = 3
 
 
 def panjer(a: arb, b: arb) -> Iterator[arb]:
-    """P(N = j) for j = 0, 1, ..., where each is (a + b j) / (j + 1) times the one before."""
+    """Yield P(N = j) for j = 0, 1, ..., where P(N = j + 1) = P(N = j) (a + b j) / (j + 1)."""
     mass = (-a).exp() if b.is_zero() else (1 - b) ** (a / b)
     for j in itertools.count():
         yield mass
@@ -26,7 +25,10 @@ def panjer(a: arb, b: arb) -> Iterator[arb]:
 
 
 def require_a_sum(a: arb, b: arb) -> None:
-    """A sum over `panjer(a, b)` runs past the mean, until a tail like b^j is lost in rounding."""
+    """Raise an error unless a sum over the law `panjer(a, b)` is within the limit on work.
+
+    The sum runs past the mean, until a tail like b^j is lost in rounding.
+    """
     terms = (a + b * ctx.prec / 2) / (1 - b)
     if not terms.is_finite():  # 1 - b is below the precision.
         terms = arb(2) ** ctx.prec
@@ -34,7 +36,10 @@ def require_a_sum(a: arb, b: arb) -> None:
 
 
 def _slope(f: sympy.Expr, symbol: sympy.Symbol, score: sympy.Expr) -> sympy.Expr:
-    """f' + f score. Powers of polynomials stay outside, or a long product would be repeated."""
+    """Return f' + f score, where f' is the derivative in the symbol.
+
+    Powers of polynomials stay outside, or a long product would be repeated.
+    """
     outside = rest = sympy.S.One
     for factor in sympy.Mul.make_args(f):
         base, exponent = factor.as_base_exp()
@@ -47,20 +52,25 @@ def _slope(f: sympy.Expr, symbol: sympy.Symbol, score: sympy.Expr) -> sympy.Expr
 
 
 def _has_one_sign(base: sympy.Expr, symbol: sympy.Symbol) -> bool:
-    """A factor that varies and may be 0 cannot be divided by."""
+    """Return whether the factor is free of the symbol, or has only positive coefficients.
+
+    A factor that varies and may be 0 cannot be divided by.
+    """
     return not base.has(symbol) or all(c > 0 for c in base.as_coefficients_dict().values())
 
 
 @stored
 class DiscreteMean(Costly, Special):
-    """E f(start + N), where N has the law `panjer(a, b)` and 0 <= b < 1.
+    """Stands for E f(start + N), where N has the law `panjer(a, b)` and 0 <= b < 1.
 
     That is Poisson(a) if b = 0, and otherwise negative binomial. The arguments are (f, bound,
     start, a, b), where `bound` is a function at least as large as |f|.
     """
 
     @classmethod
-    def of(cls, f: sympy.Expr, bound: sympy.Expr, x: sympy.Symbol, *law: Any) -> sympy.Expr:
+    def of(
+        cls, f: sympy.Expr, bound: sympy.Expr, x: sympy.Symbol, *law: sympy.Expr | int
+    ) -> sympy.Expr:
         # Its assumption keeps the index apart from any parameter of the same name.
         index = sympy.Symbol(x.name, integer=True)
         return cls(*(sympy.Lambda(index, each.xreplace({x: index})) for each in (f, bound)), *law)
@@ -76,7 +86,7 @@ class DiscreteMean(Costly, Special):
         return sympy.Sum(term, (x, start, sympy.oo))
 
     def _eval_derivative(self, symbol: sympy.Symbol) -> sympy.Expr:
-        """Term by term. The new sum's own tail bound shows that this is allowed."""
+        """Differentiate term by term, which the new sum's own tail bound shows to be allowed."""
         function, _, start, a, b = self.args
         (x,), size = function.variables, a if b == 0 else sympy.cancel(a / b)
         if b == 0:
@@ -130,7 +140,10 @@ class DiscreteMean(Costly, Special):
         return lambda x: enclose(function.expr, symbols | {index: arb(x)})
 
     def _tail_factor(self, first: int, ratio: arb, symbols: Known) -> arb:
-        """From `first` on, |f(x)| <= size x (x / first)^power, so the terms fall geometrically."""
+        """Return a bound on the sum from `first` on, as a multiple of the weight at `first`.
+
+        From there on, |f(x)| <= size x (x / first)^power, so the terms fall geometrically.
+        """
         y = sympy.Dummy("y", positive=True)
         corner = Corner({y: 1 / arb(first)}, constant_at(symbols))
         if (high := corner.growth(majorant(self.args[1](1 / y), (y,))).high) is None:

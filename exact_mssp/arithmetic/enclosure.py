@@ -23,7 +23,7 @@ _STEPS_PER_TERM = 30
 
 
 def enclose(expression: sympy.Expr, known: Known | None = None) -> arb:
-    """A ball around the value, at the working precision; not finite if that is not real.
+    """Return a ball around the value at the working precision, not finite if it is not real.
 
     `known` gives the values of symbols, and gathers those of subexpressions.
     """
@@ -102,7 +102,7 @@ _CONSTANTS = {sympy.pi: arb.pi, sympy.E: arb.const_e, sympy.EulerGamma: arb.cons
 
 
 def constant_at(symbols: Known) -> Constant:
-    """Encloses a formula in these symbols, at whatever the precision is when it is called."""
+    """Return a function that encloses a formula in these symbols, at the precision of each call."""
     known: dict[int, Known] = {}
 
     def constant(formula: sympy.Expr, box: Known | None = None) -> arb:
@@ -111,8 +111,13 @@ def constant_at(symbols: Known) -> Constant:
     return constant
 
 
-def to_digits(expression: sympy.Expr, digits: int, known: Any = None) -> sympy.Float:
-    """The value with `digits` correct digits. `known` shares balls between calls, by precision."""
+def to_digits(
+    expression: sympy.Expr, digits: int, known: dict[int, Known] | None = None
+) -> sympy.Float:
+    """Return the value with `digits` correct digits.
+
+    `known` shares balls between calls, by precision.
+    """
     known = {} if known is None else known
     if expression.is_Rational:
         return refine(lambda: rounded(fmpq(expression.p, expression.q), digits), digits)
@@ -124,7 +129,7 @@ def to_digits(expression: sympy.Expr, digits: int, known: Any = None) -> sympy.F
 
 
 def in_digits(expression: sympy.Expr, digits: int | None) -> sympy.Expr:
-    """What a user's `digits=` asks for: the expression itself if that is None."""
+    """Return the value to a user's `digits=`, or the expression itself if that is None."""
     if digits is None:
         return expression
     digits = read_digits(digits)

@@ -1,11 +1,11 @@
 """What `sympy.N`, `subs` and `lambdify` need from a formula that is evaluated in balls."""
 
 import functools
-from typing import Any
 
 import mpmath
 import sympy
 from sympy.core.function import AppliedUndef
+from sympy.printing.printer import Printer
 
 from exact_mssp.arithmetic.enclosure import decimal_of, enclose
 from exact_mssp.arithmetic.float_functions import call_in_code, stored_mpmath_function
@@ -30,22 +30,22 @@ def evaluate_for_sympy(expression: sympy.Expr, bits: int) -> sympy.Float | None:
 
 
 def as_decimals(value: Any) -> sympy.Expr:
-    """With each float as the decimal that it prints as."""
+    """Return the value with each float replaced by the decimal that it prints as."""
     value = sympy.S(value)
     return value.xreplace({x: decimal_of(x) for x in value.atoms(sympy.Float)})
 
 
 class Lambdified:
-    """Under `lambdify` it is evaluated in balls, so that only its own value is rounded."""
+    """Makes `lambdify` evaluate a formula in balls, so that only its final value is rounded."""
 
     def _in_code(self) -> sympy.Expr:
         """Return the formula that the generated function evaluates."""
         raise NotImplementedError
 
-    def _pythoncode(self, printer: Any) -> str:
+    def _pythoncode(self, printer: Printer) -> str:
         return call_in_code(self._in_code(), printer)
 
     _lambdacode = _numpycode = _pythoncode
 
-    def _mpmathcode(self, printer: Any) -> str:
+    def _mpmathcode(self, printer: Printer) -> str:
         return call_in_code(self._in_code(), printer, stored_mpmath_function)

@@ -6,7 +6,8 @@ prints as it does, and is solved or simplified like it. Only its evaluation is i
 
 import functools
 import sys
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, SupportsIndex
 
 import sympy
 from sympy.functions.combinatorial.factorials import CombinatorialFunction
@@ -42,19 +43,22 @@ def guarded_formula(formula: sympy.Expr) -> sympy.Expr:
 
 @functools.cache
 def _guarding(kind: type, has_had_a_float: bool) -> type:
-    """SymPy hashes, sorts and prints by a class's name, so this one has that of its kind."""
+    """Return the guarded subclass of a kind of formula, such as `sympy.Add`.
+
+    SymPy hashes, sorts and prints by a class's name, so the subclass has the name of its kind.
+    """
     facts = {"func": kind, "_has_had_a_float": has_had_a_float, "__hash__": kind.__hash__}
     return type(kind.__name__, (_Guarded, kind), facts)
 
 
-def _with_arguments(kind: type, arguments: tuple[Any, ...]) -> Any:
+def _with_arguments(kind: type, arguments: tuple[sympy.Basic, ...]) -> sympy.Expr:
     formula = sympy.Basic.__new__(kind, *arguments)
     formula.is_commutative = True
     return formula
 
 
-def _keeping_the_guard(name: str) -> Any:
-    def operation(self: "_Guarded", *other: Any) -> Any:
+def _keeping_the_guard(name: str) -> Callable[..., sympy.Expr]:
+    def operation(self: "_Guarded", *other: object) -> sympy.Expr:
         plain = (x.formula() if isinstance(x, _Guarded) else x for x in other)
         return exact_under_floats(getattr(self.formula(), name)(*plain), self._has_had_a_float)
 
@@ -74,7 +78,7 @@ class _Guarded(Lambdified):
     def _from_args(cls, *arguments: Any, **options: Any) -> sympy.Expr:
         return cls.func._from_args(*arguments, **options)
 
-    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
         return exact_under_floats, (self.formula(), self._has_had_a_float)
 
     def __eq__(self, other: object) -> bool:
@@ -95,12 +99,12 @@ class _Guarded(Lambdified):
             return self._xreplace({old: new})[0]
         return self._after(self.formula().subs(old, as_decimals(new)), [new])
 
-    def _xreplace(self, rule: Any) -> tuple[Any, bool]:
+    def _xreplace(self, rule: Mapping[sympy.Basic, object]) -> tuple[sympy.Expr, bool]:
         given: list[Any] = []
         formula = _replaced(self.formula(), rule, given)
         return (self._after(formula, given), True) if given else (self, False)
 
-    def _after(self, formula: sympy.Expr, given: list[Any]) -> sympy.Expr:
+    def _after(self, formula: sympy.Expr, given: Sequence[object]) -> sympy.Expr:
         """Return what a substitution has left. With no symbols left, floats give a float."""
         precisions = [x._prec for value in given for x in sympy.S(value).atoms(sympy.Float)]
         precisions += [sys.float_info.mant_dig] if self._has_had_a_float else []
@@ -133,8 +137,13 @@ def _is_a_long_product(part: sympy.Basic) -> bool:
     return isinstance(part, CombinatorialFunction) or getattr(part, "is_by_recurrence", False)
 
 
-def _replaced(formula: sympy.Basic, rule: Any, given: list[Any]) -> sympy.Basic:
-    """As `xreplace`, but a long product is not multiplied out, which would take minutes."""
+def _replaced(
+    formula: sympy.Basic, rule: Mapping[sympy.Basic, object], given: list[object]
+) -> sympy.Basic:
+    """Substitute as `xreplace` does, and add each value that is put in to `given`.
+
+    A long product is not multiplied out, which would take minutes.
+    """
     if formula in rule:
         given.append(rule[formula])
         return as_decimals(given[-1])

@@ -24,9 +24,10 @@ _MOST_TERMS_MOVED = 20_000
 
 
 def factorise(polynomial: fmpq_mpoly) -> tuple[fmpq, Factors]:
-    """A constant, and factors with coprime whole coefficients, the first of them positive.
+    """Return a constant and the factors of the polynomial, each with its power.
 
-    They are irreducible, except that a part too large to split is left whole.
+    A factor has coprime whole coefficients, the first of them positive. The factors are
+    irreducible, except that a part too large to split is left whole.
     """
     spend(10 + len(polynomial) * (degree := int(polynomial.total_degree())))
     if degree == 1:  # Most are, and FLINT would take ten times as long to say so.
@@ -48,7 +49,7 @@ def is_wide(polynomial: fmpq_mpoly) -> bool:
 
 
 def _split(part: fmpq_mpoly) -> Iterator[fmpq_mpoly]:
-    """The factors of a polynomial that has none twice, and none that lacks one of its variables."""
+    """Yield the factors of a polynomial that has none twice, and none that lacks a variable."""
     degrees = {i: int(n) for i, n in enumerate(part.degrees()) if n > 0}
     if min(degrees.values()) > _HIGHEST_DEGREE:
         yield part
@@ -61,12 +62,15 @@ def _split(part: fmpq_mpoly) -> Iterator[fmpq_mpoly]:
 
 
 def _ordinary(variable: int) -> int:
-    """A value at which no model's polynomial has reason to split."""
+    """Return a value for the variable at which no model's polynomial has reason to split."""
     return 1009 + 96 * variable * (variable + 1)
 
 
 def _factors_on_a_line(part: fmpq_mpoly, variable: int) -> list[fmpq_poly] | None:
-    """With ordinary values for the other variables; None if the degree drops or a root repeats."""
+    """Return the factors in one variable, with ordinary values for the other variables.
+
+    Return None if the degree drops or a root repeats.
+    """
     others = {i: _ordinary(i) for i, n in enumerate(part.degrees()) if n > 0 and i != variable}
     terms = {int(exponents[variable]): c for exponents, c in part.subs(others).terms()}
     line = fmpq_poly([terms.get(k, 0) for k in range(int(part.degrees()[variable]) + 1)])
@@ -79,7 +83,10 @@ def _is_irreducible(part: fmpq_mpoly, variable: int) -> bool:
 
 
 def _split_at_an_ordinary_point(part: fmpq_mpoly, degrees: dict[int, int]) -> list[fmpq_mpoly]:
-    """FLINT starts at the origin. There, once it is moved, nearly every factor is a true one."""
+    """Return the factors, found by moving an ordinary point to the origin, where FLINT starts.
+
+    There nearly every factor is a true one. A part that is too large to move is left whole.
+    """
     terms = math.prod(degree + 1 for degree in degrees.values())
     if terms > _MOST_TERMS_MOVED or max(degrees.values()) > _HIGHEST_DEGREE:
         return [part]
@@ -93,7 +100,10 @@ def _split_at_an_ordinary_point(part: fmpq_mpoly, degrees: dict[int, int]) -> li
 
 
 def _split_content(polynomial: fmpq_mpoly) -> tuple[fmpq, Factors]:
-    """The factors that lack one variable. The rest is irreducible if it is linear in it."""
+    """Return a constant, the factors that lack one chosen variable, and the rest as one factor.
+
+    The rest is irreducible if it is linear in that variable.
+    """
     degrees = {i: n for i, n in enumerate(polynomial.degrees()) if n > 0}
     # The last variables are special values, whose coefficients are short.
     variable, leading = min(reversed(degrees), key=degrees.__getitem__), polynomial
@@ -108,7 +118,7 @@ def _split_content(polynomial: fmpq_mpoly) -> tuple[fmpq, Factors]:
 
 
 def _primitive(polynomial: fmpq_mpoly) -> fmpq_mpoly:
-    """Scaled as FLINT's own factors are."""
+    """Return the polynomial scaled as FLINT's own factors are."""
     coefficients = polynomial.coeffs()
     numerator = math.gcd(*(int(c.p) for c in coefficients))
     denominator = math.lcm(*(int(c.q) for c in coefficients))

@@ -21,7 +21,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Number(Protocol):
-    """What a formula may do with a number of any field."""
+    """Says what a formula may do with a number of any field."""
 
     def __add__(self: T, other: T | int, /) -> T: ...
     def __radd__(self: T, other: int, /) -> T: ...
@@ -35,6 +35,8 @@ class Number(Protocol):
 
 
 class Polynomial(Protocol[T]):
+    """Says what a formula may do with a polynomial in one variable, over any field."""
+
     def coeffs(self) -> list[T]: ...  # Lowest degree first.
     def __add__(self, other: Polynomial[T], /) -> Polynomial[T]: ...
     def __mul__(self, other: Polynomial[T], /) -> Polynomial[T]: ...
@@ -42,20 +44,20 @@ class Polynomial(Protocol[T]):
 
 @dataclass(slots=True)
 class Vector(Generic[T]):
-    """Numbers with a common factor taken out, so that a dot product needs no division."""
+    """Holds numbers with a common factor taken out, so that a dot product needs no division."""
 
     entries: Sequence[T]
     scale: T
 
     def at(self, places: Sequence[int]) -> Vector[T]:
-        """The entries at these ascending places; past the last entry they are 0."""
+        """Return the entries at these ascending places; past the last entry they are 0."""
         missing = places[-1] + 1 - len(self.entries) if places else 0
         entries: list[Any] = [*self.entries, *[0] * missing]
         return Vector([entries[place] for place in places], self.scale)
 
 
 class Field(ABC, Generic[T]):
-    """A kind of number, with the conversions from and to SymPy."""
+    """A `Field` is a kind of number, with the conversions from and to SymPy."""
 
     zero: T
     one: T
@@ -74,7 +76,7 @@ class Field(ABC, Generic[T]):
         """Convert to SymPy."""
 
     def operation_steps(self, size: float) -> float:
-        """The steps that one operation takes, on numbers from a sample of this size."""
+        """Return the steps that one operation takes, on numbers from a sample of this size."""
         return 1
 
     def require(self, operations: float, size: int, work: str) -> None:
@@ -88,7 +90,10 @@ class Field(ABC, Generic[T]):
         """
 
     def product_operations(self, terms: float, is_packed: bool) -> float:
-        """The operations in a long product of polynomials; packed if of several variables."""
+        """Return the operations in a long product of polynomials.
+
+        The polynomials are packed if they have several variables.
+        """
         return 10 * terms
 
     def rounded_log(self, number: T, digits: int) -> sympy.Float:
@@ -99,7 +104,7 @@ class Field(ABC, Generic[T]):
         return DensePolynomial(list(coefficients), self.zero)
 
     def mixture(self, terms: Iterable[tuple[T, Polynomial[T]]]) -> Polynomial[T]:
-        """The sum of weight x polynomial."""
+        """Return the sum of weight x polynomial over the terms."""
         scaled = (self.polynomial([weight]) * term for weight, term in terms)
         return sum(scaled, self.polynomial([self.zero]))
 
@@ -110,11 +115,11 @@ class Field(ABC, Generic[T]):
         return self.vector(polynomial.coeffs())
 
     def dot(self, left: Vector[T], right: Vector[T]) -> T:
-        """The dot product, with missing entries of the shorter vector taken as 0."""
+        """Return the dot product, with missing entries of the shorter vector taken as 0."""
         return left.scale * right.scale * sum(map(operator.mul, left.entries, right.entries))
 
     def dots(self, rows: Sequence[Vector[T]], columns: Sequence[Vector[T]]) -> list[list[T]]:
-        """The dot product of each row with each column. All have one length."""
+        """Return the dot product of each row with each column. All have one length."""
         return [[self.dot(row, column) for column in columns] for row in rows]
 
     def sum(self, numbers: Iterable[T]) -> T:
@@ -134,11 +139,14 @@ class Field(ABC, Generic[T]):
         return base**exponent
 
     def factor(self, number: T) -> T:
-        """The same number, marked as one that recurs as a factor."""
+        """Return the same number, marked as one that recurs as a factor."""
         return number
 
     def rising(self, start: sympy.Expr, count: int, step: sympy.Expr = 1) -> T:
-        """start (start + step) ... (start + (count - 1) step), for formulas in the parameters."""
+        """Return start (start + step) ... (start + (count - 1) step).
+
+        `start` and `step` are formulas in the parameters.
+        """
         return rising_factorial(start, step, self)(count)
 
     def binomial(self, count: int, chosen: int) -> T:
@@ -149,22 +157,25 @@ class Field(ABC, Generic[T]):
         return self.product(self.factor(start + i * step) for i in range(count))
 
     def harmonic(self, start: T, count: int, power: int = 1) -> T:
-        """1 / start^power + ... + 1 / (start + count - 1)^power."""
+        """Return 1 / start^power + ... + 1 / (start + count - 1)^power."""
         self.require(count, count, f"a sum of {count} fractions")
         return self.sum(self.one / (start + i) ** power for i in range(count))
 
     def total_of_shares(self, weight: T, start: T, count: int) -> T:
-        """The sum of weight / (start + i), over i < count."""
+        """Return the sum of weight / (start + i), over i < count."""
         return weight * self.harmonic(start, count)
 
     def variance_of_shares(self, weight: T, count: int) -> T:
-        """The sum of p (1 - p) for p = weight / (weight + i), over i < count."""
+        """Return the sum of p (1 - p) for p = weight / (weight + i), over i < count."""
         first, second = (self.harmonic(weight + 1, count - 1, power) for power in (1, 2))
         return weight * first - weight * weight * second
 
     @staticmethod
     def is_zero(number: T) -> bool:
-        """Whether it is exactly 0. Never test `!= 0`, which is also false for a ball around 0."""
+        """Return whether the number is exactly 0.
+
+        Never test `!= 0`, which is also false for a ball around 0.
+        """
         return number == 0
 
 
@@ -190,7 +201,10 @@ def memoized(method: Function) -> Function:
 
 @remembered
 def rising_factorial(start: sympy.Expr, step: sympy.Expr, field: Field[T]) -> Callable[[int], T]:
-    """count -> start (start + step) ..., each value built on the one before if that is known."""
+    """Return the function that takes a count to start (start + step) ..., with that many factors.
+
+    Each value is built on the one before if that is known.
+    """
     first, increment = field.number(sympy.S(start)), field.number(sympy.S(step))
     known: dict[int, T] = {}
 
@@ -217,7 +231,7 @@ def balanced_product(factors: Sequence[Factor]) -> Factor:
 
 
 class DensePolynomial(Generic[T]):
-    """A polynomial in one variable, for numbers that FLINT has no polynomial type for."""
+    """Holds a polynomial in one variable, for numbers that FLINT has no polynomial type for."""
 
     def __init__(self, coefficients: list[T], zero: T) -> None:
         self._coefficients, self._zero = coefficients, zero

@@ -9,6 +9,7 @@ from typing import Any
 import mpmath
 import sympy
 from flint import arb, fmpq
+from sympy.printing.printer import Printer
 
 from exact_mssp.arithmetic.enclosure import Known, enclose, to_digits
 from exact_mssp.arithmetic.precision import working_precision
@@ -22,7 +23,10 @@ _FLOAT_BITS, _FLOAT_DIGITS = 53, 17
 
 
 def _compiled(formula: sympy.Expr) -> Compiled:
-    """As `enclose`, but the formula's plain arithmetic is looked at only once."""
+    """Return a function that encloses the formula, as `enclose` does.
+
+    The formula's plain arithmetic is looked at only once.
+    """
     if formula.is_Rational:
         constant = fmpq(formula.p, formula.q)
         return lambda balls, exact: constant
@@ -41,10 +45,13 @@ def _compiled(formula: sympy.Expr) -> Compiled:
 
 
 def float_function(formula: sympy.Expr, symbols: Sequence[sympy.Symbol]) -> Callable[..., Any]:
-    """It takes numbers or arrays. A float is read as the decimal that it prints as."""
+    """Return the formula as a function of its symbols, which takes numbers or arrays.
+
+    A float is read as the decimal that it prints as.
+    """
     compiled = _compiled(formula)
 
-    def at_one_point(*values: Any) -> float:
+    def at_one_point(*values: float) -> float:
         texts = [str(value) for value in values]
         if not all(map(math.isfinite, values)):
             raise InputError(f"the values are {', '.join(texts)}, but must be finite")
@@ -83,19 +90,23 @@ def stored_function(stored: bytes) -> Callable[..., Any]:
 
 
 @functools.lru_cache(maxsize=1024)
-def stored_mpmath_function(stored: bytes) -> Callable[..., Any]:
-    """To mpmath's precision at the time of the call."""
+def stored_mpmath_function(stored: bytes) -> Callable[..., mpmath.mpf]:
+    """Return a pickled formula as a function, correct to mpmath's precision at each call."""
     formula, symbols = pickle.loads(stored)
 
-    def value(*values: Any) -> Any:
+    def value(*values: object) -> mpmath.mpf:
         exact = formula.xreplace({x: sympy.Rational(str(v)) for x, v in zip(symbols, values)})
         return mpmath.mpf(to_digits(exact, mpmath.mp.dps + 2)._mpf_)
 
     return value
 
 
-def call_in_code(formula: sympy.Expr, printer: Any, revive: Any = stored_function) -> str:
-    """Python for `lambdify`, in which `revive` gets the formula back from its bytes."""
+def call_in_code(
+    formula: sympy.Expr,
+    printer: Printer,
+    revive: Callable[[bytes], Callable[..., Any]] = stored_function,
+) -> str:
+    """Return Python code for `lambdify`, in which `revive` gets the formula back from its bytes."""
     symbols = sorted(formula.free_symbols, key=str)
     name = printer._module_format(f"{__name__}.{revive.__name__}")
     arguments = ", ".join(map(printer._print, symbols))

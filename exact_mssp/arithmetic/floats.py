@@ -12,10 +12,10 @@ from exact_mssp.arithmetic.field import Field, Vector
 
 
 class _Polynomial:
-    def __init__(self, coefficients: Any) -> None:
+    def __init__(self, coefficients: np.ndarray) -> None:
         self.coefficients = coefficients
 
-    def coeffs(self) -> list[Any]:
+    def coeffs(self) -> list[float]:
         return list(self.coefficients.tolist())
 
     def __add__(self, other: Any) -> _Polynomial:
@@ -26,7 +26,10 @@ class _Polynomial:
 
 
 class Floats(Field[Any]):
-    """For sums and products of positive terms. `values` gives every symbol a value."""
+    """Computes sums and products of positive terms in doubles.
+
+    `values` gives every symbol a value.
+    """
 
     zero, one = 0.0, 1.0
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy
 from flint import arb, fmpq
@@ -26,12 +26,12 @@ Constant = Callable[..., arb]
 
 
 class Share(sympy.Function):
-    """Some function of its argument, with values in [0, 1]."""
+    """Stands for some unknown function of its argument, with values in [0, 1]."""
 
 
 @functools.lru_cache(maxsize=256)
 def majorant(formula: sympy.Expr, variables: tuple[sympy.Symbol, ...]) -> sympy.Expr:
-    """With each special function as an unknown share of a simpler one that bounds it."""
+    """Return the formula with each special function as an unknown share of a simpler bound."""
     bounded = formula.replace(
         lambda part: hasattr(part, "majorant") and part.has(*variables),
         lambda part: Share(part) * part.majorant(),
@@ -46,14 +46,16 @@ def _is_exponential(factor: sympy.Expr) -> bool:
 
 
 class Bound(NamedTuple):
+    """A `Bound` is the number `size` times a power of each v = end / y."""
+
     size: arb
     powers: tuple[fmpq, ...]
 
     def times(self, other: Bound) -> Bound:
         return Bound(self.size * other.size, tuple(map(fmpq.__add__, self.powers, other.powers)))
 
-    def raised(self, least: fmpq, most: fmpq, pick: Callable[..., Any]) -> Bound:
-        """For an exponent between these two. `pick` is min or max."""
+    def raised(self, least: fmpq, most: fmpq, pick: Callable[..., arb | fmpq]) -> Bound:
+        """Return the bound raised to an exponent between these two. `pick` is min or max."""
         sizes = [self.size**exponent if exponent else arb(1) for exponent in (least, most)]
         size = pick(size.upper() if pick is max else size.lower() for size in sizes)
         return Bound(size, tuple(pick(p * least, p * most) for p in self.powers))
@@ -71,7 +73,10 @@ class Bound(NamedTuple):
 
 
 class Growth(NamedTuple):
-    """low <= |f| <= high, where those are known. `sign` is 1 if f >= 0, -1 if f <= 0, or else 0."""
+    """Holds what is known of the sign and the size of a formula f near a corner.
+
+    low <= |f| <= high, where those are known. `sign` is 1 if f >= 0, -1 if f <= 0, or else 0.
+    """
 
     sign: int = 0
     low: Bound | None = None
@@ -92,7 +97,7 @@ class Growth(NamedTuple):
         return Growth(self.sign, low, high)
 
     def range(self) -> tuple[arb, arb] | None:
-        """Its least and greatest value, if it is bounded."""
+        """Return bounds on the formula's least and greatest value, if it is bounded."""
         if not self.high or not self.high.never_rises:
             return None
         most = self.high.size.upper()
@@ -101,14 +106,15 @@ class Growth(NamedTuple):
 
 
 def _as_fraction(number: arb) -> fmpq:
-    """A fraction just below a number of moderate size."""
+    """Return a fraction just below a number of moderate size."""
     with working_precision(200):
         return fmpq((number * 2**80).lower().floor().unique_fmpz(), 2**80)
 
 
 class Corner:
-    """`ends` has each variable's end. `constant` encloses a formula that has none of them.
+    """Bounds formulas on the region in which each variable runs over (0, end].
 
+    `ends` has each variable's end. `constant` encloses a formula that has none of the variables.
     Exponential decay is bounded by a power that is at least `steepness`.
     """
 
@@ -124,7 +130,7 @@ class Corner:
         self._derivatives = 0
 
     def integral_bound(self, formula: sympy.Expr) -> arb:
-        """A bound on the integral of its size over the corner; infinite if none is found."""
+        """Return a bound on the integral of |formula| over the corner, or infinity."""
         high = self.growth(formula).high
         if not high or any(p >= 1 for p in high.powers):
             return arb.pos_inf()
@@ -242,7 +248,10 @@ class Corner:
         return self._exp_of(whole)
 
     def _below_tangent(self, exponent: sympy.Expr) -> Growth | None:
-        """exp of a concave quadratic in log y, as in a log-normal density."""
+        """Bound exp of a concave quadratic in log y, as in a log-normal density, by its tangent.
+
+        Return None for any other exponent.
+        """
         used = [y for y in self._ends if exponent.has(y)]
         if len(used) != 1 or not exponent.has(sympy.log(used[0])):
             return None
@@ -292,7 +301,7 @@ class Corner:
         return self._between(*ends) if ends else None
 
     def _from_derivative(self, formula: sympy.Expr) -> Growth | None:
-        """One that is 0 at y = 0, such as 1 - exp(-y), is the integral of its derivative."""
+        """Bound a formula that is 0 at y = 0, such as 1 - exp(-y), through its derivative."""
         if self._derivatives >= _MOST_DERIVATIVES or formula.has(Share):
             return None
         for index, (y, end) in enumerate(self._ends.items()):
@@ -310,7 +319,7 @@ class Corner:
 def range_of_one_sign(
     formula: sympy.Expr, box: dict[sympy.Symbol, arb], constant: Constant
 ) -> tuple[arb, arb] | None:
-    """Bounds on a formula over a box, if cutting the box up shows that it is never 0 there."""
+    """Return bounds on a formula over a box, if cutting the box up shows that it is never 0."""
     pending, values = [box], []
     for _ in range(_MOST_BOXES):
         box = pending.pop()

@@ -20,7 +20,10 @@ Integrand = Callable[[Sequence[acb], bool], acb]
 def compile_integrand(
     formula: sympy.Expr, variables: Sequence[sympy.Symbol], constant: Callable[[sympy.Expr], arb]
 ) -> Integrand:
-    """`constant` encloses a formula that has none of the variables."""
+    """Return the formula as a function of complex balls, the logarithms of its variables.
+
+    `constant` encloses a formula that has none of the variables.
+    """
 
     def build(part: sympy.Expr) -> Integrand:
         if part.free_symbols.isdisjoint(variables):
@@ -75,7 +78,10 @@ def _combined(operation: Callable[[acb, acb], acb], parts: list[Integrand]) -> I
 
 
 def _by_mean_value(function: Integrand, slope: Callable[[], Integrand]) -> Integrand:
-    """At a sharp peak the terms of an exponent nearly cancel, and so do their changes."""
+    """Return the function with its wide balls narrowed by the mean value theorem.
+
+    At a sharp peak the terms of an exponent nearly cancel, and so do their changes.
+    """
 
     def value(logs: Sequence[acb], analytic: bool) -> acb:
         (ball,), plain = logs, function(logs, analytic)

@@ -42,7 +42,7 @@ def _product(left: Terms, right: Terms) -> Terms:
 
 
 class Jet:
-    """A Taylor polynomial of degree two, with a ball for each coefficient."""
+    """A `Jet` is a Taylor polynomial of degree two, with a ball for each coefficient."""
 
     __slots__ = ("terms",)
 
@@ -66,17 +66,17 @@ class Jet:
         return 2 * term if len(set(variables)) < len(variables) else term
 
     def through(self, value: arb, slope: arb, curvature: arb) -> Jet:
-        """f(self), given f and its two derivatives at the value: the chain rule."""
+        """Return f(self) by the chain rule, given f and its two derivatives at the value."""
         change = self.change
         return change * (change * (curvature / 2) + slope) + value
 
     def log(self) -> Jet:
         return self.through(self.value.log(), 1 / self.value, -1 / self.value**2)
 
-    def __add__(self, other: Any) -> Jet:
+    def __add__(self, other: Varying | int) -> Jet:
         return Jet(_sum(self.terms, terms_of(other)))
 
-    def __mul__(self, other: Any) -> Jet:
+    def __mul__(self, other: Varying | int) -> Jet:
         if isinstance(other, Jet):
             return Jet(_product(self.terms, other.terms))
         return Jet({monomial: term * other for monomial, term in self.terms.items()})
@@ -86,16 +86,16 @@ class Jet:
     def __neg__(self) -> Jet:
         return self * -1
 
-    def __sub__(self, other: Any) -> Jet:
+    def __sub__(self, other: Varying | int) -> Jet:
         return self + -other
 
-    def __rsub__(self, other: Any) -> Jet:
+    def __rsub__(self, other: arb | int) -> Jet:
         return -self + other
 
-    def __truediv__(self, other: Any) -> Jet:
+    def __truediv__(self, other: Varying | int) -> Jet:
         return self * (other**-1 if isinstance(other, Jet) else 1 / arb(other))
 
-    def __rtruediv__(self, other: Any) -> Jet:
+    def __rtruediv__(self, other: arb | int) -> Jet:
         return self**-1 * other
 
     def __pow__(self, exponent: int) -> Jet:
@@ -109,7 +109,7 @@ class Jet:
 Varying: TypeAlias = Jet | arb
 
 
-def terms_of(number: Any) -> Terms:
+def terms_of(number: Varying | int) -> Terms:
     return number.terms if isinstance(number, Jet) else {(): number}
 
 
@@ -118,7 +118,7 @@ def value_of(number: Varying) -> arb:
 
 
 class _JetPolynomial:
-    """A polynomial for each Taylor coefficient, so that Arb does the long products."""
+    """Holds a polynomial for each Taylor coefficient, so that Arb does the long products."""
 
     def __init__(self, terms: Terms) -> None:
         self.terms = terms
@@ -143,7 +143,10 @@ def _plainest(terms: Terms) -> Varying:
 
 
 class Jets(Field[Any]):
-    """`values` gives every symbol a jet, or a ball if it is held fixed."""
+    """Computes in balls that carry their first and second derivatives.
+
+    `values` gives every symbol a jet, or a ball if it is held fixed.
+    """
 
     zero, one = arb(0), arb(1)
 
@@ -193,7 +196,7 @@ class Jets(Field[Any]):
         return start.through(own, -power * first, power * (power + 1) * second)
 
     def progression_product(self, start: Varying, count: int, step: Varying) -> Varying:
-        """A long one takes no longer than a short one."""
+        """Return start (start + step) ..., taking no longer for many factors than for few."""
         if count > 2 and value_of(step).contains(0) and value_of(start) > 0:
             share = step / start
             if abs(value_of(share)) * math.comb(count, 2) < 1:
@@ -215,7 +218,7 @@ class Jets(Field[Any]):
 
 
 def _product_near_one(x: Varying, count: int) -> Varying:
-    """The product of 1 + i x over i < count, by its first two powers of x.
+    """Return the product of 1 + i x over i < count, by its first two powers of x.
 
     Those have the sums of i, and of i j over i < j. The coefficient of x^m is at most first^m / m!,
     which bounds the rest and its derivatives while first |x| < 1.

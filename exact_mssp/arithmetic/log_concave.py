@@ -21,7 +21,7 @@ def enclose_log_concave(
     weight: Analytic = lambda _: 1,
     largest_weight: int = 1,
 ) -> arb:
-    """A ball around the integral of weight x exp(log), over t > 0 or over all t; or NaN.
+    """Return a ball around the integral of weight x exp(log), over t > 0 or all t; or NaN.
 
     `slope` is the derivative of `log`, which lies below its tangents. That bounds both tails.
     """
@@ -48,7 +48,7 @@ def enclose_log_concave(
         exponent = log(t.mid()) + slope(t) * (t - t.mid()) if is_wide else log(t)
         return weight(t) * (exponent - top).exp()
 
-    def integrate(function: Any) -> acb:
+    def integrate(function: Callable[[acb, bool], acb]) -> acb:
         return acb.integral(function, start, end, rel_tol=tolerance, abs_tol=tolerance * scale)
 
     (start, below), (end, above) = cut(-1), cut(1)
@@ -59,7 +59,7 @@ def enclose_log_concave(
 
 
 def _sign_change(falling: Callable[[float], arb]) -> float:
-    """Roughly, by bisection."""
+    """Return roughly where a falling function changes sign, by bisection."""
     low, high = -100.0, 30.0
     for _ in range(24):
         middle = (low + high) / 2

@@ -22,8 +22,10 @@ _RANKS = _kind_ranks()
 
 
 class LongSums:
-    """For polynomials in `symbols`. SymPy orders terms by their kind, their length, and then part
-    by part. Here that order is a key, which is worked out once for each monomial and number.
+    """Builds long polynomials in `symbols`, with their terms in SymPy's order.
+
+    SymPy orders terms by their kind, their length, and then part by part. Here that order is a key,
+    which is worked out once for each monomial and number.
     """
 
     def __init__(self, symbols: Sequence[sympy.Expr]) -> None:
@@ -31,8 +33,8 @@ class LongSums:
         self._monomial: Callable[..., Any] = functools.cache(self._build_monomial)
         self._number: Callable[..., Any] = functools.cache(self._build_number)
 
-    def total(self, terms: Iterable[tuple[tuple[Any, ...], fmpq]]) -> sympy.Expr:
-        """Of terms with different exponents, and with small coefficients that are not 0."""
+    def total(self, terms: Iterable[tuple[tuple[int, ...], fmpq]]) -> sympy.Expr:
+        """Return the sum of terms with different exponents and small, non-zero coefficients."""
         constant, keyed = [], []
         for exponents, coefficient in terms:
             factors, keys = self._monomial(exponents)
@@ -47,17 +49,17 @@ class LongSums:
         keyed.sort(key=lambda pair: pair[0])
         return sympy.Add._from_args([*constant, *(term for _, term in keyed)], True)
 
-    def _build_monomial(self, exponents: tuple[Any, ...]) -> tuple[tuple[Any, ...], ...]:
+    def _build_monomial(self, exponents: tuple[int, ...]) -> tuple[tuple[Any, ...], ...]:
         powers = [x ** int(n) for x, n in zip(self._symbols, exponents) if n]
         keyed = sorted(((_key(power), power) for power in powers), key=lambda pair: pair[0])
         return tuple(power for _, power in keyed), tuple(key for key, _ in keyed)
 
-    def _build_number(self, above: int, below: int) -> tuple[sympy.Expr, Any]:
+    def _build_number(self, above: int, below: int) -> tuple[sympy.Expr, tuple[int, int, int]]:
         number = sympy.Rational.from_coprime_ints(above, below)
         return number, (_RANKS[type(number)], above, below)
 
 
 @functools.lru_cache(maxsize=4096)
-def _key(factor: sympy.Expr) -> tuple[Any, ...]:
+def _key(factor: sympy.Expr) -> tuple[int | str, ...]:
     rank = _RANKS[type(factor)]
     return (rank, factor.name) if factor.is_Symbol else (rank, factor.base.name, int(factor.exp))

@@ -39,7 +39,7 @@ def count_sum(*polynomials: fmpq_mpoly) -> None:
 
 
 def count_readout(polynomial: fmpq_mpoly) -> None:
-    """Count writing it in SymPy, which looks at every variable of every term."""
+    """Count the work of writing a polynomial in SymPy, which reads every variable of every term."""
     if (terms := len(polynomial)) > _SHORTEST_SUM_COUNTED:
         steps = terms * polynomial.context().nvars() * _STEPS_PER_EXPONENT_READ
         spend(steps, terms * _BYTES_PER_SYMPY_TERM)
@@ -62,7 +62,7 @@ def require_polynomial(parts: Iterable[tuple[Collection[sympy.Symbol], int]], wo
 
 
 def _bits(polynomial: fmpq_mpoly) -> int:
-    """The length of a typical coefficient."""
+    """Return the length in bits of a typical coefficient."""
     return int(polynomial.coefficient(len(polynomial) // 2).height_bits())
 
 
@@ -71,5 +71,5 @@ def _steps(terms: float, bits: float) -> float:
 
 
 def _bytes(terms: float, bits: float, variables: int) -> float:
-    """Each term holds an exponent of at least a byte for every variable."""
+    """Return a polynomial's memory, where each term has at least a byte for every variable."""
     return terms * (_BYTES_PER_TERM + bits / 8 + variables)

@@ -12,7 +12,10 @@ _in_use = threading.RLock()
 
 @contextmanager
 def working_precision(bits: int) -> Iterator[None]:
-    """Threads take turns, so that none sees, or leaves behind, another's precision."""
+    """Set Arb's precision for the length of a `with` block.
+
+    Threads take turns, so that none sees, or leaves behind, another's precision.
+    """
     with _in_use, ctx.workprec(bits):
         yield
 

@@ -29,11 +29,14 @@ _STEEPNESSES = (1, 8, 64, 512)
 
 
 class NoIntegralError(PrecisionError):
-    """The integral is shown to diverge, or its integrand not to be real."""
+    """Says that an integral is shown to diverge, or its integrand not to be real."""
 
 
 def enclose_integral(integral: sympy.Integral, constant: Constant) -> arb:
-    """A ball around it, at nearly the working precision. `constant` encloses other formulas."""
+    """Return a ball around the integral, at nearly the working precision.
+
+    `constant` encloses other formulas.
+    """
     if any(len(limit) != 3 for limit in integral.limits):
         raise PrecisionError("an integral needs both its limits")
     if (known := _gamma_mean(integral, constant)) is not None:
@@ -56,7 +59,10 @@ def enclose_integral(integral: sympy.Integral, constant: Constant) -> arb:
 
 
 def _rough_size(pieces: list["_Piece"]) -> arb:
-    """Each piece's cut moves out until what it leaves out is less than what has been found."""
+    """Return a rough total of the sizes of the pieces' integrals.
+
+    Each piece's cut moves out until what it leaves out is less than what has been found.
+    """
     sizes, pending = dict.fromkeys(pieces, arb(0)), pieces
     for cut in _cuts():
         tails = {piece: piece.tail([cut] * len(piece.ends)) for piece in pending}
@@ -84,10 +90,13 @@ def _cuts() -> Iterator[float]:
 
 
 class _Piece:
-    """A variable is end x exp(-t), for t from 0 to a cut. The first one is the innermost."""
+    """Holds one piece of an integral, in which each variable runs over (0, end].
+
+    A variable is end x exp(-t), for t from 0 to a cut. The first one is the innermost.
+    """
 
     def __init__(
-        self, formula: sympy.Expr, ends: dict[Any, sympy.Expr], constant: Constant
+        self, formula: sympy.Expr, ends: dict[sympy.Symbol, sympy.Expr], constant: Constant
     ) -> None:
         self.ends = {y: constant(end) for y, end in ends.items()}
         self._constant, self._majorant = constant, majorant(formula, tuple(ends))
@@ -126,7 +135,7 @@ class _Piece:
         return bound
 
     def tail(self, cuts: Sequence[float]) -> arb:
-        """A bound on what the cuts leave out."""
+        """Return a bound on what the cuts leave out."""
         return sum(itertools.starmap(self._tail_in, enumerate(cuts)), arb(0)).upper()
 
     def cut_for(self, index: int, tolerance: arb) -> float:
@@ -156,13 +165,13 @@ class _Piece:
 
 
 def _arb_integral(function: Callable[[acb, bool], acb], upper: float, **options: Any) -> acb:
-    """From 0, with the largest error first."""
+    """Return Arb's integral from 0 to `upper`, refining the part with the largest error first."""
     options |= {"a": 0, "b": upper, "depth_limit": 10**6, "use_heap": True}
     return calling_back(functools.partial(acb.integral, **options), function, idle=acb(0))
 
 
 @functools.lru_cache(maxsize=256)
-def _pieces(integral: sympy.Integral) -> list[tuple[sympy.Expr, dict[Any, sympy.Expr]]]:
+def _pieces(integral: sympy.Integral) -> list[tuple[sympy.Expr, dict[sympy.Symbol, sympy.Expr]]]:
     integral = integral.replace(lambda part: isinstance(part, sympy.Integral), _with_own_letters)
     return [
         (formula * slope, ends)
@@ -172,7 +181,10 @@ def _pieces(integral: sympy.Integral) -> list[tuple[sympy.Expr, dict[Any, sympy.
 
 
 def _with_own_letters(integral: sympy.Integral) -> sympy.Integral:
-    """An inner integral may use the letter of an outer one, even in its own limits."""
+    """Return the integral with a fresh symbol for each of its variables.
+
+    An inner integral may use the letter of an outer one, even in its own limits.
+    """
     function, limits = integral.function, list[sympy.Tuple]()
     for x, *ends in integral.limits:
         own = {x: sympy.Dummy(x.name, **x.assumptions0)}
@@ -183,8 +195,8 @@ def _with_own_letters(integral: sympy.Integral) -> sympy.Integral:
 
 def corners(
     function: sympy.Expr, box: IntegrationRanges
-) -> Iterator[tuple[Any, Any, dict[Any, Any]]]:
-    """For each piece of a box: the function in the variables y, the Jacobian, and each y's end."""
+) -> Iterator[tuple[sympy.Expr, sympy.Expr, dict[sympy.Symbol, sympy.Expr]]]:
+    """Yield, for each piece of a box, the function in the y's, the Jacobian, and each y's end."""
     for choice in itertools.product(*(_ends_of(*limit) for limit in box)):
         formula = function.xreplace({limit[0]: at for limit, (_, at, _, _) in zip(box, choice)})
         formula = formula.replace(lambda part: part.is_Add, _tidied)
@@ -197,10 +209,13 @@ def corners(
 def _flattened(
     function: sympy.Expr, limits: IntegrationRanges
 ) -> Iterator[tuple[sympy.Expr, IntegrationRanges]]:
-    """Terms with no inner integral that depends on the outer variables; innermost limits first."""
+    """Yield the integral as terms with no inner integral that depends on the outer variables.
+
+    Each term comes with its limits, the innermost first.
+    """
     variables = {limit[0] for limit in limits}
 
-    def varies(part: Any) -> bool:
+    def varies(part: sympy.Basic) -> bool:
         return not part.free_symbols.isdisjoint(variables)
 
     function = function.replace(
@@ -229,7 +244,7 @@ def _flattened(
 def _on_a_box(
     function: sympy.Expr, limits: IntegrationRanges
 ) -> tuple[sympy.Expr, IntegrationRanges]:
-    """With limits that are numbers in ascending order."""
+    """Return the same integral, rewritten with limits that are numbers in ascending order."""
     box = []
     for x, lower, upper in limits:
         if (upper - lower).is_extended_negative or lower == sympy.oo or upper == -sympy.oo:
@@ -245,8 +260,8 @@ def _on_a_box(
     return function, box
 
 
-def _ends_of(x: sympy.Symbol, lower: sympy.Expr, upper: sympy.Expr) -> list[tuple[Any, ...]]:
-    """For each piece of a range: the variable y, x in terms of it, the slope, and y's end."""
+def _ends_of(x: sympy.Symbol, lower: sympy.Expr, upper: sympy.Expr) -> list[tuple[sympy.Expr, ...]]:
+    """Return, for each piece of a range, the variable y, x in terms of y, the slope and y's end."""
     y, one = sympy.Dummy("y", positive=True), sympy.S.One
     if not upper.is_infinite:
         return [(y, at, one, (upper - lower) / 2) for at in (lower + y, upper - y)]
@@ -255,7 +270,7 @@ def _ends_of(x: sympy.Symbol, lower: sympy.Expr, upper: sympy.Expr) -> list[tupl
 
 
 def _tidied(total: sympy.Expr) -> sympy.Expr:
-    """A polynomial is multiplied out if that shows it to vanish at the corner."""
+    """Return the sum, multiplied out if that shows a polynomial to vanish at the corner."""
     small = all(power.exp.is_Integer and 0 < power.exp < 13 for power in total.atoms(sympy.Pow))
     if not small or not total.is_polynomial():
         return total
@@ -264,7 +279,7 @@ def _tidied(total: sympy.Expr) -> sympy.Expr:
 
 
 def _without_poles_in_sums(formula: sympy.Expr, y: sympy.Symbol) -> sympy.Expr:
-    """(1 + 1/y)^a as (y + 1)^a / y^a, which is analytic on a far wider strip in log y."""
+    """Rewrite (1 + 1/y)^a as (y + 1)^a / y^a, which is analytic on a far wider strip in log y."""
 
     def rewritten(part: sympy.Expr) -> sympy.Expr:
         terms = part.args[0].args
@@ -282,8 +297,9 @@ def _without_poles_in_sums(formula: sympy.Expr, y: sympy.Symbol) -> sympy.Expr:
 
 
 def _gamma_mean(integral: sympy.Integral, constant: Constant) -> arb | None:
-    """The integral of x^(a-1) exp(-r x) (x + c)^m over x > 0 is Gamma(a) c^(a+m) U(a, a+m+1, r c).
+    """Return the integral by Tricomi's U, or None if it does not have the form for that.
 
+    The integral of x^(a-1) exp(-r x) (x + c)^m over x > 0 is Gamma(a) c^(a+m) U(a, a+m+1, r c).
     Gamma priors give little else, and Arb has Tricomi's U at any precision.
     """
     (x, lower, upper), *others = integral.limits

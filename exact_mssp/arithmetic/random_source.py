@@ -14,7 +14,7 @@ _UNIFORM_BITS = 128
 
 
 class RandomSource:
-    """A seeded source of choices. One that balls cannot decide raises `TooWideError`."""
+    """Makes random choices from a seed. A choice that balls cannot decide raises `TooWideError`."""
 
     def __init__(self, seed: int) -> None:
         self._random = random.Random(seed)
@@ -24,16 +24,19 @@ class RandomSource:
         return self._random.randrange(count)
 
     def uniform(self) -> arb:
-        """A uniform variable on (0, 1), as the ball that its first bits confine it to."""
+        """Draw a uniform variable on (0, 1), as the ball that its first bits confine it to."""
         middle = 2 * self._random.getrandbits(_UNIFORM_BITS) + 1
         return arb(middle, 1) / 2 ** (_UNIFORM_BITS + 1)
 
     def normal(self) -> arb:
-        """A standard normal variable, by the method of Box and Muller."""
+        """Draw a standard normal variable, by the method of Box and Muller."""
         return (-2 * self.uniform().log()).sqrt() * (2 * self.uniform()).cos_pi()
 
     def gamma(self, shape: arb) -> arb:
-        """A Gamma(shape, 1) variable: exponentials, and Johnk's method for the fractional part."""
+        """Draw a Gamma(shape, 1) variable.
+
+        It is a sum of exponentials, with Johnk's method for the fractional part of the shape.
+        """
         if (whole := shape.floor().unique_fmpz()) is None:
             raise TooWideError
         require(5 * capped(int(whole)), "one draw from a prior with so large a shape")
@@ -57,7 +60,7 @@ class RandomSource:
         return [chosen < above for chosen in itertools.islice(filter(below.__gt__, bits), count)]
 
     def choose(self, probabilities: Iterable[fmpq | arb]) -> int:
-        """The index of an outcome. Only as many probabilities are read as are needed."""
+        """Draw the index of an outcome. Only as many probabilities are read as are needed."""
         left = fmpq(1)
         for index, probability in enumerate(probabilities):
             if self.flip(probability / left):

@@ -25,7 +25,7 @@ _CONSTANTS = (int, fmpz, fmpq)
 
 
 class Ring:
-    """The generators and the irreducible factors met so far.
+    """Holds the generators and the irreducible factors met so far.
 
     A generator is a symbol, or any value to be treated as one, such as an integral.
     """
@@ -48,13 +48,13 @@ class Ring:
             self._elements[value] = RationalFunction(self, self._context.gen(index), {})
         return self._elements[value]
 
-    def element(self, value: Any) -> RationalFunction:
+    def element(self, value: RationalFunction | fmpq | int) -> RationalFunction:
         if isinstance(value, RationalFunction):
             return value
         return RationalFunction(self, self._context.constant(value), {})
 
     def lift(self, polynomial: fmpq_mpoly) -> fmpq_mpoly:
-        """The polynomial in the current ring, which grows with the generators."""
+        """Return the polynomial in the current ring, which grows with the generators."""
         if polynomial.context() is self._context:
             return polynomial
         return polynomial.project_to_context(self._context)
@@ -69,7 +69,7 @@ class Ring:
         return self._factor_numbers[key]
 
     def factors_of(self, polynomial: fmpq_mpoly) -> tuple[fmpq, Powers]:
-        """A constant, and the powers of irreducible factors.
+        """Return the polynomial as a constant and the powers of irreducible factors.
 
         Numerators in a law often differ by a constant alone, so long ones are remembered.
         """
@@ -88,7 +88,7 @@ class Ring:
         return constant, {self.factor_number(factor): power for factor, power in factors}
 
     def divided_out(self, polynomial: fmpq_mpoly, powers: Powers) -> tuple[fmpq_mpoly, Powers]:
-        """The same product, with the factors below the line cancelled where they divide."""
+        """Return the same product, with the factors below the line cancelled where they divide."""
         polynomial, powers = self.lift(polynomial), dict(powers)
         for number in powers:
             while powers[number] < 0:
@@ -100,7 +100,10 @@ class Ring:
         return polynomial, {number: exponent for number, exponent in powers.items() if exponent}
 
     def require_product(self, left: fmpq_mpoly, right: fmpq_mpoly) -> None:
-        """Sums of many special values multiply term by term, each with every generator's power."""
+        """Raise an error unless a product of two sums of many special values is within the limit.
+
+        Such sums multiply term by term, each with every generator's power.
+        """
         if (terms := len(left) * len(right)) > _WORTH_COUNTING and all(map(is_wide, (left, right))):
             advice = "With digits it costs far less. "
             require(terms * len(self.generators), "a product of long sums", advice)
@@ -116,8 +119,10 @@ class Ring:
             self._expansions[key] = result
         return self.lift(self._expansions[key])
 
-    def over_common_factor(self, values: Sequence[Any]) -> tuple[list[fmpq_mpoly], Powers]:
-        """Polynomials, and the powers by which each is multiplied to give the values."""
+    def over_common_factor(
+        self, values: Sequence[RationalFunction | fmpq]
+    ) -> tuple[list[fmpq_mpoly], Powers]:
+        """Return a polynomial for each value, and the powers of the factor that they all share."""
         elements = [self.element(value) for value in values]
         present = [element.powers for element in elements if element != 0]
         lowest = {n: min(powers.get(n, 0) for powers in present) for n in set().union(*present)}
@@ -135,7 +140,7 @@ class Ring:
             polynomials.append(polynomial)
         return polynomials, {number: low for number, low in lowest.items() if low}
 
-    def sum(self, values: Iterable[Any]) -> RationalFunction:
+    def sum(self, values: Iterable[RationalFunction | fmpq]) -> RationalFunction:
         # Terms with equal powers add as they are, which spares most of the multiplying out.
         alike: dict[frozenset[tuple[int, int]], list[fmpq_mpoly]] = {}
         for element in [self.element(value) for value in values]:
@@ -153,7 +158,7 @@ class Ring:
 
 
 class RationalFunction:
-    """polynomial x product of factor ** exponent, where an exponent may be negative."""
+    """Holds a polynomial times a product of powers of factors, which may be negative."""
 
     __slots__ = ("polynomial", "powers", "ring")
 
@@ -161,7 +166,7 @@ class RationalFunction:
         self.ring, self.polynomial, self.powers = ring, polynomial, powers
 
     def factored(self) -> RationalFunction:
-        """The same value in lowest terms, with only a constant left as the polynomial."""
+        """Return the same value in lowest terms, with only a constant left as the polynomial."""
         if self.polynomial.is_constant():
             return self if self != 0 else self.ring.element(0)
         polynomial, known = self.polynomial, self.powers
@@ -232,7 +237,7 @@ def _add_powers(left: Powers, right: Powers) -> Powers:
 
 
 def by_power(polynomial: fmpq_mpoly, index: int) -> dict[int, fmpq_mpoly]:
-    """The coefficient of each power of one variable."""
+    """Return the coefficient of each power of one variable."""
     parts: dict[int, dict[tuple[int, ...], fmpq]] = {}
     for monomial, coefficient in polynomial.terms():
         rest = (*monomial[:index], 0, *monomial[index + 1 :])

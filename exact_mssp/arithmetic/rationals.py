@@ -13,7 +13,7 @@ _LONGEST_PRINTED_BITS = 14_000
 
 
 class NotRationalError(Exception):
-    """A value outside the rationals was met; the caller retries with symbols."""
+    """Says that a value outside the rationals was met; the caller retries with symbols."""
 
 
 def to_fmpq(value: sympy.Rational) -> fmpq:
@@ -21,7 +21,7 @@ def to_fmpq(value: sympy.Rational) -> fmpq:
 
 
 class _LongRational(sympy.Rational):
-    """Python refuses to print an int of over 4,300 digits; FLINT does not."""
+    """Prints a long fraction through FLINT, as Python refuses an int of over 4,300 digits."""
 
     def _sympystr(self, printer: object) -> str:
         return str(to_fmpq(self))
@@ -43,7 +43,7 @@ def from_fmpq(number: fmpq) -> sympy.Rational:
 
 
 class Rationals(Field[fmpq]):
-    """Rational numbers. `height` is the bits in a typical parameter, for estimates of cost."""
+    """Computes in fractions. `height` is the bits in a typical parameter, for estimates of cost."""
 
     zero, one = fmpq(0), fmpq(1)
 

@@ -1,4 +1,4 @@
-"""From exact values and balls to decimals whose every digit is right."""
+"""Turns exact values and balls into decimals whose every digit is right."""
 
 import math
 from collections.abc import Callable
@@ -20,7 +20,7 @@ _TIE_BITS = 200
 
 
 class TooWideError(Exception):
-    """A ball is too wide for its purpose; the caller retries at a higher precision."""
+    """Says that a ball is too wide for its purpose; the caller retries at a higher precision."""
 
 
 def read_digits(digits: int) -> int:
@@ -49,7 +49,7 @@ def refine(attempt: Callable[[], Result], digits: int, doublings: int = _DOUBLIN
 
 
 def rounded(value: arb | fmpq, digits: int) -> sympy.Float:
-    """The nearest decimal of `digits` significant digits, ties to even."""
+    """Return the nearest decimal of `digits` significant digits, with ties to even."""
     if value == 0:
         return sympy.Float(0, digits)
     ball = arb(value)
@@ -66,7 +66,7 @@ def rounded(value: arb | fmpq, digits: int) -> sympy.Float:
 
 
 def _nearest_integer(size: arb | fmpq, exponent: int) -> fmpz:
-    """The integer nearest to size / 10 ** exponent."""
+    """Return the integer nearest to size / 10 ** exponent."""
     if isinstance(size, fmpq):
         return (size / fmpq(10) ** exponent).round()
     scaled = size / arb(10) ** exponent

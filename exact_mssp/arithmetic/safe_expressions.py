@@ -6,6 +6,7 @@ from typing import Any
 import sympy
 from flint import arb
 from sympy.printing.pretty.stringpict import prettyForm
+from sympy.printing.printer import Printer
 
 from exact_mssp.arithmetic.enclosure import Known, enclose
 from exact_mssp.arithmetic.evaluated import Lambdified, as_decimals, evaluate_for_sympy
@@ -24,24 +25,24 @@ class _Lambdified(Lambdified):
 
 
 class _Enclosed(_Lambdified):
-    """An expression that knows a ball around its value."""
+    """Marks an expression that knows a ball around its value."""
 
     def enclose(self, known: Known) -> arb:
         raise NotImplementedError
 
     def formula(self) -> sympy.Expr:
-        """The mathematics that it prints as."""
+        """Return the mathematics that this expression prints as."""
         raise NotImplementedError
 
     def _eval_evalf(self, prec: int) -> sympy.Float | None:
         return evaluate_for_sympy(self, prec)
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: Printer) -> str:
         formula = self.formula()
         text = printer._print(formula)
         return f"({text})" if formula.is_Add or formula.is_Mul or formula.is_Pow else str(text)
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
         formula = self.formula()
         text = printer._print(formula)
         if exp is None and isinstance(formula, Special):
@@ -50,19 +51,19 @@ class _Enclosed(_Lambdified):
 
 
 class Costly:
-    """A value that takes long to evaluate."""
+    """Marks a value that takes long to evaluate."""
 
     def _eval_is_extended_positive(self) -> None:
-        """Left unknown, or SymPy would evaluate it each time that it builds a product."""
+        """Leave the sign unknown, or SymPy would evaluate the value for each new product."""
 
     _eval_is_extended_negative = _eval_is_zero = _eval_is_extended_positive
 
 
 class Special(_Enclosed, sympy.Function):
-    """A function that SymPy lacks, or evaluates wrongly. A float argument is read as a decimal.
+    """A `Special` is a function that SymPy lacks, or evaluates wrongly.
 
-    To stand in an integrand, it needs `for_quadrature`, which writes it in other functions, or
-    else `on_complex_balls` and `majorant`.
+    A float argument is read as a decimal. To stand in an integrand, the function needs
+    `for_quadrature`, which writes it in other functions, or else `on_complex_balls` and `majorant`.
     """
 
     # For a function whose cost rises steeply, the digits that a check or a test vector asks of it.
@@ -80,7 +81,7 @@ class Special(_Enclosed, sympy.Function):
 
 @stored
 class AsWritten(Costly, Special):
-    """A formula that exact arithmetic takes as one value, and does not multiply out."""
+    """Wraps a formula that exact arithmetic takes as one value, and does not multiply out."""
 
     def enclose(self, known: Known) -> arb:
         return enclose(self.args[0], known)
@@ -96,7 +97,10 @@ def easy_digits(expression: sympy.Expr, wanted: int) -> int:
 
 
 def guarded(total: sympy.Expr, positive: Collection[sympy.Expr] = ()) -> sympy.Expr:
-    """The sum itself, unless it may cancel badly. The `positive` symbols are never negative."""
+    """Return the sum, with a guard against floats if it may cancel badly.
+
+    The `positive` symbols are never negative.
+    """
     if not total.is_Add:
         return total
     coefficients, rests = zip(*(term.as_coeff_Mul() for term in total.args))
@@ -106,11 +110,11 @@ def guarded(total: sympy.Expr, positive: Collection[sympy.Expr] = ()) -> sympy.E
 
 def guarded_by_its_parts(
     total: sympy.Expr,
-    coefficients: Sequence[tuple[Any, Any]],
+    coefficients: Sequence[tuple[int, int]],
     factors: Collection[tuple[sympy.Expr, sympy.Expr]],
     positive: Collection[sympy.Expr],
 ) -> sympy.Expr:
-    """As `guarded`, given its coefficients as pairs (p, q), and each (base, power) in a term."""
+    """Guard a sum as `guarded` does, given its coefficients (p, q) and factors (base, power)."""
     in_symbols = [(base, power) for base, power in factors if base.free_symbols]
     if in_symbols and any(base.has(Special, sympy.Integral, sympy.gamma) for base, _ in factors):
         return CancellingSum(total)
@@ -128,7 +132,7 @@ def guarded_by_its_parts(
 
 @stored
 class CancellingSum(_Enclosed, sympy.Expr):
-    """A sum whose terms may cancel in more digits than a float has, or SymPy makes up for.
+    """Wraps a sum whose terms may cancel in more digits than a float has, or SymPy makes up for.
 
     A float that is substituted into it is read as the decimal it prints as, and the sum is exact.
     `doit`, `expand`, `factor`, `cancel` and `simplify` give the plain sum.
@@ -150,7 +154,7 @@ class CancellingSum(_Enclosed, sympy.Expr):
     def _eval_subs(self, old: sympy.Expr, new: sympy.Expr) -> sympy.Expr:
         return self._after(self.args[0].subs(old, as_decimals(new)), [new])
 
-    def _xreplace(self, rule: Mapping[Any, Any]) -> tuple[Any, bool]:
+    def _xreplace(self, rule: Mapping[sympy.Basic, object]) -> tuple[sympy.Expr, bool]:
         if self in rule:
             return rule[self], True
         if not isinstance(rule, Mapping):  # SymPy's own rules are functions, and have no floats.
@@ -162,17 +166,17 @@ class CancellingSum(_Enclosed, sympy.Expr):
         return (self._after(sympy.S(total), used.values()) if is_changed else self), is_changed
 
     @staticmethod
-    def _after(total: sympy.Expr, given: Iterable[Any]) -> sympy.Expr:
-        """A float gives a float."""
+    def _after(total: sympy.Expr, given: Iterable[object]) -> sympy.Expr:
+        """Return what a substitution has left. If that is rational, floats give a float."""
         precisions = [x._prec for value in given for x in sympy.S(value).atoms(sympy.Float)]
         if precisions and total.is_Rational:
             return total._eval_evalf(max(precisions))
         return CancellingSum(total)
 
-    def _eval_is_rational_function(self, symbols: Any) -> bool | None:
+    def _eval_is_rational_function(self, symbols: Collection[sympy.Symbol]) -> bool | None:
         return self.args[0]._eval_is_rational_function(symbols)
 
-    def _eval_is_polynomial(self, symbols: Any) -> bool | None:
+    def _eval_is_polynomial(self, symbols: Collection[sympy.Symbol]) -> bool | None:
         return self.args[0]._eval_is_polynomial(symbols)
 
     def _eval_nseries(self, *arguments: Any, **options: Any) -> sympy.Expr:
@@ -181,7 +185,7 @@ class CancellingSum(_Enclosed, sympy.Expr):
     def _eval_as_leading_term(self, *arguments: Any, **options: Any) -> sympy.Expr:
         return self.args[0]._eval_as_leading_term(*arguments, **options)
 
-    def _ccode(self, printer: Any) -> str:
+    def _ccode(self, printer: Printer) -> str:
         return f"({printer._print(self.args[0])})"
 
     _rcode = _julia = _ccode
@@ -189,7 +193,7 @@ class CancellingSum(_Enclosed, sympy.Expr):
     def _eval_derivative(self, symbol: sympy.Expr) -> sympy.Expr:
         return CancellingSum(self.args[0].diff(symbol))
 
-    def _pretty(self, printer: Any) -> Any:
+    def _pretty(self, printer: Printer) -> prettyForm:
         return prettyForm(*printer._print(self.args[0]).parens())
 
     def doit(self, **hints: Any) -> sympy.Expr:
@@ -200,21 +204,21 @@ class CancellingSum(_Enclosed, sympy.Expr):
 
 @stored
 class Quadrature(_Lambdified, Costly, sympy.Integral):
-    """A definite integral that `sympy.N` evaluates with a rigorous bound."""
+    """A `Quadrature` is a definite integral that `sympy.N` evaluates with a rigorous bound."""
 
     def _eval_evalf(self, prec: int) -> sympy.Float | None:
         return evaluate_for_sympy(self, prec)
 
     def _eval_subs(self, old: sympy.Expr, new: sympy.Expr) -> sympy.Expr:
-        """A symbol that is put in must not be taken for a variable of the same name."""
+        """Substitute, first renaming any variable that a symbol put in would be taken for."""
         clashing = set(self.variables) & new.free_symbols
         if not clashing or not old.free_symbols <= self.free_symbols:
             return super()._eval_subs(old, new)
         spare = sympy.numbered_symbols("x_", exclude=self.atoms(sympy.Symbol) | new.free_symbols)
         return self.xreplace(dict(zip(sympy.ordered(clashing), spare)))._eval_subs(old, new)
 
-    def _sympystr(self, printer: Any) -> str:
-        """With Gamma in capitals, since gamma(3/4) would be read back as a product."""
+    def _sympystr(self, printer: Printer) -> str:
+        """Print with Gamma in capitals, since gamma(3/4) would be read back as a product."""
         integrand = self.function.replace(sympy.gamma, sympy.Function("Gamma"))
         return str(printer._print(sympy.Integral(integrand, *self.limits)))
 

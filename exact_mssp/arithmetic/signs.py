@@ -16,7 +16,7 @@ _MOST_HALVINGS = 24
 
 
 def is_shown_positive(formula: sympy.Expr, box: Box) -> bool:
-    """True only if it is positive inside the box, but for a set of volume 0."""
+    """Return whether the formula is shown to be positive in the box, but for a set of volume 0."""
     box = {x: ends for x, ends in box.items() if formula.has(x)}
     if not box:
         return bool(formula.is_positive)
@@ -59,7 +59,7 @@ def _inside(lower: sympy.Expr, upper: sympy.Expr, t: sympy.Expr) -> sympy.Expr:
 
 
 def _sign(formula: sympy.Expr, box: Box) -> int:
-    """1 or -1 if bounds show that sign in every corner of the box, and otherwise 0."""
+    """Return 1 or -1 if bounds show that sign in every corner of the box, and otherwise 0."""
     try:
         with working_precision(128):
             pieces = corners(formula, [(x, *ends) for x, ends in box.items()])
@@ -70,7 +70,10 @@ def _sign(formula: sympy.Expr, box: Box) -> int:
 
 
 def _sign_in_corner(formula: sympy.Expr, ends: Mapping[sympy.Symbol, sympy.Expr]) -> int:
-    """Close to the corner by its growth; for one variable, the rest of the way by bisection."""
+    """Return the formula's sign throughout one corner, or 0 if none is shown.
+
+    Close to the corner its growth shows the sign. For one variable, bisection does the rest.
+    """
     constant = constant_at({})
     signs: set[int] = set()
     balls = {y: enclose(end) for y, end in ends.items()}

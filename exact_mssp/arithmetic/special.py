@@ -6,10 +6,12 @@ SymPy and mpmath give wrong values, without warning, for some 3F2 series at argu
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import sympy
 from flint import acb, arb, ctx, fmpq, fmpq_poly
+from sympy.printing.printer import Printer
 
 from exact_mssp.arithmetic.enclosure import Known, enclose
 from exact_mssp.arithmetic.rationals import to_fmpq
@@ -23,7 +25,7 @@ _LARGEST_WRITTEN_OUT = 100
 
 @stored
 class LargeGamma(Special):
-    """Gamma(x), kept as it is for an x whose factorial would have very many digits."""
+    """Stands for Gamma(x), kept as it is for an x whose factorial would have very many digits."""
 
     @classmethod
     def eval(cls, x: sympy.Expr) -> sympy.Expr | None:
@@ -32,7 +34,7 @@ class LargeGamma(Special):
     def formula(self) -> sympy.Expr:
         return sympy.gamma(*self.args, evaluate=False)
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: Printer) -> str:
         return f"Gamma({printer._print(self.args[0])})"
 
     def enclose(self, known: Known) -> arb:
@@ -41,7 +43,7 @@ class LargeGamma(Special):
 
 @stored
 class LargePower(Special):
-    """base^exponent, kept likewise."""
+    """Stands for base^exponent, kept as it is where the exponent or its denominator is large."""
 
     @classmethod
     def eval(cls, base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr | None:
@@ -57,7 +59,7 @@ class LargePower(Special):
 
 @stored
 class UpperGamma(Special):
-    """Gamma(s, x), the integral of t^(s-1) exp(-t) from x to infinity."""
+    """Stands for Gamma(s, x), the integral of t^(s-1) exp(-t) from x to infinity."""
 
     def enclose(self, known: Known) -> arb:
         order, start = (enclose(argument, known) for argument in self.args)
@@ -77,7 +79,7 @@ class UpperGamma(Special):
         return start.gamma_upper(order)
 
     def near_zero(self) -> sympy.Expr:
-        """With its branch point at x = 0 as a plain power, for an order that is positive."""
+        """Return the function with its branch point at x = 0 as a plain power, if s is positive."""
         order, start = self.args
         series = Hypergeometric.of([order], [order + 1], -start)
         return sympy.gamma(order) - start**order * series / order
@@ -92,25 +94,27 @@ class UpperGamma(Special):
             return sympy.exp(-start) * sympy.log(1 + 1 / start)
         raise PrecisionError("an integral over the order of an incomplete Gamma cannot be bounded")
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: Printer) -> str:
         return f"Gamma({', '.join(map(printer._print, self.args))})"
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
         power = f"^{{{exp}}}" if exp else ""
         return rf"\Gamma\left({', '.join(map(printer._print, self.args))}\right){power}"
 
 
 @stored
 class Hypergeometric(Special):
-    """pFq(a_1, ..., a_p; b_1, ..., b_q; x), with arguments (p, a_1, ..., b_q, x)."""
+    """Stands for pFq(a_1, ..., a_p; b_1, ..., b_q; x), with arguments (p, a_1, ..., b_q, x)."""
 
     @classmethod
-    def of(cls, upper: Any, lower: Any, argument: Any) -> Hypergeometric:
+    def of(
+        cls, upper: Sequence[sympy.Expr], lower: Sequence[sympy.Expr], argument: sympy.Expr
+    ) -> Hypergeometric:
         return cls(len(upper), *upper, *lower, argument)
 
     @classmethod
     def eval(cls, *arguments: sympy.Expr) -> sympy.Expr | None:
-        """Undefined where the series is known to diverge."""
+        """Return NaN where the series is known to diverge, and otherwise leave it as it is."""
         split = int(arguments[0]) + 1
         upper, lower, argument = arguments[1:split], arguments[split:-1], arguments[-1]
         if not all(a.is_Rational for a in arguments) or any(a.is_Integer and a <= 0 for a in upper):
@@ -151,21 +155,21 @@ class Hypergeometric(Special):
             return acb(arb.nan())
         return argument.hypgeom(upper, lower)
 
-    def _arguments(self, printer: Any) -> tuple[int, int, str]:
+    def _arguments(self, printer: Printer) -> tuple[int, int, str]:
         parts = self._parts()
         text = "; ".join(", ".join(map(printer._print, part)) for part in parts)
         return len(parts[0]), len(parts[1]), text
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: Printer) -> str:
         return "{}F{}({})".format(*self._arguments(printer))
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
         p, q, text = self._arguments(printer)
         return rf"{{}}_{{{p}}}F_{{{q}}}\left({text}\right)" + (f"^{{{exp}}}" if exp else "")
 
 
 def _series_at_one(upper: list[fmpq], lower: list[fmpq]) -> arb:
-    """The sum of t_k, where t_0 = 1 and t_(k+1) / t_k = prod(k + a) / prod(k + b).
+    """Return the sum of t_k, where t_0 = 1 and t_(k+1) / t_k = prod(k + a) / prod(k + b).
 
     The terms may fall as slowly as 1/k, so the tail from N on is summed in closed form. A rational
     R with R(k) - R(k+1) t_(k+1)/t_k = 1 + delta(k) makes it telescope to t_N R(N) / (1 + delta).

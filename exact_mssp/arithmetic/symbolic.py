@@ -24,7 +24,7 @@ Exact: TypeAlias = RationalFunction | fmpq
 
 
 class Symbolic(Field[Exact]):
-    """Rational functions of symbols and of transcendental values.
+    """Computes in rational functions of symbols and of transcendental values.
 
     `symbols` is how many are expected, for estimates of cost. `integers` are those that count
     something, so that a factor reads M - 2 and not 2 - M. The `positive` ones are never negative.
@@ -103,7 +103,7 @@ class Symbolic(Field[Exact]):
         return sympy.Mul(from_fmpq(constant), *factors)
 
     def _readable(self, factor: fmpq_mpoly) -> tuple[int, sympy.Expr]:
-        """A sign, and the factor times it: the sign makes it positive at typical parameters."""
+        """Return the sign that makes a factor positive at typical parameters, and their product."""
         count_readout(factor)
         generators = self.ring.generators
         typical = [fmpq(1000) if g in self._integers else fmpq(1, 3) for g in generators]
@@ -119,7 +119,7 @@ class Symbolic(Field[Exact]):
         return sign, guarded_by_its_parts(total, fractions, powers, self._positive)
 
     def _terms(self, polynomial: fmpq_mpoly) -> list[sympy.Expr]:
-        """Terms with the same special values are gathered, so that each is written once."""
+        """Return the terms in SymPy, gathered so that each special value is written once."""
         is_special = [not x.is_Symbol and bool(x.free_symbols) for x in self.ring.generators]
         if not any(degree > 0 and x for degree, x in zip(polynomial.degrees(), is_special)):
             return [self._term(exponents, c) for exponents, c in polynomial.terms()]
@@ -147,7 +147,7 @@ class Symbolic(Field[Exact]):
 
 
 def _is_plain_symbol(generator: sympy.Expr) -> bool:
-    """With no assumptions, which would count in SymPy's order."""
+    """Return whether this is a symbol with no assumptions, which would count in SymPy's order."""
     return type(generator) is sympy.Symbol and len(generator.assumptions0) == 1
 
 
@@ -156,6 +156,6 @@ def _has_huge_term(polynomial: fmpq_mpoly) -> bool:
 
 
 def readable(expression: sympy.Expr, integers: Collection[sympy.Expr] = ()) -> sympy.Expr:
-    """In lowest terms and factored."""
+    """Return the expression in lowest terms and factored."""
     field = Symbolic(integers=integers)
     return field.to_sympy(field.number(expression))

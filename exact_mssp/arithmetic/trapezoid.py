@@ -15,28 +15,34 @@ _HEIGHTS_TRIED = 40
 
 
 class TrapezoidRule(NamedTuple):
-    """The integral is step x the sum of f at the multiples of the step, times `correction`."""
+    """Holds the step of a trapezoid rule, and a ball near 1 that allows for the rule's error.
+
+    The integral is step x the sum of f at the multiples of the step, times `correction`.
+    """
 
     step: arb
     correction: arb
 
     def nodes(self, lower: float, upper: float) -> range:
-        """The multiples that reach past both ends."""
+        """Return the whole numbers whose multiples of the step reach past both ends."""
         step = float(self.step)
         return range(math.floor(lower / step) - 1, math.ceil(upper / step) + 2)
 
     def tail(self, rate: arb, distance: float) -> arb:
-        """A bound on the rule's sum of exp(-rate x), over the nodes past `distance`."""
+        """Return a bound on the rule's sum of exp(-rate x), over the nodes past `distance`."""
         return (-rate * distance).exp() * (self.step + 1 / rate)
 
 
 def wanted_bits() -> int:
-    """The accuracy to aim at. Each further bit costs much, so it is less than the precision."""
+    """Return the accuracy to aim at: less than the precision, as each further bit costs much."""
     return max(ctx.prec - 52, ctx.prec // 3)
 
 
 def trapezoid_rule(growth: Callable[[arb], arb], strip: float, bits: float) -> TrapezoidRule:
-    """The longest step that gives these bits, for `growth(height)` at heights below `strip`."""
+    """Return the rule with the longest step that gives these bits.
+
+    `growth(height)` must hold at heights below `strip`.
+    """
 
     def step_for(height: float) -> float:
         return 2 * math.pi * height / (float(growth(arb(height)).log()) + (bits + 2) * math.log(2))
@@ -48,10 +54,13 @@ def trapezoid_rule(growth: Callable[[arb], arb], strip: float, bits: float) -> T
 
 
 def logistic_growth(power: arb | int) -> Callable[[arb], arb]:
-    """For a product of `power` factors 1 / (1 + c e^x) with c > 0, at heights below pi."""
+    """Return the growth of a product of `power` factors 1 / (1 + c e^x) with c > 0.
+
+    It holds at heights below pi.
+    """
     return lambda height: (height / 2).cos() ** -power
 
 
 def gamma_growth(shape: arb | int) -> Callable[[arb], arb]:
-    """For the density of the logarithm of a Gamma variable, at heights below pi / 2."""
+    """Return the growth of the density of the log of a Gamma variable, at heights below pi / 2."""
     return lambda height: height.cos() ** -shape

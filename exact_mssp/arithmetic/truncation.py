@@ -18,7 +18,10 @@ _TILTS_PER_DOUBLING, _BITS_GRAIN = 32, 32
 
 
 class Tilt(NamedTuple):
-    """y is 2^(steps / 32). A term is dropped if its share of the value at y is below 2^-bits."""
+    """Holds the point y by which coefficients are tilted, and the depth to which they are kept.
+
+    y is 2^(steps / 32). A term is dropped if its share of the value at y is below 2^-bits.
+    """
 
     steps: int
     bits: int
@@ -29,7 +32,10 @@ class Tilt(NamedTuple):
 
 
 class Window(NamedTuple):
-    """x^start x terms, of a product whose value at y is `total`, of which `lost` is left out."""
+    """Holds the part of a product of polynomials that is kept, which is x^start times `terms`.
+
+    The whole product's value at y is `total`, of which `lost` is left out.
+    """
 
     start: int
     terms: arb_poly
@@ -38,7 +44,7 @@ class Window(NamedTuple):
 
 
 def saddle_tilt(factors: Sequence[arb_poly], weights: Sequence[arb]) -> tuple[Tilt, arb]:
-    """The y at which the mean degree e has y = w_e / w_(e-1), and a bound on all w_e / y^e."""
+    """Return the tilt whose mean degree e has y = w_e / w_(e-1), and a bound on all w_e / y^e."""
     slopes = [factor.derivative() for factor in factors]
 
     def ratio(degree: int) -> arb:

@@ -6,7 +6,7 @@ from exact_mssp.arithmetic.field import Field
 
 
 class Unexpanded(Field[sympy.Expr]):
-    """For short formulas in tables only: it is slow, and cancels little."""
+    """Computes in SymPy, for short formulas in tables only: it is slow, and cancels little."""
 
     zero, one = sympy.S.Zero, sympy.S.One
 
@@ -14,7 +14,7 @@ class Unexpanded(Field[sympy.Expr]):
         return value
 
     def to_sympy(self, number: sympy.Expr) -> sympy.Expr:
-        """A factor moves into a bracket, or out of one, where it then cancels."""
+        """Return the formula with a factor moved into a bracket, or out, where it cancels."""
 
         def shortest(product: sympy.Expr) -> sympy.Expr:
             spread = [

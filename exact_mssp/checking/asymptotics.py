@@ -31,17 +31,19 @@ GrowthOrder = tuple[Expr, ...]
 
 
 class UnknownGrowthError(Exception):
+    """Says that the rate at which a formula grows could not be found."""
+
     pass
 
 
 class Bounded(sympy.Dummy):
-    """An unknown that stays bounded as n grows."""
+    """Stands for an unknown that stays bounded as n grows."""
 
 
 class Leading(NamedTuple):
-    """A formula is `coefficient` times the scales to the powers `order`, and smaller terms.
+    """Holds a formula's leading term: `coefficient` times the scales to the powers `order`.
 
-    If it `is_a_bound`, it may be smaller than that.
+    If the term `is_a_bound`, the formula may be smaller than that.
     """
 
     coefficient: Expr
@@ -61,12 +63,15 @@ class Leading(NamedTuple):
 
 
 def with_a_small_error(formula: Expr) -> Expr:
-    """Times 1 + o(1)."""
+    """Return the formula times 1 + o(1)."""
     return formula * (1 + Bounded() / SLOW)
 
 
 class Asymptotics:
-    """`sign_of` gives the sign of a formula in the parameters, if it has one."""
+    """Finds the leading terms of formulas as one size grows.
+
+    `sign_of` gives the sign of a formula in the parameters, if it has one.
+    """
 
     def __init__(self, size: sympy.Symbol, sign_of: Callable[[Expr], int | None]) -> None:
         self._size, self._sign_of = size, functools.cache(sign_of)
@@ -85,7 +90,7 @@ class Asymptotics:
         return formula.xreplace(scales | dict.fromkeys(formula.atoms(Bounded), _BOUNDED))
 
     def direction(self, leading: Leading) -> int:
-        """1 if its order grows, -1 if it falls, and 0 if it is that of a constant."""
+        """Return 1 if the term grows, -1 if it falls, and 0 if it has a constant's order."""
         if leading.coefficient == 0:
             return -1
         for power in leading.order:
@@ -103,7 +108,7 @@ class Asymptotics:
         return Leading(_tidy(above.coefficient / below.coefficient), order)
 
     def _largest_term(self, polynomial: Expr) -> Leading:
-        """The leading term of a product is that of its factors."""
+        """Return the leading term of a polynomial, factor by factor if it is a product."""
         if polynomial.is_Mul:
             parts = [*map(self._largest_term, polynomial.args)]
             order = tuple(map(sympy.Add, *(part.order for part in parts)))
@@ -124,7 +129,10 @@ class Asymptotics:
         return largest
 
     def _highest(self, orders: list[GrowthOrder]) -> GrowthOrder:
-        """The lower ones need not be comparable, as n^(2s - 1) and 1 are not."""
+        """Return the highest of these orders.
+
+        The lower ones need not be comparable, as n^(2s - 1) and 1 are not.
+        """
         for one in orders:
             gaps = (tuple(a - b for a, b in zip(one, other)) for other in orders)
             with contextlib.suppress(UnknownGrowthError):
@@ -152,7 +160,7 @@ class Asymptotics:
         raise UnknownGrowthError
 
     def _of_a_positive_value(self, part: Expr) -> Expr:
-        """A logarithm or a power of c (1 + r) times some scales, where r tends to 0."""
+        """Expand a logarithm or a power of c (1 + r) times some scales, where r tends to 0."""
         inside = self._expanded(part.args[0])
         if (leading := self._leading(inside)).is_a_bound:
             raise UnknownGrowthError
@@ -178,7 +186,7 @@ def _polygamma(order: int, argument: Expr) -> Expr:
 
 
 def _shifted_function(part: Expr) -> Expr:
-    """Gamma(n + a) and its logarithm's derivatives, by Stirling's series."""
+    """Expand Gamma(n + a), or a derivative of its logarithm, by Stirling's series."""
     shift, size = sympy.expand(part.args[-1]).as_independent(*SCALES, as_Add=True)
     if size != SIZE:
         raise UnknownGrowthError
@@ -194,7 +202,7 @@ def _shifted_function(part: Expr) -> Expr:
 
 
 def _in_polygammas(total: sympy.Sum) -> Expr:
-    """A sum of a rational function, by partial fractions."""
+    """Return a sum of a rational function in polygamma functions, by partial fractions."""
     (index, first, last), *others = total.limits
     if others or not total.function.is_rational_function(index) or total.function.has(*SCALES):
         raise UnknownGrowthError

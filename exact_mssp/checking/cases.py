@@ -4,7 +4,7 @@ import copy
 import itertools
 import math
 import numbers
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -34,12 +34,12 @@ _STEPS_PER_CASE = 2000
 _ALL_ORDERS_UP_TO = 4
 
 
-def _lists(columns: Any, groups: int) -> Rows:
+def _lists(columns: Iterable[tuple[int, ...]], groups: int) -> Rows:
     return [list(row) for row in as_rows(tuple(columns), groups)]
 
 
 def matrices(max_size: int, groups: int) -> list[Rows]:
-    """One count matrix for each class with up to `max_size` observations, smallest first."""
+    """Return a count matrix for each class of up to `max_size` observations, smallest first."""
     max_size = read_count(max_size, "max_size", 2)
     balanced = tuple((max_size + j) // groups for j in range(min(groups, 100)))
     samples = math.comb(min(max_size, 1000) + len(balanced), len(balanced))
@@ -49,7 +49,10 @@ def matrices(max_size: int, groups: int) -> list[Rows]:
 
 
 def reorderings(rows: Rows) -> list[Rows]:
-    """The matrix with its columns in descending order, then in others: all, if they are few."""
+    """Return the matrix with its columns in descending order, and then in other orders.
+
+    If the columns are few, every order is given.
+    """
     columns = canonical(zip(*rows))
     rotations = [columns[i:] + columns[:i] for i in range(len(columns))]
     few = len(columns) <= _ALL_ORDERS_UP_TO
@@ -58,21 +61,28 @@ def reorderings(rows: Rows) -> list[Rows]:
 
 
 def grown(rows: Rows, group: int) -> list[Rows]:
-    """The matrix after a group's next observation joins each species, or is a new one."""
+    """Return each matrix that a group's next observation may give, a new species last."""
     columns, sizes = read_matrix(rows)
     options = range(len(columns) + 1)
     return [_lists(with_observation(columns, sizes, group, s), len(rows)) for s in options]
 
 
 class FailedCaseError(Exception):
+    """Ends a check at the case that failed, and carries the verdict."""
+
     def __init__(self, verdict: Verdict) -> None:
         self.verdict = verdict
 
 
 class Checker:
-    """Raises `FailedCaseError` at the first refutation, and remembers anything left unproved."""
+    """Calls a user's function on one case after another, and compares its values.
 
-    def __init__(self, equals: Process | None, domain: Any, groups: int, tolerance: float) -> None:
+    It raises `FailedCaseError` at the first refutation, and remembers anything left unproved.
+    """
+
+    def __init__(
+        self, equals: Process | None, domain: object, groups: int, tolerance: float
+    ) -> None:
         if not 0 <= tolerance < 1:
             raise InputError(f"tolerance is {tolerance}, but must be in [0, 1)")
         self._tolerance = tolerance
@@ -84,7 +94,7 @@ class Checker:
     def _fail(self, problem: str, rows: Rows, verdict: Verdict) -> FailedCaseError:
         return FailedCaseError(replace(verdict, reason=f"at counts {rows}, {problem}", counts=rows))
 
-    def call(self, function: Callable[..., Any], rows: Rows, *more: Any) -> Any:
+    def call(self, function: Callable[..., Any], rows: Rows, *more: int) -> Any:
         try:
             return function(copy.deepcopy(rows), *more)
         except OverrunError:
@@ -117,7 +127,7 @@ class Checker:
     def _space(self, *values: sympy.Expr) -> Space:
         return Space(self._parameters, sympy.Tuple(*values).free_symbols)
 
-    def equal(self, found: sympy.Expr, wanted: Any, rows: Rows, problem: str) -> None:
+    def equal(self, found: sympy.Expr, wanted: sympy.Expr, rows: Rows, problem: str) -> None:
         if found == wanted:
             return
         if not (found.has(sympy.Float) or wanted.has(sympy.Float)):
@@ -170,7 +180,7 @@ def _read_domain(domain: Any, groups: int) -> list[Parameter]:
     if not isinstance(domain or {}, Mapping):
         raise InputError("domain must be a process, or {name: (lower, upper)}")
 
-    def end(value: Any, infinite: sympy.Expr) -> sympy.Expr:
+    def end(value: object, infinite: sympy.Expr) -> sympy.Expr:
         is_open = value is None or value == infinite
         return infinite if is_open else read_value(value, "an end of a domain")
 

@@ -5,7 +5,6 @@ import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import sympy
 from flint import arb
@@ -55,9 +54,10 @@ def compare(
     digits: int = AGREEMENT_DIGITS,
     edges: Sequence[Point] = (),
 ) -> Verdict:
-    """The verdict on `formula`. A transcendental one is tried on `grid`, if that is given.
+    """Return the verdict on whether `formula` equals `expected` throughout the space.
 
-    It is then tried at the `edges` too, where it need not have a value.
+    A transcendental formula is tried on `grid`, if that is given. It is then tried at the `edges`
+    too, where it need not have a value.
     """
     formula = unguarded(formula).replace(sympy.hyper, Hypergeometric.of)
     formula = without_gamma_ratios(with_known_functions(formula, expected))
@@ -68,7 +68,7 @@ def compare(
 def compare_rounded(
     decimal: sympy.Rational, places: int, truth: Callable[[int | None], sympy.Expr]
 ) -> Verdict:
-    """The verdict on a decimal with so many places. `truth(digits)` gives the value."""
+    """Return the verdict on a decimal rounded to `places`. `truth(digits)` gives the value."""
     digits = len(str(int(abs(decimal) * sympy.Rational(10) ** places))) + _SPARE_DIGITS
     shown = truth(digits)
     value, half_unit = sympy.Rational(str(shown)), sympy.Rational(10) ** -places / 2
@@ -132,7 +132,7 @@ def is_transcendental(expression: sympy.Expr) -> bool:
 
 
 def value_at(expression: sympy.Expr, point: Point) -> sympy.Expr:
-    """Exact substitution, which refuses to build an enormous power or factorial."""
+    """Return the exact value at the point, but refuse to build an enormous power or factorial."""
     if expression in point or not expression.args:
         return point.get(expression, expression)
     if isinstance(expression, sympy.Integral):
@@ -149,7 +149,10 @@ def value_at(expression: sympy.Expr, point: Point) -> sympy.Expr:
 
 
 def _is_finite(factor: sympy.Expr) -> bool:
-    """SymPy takes 0 times a divergent integral or series for 0."""
+    """Return False for a factor with an integral or a series that is not shown to be finite.
+
+    SymPy takes 0 times a divergent integral or series for 0.
+    """
     try:
         with working_precision(64):
             is_open = bool(factor.free_symbols) or not factor.has(sympy.Integral, Series)
@@ -171,7 +174,7 @@ class _Search:
         self._failures: list[str] = []
 
     def run(self, points: Iterable[Point], may_be_undefined: bool = False) -> Verdict | None:
-        """A refutation, if one of the points gives one."""
+        """Return a refutation, if one of the points gives one."""
         both, undefined = sympy.Tuple(self._formula, self._expected), len(self._undefined)
         for point in track(points, "points"):
             point = {**point, **self._space.opaque_values(both, point, self.agreed)}
@@ -216,7 +219,10 @@ class _Search:
         return Verdict("refuted", "the formula is wrong", self._expected, witness, *values)
 
     def agreement(self) -> Verdict:
-        """A formula may be undefined at a few points, such as 0/0 on the boundary."""
+        """Return the verdict "agrees", unless a point failed or too few had a value.
+
+        A formula may be undefined at a few points, such as 0/0 on the boundary.
+        """
         if self._failures or self.agreed < 2 * len(self._undefined) or not self.agreed:
             return self.undecided()
         reason = f"equal to {self._digits} digits at {self.agreed} point(s), which is not a proof"
@@ -231,7 +237,7 @@ class _Search:
 
 
 def _is_undefined(value: sympy.Expr) -> bool:
-    """Infinity as a limit of an integral or a sum does not count."""
+    """Return whether the value has a NaN, or an infinity that is no end of a sum or integral."""
     if isinstance(value, (sympy.Integral, sympy.Sum)):
         return _is_undefined(value.function)
     return value in (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo) or any(
@@ -240,7 +246,10 @@ def _is_undefined(value: sympy.Expr) -> bool:
 
 
 def _agreeing_digits(found: sympy.Expr, wanted: sympy.Expr, digits: int) -> int | None:
-    """In how many digits two numbers agree, if they certainly differ; None if in all `digits`."""
+    """Return in how many digits two numbers agree, if they certainly differ.
+
+    Return None if they agree in all `digits`.
+    """
     if found == wanted or _is_same_in_its_atoms(found, wanted):
         return None
     if (found - wanted).is_Rational and not is_transcendental(found):
@@ -264,7 +273,7 @@ def _agreeing_digits(found: sympy.Expr, wanted: sympy.Expr, digits: int) -> int 
 
 
 def _is_same_in_its_atoms(found: sympy.Expr, wanted: sympy.Expr) -> bool:
-    """Equal whatever the values of their special functions, which then need no evaluating."""
+    """Return whether both are equal whatever their special functions are, with no evaluating."""
     if not wanted.has(Special, sympy.Integral):
         return False
     field = Symbolic()
@@ -272,7 +281,7 @@ def _is_same_in_its_atoms(found: sympy.Expr, wanted: sympy.Expr) -> bool:
 
 
 def _near_breaks(formula: sympy.Expr, space: Space) -> Iterator[Point]:
-    """Points on every side of the places where a root, a bar or a condition may change its form."""
+    """Yield points on every side of where a root, a bar or a condition may change its form."""
     parts = [power.base for power in formula.atoms(sympy.Pow) if not power.exp.is_Integer]
     parts += [f.args[0] for f in formula.atoms(sympy.Abs, sympy.sign, sympy.Heaviside)]
     parts += [c.args[0] - c.args[1] for c in formula.atoms(sympy.Rel, sympy.Max, sympy.Min)]
@@ -295,8 +304,8 @@ def points_near_zeros(parts: Sequence[sympy.Expr], space: Space) -> Iterator[Poi
                 yield point
 
 
-def _around_roots(function: sympy.Expr, symbol: sympy.Symbol) -> list[Any]:
-    """The rational zeros and poles of a function of one symbol, and values just beside all."""
+def _around_roots(function: sympy.Expr, symbol: sympy.Symbol) -> list[sympy.Expr]:
+    """Return the rational zeros and poles of a function of one symbol, and values beside all."""
     product = sympy.Mul(*sympy.fraction(sympy.together(function)))
     if (
         product.free_symbols != {symbol}

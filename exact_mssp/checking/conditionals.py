@@ -30,7 +30,10 @@ class _Value(NamedTuple):
 
 
 def judge_conditional(conditional: Conditional) -> Verdict:
-    """Each case is tried at a point of its own, in balls that enclose both sides."""
+    """Return the verdict on a conditional law, by comparing it with the joint law.
+
+    Each case is tried at a point of its own, in balls that enclose both sides.
+    """
     test, count, largest = _Test(conditional), 0, 0
     with working_precision(_BITS):
         for values in test.comparisons():
@@ -104,7 +107,7 @@ class _Test:
             yield case, point
 
     def _value(self, case: JointCase, point: LazyPoint) -> _Value | None:
-        """Return None where the conditional does not apply, or has no value."""
+        """Return both sides' values, or None where the conditional does not apply or has none."""
         place = self._cases.place(case.states[0], point)
         try:
             if not all(place.holds(x, case.indices) for x in self._conditional.conditions):

@@ -19,7 +19,10 @@ from exact_mssp.statements.space import Space
 def compare_zeros(
     left: sympy.Expr, right: sympy.Expr, nonzero: Sequence[sympy.Expr], space: Space
 ) -> Verdict:
-    """It is proved if they have the same factors, but for those that are given to be `nonzero`."""
+    """Return the verdict on the claim that `left` is 0 exactly when `right` is.
+
+    It is proved if they have the same factors, but for those that are given to be `nonzero`.
+    """
     known = {x for each in nonzero for x in _factors(each)}
     apart = (_factors(left) ^ _factors(right)) - known
     if all(_is_never_zero(factor, space) for factor in apart):
@@ -42,13 +45,16 @@ def compare_zeros(
 
 
 def _is_never_zero(factor: sympy.Expr, space: Space) -> bool:
-    """An unknown chance may be 0 or 1, so a factor with one may vanish."""
+    """Return whether the factor is proved to be positive, or negative, on the whole domain.
+
+    An unknown chance may be 0 or 1, so a factor with one may vanish.
+    """
     verdicts = (compare_order(factor, sign, sympy.S.Zero, space) for sign in "><")
     return not factor.atoms(AppliedUndef) and any(x.status == "proved" for x in verdicts)
 
 
 def _factors(value: sympy.Expr) -> set[sympy.Expr]:
-    """Return those of its numerator that are not constant; for 0, that is 0 itself."""
+    """Return the factors of the value's numerator that are not constant; for 0, that is 0."""
     numerator = sympy.factor(sympy.numer(sympy.together(unguarded(value))))
     found = set()
     for base, power in (factor.as_base_exp() for factor in sympy.Mul.make_args(numerator)):

@@ -35,7 +35,10 @@ _RANDOM_MODELS = 100
 
 
 def judge_for_every_process(claim: Claim, judge: Judge) -> Verdict:
-    """`judge` gives the verdict under one model, which may have unknowns."""
+    """Return the verdict on a claim about every mSSP.
+
+    `judge` gives the verdict under one model, which may have unknowns.
+    """
     assert isinstance(claim.process, AnyProcess)
     # A free chance may be 0 or 1, at which a strict inequality could fail.
     is_for_examples = claim.relation in (*GROWTH, "<", ">")
@@ -72,7 +75,7 @@ def _for_every(process: AnyProcess, reason: str) -> str:
 
 
 def _hint(claim: Claim, witness: Process, judge: Judge) -> str:
-    """Say so if it fails only because some mass is diffuse."""
+    """Return a remark for the verdict if the claim fails only because some mass is diffuse."""
     if isinstance(witness, Improper) and claim.relation == "==":
         proper = replace(claim.process, proper=True)  # type: ignore[call-arg]
         if judge(replace(claim, process=proper)).status in ("proved", "holds"):
@@ -92,7 +95,7 @@ def _groups_in(claim: Claim) -> int:
 
 
 def _examples(process: AnyProcess, groups: int) -> Iterator[Process]:
-    """Yield real models of its kind, the plainest first."""
+    """Yield real models of the kind that `process` stands for, the plainest first."""
     half, numbers = sympy.S.Half, range(1, groups + 1)
     pitman_yor = PY(discount=half, concentration=1)
     yield DP(2)

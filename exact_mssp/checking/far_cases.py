@@ -43,7 +43,10 @@ _STEPS_PER_QUANTITY, _STEPS_PER_SUM, _STEPS_PER_CHANCE = 1000, 100_000, 150
 
 
 class FarCases:
-    """`largest` is the largest size at which both sides had values, or 0."""
+    """Seeks a refutation of one claim at very large sizes.
+
+    `largest` is the largest size at which both sides had values, or 0.
+    """
 
     def __init__(self, claim: Claim) -> None:
         self._claim, self.largest = claim, 0
@@ -98,7 +101,10 @@ class FarCases:
 
     @functools.cached_property
     def _points(self) -> list[Point]:
-        """An equation that fails at all does so nearly everywhere, and a bound may not."""
+        """Return the points to try: one for an equation, and many for a bound.
+
+        An equation that fails at all does so nearly everywhere, and a bound may not.
+        """
         space = self._claim.space
         if self._claim.relation == "==":
             return [*space.generic_points(1)]
@@ -147,16 +153,16 @@ class FarCases:
 
 
 class _Quantity(Term):
-    """A named quantity of one model, which `enclose` can evaluate, inside a sum too."""
+    """Stands for a named quantity of one model, which `enclose` can evaluate, in a sum too."""
 
     name, arguments, seen = part(0), part(1), part(2)
 
     @classmethod
-    def of(cls, model: Process, parts: Sequence[Any]) -> _Quantity:
+    def of(cls, model: Process, parts: Sequence[sympy.Basic]) -> _Quantity:
         return cls(*parts, _Model(model))
 
     def enclose(self, known: Known) -> arb:
-        def plain(value: Any) -> Any:
+        def plain(value: sympy.Basic) -> Any:
             if isinstance(value, sympy.Tuple):
                 return [*map(plain, value)]
             return whole_number(value, known) if isinstance(value, sympy.Expr) else value.name
@@ -169,7 +175,7 @@ class _Quantity(Term):
 
 
 class _Model(sympy.Atom):
-    """A process as an argument of a term."""
+    """Wraps a process so that it can be an argument of a term."""
 
     def __new__(cls, process: Process) -> _Model:
         atom = super().__new__(cls)
@@ -177,7 +183,10 @@ class _Model(sympy.Atom):
         return atom
 
     def value(self, name: str, arguments: dict[str, Any]) -> sympy.Expr:
-        """A sum over the values of a count needs its law only once."""
+        """Return the value of a named quantity, to a fixed number of digits.
+
+        The law of a count is kept, so that a sum over its values needs it only once.
+        """
         if name not in ("species_count", "shared_count"):
             spend(_STEPS_PER_QUANTITY if isinstance(self.process, GibbsType) else _STEPS_PER_SUM)
             return ask(name, **arguments).of(self.process, _DIGITS)
@@ -186,7 +195,7 @@ class _Model(sympy.Atom):
             self.laws[key] = getattr(self.process, name)(arguments["sizes"], digits=_DIGITS)
         return self.laws[key].get(arguments["count"], sympy.S.Zero)
 
-    def _hashable_content(self) -> tuple[Any, ...]:
+    def _hashable_content(self) -> tuple[int]:
         return (id(self.process),)
 
 

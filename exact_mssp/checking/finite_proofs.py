@@ -9,7 +9,6 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import sympy
 
@@ -51,7 +50,10 @@ _ATOMS = Fact(
 
 
 def argument_for(claim: Claim, spelling: Spelling) -> Argument | None:
-    """Return None if the cases are too many to list, or if there is nothing to derive."""
+    """Return the argument that proves a claim about a fixed number of observations.
+
+    Return None if the cases are too many to list, or if there is nothing to derive.
+    """
     try:
         return attempt(_MOST_STEPS, _Prover(claim, spelling).argument)
     except (NoArgumentError, InputError, UndefinedError):
@@ -59,13 +61,16 @@ def argument_for(claim: Claim, spelling: Spelling) -> Argument | None:
 
 
 def masses_of(claim: Claim) -> Sequence[sympy.Expr]:
-    """Return the masses of its cells. A named quantity, such as a variance, is of any set A."""
+    """Return the masses of the claim's cells.
+
+    A named quantity, such as a variance, is of any set A.
+    """
     is_named = claim.truth is ANSWER and len(claim.masses) == 1
     return [ANY_MASS, 1 - ANY_MASS] if is_named else claim.masses
 
 
 class _InSymbols(ByDefinition):
-    """It gives the symbol of each chance in place of its value."""
+    """Evaluates terms by definition, with the symbol of each chance in place of its value."""
 
     chance: Callable[[Columns], sympy.Expr]
 
@@ -128,8 +133,8 @@ class _Prover:
         sides = [left, left.xreplace(derivation.values), right.xreplace(derivation.values), right]
         derivation.steps.append(Fact((start,), [Equalities(*sides)]))
 
-    def _with_terms_derived(self, side: Any, case: Case) -> sympy.Expr:
-        """Return it with a symbol for each term, whose value has then been derived."""
+    def _with_terms_derived(self, side: sympy.Expr, case: Case) -> sympy.Expr:
+        """Return the side with a symbol for each term, whose value has then been derived."""
         if isinstance(side, random.BaseMass):
             return sympy.Add(*(self._shown_masses[cell - 1] for cell in side.cells))
         if isinstance(side, (random.Moment, random.SampleChance)):
@@ -146,7 +151,7 @@ class _Prover:
             return side
         return side.func(*(self._with_terms_derived(part, case) for part in side.args))
 
-    def _derived(self, term: Any, case: Case) -> sympy.Expr:
+    def _derived(self, term: random.Moment | random.SampleChance, case: Case) -> sympy.Expr:
         derivation = self._derivation
         symbol = Abbreviation(in_latex(term, self._shown_masses, self._spelling))
         if symbol in derivation.values and not term.data:
@@ -177,7 +182,9 @@ class _Prover:
             )
         return across / one if one == other else across / sympy.sqrt(one * other)
 
-    def _over_the_partitions(self, term: Any, case: Case) -> sympy.Expr:
+    def _over_the_partitions(
+        self, term: random.Moment | random.SampleChance, case: Case
+    ) -> sympy.Expr:
         self._facts += [_MASSES] * term.has(random.Mass) + [_ATOMS] * term.has(random.AtomWeight)
         sizes = (sympy.Add(*atom.observations) for atom in term.atoms(random.Random))
         if term.has(random.StickWeight) or max(sizes, default=0) > _MOST_CASES:

@@ -55,9 +55,9 @@ def check_peppf(
     groups = default_groups(equals) if groups is None else read_count(groups, "groups", 1)
     cases = matrices(max_size, groups)
     checker = Checker(equals, domain, groups, tolerance)
-    known: dict[str, Any] = {}
+    known: dict[str, sympy.Expr] = {}
 
-    def value(rows: Rows) -> Any:
+    def value(rows: Rows) -> sympy.Expr:
         if str(rows) not in known:
             result = checker.call(function, rows)
             known[str(rows)] = checker.read(_exp(result) if log else result, rows)
@@ -88,14 +88,14 @@ def check_peppf(
     return _checked(validity, checker, "a valid pEPPF", max_size)
 
 
-def _exp(logarithm: Any) -> Any:
+def _exp(logarithm: object) -> float | sympy.Expr:
     if isinstance(logarithm, numbers.Real) and not isinstance(logarithm, sympy.Expr):
         return math.exp(min(float(logarithm), 700.0))
     return sympy.exp(logarithm)
 
 
 def check_eppf(function: Callable[[list[int]], Any], max_size: int = 7, **options: Any) -> Verdict:
-    """`check_peppf` for one group: `function` takes the list of block sizes.
+    """Run `check_peppf` for one group, where `function` takes the list of block sizes.
 
     >>> em.check_eppf(lambda blocks: int(len(blocks) == 1))
     holds: a valid pEPPF for every case with up to 7 observations
@@ -129,7 +129,7 @@ def check_predictive(
     cases = matrices(max_size, groups)
     checker = Checker(equals, domain, groups, tolerance)
 
-    def step(rows: Rows, group: int) -> list[Any]:
+    def step(rows: Rows, group: int) -> list[sympy.Expr]:
         chances = _flat(checker.call(function, rows, group + 1))
         if len(chances) != len(rows[0]) + 1:
             raise InputError(
@@ -177,7 +177,7 @@ def check_predictive(
 
 
 def _flat(chances: Any) -> list[Any]:
-    """A flat list, from one, from a pair (seen, new), or from an object with those attributes."""
+    """Return the chances as a flat list, from a list, a pair (seen, new), or those attributes."""
     if hasattr(chances, "seen"):
         chances = chances.seen, chances.new
     if not is_list(chances):

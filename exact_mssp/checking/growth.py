@@ -206,7 +206,10 @@ class _Growth:
         return Verdict("refuted", f"{reason}, inside the domain")
 
     def _of_a_random_variable(self, truth: Expr, relation: str, formula: Expr) -> Verdict:
-        """Its mean speaks for it only if its second moment is of the order of the mean's square."""
+        """Return the verdict on the growth of a random variable, from its first two moments.
+
+        Its mean speaks for it only if its second moment is of the order of the mean's square.
+        """
         if formula.has(random.Random) and not truth.has(random.Random) and relation in ("~", "≍"):
             truth, formula = formula, truth
         counts = random.outside_moments(truth, random.Random)

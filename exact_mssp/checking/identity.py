@@ -22,7 +22,10 @@ class _NoProofError(Exception):
 
 
 def are_identical(left: sympy.Expr, right: sympy.Expr, space: Space) -> bool:
-    """True only if they are equal wherever both are defined. False means no proof was found."""
+    """Return whether the two sides are proved equal wherever both are defined.
+
+    False means only that no proof was found.
+    """
     if is_too_large(left - right):
         return False
     algebra = _Radicals(space)
@@ -33,7 +36,7 @@ def are_identical(left: sympy.Expr, right: sympy.Expr, space: Space) -> bool:
 
 
 def proved_sign(expression: sympy.Expr, space: Space) -> int | None:
-    """1 or -1 if a rational function has that sign inside the domain, 0 if it is 0, else None."""
+    """Return the sign of a rational function inside the domain: 1, -1, 0, or None if unproved."""
     opaque = {
         value: t / (1 + t)
         for value in expression.atoms(AppliedUndef)
@@ -53,7 +56,7 @@ def proved_sign(expression: sympy.Expr, space: Space) -> int | None:
 
 
 def _coefficient_sign(polynomial: fmpq_mpoly, positive: list[bool]) -> int:
-    """The sign that the coefficients show on positive variables; 0 if they show none."""
+    """Return the sign that the coefficients show on positive variables; 0 if they show none."""
     variables = polynomial.context().gens()
     used = [i for i, degree in enumerate(polynomial.degrees()) if degree > 0]
     if any(monomial[i] % 2 for monomial in polynomial.monoms() for i in used if not positive[i]):
@@ -68,9 +71,10 @@ def _coefficient_sign(polynomial: fmpq_mpoly, positive: list[bool]) -> int:
 
 
 class _Radicals(Symbolic):
-    """A root is split over the irreducible factors below it, once the sign of each is proved.
+    """Computes exactly with roots, as well as with rational functions.
 
-    The root of each positive factor is a new generator, which is later reduced by its equation.
+    A root is split over the irreducible factors below it, once the sign of each is proved. The root
+    of each positive factor is a new generator, which is later reduced by its equation.
     """
 
     def __init__(self, space: Space) -> None:

@@ -39,14 +39,17 @@ def judge(claim: Claim, up_to: int | None = None, spelling: Spelling | None = No
 
 
 def with_caveat(passed: Verdict, caveat: str) -> Verdict:
-    """Only a part of what was claimed has passed, so it is no proof."""
+    """Return a passing verdict with the caveat added, and with "proved" lowered to "holds".
+
+    Only a part of what was claimed has passed, so it is no proof.
+    """
     status = "holds" if passed.status == "proved" else passed.status
     reason = passed.reason.partition("; no proof")[0]
     return replace(passed, status=status, reason=f"{reason}; {caveat}", proof=None)
 
 
 def fails_at_once(claim: Claim) -> bool:
-    """Whether its very smallest cases refute it."""
+    """Return whether the claim's very smallest cases refute it."""
     is_of_cases = claim.relation not in (*GROWTH, "∝") and claim.decimal_places is None
     return (
         is_of_cases
@@ -83,7 +86,7 @@ def _verdict(claim: Claim, up_to: int | None) -> Verdict:
 
 
 def _is_one_comparison(claim: Claim) -> bool:
-    """Whether the formula is a plain one in the parameters, which needs no writing out."""
+    """Return whether the formula is a plain one in the parameters, which needs no writing out."""
     has_sizes = claim.formula.free_symbols - set(claim.space.domains)
     is_plain = not (
         claim.variables or has_sizes or claim.counted or needs_writing_out(claim.formula)
@@ -92,14 +95,14 @@ def _is_one_comparison(claim: Claim) -> bool:
 
 
 def _never_refuted(verdict: Verdict) -> Verdict:
-    """≈ promises nothing that a number could break."""
+    """Return the verdict as "agrees" or "undecided": ≈ promises nothing that a number can break."""
     if verdict:
         return replace(verdict, status="agrees")
     return Verdict("undecided", f"≈ was not confirmed: {verdict.summary()}", verdict.expected)
 
 
 def _rounded(claim: Claim) -> Verdict | None:
-    """The verdict on a decimal, if the truth is one number."""
+    """Return the verdict on a decimal, or None unless the truth is one number."""
     question, case = claim.question, next(claim.extents[0].cases(claim.extents[0].smallest), None)
     if question is None and isinstance(named := _in_quantities(claim), Named) and not named.seen:
         arguments = {key.name: value for key, value in named.arguments}
@@ -126,7 +129,10 @@ def _rounded(claim: Claim) -> Verdict | None:
 
 
 def _unless_rounded(verdict: Verdict, claim: Claim) -> Verdict:
-    """A decimal that stands for many values is not refuted by one that rounds to it."""
+    """Return the verdict, made undecided if the value that refutes a decimal rounds to it.
+
+    Such a decimal stands for many values.
+    """
     value = verdict.expected_value
     if verdict.status != "refuted" or claim.decimal_places is None:
         return verdict
@@ -139,7 +145,10 @@ def _unless_rounded(verdict: Verdict, claim: Claim) -> Verdict:
 
 
 def _unless_outgrown(verdict: Verdict, claim: Claim) -> Verdict:
-    """Small cases say little of a bound that grows more slowly than what it bounds."""
+    """Return the verdict, made undecided if a bound grows more slowly than what it bounds.
+
+    Small cases say little of such a bound.
+    """
     is_a_bound = claim.relation in ("<", "<=", ">", ">=") and verdict.status in ("holds", "agrees")
     extent = claim.extents[0]
     if not is_a_bound or {*claim.variables} != {*extent.least} or extent.conditions:

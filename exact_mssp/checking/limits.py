@@ -38,7 +38,7 @@ _MARGINS = [sympy.Rational(1, n) for n in (2, 4, 10, 100)]
 
 
 class ParameterLimit(NamedTuple):
-    """Parameters that together tend to these values, or with `reached` take them.
+    """Holds parameters that together tend to these values, or with `reached` take them.
 
     Both are written as in a formula, with "oo" for infinity. With no values, it holds always.
     `sides` has the names that are said to come from "above" or from "below".
@@ -66,7 +66,10 @@ def _read(text: str, symbols: Symbols | None = None) -> sympy.Expr:
 
 
 class LimitFinder:
-    """Those of one process, for one column. `symbols` may add a user's own names."""
+    """Finds and checks the limits of one process, for one column of a table.
+
+    `symbols` may add a user's own names.
+    """
 
     def __init__(self, process: Process, column: str, symbols: Symbols | None = None) -> None:
         self._space, own = vocabulary(process, ask("correlation"))
@@ -77,7 +80,7 @@ class LimitFinder:
         self._ties = [unguarded(readable(tie)) for tie in ties]
 
     def check(self, limits: Sequence[ParameterLimit]) -> Verdict:
-        """That each is such a limit; or for an empty list, that there is none."""
+        """Return the verdict on whether each limit is right; for an empty list, that none is."""
         if not limits:
             return self._check_none()
         verdicts = [*map(self._check_one, limits)]
@@ -87,7 +90,7 @@ class LimitFinder:
         )
 
     def find(self) -> list[ParameterLimit]:
-        """Those that take the fewest parameters to ends of their domains."""
+        """Return the limits that take the fewest parameters to ends of their domains."""
         ends = list(self._ends())
         for count in range(_MOST_TOGETHER + 1):
             found = []
@@ -103,7 +106,10 @@ class LimitFinder:
         return []
 
     def _ends(self) -> Iterator[ParameterLimit]:
-        """A parameter that each group has goes to its end in both groups."""
+        """Yield the ends of each parameter's domain, as limits.
+
+        A parameter that each group has goes to its end in both groups.
+        """
         domains = {to_text(x): PROBABILITY for x in sympy.ordered(self._opaque())}
         for symbol, domain in self._space.domains.items():
             base = symbol.name.rpartition("_")[0]
@@ -142,12 +148,12 @@ class LimitFinder:
         return target
 
     def _at(self, target: Point) -> list[sympy.Expr] | None:
-        """The ties' joint limits; None if one is not known."""
+        """Return the ties' joint limits, or None if one of them is not known."""
         limits = [joint_limit(tie, target, self._space.domains) for tie in self._ties]
         return None if None in limits else limits
 
     def _is_inside(self, tie: sympy.Expr) -> bool:
-        """Whether it is off 0 and 1, for all values of the other parameters or for typical ones."""
+        """Return whether a tie is off 0 and 1, at all or at typical values of the parameters."""
         if tie in (0, 1) or (sign := proved_sign(tie * (1 - tie), self._space)) is not None:
             return tie not in (0, 1) and sign == 1
         point = next(self._space.small_points(1)) | opaque_values(tie, 1)
@@ -156,11 +162,14 @@ class LimitFinder:
         return False
 
     def _is_only_sampled(self, tie: sympy.Expr) -> bool:
-        """Whether `_is_inside` rests on one value of parameters that have others."""
+        """Return whether `_is_inside` rests on one value of parameters that have others."""
         return not tie.is_number and proved_sign(tie * (1 - tie), self._space) is None
 
     def _is_exact(self, ties: list[sympy.Expr], alike: bool = False) -> bool:
-        """Correlation 1 makes two measures equal only if their ties within are `alike` too."""
+        """Return whether the ties give the column's correlation, and stay off 0 and 1 within.
+
+        Correlation 1 makes two measures equal only if their ties within are `alike` too.
+        """
         across, one, other = ties
         if alike and self._correlation == 1 and readable(one - other) != 0:
             return False
@@ -198,7 +207,10 @@ class LimitFinder:
         )
 
     def _check_none(self) -> Verdict:
-        """There is none if the correlation keeps its distance."""
+        """Return the verdict on the claim that there is no such limit.
+
+        There is none if the correlation keeps its distance.
+        """
         across, one, other = self._ties
         side, word = (1, "above") if self._correlation == 0 else (-1, "below")
         for margin in _MARGINS:

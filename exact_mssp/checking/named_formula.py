@@ -79,6 +79,8 @@ def _has_a_letter_for_a_group(formula: Passage) -> bool:
 
 
 class NamedFormula:
+    """Checks a formula for one named quantity of one process, in a user's notation."""
+
     def __init__(
         self,
         process: Process,
@@ -96,7 +98,7 @@ class NamedFormula:
         }
         self._scalars = {k: v for k, v in notation.items() if k not in self._of_arrays}
         self.symbols = names.with_notation(symbols, self._scalars)
-        self._conditions: tuple[Any, ...] = ()
+        self._conditions: tuple[sympy.Basic, ...] = ()
 
     def vocabulary(self) -> Vocabulary:
         return NameCheck(self.symbols, self._arrays).vocabulary
@@ -108,7 +110,10 @@ class NamedFormula:
     def of_passage(
         self, passage: Passage, where: Sequence[Passage] = (), notes: Sequence[Definition] = ()
     ) -> Verdict:
-        """`notes` are definitions that it may or may not use."""
+        """Return the verdict on a formula, or a chain of equal ones, that is given as text.
+
+        `notes` are definitions that the formula may or may not use.
+        """
         binding = NameCheck(self.symbols, self._arrays)
         binding.vocabulary.definitions += notes
         statement = read_equation(passage, binding, where)
@@ -163,7 +168,10 @@ class NamedFormula:
         return self.of_value(formula, side.decimal_places)
 
     def _of_term(self, side: Side, display: Display) -> Verdict:
-        """It must be the quantity under some reading."""
+        """Return the verdict on whether a side with P or E is the quantity, under some reading.
+
+        Raise an error if it is shown not to be.
+        """
 
         def verdict(choices: Choices) -> Verdict:
             term, cells, doubt = term_of(
@@ -272,7 +280,10 @@ def _unread(number: int, side: Side) -> Verdict:
 
 
 def _check_left_side(left: Side, last: Side) -> None:
-    r"""In 1 - \rho = ..., the \rho may be the quantity even if a parameter has that name too."""
+    r"""Raise an error if the left side may transform the quantity, and not merely name it.
+
+    In 1 - \rho = ..., the \rho may be the quantity even if a parameter has that name too.
+    """
     symbols = left.value.free_symbols if left.value is not None else set()
     if last.value is None or last.has_operator or not 0 < len(symbols) <= 2 or left.value.has(Term):  # type: ignore[union-attr]
         return

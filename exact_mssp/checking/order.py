@@ -65,7 +65,11 @@ def _sign_at(gap: sympy.Expr, point: Point) -> int | None:
 
 
 def _is_shown(gap: sympy.Expr, is_strict: bool, space: Space) -> bool:
-    """Inside the domain by its sign. A strict one needs each factor's, and each edge's too."""
+    """Return whether the gap is proved to be non-negative, or positive if `is_strict`.
+
+    Its sign settles the inside of the domain. A strict inequality needs the sign of each factor,
+    and on each edge too.
+    """
     if gap.has(sympy.zoo, sympy.nan):
         return True  # It has no value on this edge.
     if (sign := proved_sign(gap, space)) != 1 or not is_strict:

@@ -82,7 +82,7 @@ def checked(model: Any, task: Task | None, sizes: Sizes, solve: Callable[[], Any
 
 
 class _Checks:
-    """What has been checked of one model. Each method raises `InputError` at a fault."""
+    """Checks one model, and remembers what has passed. A fault raises `InputError`."""
 
     def __init__(self, model: Any, groups: int) -> None:
         self._model, self._groups = model, groups
@@ -200,7 +200,7 @@ class _Checks:
 
     @functools.cached_property
     def _point(self) -> dict[sympy.Expr, sympy.Expr] | None:
-        """Values for the symbols, at which different formulas differ."""
+        """Return values for the symbols, at which different formulas differ."""
         space = Space(self._model.parameters(self._groups))
         return next(space.generic_points(1), None)
 
@@ -211,7 +211,10 @@ class _Checks:
 
     @functools.cached_property
     def _solver(self) -> Solver[arb] | None:
-        """Balls keep large samples cheap. An opaque part has no values to check."""
+        """Return a solver in balls, which keep large samples cheap.
+
+        Return None if there is no point, or an opaque part, which has no values to check.
+        """
         if self._point is None or is_opaque(self._model):
             return None
         with working_precision(_BITS):
@@ -250,7 +253,10 @@ def _without_one(columns: Columns, group: int) -> Columns:
 
 
 def _check_is_not_overridden(model: Process) -> None:
-    """The fast routes of a model such as DP would pass over a subclass's own definition."""
+    """Raise an error if the model's class changes the definition of a finished model.
+
+    The fast routes of a model such as DP would pass over a subclass's own definition.
+    """
     kinds = type(model).__mro__
     given = next(kind for kind in kinds if is_the_packages(kind))
     own = kinds[: kinds.index(given)]

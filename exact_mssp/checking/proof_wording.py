@@ -18,7 +18,10 @@ from exact_mssp.statements.wording import Spelling, model_in_latex, sentence
 
 
 def written_proof(verdict: Verdict, claim: Claim, spelling: Spelling | None) -> Proof:
-    """Where no size is open, the argument is worked out when it is first asked for."""
+    """Return the proof of a proved claim, with the claim stated in the author's letters.
+
+    Where no size is open, the argument is worked out when it is first asked for.
+    """
     spelling = spelling or Spelling(has_groups=not claim.process.is_one_measure)
     is_finite = claim.is_finite and claim.relation not in GROWTH
     worked = functools.partial(argument_for, claim, spelling) if is_finite else None

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import functools
 from collections.abc import Sequence
-from typing import Any
 
 import sympy
 from sympy import Expr
@@ -44,7 +43,10 @@ _EFFORT = 40_000
 
 
 class Proving:
-    """`counted` are the whole parameters that take values in turn. `least_more` is the least m."""
+    """Seeks a proof of one claim for all sizes, and gathers the lemmas that it needs.
+
+    `counted` are the whole parameters that take values in turn. `least_more` is the least m.
+    """
 
     def __init__(
         self, claim: Claim, counted: Sequence[sympy.Symbol] = (), least_more: int = 0
@@ -59,7 +61,7 @@ class Proving:
         self.was_cut_short = False
 
     def proof(self) -> Proof | None:
-        """None if none was found."""
+        """Return a proof of the claim, or None if none was found."""
         claim = self._claim
         if claim.relation != "==" or claim.caveat:
             return None
@@ -88,7 +90,7 @@ class Proving:
         return proof
 
     def _of_a_peppf(self, data: Data) -> Proof | None:
-        """With a latent array, it must be the summand of the pEPPF."""
+        """Return a proof that the formula is the pEPPF, or with a latent array its summand."""
         claim = self._claim
         if claim.truth.of not in (ONE_PARTITION, TABLE_COUNTS) or claim.formula.has(Term):
             return None
@@ -140,7 +142,10 @@ class Proving:
         )
 
     def _as_that_quantity(self, named: Named, formula: Expr) -> Proof | None:
-        """If each argument is a variable of its own, the formula is one for that quantity."""
+        """Seek a proof that the formula is the general one for the named quantity.
+
+        Each argument of the quantity must be a variable of its own.
+        """
         question, values = general_question(self._claim.process, named)
         back = {}
         for name, value in values.items():
@@ -153,7 +158,7 @@ class Proving:
         return self._of_a_quantity(question, formula.xreplace(back), 1 if question.more else 0)
 
     def _is_within(self, question: OpenQuestion, values: dict[Expr, Expr]) -> bool:
-        """Whether the claim's ranges lie within those for which the quantity is proved."""
+        """Return whether the claim's ranges lie within those where the quantity is proved."""
         usual = {"count": question.count_range(question.sizes), "species": (1, SPECIES)}
         usual["frequency"] = (1, SIZE + sympy.Add(*question.more))
         for key, (first, last) in usual.items():
@@ -166,7 +171,10 @@ class Proving:
         return True
 
     def closed_form(self, named: Named) -> Expr:
-        """Valid wherever the claim's sizes are at least 1, and proved by its recurrence."""
+        """Return the quantity's closed form, and add its proof by recurrence to the lemmas.
+
+        It is valid wherever the claim's sizes are at least 1.
+        """
         question, values = general_question(self._claim.process, named)
         known = self._proved_formula(question)
         sizes = [values[name] for name in (*question.sizes, *question.more)]
@@ -194,8 +202,8 @@ class Proving:
 
     def _identity(self, gap: Expr) -> Identity:
         extent, claim = self._extent, self._claim
-        conditions: list[Any] = list(extent.conditions)
-        firsts: dict[Any, Any] = {**extent.least, **dict.fromkeys(self._counted, 1)}
+        conditions: list[sympy.Basic] = list(extent.conditions)
+        firsts: dict[sympy.Symbol, Expr | int] = {**extent.least, **dict.fromkeys(self._counted, 1)}
         if extent.data is not None:
             size = sympy.Add(*extent.data.sizes)
             species = (
@@ -224,8 +232,8 @@ class Proving:
         claim = self._claim
         return claim.question.is_a_prediction if claim.question else isinstance(claim.truth, Moment)
 
-    def _conditions_given(self) -> list[Any]:
-        """A count that is given must be possible."""
+    def _conditions_given(self) -> list[sympy.Basic]:
+        """Return the conditions under which a count that is given is possible."""
         most = getattr(self._claim.process, "most_species", sympy.oo)
         if not (most.is_Integer or most in self._counted):
             return []
@@ -233,9 +241,17 @@ class Proving:
         return [event.args[0].rhs <= most] if isinstance(event, Indicator) else []
 
     def _with_blocks_as_symbols(
-        self, gap: Expr, size: Expr, firsts: dict[Any, Any], conditions: list[Any]
+        self,
+        gap: Expr,
+        size: Expr,
+        firsts: dict[sympy.Symbol, Expr | int],
+        conditions: list[sympy.Basic],
     ) -> Expr:
-        """Sums over the blocks must close. One block that is asked about may have any size."""
+        """Return the gap with its sums over the blocks done, and a symbol for any block left.
+
+        The sums must close. One block that is asked about may have any size, and its range is added
+        to `firsts` and `conditions`.
+        """
         if len(self._extent.data.sizes if self._extent.data else ()) > 1 and gap.has(Entry):
             raise NoProofError
         done = with_linear_sums_done(gap.xreplace({self._species: SPECIES}))

@@ -7,9 +7,10 @@ from exact_mssp.arithmetic.special import Hypergeometric
 
 
 def with_known_functions(formula: sympy.Expr, expected: sympy.Expr) -> sympy.Expr:
-    """The same value, with each integral that `expected` also has written in its terms.
+    """Return the formula, with each integral that `expected` also has written in its terms.
 
-    Those have quicker methods than quadrature, or need none if both sides are then alike.
+    The model's own functions have quicker methods than quadrature, or need none if both sides are
+    then alike.
     """
     known = [(integral, integral) for integral in unguarded(expected).atoms(sympy.Integral)]
     for function in expected.atoms(Special):
@@ -43,7 +44,10 @@ def _constant_ratio(integral: sympy.Integral, other: sympy.Integral) -> sympy.Ex
 
 
 def _spelled_alike(function: sympy.Expr) -> sympy.Expr:
-    """The parser multiplies a number into a bracket, where the package may have left it outside."""
+    """Return the function with each sum in one standard form.
+
+    The parser multiplies a number into a bracket, where the package may have left it outside.
+    """
     return function.replace(
         lambda part: part.is_Add, lambda total: sympy.factor_terms(sympy.expand_mul(total))
     )

@@ -30,14 +30,16 @@ _SIZES_AFTER_A_PROOF, _STEPS_AFTER_A_PROOF = (23, 64), 2e4
 
 
 class NoCaseError(InputError):
-    """No case of the claim can occur."""
+    """Says that no case of the claim can occur."""
 
 
 class TooSmallError(InputError):
-    """The sizes that the user asked for are below those of every case."""
+    """Says that the sizes that the user asked for are below those of every case."""
 
 
 class Stages:
+    """Takes one claim through the small cases, the search for a proof, and the larger cases."""
+
     def __init__(self, claim: Claim) -> None:
         self._claim, self._space, self._trials = claim, claim.space, Trials(claim)
         self._passed, self._undefined = self._trials.passed, self._trials.undefined
@@ -49,7 +51,7 @@ class Stages:
         self._size = self._most_counted = 0
 
     def first_look(self) -> Verdict | None:
-        """A refutation from the very smallest cases, if they give one."""
+        """Return a refutation from the very smallest cases, if they give one."""
         return self._small_cases(itertools.islice(self._rounds(None), _SIZES_AT_FIRST))
 
     def without_a_proof(self) -> Verdict:
@@ -161,7 +163,7 @@ class Stages:
         return steps * _SHARE_FOR_TERMS if self._claim.sides.has(Term) else steps
 
     def _rounds(self, up_to: int | None) -> Iterator[tuple[int, int]]:
-        """Sizes from the least that has a case, for as long as the next is likely to be cheap.
+        """Yield sizes from the least that has a case, while the next is likely to be cheap.
 
         Each comes with the largest value that whole parameters take by then.
         """
@@ -199,7 +201,10 @@ class Stages:
             last_cost = cost
 
     def _small_cases(self, rounds: Iterable[tuple[int, int]]) -> Verdict | None:
-        """Earlier cases are tried again with the new values of the whole parameters."""
+        """Return a refutation from the cases of these rounds, if they give one.
+
+        Earlier cases are tried again with the new values of the whole parameters.
+        """
         earlier: list[Case] = []
         for size, most in rounds:
             every = list(itertools.product(range(1, most + 1), repeat=len(self._counted)))
@@ -235,7 +240,10 @@ class Stages:
         return next((refutation for refutation in found if refutation is not None), None)
 
     def _look_farther(self) -> Verdict | None:
-        """A few cases of each larger size at one point, and of sizes that the formula mentions."""
+        """Return a refutation from a few cases of each larger size at one point, if any.
+
+        Sizes that the formula mentions are tried too.
+        """
         if (point := self._generic_point()) is None:
             return None
         size = self._size

@@ -31,7 +31,10 @@ def judge_readings(readings: Sequence[Reading], up_to: int | None = None) -> Ver
 def decisive_reading(
     readings: Sequence[Reading], up_to: int | None = None
 ) -> tuple[Reading, Verdict]:
-    """Return the first that passes, or else one that is not settled, or else the most usual."""
+    """Return the reading that decides a statement, with its verdict.
+
+    That is the first that passes, or else one that is not settled, or else the most usual.
+    """
     failed: list[tuple[Reading, Verdict | None]] = []
     unsettled: list[tuple[Reading, Verdict]] = []
     errors: list[InputError] = []

@@ -2,7 +2,7 @@
 
 import functools
 import json
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -39,6 +39,8 @@ _EXACT = Verdict("proved", "an exact identity on the whole domain")
 
 
 class Trials:
+    """Tries one claim on case after case, and records those that passed or had no value."""
+
     def __init__(self, claim: Claim) -> None:
         self.claim = claim
         self.passed: list[Verdict] = []
@@ -52,7 +54,10 @@ class Trials:
 
     @property
     def steps(self) -> float:
-        """Work is estimated, and not timed, so that a verdict is the same on any machine."""
+        """Return the work done so far.
+
+        It is estimated, and not timed, so that a verdict is the same on any machine.
+        """
         return self.other_steps + STEPS_PER_PART * self._writer.parts
 
     def cases(self, size: int, marked: Marked = None) -> Iterator[Case]:
@@ -68,7 +73,7 @@ class Trials:
     @memoized
     def _model_at(
         self, point: tuple[tuple[sympy.Expr, sympy.Expr], ...]
-    ) -> tuple[Process, ByDefinition, Any]:
+    ) -> tuple[Process, ByDefinition, list[Exact]]:
         claim, values = self.claim, {symbol: to_fmpq(value) for symbol, value in point}
         own = {symbol for value in claim.symbols.values() for symbol in value.free_symbols}
         groups = max(len(extent.group_sizes) for extent in claim.extents)
@@ -78,7 +83,7 @@ class Trials:
         return model, ByDefinition(model, self._writer, masses), masses
 
     def refutation(self, case: Case, point: Point) -> Verdict | None:
-        """A refutation, if this case gives one when some parameters have these values."""
+        """Return a refutation, if this case gives one when some parameters have these values."""
         space = self.claim.space.given(point).where_now(case.names)
         if not space.has_points():
             return None
@@ -104,7 +109,7 @@ class Trials:
         return None
 
     def truth(self, case: Case, point: Point) -> tuple[sympy.Expr, list[sympy.Expr]]:
-        """Its value, and the chances of what it is given."""
+        """Return the true side's value in this case, and the chances of what it is given."""
         claim, model = self.claim, self._model_at(tuple(point.items()))[0]
         if claim.truth is not ANSWER or claim.question is None:
             value, given = self._written_out(claim.truth, case, point)
@@ -189,7 +194,10 @@ class Trials:
     def _compare_ratios(
         self, case: Case, found: sympy.Expr, truth: sympy.Expr, space: Space
     ) -> Verdict:
-        """The formula, scaled so that it is right in the first outcome or at one point."""
+        """Compare the formula with the truth, scaled to be right in the first outcome.
+
+        If the claim has letters that vary, it is scaled to be right at one point of them.
+        """
         claim = self.claim
         if found == 0 or truth == 0:
             return self._compare_values(found, truth, space)
@@ -208,7 +216,7 @@ class Trials:
             )
         return self._compare_values(scale * found, truth, space)
 
-    def _latent_that_is_given(self, case: Case) -> Any:
+    def _latent_that_is_given(self, case: Case) -> Hashable:
         truth = self.claim.truth
         if case.hidden is None or not isinstance(truth, random.EntryChance):
             return case.hidden and case.hidden.state
@@ -228,7 +236,7 @@ class Trials:
         return {base: Array({1: view}) for base, view in entries.items()}
 
     def _placed(self, verdict: Verdict, case: Case, point: Point) -> Verdict:
-        """With the sizes in its witness, and the counts in its reason."""
+        """Return the verdict with the case's sizes in its witness, and its counts in its reason."""
         claim = self.claim
         if verdict.witness is None and not case.names:
             return verdict

@@ -21,14 +21,15 @@ _WEAKEST_FIRST: list[Status] = ["refuted", "undecided", "agrees", "holds", "prov
 @public
 @dataclass(frozen=True, repr=False)
 class Verdict(Value):
-    """`status` is one of the following, and `reason` says on what grounds.
+    """Holds the outcome of a check: its `status`, and the grounds for that in `reason`.
 
+    The status is one of the following.
     proved: an exact identity on the whole domain. holds: exactly true in every case checked.
-    agrees: equal to so many digits at so many points. undecided: none of these, yet no witness.
+    agrees: equal to some digits at some points. undecided: none of these, yet no witness.
     refuted: at `witness`, the formula gives `formula_value`, but the truth is `expected_value`.
 
     `reading` is the statement as it was understood, and what each letter was taken for.
-    One that is proved has its `proof`, which can be written out.
+    A verdict that is proved has its `proof`, which can be written out.
 
     A verdict is true as a condition only if it is proved, holds or agrees.
 
@@ -49,7 +50,7 @@ class Verdict(Value):
     proof: Proof | None = field(default=None, compare=False)
 
     def for_users(self) -> "Verdict":
-        """Return it with a right formula that stays right when floats are put into it."""
+        """Return the verdict with a right formula that stays right when floats are put in."""
         if self.expected is None:
             return self
         return replace(self, expected=guarded_formula(with_plain_letters(self.expected)))
@@ -62,7 +63,7 @@ class Verdict(Value):
         return {"refuted": 1, "undecided": 3}.get(self.status, 0)
 
     def evidence(self) -> str:
-        """The witness and both values there, as a clause; empty if there is none."""
+        """Return the witness and both values there as a clause, or "" if there is no witness."""
         if self.witness is None:
             return ""
         point = ", ".join(f"{name} = {to_text(value)}" for name, value in self.witness.items())
@@ -76,7 +77,7 @@ class Verdict(Value):
         return ": ".join(filter(None, [self.reason, self.evidence()]))
 
     def sheet(self) -> Sheet:
-        """The verdict as a table of one row."""
+        """Return the verdict as a table of one row."""
         witness = " ".join(
             f"{name}={to_text(value)}" for name, value in (self.witness or {}).items()
         )
@@ -114,7 +115,7 @@ class Verdict(Value):
 
 
 def with_all_proofs(verdict: Verdict, parts: Collection[Verdict]) -> Verdict:
-    """If it is proved, each of its parts is a lemma."""
+    """Return the verdict on a whole, with its parts' proofs as lemmas if it is proved."""
     if verdict.proof is None or len(parts) < 2:
         return verdict
     lemmas = [part.proof for part in parts if part.proof]
@@ -130,5 +131,5 @@ def with_all_proofs(verdict: Verdict, parts: Collection[Verdict]) -> Verdict:
 
 
 def weakest(verdicts: Iterable[Verdict]) -> Verdict:
-    """The first of the verdicts that carry the least assurance."""
+    """Return the first of the verdicts that carry the least assurance."""
     return min(verdicts, key=lambda verdict: _WEAKEST_FIRST.index(verdict.status))

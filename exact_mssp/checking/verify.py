@@ -33,7 +33,7 @@ _DIGITS_OF_A_FLOAT = sys.float_info.dig - 1
 def verify(
     process: Process,
     quantity: str,
-    formula: Any = None,
+    formula: object = None,
     *,
     notation: Mapping[str, Any] | None = None,
     where: str | Sequence[str] = (),
@@ -87,7 +87,7 @@ def verify(
     return within_budget("the check", check).for_users()
 
 
-def _check_is_a_statement(text: Any, arguments: Mapping[str, Any]) -> None:
+def _check_is_a_statement(text: object, arguments: Mapping[str, Any]) -> None:
     if not isinstance(text, str):
         raise InputError(f"a statement is text, but this is {type(text).__name__}")
     if text.strip() in QUANTITIES:
@@ -103,8 +103,11 @@ def _fixed_letters(process: Process, notation: Mapping[str, Any]) -> dict[str, s
     return vocabulary.notation_symbols(own, notation)
 
 
-def _of_a_python_value(named: NamedFormula, formula: Any) -> Verdict:
-    """A float is a rounded value, and a formula with floats in it may be off by their rounding."""
+def _of_a_python_value(named: NamedFormula, formula: object) -> Verdict:
+    """Return the verdict on a formula that is a number or a SymPy expression, and not text.
+
+    A float is a rounded value, and a formula with floats in it may be off by their rounding.
+    """
     value = vocabulary.read_formula(formula, named.symbols)
     if isinstance(formula, (float, Decimal, sympy.Float)):
         _, digits, exponent = Decimal(str(formula)).as_tuple()

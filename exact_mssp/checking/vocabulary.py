@@ -25,7 +25,7 @@ Arrays = dict[str, str]
 
 
 def vocabulary(process: Process, question: Question, groups: int = 0) -> tuple[Space, Symbols]:
-    """The domain of the symbols, and every name that a formula may use for them."""
+    """Return the domain of the symbols, and every name that a formula may use for them."""
     groups = process.group_count or max(groups, question.group_count)
     space = Space([*process.parameters(groups), *question.parameters])
     symbols: Symbols = {**process.assigned, **{symbol.name: symbol for symbol in space.domains}}
@@ -38,7 +38,10 @@ def vocabulary(process: Process, question: Question, groups: int = 0) -> tuple[S
 
 
 def size_names(question: OpenQuestion) -> Symbols:
-    """Those with one value stay symbols too, so that a large size is not multiplied out."""
+    """Return the names that a formula may use for the question's sizes.
+
+    A size with one value stays a symbol too, so that a large one is not multiplied out.
+    """
     names = {symbol.name: symbol for symbol in question.variables}
     names |= {s.name: s if value.is_Integer else value for s, value in question.meanings.items()}
     if question.is_about_all_counts:
@@ -51,7 +54,7 @@ def size_names(question: OpenQuestion) -> Symbols:
 
 
 def array_names(symbols: Symbols, question: OpenQuestion, notation: Mapping[str, Any]) -> Arrays:
-    """The letters that may take an index: n, parameters that groups have, and a user's for them."""
+    """Return the letters that may take an index: n, the groups' parameters, and a user's own."""
     arrays = {name[:-2]: name[:-2] for name in symbols if name.endswith("_1")}
     if question.sizes or question.is_about_counts:
         arrays["n"] = "n"
@@ -63,14 +66,14 @@ def array_names(symbols: Symbols, question: OpenQuestion, notation: Mapping[str,
     return arrays
 
 
-def renames_array(given: Any, meaning: Any, arrays: Arrays) -> bool:
-    """As N_i=n_i and I_j=n_j do."""
+def renames_array(given: object, meaning: object, arrays: Arrays) -> bool:
+    """Return whether a notation renames the counts or their index, as N_i=n_i and I_j=n_j do."""
     text = str(meaning).strip()
     has_letter_index = text.startswith("n_") and text[2:].strip("{}").replace(",", "").isalpha()
     return "n" in arrays and has_letter_index and "_" in str(given)
 
 
-def _name(given: Any) -> str:
+def _name(given: object) -> str:
     try:
         return read_name(str(given).replace(",", ""))
     except InputError:
@@ -82,7 +85,10 @@ def with_notation(symbols: Symbols, notation: Mapping[str, Any]) -> Symbols:
 
 
 def notation_symbols(symbols: Symbols, notation: Mapping[str, Any]) -> Symbols:
-    """A user's own names; theta for alpha also gives theta_0 for alpha_0, and so on."""
+    """Return a user's own names, with their meanings.
+
+    Theta for alpha also gives theta_0 for alpha_0, and so on.
+    """
     own: Symbols = {}
     for given, meaning in notation.items():
         name, target = _name(given), str(meaning).strip().replace("{", "").replace("}", "")
@@ -100,8 +106,13 @@ def notation_symbols(symbols: Symbols, notation: Mapping[str, Any]) -> Symbols:
     return own
 
 
-def with_indices_renamed(formula: Any, notation: Mapping[str, Any], symbols: Symbols) -> sympy.Expr:
-    """With n_k=n_j, an entry n_k that no sum runs over is the entry n_j."""
+def with_indices_renamed(
+    formula: sympy.Expr, notation: Mapping[str, Any], symbols: Symbols
+) -> sympy.Expr:
+    """Return the formula with the indices of its counts renamed as the notation says.
+
+    With n_k=n_j, an entry n_k that no sum runs over is the entry n_j.
+    """
     for given, meaning in notation.items():
         (base, _, own), (_, _, meant) = _name(given).partition("_"), _name(meaning).partition("_")
         entry = Entry("n", symbols[own]) if own in symbols and own != meant else None
@@ -116,7 +127,7 @@ def with_indices_renamed(formula: Any, notation: Mapping[str, Any], symbols: Sym
 
 
 def as_indicators(cases: Cases, place: Span) -> sympy.Expr:
-    """The first row whose conditions hold gives the value."""
+    """Return the cases as a sum with indicators, in which the first row that holds counts."""
     total, unmet = sympy.S.Zero, sympy.S.One
     for row in cases.rows:
         conditions = [x for x in row.conditions if x != Words("otherwise", [])]
@@ -132,7 +143,10 @@ def as_indicators(cases: Cases, place: Span) -> sympy.Expr:
 
 
 def check_one_name_each(used: Collection[str], notation: Mapping[str, Any]) -> None:
-    """With theta for alpha, an alpha beside it is something else: in Pitman's papers, sigma."""
+    """Raise an error if a formula uses both a user's name and the name that it stands for.
+
+    With theta for alpha, an alpha beside it is something else: in Pitman's papers, sigma.
+    """
     meanings = {_name(given): str(meaning).strip() for given, meaning in notation.items()}
     for name, meaning in meanings.items():
         with contextlib.suppress(FormulaError):
@@ -144,7 +158,7 @@ def check_one_name_each(used: Collection[str], notation: Mapping[str, Any]) -> N
             )
 
 
-def read_formula(formula: Any, symbols: Symbols) -> sympy.Expr:
+def read_formula(formula: object, symbols: Symbols) -> sympy.Expr:
     if isinstance(formula, str):
         return parse_formula(formula, symbols)
     value = unguarded(read_value(formula, "the formula"))

@@ -80,7 +80,7 @@ def content(nodes: Nodes) -> list[Node]:
 
 
 def leaves(nodes: Nodes) -> list[str]:
-    """The tokens that print something."""
+    """Return the tokens that print something."""
     tokens = (node.text for node in descendants(nodes) if node.kind is Kind.TOKEN)
     return [text for text in tokens if text not in (*_ROOM, *_FONTS)]
 
@@ -90,7 +90,7 @@ def are_signs(script: Nodes) -> bool:
 
 
 def _final_script(nodes: Nodes) -> tuple[list[Node], Nodes] | None:
-    """What stands before the superscript that ends them, and that superscript."""
+    """Return what stands before a final superscript, and that superscript; or None."""
     rest, script = stripped(stripped(nodes)[:-1]), stripped(nodes)[-1:]
     if not rest or rest[-1].text != "^":
         return None
@@ -100,7 +100,10 @@ def _final_script(nodes: Nodes) -> tuple[list[Node], Nodes] | None:
 
 
 def _ends_in_a_letter(nodes: Nodes) -> bool:
-    r"""As \alpha_0 and {\alpha} do, and \frac{1}{a} does not."""
+    r"""Return whether the nodes end in a letter.
+
+    \alpha_0 and {\alpha} do, and \frac{1}{a} does not.
+    """
     if len(nodes) > 2 and nodes[-2].text == "_":
         nodes = nodes[:-2]
     if not nodes or (nodes[-1].children and len(nodes) > 1 and nodes[-2].children):
@@ -110,7 +113,10 @@ def _ends_in_a_letter(nodes: Nodes) -> bool:
 
 
 def without_final_sign(nodes: Nodes) -> list[Node]:
-    r"""Without a star or a dagger. A star on a letter stays, for it makes a name: \alpha^*."""
+    r"""Return the nodes without a final star or dagger.
+
+    A star on a letter stays, for it makes a name: \alpha^*.
+    """
     nodes = stripped(nodes, "~")
     if (found := _final_script(nodes)) and are_signs(found[1]):
         is_a_name = leaves(found[1])[0] in _STARS and _ends_in_a_letter(found[0])
@@ -122,7 +128,7 @@ def without_final_sign(nodes: Nodes) -> list[Node]:
 
 
 def detached_mark(node: Node) -> str:
-    """What a superscript in mathematics of its own says, as in HDP$^a$; else nothing."""
+    """Return the text of a superscript in mathematics of its own, as in HDP$^a$; else nothing."""
     found = _final_script(node.children) if node.kind is Kind.MATH else None
     return "".join(x for x in leaves(found[1]) if x not in "()") if found and not found[0] else ""
 
@@ -132,7 +138,7 @@ def _are_letters(mark: str) -> bool:
 
 
 def words(nodes: Nodes, marks: Collection[str] = ()) -> str:
-    """A label or a heading as plain words. A command that prints something is kept as its name."""
+    """Return a label or a heading as plain words. A command that prints is kept as its name."""
     nodes = without_final_sign(content(nodes))
     if nodes and (_are_letters(mark := detached_mark(nodes[-1])) or mark in marks):
         nodes.pop()
@@ -162,7 +168,7 @@ def _printed(nodes: Nodes) -> Iterator[str]:
 
 
 def key(label: str) -> str:
-    """What labels are matched by."""
+    """Return the plain form of a label, by which labels are matched."""
     plain = words(Passage.of(label).tree) if "\\" in label or "$" in label else label
     return "".join(map(spelled_out, plain)).lower().replace(" ", "")
 
@@ -172,7 +178,7 @@ def is_blank(nodes: Nodes) -> bool:
 
 
 def starts_open(nodes: Nodes) -> bool:
-    """Whether they go on from something before them."""
+    """Return whether the nodes go on from something before them."""
     return any(text in (*OPERATORS, ")", "]", ",", ";", "^") for text in leaves(nodes)[:1])
 
 
@@ -181,7 +187,7 @@ def ends_open(nodes: Nodes) -> bool:
 
 
 def as_mathematics(nodes: Nodes) -> list[Node]:
-    """One piece of mathematics, whether it was written in one, in several or in none."""
+    """Return the nodes as one piece of mathematics, whether written in one, several or none."""
     joined: list[Node] = []
     for node in nodes:
         if node.kind is Kind.MATH:
@@ -193,14 +199,20 @@ def as_mathematics(nodes: Nodes) -> list[Node]:
 
 
 def formula(cell: TabularCell, names: Collection[str], marks: Collection[str]) -> Passage:
-    """`marks` are those that head the table's notes."""
+    """Return the formula in a cell, without its layout and its footnote marks.
+
+    `marks` are those that head the table's notes.
+    """
     nodes = _without_footnote_mark(without_final_sign(content(cell.nodes)), names, marks)
     _refuse_prose(nodes)
     return Passage(as_mathematics(nodes), cell.span)
 
 
 def _without_footnote_mark(nodes: Nodes, names: Collection[str], marks: Collection[str]) -> Nodes:
-    """A final superscript outside the formula's own mathematics may be an exponent or a mark."""
+    """Return the nodes without a final footnote mark, or raise an error if that is in doubt.
+
+    A final superscript outside the formula's own mathematics may be an exponent or a mark.
+    """
     if len(nodes) < 2 or not (mark := detached_mark(nodes[-1])):
         return nodes
     if _are_letters(mark) and mark not in names:
@@ -214,7 +226,10 @@ def _without_footnote_mark(nodes: Nodes, names: Collection[str], marks: Collecti
 
 
 def _refuse_prose(nodes: Nodes) -> None:
-    """Outside mathematics a blank parts two things, as in 0.33 (0.01), and -- is a dash."""
+    """Raise an error if the cell has several parts, or a dash.
+
+    Outside mathematics a blank parts two things, as in 0.33 (0.01), and -- is a dash.
+    """
     if "--" in "".join(node.text for node in nodes):
         raise InputError("-- prints as a dash; write a minus sign inside $...$")
     has_mathematics = any(node.kind is Kind.MATH for node in descendants(nodes))

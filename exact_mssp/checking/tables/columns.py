@@ -17,7 +17,7 @@ _MATRICES, _LISTS = ("counts", "powers"), ("sizes", "more", "groups", "masses")
 
 
 class QuantityColumn(NamedTuple):
-    """`name` is that of a quantity, unless it `is_a_term`."""
+    """Says what a column holds. `name` is that of a quantity, unless the column `is_a_term`."""
 
     name: str
     arguments: dict[str, Any]
@@ -25,10 +25,7 @@ class QuantityColumn(NamedTuple):
 
     @classmethod
     def read(cls, text: str) -> QuantityColumn:
-        """
-        >>> QuantityColumn.read("shared_mean sizes=2,3").arguments
-        {'sizes': [2, 3]}
-        """
+        """Read a column from a quantity's name with its arguments, or from a term."""
         if not isinstance(text, str):
             raise InputError(f"a column is {text!r}, but must be a quantity's name or a term")
         if not (named := _NAMED.fullmatch(text.strip())):
@@ -40,7 +37,7 @@ class QuantityColumn(NamedTuple):
         return process.formula(self.name, **self.arguments)
 
 
-def _argument(key: str, text: str) -> Any:
+def _argument(key: str, text: str) -> int | str | list[int | str] | list[list[int | str]]:
     rows = [[int(x) if x.isdecimal() else x for x in row.split(",")] for row in text.split(";")]
     if key in _MATRICES:
         return rows

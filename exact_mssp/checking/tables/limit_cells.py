@@ -27,7 +27,7 @@ def states_limits(nodes: Nodes) -> bool:
 
 
 def read_limits(cell: TabularCell) -> list[ParameterLimit]:
-    """The alternatives. Commas and "and" join the parts of one limit."""
+    """Return the alternative limits in a cell. Commas and "and" join the parts of one limit."""
     if (word := cells.words(cell.nodes).lower()) in (*_NONE, "always"):
         return [ParameterLimit({})] if word == "always" else []
     passage = Passage(cells.without_final_sign(cells.content(cell.nodes)), cell.span)

@@ -38,6 +38,8 @@ from exact_mssp.terms.names import spelled_out
 
 @stored
 class CellVerdict(NamedTuple):
+    """Holds the verdict on one cell, with the cell's line, row and column."""
+
     line: int
     row: str
     column: str
@@ -47,7 +49,7 @@ class CellVerdict(NamedTuple):
 @stored
 @dataclass(frozen=True, repr=False)
 class TableVerdict(Value, Displayed):
-    """The verdict on each cell that was checked, and the cells that were not.
+    """Holds the verdict on each cell that was checked, and the cells that were not.
 
     It is at best undecided if a cell that was skipped may hold a formula.
     """
@@ -80,7 +82,7 @@ class TableVerdict(Value, Displayed):
         return list(Counter(statuses).items())
 
     def __repr__(self) -> str:
-        """The cells that need attention come last, where a terminal shows them."""
+        """List the cells, with those that need attention last, where a terminal shows them."""
         harmless, unchecked = (
             [
                 f"line {x.line}, {x.row}, {x.column}: {status}: {x.reason}"
@@ -103,7 +105,7 @@ def _status(cell: Skipped) -> str:
     return "undecided" if isinstance(cell, Unchecked) else "skipped"
 
 
-def _right_formula(verdict: Verdict) -> Any:
+def _right_formula(verdict: Verdict) -> sympy.Expr | str:
     is_known = verdict.status == "refuted" and verdict.expected is not None
     return verdict.expected if is_known else ""
 
@@ -117,7 +119,7 @@ def verify_table(
     notation: Mapping[str, Any] | None = None,
     values: Mapping[str, Any] | None = None,
 ) -> TableVerdict:
-    r"""`verify` each cell of the tabulars in a LaTeX file.
+    r"""Run `verify` on each cell of the tabulars in a LaTeX file.
 
     Rows are matched to the catalogue and columns to quantities by name. `rows` gives the process
     for other labels, and `columns` the quantity or term for other headings or for column numbers.
@@ -158,7 +160,7 @@ def verify_table(
 
 
 def _notations(processes: list[Process], notation: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """For each process, the part of the notation that is about its own parameters."""
+    """Return, for each process, the part of the notation that is about its own parameters."""
     own: list[dict[str, Any]] = [{} for _ in processes]
     for name, meaning in notation.items():
         errors = []
@@ -217,9 +219,12 @@ def _check_formula(item: Match, process: Process, notation: Mapping[str, Any]) -
 
 
 def _for_each_group(
-    definition: Definition, cell: Passage, process: Process, symbols: Mapping[str, Any]
+    definition: Definition, cell: Passage, process: Process, symbols: Mapping[str, sympy.Expr]
 ) -> dict[str, sympy.Expr]:
-    """A name with the index j serves for any group. It may stand for a term: P(X_{j,1}=X_{j,2})."""
+    """Return the values for two groups of a name with the index j, if the cell uses it.
+
+    Such a name serves for any group. It may stand for a term: P(X_{j,1}=X_{j,2}).
+    """
     if definition.base not in (spelled_out(x.lstrip("\\")) for x in cells.leaves(cell.tree)):
         return {}
     values, body = dict[str, sympy.Expr](), definition.clause.text.partition("=")[2]
@@ -238,7 +243,7 @@ def _check_a_term(
     cell: Passage,
     process: Process,
     definitions: Sequence[Definition],
-    symbols: Mapping[str, Any],
+    symbols: Mapping[str, sympy.Expr],
     notation: Mapping[str, Any],
 ) -> Verdict:
     meanings = {x: symbols[x] for x in map(read_name, notation)}

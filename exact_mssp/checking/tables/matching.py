@@ -28,6 +28,8 @@ _IN_NUMBERS = r"\\(pm|times|cdot|mathbf|boldsymbol|bf|approx|checkmark|ast|dagge
 
 
 class Match(NamedTuple):
+    """Holds a cell to check, with the process of its row and the quantity of its column."""
+
     cell: TabularCell
     label: str
     process: Process
@@ -36,6 +38,8 @@ class Match(NamedTuple):
 
 
 class Skipped(NamedTuple):
+    """Records a cell, a row or a table that was not checked, and why."""
+
     line: int
     row: str
     column: str
@@ -43,11 +47,11 @@ class Skipped(NamedTuple):
 
 
 class Unchecked(Skipped):
-    """A cell that was skipped although it may hold a formula, so that the table cannot pass."""
+    """Records a cell that was skipped though it may hold a formula, so the table cannot pass."""
 
 
 class _Text(NamedTuple):
-    """A cell, and what it says in plain words."""
+    """Holds a cell, and what it says in plain words."""
 
     cell: TabularCell
     words: str
@@ -55,7 +59,7 @@ class _Text(NamedTuple):
 
 @dataclass
 class _Context:
-    """What the rows above say about a row: its headings, its section's title and its family."""
+    """Holds what the rows above say about a row: its headings, section's title and family."""
 
     above: dict[int, list[_Text]] = field(default_factory=dict)
     title: str = ""
@@ -71,7 +75,7 @@ class _Context:
                     self.above.setdefault(column, []).append(text)
 
     def heading(self, column: int) -> str:
-        """All that stands over a column. A title over several is no heading by itself."""
+        """Return all that stands over a column. A title over several is no heading by itself."""
         texts = self.above.get(column, [])
         if all(len(text.cell.columns) > 1 for text in texts):
             return f"column {column + 1}"
@@ -87,7 +91,7 @@ def _has_values(row: list[_Text]) -> bool:
 
 
 def _has_a_formula(cell: TabularCell) -> bool:
-    """Whether it does arithmetic on a letter, and is no mere name, number, or citation."""
+    """Return whether a cell does arithmetic on a letter, and is no name, number or citation."""
     formulas = [latex_of(x.children) for x in descendants(cell.nodes) if x.kind is Kind.MATH]
     if re.search(r"\d", words := cells.words(cell.nodes)) and re.search("[/^]", words):
         formulas.append(words)
@@ -96,7 +100,7 @@ def _has_a_formula(cell: TabularCell) -> bool:
 
 
 def _goes_on(row: list[_Text], above: list[_Text], label: int) -> bool:
-    """Whether a row that names no process is a further line of the one above."""
+    """Return whether a row that names no process is a further line of the one above."""
     first = above[label].cell.columns.stop
     values = [text for text in row if text.words and text.cell.columns.start >= first]
     if any(_starts_open(text) and not text.words.startswith("-") for text in values):
@@ -128,13 +132,16 @@ def _joined(text: _Text, below: Mapping[int, TabularCell]) -> _Text:
 
 
 def _column(text: str) -> str:
-    """A quantity's name as it is spelled, or else the text."""
+    """Return the standard name of the quantity that the text names, or else the text."""
     column = QuantityColumn.read(text)
     return text if column.is_a_term or column.arguments else column.name
 
 
 class Matcher:
-    """`unused` holds the labels that the user gave and that no row or column has had so far."""
+    """Matches the cells of tabulars to processes and quantities, by labels and headings.
+
+    `unused` holds the labels that the user gave and that no row or column has had so far.
+    """
 
     def __init__(
         self, rows: Mapping[str, Process], columns: Mapping[str, str], skip: Iterable[str] = ()
@@ -208,7 +215,7 @@ class Matcher:
     def _with_lines_joined(
         self, rows: list[list[_Text]], places: list[int | None]
     ) -> list[tuple[list[_Text], int | None]]:
-        """Each row with the place of its label. One that only goes on with another joins it."""
+        """Return each row with the place of its label. A row that continues another joins it."""
         joined: list[tuple[list[_Text], int | None]] = []
         for row, place in zip(rows, places):
             above, label = joined[-1] if joined else ([], None)
@@ -225,19 +232,19 @@ class Matcher:
 
     @staticmethod
     def _is_title(text: _Text, row: list[_Text], context: _Context) -> bool:
-        """Whether the only text in a row stands over the rows below, and not over columns."""
+        """Return whether a row's only text stands over the rows below, and not over columns."""
         is_across = context.has_body and len(text.cell.columns) > 1
         return text is row[0] or (is_across and not headings.mentions_quantity(text.words))
 
     def _names_the_subject(self, words: str) -> bool:
-        """Whether the words mention a process or a quantity."""
+        """Return whether the words mention a process or a quantity."""
         has_a_process = any(map(self.process, [words, *re.findall(r"[\w+-]+", words)]))
         return (
             has_a_process or headings.names_construction(words) or headings.mentions_quantity(words)
         )
 
     def _is_lost(self, texts: list[_Text]) -> bool:
-        """Whether cells that cannot be matched have a formula on the subject, and are wanted."""
+        """Return whether unmatched cells have a formula on the subject, and are wanted."""
         is_a_claim = any(_has_a_formula(x.cell) for x in texts)
         is_a_claim = is_a_claim and any(self._names_the_subject(x.words) for x in texts)
         return is_a_claim and not self._is_left_out(*(x.words for x in texts))
@@ -309,7 +316,7 @@ class Matcher:
                 yield (Unchecked if is_lost else Skipped)(cell.line, label.words, heading, reason)
 
     def _qualifier(self, row: list[_Text], place: int, context: _Context) -> str:
-        """Words that make a row about something other than the process that its label names."""
+        """Return any words that make a row about something other than its label's process."""
         key = cells.key(row[place].words)
         if key in self._rows:
             return ""

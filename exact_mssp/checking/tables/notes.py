@@ -20,7 +20,7 @@ _ARITHMETIC_IN_WORDS = ("plus", "minus", "times", "over", "divided", "multiplied
 
 
 def _flat(nodes: Nodes) -> Iterator[Node]:
-    """Characters, commands and pieces of mathematics."""
+    """Yield the characters, commands and pieces of mathematics in the nodes."""
     for node in nodes:
         if node.kind in (Kind.TOKEN, Kind.MATH):
             yield node
@@ -30,7 +30,7 @@ def _flat(nodes: Nodes) -> Iterator[Node]:
 
 
 def marks_of(notes: Nodes) -> set[str]:
-    """The letters and numbers that head the notes."""
+    """Return the letters and numbers that head the notes."""
     cursor, marks = Cursor([*_flat(cells.without_layout(notes))]), set()
     while cursor:
         node = cursor.take()
@@ -41,7 +41,7 @@ def marks_of(notes: Nodes) -> set[str]:
 
 
 def _formulas(notes: Nodes) -> Iterator[list[Node]]:
-    r"""Each may leave its $...$, as $a = \alpha$ + 1 does."""
+    r"""Yield the formulas in the notes. One may leave its $...$, as $a = \alpha$ + 1 does."""
     cursor, run = Cursor([*_flat(cells.without_layout(notes))]), list[Node]()
     while cursor:
         ahead, node = characters_ahead(cursor), cursor.take()
@@ -77,7 +77,10 @@ def _has_equals(nodes: Nodes) -> bool:
 
 
 def definitions_in(notes: Nodes, names: Collection[str]) -> list[Definition]:
-    """One that cannot be read, or that differs from another, is an error where it is used."""
+    """Return the definitions in a table's notes.
+
+    One that cannot be read, or that differs from another, is an error where it is used.
+    """
     found: list[Definition] = []
     for run in filter(_has_equals, _formulas(notes)):
         for new in _definitions(Passage(cells.as_mathematics(run), span_of(run)), names):
@@ -103,7 +106,7 @@ def _definitions(passage: Passage, names: Collection[str]) -> Iterator[Definitio
 
 
 def has_a_marked_name(notes: Nodes, cell: Nodes) -> bool:
-    r"""Whether the notes define a name such as a^\dagger that ends the cell."""
+    r"""Return whether the notes define a name such as a^\dagger that ends the cell."""
     printed, bare = cells.leaves(cell), cells.leaves(cells.without_final_sign(cell))
     for run in _formulas(notes) if printed != bare else ():
         written = cells.leaves(run)
