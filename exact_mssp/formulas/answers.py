@@ -19,7 +19,11 @@ _AT_LEAST_ONE = "a formula in n is for sizes and counts of at least 1"
 
 @closed_form_of("peppf")
 def peppf(formulas: Formulas, question: OpenQuestion) -> Expr:
-    """For two groups, if their number is open and they are not alike in a hierarchy or on atoms."""
+    """Return the pEPPF as a formula in the counts.
+
+    If the number of groups is open it is taken as two, unless the groups are alike in a hierarchy
+    or on shared atoms.
+    """
     model, groups = formulas.model, len(question.sizes) or formulas.model.group_count
     is_one_product = isinstance(model, (Hierarchical, SharedAtoms)) and model.treats_groups_alike
     return formulas.peppf_of_groups(groups or (None if is_one_product else 2))
@@ -101,7 +105,7 @@ def discovery(formulas: Formulas, question: OpenQuestion) -> Expr:
 
 
 def _over_frequency(measure: GibbsFormulas, question: OpenQuestion, payoff: Payoff) -> Expr:
-    """The mean total of `payoff` over the species that end with the question's frequency."""
+    """Return the mean total of `payoff` over the species that end with the given frequency."""
     n, k, m = _sample(measure, question)
 
     def parts(size: Expr) -> tuple[Expr, Expr]:
@@ -121,7 +125,7 @@ def _check_sizes(formulas: Formulas, question: OpenQuestion) -> None:
 
 
 def _measure(formulas: Formulas, question: OpenQuestion) -> GibbsFormulas:
-    """For a quantity that has a formula only under one measure of Gibbs type."""
+    """Return the formulas, or raise an error unless they are of one measure of Gibbs type."""
     if not isinstance(formulas, GibbsFormulas):
         raise formulas.refusal(question)
     return formulas
@@ -132,7 +136,7 @@ def _size(question: OpenQuestion) -> Expr:
 
 
 def _sample(measure: GibbsFormulas, question: OpenQuestion) -> tuple[Expr, Expr, Expr]:
-    """The numbers of observations, of their species, and of further draws."""
+    """Return the numbers of observations, of their species, and of further draws."""
     if len(question.sizes) > 1:
         raise measure.refusal(question)
     if _size(question) == 0:

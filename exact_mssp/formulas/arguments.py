@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import sympy
 from sympy import Expr
@@ -25,7 +24,7 @@ from exact_mssp.terms.random import GROUPS, SIZE, SPECIES
 
 @dataclass(frozen=True)
 class ProofMethods:
-    """`least_more` is the least m."""
+    """Lists the arguments that may prove a formula for a question. `least_more` is the least m."""
 
     model: Model
     question: OpenQuestion
@@ -69,7 +68,7 @@ class ProofMethods:
             yield argument._replace(identities=identities, facts=[recurrences.fact()])
 
     def _is_general(self) -> bool:
-        """Whether it ranges over everything that the recurrence passes through."""
+        """Return whether the question ranges over all that the recurrence passes through."""
         question = self.question
         if question.is_about_counts and (question.sizes or len(question.more) > 1):
             return False
@@ -95,7 +94,7 @@ class ProofMethods:
         return with_linear_sums_done(formula) if question.is_about_all_counts else formula
 
     def _differences(self, formula: Expr, known: Expr) -> list[Identity]:
-        """What must be 0 if the two are equal for all values of the question's variables."""
+        """Return what must be 0 if the two formulas are equal for all values of the variables."""
         question, free = self.question, iter(COORDINATES)
         count = question.arguments.get("count", sympy.S.One)
         block_sizes = 1 if question.is_about_all_counts else 0
@@ -104,7 +103,7 @@ class ProofMethods:
         values = {s: next(free) + 1 for s in question.variables}
         values |= {m: values[m] + self.least_more - 1 for m in question.more if m.is_Symbol}
 
-        def equal(gap: Expr, own: Mapping[Any, Expr]) -> Identity:
+        def equal(gap: Expr, own: Mapping[sympy.Symbol, Expr]) -> Identity:
             return Identity("The two formulas are equal", At.of(gap, own), COORDINATES, own)
 
         gap = self.in_variables(formula) - known
@@ -119,13 +118,13 @@ class ProofMethods:
 
 
 def _mixes_indices(formula: Expr) -> bool:
-    """Whether it has an entry of a count matrix that is not a species' total."""
+    """Return whether the formula has an entry of a count matrix that is not a species' total."""
     shapes = {(len(entry.indices), entry.indices[0] is ALL) for entry in formula.atoms(Entry)}
     return (2, False) in shapes or {(2, True), (1, False)} <= shapes
 
 
 class _ByAlternatingSums(GibbsFormulas):
-    """With non-central generalised factorial coefficients, as the notation writes them out."""
+    """Writes out the non-central generalised factorial coefficients, as the notation does."""
 
     def noncentral_stirling(self, m: Expr, j: Expr, old: Expr) -> Expr:
         sigma, i = self.model.discount, sympy.Dummy("i")

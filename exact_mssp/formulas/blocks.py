@@ -1,6 +1,6 @@
 """Takes a formula in the block sizes n_1, ..., n_k apart, into functions of one block's size."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy
 
@@ -12,7 +12,7 @@ BLOCK_SIZE = sympy.Dummy("x")
 
 
 class Totals(NamedTuple):
-    """In `formula`, symbols stand for the products and the sums over the blocks of some terms."""
+    """Holds a `formula` in which symbols stand for products and sums over the blocks."""
 
     formula: sympy.Expr
     products: dict[sympy.Symbol, sympy.Expr]
@@ -25,7 +25,7 @@ def _outermost(operator: sympy.Expr) -> tuple[sympy.Expr, sympy.Tuple]:
 
 
 def _for_one_block(term: sympy.Expr, limit: sympy.Tuple) -> sympy.Expr | None:
-    """The term as a function of BLOCK_SIZE, if the limit runs over the blocks."""
+    """Return the term as a function of BLOCK_SIZE, if the limit runs over the blocks."""
     index, first, last = limit
     own = term.xreplace({Entry("n", index): BLOCK_SIZE, Entry("n", ALL, index): BLOCK_SIZE})
     is_plain = index not in own.free_symbols and not own.has(Entry)
@@ -33,7 +33,7 @@ def _for_one_block(term: sympy.Expr, limit: sympy.Tuple) -> sympy.Expr | None:
 
 
 def with_linear_sums_done(formula: sympy.Expr) -> sympy.Expr:
-    """The sum of a n_i + b over the blocks is a n + b k."""
+    """Return the formula with each sum of a n_i + b over the blocks replaced by a n + b k."""
 
     def done(total: sympy.Sum) -> sympy.Expr:
         own = _for_one_block(*_outermost(total))
@@ -49,7 +49,9 @@ def with_linear_sums_done(formula: sympy.Expr) -> sympy.Expr:
 def with_totals(formula: sympy.Expr) -> Totals:
     found = Totals(formula, {}, {})
 
-    def symbol_for(term: sympy.Expr, limit: sympy.Tuple, known: dict[Any, Any]) -> sympy.Expr:
+    def symbol_for(
+        term: sympy.Expr, limit: sympy.Tuple, known: dict[sympy.Symbol, sympy.Expr]
+    ) -> sympy.Expr:
         own = _for_one_block(term, limit)
         if own is None or own.has(SIZE, SPECIES):
             raise NoProofError
@@ -73,7 +75,7 @@ def with_totals(formula: sympy.Expr) -> Totals:
 
 
 def as_sum_over_blocks(formula: sympy.Expr) -> tuple[sympy.Expr, sympy.Expr]:
-    """A and h, for a formula that is A + h(n_1) + ... + h(n_k)."""
+    """Return A and h, for a formula that is A + h(n_1) + ... + h(n_k)."""
     if not formula.has(Entry):
         return formula, sympy.S.Zero
     if formula.is_Add:

@@ -1,10 +1,11 @@
 """The sums of the four classical measures, in closed form. Each is proved by its recurrence."""
 
-from typing import Any
+from collections.abc import Callable
 
 import sympy
 from sympy import Expr, binomial
 
+from exact_mssp.formulas.common import Formulas
 from exact_mssp.formulas.in_sizes import InSizes, product, rising
 from exact_mssp.formulas.measures import GibbsFormulas, Payoff
 from exact_mssp.models.closed_forms import (
@@ -16,13 +17,16 @@ from exact_mssp.models.dirichlet_multinomial import DM
 from exact_mssp.models.gnedin import Gnedin
 from exact_mssp.models.pitman_yor import DP, PY
 from exact_mssp.quantities.open_question import formulas_of
+from exact_mssp.solving.solver import Model
 from exact_mssp.terms.discrete import Indicator
 
 
 class PitmanYorFormulas(GibbsFormulas):
-    """DP, PY and DM, with discount s and total concentration t."""
+    """Gives the formulas of DP, PY and DM, with discount s and total concentration t."""
 
-    def __init__(self, model: DP | PY | DM, of_part: Any = formulas_of) -> None:
+    def __init__(
+        self, model: DP | PY | DM, of_part: Callable[[Model], Formulas] = formulas_of
+    ) -> None:
         super().__init__(model, of_part)
         self._s, self._t = model.discount, model.total_concentration
         self._forms = PitmanYorForms(model, InSizes())
@@ -69,7 +73,10 @@ class PitmanYorFormulas(GibbsFormulas):
 
 
 class GnedinFormulas(GibbsFormulas):
-    """Its Stirling numbers are Lah's, which are products (Gnedin, Electron. Commun. Probab. 15)."""
+    """Gives the formulas of Gnedin's model.
+
+    Its Stirling numbers are Lah's, which are products (Gnedin, Electron. Commun. Probab. 15).
+    """
 
     def law_at(self, n: Expr, k: Expr) -> Expr:
         gamma = self.model.gamma

@@ -19,6 +19,7 @@ from exact_mssp.quantities.named import QUANTITIES
 from exact_mssp.quantities.open_question import OpenQuestion, formulas_of
 from exact_mssp.solving.evaluation import check_groups
 from exact_mssp.solving.loading import load_folder
+from exact_mssp.solving.solver import Model
 from exact_mssp.terms.discrete import Entry, Indicator
 from exact_mssp.terms.random import SIZE
 
@@ -26,12 +27,12 @@ Sizes = Sequence[Expr]
 
 
 class Formulas(ABC):
-    """The formulas of one model. `of_part` gives those of its parts."""
+    """Gives the formulas of one model. `of_part` gives those of its parts."""
 
     # The sentence that says where they come from, for a written proof.
     source: str
 
-    def __init__(self, model: Any, of_part: Callable[[Any], Formulas] = formulas_of) -> None:
+    def __init__(self, model: Any, of_part: Callable[[Model], Formulas] = formulas_of) -> None:
         self.model, self.of_part = model, of_part
 
     @abstractmethod
@@ -39,14 +40,17 @@ class Formulas(ABC):
 
     @abstractmethod
     def law(self, sample: OpenSizes, count: Expr) -> Expr:
-        """Of the number of species. The count is at least 1, unless the sample may be empty."""
+        """Return the chance that the sample has `count` species.
+
+        The count is at least 1, unless the sample may be empty.
+        """
 
     @abstractmethod
     def mean(self, sample: OpenSizes) -> Expr: ...
 
     @abstractmethod
     def shared_law(self, sample: OpenSizes, count: Expr) -> Expr:
-        """Of the species with observations from both of two origins."""
+        """Return the chance that `count` species have observations from both of two origins."""
 
     def sample(self, sizes: Sizes) -> OpenSizes:
         return OpenSizes.of(sizes, self.of_part)
@@ -58,7 +62,10 @@ class Formulas(ABC):
         return self.mean(self.sample(sizes))
 
     def shared_mean(self, sizes: Sizes) -> Expr:
-        """By inclusion and exclusion, from the species of each set of groups."""
+        """Return the mean number of species that all the groups share.
+
+        It comes by inclusion and exclusion, from the species of each set of groups.
+        """
         terms = []
         for chosen in itertools.islice(itertools.product((0, 1), repeat=len(sizes)), 1, None):
             own = [size * is_chosen for size, is_chosen in zip(sizes, chosen)]
@@ -80,11 +87,14 @@ class Formulas(ABC):
         return self.peppf(self.counts([OpenRow(Entry("n", COLUMN), SIZE)]))
 
     def peppf_of_groups(self, groups: int | None) -> Expr:
-        """As it is shown to users."""
+        """Return the pEPPF for this number of groups, as it is shown to users."""
         return self.peppf_in_entries(groups)
 
     def peppf_in_entries(self, groups: int | None) -> Expr:
-        """With no number, of J groups, which must all follow one pattern."""
+        """Return the pEPPF in the entries of the count matrix.
+
+        With no number of groups it is for J groups, which must all follow one pattern.
+        """
         check_groups(self.model, groups or 2)
         if groups:
             return self.peppf(self.counts([OpenRow.of_array("n", j) for j in range(1, groups + 1)]))
@@ -114,7 +124,7 @@ class Formulas(ABC):
 
 
 def from_zero(size: Expr, count: Expr, usual: Expr) -> Expr:
-    """The law of the species in a sample that may be empty, from that of one which is not."""
+    """Return the law of the species in a sample that may be empty, from that of one that is not."""
     is_usual = Indicator(size >= 1) * Indicator(count >= 1)
     return Indicator(sympy.Eq(size + count, 0)) + is_usual * usual
 

@@ -18,7 +18,7 @@ ChanceOfCount = Callable[[Expr], Expr]
 
 
 def _convolution(laws: Sequence[ChanceOfCount], count: Expr, least: int) -> Expr:
-    """The law of a total of independent counts, each at least `least`."""
+    """Return the chance that independent counts, each at least `least`, total `count`."""
     first, *others = laws
     if not others:
         return first(count)
@@ -28,6 +28,8 @@ def _convolution(laws: Sequence[ChanceOfCount], count: Expr, least: int) -> Expr
 
 @formulas_of.register(Construction)
 class ConstructionFormulas(Formulas):
+    """Gives the formulas of a construction, by applying its rule to a sample of symbols."""
+
     source = "the sum over what is latent in the model"
 
     def peppf(self, sample: OpenCounts) -> Expr:

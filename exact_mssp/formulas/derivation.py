@@ -57,7 +57,7 @@ _NOTATION = (
 )
 
 
-def with_chances_shown(formula: Any) -> Any:
+def with_chances_shown(formula: sympy.Expr | Equalities) -> sympy.Expr | Equalities:
     """Return a formula or an equation with each unknown chance of any mSSP as its symbol."""
     if isinstance(formula, Equalities):
         return Equalities(*map(with_chances_shown, formula))
@@ -65,9 +65,10 @@ def with_chances_shown(formula: Any) -> Any:
 
 
 class Derivation:
-    """`facts` are the definitions that it uses, and `steps` give each chance after its parts.
+    """Derives chances under one model, and records the steps for a written proof.
 
-    `values` has the value of each symbol, and `name_of` gives a model's name in LaTeX.
+    `facts` are the definitions that it uses, and `steps` give each chance after its parts. `values`
+    has the value of each symbol, and `name_of` gives a model's name in LaTeX.
     """
 
     def __init__(self, model: Process, name_of: Callable[[Process], sympy.Expr]) -> None:
@@ -86,7 +87,7 @@ class Derivation:
         return self._chance(self._model, "", columns)
 
     def argument(self, more_facts: Sequence[Fact] = ()) -> Argument:
-        """Return it as it is shown, with each unknown chance of any mSSP as its symbol."""
+        """Return the argument as it is shown, with a symbol for each unknown chance of an mSSP."""
         steps = [x._replace(equations=[*map(with_chances_shown, x.equations)]) for x in self.steps]
         return Argument([*self.facts, *more_facts], steps)
 
@@ -241,7 +242,7 @@ class Derivation:
 
 
 class _Parts:
-    """It stands in for the solver, and gives symbols."""
+    """Stands in for the solver, and gives a symbol for each chance of a part."""
 
     def __init__(self, derivation: Derivation, whole: Process, label: str) -> None:
         self.field, self._derivation, self._whole, self._label = (

@@ -20,7 +20,7 @@ from exact_mssp.solving.solver import Model
 
 @functools.singledispatch
 def leading_moment(model: Model, size: Expr, power: Expr) -> Expr | None:
-    """Of the first group. None if it is not known."""
+    """Return the leading term of E K_n^power for the first group, or None if it is not known."""
     return None
 
 

@@ -1,7 +1,6 @@
 """The field in which a model's own formulas can be called with symbols for the sizes."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
 
 import sympy
 from sympy import Expr
@@ -14,18 +13,22 @@ def index(name: str) -> sympy.Symbol:
     return sympy.Dummy(name, integer=True)
 
 
-def total(name: str, first: Any, last: Any, term: Callable[[Any], Any]) -> Expr:
+def total(
+    name: str, first: Expr | int, last: Expr | int, term: Callable[[sympy.Symbol], Expr]
+) -> Expr:
     own = index(name)
     return sympy.Sum(term(own), (own, first, last))
 
 
-def product(name: str, first: Any, last: Any, factor: Callable[[Any], Any]) -> Expr:
+def product(
+    name: str, first: Expr | int, last: Expr | int, factor: Callable[[sympy.Symbol], Expr]
+) -> Expr:
     own = index(name)
     return sympy.Product(factor(own), (own, first, last))
 
 
-def rising(start: Any, count: Any) -> Expr:
-    """Left as it is written, except that (1)_n is n! and (2)_n is (n + 1)!."""
+def rising(start: Expr | int, count: Expr | int) -> Expr:
+    """Return the rising factorial unevaluated, except that (1)_n is n! and (2)_n is (n + 1)!."""
     start, count = sympy.S(start), sympy.S(count)
     if start in (1, 2):
         return sympy.factorial(count + start - 1)
@@ -33,9 +36,9 @@ def rising(start: Any, count: Any) -> Expr:
 
 
 class InSizes(Unexpanded):
-    """Products and sums of open length are left as they would be printed."""
+    """Computes with sizes that may be symbols, leaving open products and sums as they print."""
 
-    def rising(self, start: Expr, count: Any, step: Expr = 1) -> Expr:
+    def rising(self, start: Expr, count: Expr | int, step: Expr = 1) -> Expr:
         if step == 0:
             return start**count
         if step == 1:
@@ -44,10 +47,10 @@ class InSizes(Unexpanded):
             return sympy.FallingFactorial(start, count, evaluate=False)
         return product("i", 1, count, lambda i: sympy.expand(start + (i - 1) * step))
 
-    def power(self, base: Expr, exponent: Any) -> Expr:
+    def power(self, base: Expr, exponent: Expr | int) -> Expr:
         return Indicator(sympy.Eq(exponent, 0)) if base == 0 else base**exponent
 
-    def binomial(self, count: Any, chosen: Any) -> Expr:
+    def binomial(self, count: Expr | int, chosen: Expr | int) -> Expr:
         return sympy.binomial(count, chosen)
 
     def product(self, numbers: Iterable[Expr]) -> Expr:
@@ -56,8 +59,8 @@ class InSizes(Unexpanded):
     def factor(self, number: Expr) -> Expr:
         return sympy.factor_terms(number)
 
-    def total_of_shares(self, weight: Expr, start: Expr, count: Any) -> Expr:
+    def total_of_shares(self, weight: Expr, start: Expr, count: Expr | int) -> Expr:
         return total("i", 0, count - 1, lambda i: weight / (start + i))
 
-    def variance_of_shares(self, weight: Expr, count: Any) -> Expr:
+    def variance_of_shares(self, weight: Expr, count: Expr | int) -> Expr:
         return total("i", 1, count - 1, lambda i: weight * i / (weight + i) ** 2)

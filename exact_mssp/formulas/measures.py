@@ -3,7 +3,6 @@
 import contextlib
 import functools
 from collections.abc import Callable
-from typing import Any
 
 import sympy
 from sympy import Expr, binomial
@@ -28,13 +27,13 @@ from exact_mssp.terms.discrete import ALL, Entry, Indicator, Stirling
 from exact_mssp.terms.random import SIZE, SPECIES
 
 # What is summed over the outcomes of a further sample, given the species it has added.
-Payoff = Callable[[Expr], Any]
+Payoff = Callable[[Expr], Expr]
 
 _EFFORT = 10_000
 
 
 def _without_minus(value: Expr) -> Expr:
-    """k (k - gamma), and not -k (gamma - k)."""
+    """Move a leading minus into a bracket, to give k (k - gamma) and not -k (gamma - k)."""
     scale, rest = value.as_coeff_Mul()
     factors = sympy.Mul.make_args(rest)
     brackets = [
@@ -47,7 +46,10 @@ def _without_minus(value: Expr) -> Expr:
 
 @formulas_of.register(GibbsType)
 class GibbsFormulas(Formulas):
-    """A subclass may write them more shortly, and each is then proved before a proof uses it."""
+    """Gives the formulas of one measure of Gibbs type, from its V(n, k).
+
+    A subclass may write them more shortly, and each is then proved before a proof uses it.
+    """
 
     source = "the definition of a Gibbs-type measure"
 
@@ -60,25 +62,25 @@ class GibbsFormulas(Formulas):
             ) from None
 
     def weight_from_zero(self, n: Expr, k: Expr) -> Expr:
-        """Both are 0 for an empty sample."""
+        """Return V(n, k) for a sample that may be empty, in which case n and k are both 0."""
         return Indicator(sympy.Eq(k, 0)) + Indicator(k >= 1) * self.weight(n, k)
 
-    def new(self, n: Any, k: Any) -> Expr:
-        """The chance of a new species."""
+    def new(self, n: Expr | int, k: Expr | int) -> Expr:
+        """Return the chance of a new species."""
         return self._step(n, k, born=1)
 
-    def seen(self, n: Any, k: Any, size: Any) -> Expr:
-        """The chance of one species that has been seen `size` times."""
+    def seen(self, n: Expr | int, k: Expr | int, size: Expr | int) -> Expr:
+        """Return the chance of one species that has been seen `size` times."""
         return (size - self.model.discount) * self._step(n, k, born=0)
 
-    def _step(self, n: Any, k: Any, born: int) -> Expr:
+    def _step(self, n: Expr | int, k: Expr | int, born: int) -> Expr:
         if self.rational_steps is None:
             return self.weight(n + 1, k + born) / self.weight(n, k)
         return self.rational_steps[born].xreplace({_N: n, _K: k})
 
     @functools.cached_property
     def rational_steps(self) -> list[Expr] | None:
-        """V(n + 1, k) / V(n, k) and V(n + 1, k + 1) / V(n, k), if they are rational in n and k."""
+        """Return V(n + 1, k) and V(n + 1, k + 1) over V(n, k), if they are rational in n and k."""
         algebra = Algebra(_EFFORT)
         ratios = [self.weight(_N + 1, _K + born) / self.weight(_N, _K) for born in (0, 1)]
         with contextlib.suppress(NoProofError):
@@ -90,7 +92,7 @@ class GibbsFormulas(Formulas):
         return rising(1 - self.model.discount, size - 1)
 
     def stirling(self, n: Expr, k: Expr) -> Expr:
-        """The block weights, summed over the partitions of n things into k blocks."""
+        """Return the block weights, summed over the partitions of n things into k blocks."""
         return Stirling(n, k, self.model.discount)
 
     def peppf(self, sample: OpenCounts) -> Expr:
@@ -128,7 +130,10 @@ class GibbsFormulas(Formulas):
         return Indicator(n >= 1) * self.mean_at(n)
 
     def shared_law(self, sample: OpenSizes, count: Expr) -> Expr:
-        """By inclusion and exclusion: c blocks are of any kind, and a and b others are private."""
+        """Return the chance of `count` shared species, by inclusion and exclusion.
+
+        In the sums, c blocks are of any kind, and a and b others are private.
+        """
         first, second = two_origins(sample.merged().groups[0].by_origin)
         weight = self.weight_from_zero if sample.may_be_empty else self.weight
         least = int(count == 0 and not sample.may_be_empty)
@@ -151,7 +156,7 @@ class GibbsFormulas(Formulas):
         return private(count, first, second) if count == 0 else total("c", 0, count, with_mixed)
 
     def species_moment(self, n: Expr, order: int) -> Expr:
-        """E K^order, as the law gives it."""
+        """Return E K^order, as a sum over the law."""
         return total("j", 1, n, lambda j: j**order * self.law_at(n, j))
 
     def species_variance(self, n: Expr) -> Expr:
@@ -163,13 +168,14 @@ class GibbsFormulas(Formulas):
         k: Expr,
         m: Expr,
         payoff: Payoff,
-        taken: Any = 0,
-        mass: Any = 0,
+        taken: Expr | int = 0,
+        mass: Expr | int = 0,
         born: int = 0,
     ) -> Expr:
-        """The sum over j new species (Lijoi, Mena and Prünster, Biometrika 94, 2007).
+        """Return the sum of `payoff` over j new species, each term weighted by its chance.
 
         One block may have `taken` some draws: an old one of weight `mass`, or one that is `born`.
+        The sum is that of Lijoi, Mena and Prünster, Biometrika 94, 2007.
         """
         old = n - k * self.model.discount - mass
         return total(
@@ -187,7 +193,7 @@ class GibbsFormulas(Formulas):
         return self.weight(n + m, k + j) / self.weight(n, k)
 
     def noncentral_stirling(self, m: Expr, j: Expr, old: Expr) -> Expr:
-        """The weight of all ways for m draws to make j blocks, beside old ones of this weight."""
+        """Return the weight of all ways for m draws to make j blocks, beside `old` weight."""
         return total("t", j, m, lambda t: binomial(m, t) * self.stirling(t, j) * rising(old, m - t))
 
     def new_species_mean(self, n: Expr, k: Expr, m: Expr) -> Expr:
@@ -199,7 +205,7 @@ class GibbsFormulas(Formulas):
     def frequency_parts(
         self, n: Expr, k: Expr, m: Expr, frequency: Expr, size: Expr, payoff: Payoff
     ) -> tuple[Expr, Expr]:
-        """What new species add to the mean number seen so often, and what one old species adds."""
+        """Return what new species add to the mean number with this frequency, and one old one."""
         gain, mass = frequency - size, size - self.model.discount
         new = binomial(m, frequency) * self.block_weight(frequency)
         old = Indicator(size <= frequency) * binomial(m, gain) * rising(mass, gain)

@@ -6,7 +6,7 @@ import functools
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import sympy
 from sympy import Expr
@@ -15,8 +15,12 @@ from exact_mssp.errors import InputError
 from exact_mssp.formulas.in_sizes import InSizes, index, product, total
 from exact_mssp.partitions.labels import clusterings
 from exact_mssp.quantities.construction import Latent, Partitioned, Sample
+from exact_mssp.solving.solver import Model
 from exact_mssp.terms.discrete import ALL, ArraySum, Entry, Indicator
 from exact_mssp.terms.random import GROUPS, SPECIES
+
+if TYPE_CHECKING:
+    from exact_mssp.formulas.common import Formulas
 
 Item = TypeVar("Item")
 
@@ -28,9 +32,10 @@ _ANY_GROUP = 10**9
 
 @dataclass(frozen=True)
 class OpenRow:
-    """One group's `count` of the species COLUMN, and their total.
+    """Holds one group's `count` of the species COLUMN, and the total of such counts.
 
-    It has `species` of the k, if that is plain. If it has `tables`, those stand for its species.
+    The group has `species` of the k, if that is plain. If it has `tables`, those stand for its
+    species.
     """
 
     count: Expr
@@ -40,7 +45,7 @@ class OpenRow:
     tables: OpenRow | None = None
 
     @classmethod
-    def of_array(cls, name: str, *group: Any, may_be_empty: bool = False) -> OpenRow:
+    def of_array(cls, name: str, *group: Expr | int, may_be_empty: bool = False) -> OpenRow:
         return cls(Entry(name, *group, COLUMN), Entry(name, *group, ALL), may_be_empty)
 
 
@@ -68,6 +73,8 @@ def by_label(groups: Sequence[Item], labels: Sequence[int] | None) -> list[list[
 
 
 class Clustering(Partitioned[Expr]):
+    """Stands for one partition of the groups into clusters, given by their labels."""
+
     def __init__(self, labels: Sequence[int]) -> None:
         self._blocks = [*Counter(labels).values()]
 
@@ -81,20 +88,21 @@ def over_clusterings(sample: Sample[Expr], groups: int, joint: Callable[..., Exp
 
 @dataclass(frozen=True)
 class OpenCounts(Sample[Expr]):
-    """If it `has_any_groups`, its one row is that of GROUP, among J.
+    """Stands for a sample whose counts are symbols, with a row for each group.
 
-    `letters` name the arrays to sum over, and `formulas_of` gives the formulas of a part.
+    If it `has_any_groups`, its one row is that of GROUP, among J. `letters` name the arrays to sum
+    over, and `formulas_of` gives the formulas of a part.
     """
 
     rows: Sequence[OpenRow]
     letters: Iterator[str]
-    formulas_of: Callable[[Any], Any]
+    formulas_of: Callable[[Model], Formulas]
     has_any_groups: bool = False
     species: Expr | None = SPECIES
 
     field = InSizes()
 
-    def chance(self, model: Any) -> Expr:
+    def chance(self, model: Model) -> Expr:
         return self.formulas_of(model).peppf(self)
 
     def row(self, group: int) -> OpenRow:
@@ -158,12 +166,15 @@ class OpenCounts(Sample[Expr]):
         return functools.reduce(_array_sum, reversed(ranges), joint(*cut(arrays)))
 
     def _seating(self, arrays: Sequence[OpenRow]) -> tuple[OpenCounts, OpenCounts]:
-        """An entry is the number of tables in a cell."""
+        """Cut the sample by arrays in which an entry is the number of tables in a cell."""
         seated = [replace(row, tables=tables) for row, tables in zip(self.rows, arrays)]
         return replace(self, rows=seated), replace(self, rows=arrays)
 
     def _sources(self, arrays: Sequence[OpenRow]) -> tuple[OpenCounts, OpenCounts]:
-        """An entry is 1 for a species from the group's own measure, which no other group has."""
+        """Cut the sample into what comes from the groups' own measures, and from the shared one.
+
+        An entry is 1 for a species from the group's own measure, which no other group has.
+        """
         own, shared = [], []
         for row, marks in zip(self.rows, arrays):
             count = marks.count * row.count
@@ -176,12 +187,12 @@ class OpenCounts(Sample[Expr]):
 
 
 def latent_range(latent: Latent, count: Expr, everyone: Expr) -> tuple[Expr, Expr]:
-    """Of a latent entry, for a group's count of a species and that of all groups."""
+    """Return the ends of a latent entry, from a group's count of a species and all groups'."""
     if latent is Latent.SEATING:
         return sympy.Min(1, count), count
     return sympy.S.Zero, sympy.Min(1, count) * Indicator(sympy.Eq(count, everyone))
 
 
-def _array_sum(body: Expr, bounds: tuple[Any, ...]) -> Expr:
+def _array_sum(body: Expr, bounds: tuple[Expr, Expr, Expr]) -> Expr:
     own = {GROUP: index("j"), COLUMN: index("d")}
     return ArraySum(body, *(sympy.S(part).xreplace(own) for part in bounds))

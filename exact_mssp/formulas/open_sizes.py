@@ -8,7 +8,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sympy
 from sympy import Expr
@@ -16,11 +16,15 @@ from sympy import Expr
 from exact_mssp.formulas.in_sizes import InSizes, index
 from exact_mssp.formulas.open_counts import by_label, over_clusterings
 from exact_mssp.quantities.construction import Construction, Latent, Sample
+from exact_mssp.solving.solver import Model
+
+if TYPE_CHECKING:
+    from exact_mssp.formulas.common import Formulas
 
 
 @dataclass(frozen=True)
 class OpenGroup:
-    """So many observations from each of the groups that the question has.
+    """Holds a group as its numbers of observations from each group that the question has.
 
     If it has a number of `tables`, its partition is any with that many blocks.
     """
@@ -38,29 +42,34 @@ class OpenGroup:
         return [j for j, size in enumerate(self.by_origin) if size != 0]
 
     def with_size(self, size: Expr, may_be_empty: bool) -> OpenGroup:
-        """Some of its observations, or its tables. Of several origins, it is not known whose."""
+        """Return a group made of `size` of this one's observations, or of its tables.
+
+        If this group has several origins, it is not known whose they are.
+        """
         shares = (size,) if len(self.origins) > 1 else self.by_origin
         return OpenGroup(tuple(size if x != 0 else x for x in shares), may_be_empty)
 
 
 class PartAndSample(NamedTuple):
-    """A part of a model, and the sample that it partitions."""
+    """Holds the formulas of a part of a model, and the sample that the part partitions."""
 
-    formulas: Any
+    formulas: Formulas
     sample: OpenSizes
 
 
 @dataclass(frozen=True)
 class OpenSizes(Sample[Expr]):
+    """Stands for a sample of which only the sizes are given, which may be symbols."""
+
     groups: Sequence[OpenGroup]
-    formulas_of: Callable[[Any], Any]
+    formulas_of: Callable[[Model], Formulas]
     # What each symbol that `chance` gave stands for.
     draws: dict[sympy.Symbol, PartAndSample] = dataclasses.field(default_factory=dict)
 
     field = InSizes()
 
     @classmethod
-    def of(cls, sizes: Sequence[Expr], formulas_of: Callable[[Any], Any]) -> OpenSizes:
+    def of(cls, sizes: Sequence[Expr], formulas_of: Callable[[Model], Formulas]) -> OpenSizes:
         apart = sympy.diag(*sizes).tolist()
         return cls([OpenGroup(tuple(row), not any(row)) for row in apart], formulas_of)
 
@@ -73,7 +82,7 @@ class OpenSizes(Sample[Expr]):
         return all(group.may_be_empty for group in self.groups)
 
     def mixture(self, model: Construction, value: Callable[[list[PartAndSample]], Expr]) -> Expr:
-        """The mean of a value that depends on the draws."""
+        """Return the mean, under the model's rule, of a value that depends on the draws."""
         own = replace(self, draws={})
 
         def with_values(part: Expr) -> Expr:
@@ -85,7 +94,7 @@ class OpenSizes(Sample[Expr]):
 
         return with_values(model.rule(own))
 
-    def chance(self, model: Any) -> Expr:
+    def chance(self, model: Model) -> Expr:
         if not any(self.sizes):
             return sympy.S.One
         formulas = self.formulas_of(model)

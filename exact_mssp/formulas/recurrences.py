@@ -4,7 +4,7 @@ An argument is a list of formulas that must all be 0. In them a, b, c, ... are a
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy
 from sympy import Expr
@@ -26,9 +26,10 @@ _BY_INDUCTION = "The quantity obeys the recurrence below, so by induction it is 
 
 
 class Induction(NamedTuple):
-    """`text` is for a verdict, and `method` for the written proof.
+    """Holds one argument for a formula: the identities that would prove it, and their words.
 
-    `unknown` symbols stand for any value, and those that are `nonzero` for any other than 0.
+    `text` is for a verdict, and `method` for the written proof. `unknown` symbols stand for any
+    value, and those that are `nonzero` for any other than 0.
     """
 
     text: str
@@ -48,14 +49,14 @@ def _induction(bases: Sequence[Expr], steps: Sequence[Expr]) -> list[Identity]:
 
 
 def function_of(formula: Expr, *symbols: Expr, name: str = "F") -> Callable[..., Expr]:
-    """Any of `symbols` that is a number stays what it is."""
+    """Return the formula as a function of `symbols`. Any that is a number stays what it is."""
     return lambda *values: At.of(
         formula, {s: v for s, v in zip(symbols, values) if s.is_Symbol}, name
     )
 
 
 class Recurrences:
-    """The arguments that would prove `formula`, for each quantity that has a recurrence."""
+    """Yields the arguments that would prove `formula`, for each quantity with a recurrence."""
 
     def __init__(
         self, measure: GibbsFormulas, question: OpenQuestion, formula: Expr, least_more: int = 0
@@ -71,7 +72,7 @@ class Recurrences:
         return function_of(self._formula, *(x[0] if isinstance(x, tuple) else x for x in given))
 
     def _possible(self, k: Expr) -> Expr:
-        """A prediction is only about counts that can occur."""
+        """Return the indicator that k species can occur, since a prediction is only about those."""
         most = self._measure.model.most_species
         return Indicator(k <= most) if most.is_Integer or self._counts_with(most) else sympy.S.One
 
@@ -96,7 +97,7 @@ class Recurrences:
         )
 
     def rule(self) -> list[Identity]:
-        """That the predictive rule is the one that V(n, k) gives."""
+        """Return the identities that say that the predictive rule is the one V(n, k) gives."""
         weight, n, k = function_of(self._weight, SIZE, SPECIES), a + b + 1, a + 1
         return _identities(
             "",
@@ -180,12 +181,12 @@ class Recurrences:
         yield Induction(text, _BY_INDUCTION, _induction([law(1, 1) - 1], steps))
 
     def _slope(self, n: Expr) -> Expr | None:
-        """The chance of a new species is linear in k, with this slope, or else it is not."""
+        """Return the slope in k of the chance of a new species, or None if it is not linear."""
         slope = sympy.factor(self._new(n, a + 1) - self._new(n, a))
         return None if slope.has(a) else slope
 
     def _moment(self, order: int) -> Callable[..., Expr]:
-        """The sum over the law, as the model defines it."""
+        """Return a moment of K as a function of n: the sum over the law that the model defines."""
         moment = GibbsFormulas(self._measure.model).species_moment(SIZE, order)
         return function_of(moment, SIZE, name=f"M_{order}")
 
@@ -229,9 +230,16 @@ class Recurrences:
         )
 
     def _backward(
-        self, value: Callable[..., Expr], at_zero: Callable[..., Expr], step: Any, *state: Expr
+        self,
+        value: Callable[..., Expr],
+        at_zero: Callable[..., Expr],
+        step: Callable[..., Expr],
+        *state: Expr,
     ) -> list[Identity]:
-        """value(m + 1) is `step` of value(m), the mean over the next draw."""
+        """Return the base case and the recurrence of an induction on m.
+
+        The recurrence says that value(m + 1) is `step` of value(m), the mean over the next draw.
+        """
 
         def at(m: Expr) -> Callable[..., Expr]:
             return lambda n, k, *size: self._possible(k) * value(n, k, m, *size)
@@ -241,14 +249,14 @@ class Recurrences:
         base, later = at(m - d)(*state) - first, at(m + 1)(*state) - step(at(m), m, *state)
         return _induction([is_possible * base], [is_possible * later])
 
-    def _next_draw(self, reward: Callable[..., Any]) -> Callable[..., Expr]:
+    def _next_draw(self, reward: Callable[..., Expr | int]) -> Callable[..., Expr]:
         def step(value: Callable[..., Expr], m: Expr, n: Expr, k: Expr) -> Expr:
             born = value(n + 1, k + 1) + reward(n + 1, k + 1, m)
             return self._new(n, k) * born + (1 - self._new(n, k)) * value(n + 1, k)
 
         return step
 
-    def _by_species(self, at_zero: Callable[..., Any], reward: int, base: str) -> Induction:
+    def _by_species(self, at_zero: Callable[..., Expr | int], reward: int, base: str) -> Induction:
         value = function_of(self._formula, SIZE, SPECIES, self._arguments["more"][0])
         step = self._next_draw(lambda *_: reward)
         gain = f"{reward} + " if reward else ""
@@ -274,8 +282,13 @@ class Recurrences:
     def frequency_mean(self) -> Iterator[Induction]:
         yield from self._by_frequency(lambda n, k, frequency: 1)
 
-    def _by_frequency(self, payoff: Callable[[Expr, Expr, Expr], Any]) -> Iterator[Induction]:
-        """`payoff(n, k, frequency)` is what a species adds if it ends with that frequency."""
+    def _by_frequency(
+        self, payoff: Callable[[Expr, Expr, Expr], Expr | int]
+    ) -> Iterator[Induction]:
+        """Yield the induction on m for a total over the species that end with one frequency.
+
+        `payoff(n, k, frequency)` is what a species adds if it ends with that frequency.
+        """
         given, more = self._arguments["frequency"], self._arguments["more"][0]
         frequency = e + 1 if given.is_Symbol else given
         rest, each = as_sum_over_blocks(self._formula)
@@ -283,7 +296,7 @@ class Recurrences:
         def new(n: Expr, k: Expr, m: Expr) -> Expr:
             return function_of(rest, SIZE, SPECIES, more, given, name="G")(n, k, m, frequency)
 
-        def old(n: Expr, k: Expr, m: Expr, size: Any) -> Expr:
+        def old(n: Expr, k: Expr, m: Expr, size: Expr | int) -> Expr:
             return function_of(each, SIZE, SPECIES, more, BLOCK_SIZE, given)(
                 n, k, m, size, frequency
             )
@@ -315,7 +328,10 @@ class Recurrences:
 
 
 def shortcuts(formulas: GibbsFormulas) -> list[Identity]:
-    """That a measure's shorter formulas, but for its mean, are those that its definition gives."""
+    """Return the identities that equate a measure's shorter formulas with its definition's.
+
+    The formula for its mean is not among them.
+    """
     plain, n, k = GibbsFormulas(formulas.model), a + b + 1, a + 1
     gaps = [
         formulas.weight(n, k) - plain.weight(n, k),
@@ -336,7 +352,7 @@ _LAW_STEP = (
 
 
 def counted_symbols(formula: Expr) -> set[sympy.Symbol]:
-    """Those that must have a value before the formula can be written out."""
+    """Return the symbols that must have a value before the formula can be written out."""
     parts = [limit for each in formula.atoms(sympy.Sum, sympy.Product) for limit in each.limits]
     parts += formula.atoms(Indicator, sympy.Min, sympy.Max, sympy.floor, sympy.ceiling, sympy.Abs)
     return set().union(*(part.free_symbols for part in parts))

@@ -40,16 +40,17 @@ Way = Callable[[], Proof]
 
 
 def by_definition(model: Model) -> Formulas:
-    """Formulas with no shorter form in them, so that they need no proof themselves."""
+    """Return the model's formulas with no shorter form in them, so that they need no proof."""
     kind = GibbsFormulas if isinstance(model, GibbsType) else type(formulas_of(model))
     return kind(model, by_definition)
 
 
 @dataclass
 class ProofSearch:
-    """`sign_of` gives the sign of a formula in the parameters. `least_more` is the least m.
+    """Seeks a proof that a formula answers one question about one model, for all sizes.
 
-    `counted` are whole parameters that take values in turn; `parameters` has all by their names.
+    `sign_of` gives the sign of a formula in the parameters. `least_more` is the least m. `counted`
+    are whole parameters that take values in turn; `parameters` has all by their names.
     """
 
     model: Any
@@ -62,7 +63,7 @@ class ProofSearch:
     _is_augmented: bool = False
 
     def proof(self, formula: Expr) -> Proof | None:
-        """None if none was found."""
+        """Return a proof of the formula, or None if none was found."""
         load_folder("formulas")
         allowed = current_limits().steps * _SHARE_OF_LIMIT
         # A model with no formulas raises InputError.
@@ -73,7 +74,7 @@ class ProofSearch:
         return None
 
     def proof_of_a_summand(self, formula: Expr, array: str) -> Proof | None:
-        """That a formula in the counts and in a latent array is the augmented pEPPF."""
+        """Seek a proof that a formula in the counts and a latent array is the augmented pEPPF."""
         self._is_augmented, (j, d) = True, sympy.symbols("j d", cls=sympy.Dummy, integer=True)
         lower, upper = latent_range(self.model.latent, Entry("n", j, d), Entry("n", ALL, d))
         return self.proof(ArraySum(formula, Entry(array, j, d), lower, upper))
@@ -118,7 +119,7 @@ class ProofSearch:
         return Proof(reason, argument.method, workings.shown, argument.facts)
 
     def _by_the_parts(self, formula: Expr) -> Proof:
-        """With the shorter formulas that the parts have, which are then proved in turn."""
+        """Prove the formula with the parts' shorter formulas, which are then proved in turn."""
         used: dict[Model, Formulas] = {}
 
         def of_part(model: Model) -> Formulas:
@@ -180,7 +181,7 @@ class ProofSearch:
             workings.show(termwise.identity("The two are equal", formula - known, {}))
 
     def _groups(self, formula: Expr) -> int | None:
-        """None for any number."""
+        """Return the number of groups that the formula is for, or None for any number."""
         question, entries = self.question, formula.atoms(Entry)
         has_rows = formula.has(GROUPS) or any(len(entry.indices) > 1 for entry in entries)
         is_of_one = question.is_of_one_group or (self.model.is_one_measure and not has_rows)
@@ -190,7 +191,7 @@ class ProofSearch:
         return None if formula.has(GROUPS) else int(max([2, *numbers]))
 
     def _in_entries(self, formula: Expr) -> Expr:
-        """With two indices for each entry of n, and the sizes as its margins."""
+        """Return the formula with two indices for each entry of n, and the sizes as margins."""
         question = self.question
         if question.arguments.get("group", 1) != 1:
             raise NoProofError
@@ -212,7 +213,7 @@ class ProofSearch:
 
 
 def _with_plain_indices(part: sympy.Basic, depth: int = 0) -> sympy.Basic:
-    """With each index named by its depth, so that sums written alike are equal."""
+    """Return the formula with each index named by its depth, so sums written alike are equal."""
     if isinstance(part, (sympy.Sum, sympy.Product)):
         indices = part.variables
     else:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import sympy
 from sympy import Expr, binomial
@@ -24,10 +23,14 @@ _FIELD = InSizes()
 
 @formulas_of.register(SharedAtoms)
 class SharedAtomsFormulas(Formulas):
+    """Gives the formulas of groups that put independent Dirichlet weights on the same atoms."""
+
     source = "the sum over the atoms that each group occupies"
 
-    def weight(self, over_groups: Callable[..., Expr], size: Any, species: Expr) -> Expr:
-        """All of the pEPPF but the weights of the cells. `size(j)` is that of a group."""
+    def weight(
+        self, over_groups: Callable[..., Expr], size: Callable[[int], Expr], species: Expr
+    ) -> Expr:
+        """Return all of the pEPPF but the weights of the cells. `size(j)` is that of group j."""
 
         def given(atoms: Expr) -> Expr:
             groups = over_groups(lambda j: self.model.group_weight(j, size(j), atoms, _FIELD))
@@ -48,12 +51,15 @@ class SharedAtomsFormulas(Formulas):
         return GibbsFormulas(_FirstGroup(self))
 
     def _occupying(self, group: int, size: Expr, atoms: Expr) -> Expr:
-        """The cell weights of one group, summed over its partitions into so many blocks."""
+        """Return one group's cell weights, summed over its partitions into `atoms` blocks."""
         concentration = self.model.concentration_of(group)
         return concentration**atoms * Stirling(size, atoms, -concentration)
 
     def _together(self, sizes: Sizes, count: Expr) -> Expr:
-        """The same for several groups, whose blocks are matched up to make so many species."""
+        """Return several groups' cell weights, summed over the ways to make `count` species.
+
+        Each group is partitioned, and the blocks of different groups are matched up.
+        """
         *earlier, size = sizes
         if not earlier:
             return self._occupying(0, size, count)
@@ -74,7 +80,10 @@ class SharedAtomsFormulas(Formulas):
         return from_zero(sympy.Add(*sample.sizes), count, usual) if sample.may_be_empty else usual
 
     def mean(self, sample: OpenSizes) -> Expr:
-        """An atom is missed if the others take every observation."""
+        """Return the mean number of species: that of the atoms, less those that are missed.
+
+        An atom is missed if the others take every observation.
+        """
 
         def missed(atoms: Expr) -> Expr:
             def by_group(j: int) -> Expr:
@@ -103,13 +112,13 @@ class SharedAtomsFormulas(Formulas):
 
 
 def _matchings(first: Expr, second: Expr, pairs: Expr) -> Expr:
-    """The ways to pair so many of the first with as many of the second."""
+    """Return the number of ways to pair `pairs` of the first things with as many of the second."""
     return sympy.FallingFactorial(first, pairs) * binomial(second, pairs)
 
 
 @dataclass(frozen=True)
 class _FirstGroup:
-    """Alone it is of Gibbs type, since (c)_n is c (1 + c)_(n-1)."""
+    """Presents the first group alone as a measure of Gibbs type: (c)_n is c (1 + c)_(n-1)."""
 
     formulas: SharedAtomsFormulas
 

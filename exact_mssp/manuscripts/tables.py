@@ -95,7 +95,7 @@ class CellsToCheck:
             return []
         self._met.add(cell)
         model = ModelInText(cell.match.label, cell.match.process)
-        own = replace(setting(), models=[model], around=Surroundings())
+        own = replace(setting(), models=[model], find_surroundings=Surroundings)
         cell.is_as_stated, cell.is_excused = own.entries.is_as_stated, own.entries.excuses
         chains = guarded(lambda: cell.as_a_statement(own, narration))
         if isinstance(chains, Failure):

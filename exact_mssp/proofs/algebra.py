@@ -15,7 +15,10 @@ Result = TypeVar("Result")
 
 
 class AffineParts(NamedTuple):
-    """The sum of slope x counter, a constant, and a rest that adding 1 would not change."""
+    """Holds a value as a sum of slope x counter, a constant, and a rest.
+
+    Adding 1 to the value would not change the rest.
+    """
 
     slopes: dict[sympy.Symbol, fmpq]
     constant: fmpq
@@ -31,8 +34,9 @@ class AffineParts(NamedTuple):
 
 
 class Telescoping(NamedTuple):
-    """With G = `factor` x `term`, G(index + 1) - G(index) is a weighted sum of the term's values.
+    """Records how a sum telescopes, for a written proof.
 
+    With G = `factor` x `term`, G(index + 1) - G(index) is a weighted sum of the term's values.
     Those are at `along`, `along` + 1, ..., one for each of the `weights`.
     """
 
@@ -44,11 +48,14 @@ class Telescoping(NamedTuple):
 
 
 class NoProofError(Exception):
-    """The methods do not reach this far. It says nothing about whether the identity is true."""
+    """Says that the methods do not reach this far, and not that the identity is false."""
 
 
 class Algebra(Symbolic):
-    """It gives up after `effort` operations, which unlike a time is the same on every machine."""
+    """Computes with rational functions for the prover, and remembers its results.
+
+    It gives up after `effort` operations, which unlike a time is the same on every machine.
+    """
 
     def __init__(self, effort: float = math.inf) -> None:
         super().__init__()
@@ -66,7 +73,7 @@ class Algebra(Symbolic):
         return self.memory[key]
 
     def factors(self, value: Exact) -> tuple[fmpq, list[tuple[Exact, int]]]:
-        """A constant, and the irreducible factors with their exponents."""
+        """Return the value as a constant, and irreducible factors with their exponents."""
         element = self.ring.element(value).factored()
         if element == 0:
             return fmpq(0), []
@@ -76,7 +83,7 @@ class Algebra(Symbolic):
         return element.polynomial.leading_coefficient(), powers
 
     def fraction(self, value: Exact) -> tuple[fmpq_mpoly, fmpq_mpoly]:
-        """The numerator and the denominator, in lowest terms."""
+        """Return the numerator and the denominator, in lowest terms."""
         ring, element = self.ring, self.ring.element(value)
         if any(exponent < 0 for exponent in element.powers.values()):
             element = element.factored()
@@ -108,7 +115,10 @@ class Algebra(Symbolic):
         }
 
     def coefficients(self, value: Exact, symbol: sympy.Symbol) -> list[Exact]:
-        """Lowest power first, for a value whose denominator is free of the symbol."""
+        """Return the coefficients of the symbol's powers, the lowest first.
+
+        The value's denominator must be free of the symbol.
+        """
         return self._once(lambda: self._coefficients(value, symbol), value, symbol)
 
     def _coefficients(self, value: Exact, symbol: sympy.Symbol) -> list[Exact]:
@@ -152,14 +162,14 @@ class Algebra(Symbolic):
         return AffineParts(slopes, constant, value - linear - constant)
 
     def by_parameters(self, polynomial: Exact, counters: Collection[sympy.Symbol]) -> list[Exact]:
-        """For each product of parameters in a polynomial, its coefficient in the counters."""
+        """Return, for each product of parameters in a polynomial, its coefficient in counters."""
         found = [polynomial]
         for symbol in sorted(self.symbols(polynomial) - set(counters), key=str):
             found = [c for part in found for c in self.coefficients(part, symbol) if c != 0]
         return found
 
     def expression(self, value: Exact) -> sympy.Expr:
-        """Equal values give the same expression."""
+        """Return the value in SymPy, so that equal values give the same expression."""
         return self._once(lambda: self._expression(value), value)
 
     def _expression(self, value: Exact) -> sympy.Expr:

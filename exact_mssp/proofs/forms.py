@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import sympy
 from flint import fmpq
@@ -27,20 +26,30 @@ _NEVER_ZERO = (sympy.gamma, sympy.Pow, sympy.exp, sympy.NumberSymbol)
 
 @stored
 class At(sympy.Expr):
-    """An expression with other values for some symbols. SymPy's `subs` would also evaluate it."""
+    """Holds an expression with other values for some symbols, which `subs` would evaluate."""
 
     is_commutative = True
     is_number = False
 
     @classmethod
-    def of(cls, expression: Any, values: Mapping[sympy.Symbol, Any], name: str = "") -> At:
-        """With a `name`, a written proof shows it as a function of those symbols."""
+    def of(
+        cls,
+        expression: sympy.Expr | int,
+        values: Mapping[sympy.Symbol, sympy.Expr | int],
+        name: str = "",
+    ) -> At:
+        """Return the expression at these values, unevaluated.
+
+        With a `name`, a written proof shows it as a function of those symbols.
+        """
         symbols, given = sympy.Tuple(*values), sympy.Tuple(*values.values())
         return cls(sympy.S(expression), symbols, given, Str(name))
 
 
 @dataclass(frozen=True)
 class Form:
+    """Holds a normal form: a rational coefficient for each product of kernels."""
+
     terms: dict[Kernels, Exact]
 
     @classmethod

@@ -22,7 +22,7 @@ _INDEX = index_at_depth(0)
 
 
 class SumTerm(NamedTuple):
-    """`outside` times the sum of `body` from `first` to `last`."""
+    """Stands for `outside` times the sum of `body` from `first` to `last`."""
 
     outside: sympy.Expr
     body: sympy.Expr
@@ -35,6 +35,8 @@ class SumTerm(NamedTuple):
 
 @dataclass
 class Prover:
+    """Shows that a formula is 0 on a region, by normal forms, cutting and induction."""
+
     region: Region
     # Whether a sum was shown to obey a recurrence, which a reason should say.
     has_telescoped: bool = field(default=False, init=False)
@@ -43,7 +45,10 @@ class Prover:
     telescopings: list[tuple[Change, Telescoping]] = field(default_factory=list, init=False)
 
     def shows_zero(self, expression: sympy.Expr) -> bool:
-        """True only if it is 0 throughout the region. False means that no proof was found."""
+        """Return whether the expression is proved to be 0 throughout the region.
+
+        False means only that no proof was found.
+        """
         self.pieces = 0
         try:
             self._show(expression, 0, {symbol: symbol for symbol in self.region.coordinates})
@@ -76,7 +81,7 @@ class Prover:
                 self._show(each, inductions + 1, whole_way)
 
     def _left_to_show(self, expression: sympy.Expr) -> list[sympy.Expr]:
-        """Nothing if its normal form is 0, and otherwise the step and bases of an induction."""
+        """Return nothing if the normal form is 0, and else the bases and step of an induction."""
         form = normal_form(expression, self.region)
         if sum(self._term(*term) is not None for term in form.terms.items()) > 1:
             self.has_telescoped = True
@@ -96,7 +101,7 @@ class Prover:
         return [*(At.of(rest, {symbol: i}) for i in range(len(weights) - 1)), step]
 
     def _term(self, kernels: Kernels, coefficient: Exact) -> SumTerm | None:
-        """If it has one sum as a factor."""
+        """Return a term of a form as a `SumTerm`, or None unless it has one sum as a factor."""
         sums = [power for power in kernels if isinstance(power[0], sympy.Sum)]
         if len(sums) != 1 or sums[0][1] != 1:
             return None
@@ -107,7 +112,10 @@ class Prover:
         return SumTerm(outside, body, first, last)
 
     def _with_sums_merged(self, form: Form) -> sympy.Expr:
-        """Sums with like terms become one sum over their common range, and a few terms apart."""
+        """Return the form with sums of like terms merged over their common range.
+
+        The few terms outside that range are kept apart.
+        """
         parts, groups = [], list[tuple[set[Kernels], list[SumTerm]]]()
         for kernels, coefficient in form.terms.items():
             if (term := self._term(kernels, coefficient)) is None:
@@ -149,7 +157,7 @@ class Prover:
         return [*parts, sympy.Sum(body, (_INDEX, first, last))]
 
     def _recurrence(self, form: Form) -> tuple[sympy.Symbol, list[Exact]]:
-        """A coordinate, and the weights of a recurrence in it that removes one of the terms."""
+        """Return a coordinate, and the weights of a recurrence in it that removes a term."""
         terms = [term for pair in form.terms.items() if (term := self._term(*pair))]
         if terms:
             self.has_telescoped = True
@@ -191,7 +199,7 @@ class Prover:
 
 
 def _reindexed(term: SumTerm, like: SumTerm) -> Iterator[SumTerm]:
-    """The same sum, shifted or reversed so that its ends are a few steps from those of `like`."""
+    """Yield the sum, shifted or reversed so that its ends are a few steps from those of `like`."""
     if (term.last is sympy.oo) != (like.last is sympy.oo):
         return
     is_series = term.last is sympy.oo

@@ -43,7 +43,7 @@ def power(base: Form, exponent: Exact, region: Region) -> Form:
 
 
 def gamma(argument: Exact, region: Region, exponent: int = 1) -> Form:
-    """Gamma(argument)^exponent. At a pole, 1 / Gamma is 0."""
+    """Return the normal form of Gamma(argument)^exponent. At a pole, 1 / Gamma is 0."""
     algebra = region.algebra
     if region.parts(argument).is_whole and not region.is_nonnegative(argument - 1):
         if exponent > 0:
@@ -67,7 +67,7 @@ def gamma(argument: Exact, region: Region, exponent: int = 1) -> Form:
 
 
 def _is_reflected(argument: Exact, region: Region) -> bool:
-    """Of x and 1 - x, the one with a leading minus is written by the other."""
+    """Return whether Gamma(x) is to be written by Gamma(1 - x), as x has a leading minus."""
     parts = region.parts(argument)
     if parts.is_whole or not parts.has_whole_slopes or region.has_counters(parts.rest):
         return False
@@ -77,7 +77,7 @@ def _is_reflected(argument: Exact, region: Region) -> bool:
 
 
 def _start_and_steps(argument: Exact, region: Region) -> tuple[Exact, int]:
-    """The argument as a start and whole steps from it, with no pole of Gamma at either."""
+    """Return the argument as a start and whole steps from it, with no pole of Gamma at either."""
     algebra, parts = region.algebra, region.parts(argument)
     lowest: fmpq | None = parts.constant
     if parts.rest != 0:
@@ -118,7 +118,7 @@ def _short(count: int) -> int:
 
 
 def rising(start: Exact, count: Exact, region: Region) -> Form:
-    """(x)_n, where (x)_(-n) is 1 / (x - n)_n."""
+    """Return the normal form of (x)_n, where (x)_(-n) is 1 / (x - n)_n."""
     if (whole := region.algebra.integer(count)) is not None:
         return _progression(start, whole, region)
     parts = region.parts(start)
@@ -136,7 +136,10 @@ def rising(start: Exact, count: Exact, region: Region) -> Form:
 
 
 def _rising_kernel(start: Exact, count: Exact, region: Region) -> Form:
-    """For a start such as -j/2, which is a pole of Gamma for every other j."""
+    """Return a rising factorial as a kernel of its own, and not in terms of Gamma.
+
+    This is for a start such as -j/2, which is a pole of Gamma for every other j.
+    """
     if (least := region.least(count)) is None:
         raise NoProofError
     first, fewer = map(region.algebra.expression, (start, count - least))
@@ -145,7 +148,7 @@ def _rising_kernel(start: Exact, count: Exact, region: Region) -> Form:
 
 
 def binomial(total: Exact, chosen: Exact, region: Region) -> Form:
-    """It is 0 if `chosen` is a negative integer."""
+    """Return the normal form of a binomial coefficient: 0 if `chosen` is a negative integer."""
     if not region.parts(chosen).is_whole:
         below = gamma(chosen + 1, region, -1) * gamma(total - chosen + 1, region, -1)
         return gamma(total + 1, region) * below
@@ -155,7 +158,7 @@ def binomial(total: Exact, chosen: Exact, region: Region) -> Form:
 
 
 def polygamma(order: int, argument: Exact, region: Region) -> Form:
-    """By psi^(r)(x + 1) = psi^(r)(x) + (-1)^r r! / x^(r + 1)."""
+    """Return the normal form of psi^(r), by psi^(r)(x + 1) = psi^(r)(x) + (-1)^r r! / x^(r + 1)."""
     algebra = region.algebra
     start, steps = _start_and_steps(argument, region)
     passed = range(min(_short(steps), 0), max(steps, 0))
@@ -165,7 +168,7 @@ def polygamma(order: int, argument: Exact, region: Region) -> Form:
 
 
 def stirling(size: Exact, blocks: Exact, discount: Exact, region: Region) -> Form:
-    """In terms of the lowest row that the region has, by the recurrence."""
+    """Return a Stirling number in terms of the region's lowest row, by the recurrence."""
     rows = _short(max(int(region.least(size) or 0), 0))
     lowest, values = size - rows, []
     for i in range(rows + 1):

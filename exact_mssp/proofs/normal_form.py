@@ -24,7 +24,10 @@ _ROW = sympy.Dummy("t")
 
 
 def normal_form(expression: sympy.Expr, region: Region, values: Values | None = None) -> Form:
-    """`values` gives symbols in terms of the region's. Any other symbol stands for itself."""
+    """Return the normal form of an expression, valid throughout the region.
+
+    `values` gives symbols in terms of the region's. Any other symbol stands for itself.
+    """
     return _Normaliser(region, values or {}).form(expression)
 
 
@@ -65,7 +68,10 @@ class _Normaliser:
         return bool(expression.free_symbols & varying)
 
     def _opaque(self, call: sympy.Expr) -> Form:
-        """Of such a function as V(n, k), only that equal arguments give equal values is used."""
+        """Return the form of a call of a function such as V(n, k), of which nothing is known.
+
+        Only that equal arguments give equal values is used.
+        """
         value = call.func(*(self._region.algebra.expression(self._rational(x)) for x in call.args))
         return Form.of_kernel(value) if value.func == call.func else self.form(value)
 
@@ -73,7 +79,7 @@ class _Normaliser:
         return self.form(expression).rational()
 
     def _constant(self, expression: sympy.Expr, exponent: int = 1) -> Form:
-        """Any other function of the parameters alone is a kernel as it stands."""
+        """Return any other function of the parameters alone as a kernel, as it stands."""
         if self._varies(expression) or expression.has(sympy.nan, sympy.zoo):
             raise NoProofError
         if expression is sympy.pi:
@@ -83,7 +89,7 @@ class _Normaliser:
         return Form.of_kernel(expression, exponent)
 
     def _product(self, product: sympy.Mul) -> Form:
-        """Where an indicator is 0, the other factors need have no value."""
+        """Return the form of a product. Where an indicator is 0, the rest need have no value."""
         if any(isinstance(f, Indicator) and not self._holds(f.args[0]) for f in product.args):
             return Form.of(0)
         return Form.product(map(self.form, product.args))
@@ -148,7 +154,7 @@ class _Normaliser:
 
 
 def _sign(product: Exact, region: Region) -> Exact:
-    """Of a product of linear factors."""
+    """Return the sign of a product of linear factors, throughout the region."""
     constant, factors = region.algebra.factors(product)
     sign = fmpq(1 if constant > 0 else -1)
     for factor, exponent in factors:
@@ -183,7 +189,10 @@ def _beta(region: Region, first: Exact, second: Exact) -> Form:
 
 
 def _stirling(region: Region, size: Exact, blocks: Exact, discount: Exact) -> Form:
-    """Lah numbers, and those near an edge of the triangle, are written without the symbol."""
+    """Return the normal form of a Stirling number.
+
+    Lah numbers, and those near an edge of the triangle, are written without the symbol.
+    """
     algebra = region.algebra
     if not (region.parts(size).is_whole and region.parts(blocks).is_whole):
         raise NoProofError

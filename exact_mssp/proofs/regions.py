@@ -26,19 +26,22 @@ _MOST_POINTS_CUT_OFF = 200
 
 @functools.cache
 def coordinate(number: int) -> sympy.Symbol:
-    """Identities use the same few, since each further symbol slows the algebra."""
+    """Return the symbol for the coordinate with this number.
+
+    Identities use the same few, since each further symbol slows the algebra.
+    """
     return sympy.Dummy(f"c{number}")
 
 
 class UndeterminedError(Exception):
-    """A linear function with whole coefficients is at least 0 in only a part of the region."""
+    """Says that a linear function with whole coefficients is >= 0 in only part of the region."""
 
     def __init__(self, parts: AffineParts) -> None:
         self.slopes = {symbol: int(slope.p) for symbol, slope in parts.slopes.items()}
         self.constant = int(parts.constant.p)
 
     def pieces(self) -> list[Change]:
-        """Changes of coordinates whose regions together cover this one; the largest first."""
+        """Return changes of coordinates whose regions cover this one, the largest first."""
         rising = [symbol for symbol, slope in self.slopes.items() if slope > 0]
         falling = [symbol for symbol, slope in self.slopes.items() if slope < 0]
         if rising and falling:
@@ -53,7 +56,7 @@ class UndeterminedError(Exception):
 
 
 class Range(NamedTuple):
-    """`last` is None for a series."""
+    """Holds the index of a sum or a product, and its ends. `last` is None for a series."""
 
     index: sympy.Symbol
     first: Exact
@@ -62,9 +65,10 @@ class Range(NamedTuple):
 
 @dataclass(frozen=True)
 class Region:
-    """Any other symbol is a parameter, and an identity in it holds wherever it is defined.
+    """A `Region` is all values 0, 1, 2, ... of the `coordinates`, with the `ranges` of indices.
 
-    An `unknown` symbol is no parameter: it stands for some value, of which nothing may be assumed
+    Any other symbol is a parameter, and an identity in it holds wherever it is defined. An
+    `unknown` symbol is no parameter: it stands for some value, of which nothing may be assumed
     unless it is `nonzero`. `sign_of` gives the sign of a formula in the parameters, if it has one.
     """
 
@@ -95,7 +99,7 @@ class Region:
         return bool(self.counters & self.algebra.symbols(value))
 
     def least(self, linear: Exact) -> fmpq | None:
-        """A lower bound, or None if there is none."""
+        """Return a lower bound on a linear function, or None if there is none."""
         for index, first, last in reversed(self.ranges):
             if slope := self.parts(linear).slopes.get(index):
                 end = first if slope > 0 else last
@@ -106,7 +110,10 @@ class Region:
         return constant if all(slope > 0 for slope in slopes.values()) else None
 
     def is_nonnegative(self, linear: Exact) -> bool:
-        """True if it is at least 0 everywhere, and False if it is nowhere."""
+        """Return True if a linear function is at least 0 everywhere, and False if nowhere.
+
+        Otherwise raise `UndeterminedError`.
+        """
         parts = self.parts(linear)
         if parts.rest != 0:
             raise NoProofError
@@ -121,7 +128,7 @@ class Region:
         return self.is_nonnegative(linear) and self.is_nonnegative(-linear)
 
     def require_nonzero(self, value: Exact) -> None:
-        """At no point of the region may it be 0 for all values of the parameters."""
+        """Raise an error if at some point the value may be 0 for all values of the parameters."""
         constant, factors = self.algebra.factors(value)
         if constant == 0:
             raise NoProofError

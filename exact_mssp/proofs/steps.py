@@ -6,7 +6,7 @@ import contextlib
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy
 from sympy import Expr
@@ -27,22 +27,24 @@ _SPARE_LETTERS = "abcefghpqrsuvwyz"
 
 @stored
 class Equation(NamedTuple):
+    """Holds the two sides of an equation in a written proof."""
+
     left: Expr
     right: Expr
 
 
 class Certificate(NamedTuple):
-    """Equations that settle a step, wherever the `conditions` hold. `kind` introduces them."""
+    """Holds equations that settle a step, where the `conditions` hold. `kind` introduces them."""
 
     kind: str
     definitions: Sequence[Equation]
     equations: Sequence[Equation]
-    conditions: Sequence[Any]
+    conditions: Sequence[sympy.Basic]
 
 
 @dataclass(frozen=True)
 class Step:
-    """The `equation` holds for all whole numbers that meet the `conditions`.
+    """Holds one step of a proof: an `equation` for all whole numbers that meet the `conditions`.
 
     Its range was cut into `pieces` wherever a factor can vanish. The `certificates` are for the
     largest, and the others were treated in the same way. `definitions` are of its functions.
@@ -50,14 +52,14 @@ class Step:
 
     role: str
     equation: Equation
-    conditions: Sequence[Any]
+    conditions: Sequence[sympy.Basic]
     definitions: Sequence[Equation]
     certificates: Sequence[Certificate]
     pieces: int
 
 
-def plain(part: Any) -> Any:
-    """With the values put in, and each named formula as a call."""
+def plain(part: sympy.Basic) -> sympy.Basic:
+    """Return the formula with the values of each `At` put in, and each named one as a call."""
     if isinstance(part, At):
         inner, symbols, values, name = part.args
         values = [*map(plain, values)]
@@ -67,8 +69,8 @@ def plain(part: Any) -> Any:
     return part.func(*map(plain, part.args)) if part.args and part.has(At) else part
 
 
-def _calls(part: Any, values: Mapping[Any, Any]) -> Iterator[At]:
-    """The named formulas in it, each with its arguments in the coordinates."""
+def _calls(part: sympy.Basic, values: Mapping[sympy.Symbol, Expr]) -> Iterator[At]:
+    """Yield the named formulas in the part, each with its arguments in the coordinates."""
     if not isinstance(part, At):
         for each in part.args:
             yield from _calls(each, values)
@@ -84,8 +86,10 @@ def _calls(part: Any, values: Mapping[Any, Any]) -> Iterator[At]:
 class _Variables:
     """Writes coordinates in the reader's variables, as far as those fix them."""
 
-    def __init__(self, names: Mapping[Any, Expr], coordinates: Sequence[Any], beside: Any) -> None:
-        self._values: dict[Any, Expr] = {}
+    def __init__(
+        self, names: Mapping[Expr, Expr], coordinates: Sequence[sympy.Symbol], beside: Expr
+    ) -> None:
+        self._values: dict[sympy.Symbol, Expr] = {}
         self._fixed = []
         ordered = sorted(names, key=lambda x: (len(names[x].free_symbols), str(x)))
         shown = {_named(x): names[x] for x in ordered}
@@ -104,11 +108,11 @@ class _Variables:
         letters = dict(zip(left, (x for x in spare if x.name not in taken)))
         self._values = {x: y.xreplace(letters) for x, y in self._values.items()} | letters
 
-    def __call__(self, part: Any) -> Any:
+    def __call__(self, part: sympy.Basic) -> sympy.Basic:
         return _named(plain(part).xreplace(self._values))
 
     @property
-    def conditions(self) -> list[Any]:
+    def conditions(self) -> list[sympy.Rel]:
         return [*(_at_least_zero(self(x)) for x in self._values), *map(self._kept, self._fixed)]
 
     def _kept(self, equation: sympy.Eq) -> sympy.Eq:
@@ -119,8 +123,8 @@ def _numbered() -> Iterator[str]:
     return (f"a_{number}" for number in itertools.count(1))
 
 
-def _named(part: Any) -> Any:
-    """With margins for sums of entries, and without the marks of bound symbols."""
+def _named(part: sympy.Basic) -> sympy.Basic:
+    """Return the formula with margins for sums of entries, and plain symbols for bound ones."""
     part = part.replace(
         _is_a_margin, lambda x: x.function.xreplace(dict.fromkeys(x.variables, ALL))
     )
@@ -128,13 +132,13 @@ def _named(part: Any) -> Any:
     return part.xreplace(own)
 
 
-def _is_a_margin(part: Any) -> bool:
+def _is_a_margin(part: sympy.Basic) -> bool:
     is_of_entries = isinstance(part, sympy.Sum) and isinstance(part.function, Entry)
     return is_of_entries and all(x[1:] in ((1, GROUPS), (1, SPECIES)) for x in part.limits)
 
 
 def _tidy(formula: Expr) -> Expr:
-    """With powers of one base together, and without the empty products that factors leave."""
+    """Return the formula with powers of one base together, and without its empty products."""
     formula = formula.replace(
         lambda x: isinstance(x, sympy.Product) and x.function == 1, lambda _: 1
     )
@@ -152,12 +156,12 @@ def _sides(zero: Expr) -> Equation:
     return Equation(sympy.Add(*left), sympy.Add(*right))
 
 
-def _at_least_zero(linear: Expr) -> Any:
+def _at_least_zero(linear: Expr) -> sympy.Rel:
     return sympy.Ge(*_sides(sympy.expand(linear)), evaluate=False)
 
 
 def _unwrapped(zero: Expr) -> tuple[list[Expr], list[Expr]]:
-    """The indicators that say where it counts, and its terms, each still unevaluated."""
+    """Return the indicators that say where an identity counts, and its terms, unevaluated."""
     if isinstance(zero, At) and not zero.args[3].name:
         conditions, terms = _unwrapped(zero.args[0])
 
@@ -189,9 +193,9 @@ class _Explanation:
         self._sides = sympy.Add(*signs[False]), -sympy.Add(*signs[True])
 
     def _first_call(self) -> At:
-        """The one that the others are steps away from."""
+        """Return the call of a named formula that the others are steps away from."""
 
-        def rank(call: At) -> tuple[Any, ...]:
+        def rank(call: At) -> tuple[int, list[Expr], str]:
             values = call.args[2]
             constants = [x.as_coeff_Add()[0] for x in values]
             return -len(values.free_symbols), constants, call.args[3].name
@@ -234,7 +238,10 @@ class _Explanation:
         return []
 
     def _normal_forms(self) -> Iterator[Certificate]:
-        """Stirling numbers are left as they are, since their recurrence is quoted."""
+        """Yield the normal forms of the named formulas, as a certificate for each piece.
+
+        Stirling numbers are left as they are, since their recurrence is quoted.
+        """
         pending: list[Change] = [{symbol: symbol for symbol in self._identity.coordinates}]
         for _ in range(_MOST_PIECES_TRIED):
             if not pending:

@@ -23,7 +23,10 @@ _MOST_CUTS = 12
 
 
 class TermsOfASum(NamedTuple):
-    """`at(value, region)` is the term for one value of the index; `normal_form` reads any other."""
+    """Gives the terms of a sum or a product in normal form.
+
+    `at(value, region)` is the term for one value of the index; `normal_form` reads any other.
+    """
 
     at: Callable[[Exact, Region], Form]
     normal_form: Callable[[sympy.Expr, Region], Form]
@@ -31,7 +34,7 @@ class TermsOfASum(NamedTuple):
 
 @functools.cache
 def index_at_depth(depth: int) -> sympy.Symbol:
-    """Equal sums are one kernel only if they have the same index."""
+    """Return the index for sums at this depth: equal sums are one kernel only with one index."""
     return sympy.Dummy(f"j{depth}")
 
 
@@ -51,7 +54,10 @@ def _over_range(
     combine: Callable[..., Form],
     whole: Callable[[TermsOfASum, Region, Region], Form],
 ) -> Form:
-    """The range is cut wherever the terms change their form. One that runs backwards is empty."""
+    """Return the normal form of a sum or a product over a range.
+
+    The range is cut wherever the terms change their form. One that runs backwards is empty.
+    """
     if not all(region.parts(end).is_whole for end in (first, last) if end is not None):
         raise NoProofError
     index, forms, ranges = index_at_depth(len(region.ranges)), [], [(first, last)]
@@ -76,7 +82,7 @@ def _over_range(
 
 
 def _cut(error: UndeterminedError, indices: Range, region: Region) -> Exact:
-    """Where the second of two parts starts, neither of them empty."""
+    """Return where the second of two parts of a range starts, neither of them empty."""
     algebra, (index, first, last) = region.algebra, indices
     others = {symbol: slope for symbol, slope in error.slopes.items() if symbol != index}
     rest = algebra.sum(s * algebra.number(symbol) for symbol, s in others.items()) + error.constant
@@ -96,7 +102,7 @@ def _cut(error: UndeterminedError, indices: Range, region: Region) -> Exact:
 
 
 def _whole_product(terms: TermsOfASum, region: Region, inner: Region) -> Form:
-    """Each factor a j + b gives a power of a, and a rising factorial."""
+    """Return an uncut product: each factor a j + b gives a power of a and a rising factorial."""
     algebra, (index, first, last) = region.algebra, inner.ranges[-1]
     term = terms.at(algebra.number(index), inner)
     if last is None:
@@ -140,7 +146,7 @@ def _whole_sum(terms: TermsOfASum, region: Region, inner: Region) -> Form:
 
 
 def _partial_fractions(fraction: Exact, region: Region, inner: Region) -> tuple[Form, Exact]:
-    """The sum of each part A / (j + r)^e, by polygamma functions, and what is left to sum."""
+    """Return the sum of each part A / (j + r)^e, by polygamma functions, and what is left."""
     algebra, (index, first, last) = region.algebra, inner.ranges[-1]
     for factor, exponent in algebra.factors(fraction)[1]:
         if exponent < 0 and len(algebra.coefficients(factor, index)) == 2:
@@ -195,7 +201,7 @@ def step_ratio(
     region: Region,
     normal_form: Callable[[sympy.Expr, Region], Form],
 ) -> Exact | None:
-    """term(symbol + 1) / term(symbol), if that is a rational function."""
+    """Return term(symbol + 1) / term(symbol), if that is a rational function."""
     if term.has(sympy.Sum):
         return None
     try:
@@ -209,7 +215,7 @@ def step_ratio(
 
 
 def _falls_faster(moving: Kernels, factor: Exact, than: int, region: Region) -> bool:
-    """Whether the term is shown to be of smaller order than 1 / j^than, by Stirling's formula."""
+    """Return whether Stirling's formula shows the term to be of smaller order than 1 / j^than."""
     algebra, index = region.algebra, region.ranges[-1].index
     below = algebra.denominator(factor)
     above, divisor = (algebra.coefficients(part, index) for part in (factor * below, below))

@@ -16,7 +16,10 @@ _HIGHEST_DEGREE = 30
 
 
 class Telescoper(NamedTuple):
-    """The sum of weight x multiplier x t(j) is G(j + 1) - G(j), where G is `factor` x t."""
+    """Holds the weights and the factor that make a sum of terms t(j) telescope.
+
+    The sum of weight x multiplier x t(j) is G(j + 1) - G(j), where G is `factor` x t.
+    """
 
     weights: list[Exact]
     factor: Exact
@@ -25,7 +28,10 @@ class Telescoper(NamedTuple):
 def certificate(
     ratio: Exact, multipliers: Sequence[Exact], index: sympy.Symbol, algebra: Algebra
 ) -> Telescoper | None:
-    """For a term with t(j + 1) = ratio x t(j). The weights are free of j, and the last is 1."""
+    """Return a telescoper for a term with t(j + 1) = ratio x t(j), or None if none is found.
+
+    The weights are free of j, and the last is 1.
+    """
     common = algebra.one
     for multiplier in multipliers:
         common = common * algebra.denominator(multiplier * common)
@@ -59,7 +65,7 @@ def certificate(
 def _without_shifted_factors(
     ratio: Exact, index: sympy.Symbol, algebra: Algebra
 ) -> tuple[Exact, Exact]:
-    """r and c with ratio = r(j) c(j + 1) / c(j), where no factor of r cancels after a shift."""
+    """Return r and c with ratio = r(j) c(j + 1) / c(j), where no shift cancels a factor of r."""
     factors = [pair for pair in algebra.factors(ratio)[1] if index in algebra.symbols(pair[0])]
     for (above, rises), (below, falls) in itertools.permutations(factors, 2):
         if rises > 0 > falls and (gap := _gap(above, below, index, algebra)):
@@ -71,7 +77,7 @@ def _without_shifted_factors(
 
 
 def _gap(above: Exact, below: Exact, index: sympy.Symbol, algebra: Algebra) -> int | None:
-    """The h > 0 for which above(j) is a multiple of below(j + h)."""
+    """Return the h > 0 for which above(j) is a multiple of below(j + h), or None."""
     upper, lower = algebra.coefficients(above, index), algebra.coefficients(below, index)
     gap = algebra.integer((upper[-2] / upper[-1] - lower[-2] / lower[-1]) / (len(upper) - 1))
     if gap is None or not 0 < gap <= _HIGHEST_DEGREE:
@@ -92,7 +98,7 @@ def _degree_bound(
 
 
 def _solved(rows: list[list[Exact]], unknowns: int, algebra: Algebra) -> list[Exact] | None:
-    """One solution of linear equations, whose right sides come last in their rows."""
+    """Return one solution of linear equations, or None. The right sides end their rows."""
     pivots: dict[int, list[Exact]] = {}
     for row in reversed(rows):
         for column, pivot in pivots.items():

@@ -27,7 +27,10 @@ _MOST_MATCHINGS, _MOST_SUMMANDS, _MOST_REARRANGED = 12, 60, 4
 
 
 class Summand(NamedTuple):
-    """The sum of `body` over the `ranges`, each an index and its two ends, the outermost first."""
+    """Stands for the sum of `body` over the `ranges`.
+
+    Each range is an index and its two ends, and the outermost comes first.
+    """
 
     ranges: tuple[tuple[sympy.Symbol, Expr, Expr], ...]
     body: Expr
@@ -38,17 +41,20 @@ class Summand(NamedTuple):
 
     @property
     def room(self) -> list[Expr]:
-        """What must be at least 0 within the ranges."""
+        """Return the values that must be at least 0 within the ranges."""
         return [x.expand() for index, a, b in self.ranges for x in (index - a, b - index)]
 
     def everywhere(self) -> Expr:
-        """The body, which is 0 outside the ranges."""
+        """Return the body, times indicators that make it 0 outside the ranges."""
         ends = [(first <= index, index <= last) for index, first, last in self.ranges]
         return sympy.Mul(*map(Indicator, itertools.chain(*ends)), At.of(self.body, {}))
 
 
 class Termwise:
-    """`values` gives the variables in terms of coordinates. Only where `condition` is 1 counts."""
+    """Shows that two formulas with nested sums are equal, summand by summand.
+
+    `values` gives the variables in terms of coordinates. Only where `condition` is 1 counts.
+    """
 
     def __init__(self, workings: Workings, values: Values, condition: Expr) -> None:
         self._workings, self._values, self._condition = workings, values, condition
@@ -67,7 +73,7 @@ class Termwise:
             self._show_equal(*closed)
 
     def _is_plainly(self, summand: Summand, other: Summand) -> bool:
-        """Whether they have the same ranges, and the factors in which they differ are equal."""
+        """Return whether two sums have the same ranges, and the factors that differ are equal."""
 
         def show(forms: Sequence[Expr]) -> None:
             values = _solved(summand.indices, forms, other.indices)
@@ -107,7 +113,10 @@ class Termwise:
     def _show_matched(
         self, left: list[Summand], forms: Sequence[Sequence[Expr]], right: list[Summand]
     ) -> None:
-        """`forms` has, for each summand on the left, what the common indices are in its own."""
+        """Show that the summands on the two sides are equal, in indices common to all.
+
+        `forms` has, for each summand on the left, what the common indices are in its own.
+        """
         common = [sympy.Dummy(index.name) for index in (right or left)[0].indices]
         pairs = [*zip(left, forms), *((each, each.indices) for each in right)]
         terms = [
@@ -120,7 +129,7 @@ class Termwise:
             self._workings.show(*(self._is_zero_below(each, form) for form in own))
 
     def _is_zero_below(self, summand: Summand, form: Expr) -> Identity:
-        """The common indices start at 0, so no term may lie below."""
+        """Return the identity that no term lies below 0, where the common indices start."""
         zero = Indicator(form < 0) * summand.everywhere()
         return self.identity("", zero, _from_their_first(summand))
 
@@ -139,7 +148,11 @@ class Termwise:
         return done[::-1] if is_shorter or not any(x.ranges for x in done) else summands
 
     def _without(self, summand: Summand, index: sympy.Symbol) -> list[Summand] | None:
-        """By the binomial theorem, or by its like for Stirling numbers (see `STIRLING_SUM`)."""
+        """Return the summand with its sum over this index closed, or None if it does not close.
+
+        It closes by the binomial theorem, or by its like for Stirling numbers (see
+        `written.STIRLING`).
+        """
         _, first, last = summand.ranges[summand.indices.index(index)]
         others = tuple(each for each in summand.ranges if each[0] != index)
         factors = sympy.Mul.make_args(summand.body)
@@ -176,7 +189,7 @@ class Termwise:
 
 
 def _count_of(factor: Expr) -> tuple[Expr, ...] | None:
-    """The two whole arguments of a Stirling number or a binomial coefficient."""
+    """Return the two whole arguments of a Stirling number or a binomial coefficient."""
     inner = factor.args[0] if isinstance(factor, sympy.Abs) else factor
     return inner.args[:2] if isinstance(inner, (Stirling, sympy.binomial)) else None
 
@@ -191,7 +204,7 @@ def _from_their_first(summand: Summand) -> dict[sympy.Symbol, Expr]:
 
 
 def _floor(end: Expr) -> Expr:
-    """A number that the end is never below."""
+    """Return a number that the end of a range is never below."""
     numbers = [x for x in end.args if x.is_Integer]
     if not isinstance(end, sympy.Max) or not numbers:
         raise NoProofError
@@ -199,7 +212,10 @@ def _floor(end: Expr) -> Expr:
 
 
 def _stays_open(total: sympy.Sum) -> bool:
-    """A sum of a rational function closes, and a series may not be rearranged."""
+    """Return whether a sum is one to compare term by term.
+
+    A sum of a rational function closes, and a series may not be rearranged.
+    """
     *inner, (index, _, last) = total.limits
     body = sympy.Sum(total.function, *inner) if inner else total.function
     parts = body.atoms(sympy.Function, sympy.Sum, sympy.Product)
@@ -244,7 +260,7 @@ def _by_indices(summand: Summand) -> list[Summand]:
 
 
 def _matchings(summand: Summand, others: list[Summand]) -> list[Sequence[Expr]]:
-    """What the indices of the others may be, in terms of its own. The likeliest come first."""
+    """Return what the others' indices may be in terms of the summand's, the likeliest first."""
     found = [tuple(summand.indices)] if len(summand.ranges) > _MOST_REARRANGED else []
     found += [forms for other in others if not found for forms in _by_counts(summand, other)]
     found += itertools.islice(itertools.permutations(summand.indices), 6)
@@ -257,7 +273,7 @@ def _counts_in(summand: Summand) -> list[Expr]:
 
 
 def _by_counts(summand: Summand, other: Summand) -> Iterator[tuple[Expr, ...]]:
-    """Those that give the other's Stirling numbers and binomial coefficients its own arguments."""
+    """Yield the matchings that make the Stirling numbers and binomials of the two sums agree."""
     unknown, own = [sympy.Dummy() for _ in other.indices], _counts_in(summand)
 
     def equations(count: Expr) -> list[list[Expr]]:
@@ -278,7 +294,7 @@ def _by_counts(summand: Summand, other: Summand) -> Iterator[tuple[Expr, ...]]:
 
 
 def _solved(indices: Sequence[Expr], forms: Sequence[Expr], common: Sequence[Expr]) -> Values:
-    """The indices in terms of the common ones, if that is one to one on the whole numbers."""
+    """Return the indices in terms of the common ones, which must be one to one on integers."""
     if not indices:
         return {}
     slopes = sympy.Matrix(forms).jacobian(indices)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import sympy
 from sympy import Expr
@@ -21,7 +20,7 @@ SignOf = Callable[[Expr], int | None]
 @stored
 @dataclass(frozen=True)
 class Identity:
-    """`zero` is 0 for all values 0, 1, 2, ... of the `coordinates`.
+    """Claims that `zero` is 0 for all values 0, 1, 2, ... of the `coordinates`.
 
     `role` says what it is for. `names` gives the reader's variables in terms of the coordinates,
     where the formula does not show them. `unknown` and `nonzero` are as for a region.
@@ -30,7 +29,7 @@ class Identity:
     role: str
     zero: Expr
     coordinates: tuple[sympy.Symbol, ...]
-    names: Mapping[Any, Any] = field(default_factory=dict)
+    names: Mapping[Expr, Expr] = field(default_factory=dict)
     unknown: frozenset[sympy.Symbol] = frozenset()
     nonzero: frozenset[sympy.Symbol] = frozenset()
 
@@ -38,7 +37,7 @@ class Identity:
 @stored
 @dataclass(frozen=True)
 class Shown:
-    """An identity, the number of pieces that its range was cut into, and how its sums telescope."""
+    """Records a proved identity, the pieces that its range was cut into, and how sums telescope."""
 
     identity: Identity
     pieces: int
@@ -47,7 +46,10 @@ class Shown:
 
 
 class Workings:
-    """The `counted` parameters are whole numbers from 1. It gives up after `effort` operations."""
+    """Shows identities one after another, and keeps those that a written proof needs.
+
+    The `counted` parameters are whole numbers from 1. It gives up after `effort` operations.
+    """
 
     def __init__(
         self, effort: float, sign_of: SignOf, counted: Collection[sympy.Symbol] = ()
@@ -70,7 +72,10 @@ class Workings:
         return self._signs[value]
 
     def shows(self, identity: Identity) -> bool:
-        """False means that no proof was found. One with no role is a detail, and is not kept."""
+        """Return whether the identity is proved. False means only that no proof was found.
+
+        An identity with no role is a detail, and is not kept.
+        """
         values = {symbol: new + 1 for symbol, new in self._own.items() if identity.zero.has(symbol)}
         identity = replace(
             identity,
@@ -92,7 +97,7 @@ class Workings:
             raise NoProofError
 
     def succeeds(self, argument: Callable[[], None]) -> bool:
-        """Tries an argument, and forgets its steps if it fails."""
+        """Return whether an argument goes through, and forget its steps if it does not."""
         before = len(self.shown)
         try:
             argument()

@@ -21,12 +21,12 @@ from exact_mssp.terms.discrete import Stirling
 
 
 class NoArgumentError(Exception):
-    """The argument would be too long to write, or rests on what cannot be shown."""
+    """Says that an argument would be too long to write, or rests on what cannot be shown."""
 
 
 @stored
 class Equalities(tuple[sympy.Expr, ...]):
-    """Sides that are all equal, in the order in which they are shown. None is shown twice."""
+    """Holds sides that are all equal, in the order in which they are shown, each only once."""
 
     def __new__(cls, *sides: sympy.Expr) -> Equalities:
         return super().__new__(cls, dict.fromkeys(sides))
@@ -37,7 +37,7 @@ class Equalities(tuple[sympy.Expr, ...]):
 
 @stored
 class Fact(NamedTuple):
-    """Some words and the displays that follow them. The words may have formulas among them."""
+    """Holds some words and the displays that follow them. The words may include formulas."""
 
     text: str | tuple[str | sympy.Expr, ...]
     equations: Sequence[Equation | Equalities | sympy.Expr] = ()
@@ -46,7 +46,7 @@ class Fact(NamedTuple):
 
 @stored
 class Argument(NamedTuple):
-    """The `facts` are taken as known, and each of the `steps` follows from what is before it."""
+    """Holds `facts` that are taken as known, and `steps` that each follow from what is before."""
 
     facts: Sequence[Fact]
     steps: Sequence[Fact]
@@ -77,7 +77,7 @@ STIRLING = Fact(
 @public
 @dataclass(frozen=True, repr=False)
 class Proof:
-    """Why a claim holds. `reason` says so in a line, and `method` in plain words.
+    """A `Proof` says why a claim holds: `reason` in a line, and `method` in plain words.
 
     It rests on the `facts` and on the `lemmas`, which are proved in turn. Each of its `steps` is an
     identity with the certificates that settle it, as SymPy expressions. One about a fixed number
@@ -107,7 +107,7 @@ class Proof:
 
     @property
     def has_an_argument(self) -> bool:
-        """Whether there is more to show than that the two sides were computed and are equal."""
+        """Return whether there is more to show than that the sides were computed and are equal."""
         if self.lemmas and not (self.shown or self.argument):
             return any(lemma.has_an_argument for lemma in self.lemmas)
         return bool(self.method or self.argument)
@@ -120,7 +120,7 @@ class Proof:
         return [step_of(each) for each in self.shown]
 
     def every_lemma(self) -> list[Proof]:
-        """Each once, and before those that use it."""
+        """Return all the lemmas, each once, and before those that use it."""
         found = (x for lemma in self.lemmas for x in (*lemma.every_lemma(), lemma))
         return [*{repr(lemma.claim): lemma for lemma in found}.values()]
 
@@ -175,7 +175,10 @@ class Proof:
             yield ["At the edges of a range, where a factor vanishes, the same argument applies."]
 
     def _in_the_authors_letters(self) -> list[tuple[str, list[Block]]]:
-        """A letter of the proof's own that the author uses for a parameter gets a prime."""
+        """Return the sections of the proof, with the author's letters for the parameters.
+
+        A letter of the proof's own that the author uses for a parameter gets a prime.
+        """
         names = {old: new for old, new in (self.letters or {}).items() if old != new}
         names = {new: f"{new}prime" for new in names.values()} | names
 
@@ -201,7 +204,7 @@ class Proof:
         sections = self._in_the_authors_letters()
         return "\n\n".join(f"{x}. " + "\n".join(map(line, own)) for x, own in sections)
 
-    def latex(self, width: Any = LINE) -> str:
+    def latex(self, width: str | float = LINE) -> str:
         """Return paragraphs that fit a line of this width. They need amsmath."""
         return "".join(
             _paragraph(title, blocks, width) for title, blocks in self._in_the_authors_letters()
@@ -211,8 +214,8 @@ class Proof:
         return self.text()
 
 
-def paragraphs(facts: Sequence[Fact], width: Any = LINE) -> str:
-    """Return them in LaTeX. The words of a conclusion are its title."""
+def paragraphs(facts: Sequence[Fact], width: str | float = LINE) -> str:
+    """Return the facts in LaTeX. The words of a conclusion are its title."""
     return "".join(
         _paragraph(str(fact.text[0]).rstrip("."), fact.equations, width)
         if fact.is_a_conclusion
@@ -221,11 +224,11 @@ def paragraphs(facts: Sequence[Fact], width: Any = LINE) -> str:
     )
 
 
-def _paragraph(title: str, blocks: Sequence[Block], width: Any) -> str:
+def _paragraph(title: str, blocks: Sequence[Block], width: str | float) -> str:
     return f"\\par\\medskip\\noindent\\textbf{{{title}.}}\n{_lines(blocks, width)}"
 
 
-def _lines(blocks: Sequence[Block], width: Any) -> str:
+def _lines(blocks: Sequence[Block], width: str | float) -> str:
     def line(block: Block) -> str:
         if not isinstance(block, list):
             return laid_out_alone(_display(block, to_latex), width).rstrip()
@@ -240,7 +243,9 @@ def _inline(formula: sympy.Expr) -> str:
     return "$" + plain.replace(", ", r",\allowbreak ") + "$"
 
 
-def _display(formula: Any, write: Callable[[sympy.Expr], str]) -> str:
+def _display(
+    formula: sympy.Expr | tuple[sympy.Expr, ...], write: Callable[[sympy.Expr], str]
+) -> str:
     sides = map(write, formula if isinstance(formula, tuple) else [formula])
     return " = ".join(side for side, _ in itertools.groupby(sides))
 
@@ -249,13 +254,13 @@ def _stated(fact: Fact) -> list[Block]:
     return [[fact.text] if isinstance(fact.text, str) else [*fact.text], *fact.equations]
 
 
-def _where(conditions: Sequence[Any]) -> list[Any]:
+def _where(conditions: Sequence[sympy.Basic]) -> list[str | sympy.Basic]:
     listed = [part for condition in dict.fromkeys(conditions) for part in (", ", condition)]
     return [", for ", *listed[1:]] if listed else []
 
 
-def _text(formula: Any) -> str:
-    """With an entry as n[j,d], and a dot for a margin."""
+def _text(formula: sympy.Basic) -> str:
+    """Return a formula as text, with an entry as n[j,d], and a dot for a margin."""
 
     def entry(match: re.Match[str]) -> str:
         return f"{match[1]}[{match[2].replace('ALL', '.').replace(' ', '')}]"

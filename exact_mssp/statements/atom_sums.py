@@ -32,7 +32,10 @@ _HAS_NO_VALUE = "a term of this sum lacks the weight of one of its atoms, so the
 
 
 class AtomSums:
-    """`others` evaluates the terms that are not random, and `peppf` is that of the `model`."""
+    """Finds the mean of a polynomial in sums over the atoms, under one model.
+
+    `others` evaluates the terms that are not random, and `peppf` is that of the `model`.
+    """
 
     def __init__(
         self, model: Process, field: Symbolic, others: Terms, peppf: Callable[[Columns], Exact]
@@ -119,7 +122,10 @@ class AtomSums:
         return self._field.sum(map(self._of_distinct_atoms, merged))
 
     def _of_distinct_atoms(self, columns: Columns) -> Exact:
-        """In the pEPPF, a singleton may come from the diffuse part, which has no atom."""
+        """Return the mean of a sum, over distinct atoms, of weights to the powers in `columns`.
+
+        That is the pEPPF only if no singleton may come from a diffuse part, which has no atom.
+        """
         model = self._model
         if all(sum(column) > 1 for column in columns) or _is_proper(model):
             return self._peppf(columns)
@@ -133,7 +139,7 @@ class AtomSums:
 
 @functools.cache
 def _symbol(*name: object) -> sympy.Dummy:
-    """Each is made once, since every new symbol slows the field's polynomials."""
+    """Return the symbol with this name, made once, as each new one slows the polynomials."""
     return sympy.Dummy()
 
 

@@ -23,13 +23,14 @@ GROWTH = ("~", "≍", "→", "≈", "O", "o")
 
 @dataclass(frozen=True)
 class Claim:
-    """`truth` and `formula` stand in the `relation`, in each case of each of the `extents`.
+    """A `Claim` says that `truth` and `formula` stand in the `relation`, in each of its cases.
 
-    `masses` are those of the cells that its sets are made of. `symbols` has the parameters by
-    name, for entries such as alpha_j. For a limit, `approaches` says what tends to what, and
-    for ∝, `varying` has the parameters that it is in, if it is not in the outcome. If the
-    formula is one decimal, it has its `decimal_places`. `about` names the claim in a verdict, and
-    `caveat` says how it falls short of the statement, which then cannot be proved.
+    The cases are those of each of the `extents`. `masses` are those of the cells that its sets are
+    made of. `symbols` has the parameters by name, for entries such as alpha_j. For a limit,
+    `approaches` says what tends to what, and for ∝, `varying` has the parameters that it is in, if
+    it is not in the outcome. If the formula is one decimal, it has its `decimal_places`. `about`
+    names the claim in a verdict, and `caveat` says how it falls short of the statement, which then
+    cannot be proved.
     """
 
     process: Process
@@ -54,18 +55,21 @@ class Claim:
 
     @property
     def is_finite(self) -> bool:
-        """Whether it has finitely many cases."""
+        """Return whether the claim has finitely many cases."""
         return not any(extent.least for extent in self.extents)
 
     @functools.cached_property
     def counted(self) -> list[sympy.Symbol]:
-        """Whole parameters that it counts with, such as M in a limit. They take values in turn."""
+        """Return the whole parameters that the claim counts with, such as M in a sum's limit.
+
+        They take values in turn.
+        """
         whole = [symbol for symbol in self.space.domains if self.space.is_whole(symbol)]
         return [symbol for symbol in whole if symbol in counted_letters(self.sides, whole)]
 
     @functools.cached_property
     def outcome(self) -> set[sympy.Symbol]:
-        """The variables that say which outcome the truth is the chance of."""
+        """Return the variables that say which outcome the truth is the chance of."""
         extent = self.extents[0]
         if self.truth.has(SampleChance) and extent.data:
             return {extent.data.species}

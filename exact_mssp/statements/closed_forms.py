@@ -16,7 +16,7 @@ _USUAL = {"sizes": "n", "more": "m", "count": "k", "frequency": "l", "species": 
 
 
 def general_question(model: Process, named: Named) -> tuple[OpenQuestion, dict[Expr, Expr]]:
-    """The question with a name for each size, and the values that those have here."""
+    """Return the quantity's question with a name for each size, and those names' values here."""
     given: dict[str, Any] = {}
     values: dict[Expr, Expr] = dict(zip((SIZE, SPECIES), named.seen))
     for key, value in ((key.name, value) for key, value in named.arguments):
@@ -35,7 +35,10 @@ def general_question(model: Process, named: Named) -> tuple[OpenQuestion, dict[E
 
 
 def with_closed_forms(term: Expr, model: Process) -> Expr | None:
-    """None if the model has none for some part. It is for reading, and is not proved."""
+    """Return the term with a closed form for each quantity, or None if the model lacks one.
+
+    The result is for reading, and is not proved.
+    """
 
     def closed(named: Named) -> Expr:
         question, values = general_question(model, named)

@@ -38,13 +38,16 @@ NumberedDraw = tuple[int, int, int]
 
 
 class TooManyOutcomesError(Exception):
-    """Listing them would take more steps than were offered."""
+    """Says that listing the outcomes would take more steps than were offered."""
 
 
-def atom_of(term: Any, bindings: Bindings) -> Atom:
-    """An observation before the first, or a sample of negative size, leaves a formula undefined."""
+def atom_of(term: random.Random, bindings: Bindings) -> Atom:
+    """Return a random thing as its kind and its arguments, which are made whole numbers.
 
-    def whole(part: Any) -> Any:
+    An observation before the first, or a sample of negative size, leaves a formula undefined.
+    """
+
+    def whole(part: sympy.Basic) -> Any:
         return tuple(map(whole, part)) if isinstance(part, sympy.Tuple) else bindings.whole(part)
 
     arguments = [*map(whole, term.args)]
@@ -62,7 +65,10 @@ def value_in(outcome: Outcome, atom: Atom) -> Exact:
 
 
 class ByDefinition:
-    """For one model, whose base measure gives these `masses` to the cells."""
+    """Finds chances and means under one model, by listing the partitions.
+
+    The model's base measure gives these `masses` to the cells.
+    """
 
     def __init__(self, model: Process, writer: Writer, masses: Sequence[Exact]) -> None:
         self._model, self._writer, self._field = model, writer, writer.field
@@ -75,11 +81,11 @@ class ByDefinition:
         return self._peppf(self.same_chance(columns))
 
     def same_chance(self, columns: Columns) -> Columns:
-        """One matrix for all that are equally likely."""
+        """Return one count matrix to stand for all that are as likely as this one."""
         return canonical(columns)
 
     def equal_measures(self, columns: Columns, groups: int, first: int, second: int) -> Exact:
-        """The chance of these counts, and that the two groups have one measure."""
+        """Return the chance of these counts, and that the two groups have one measure."""
         counts = CountedSample(columns, row_sums(columns, groups), self._solver)
         return with_equal_measures(self._model, counts, first, second)
 
@@ -95,7 +101,10 @@ class ByDefinition:
     def joint_mean(
         self, body: sympy.Expr, start: Outcome, bindings: Bindings, others: Terms, most_steps: float
     ) -> Exact:
-        """E[body; the sample starts with `start`]. `others` evaluates terms that are not random."""
+        """Return E[body; the sample starts with `start`].
+
+        `others` evaluates terms that are not random.
+        """
         has_sets = body.has(random.Mass, random.InSet)
         groups = [each.group for each in body.atoms(random.Mass, random.Weight)]
         sizes, by_class = _widened(start.sizes, [0] * int(max(groups, default=0))), not has_sets
@@ -126,8 +135,10 @@ class ByDefinition:
             else outcomes.continuations(start, sizes)
         )
 
-    def _placed(self, listed: Iterable[Any]) -> Iterator[tuple[Outcome, Columns, Exact]]:
-        """With each way for the new species to fall in the cells."""
+    def _placed(
+        self, listed: Iterable[tuple[Outcome, Columns, int]]
+    ) -> Iterator[tuple[Outcome, Columns, Exact]]:
+        """Yield each outcome with each way for its new species to fall in the cells."""
         cells = range(1, len(self._masses) + 1)
         for outcome, columns, _ in listed:
             require(
@@ -138,9 +149,16 @@ class ByDefinition:
                 yield outcome._replace(cells=outcome.cells + own), columns, chance
 
     def _average(
-        self, body: sympy.Expr, listed: Iterable[Any], bindings: Bindings, others: Terms
+        self,
+        body: sympy.Expr,
+        listed: Iterable[tuple[Outcome, Columns, Exact | int]],
+        bindings: Bindings,
+        others: Terms,
     ) -> Exact:
-        """The body is written out once for each set of values of the random things in it."""
+        """Return the sum over the listed outcomes of the body times the outcome's chance.
+
+        The body is written out once for each set of values of the random things in it.
+        """
         has_draws = body.has(random.Mass, random.Weight)
         values = _ValuesByReading(
             lambda terms: bindings.with_terms(terms).value(body), self, others
@@ -162,7 +180,7 @@ class ByDefinition:
         )
 
     def draw_symbols(self, atom: Atom) -> Exact:
-        """A mass or a weight, as a sum of symbols for further observations."""
+        """Return a mass or a weight as a sum of symbols for further observations."""
         kind, (group, place) = atom
         draws = [(group, cell, 0) for cell in place] if kind is random.Mass else [(group, 0, place)]
         symbols = (self._draws.setdefault(draw, sympy.Dummy()) for draw in draws)
@@ -195,7 +213,7 @@ class ByDefinition:
     def _uncached_with_draws(
         self, columns: Columns, cells: tuple[int, ...], draws: tuple[NumberedDraw, ...], groups: int
     ) -> Exact:
-        """The chance of these counts, and of further observations that fall as the draws ask."""
+        """Return the chance of these counts, and that further observations fall as asked."""
         if not draws:
             return self.peppf(columns)
         self._writer.parts += 2 + len(columns)
@@ -215,17 +233,17 @@ class _ValuesByReading:
     def __init__(self, write: Callable[[Terms], Exact], definition: ByDefinition, others: Terms):
         self._write, self._definition, self._others = write, definition, others
         self._atoms: dict[Atom, None] = {}
-        self._numbers: dict[tuple[Any, ...], int] = {}
+        self._numbers: dict[tuple[int | None, ...], int] = {}
         self.found: list[Exact] = []
 
     def number_for(self, outcome: Outcome) -> int:
-        """The place in `found` of the value in this outcome."""
+        """Return the place in `found` of the body's value in this outcome."""
         if (number := self._numbers.get(self._key(outcome))) is None:
             self.found.append(self._write(functools.partial(self._term, outcome)))
             number = self._numbers[self._key(outcome)] = len(self.found) - 1
         return number
 
-    def _key(self, outcome: Outcome) -> tuple[Any, ...]:
+    def _key(self, outcome: Outcome) -> tuple[int | None, ...]:
         species = len(outcome.cells)
         return tuple(
             None

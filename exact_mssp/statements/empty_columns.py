@@ -19,7 +19,7 @@ from exact_mssp.terms.random import BLOCK
 def as_the_formula_numbers(
     case: Case, formula: sympy.Expr, question: OpenQuestion, is_one_group: bool
 ) -> Case:
-    """The entries and names for a formula whose species are those seen, from 1 to k."""
+    """Return the case renumbered for a formula whose species are those seen, from 1 to k."""
     if not case.counts or not _runs_over_seen_species(formula, question, is_one_group):
         return case
     columns, sizes = tuple(zip(*case.counts)), tuple(map(sum, case.counts))
@@ -43,7 +43,7 @@ def as_the_formula_numbers(
 
 
 def _species_names(question: OpenQuestion) -> list[sympy.Symbol]:
-    """The names for the number of the species that a predictive rule is asked about."""
+    """Return the names for the number of the species that a predictive rule is asked about."""
     species = question.arguments.get("species", "new")
     if species == "new":
         return []
@@ -53,7 +53,10 @@ def _species_names(question: OpenQuestion) -> list[sympy.Symbol]:
 def _runs_over_seen_species(
     formula: sympy.Expr, question: OpenQuestion, is_one_group: bool
 ) -> bool:
-    """Whether columns of zeros must be left out. It is an error if a numbered one would move."""
+    """Return whether columns of zeros must be left out.
+
+    It is an error if a column that the formula numbers would move.
+    """
     is_seen = [any(column) for column in zip(*question.counts or ())]
     if all(is_seen):
         return False
@@ -71,7 +74,10 @@ def _runs_over_seen_species(
 
 
 def _species_indices(formula: sympy.Expr, is_one_group: bool) -> set[sympy.Expr]:
-    """With several groups, an entry with one index is the size of a group."""
+    """Return the indices that stand for species in the formula's counts.
+
+    With several groups, an entry with one index is the size of a group.
+    """
     entries = [entry for entry in formula.atoms(Entry) if entry.name == "n"]
     return {e.indices[-1] for e in entries if is_one_group or len(e.indices) > 1} - {ALL}
 
@@ -81,7 +87,7 @@ def _asked(formula: sympy.Expr, question: OpenQuestion) -> set[sympy.Symbol]:
 
 
 def _last_column(index: sympy.Expr, formula: sympy.Expr) -> int | None:
-    """The last column that an index reaches, if the formula gives that as a number."""
+    """Return the last column that an index reaches, if the formula gives that as a number."""
     ends = [last for own, _, last in _limits(formula) if own == index] or [index]
     return int(max(ends)) if all(end.is_Integer for end in ends) else None
 

@@ -37,7 +37,10 @@ def _of_clusters(model: Nested, counts: CountedSample[T], first: int, second: in
 @with_equal_measures.register(Independent)
 @with_equal_measures.register(CommonAtoms)
 def _never(model: Process, counts: CountedSample[T], first: int, second: int) -> T:
-    """The atoms differ, or else the weights have a density. A measure with no atom is its base."""
+    """Return 0, since the groups' atoms differ, or else their weights have a density.
+
+    A measure with no atom is its base, so a model that may have one is refused.
+    """
     if model.calls_user_code or any(isinstance(part, Improper) for part in model.all_parts()):
         raise InputError(f"the chance of equal measures is not known for {model!r}")
     return counts.field.zero

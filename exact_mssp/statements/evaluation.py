@@ -37,11 +37,14 @@ _NOTHING = Outcome((), (), ())
 
 
 class ImpossibleError(Exception):
-    """What is given has probability 0, so the case says nothing."""
+    """Says that what is given has probability 0, so that the case says nothing."""
 
 
 class Evaluation:
-    """`given` gathers the chances of what was given: a witness must keep them above 0."""
+    """Gives each term about the model its value in one case.
+
+    `given` gathers the chances of what was given: a witness must keep them above 0.
+    """
 
     def __init__(
         self,
@@ -151,7 +154,7 @@ class Evaluation:
             raise ImpossibleError
         self.given.append(chance)
 
-    def _by_definition(self, term: Any, bindings: Bindings, most_steps: float) -> Exact:
+    def _by_definition(self, term: random.Moment, bindings: Bindings, most_steps: float) -> Exact:
         start = self._start(term.data, bindings)
 
         def joint(body: sympy.Expr) -> Exact:
@@ -213,7 +216,7 @@ class Evaluation:
         return self._field.number(question.of(self._model))
 
     def _named(self, term: random.Named, bindings: Bindings) -> Exact:
-        def plain(value: Any) -> Any:
+        def plain(value: sympy.Basic) -> Any:
             if isinstance(value, sympy.Tuple):
                 return [*map(plain, value)]
             return bindings.whole(value) if isinstance(value, sympy.Expr) else value.name
@@ -229,7 +232,7 @@ class Evaluation:
 
 
 def _ways(of: str, columns: Columns) -> Exact:
-    """The number of partitions that count as the same, or for a random order their share."""
+    """Return the number of partitions that count as the same; for a random order, their share."""
     if of in (random.ONE_PARTITION, random.ONE_SEATING):
         return fmpq(1)
     blocks = [*map(sum, columns)]

@@ -8,7 +8,7 @@ import itertools
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy
 from flint import fmpq
@@ -30,7 +30,7 @@ Marked = Collection[int] | None
 
 
 class Detail(Enum):
-    """How much of the data a claim looks at."""
+    """Says how much of the data a claim looks at."""
 
     SPECIES = auto()
     CLASSES = auto()
@@ -40,10 +40,10 @@ class Detail(Enum):
 
 @dataclass(frozen=True)
 class Data:
-    """The observations that are given: any with these `sizes`, or just these `counts`.
+    """Describes the given observations: any with these `sizes`, or just these `counts`.
 
-    `species` names their number of species. Each species lies in one of so many `cells`.
-    They come with each `latent` state of that kind, if there is one.
+    `species` names their number of species, and `cells` is the number of cells that a species may
+    lie in. They come with each `latent` state of that kind, if there is one.
     """
 
     sizes: tuple[sympy.Expr, ...]
@@ -56,7 +56,10 @@ class Data:
 
 
 class Case(NamedTuple):
-    """`values` has the variables, and `names` every name that a formula may use for a size."""
+    """Holds one case of a claim: its variables' values, and its data if it has any.
+
+    `values` has the variables, and `names` every name that a formula may use for a size.
+    """
 
     values: Values
     names: Values
@@ -69,17 +72,18 @@ class Case(NamedTuple):
 
 @dataclass(frozen=True)
 class Extent:
-    """The sizes run up from their `least` values, and `total` is the number of observations.
+    """Describes the cases that a claim ranges over.
 
-    Given those and the data, each of the `ranges` runs from its first value to its last. Only
-    cases that meet the `conditions` count. `meanings` are further names, and `group_sizes` is n_j.
+    The sizes run up from their `least` values, and `total` is the number of observations. Given
+    those and the data, each of the `ranges` runs from its first value to its last. Only cases that
+    meet the `conditions` count. `meanings` are further names, and `group_sizes` is n_j.
     """
 
     least: Mapping[sympy.Symbol, int] = field(default_factory=dict)
     total: sympy.Expr = sympy.S.Zero
     data: Data | None = None
     ranges: Mapping[sympy.Symbol, tuple[sympy.Expr, sympy.Expr]] = field(default_factory=dict)
-    conditions: tuple[Any, ...] = ()
+    conditions: tuple[sympy.Basic, ...] = ()
     meanings: Mapping[sympy.Symbol, sympy.Expr] = field(default_factory=dict)
     group_sizes: tuple[sympy.Expr, ...] = ()
 
@@ -94,7 +98,7 @@ class Extent:
 
     @property
     def smallest(self) -> int:
-        """No case has fewer observations."""
+        """Return a number of observations below which there is no case."""
         return self._total(*self.least.values())
 
     @functools.cached_property
@@ -107,7 +111,7 @@ class Extent:
         return lambda *values: int(function(*values))
 
     def cases(self, size: int, marked: Marked = None) -> Iterator[Case]:
-        """Those with so many observations."""
+        """Yield the cases with `size` observations; or with `marked` numbers, a few of them."""
         for sizes in self._sizes_totalling(size, marked, ()):
             values = dict(zip(self.least, sizes))
             if self._admits(values):
@@ -165,7 +169,7 @@ def whole(formula: sympy.Expr, values: Values) -> int:
 
 
 def array_of(sizes: Sizes, counts: Rows | None = None, is_one_group: bool = False) -> Array:
-    """The array n: with one index the size of a group or of a block, and with two a count."""
+    """Return the array n: with one index the size of a group or a block, and with two a count."""
     line = counts[0] if counts and is_one_group else sizes
     views: dict[int, dict[tuple[int, ...], fmpq]] = {}
     if line:
@@ -210,19 +214,24 @@ def _even(size: int, species: int) -> list[int]:
 
 
 def _dealt(blocks: list[int], sizes: Sizes) -> Rows:
-    """Count rows with these block sizes: the groups take the observations in turn."""
+    """Return count rows with these block sizes: the groups take the observations in turn."""
     species = iter([d for d, block in enumerate(blocks) for _ in range(block)])
     taken = [list(itertools.islice(species, size)) for size in sizes]
     return tuple(tuple(own.count(d) for d in range(len(blocks))) for own in taken)
 
 
 def hook_counts(size: int, species: int) -> Rows:
-    """One group's counts with so many species."""
+    """Return one group's counts with this number of species, all but the first seen once."""
     return (tuple(_hook(size, species)),)
 
 
-def block_detail(formula: sympy.Expr, species: sympy.Symbol, asked: Collection[Any] = ()) -> Detail:
-    """CLASSES if it plainly ignores the order of the species, but for one that is `asked` about."""
+def block_detail(
+    formula: sympy.Expr, species: sympy.Symbol, asked: Collection[sympy.Expr] = ()
+) -> Detail:
+    """Return CLASSES if the formula plainly ignores the species' order, else ORDERED_BLOCKS.
+
+    A species that is `asked` about does not count against it.
+    """
     operators = formula.atoms(sympy.Sum, sympy.Product)
     limits = [limit for operator in operators for limit in operator.limits]
     over_species = {index for index, *ends in limits if ends == [1, species]}

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Any
 
 import sympy
 
@@ -23,7 +22,7 @@ _MOST_PLACINGS, _GROUPS_TRIED_OF_A_FUNCTION = 120, 4
 def placings(
     process: Process,
     indices: Collection[sympy.Expr],
-    conditions: Sequence[Any],
+    conditions: Sequence[sympy.Basic],
     names: Collection[str],
 ) -> list[Placing]:
     """Return each way to give groups to the indices, but only one of those that are alike.
@@ -63,7 +62,7 @@ def placings(
 
 
 def tries_only_some(process: Process) -> bool:
-    """Whether each of endlessly many groups may be unlike all others.
+    """Return whether each of endlessly many groups may be unlike all others.
 
     A user's code can make them so. So can unlike clusters, which are numbered as they appear.
     """

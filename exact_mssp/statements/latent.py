@@ -26,16 +26,16 @@ PER_CELL, IS_SHARED, TABLE_SIZES = "m", "s", "q"
 
 
 class Hidden(NamedTuple):
-    """A latent state, in the form that `augmented_peppf` takes, and the arrays that it gives."""
+    """Holds a latent state, in the form that `augmented_peppf` takes, and the arrays it gives."""
 
     state: Any
     arrays: dict[str, Array]
 
-    def per_cell(self) -> dict[tuple[int, ...], Any]:
+    def per_cell(self) -> dict[tuple[int, ...], fmpq]:
         return dict(self.arrays[PER_CELL].views[2])
 
 
-def _array(rows: Sequence[Sequence[Any]]) -> Array:
+def _array(rows: Sequence[Sequence[int]]) -> Array:
     cells = ((j, d, x) for j, row in enumerate(rows, 1) for d, x in enumerate(row, 1))
     return Array({2: {(j, d): fmpq(int(x)) for j, d, x in cells}})
 
@@ -51,7 +51,7 @@ def _hidden(latent: Latent, counts: Rows, state: Any) -> Hidden:
 
 
 def hidden_states(latent: Latent, counts: Rows, is_sampled: bool) -> Iterator[Hidden]:
-    """All that go with the counts; or if `is_sampled`, the two at the extremes."""
+    """Yield the latent states that go with the counts; if `is_sampled`, only the two extremes."""
     states = CountedSample(
         tuple(zip(*counts)), tuple(map(sum, counts)), Solver(Rationals())
     ).states(latent)
@@ -60,7 +60,10 @@ def hidden_states(latent: Latent, counts: Rows, is_sampled: bool) -> Iterator[Hi
 
 
 class GivenLatent(ByDefinition):
-    """Its `peppf` is the chance of the data's state, and of counts that go on from the data."""
+    """Finds chances and means that are given the data's latent state.
+
+    Its `peppf` is the chance of that state, and of counts that go on from the data.
+    """
 
     def __init__(
         self, model: Any, writer: Writer, masses: Sequence[Exact], counts: Rows, hidden: Hidden
@@ -82,8 +85,8 @@ class GivenLatent(ByDefinition):
         continued = states.continued(self._hidden.state)
         return self._field.sum(self._joint(*states.cut(state)) for state in continued)
 
-    def _by_numbers(self, base: Any = None) -> Iterator[tuple[dict[Any, Any], Exact]]:
-        """For each class of states, its number in each cell and its chance."""
+    def _by_numbers(self, base: Any = None) -> Iterator[tuple[dict[tuple[int, ...], fmpq], Exact]]:
+        """Yield, for each class of states, its number in each cell and its chance."""
         states = self._states(tuple(zip(*self._counts)))
         for state, count in states.every():
             self._writer.parts += 20
@@ -92,12 +95,15 @@ class GivenLatent(ByDefinition):
             yield numbers, count * self._joint(first, base or second)
 
     def chance_of_numbers(self) -> Exact:
-        """Of the data, and of any state with the same number in each cell."""
+        """Return the chance of the data, and of any state with the same number in each cell."""
         own = self._hidden.per_cell()
         return self._field.sum(chance for numbers, chance in self._by_numbers() if numbers == own)
 
     def chance_of_entry(self, cell: tuple[int, ...], weight: Exact | None) -> Exact:
-        """Given the data and the other cells; and the base's `weight` of the species, if any."""
+        """Return the chance of one cell's number, given the data and the other cells.
+
+        It is also given the base's `weight` of the species, if there is one.
+        """
         own, chances = self._hidden.per_cell(), list[tuple[bool, Exact]]()
         for numbers, chance in self._by_numbers(None if weight is None else _KnownBase()):
             if numbers | {cell: own[cell]} == own:
@@ -108,10 +114,10 @@ class GivenLatent(ByDefinition):
 
 
 class _KnownBase:
-    """Tables whose species are drawn from given weights, which are counted apart."""
+    """Stands for tables whose species are drawn from given weights, which are counted apart."""
 
-    def merged(self, _: Any) -> _KnownBase:
+    def merged(self, _: object) -> _KnownBase:
         return self
 
-    def chance(self, _: Any) -> int:
+    def chance(self, _: object) -> int:
         return 1

@@ -18,7 +18,10 @@ Domains = Mapping[sympy.Symbol, Domain]
 
 
 def joint_limit(formula: sympy.Expr, target: Point, domains: Domains) -> sympy.Expr | None:
-    """By continuity, its value there in lowest terms; None if that is not known, or not finite."""
+    """Return the formula's limit at the target, or None if that is not known, or not finite.
+
+    By continuity, the limit is the value there of the formula in lowest terms.
+    """
     ends = {x for x, value in target.items() if domains.get(x, PROBABILITY).excludes(value)}
     if any(function.free_symbols & ends for function in formula.atoms(Special, sympy.Integral)):
         return None  # It need not be continuous there.
@@ -43,7 +46,7 @@ def joint_limit(formula: sympy.Expr, target: Point, domains: Domains) -> sympy.E
 
 
 def way_out(target: Point, domains: Domains, sides: Mapping[sympy.Expr, str] | None = None) -> str:
-    """Why no path within the domain tends to the target; empty if one does.
+    """Return why no path within the domain tends to the target, or "" if one does.
 
     `sides` has the parameters that are said to come from "above" or from "below".
     """
@@ -59,7 +62,7 @@ def way_out(target: Point, domains: Domains, sides: Mapping[sympy.Expr, str] | N
 
 
 def _lowest(end: sympy.Expr, domains: Domains) -> sympy.Expr:
-    """Of an end such as -sigma, over the domains of the other parameters."""
+    """Return the least value of an end such as -sigma, over the other parameters' domains."""
     for symbol in end.free_symbols & set(domains):
         if (slope := end.diff(symbol)).is_number:
             end = end.subs(symbol, domains[symbol].lower if slope > 0 else domains[symbol].upper)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import sympy
 
@@ -17,7 +16,9 @@ SOME_LIMIT = sympy.Dummy("S")
 
 @dataclass(frozen=True)
 class Link:
-    """`data` are the sizes of what is given, and `species` names its number of species.
+    """Holds two sides of a statement and their relation, before it is made a claim.
+
+    `data` are the sizes of what is given, and `species` names its number of species.
 
     `about` and `caveat` are as for a claim. `varying` are the letters that ∝ is about.
     `parameters` are any that the link itself brings in. `frame` has all sides of its statement.
@@ -25,12 +26,12 @@ class Link:
     groups its letters stand for, if it is one of several such links.
     """
 
-    truth: Any
-    formula: Any
+    truth: sympy.Expr
+    formula: sympy.Expr
     relation: str
     data: tuple[sympy.Expr, ...] | None
     species: sympy.Symbol
-    conditions: tuple[Any, ...] = ()
+    conditions: tuple[sympy.Basic, ...] = ()
     approaches: dict[sympy.Expr, sympy.Expr] = field(default_factory=dict)
     frame: sympy.Tuple = field(default_factory=sympy.Tuple)
     varying: frozenset[sympy.Symbol] = frozenset()
@@ -43,17 +44,17 @@ class Link:
 
 
 def with_plain_letters(formula: sympy.Expr) -> sympy.Expr:
-    """Return it with a statement's own letters as plain symbols, which `subs` knows by name."""
+    """Return the formula with a statement's letters as plain symbols, which `subs` knows."""
     own = (x for x in formula.free_symbols if x == variable(x.name))
     return formula.xreplace({x: sympy.Symbol(x.name) for x in own})
 
 
 def variable(name: str) -> sympy.Symbol:
-    """A statement's own letter, which differs from any parameter of that name."""
+    """Return a statement's own letter, which differs from any parameter of that name."""
     return sympy.Symbol(name, finite=True)
 
 
-def mapped(link: Link, change: Callable[[Any], Any]) -> Link:
+def mapped(link: Link, change: Callable[[sympy.Basic], sympy.Basic]) -> Link:
     """Return the link with the change made to each of its terms."""
     return replace(
         link,
@@ -68,5 +69,5 @@ def mapped(link: Link, change: Callable[[Any], Any]) -> Link:
     )
 
 
-def substituted(link: Link, values: Mapping[Any, Any]) -> Link:
+def substituted(link: Link, values: Mapping[sympy.Basic, sympy.Basic | int]) -> Link:
     return mapped(link, lambda term: sympy.S(term).xreplace(values))

@@ -6,7 +6,7 @@ A term matches a quantity only if it has the structure of that quantity's own st
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import sympy
@@ -34,10 +34,11 @@ def in_quantities(
     is_for_a_proof: bool = True,
     is_for_digits: bool = False,
 ) -> Expr | None:
-    """None if some term in it matches nothing. `species` is the number of species in the data.
+    """Return the term written in the named quantities, or None if a part matches nothing.
 
-    For values, but not for a proof, the mean multiplicities of a Gibbs-type measure are used too.
-    For digits they are those of a further sample after one observation, which has a faster route.
+    `species` is the number of species in the data. For values, but not for a proof, the mean
+    multiplicities of a Gibbs-type measure are used too. For digits they are those of a further
+    sample after one observation, which has a faster route.
     """
     try:
         return _Matcher(model, species, is_for_a_proof, is_for_digits).rewritten(term)
@@ -52,7 +53,7 @@ class _Matcher:
         self._model, self._species = model, species
         self._is_for_a_proof, self._is_for_digits = is_for_a_proof, is_for_digits
 
-    def rewritten(self, term: Any) -> Expr:
+    def rewritten(self, term: Expr) -> Expr:
         if isinstance(term, Expectation):
             return self._mean(term.body, term.condition, term.data, self._species)
         if isinstance(term, (random.Moment, random.SampleChance, random.GibbsWeight)):
@@ -63,7 +64,7 @@ class _Matcher:
             return term
         return term.func(*map(self.rewritten, term.args))
 
-    def _mean(self, body: Expr, condition: Expr, data: Any, species: Expr) -> Expr:
+    def _mean(self, body: Expr, condition: Expr, data: sympy.Tuple, species: Expr) -> Expr:
         if random.is_about_the_model(body):
             body = self.rewritten(body)
         if data:
@@ -93,14 +94,17 @@ class _Matcher:
             return self._next_draw(body, data, species) if data else self._over_the_law(body)
 
     def _growth_of_the_count(self, size: Expr) -> Expr:
-        """The chance that an observation is new."""
+        """Return the chance that an observation is new, as the rise in the mean of K."""
         if size == 1:
             return sympy.S.One
         after, before = (mean(SpeciesCount([n])) for n in (size, size - 1))
         return self._named(after, self._species) - self._named(before, self._species)
 
-    def _conditional(self, body: Expr, condition: Expr, data: Any) -> Expr:
-        """For a Gibbs-type measure, K_n says all that the first n say of later species."""
+    def _conditional(self, body: Expr, condition: Expr, data: sympy.Tuple) -> Expr:
+        """Rewrite a mean that is given K_n as one that is given the first n observations.
+
+        For a Gibbs-type measure, K_n says all that the first n say of later species.
+        """
         sizes, count = _species_given(condition)
         atoms = body.atoms(Random)
         is_of_later_species = all(
@@ -116,7 +120,10 @@ class _Matcher:
         return self._mean(body, sympy.S.One, sizes, count)
 
     def _multiplicity(self, atom: random.Multiplicity, condition: Expr) -> Expr:
-        """Given k species, binom(n, l) (1 - s)_(l-1) S(n - l, k - 1) / S(n, k) are seen l times."""
+        """Return the mean number of species seen l times, under a Gibbs-type measure.
+
+        Given k species, that is binom(n, l) (1 - s)_(l-1) S(n - l, k - 1) / S(n, k).
+        """
         if not isinstance(self._model, GibbsType):
             raise _NoMatchError
         size, times, discount = sympy.Add(*atom.sizes), atom.times, self._model.discount
@@ -139,8 +146,8 @@ class _Matcher:
             raise _NoMatchError
         return blocks_with_one_so_large(count) / Stirling(size, count, discount, evaluate=False)
 
-    def _next_draw(self, body: Expr, data: Any, species: Expr) -> Expr:
-        """A function of whether the next observation is new."""
+    def _next_draw(self, body: Expr, data: sympy.Tuple, species: Expr) -> Expr:
+        """Return the mean of a function of whether the next observation is new."""
         if len(data) > 1:
             raise _NoMatchError
         following, is_new = data[0] + 1, random.is_new(1, data[0] + 1)
@@ -155,7 +162,7 @@ class _Matcher:
         return if_new * chance + if_old * (1 - chance)
 
     def _over_the_law(self, body: Expr) -> Expr:
-        """A function of one count."""
+        """Return the mean of a function of one count, by its two moments or else by its law."""
         atom, *others = body.atoms(Random)
         if others or not isinstance(atom, random.Count):
             raise _NoMatchError
@@ -169,7 +176,7 @@ class _Matcher:
         chance = self._named(mean(random.equal(atom, count)), self._species)
         return sympy.Sum(function * chance, (count, *atom.support))
 
-    def _named(self, term: Any, species: Expr) -> Expr:
+    def _named(self, term: Expr, species: Expr) -> Expr:
         groups = max((len(x.observations) for x in term.atoms(Random)), default=1)
         data = getattr(term, "data", ())
         for quantity, arguments, pattern, rest in _patterns(
@@ -185,7 +192,7 @@ class _Matcher:
         raise _NoMatchError
 
 
-def _species_given(condition: Expr) -> tuple[Any, Expr]:
+def _species_given(condition: Expr) -> tuple[sympy.Tuple, Expr]:
     event = condition.args[0] if isinstance(condition, Indicator) else None
     if not isinstance(event, sympy.Eq) or not isinstance(event.lhs, SpeciesCount):
         raise _NoMatchError
@@ -194,31 +201,31 @@ def _species_given(condition: Expr) -> tuple[Any, Expr]:
     return event.lhs.sizes, event.rhs
 
 
-def _is_past(sizes: Any, earlier: Any) -> bool:
+def _is_past(sizes: Sequence[Expr], earlier: Sequence[Expr]) -> bool:
     return len(sizes) == 1 and is_never_negative(sizes[0] - earlier[0])
 
 
 def is_never_negative(size: Expr) -> bool:
-    """For a sum of sizes and numbers."""
+    """Return whether a sum of sizes and numbers has no negative coefficient."""
     return all(x >= 0 for x in sympy.expand(size).as_coefficients_dict().values())
 
 
-def _is_possible(key: str, value: Any, bound: dict[Any, Expr]) -> bool:
-    """A further sample is not negative, and an argument is not random."""
+def _is_possible(key: str, value: object, bound: dict[Expr, Expr]) -> bool:
+    """Return whether a matched argument can be: no further sample is negative, none is random."""
     values = _with_values(value, bound)
     if key == "more":
         return all(map(is_never_negative, values))
     return not (isinstance(values, Expr) and values.has(Random))
 
 
-def _with_values(argument: Any, bound: dict[Any, Expr]) -> Any:
+def _with_values(argument: Any, bound: dict[Expr, Expr]) -> Any:
     if isinstance(argument, (tuple, list)):
         return [_with_values(each, bound) for each in argument]
     return argument.xreplace(bound) if isinstance(argument, Expr) else argument
 
 
 class _Blank(sympy.Dummy):
-    """A place in a pattern."""
+    """Marks a place in a pattern."""
 
 
 _SPECIES_SEEN = sympy.Dummy("k")
@@ -226,7 +233,7 @@ _SPECIES_SEEN = sympy.Dummy("k")
 
 @functools.cache
 def _patterns(groups: int, _known: int) -> list[tuple[Quantity, dict[str, Any], Expr, Expr]]:
-    """Each quantity with blanks for arguments, the term it is about, and what it adds to that."""
+    """Return each quantity with blanks for arguments, its term, and what it adds to that term."""
     load_folder("quantities")
     found = []
     for quantity in sorted(QUANTITIES.values(), key=lambda each: "more" in each.arguments):
@@ -241,7 +248,10 @@ def _patterns(groups: int, _known: int) -> list[tuple[Quantity, dict[str, Any], 
 
 
 def _blank_arguments(quantity: Quantity, groups: int) -> Iterator[dict[str, Any]]:
-    """Those about given groups or sets have small definitions, and need no match."""
+    """Yield each way to give the quantity blanks for its arguments.
+
+    Quantities about given groups or sets have small definitions, and need no match.
+    """
     takes = quantity.arguments
     if not {"sizes", "counts"} & set(takes) or (quantity.usual.get("one_group") and groups > 1):
         return
@@ -255,8 +265,10 @@ def _blank_arguments(quantity: Quantity, groups: int) -> Iterator[dict[str, Any]
             yield own | {"species": "new"}
 
 
-def _unified(pattern: Any, term: Any, bound: dict[Any, Expr]) -> dict[Any, Expr] | None:
-    """The values of the blanks that make the pattern the term."""
+def _unified(
+    pattern: sympy.Basic, term: sympy.Basic, bound: dict[Expr, Expr]
+) -> dict[Expr, Expr] | None:
+    """Return the values of the blanks that make the pattern the term, or None."""
     pattern = pattern.xreplace(bound)
     blanks = pattern.atoms(_Blank)
     if not blanks:

@@ -17,21 +17,21 @@ Atom = tuple[type, tuple[Any, ...]]
 
 
 class BeyondError(Exception):
-    """It looks at more observations than there are: at these `sizes`."""
+    """Says that a term looks at more observations than there are: at these `sizes`."""
 
     def __init__(self, sizes: Sizes) -> None:
         self.sizes = sizes
 
 
 class OrderError(Exception):
-    """It looks at the order of the observations, which a class of partitions does not have."""
+    """Says that a term looks at the observations' order, which a class of partitions lacks."""
 
 
 class Outcome(NamedTuple):
-    """The species of each group's observations, and the cell that each species lies in.
+    """Holds the species of each group's observations, and the cell that each species lies in.
 
-    The first `seen` observations of each group are the data. One that is not `is_ordered` stands
-    for all partitions with its counts.
+    The first `seen` observations of each group are the data. Unless the outcome `is_ordered`, it
+    stands for all partitions with its counts.
     """
 
     labels: tuple[tuple[int, ...], ...]
@@ -48,7 +48,7 @@ class Outcome(NamedTuple):
         return max((label for own in self.labels for label in own), default=0)
 
     def columns(self) -> Columns:
-        """In order of appearance."""
+        """Return the counts of each species, in order of appearance."""
         species = range(1, self.species + 1)
         return tuple(tuple(own.count(label) for own in self.labels) for label in species)
 
@@ -121,13 +121,13 @@ def from_columns(columns: Columns, groups: int, cells: tuple[int, ...] = ()) -> 
 
 
 def continuation_count(species: int, more: int) -> float:
-    """At least so many ways."""
+    """Return a lower bound on the number of ways in which `more` observations can fall."""
     return max(bell(more), float(species + 1) ** min(more, 50))
 
 
 @functools.lru_cache(maxsize=64)
 def continuations(start: Outcome, sizes: Sizes) -> list[tuple[Outcome, Columns, int]]:
-    """Every outcome with these sizes, with its columns. Each stands for one partition."""
+    """Return every outcome with these sizes, with its columns. Each stands for one partition."""
     outcomes = [(start.labels, start.species)]
     for group, size in enumerate(sizes):
         for _ in range(size - len(start.labels[group])):
@@ -141,7 +141,7 @@ def continuations(start: Outcome, sizes: Sizes) -> list[tuple[Outcome, Columns, 
 
 
 def whole_classes(sizes: Sizes) -> Iterator[tuple[Outcome, Columns, int]]:
-    """One outcome for each class, with its columns and its number of partitions."""
+    """Yield one outcome for each class, with its columns and its number of partitions."""
     nothing = (0,) * len(sizes)
     for columns, count in classes(sizes):
         outcome = from_columns(columns, len(sizes))

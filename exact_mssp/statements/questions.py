@@ -22,7 +22,10 @@ MOST_GROUPS = 3
 
 @dataclass(frozen=True)
 class QuestionCases:
-    """The size of a case is its number of observations, a further sample included."""
+    """Works out the cases that a formula for a named quantity ranges over.
+
+    The size of a case is its number of observations, a further sample included.
+    """
 
     process: Process
     question: OpenQuestion
@@ -30,7 +33,7 @@ class QuestionCases:
 
     @property
     def is_one_group(self) -> bool:
-        """Whether n_i is the size of a block, and not of a group."""
+        """Return whether n_i is the size of a block, and not of a group."""
         question = self.question
         if not question.is_about_counts or len(question.sizes) > 1 or len(question.more) > 1:
             return False
@@ -106,7 +109,10 @@ class QuestionCases:
         return Extent(least, total, data, ranges, tuple(conditions), meanings, sizes)
 
     def _detail(self) -> Detail:
-        """A Gibbs-type measure's later species depend on n and k alone."""
+        """Return how much of the data the cases must tell apart.
+
+        A Gibbs-type measure's later species depend on n and k alone.
+        """
         question = self.question
         atoms = question.statement.atoms(random.Random)
         events = question.statement.atoms(sympy.Eq)

@@ -17,15 +17,15 @@ _MOST_TERMS_APART = 1000
 
 
 class DivergenceError(PrecisionError):
-    """A series has no sum at this point."""
+    """Says that a series has no sum at this point."""
 
 
 class Series(Hypergeometric):
-    """A pFq that was written as a sum, and so is not continued past where that converges."""
+    """Stands for a pFq that was written as a sum, so is not continued past its convergence."""
 
     @classmethod
     def eval(cls, *arguments: sympy.Expr) -> None:
-        """Divergence is left to `enclose`: a nan would be excused as an isolated 0/0."""
+        """Leave divergence to `enclose`, since a nan would be excused as an isolated 0/0."""
 
     def diverges(self, known: Known) -> bool:
         upper, lower, (argument,) = self._parts()
@@ -50,7 +50,7 @@ class Series(Hypergeometric):
         return super().enclose(known)
 
     def edges(self) -> list[sympy.Expr]:
-        """Formulas in the parameters that are 0 where it may cease to converge."""
+        """Return formulas in the parameters that are 0 where the series may cease to converge."""
         upper, lower, (argument,) = self._parts()
         if len(upper) <= len(lower):
             return []
@@ -59,7 +59,10 @@ class Series(Hypergeometric):
 
 
 def infinite_sum(term: SeriesTerm, index: sympy.Dummy, first: int, field: Symbolic) -> sympy.Expr:
-    """Terms whose ratio is z (j + a)(j + a') ... / ((j + b)(j + b') ...) make a pFq."""
+    """Return an infinite sum as a pFq, and a few terms apart.
+
+    The ratio of its terms must be z (j + a)(j + a') ... / ((j + b)(j + b') ...).
+    """
     if (general := term(field.number(index))) == 0:
         return sympy.S.Zero
     ratio = field.to_sympy(term(field.number(index) + 1) / general)
@@ -89,7 +92,7 @@ def _is_past_one(argument: sympy.Expr) -> bool:
 def infinite_product(
     factor: SeriesTerm, index: sympy.Dummy, first: int, field: Symbolic
 ) -> sympy.Expr:
-    """Rational factors that tend to 1 fast enough make a ratio of Gammas."""
+    """Return a product of rational factors that tend to 1 fast enough, as a ratio of Gammas."""
     limit, above, below = _linear_factors(field.to_sympy(factor(field.number(index))), index)
     if limit != 1 or len(above) != len(below) or sympy.cancel(sum(above) - sum(below)) != 0:
         raise PrecisionError("the infinite product could not be shown to converge")

@@ -8,7 +8,6 @@ import math
 import random
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import sympy
 from sympy import Rational
@@ -31,7 +30,7 @@ _TRIES = 600
 
 
 class Space:
-    """The values of the symbols in `parameters` that keep every parameter in its domain."""
+    """Holds the values of the symbols in `parameters` that keep every parameter in its domain."""
 
     def __init__(
         self, parameters: Sequence[Parameter], symbols: Iterable[sympy.Symbol] = ()
@@ -39,7 +38,7 @@ class Space:
         self.parameters = parameters
         self.fixed: Point = {}
         self._nonzero: sympy.Expr = sympy.S.One
-        self._conditions: tuple[Any, ...] = ()
+        self._conditions: tuple[sympy.Basic, ...] = ()
         # Its parts share this, since most cases ask of the same part.
         self._has_points: dict[Hashable, bool] = {}
         self.domains: dict[sympy.Symbol, Domain] = {}
@@ -50,7 +49,7 @@ class Space:
             self.domains[symbol] = min([*stated, assumed], key=_breadth)
 
     def given(self, point: Point) -> Space:
-        """Where some of the symbols have these values."""
+        """Return the part of the space where some of the symbols have these values."""
         part = copy.copy(self)
         part.fixed = self.fixed | point
         part.domains = {s: domain for s, domain in self.domains.items() if s not in point}
@@ -61,14 +60,17 @@ class Space:
         part._nonzero = self._nonzero * probability
         return part
 
-    def where(self, conditions: Iterable[Any]) -> Space:
-        """Points must meet them. Proofs still take the whole domain, which is safe."""
+    def where(self, conditions: Iterable[sympy.Basic]) -> Space:
+        """Return the space whose points must meet these conditions too.
+
+        Proofs still take the whole domain, which is safe.
+        """
         part = copy.copy(self)
         part._conditions = (*self._conditions, *conditions)
         return part
 
     def where_now(self, sizes: Mapping[sympy.Symbol, int]) -> Space:
-        """With these values for the sizes in its conditions."""
+        """Return the space with these values for the sizes in its conditions."""
         part = copy.copy(self)
         part._conditions = tuple(each.xreplace(sizes) for each in self._conditions)
         return part
@@ -95,7 +97,7 @@ class Space:
         return part
 
     def opaque_values(self, expression: sympy.Basic, point: Point, number: int) -> Point:
-        """For the unknowns of an opaque model, those of the `number`th valid choice."""
+        """Return values for an opaque model's unknowns: those of the `number`th valid choice."""
         discounts = [p.value for p in self.parameters if p.name == "discount"]
         discount = discounts[0].xreplace(self.fixed | point) if discounts else None
         return opaque_values(expression, number, discount)
@@ -113,13 +115,13 @@ class Space:
         return all(check_assumptions(point[s], s) is not False for s in self.domains)
 
     def small_points(self, count: int) -> Iterator[Point]:
-        """Points inside the domain, the simplest first."""
+        """Yield points inside the domain, the simplest first."""
         return self._points(
             count, lambda rng, symbol, n: rng.choice(self._small(symbol)[: 2 + n // 2])
         )
 
     def extreme_points(self, count: int) -> Iterator[Point]:
-        """Each symbol in turn at or near each end of its domain, and then several at once."""
+        """Yield points with each symbol in turn at or near each end, and then several at once."""
         single = [(s, value) for s in self.domains for value in self._extremes(s)]
 
         def pick(rng: random.Random, symbol: sympy.Symbol, n: int) -> sympy.Expr:
@@ -130,7 +132,7 @@ class Space:
         return self._points(len(single) + count, pick)
 
     def far_points(self, count: int) -> Iterator[Point]:
-        """A grid of values over many orders of magnitude; or if that is too large, some of it."""
+        """Yield a grid over many orders of magnitude; or if that is too large, some of it."""
         axes = [self._far(symbol) for symbol in self.domains]
         if math.prod(map(len, axes)) > 2 * count:
             return self._points(count, lambda rng, symbol, _: rng.choice(self._far(symbol)))
@@ -147,7 +149,10 @@ class Space:
         return [value for value in values if value.is_Integer or not self.is_whole(symbol)]
 
     def edge_points(self) -> Iterator[Point]:
-        """Each symbol in turn at each end that its domain has, and at and below 0 if it can be."""
+        """Yield points with each symbol in turn at each end that its domain includes.
+
+        A symbol that can be negative is also tried at and below 0.
+        """
         edges = [(s, value) for s in self.domains for value in self._edges(s)]
         inside = next(self.small_points(1), {})
         return filter(self.admits, (self.resolved(inside | {s: value}) for s, value in edges))
@@ -159,7 +164,7 @@ class Space:
         return [*values, -sympy.S.Half] if domain.lower.is_infinite else values
 
     def generic_points(self, count: int) -> Iterator[Point]:
-        """Points with no arithmetic coincidences, at which different rational functions differ."""
+        """Yield points with no coincidences, at which different rational functions differ."""
 
         def pick(rng: random.Random, symbol: sympy.Symbol, _: int) -> sympy.Expr:
             share = Rational(rng.randrange(1, 10007), 10007)
@@ -183,7 +188,7 @@ class Space:
         return itertools.islice(filter(self.admits, candidates()), count)
 
     def resolved(self, point: Point) -> Point:
-        """Values such as -sigma/2, which refer to other symbols, made into numbers."""
+        """Return the point with values that refer to other symbols, as -sigma/2, made numbers."""
         for _ in point:
             point = {symbol: value.xreplace(point) for symbol, value in point.items()}
         return {s: value if value.is_Rational else sympy.S.Half for s, value in point.items()}
@@ -192,7 +197,7 @@ class Space:
         return self.domains[symbol].integer or bool(symbol.is_integer)
 
     def at(self, symbol: sympy.Symbol, share: sympy.Expr, step: sympy.Expr) -> sympy.Expr:
-        """A share of the way through a bounded domain, or a step into an unbounded one."""
+        """Return a share of the way through a bounded domain, or a step into an unbounded one."""
         lower, upper = self.domains[symbol].lower, self.domains[symbol].upper
         if upper.is_infinite:
             return step if lower.is_infinite else lower + step
@@ -218,7 +223,7 @@ class Space:
         return [value for value in values if value.is_Integer or not self.is_whole(symbol)]
 
     def positive_coordinates(self) -> Point:
-        """Each bounded symbol in terms of new ones, which range over the positive numbers."""
+        """Return each bounded symbol in terms of new ones, which take all positive values."""
         coordinates = {}
         for symbol, domain in self.domains.items():
             if domain != REAL:
@@ -228,7 +233,7 @@ class Space:
 
 
 def _implied_domain(parameter: Parameter, symbol: sympy.Symbol) -> Domain | None:
-    """The symbol's domain, if the parameter is that symbol or a linear function of it alone."""
+    """Return the symbol's domain, if the parameter is it or a linear function of it alone."""
     value, domain = parameter.value, parameter.domain
     if value == symbol:
         return domain
@@ -251,7 +256,7 @@ def _breadth(domain: Domain) -> tuple[bool, bool, bool]:
 
 
 def opaque_values(expression: sympy.Expr, number: int, discount: sympy.Expr | None = None) -> Point:
-    """Values for the opaque EPPFs in an expression: those of the `number`th Pitman-Yor choice.
+    """Return values for an expression's opaque EPPFs, from the `number`th Pitman-Yor choice.
 
     The free weights of a Gibbs-type measure with this `discount` are those of an even mixture.
     """
@@ -269,7 +274,10 @@ def opaque_values(expression: sympy.Expr, number: int, discount: sympy.Expr | No
 
 
 def _mixed_weight(size: int, discount: sympy.Expr, number: int) -> sympy.Expr:
-    """V(n, n). With a negative discount, the concentration is a multiple of it."""
+    """Return V(n, n) for an even mixture of two Pitman-Yor processes with this discount.
+
+    With a negative discount, each concentration is a multiple of it.
+    """
     unit = -discount if discount.is_negative else 1
     totals = [unit * (2 + number % 3), unit * (9 + number % 2)]
     each = (sympy.Mul(*((t + i * discount) / (t + i) for i in range(1, size))) for t in totals)

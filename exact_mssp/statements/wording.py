@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -36,9 +36,10 @@ _A_MASS = re.compile(r"P_0\((.*)\)")
 
 @dataclass(frozen=True)
 class Spelling:
-    """The author's letters for some `parameters`, kinds of `terms` and `arrays`, by their names.
+    """Holds the author's letters for some `parameters`, kinds of `terms` and `arrays`.
 
-    Only if it `has_groups` does an observation or a measure have an index for its group.
+    Each is kept by its name. Only if the spelling `has_groups` does an observation or a measure
+    have an index for its group.
     """
 
     parameters: Mapping[str, str] = field(default_factory=dict)
@@ -67,9 +68,13 @@ class Spelling:
 
 
 def sentence(
-    truth: sympy.Expr, relation: str, formula: sympy.Expr, masses: Any, spelling: Spelling
+    truth: sympy.Expr,
+    relation: str,
+    formula: sympy.Expr,
+    masses: Sequence[sympy.Expr],
+    spelling: Spelling,
 ) -> str:
-    r"""Return it in LaTeX.
+    r"""Return a claim in LaTeX, in the author's letters.
 
     >>> n, alpha = sympy.symbols("n alpha")
     >>> mean = random.mean(random.SpeciesCount([n]))
@@ -85,7 +90,7 @@ def sentence(
     return f"{left} {_SIGNS.get(relation, relation)} {right}"
 
 
-def in_latex(term: sympy.Expr, masses: Any, spelling: Spelling) -> str:
+def in_latex(term: sympy.Expr, masses: Sequence[sympy.Expr], spelling: Spelling) -> str:
     """Return one side of a sentence."""
     return _Wording(masses, spelling).latex(term)
 
@@ -100,15 +105,15 @@ def model_in_latex(model: Component, spelling: Spelling) -> Abbreviation:
 
 
 class _Wording:
-    def __init__(self, masses: Any, spelling: Spelling) -> None:
+    def __init__(self, masses: Sequence[sympy.Expr], spelling: Spelling) -> None:
         self._masses, self._spelling = masses, spelling
 
-    def latex(self, formula: Any) -> str:
+    def latex(self, formula: sympy.Basic | int) -> str:
         plain = self._spelling.of(self._with_words(sympy.sympify(formula)))
         latex = re.sub(r"\\(?:left|right)(?![a-z])", "", to_latex(plain))
         return re.sub(r"\{\(([^{}]*?) \)\}", r"(\1)", latex)  # SymPy has \log{(n )}.
 
-    def _with_words(self, part: Any) -> Any:
+    def _with_words(self, part: sympy.Basic) -> sympy.Basic:
         if isinstance(part, random.BaseMass):
             return self._mass(part.cells)
         if isinstance(part, Term):
@@ -124,10 +129,10 @@ class _Wording:
             return Abbreviation(f"{signs}[{self.latex(part.function)}]")
         return part.func(*map(self._with_words, part.args))
 
-    def _list(self, values: Any) -> str:
+    def _list(self, values: Iterable[sympy.Expr]) -> str:
         return ",".join(map(self.latex, values))
 
-    def _indexed(self, kind: type, indices: Any) -> str:
+    def _indexed(self, kind: type, indices: Sequence[sympy.Expr]) -> str:
         letter = to_latex(sympy.Symbol(self._spelling.letter(kind)))
         if not indices:
             return letter
@@ -160,24 +165,24 @@ class _Wording:
         sign = _SIGNS.get(condition.rel_op, condition.rel_op)
         return f"{self.latex(condition.lhs)} {sign} {self.latex(condition.rhs)}"
 
-    def _mass(self, cells: Any) -> sympy.Expr:
+    def _mass(self, cells: sympy.Tuple) -> sympy.Expr:
         return sympy.Add(*(self._masses[cell - 1] for cell in cells))
 
-    def _set(self, cells: Any) -> str:
+    def _set(self, cells: sympy.Tuple) -> str:
         mass = self._mass(cells)
         if name := _A_MASS.fullmatch(str(mass)) if mass.is_Symbol else None:
             return to_latex(sympy.Symbol(f"P({name[1]})"))[2:-1]
         return rf"\text{{a set of mass }} {self.latex(mass)}"
 
-    def _observations(self, sizes: Any) -> str:
+    def _observations(self, sizes: sympy.Tuple) -> str:
         return rf"{self._list(sizes)} \text{{ observations}}"
 
-    def _given(self, moment: Any) -> str:
+    def _given(self, moment: random.Moment) -> str:
         data = [self._observations(moment.data)] if moment.data else []
         given = data + ([self._event(moment.condition)] if moment.condition != 1 else [])
         return rf" \mid {', '.join(given)}" if given else ""
 
-    def _moment(self, term: Any) -> str:
+    def _moment(self, term: random.Moment) -> str:
         if isinstance(term, random.Expectation):
             factors = sympy.Mul.make_args(term.body)
             if all(isinstance(x, (Indicator, random.InSet, random.Apart)) for x in factors):
@@ -188,7 +193,7 @@ class _Wording:
             return rf"\mathrm{{Var}}[{self.latex(term.first)}{self._given(term)}]"
         return rf"\mathrm{{{name}}}[{self._list(term.args[:2])}{self._given(term)}]"
 
-    def _term(self, term: Any) -> str:
+    def _term(self, term: Term) -> str:
         match term:
             case random.Moment():
                 return self._moment(term)

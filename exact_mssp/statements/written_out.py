@@ -33,12 +33,15 @@ STEPS_PER_PART = 10
 
 
 class UndefinedError(Exception):
-    """The formula has no value at these sizes, whatever the parameters."""
+    """Says that the formula has no value at these sizes, whatever the parameters."""
 
 
 @dataclass(frozen=True)
 class Array:
-    """`views` has its entries by their place, for each number of indices that it may have."""
+    """Holds an array that a formula may index, such as the counts.
+
+    `views` has its entries by their place, for each number of indices that it may have.
+    """
 
     views: Mapping[int, Mapping[ArrayPlace, Exact]]
 
@@ -55,11 +58,14 @@ class Writer:
     def value(
         self,
         formula: sympy.Expr,
-        values: Mapping[Any, Exact],
+        values: Mapping[sympy.Expr, Exact],
         arrays: Mapping[str, Array],
         terms: Terms | None = None,
     ) -> Exact:
-        """`terms` gives the values of probabilities, and of other terms about the model."""
+        """Return the formula written out, with these values for its names and its arrays.
+
+        `terms` gives the values of probabilities, and of other terms about the model.
+        """
         try:
             return Bindings(self, values, arrays, terms).value(formula)
         except ZeroDivisionError:
@@ -116,7 +122,10 @@ class Writer:
         return gap * fmpq((-1) ** order, math.factorial(order))
 
     def _from_start(self, argument: Exact) -> tuple[sympy.Expr, int]:
-        """As a start and whole steps, so that arguments a whole number apart have one start."""
+        """Return an argument as a start and whole steps from it.
+
+        Arguments that are a whole number apart have one start.
+        """
         self.parts += 1 if isinstance(argument, fmpq) else 20
         constant, rest = _expanded(self.field.to_sympy(argument)).as_coeff_Add()
         steps = int(sympy.ceiling(constant)) - 1
@@ -138,11 +147,11 @@ class Writer:
 
     @memoized
     def general(self, index: sympy.Symbol) -> sympy.Dummy:
-        """One symbol for a series' index in all cases, since each new one slows the field."""
+        """Return one symbol for a series' index in all cases, as each new one slows the field."""
         return sympy.Dummy(index.name)
 
     @memoized
-    def _triangle(self, discount: Any) -> list[list[Exact]]:
+    def _triangle(self, discount: fmpq | sympy.Expr) -> list[list[Exact]]:
         return [[fmpq(1)]]
 
 
@@ -150,12 +159,12 @@ _expanded = functools.lru_cache(maxsize=1000)(sympy.expand)
 
 
 class Bindings:
-    """The values that names have at one place in a formula."""
+    """Holds the values that names have at one place in a formula, and evaluates parts there."""
 
     def __init__(
         self,
         writer: Writer,
-        values: Mapping[Any, Exact],
+        values: Mapping[sympy.Expr, Exact],
         arrays: Mapping[str, Array],
         terms: Terms | None,
     ) -> None:
@@ -168,7 +177,7 @@ class Bindings:
     def with_value(self, name: sympy.Symbol, value: int) -> Bindings:
         return self._with({name: fmpq(value)})
 
-    def _with(self, values: Mapping[Any, Exact], **arrays: Array) -> Bindings:
+    def _with(self, values: Mapping[sympy.Expr, Exact], **arrays: Array) -> Bindings:
         more_values, more_arrays = {**self._values, **values}, {**self._arrays, **arrays}
         return Bindings(self._writer, more_values, more_arrays, self._terms)
 
@@ -239,7 +248,7 @@ class Bindings:
         return self._field.number(Indicator(self._rebuilt(condition)))
 
     def _rebuilt(self, part: sympy.Basic) -> sympy.Basic:
-        """Any other function is left to SymPy, with its arguments written out."""
+        """Return a part with its arguments written out, leaving its own function to SymPy."""
         self._writer.parts += 10
         inner: Bindings = self
         if isinstance(part, sympy.Integral):
@@ -293,7 +302,7 @@ class Bindings:
             )
         return array.views[len(entry.indices)]
 
-    def _over_range(self, kind: type, body: sympy.Expr, limits: tuple[Any, ...]) -> Exact:
+    def _over_range(self, kind: type, body: sympy.Expr, limits: tuple[sympy.Tuple, ...]) -> Exact:
         *inner, (index, first, last) = limits
 
         def term(value: Exact) -> Exact:
@@ -323,7 +332,10 @@ class Bindings:
             yield self._with({}, **{total.entry.name: array})
 
     def _length(self, total: ArraySum, position: int) -> int:
-        """From an array in the limits that has the same index, or else from a range in the body."""
+        """Return the length of a summed array along one index.
+
+        It comes from an array in the limits with the same index, or else from a range in the body.
+        """
         index, name = total.entry.indices[position], total.entry.name
         for entry in sympy.ordered(sympy.Tuple(total.lower, total.upper).atoms(Entry)):
             if index in entry.indices:
@@ -365,7 +377,7 @@ def needs_writing_out(formula: sympy.Expr) -> bool:
 
 
 def counted_letters(formula: sympy.Basic, whole: Collection[sympy.Expr]) -> set[sympy.Symbol]:
-    """Those of the `whole` symbols that must have a value before the formula can be written out.
+    """Return the `whole` symbols that need a value before the formula can be written out.
 
     A rule that holds for a general number may fail at a whole one: binom(x, x) is 0 at x = -1.
     """

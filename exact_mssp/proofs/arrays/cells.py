@@ -35,7 +35,7 @@ _MOST_PIECES = 600
 
 
 class CellKind(NamedTuple):
-    """`values` has a symbol for each entry of the cell."""
+    """Describes one kind of cell: `values` gives each entry's symbol in terms of coordinates."""
 
     values: Mapping[sympy.Symbol, Expr]
 
@@ -45,9 +45,10 @@ class CellKind(NamedTuple):
 
 
 class CellProver:
-    """For summands over the same `arrays`, whose factors in one cell are the `weights`.
+    """Sorts cells into kinds, and writes statistics of the counts as tallies of those kinds.
 
-    `groups` is their number, if it is given. `others` are the factors at the other levels.
+    It serves summands over the same `arrays`, whose factors in one cell are the `weights`. `groups`
+    is the number of groups, if it is given. `others` are the factors at the other levels.
     """
 
     def __init__(
@@ -82,7 +83,7 @@ class CellProver:
         ]
 
     def in_symbols(self, factor: Expr) -> Expr:
-        """A factor of one cell, with nothing in it that depends on another."""
+        """Return a factor of one cell in the cell's symbols; it may depend on no other cell."""
         own = factor.xreplace(self.symbols)
         if own.has(Entry) or own.free_symbols & {GROUP, COLUMN, *LENGTHS.values()}:
             raise NoProofError
@@ -99,7 +100,10 @@ class CellProver:
         return self._forms[key]
 
     def vanishes(self, weight: Expr, kind: CellKind) -> bool:
-        """One factor that is 0 will do, as it does when a sum over arrays is written out."""
+        """Return whether the weight is shown to be 0 in every cell of this kind.
+
+        One factor that is 0 will do, as it does when a sum over arrays is written out.
+        """
         for factor in sorted(sympy.Mul.make_args(weight), key=lambda x: x.func is not Indicator):
             with contextlib.suppress(NoProofError, UndeterminedError, ZeroDivisionError):
                 if not factor.has(*self._workings.counted) and not self._form(factor, kind).terms:
@@ -119,7 +123,7 @@ class CellProver:
                     self._workings.show(Identity("", zero, kind.coordinates))
 
     def _conditions(self, factors: sympy.Tuple) -> list[Expr]:
-        """All that may change its form from one cell to another."""
+        """Return all that may change its form from one cell to another."""
         found = [Indicator(symbol >= 1) for symbol in self.symbols.values()]
         for part in sympy.ordered(factors.atoms(Indicator, sympy.Min, sympy.Max)):
             last = {x.indices[-1] for x in part.atoms(Entry)} - {ALL}
@@ -132,7 +136,10 @@ class CellProver:
     def _cut(
         self, start: Mapping[sympy.Symbol, Expr], conditions: Sequence[Expr]
     ) -> list[CellKind]:
-        """Kinds in which every summand is 0 are left out, and so is an empty column."""
+        """Return the kinds of cell, cut so that no condition changes its form within one.
+
+        Kinds in which every summand is 0 are left out, and so is an empty column.
+        """
         pending, kinds = [CellKind(start)], list[CellKind]()
         for _ in range(_MOST_PIECES):
             if not pending:
@@ -156,28 +163,34 @@ class CellProver:
         raise NoProofError
 
     def _tally(self, of: Any, level: ArrayLevel) -> sympy.Symbol:
-        """`of` is a kind's place with a coordinate or with 1, or else a vector."""
+        """Return the symbol of a tally at this level.
+
+        `of` is a kind's place with a coordinate or with 1, or else a vector.
+        """
         return self._tallies.setdefault((of, level), sympy.Dummy())
 
     def is_tally(self, symbol: sympy.Symbol) -> bool:
         return symbol in (*self._tallies.values(), *LENGTHS.values(), CELL_COUNT)
 
     def in_tallies(self, linear: Expr, kind: CellKind) -> Expr:
-        """In one cell: this function of the coordinates if it is of that kind, and else 0."""
+        """Return, in one cell's tallies, this function if the cell is of that kind, and else 0."""
         constant = linear.xreplace(dict.fromkeys(kind.coordinates, sympy.S.Zero))
         place = self.kinds.index(kind)
         own = {x: self._tally((place, x), self.level) for x in kind.coordinates}
         return sympy.expand((linear - constant).xreplace(own) + constant * self._is_of(kind))
 
     def _is_of(self, kind: CellKind) -> Expr:
-        """With any number of groups, the first kind is what the others leave, so that J k shows."""
+        """Return, in one cell's tallies, 1 if the cell is of this kind, and else 0.
+
+        With any number of groups, the first kind is what the others leave, so that J k shows.
+        """
         place = self.kinds.index(kind)
         if place or self.groups:
             return self._tally((place, 1), self.level)
         return 1 - sympy.Add(*map(self._is_of, self.kinds[1:]))
 
     def summed(self, linear: Expr, *axes: sympy.Symbol) -> Expr:
-        """The sum of a linear function of tallies."""
+        """Return the sum of a linear function of tallies along these axes."""
         for axis in axes:
             sums = {
                 symbol: self._tally(of, level - {axis})
@@ -207,7 +220,7 @@ class CellProver:
         return linear.xreplace(dict.fromkeys(tallies, sympy.S.Zero)), slopes
 
     def value(self, statistic: Expr) -> Expr:
-        """A margin, a sum over groups or species, or a formula in those, in terms of tallies."""
+        """Return a margin, a sum over groups or species, or a formula in those, in tallies."""
         if statistic.has(Entry) and statistic.free_symbols >= self.level:
             return self._of_a_cell(self.in_symbols(statistic))
         if statistic in self.vectors:
@@ -245,7 +258,10 @@ class CellProver:
         return self.summed(self._is_of(kind), *(self.level - level))
 
     def with_lone_cell(self, linear: Expr, kind: CellKind | None) -> Expr:
-        """In a column whose observations are all in a cell of this kind; or in no one cell."""
+        """Return the function for a column whose observations are all in one cell of this kind.
+
+        With no kind, it is for a column whose observations are in no one cell.
+        """
         values: dict[Expr, Expr] = {}
         for own in self.kinds if kind else self.lone_kinds:
             for of in (1, *own.coordinates) if own.values[self._counts[0]] != 0 else ():
@@ -254,18 +270,18 @@ class CellProver:
         return linear.xreplace(values)
 
     def in_all(self, linear: Expr) -> Expr:
-        """With k as the columns that are one cell, and the others."""
+        """Return the function with k split into the columns that are one cell, and the others."""
         lone = [self.count_of(kind) for kind in self.lone_kinds]
         others = self._others if self.has_wide_columns else 0
         return linear.xreplace({SPECIES: sympy.Add(*lone, others)} if lone else {})
 
     @property
     def has_wide_columns(self) -> bool:
-        """Whether some kind of cell is left for a column that is not one cell."""
+        """Return whether some kind of cell is left for a column that is not one cell."""
         return any(map(self._is_beside_others, self.kinds))
 
     def without(self, linear: Expr, places: Collection[int]) -> Expr:
-        """Where no cell is of the kinds in these places."""
+        """Return the function for counts in which no cell is of the kinds in these places."""
         absent = [(i, of) for i in places for of in (1, *self.kinds[i].coordinates)]
         return linear.xreplace({self._tally(of, WHOLE): sympy.S.Zero for of in absent})
 
@@ -274,13 +290,16 @@ class CellProver:
         return self._tally(SPECIES, WHOLE)
 
     def never_empty(self, level: ArrayLevel) -> list[Expr]:
-        """Tallies at this level that are at least 1: each group and each species is seen."""
+        """Return tallies at this level that are at least 1: each group and species is seen."""
         seen = (self._of_a_cell(Indicator(count >= 1)) for count in self._counts)
         lengths = [] if self.groups else [GROUPS, SPECIES, CELL_COUNT]
         return [*(self.summed(each, *(self.level - level)) for each in seen), *lengths]
 
     def support(self, linear: Expr, level: ArrayLevel) -> Expr | None:
-        """A count that is 0 only if this is: of the cells that add to it, or of their columns."""
+        """Return a count that is 0 only if the function is, or None if there is none.
+
+        It counts the cells that add to the function, or their columns.
+        """
         used = {of for (of, _), symbol in self._tallies.items() if linear.has(symbol)}
         own = [{(i, of) for of in (1, *kind.coordinates)} for i, kind in enumerate(self.kinds)]
         if not used <= set().union(*own) or linear.has(SPECIES, GROUPS, CELL_COUNT):
@@ -299,14 +318,17 @@ class CellProver:
 
 
 def is_statistic(part: sympy.Basic) -> bool:
-    """Whether it is a margin, or a sum whose index is that of an entry."""
+    """Return whether the part is a margin, or a sum whose index is that of an entry."""
     if isinstance(part, sympy.Sum):
         return any(part.variables[-1] in entry.indices for entry in part.atoms(Entry))
     return isinstance(part, Entry)
 
 
 def _slope(total: Expr, symbol: sympy.Symbol) -> Expr:
-    """The derivative. Most terms lack the symbol or are a multiple of it, and `diff` is slow."""
+    """Return the derivative of a sum in the symbol.
+
+    Most terms lack the symbol or are a multiple of it, and `diff` is slow.
+    """
     parts = (
         x.as_independent(symbol, as_Add=False) for x in sympy.Add.make_args(total) if x.has(symbol)
     )

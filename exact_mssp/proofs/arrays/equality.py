@@ -47,10 +47,12 @@ def show_equal(
     workings: Workings,
     keeps_arrays: bool = False,
 ) -> None:
-    """For all counts in which each group and species is seen. `groups` is their number, if given.
+    """Show that two formulas in the counts are equal, or raise `NoProofError`.
 
-    Entries of n have two indices. `parameters` has such as alpha_1 by name, for entries alpha_j.
-    If it `keeps_arrays`, the summands are equal as they stand, with no array renamed or changed.
+    That is for all counts in which each group and species is seen. `groups` is the number of
+    groups, if given. Entries of n have two indices. `parameters` has such as alpha_1 by name, for
+    entries alpha_j. With `keeps_arrays`, the summands must be equal as they stand, with no array
+    renamed or changed.
     """
     own, wanted = summands_of(formula, groups), summands_of(known, groups)
     wanted = [x._replace(body=-x.body).renamed(range(len(x.arrays))) for x in wanted]
@@ -68,7 +70,7 @@ def show_equal(
 def _with_other_arrays(
     own: list[ArraySummand], wanted: list[ArraySummand], groups: int | None
 ) -> Iterator[list[ArraySummand]]:
-    """The same summands, over arrays that may be those of the others."""
+    """Yield the summands rewritten in several ways, over arrays that may be those wanted."""
     most = max(len(each.arrays) for each in own)
     is_spread = groups and most == 1 < groups == max(len(each.arrays) for each in wanted)
     rows, wanted_rows = (max(side, key=lambda x: len(x.arrays)).rows() for side in (own, wanted))
@@ -83,12 +85,18 @@ def _with_other_arrays(
 
 
 def _flipped(summand: ArraySummand) -> ArraySummand:
-    """An entry that is 1 for the shared measure may be 1 for a group's own in the other."""
+    """Return the summand with each entry x of its arrays replaced by 1 - x.
+
+    An entry that is 1 for the shared measure in one formula may be 1 for a group's own in another.
+    """
     return summand.with_entries(summand.arrays, lambda entry: 1 - entry)
 
 
 def _spread(summand: ArraySummand, groups: int) -> ArraySummand:
-    """Its one vector as one for each group: an entry goes to the first group with the species."""
+    """Return the summand with its one vector split into one for each group.
+
+    An entry goes to the first group that has the species.
+    """
     if not summand.arrays:
         return summand
     arrays = [Entry(f"group {j}", COLUMN) for j in range(1, groups + 1)]
@@ -106,7 +114,10 @@ def _spread(summand: ArraySummand, groups: int) -> ArraySummand:
 
 @dataclass
 class _Class:
-    """Summands that differ only in the whole. `cells` has a weight for each kind, by its place."""
+    """Holds summands that differ only in the whole.
+
+    `cells` has a weight for each kind, by its place.
+    """
 
     levels: Mapping[ArrayLevel, Expr]
     cells: dict[int, Expr] = field(default_factory=dict)
@@ -114,7 +125,7 @@ class _Class:
 
 
 class _Comparison:
-    """Of summands over the same arrays, whose total must be 0."""
+    """Shows that some summands over the same arrays total 0."""
 
     def __init__(
         self,
@@ -136,7 +147,10 @@ class _Comparison:
     def _with_parameters(
         self, summand: ArraySummand, arrays: Sequence[Entry]
     ) -> dict[ArrayLevel, Expr]:
-        """A group's own parameter is written as the first group's, which stands for any."""
+        """Return the summand's factor at each level, with values for its parameters' entries.
+
+        A group's own parameter is written as the first group's, which stands for any.
+        """
         levels, names = summand.levels(), {"n", *(array.name for array in arrays)}
         for level, factor in [*levels.items()]:
             for entry in (x for x in factor.atoms(Entry) if x.name not in names):
@@ -174,7 +188,10 @@ class _Comparison:
             self._workings.show(Identity(role, zero, tuple(margins.coordinates), margins.names))
 
     def _show_that_no_vector_is_negative(self, column: Expr) -> None:
-        """Each in turn, as `CellProver` shows it of the arrays that have an entry in each cell."""
+        """Show, for each vector in turn, that a negative entry makes the summand 0.
+
+        `CellProver` shows the same of the arrays that have an entry in each cell.
+        """
         vectors = self._cells.vectors
         for place, vector in enumerate(vectors):
             ranges = (x for x in sympy.Mul.make_args(column) if isinstance(x, Indicator))
@@ -210,7 +227,7 @@ class _Comparison:
         like.wholes.append(MarginFactor(levels[WHOLE], powers, frozenset(barred)))
 
     def _of_a_line(self, factor: MarginFactor, like: Expr, axis: sympy.Symbol) -> Powers:
-        """The powers by which the product over all rows, or all columns, differs."""
+        """Return the powers by which the product over all rows, or all columns, differs."""
         if factor == MarginFactor(like, []) or (
             axis == COLUMN and not self._cells.has_wide_columns
         ):
@@ -224,7 +241,7 @@ class _Comparison:
         return [(base, margins.summed(exponent)) for base, exponent in powers]
 
     def _powers(self, of: Identity, like: Expr, where: Expr = sympy.S.One) -> Powers:
-        """Shows that the one is `like` times some powers, each of 1 or of a coordinate."""
+        """Show that a factor is `like` times powers, each of 1 or a coordinate; return those."""
         if of.zero == like:
             return []
         coordinates = of.coordinates
@@ -253,7 +270,7 @@ class _Comparison:
         return powers
 
     def _value(self, factor: Expr, point: Mapping[sympy.Symbol, int]) -> Expr | None:
-        """None if it is 0, or not one product. It serves only for a guess."""
+        """Return the factor at the point, for a guess; None if it is 0, or not one product."""
         with contextlib.suppress(NoProofError, ZeroDivisionError):
             form = normal_form(At.of(factor, point), self._workings.formal_region())
             kernels, coefficient = form.only_term()

@@ -9,7 +9,7 @@ from __future__ import annotations
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy
 from sympy import Expr
@@ -33,26 +33,29 @@ _LETTERS = "tuvwxyz"
 
 
 class ArraySummand(NamedTuple):
-    """The sum of `body` over all values of the `arrays`, whose ranges are indicators in it."""
+    """Stands for the sum of `body` over all values of the `arrays`.
+
+    Their ranges are indicators in the body.
+    """
 
     arrays: tuple[Entry, ...]
     body: Expr
 
     def with_entries(self, arrays: Sequence[Entry], value: Callable[[Entry], Expr]) -> ArraySummand:
-        """A sum over other arrays, in which each entry of its own has this value."""
+        """Return a sum over other arrays, in which each entry of the old ones has this value."""
         names = {array.name for array in self.arrays}
         body = self.body.replace(lambda x: isinstance(x, Entry) and x.name in names, value)
         return ArraySummand(tuple(arrays), body)
 
     def renamed(self, order: Sequence[int]) -> ArraySummand:
-        """With the usual letters for its arrays, taken in this order."""
+        """Return the summand with the usual letters for its arrays, taken in this order."""
         listed = [self.arrays[place] for place in order]
         letters = {array.name: _letter(place) for place, array in enumerate(listed)}
         arrays = [Entry(letters[array.name], *array.indices) for array in listed]
         return self.with_entries(arrays, lambda x: Entry(letters[x.name], *x.indices))
 
     def rows(self) -> list[set[Expr]]:
-        """For each array, the groups whose counts stand beside it in a range."""
+        """Return, for each array, the groups whose counts stand beside it in a range."""
         ranges = [x.atoms(Entry) for x in self.body.atoms(Indicator)]
         beside = ([x for x in ranges if any(e.name == a.name for e in x)] for a in self.arrays)
         return [{e.indices[0] for x in own for e in x if e.name == "n"} for own in beside]
@@ -70,14 +73,14 @@ def _letter(place: int) -> str:
     return _LETTERS[place]
 
 
-def outermost(operator: Expr) -> tuple[Expr, Any]:
-    """The body of a sum or a product, and its outermost range."""
+def outermost(operator: Expr) -> tuple[Expr, sympy.Tuple]:
+    """Return the body of a sum or a product, and its outermost range."""
     *inner, outer = operator.limits
     return (operator.func(operator.function, *inner) if inner else operator.function), outer
 
 
 def along_an_axis(operator: Expr) -> tuple[Expr, sympy.Symbol]:
-    """The body of a sum or a product over all groups or all species, with the usual index."""
+    """Return the body of a sum or product over all groups or species, and its usual index."""
     body, (index, first, last) = outermost(operator)
     if first != 1 or last not in AXES or (AXES[last] in body.free_symbols - {index}):
         raise NoProofError
@@ -92,7 +95,10 @@ def over(operator: type, body: Expr, axes: Sequence[sympy.Symbol]) -> Expr:
 
 
 def summands_of(formula: Expr, groups: int | None) -> list[ArraySummand]:
-    """With a number of `groups`, every array that is summed over is a vector over the species."""
+    """Return the formula as a list of summands, each a sum over arrays.
+
+    With a number of `groups`, every array that is summed over is a vector over the species.
+    """
     found = _summands(formula if groups is None else formula.xreplace({GROUPS: sympy.S(groups)}))
     return found if groups is None else [_with_rows_apart(each, groups) for each in found]
 
@@ -120,7 +126,10 @@ def _summands(formula: Expr) -> list[ArraySummand]:
 
 
 def _opened(total: ArraySum) -> list[ArraySummand]:
-    """The array gets a name of its own, its indices in the usual order, and margins as sums."""
+    """Return the summands of a sum over an array, with its range as indicators.
+
+    The array gets a name of its own, its indices in the usual order, and margins as sums.
+    """
     indices, name = total.entry.indices, f"array {sympy.Dummy().dummy_index}"
     counts = {x.indices for x in sympy.Tuple(total.lower, total.upper).atoms(Entry)}
     step = -1 if len(indices) == 2 and indices[::-1] in counts else 1
@@ -180,7 +189,7 @@ def _with_rows_apart(summand: ArraySummand, groups: int) -> ArraySummand:
 
 
 def _factors(part: Expr, axes: tuple[sympy.Symbol, ...]) -> Iterator[tuple[ArrayLevel, Expr]]:
-    """`axes` are those of the products that it stands in."""
+    """Yield each factor with its level. `axes` are those of the products around the part."""
     if part.is_Mul:
         for factor in part.args:
             yield from _factors(factor, axes)

@@ -25,7 +25,10 @@ from exact_mssp.terms.random import GROUPS, SPECIES
 
 
 class MarginFactor(NamedTuple):
-    """`formula` times each base of the `powers` raised to a linear function of tallies."""
+    """Holds a factor of a row, a column or the whole.
+
+    It is `formula` times each base of the `powers` raised to a linear function of tallies.
+    """
 
     formula: Expr
     powers: Sequence[tuple[Expr, Expr]] = ()
@@ -34,6 +37,8 @@ class MarginFactor(NamedTuple):
 
 
 class Margins:
+    """Chooses coordinates for some factors at one level, and writes the factors in them."""
+
     def __init__(
         self, cells: CellProver, level: ArrayLevel, factors: Sequence[MarginFactor]
     ) -> None:
@@ -60,7 +65,10 @@ class Margins:
         }
 
     def _here(self, linear: Expr) -> Expr:
-        """A column that is one cell has been compared with the cells."""
+        """Return a linear function of tallies as it is at this level.
+
+        A column that is one cell has been compared with the cells.
+        """
         if self._level == WHOLE:
             return self._cells.without(self._cells.in_all(linear), self._barred)
         return self._cells.with_lone_cell(linear, None)
@@ -70,14 +78,17 @@ class Margins:
         return self._here(sympy.Add(*counts))
 
     def summed(self, exponent: Expr) -> Expr:
-        """Of 1 or of a coordinate, over all these rows or columns."""
+        """Return the sum of 1, or of a coordinate, over all these rows or columns."""
         (axis,), cells = self._level, self._cells
         constant, rest = exponent.xreplace(self.coordinates).as_coeff_Add()
         lone = [cells.count_of(kind, self._level) for kind in cells.lone_kinds if axis == COLUMN]
         return cells.summed(rest + constant * (1 - sympy.Add(*lone)), axis)
 
     def _forms(self, value: Expr) -> list[Expr]:
-        """A statistic such as n - k sigma has one form with plain numbers for each parameter."""
+        """Return the linear forms in the tallies, with plain numbers, that make up a statistic.
+
+        A statistic such as n - k sigma has one for each parameter.
+        """
         found: dict[Expr, Expr] = {}
         for tally, slope in self._cells.linear_parts(value)[1].items():
             for parameter, number in sympy.expand(slope).as_coefficients_dict().items():
@@ -90,7 +101,10 @@ class Margins:
         return fmpq_mat(len(forms), len(self._tallies), entries)
 
     def _basis(self) -> list[Expr]:
-        """The smallest first, and with differences, so that t <= n is kept as n = t + a."""
+        """Return a basis of the linear forms in the tallies, the smallest first.
+
+        Differences are among them, so that t <= n is kept as n = t + a.
+        """
         gaps = [one - other for one, other in itertools.permutations(self._used, 2)]
         counts = sorted(filter(_is_a_count, [*self._used, *gaps]), key=_weight)
         basis: list[Expr] = []
@@ -123,7 +137,10 @@ class Margins:
         return sympy.Mul(scale, zero, _with_values(formula, self.names), *powers)
 
     def possible(self) -> Expr:
-        """0 where the coordinates give what no counts do: no observation, or some in no cell."""
+        """Return an indicator that is 0 where the coordinates give what no counts do.
+
+        That is no observation, or some observations in no cell.
+        """
         conditions = []
         for form in filter(_is_a_count, self._used):
             value, support = self._in_coordinates(form), self._cells.support(form, self._level)
@@ -136,7 +153,7 @@ class Margins:
 
 
 def in_a_lone_cell(column: Expr, cells: CellProver, kind: CellKind) -> Expr:
-    """The factor of a column, if all its observations are in one cell of this kind."""
+    """Return the factor of a column, if all its observations are in one cell of this kind."""
     values = {x: cells.with_lone_cell(cells.value(x), kind) for x in _statistics(column)}
     if any(map(cells.is_tally, sympy.Tuple(*values.values()).free_symbols)):
         raise NoProofError
@@ -152,7 +169,7 @@ def _with_values(formula: Expr, values: dict[Expr, Expr]) -> Expr:
 
 
 def _linear_parts(part: sympy.Basic) -> Iterator[Expr]:
-    """Sums and differences of statistics, such as the species that no group has for its own."""
+    """Yield sums and differences of statistics, such as the species that are no group's own."""
     if isinstance(part, sympy.Rel):
         part = part.lhs - part.rhs
     if isinstance(part, sympy.Add):

@@ -42,11 +42,15 @@ Indices = Mapping[Expr, int]
 
 
 class JointCase(NamedTuple):
+    """Holds states that look alike in what a conditional is given, and its indices' values."""
+
     states: Sequence[State]
     indices: Indices
 
 
 class JointCases:
+    """Lists the cases of one conditional, and finds both its sides in each."""
+
     def __init__(self, conditional: Conditional) -> None:
         self._conditional, self._law, truth = conditional, conditional.law, conditional.truth
         self._variable = truth.variable if isinstance(truth, Density) else sympy.S.One
@@ -59,7 +63,7 @@ class JointCases:
             raise InputError("a group's weights are understood given those of its parent")
 
     def samples(self) -> Iterator[list[JointCase]]:
-        """Yield those of each size and number of species, the smallest first."""
+        """Yield the cases of each size and number of species, the smallest first."""
         top = self._law.top
         has_data = bool(self._visible) or (
             isinstance(top, PitmanYor) and self._conditional.formula.has(SPECIES)
@@ -122,7 +126,7 @@ class JointCases:
         return mean(self._mean(truth.body, x, case.indices) for x in places), stated
 
     def _density(self, case: JointCase, first: Place, places: Sequence[Place]) -> arb:
-        """Return that of the kept weights, the variable, and each drawn name that is given."""
+        """Return the density of the kept weights, the variable, and each given drawn name."""
         variable, density = self._variable, first.density(self._kept)
         if getattr(variable, "name", "") == STICKS:
             density *= first.stretch(first.whole(variable.indices[0], case.indices))
@@ -153,7 +157,7 @@ class JointCases:
         return sum(values, arb(0))
 
 
-def _looks(entry: Entry, state: State, indices: Indices) -> Any:
+def _looks(entry: Entry, state: State, indices: Indices) -> tuple[int | None, ...]:
     """Return what an entry shows of a state. An index that is not fixed takes every value."""
     ends = (len(state.cells), state.species, sum(map(sum, state.array(COUNTS))), 0)
     values = [

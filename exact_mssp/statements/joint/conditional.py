@@ -23,33 +23,40 @@ SPECIES, GROUPS = sympy.Dummy("K", integer=True), sympy.Dummy("J", integer=True)
 
 
 class Mean(Term):
-    """The mean of the `body`, which is a polynomial in whatever weights are not given."""
+    """Stands for the mean of the `body`, a polynomial in whatever weights are not given."""
 
     body = part(0)
 
 
 class TieInTheRest(Term):
-    """The chance that so many draws from the top tie, given that each is of an unseen species."""
+    """Stands for the chance that `draws` draws from the top tie, given that each is unseen."""
 
     draws = part(0)
 
 
 class Density(Term):
-    """That of a `variable`: a parameter, a stick, an auxiliary one, or all weights of a level."""
+    """Stands for the density of a `variable`.
+
+    That is a parameter, a stick, an auxiliary variable, or all the weights of a level.
+    """
 
     variable = part(0)
 
 
 class ChanceOfTheLabels(Term):
-    """Of one sequence, with its numbers of tables if the statement has those."""
+    """Stands for the chance of one sequence of labels.
+
+    That includes its numbers of tables, if the statement has those.
+    """
 
 
 @stored
 @dataclass(frozen=True)
 class JointLaw:
-    """Weights at the `top`, and perhaps a measure under them for each of the `groups`.
+    """Describes a model by its weights at the `top`, and any measure of each of the `groups`.
 
-    If it `is_of_one_group`, there is just one such measure.
+    The groups' measures lie under those weights. If the law `is_of_one_group`, there is just one
+    such measure.
     """
 
     top: Weights
@@ -77,7 +84,7 @@ def _formulas(level: Weights) -> dict[str, Expr]:
 
 @stored
 class Draw(NamedTuple):
-    """A parameter or an auxiliary variable, with its `density` in terms of the rest.
+    """Holds a parameter or an auxiliary variable, with its `density` in terms of the rest.
 
     The `name` is a symbol, or an entry whose indices are symbols. Its values lie in the `support`:
     "positive", "unit" or "binary".
@@ -90,11 +97,12 @@ class Draw(NamedTuple):
 
 @dataclass(frozen=True)
 class Conditional:
-    """The `truth` equals the `formula`; or if it `is_proportional`, their ratio is constant.
+    """A `Conditional` says that `truth` equals `formula` under a joint law.
 
-    It is given the `given` entries and symbols, and whatever the formula has. Each of the `indices`
-    runs up to its value, where the `conditions` hold. A ratio is constant in the `outcome`, which
-    is one of those, or else in the variable of a density, or the labels.
+    If it `is_proportional`, it says only that their ratio is constant. It is given the `given`
+    entries and symbols, and whatever the formula has. Each of the `indices` runs up to its value,
+    where the `conditions` hold. A ratio is constant in the `outcome`, which is one of those, or
+    else in the variable of a density, or the labels.
     """
 
     law: JointLaw
@@ -104,18 +112,18 @@ class Conditional:
     given: Sequence[Expr] = ()
     indices: Mapping[sympy.Symbol, Expr] = field(default_factory=dict)
     outcome: sympy.Symbol | None = None
-    conditions: Sequence[Any] = ()
+    conditions: Sequence[sympy.Basic] = ()
     draws: Sequence[Draw] = ()
     about: str = ""
     caveat: str = ""
 
     @property
     def key(self) -> tuple[Any, ...]:
-        """Two with the same key say the same."""
+        """Return a key that two conditionals share only if they say the same."""
         return self.law, self.truth, self.formula, self.is_proportional, tuple(self.draws)
 
     def visible(self, *names: str) -> list[Entry]:
-        """Return the entries of these arrays that it is given."""
+        """Return the entries of these arrays that the conditional is given."""
         densities = (draw.density for draw in self.draws)
         whole = sympy.Tuple(self.formula, *self.given, *self.conditions, *densities)
         return [x for x in sympy.ordered(whole.atoms(Entry)) if x.name in names]

@@ -31,7 +31,7 @@ Key = tuple[Any, ...]
 
 
 class NoValueError(Exception):
-    """A formula has no value in this state."""
+    """Says that a formula has no value in this state."""
 
 
 class LazyPoint:
@@ -57,7 +57,10 @@ def _some_value(seed: str, support: str) -> fmpq:
 
 
 class Place:
-    """One state at one point. `met` gathers the drawn variables that formulas have used."""
+    """Evaluates formulas, chances and densities in one state at one point.
+
+    `met` gathers the drawn variables that formulas have used.
+    """
 
     def __init__(
         self, law: JointLaw, draws: Sequence[Draw], state: State, point: LazyPoint
@@ -69,7 +72,7 @@ class Place:
         self._discounts = {x for level in levels for x in level.discount.free_symbols}  # type: ignore[union-attr]
         self._discounts |= getattr(law.top, "taken", sympy.S.One).free_symbols
 
-    def value(self, formula: Any, indices: Mapping[Expr, int]) -> arb:
+    def value(self, formula: Expr, indices: Mapping[Expr, int]) -> arb:
         if formula.is_Symbol:
             return self._symbol(formula, indices)
         if isinstance(formula, Entry):
@@ -86,7 +89,7 @@ class Place:
             return enclose(formula, known)
         return enclose(formula, {part: self.value(part, indices) for part in formula.args})
 
-    def holds(self, condition: Any, indices: Mapping[Expr, int]) -> bool:
+    def holds(self, condition: sympy.Basic, indices: Mapping[Expr, int]) -> bool:
         if not isinstance(condition, sympy.Rel):
             parts = (self.holds(each, indices) for each in condition.args)
             return bool(condition.func(*parts) if condition.args else condition)
@@ -137,7 +140,9 @@ class Place:
         draw = self._draws[key[0]]
         return self.value(draw.density, dict(zip(getattr(draw.name, "indices", ()), key[1:])))
 
-    def _over_a_range(self, operator: Any, indices: Mapping[Expr, int]) -> arb:
+    def _over_a_range(
+        self, operator: sympy.Sum | sympy.Product, indices: Mapping[Expr, int]
+    ) -> arb:
         *inner, (index, first, last) = operator.limits
         body = operator.func(operator.function, *inner) if inner else operator.function
         numbers = range(self.whole(first, indices), self.whole(last, indices) + 1)
@@ -155,7 +160,7 @@ class Place:
         return shares + [arb(1)] * (count - len(shares))
 
     def weights(self, level: int) -> list[arb]:
-        """Return that of each species, and then the rest."""
+        """Return the weight of each species at this level, and then the rest."""
         weights, left = [], arb(1)
         for share in self._shares(level):
             weights.append(left * share)
@@ -179,7 +184,7 @@ class Place:
         return math.prod((x**count for x, count in zip(self.weights(0), counts)), start=arb(1))
 
     def chance(self, kept: Collection[str]) -> arb:
-        """Return that of one sequence of labels with its seating, given the `kept` weights.
+        """Return the chance of one sequence of labels and its seating, given the `kept` weights.
 
         Those may be of the "top" and of the "groups". The others are integrated out.
         """
@@ -205,7 +210,7 @@ class Place:
         return self.weights(level)[: None if self.law.top.count is None else -1]
 
     def density(self, kept: Collection[str]) -> arb:
-        """Return that of the `kept` weights, before any data."""
+        """Return the density of the `kept` weights, before any data."""
         density = arb(1)
         if "top" in kept:
             density *= self.law.top.density(self.weights(0)[:-1], self._parameter)
@@ -227,7 +232,10 @@ class Place:
         seated: Counter[tuple[int, int]],
         opened: Counter[tuple[int, int]],
     ) -> arb:
-        """The earlier ones have been `seated`, and have `opened` tables, in each cell."""
+        """Return the chance that further draws are of the species that they name.
+
+        The earlier ones have been `seated`, and have `opened` tables, in each cell.
+        """
         if not draws:
             counts = self._counts_at_the_top()
             more = [*counts]
@@ -253,7 +261,7 @@ class Place:
         return chance / (concentration + total(COUNTS, seated, None))
 
     def tie_in_the_rest(self, draws: int) -> arb:
-        """Return the chance that so many further draws from the top are of one new species."""
+        """Return the chance that `draws` further draws from the top are of one new species."""
         counts = self._counts_at_the_top()
         chance = self.law.top.chance
         return chance([*counts, draws], self._parameter) / chance(counts, self._parameter)

@@ -22,7 +22,10 @@ Tables = tuple[int, ...]
 
 
 class State(NamedTuple):
-    """`cells[j][k]` has the sizes of the tables of group j that serve species k, from 0."""
+    """Holds the seating of a sample, as the sizes of its tables.
+
+    `cells[j][k]` has the sizes of the tables of group j that serve species k, from 0.
+    """
 
     cells: tuple[tuple[Tables, ...], ...]
 
@@ -34,9 +37,10 @@ class State(NamedTuple):
         return [[*map(sum if name == COUNTS else len, row)] for row in self.cells]
 
     def entry(self, name: str, indices: Sequence[int | None]) -> int | None:
-        """Return None if there is no such entry. An index None is a margin.
+        """Return an entry of one of the state's arrays, or None if there is no such entry.
 
-        Indices start at 1, and the species after the last has no observation.
+        Indices start at 1, and an index None is a margin. The species after the last has no
+        observation.
         """
         if name == OTHER_TABLES:
             every, own = self.entry(TABLES, indices[:2]), self.entry(TABLES, indices[2:]) or 0
@@ -58,12 +62,12 @@ class State(NamedTuple):
 
     @property
     def label_sequences(self) -> int:
-        """Return how many sequences of labels have its counts."""
+        """Return how many sequences of labels have the state's counts."""
         return math.prod(map(_multinomial, self.array(COUNTS)))
 
     @property
     def seatings(self) -> int:
-        """Return in how many ways one such sequence sits at tables of its sizes."""
+        """Return in how many ways one sequence of labels sits at tables of the state's sizes."""
         cells = [cell for row in self.cells for cell in row]
         repeats = (math.factorial(times) for cell in cells for times in Counter(cell).values())
         return math.prod(map(_multinomial, cells)) // math.prod(repeats)
@@ -74,7 +78,9 @@ def _multinomial(parts: Sequence[int]) -> int:
 
 
 def states(sizes: Sequence[int], species: int, has_tables: bool, all_are_seen: bool) -> list[State]:
-    """Without tables, all of a species sit at one.
+    """Return every state with these group sizes and this number of species.
+
+    Without tables, all of a group's observations of a species sit at one.
 
     >>> [state.cells for state in states([3], 2, has_tables=True, all_are_seen=True)][:2]
     [(((1,), (2,)),), (((1,), (1, 1)),)]

@@ -32,7 +32,10 @@ def dirichlet_density(shapes: Sequence[arb], weights: Sequence[arb]) -> arb:
 
 
 def dirichlet_chance(shapes: Sequence[arb], counts: Sequence[int]) -> arb:
-    """The last shape may have no count."""
+    """Return the mean of a product of Dirichlet weights, each to the power of its count.
+
+    The last shape may have no count.
+    """
     above = _product([shape.rising(count) for shape, count in zip(shapes, counts)])
     return above / sum(shapes, arb(0)).rising(sum(counts))
 
@@ -48,7 +51,10 @@ def left_before_each(weights: Sequence[arb]) -> list[arb]:
 @stored
 @dataclass(frozen=True)
 class PitmanYor:
-    """At the top of a model, its species are those that the data have, as they appear."""
+    """Describes Pitman-Yor weights.
+
+    At the top of a model, its species are those that the data have, as they appear.
+    """
 
     discount: Expr
     concentration: Expr
@@ -64,7 +70,10 @@ class PitmanYor:
         return _product([*new, *old]) / (concentration + 1).rising(sum(counts) - 1)
 
     def density(self, weights: Sequence[arb], values: Values) -> arb:
-        """They are sticks. A species' first observation has the chance of all that was left."""
+        """Return the density of the seen species' weights, which are sticks.
+
+        A species' first observation has the chance of all that was left.
+        """
         sticks = StickWeights(1 - self.discount, self.concentration + NUMBER * self.discount)
         are_new = _product(left_before_each(weights)[:-1])
         return sticks.density(weights, values) * are_new / _product(weights)
@@ -73,7 +82,10 @@ class PitmanYor:
 @stored
 @dataclass(frozen=True)
 class StickWeights:
-    """Stick k takes a share that is Beta(taken, left). With a `count`, the last takes all."""
+    """Describes weights in which stick k takes a share that is Beta(taken, left).
+
+    With a `count`, the last stick takes all.
+    """
 
     taken: Expr
     left: Expr
@@ -97,7 +109,7 @@ class StickWeights:
 @stored
 @dataclass(frozen=True)
 class Dirichlet:
-    """There are `count` weights, and weight k has the parameter `shape`."""
+    """Describes `count` Dirichlet weights, of which weight k has the parameter `shape`."""
 
     shape: Expr
     count: Expr
@@ -112,7 +124,7 @@ class Dirichlet:
 @stored
 @dataclass(frozen=True)
 class GivenMasses:
-    """The weights are given: any masses, or else `count` equal ones if they `are_equal`."""
+    """Describes given weights: any masses, or else `count` equal ones if they `are_equal`."""
 
     count: Expr | None = None
     are_equal: bool = False
