@@ -10,7 +10,7 @@ _BY_ARROW, _BY_SIGN = {"up": "below", "down": "above"}, {"-": "below", "+": "abo
 
 
 def with_plain_arrows(nodes: Nodes) -> tuple[list[Node], list[str]]:
-    """The nodes with → for each arrow and no one-sided marks, and the sides that those named."""
+    """Return the nodes with → for each arrow and no one-sided marks, and the sides they named."""
     kept, sides = list[Node](), list[str]()
     for node in _as_a_limit(nodes):
         sign = shapes.lone([node], Kind.SIGN) if kept and kept[-1].kind is Kind.CARET else None
@@ -26,7 +26,10 @@ def with_plain_arrows(nodes: Nodes) -> tuple[list[Node], list[str]]:
 
 
 def _as_a_limit(nodes: Nodes) -> Nodes:
-    """As conditions, n ≫ α and α ≪ n say that n → ∞, and α ≪ 1 that α → 0."""
+    """Rewrite a condition with ≫ or ≪ as a limit.
+
+    n ≫ α and α ≪ n say that n → ∞, and α ≪ 1 that α → 0.
+    """
     sides, signs = split_at(nodes, Kind.RELATION)
     if len(signs) != 1 or signs[0].text not in _MUCH:
         return nodes

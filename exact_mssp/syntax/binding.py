@@ -21,9 +21,10 @@ from exact_mssp.terms.written import Call, Letter, Operator, Relation, Run
 
 
 class NameCheck(NameSubstitution):
-    """With `symbols` None any name is allowed. With `arrays` None they follow from `symbols`.
+    """Checks that each letter of a formula is a known name, and puts in its value.
 
-    Its `vocabulary` tells the grammar how the names are spelled, and nothing of their values.
+    With `symbols` None any name is allowed. With `arrays` None they follow from `symbols`. Its
+    `vocabulary` tells the grammar how the names are spelled, and nothing of their values.
     """
 
     def __init__(
@@ -74,7 +75,10 @@ class NameCheck(NameSubstitution):
                     super().follow([met])
 
     def _meaning(self, written: sympy.Basic) -> sympy.Basic:
-        """Dots make terms that are in no record, as the n_i between n_1 and n_k is."""
+        """Return what a written term means.
+
+        Dots make terms that are in no record, as the n_i between n_1 and n_k is.
+        """
         match written:
             case Operator():
                 return self.in_events.of(written)
@@ -114,12 +118,18 @@ class NameCheck(NameSubstitution):
         )
 
     def _is_harmonic(self, letter: Letter) -> bool:
-        """Whether it is such as H_3, which in a statement may be a base measure."""
+        """Return whether the letter is a harmonic number such as H_3.
+
+        In a statement, that may be a base measure.
+        """
         is_numbered = letter.spelling.removeprefix("H_").isdigit() and letter.spelling != "H_0"
         return is_numbered and len(letter.lower) == 1 and not self.vocabulary.has_family("H")
 
     def _is_kronecker(self, letter: Letter) -> bool:
-        """Whether it is such as delta_{n_i,1}, which in a statement may be a point mass."""
+        """Return whether the letter is a Kronecker delta such as delta_{n_i,1}.
+
+        In a statement, that may be a point mass.
+        """
         has_two_indices = len(letter.lower) == 2 and ALL not in letter.lower
         return (
             letter.base == "delta" and has_two_indices and not self.vocabulary.has_family("delta")
@@ -144,5 +154,5 @@ class NameCheck(NameSubstitution):
 
 
 def _varies(letter: Letter) -> bool:
-    """Whether its subscript has a margin, or the index of a sum."""
+    """Return whether the letter's subscript has a margin, or the index of a sum."""
     return bool(letter.lower.has(ALL, sympy.Dummy))

@@ -17,7 +17,10 @@ _SUFFIXES = (Kind.CARET, Kind.UNDERSCORE, Kind.FACTORIAL)
 
 
 def with_brackets(nodes: Nodes) -> list[Node]:
-    """Each pair becomes one node. A bar that has no partner stays, and means "given"."""
+    """Return the nodes with each pair of brackets or bars made one node.
+
+    A bar that has no partner stays, and means "given".
+    """
     levels: list[list[Node]] = [[]]
     for place, node in enumerate(nodes):
         if node.kind is Kind.OPEN and not _opens_rows(nodes, place):
@@ -39,7 +42,7 @@ def with_brackets(nodes: Nodes) -> list[Node]:
 
 
 def _half_open_interval(before: Nodes, opening: Node, closing: Node) -> Node:
-    """As in σ ∈ [0, 1)."""
+    """Return the opening of an interval as in σ ∈ [0, 1); any other mismatch is an error."""
     ends = {("[", "("): "[)", ("(", "["): "(]"}.get((opening.text, closing.text))
     if not ends or not before or not before[-1].is_a(Kind.RELATION, "∈"):
         raise closing.error("this bracket closes nothing of its kind")
@@ -47,7 +50,7 @@ def _half_open_interval(before: Nodes, opening: Node, closing: Node) -> Node:
 
 
 def _opens_rows(nodes: Nodes, place: int) -> bool:
-    """Whether this is the brace of some cases."""
+    """Return whether the node at this place is the brace of some cases."""
     pair = nodes[place : place + 2] if place >= 0 else ()
     return len(pair) == 2 and pair[0].is_a(Kind.OPEN, r"\{") and pair[1].kind is Kind.ROWS
 
@@ -90,7 +93,10 @@ def _visible(nodes: Nodes) -> list[Node]:
 
 
 def _with_bars_paired(nodes: Nodes) -> list[Node]:
-    """No pair of bars has a relation or a comma between them."""
+    """Return the nodes with each pair of bars made one node.
+
+    No pair of bars has a relation or a comma between them.
+    """
     found: list[Node] = []
     openings: list[int] = []
     for node in nodes:

@@ -44,7 +44,10 @@ def read_call(reader: Reader, call: Node) -> sympy.Expr:
 
 
 def read_absolute(reader: Reader, bars: Node) -> sympy.Expr:
-    """Only the signed Stirling numbers need them."""
+    """Read what stands between bars: an absolute value, |s(n,k)|, or a defined name.
+
+    Of the Stirling numbers, only the signed ones need the bars.
+    """
     name, *rest = bars.children or [bars]
     for definition in () if rest else reader.vocabulary.definitions:
         if definition.name == f"|{name.text}|":
@@ -87,7 +90,7 @@ def _value(reader: Reader, name: Node, group: Node) -> sympy.Expr:
 
 
 def _is_one_set(reader: Reader, name: Node, group: Node) -> bool:
-    """P(A) and P_1(A ∩ B) are values of a measure, and not chances."""
+    """Return whether the argument is a set: P(A) and P_1(A ∩ B) are masses, and not chances."""
     inside = group.children
     if has(inside, Kind.RELATION, Kind.BAR, Kind.SEPARATOR) or not inside:
         return False
@@ -108,7 +111,10 @@ def _as_written(
 
 
 def _known(reader: Reader, name: Node, group: Node) -> sympy.Expr | None:
-    """One of the package's functions. For a letter, that depends on the number of arguments."""
+    """Read a call of one of the package's functions, or return None if it is not one.
+
+    For a letter, that depends on the number of arguments.
+    """
     count, vocabulary = len(items(group.children)), reader.vocabulary
     if name.base == "S" and name.children and count == 2:
         if lone(name.children, Kind.NUMBER, "1", "2"):
@@ -181,7 +187,7 @@ def _polygamma(reader: Reader, name: Node, order: sympy.Expr, group: Node) -> sy
 
 
 def _opaque(reader: Reader, name: Node, raised: Nodes, group: Node) -> sympy.Expr:
-    """EPPF_label(blocks), perhaps with the number of blocks below and their total above."""
+    """Read EPPF_label(blocks), perhaps with the number of blocks below and their total above."""
     *counts, label = name.text.removeprefix("EPPF_").split(",")
     blocks, size = _values(reader, group), shapes.bracketed_script(raised)
     if not name.children:
@@ -210,7 +216,7 @@ def _values(reader: Reader, group: Node) -> list[sympy.Expr]:
 
 
 def _parts(reader: Reader, group: Node) -> list[list[sympy.Expr]]:
-    """The arguments, split where they have semicolons."""
+    """Return the values of the arguments, split where they have semicolons."""
     if not group.is_a(Kind.BRACKETS, *ROUND_OR_SQUARE):
         return [[reader.value([group], group)]]
     parts = split(group.children, lambda node: node.is_a(Kind.SEPARATOR, ";"))[0]

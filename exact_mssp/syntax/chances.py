@@ -29,14 +29,17 @@ from exact_mssp.terms.written import (
 def read_conditioned(
     reader: Reader, nodes: Nodes, place: Node
 ) -> tuple[list[sympy.Expr], list[sympy.Expr]]:
-    """What stands before a bar or a semicolon, and what stands after."""
+    """Return what stands before a bar or a semicolon, and what stands after."""
     (subject, *given), _ = split(nodes, lambda x: x.kind is Kind.BAR or x.is_a(Kind.SEPARATOR, ";"))
     conditions = [value for each in given for value in _given(reader, each, place)]
     return read_list(reader, subject, place), conditions
 
 
 def _given(reader: Reader, nodes: Nodes, place: Node) -> list[sympy.Expr]:
-    """A list with two indices may run through all groups in turn, and is then all the data."""
+    """Read the list of what is given.
+
+    A list with two indices may run through all groups in turn, and is then all the data.
+    """
     *others, last = shapes.items(nodes)
     if words.is_the_rest(letters_of(last)):
         values = (x for item in others for x in read_list(reader, item, place))
@@ -66,14 +69,17 @@ def read_operator(reader: Reader, operator: str, name: Node, group: Node) -> sym
 
 
 def _only_names_a_letter(item: Nodes) -> bool:
-    """As in E_α and E_{G ~ DP}, but not in E_0, P_{σ=0} or P_{DP}."""
+    """Return whether an operator's subscript only names a letter, and so keeps the model.
+
+    That is so in E_α and E_{G ~ DP}, but not in E_0, P_{σ=0} or P_{DP}.
+    """
     is_drawn = any(node.is_a(Kind.RELATION, "~") or node.kind is Kind.BAR for node in item)
     letter = shapes.lone(item, Kind.NAME)
     return is_drawn or (letter is not None and not letter.is_word)
 
 
 def read_given(reader: Reader, side: Nodes) -> Given:
-    """A side such as X_{n+1} | X_1, ..., X_n."""
+    """Read a side with a bar, such as X_{n+1} | X_1, ..., X_n."""
     reader.doubt(split_at(side, Kind.BAR)[1][0], "this bracket is never closed")
     subjects, given = read_conditioned(reader, side, side[0])
     if len(subjects) != 1:
@@ -82,7 +88,10 @@ def read_given(reader: Reader, side: Nodes) -> Given:
 
 
 def read_law(reader: Reader, side: Nodes) -> NamedLaw | None:
-    """Return None unless it is a law's name and a bracket. Its variable may stand before a bar."""
+    """Read a side that is a law's name and a bracket, or return None for any other.
+
+    The law's variable may stand before a bar.
+    """
     if len(side) != 2 or side[0].text not in words.LAWS:
         return None
     if not side[1].is_a(Kind.BRACKETS, *ROUND_OR_SQUARE):
@@ -94,7 +103,7 @@ def read_law(reader: Reader, side: Nodes) -> NamedLaw | None:
 
 
 def read_mixture(reader: Reader, side: Nodes) -> sympy.Expr | None:
-    """Return None unless each of its terms ends with a law."""
+    """Read a side as a mixture of laws, or return None unless each term ends with a law."""
     terms = [[x for x in nodes if x.kind is not Kind.GAP] for _, nodes in terms_of(side)]
     if not all(len(x) > 1 and x[-2].text in words.LAWS for x in terms) or any(
         x.is_a(Kind.SIGN, "-") for x in side
@@ -109,7 +118,10 @@ def read_mixture(reader: Reader, side: Nodes) -> sympy.Expr | None:
 
 
 def is_a_density_of_a_law(side: Nodes) -> bool:
-    """After =, Beta(a, b) is the beta function, but Dir(a) and Beta(x | a, b) are laws."""
+    """Return whether a side that follows = is the density of a law.
+
+    Beta(a, b) is then the beta function, but Dir(a) and Beta(x | a, b) are laws.
+    """
     if len(side) != 2 or (name := words.LAWS.get(side[0].text)) is None:
         return False
     has_a_variable = has(side[1].children, Kind.BAR) and name in ("Beta", "Gamma")
@@ -118,7 +130,7 @@ def is_a_density_of_a_law(side: Nodes) -> bool:
 
 
 def read_approaches(reader: Reader, nodes: Nodes, place: Node) -> list[sympy.Expr]:
-    """n → ∞, or several such."""
+    """Read what tends to what in a limit: n → ∞, or several such."""
     found = read_list(reader, with_plain_arrows(shapes.unbraced(nodes))[0], place)
     if not all(isinstance(each, Relation) and each.sign == "→" for each in found):
         raise place.error(r"a limit is written as in \lim_{n \to \infty}")
@@ -143,7 +155,7 @@ def read_cases(reader: Reader, cases: Node) -> Cases:
 
 
 def _trimmed(nodes: Nodes) -> Nodes:
-    """Without gaps, commas and a closing full stop."""
+    """Return the nodes without gaps, commas and full stops at either end."""
     nodes = list(nodes)
     while nodes and nodes[-1].kind in (Kind.GAP, Kind.SEPARATOR, Kind.STOP):
         nodes.pop()
@@ -153,7 +165,10 @@ def _trimmed(nodes: Nodes) -> Nodes:
 
 
 def _row(reader: Reader, line: Nodes, cases: Node) -> CaseLine:
-    """A value and its conditions; or an outcome, "with probability", a value and its conditions."""
+    """Read one row of some cases.
+
+    It is a value and its conditions; or an outcome, "with probability", a value and its conditions.
+    """
     if (parts := at_the_probability(line)) is None:
         return _valued(reader, line, [], cases)
     reader.doubt(cases, "for a quantity, cases have conditions in symbols; or leave out its name")
@@ -161,7 +176,7 @@ def _row(reader: Reader, line: Nodes, cases: Node) -> CaseLine:
 
 
 def at_the_probability(nodes: Nodes) -> tuple[Nodes, Nodes] | None:
-    """What stands before the words "with probability", and what stands after."""
+    """Return what stands before the words "with probability" and after them, or None."""
     for place in range(len(nodes)):
         for phrase in words.PROBABILITY_WORDS:
             following = nodes[place : place + len(phrase)]
@@ -188,7 +203,7 @@ def _valued(reader: Reader, nodes: Nodes, outcomes: list[sympy.Expr], cases: Nod
 
 
 def read_conditions(reader: Reader, nodes: Nodes) -> list[sympy.Expr]:
-    """In symbols, in words, or in both."""
+    """Read the conditions of a row of cases, which are in symbols, in words, or in both."""
     nodes = [node for node in nodes if node.kind is not Kind.GAP]
     while nodes[1:] and shapes.is_word(nodes[0], "if", "for", "when", "whenever", "where", "all"):
         nodes = nodes[1:]

@@ -15,7 +15,10 @@ _MOST_WAYS = 32
 
 @dataclass
 class Choices:
-    """Which way to take, this time, at each kind of fork. Each way is a phrase that says it."""
+    """Holds which way to take, this time, at each kind of fork in reading a formula.
+
+    Each way is a phrase that says it.
+    """
 
     taken: dict[str, int] = field(default_factory=dict)
     met: dict[str, Sequence[str]] = field(default_factory=dict)
@@ -25,7 +28,7 @@ class Choices:
         return self.taken.get(ways[0], 0)
 
     def settled(self, usual: str) -> int:
-        """For a fork that is taken the usual way, unless the text has said otherwise."""
+        """Return the way for a fork that goes the usual way unless the text says otherwise."""
         return self.taken.get(usual, 0)
 
     def notes(self) -> list[str]:
@@ -37,7 +40,10 @@ def every_way(
     is_enough: Callable[[Result], bool] = lambda _: False,
     settled: Mapping[str, int] | None = None,
 ) -> list[Result]:
-    """The result of each way that makes sense, the most usual first; else the first error."""
+    """Return the result of each way that makes sense, the most usual first.
+
+    If there is none, raise the first error.
+    """
     results: list[Result] = []
     errors: list[InputError] = []
     pending = [dict(settled or {})]

@@ -20,7 +20,7 @@ _EQUATION_NUMBER = re.compile(r"[0-9.]+[a-z]?")
 
 @dataclass
 class Clause:
-    """`word` is the "where", "for" or other word that leads to it, if there is one."""
+    """Holds one clause of a display, and any `word`, such as "where", that leads to it."""
 
     word: str
     nodes: list[Node] = field(default_factory=list)
@@ -65,7 +65,7 @@ def clauses_of(nodes: Nodes, word: str = "") -> list[Clause]:
 
 
 def _with_odds_solved(clause: Clause) -> Clause:
-    """w / (1 - w) = x defines w as x / (1 + x)."""
+    """Return the clause with w / (1 - w) = x rewritten as the definition w = x / (1 + x)."""
     (left, *others), signs = split_at(clause.nodes, Kind.RELATION)
     leaves = [x for x in _outside_names(left) if x.kind is not Kind.DIVIDE]
     texts = [leaf.text for leaf in leaves]

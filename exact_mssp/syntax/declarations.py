@@ -33,7 +33,7 @@ _BREAK = re.compile(r"\n(?=\s*[^\s=&~+-][^\n]*(?:[~∼=∈]|\\sim|\\in\b))")
 @stored
 @dataclass(frozen=True)
 class Declaration:
-    """The `name` is drawn from its `value`, or else equals it.
+    """A `Declaration` says that `name` is drawn from its `value`, or else equals it.
 
     A vector that is written out, as (w_1, ..., w_K) is, has the name w and the `length` K.
     `over` has the ranges that are given for its indices, and `given` the names after its bar.
@@ -53,7 +53,10 @@ class Declaration:
 
 @dataclass(frozen=True)
 class Declarations:
-    """`ranges` bound the parameters. `unread` has the error of each clause that is neither."""
+    """Holds the declarations in a text, and the `ranges` that bound its parameters.
+
+    `unread` has the error of each clause that is neither.
+    """
 
     lines: list[Declaration]
     ranges: list[tuple[Relation, Span]]
@@ -79,7 +82,7 @@ def read_declarations(text: str, laws: Collection[str]) -> Declarations:
 
 
 def declarations_in(passage: Passage, laws: Collection[str]) -> Declarations:
-    """Return those that can be read, among clauses that may be anything."""
+    """Return the declarations that can be read, among clauses that may be anything."""
     reader = _Reader(laws)
     nodes = passage.nodes(reader.vocabulary.names())
     if rows := shapes.lone([x for x in nodes if x.kind is not Kind.STOP], Kind.ROWS):
@@ -141,7 +144,10 @@ class _Reader:
         self.vocabulary = Vocabulary.of_statements(words, Choices())
 
     def declarations(self, clause: Nodes) -> Iterator[Declaration]:
-        """Yield one for each name on the left. What stands after a bar adds nothing to the law."""
+        """Yield a declaration for each name on the left.
+
+        What stands after a bar adds nothing to the law.
+        """
         (left, *middle, right), signs = split_at(clause, Kind.RELATION)
         if [sign.text for sign in signs] == ["~", "=="]:  # As in G_j ~ Q = ...
             yield from self.declarations([*left, signs[0], *middle[0]])
@@ -168,7 +174,10 @@ class _Reader:
         return read_list(Grammar(self.vocabulary), nodes, place)
 
     def _value(self, nodes: Nodes, place: Node, must_be_a_law: bool = False) -> sympy.Expr:
-        """A law may have a factor before it, as the base of a nested process does."""
+        """Read the right side of a declaration, which is a law or a formula.
+
+        A law may have a factor before it, as the base of a nested process does.
+        """
         if shapes.lone(nodes, Kind.DOTS):
             return DOTS
         if len(terms := terms_of(nodes)) > 1 and any(x.base in self._laws for x in nodes):

@@ -15,7 +15,10 @@ _ENDS_OF_A_TERM = (Kind.SIGN, Kind.GAP, Kind.SEPARATOR, Kind.RELATION, Kind.STOP
 
 
 class Densities:
-    """`data` gathers the letters of the data in the factors that were taken out."""
+    """Takes the densities of the data out of the rule that has this left side.
+
+    `data` gathers the letters of the data in the factors that were taken out.
+    """
 
     def __init__(self, left: Nodes) -> None:
         self._left = left
@@ -27,7 +30,7 @@ class Densities:
         self._letters: set[str] = set()
 
     def taken_from(self, nodes: Nodes) -> list[Node]:
-        """Return them with (1) in the place of each density."""
+        """Return the nodes with (1) in the place of each density."""
         kept, place = list[Node](), 0
         while self._draw and place < len(nodes):
             node, end = nodes[place], self._end_of_a_density(nodes, place)
@@ -42,7 +45,7 @@ class Densities:
         return kept if self._draw else [*nodes]
 
     def left_side(self, right: Nodes) -> list[Node]:
-        """Return it without what it is given only for the densities' sake."""
+        """Return the left side without what it is given only for the densities' sake."""
         assert self._draw is not None
         idle = self._letters - {_letter(x) for x in (self._draw, *descendants(right))}
 
@@ -62,7 +65,7 @@ class Densities:
         return [name, group._replace(children=shortened(group.children))]
 
     def _end_of_a_density(self, nodes: Nodes, first: int) -> int:
-        """Return 0 if none starts there."""
+        """Return where the density that starts at `first` ends, or 0 if none starts there."""
         head, end = nodes[first], first + 1
         while end + 1 < len(nodes) and nodes[end].kind in (Kind.CARET, Kind.UNDERSCORE):
             end += 2

@@ -35,7 +35,10 @@ def has_relation(nodes: Nodes) -> bool:
 
 
 def is_a_display(node: Node) -> bool:
-    """An environment that is not known is one if it has mathematics, and no dollar around that."""
+    """Return whether the node is an environment that displays mathematics.
+
+    An unknown environment is one if it has mathematics, and no dollar around that.
+    """
     if node.kind is not Kind.ENVIRONMENT:
         return False
     if node.text.removesuffix("*") in notation.WHOLE_DISPLAYS:
@@ -48,7 +51,7 @@ def is_a_display(node: Node) -> bool:
 
 
 def parts_of_a_display(display: Node) -> list[tuple[Node, Nodes]]:
-    r"""Return the parts that \intertext cuts it into, each with the words after it."""
+    r"""Return the parts that \intertext cuts a display into, each with the words after it."""
     runs, _ = split(display.children, lambda node: node.is_a(Kind.TOKEN, *_INTERTEXT))
     if len(runs) == 1:
         return [(display, ())]
@@ -59,7 +62,7 @@ def parts_of_a_display(display: Node) -> list[tuple[Node, Nodes]]:
 
 
 def equations_of(display: Node) -> list[list[Node]]:
-    """A line with a left side of its own starts a new one."""
+    """Return a display's equations. A line with a left side of its own starts a new one."""
     found: list[list[Node]] = []
     for line in _lines_of(display):
         if not (printed := [text for text in tokens_of(_without_labels(line)) if text != "&"]):
@@ -73,7 +76,7 @@ def equations_of(display: Node) -> list[list[Node]]:
 
 
 def _lines_of(display: Node) -> list[list[Node]]:
-    """Return its lines, inside any environments that only align them."""
+    """Return a display's lines, inside any environments that only align them."""
     name, cursor = display.text.removesuffix("*"), Cursor(display.children)
     if name in notation.CASES_WITH_A_LEFT_SIDE:
         left = cursor.argument()
@@ -121,7 +124,7 @@ def _without_its_skip(line: Nodes) -> list[Node]:
 
 
 def shorter_chains(equation: Nodes) -> list[list[Node]]:
-    """Return it without its last side, without its last two, and so on down to one link."""
+    """Return a chain without its last side, without its last two, and so on down to one link."""
     depth, signs = 0, []
     for place, node in enumerate(equation):
         if node.kind is Kind.TOKEN:

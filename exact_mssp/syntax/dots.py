@@ -16,7 +16,7 @@ _MOST_PLACES = 6
 
 
 class Pattern(NamedTuple):
-    """`taken` counts the terms before the dots that are part of the run."""
+    """Holds the run that some dots stand for. `taken` counts its terms before the dots."""
 
     run: Run
     taken: int
@@ -33,7 +33,7 @@ def pattern_of(before: Sequence[sympy.Expr], last: sympy.Expr | None, dots: Node
     return min(best, key=lambda each: each.run.first != 1)
 
 
-def _same(left: Any, right: Any) -> bool:
+def _same(left: sympy.Expr, right: sympy.Expr) -> bool:
     left, right = _unspelled(left), _unspelled(right)
     if left == right:
         return True
@@ -42,14 +42,14 @@ def _same(left: Any, right: Any) -> bool:
     return bool(sympy.expand(left - right) == 0)
 
 
-def _unspelled(value: Any) -> Any:
-    """The spelling of X_n is no part of what it means."""
+def _unspelled(value: sympy.Expr) -> sympy.Expr:
+    """Return the value without the spelling of letters such as X_n, which means nothing."""
     return value.replace(
         lambda x: isinstance(x, Letter) and bool(x.lower), lambda x: Letter(x.base, "", *x.args[2:])
     )
 
 
-def _at(run: Run, place: Any) -> Any:
+def _at(run: Run, place: sympy.Expr | int) -> sympy.Expr:
     return run.item.xreplace({run.index: sympy.S(place)})
 
 
@@ -61,7 +61,7 @@ def _are_alike(one: Run, other: Run) -> bool:
 
 
 def _by_a_letter(before: Sequence[sympy.Expr], last: sympy.Expr) -> Iterator[Pattern]:
-    """The last term, with a running index in some of the places where it has one letter."""
+    """Yield patterns made of the last term, with an index in some places where it has a letter."""
     index = sympy.Dummy("i", integer=True)
     for end in _possible_ends(last):
         count = sum(part == end for part in sympy.preorder_traversal(last))
@@ -81,14 +81,19 @@ def _by_a_letter(before: Sequence[sympy.Expr], last: sympy.Expr) -> Iterator[Pat
 
 
 def _possible_ends(last: sympy.Expr) -> list[sympy.Expr]:
-    """Its symbols, a count such as K_n, and whole subscripts such as n + m."""
+    """Return what in the last term may be the end of a run.
+
+    That is its symbols, a count such as K_n, and whole subscripts such as n + m.
+    """
     letters = last.atoms(Letter)
     indices = (index for letter in letters for index in letter.lower)
     subscripts = {index for index in indices if index.free_symbols <= last.free_symbols}
     return [*sympy.ordered((last.free_symbols | letters | subscripts) - ({last} & letters))]
 
 
-def _with_places(part: Any, end: Any, index: sympy.Dummy, chosen: Iterator[bool]) -> Any:
+def _with_places(
+    part: sympy.Basic, end: sympy.Expr, index: sympy.Dummy, chosen: Iterator[bool]
+) -> sympy.Basic:
     if part == end:
         return index if next(chosen) else part
     if not part.args or not part.has(end):
@@ -97,7 +102,10 @@ def _with_places(part: Any, end: Any, index: sympy.Dummy, chosen: Iterator[bool]
 
 
 def _needs_no_second_term(run: Run, before: Sequence[sympy.Expr]) -> bool:
-    """1 ... (2n - 1) may go in steps of 1 or 2, and 1 + 3 + ... + n does not go in steps of 1."""
+    """Return whether one term before the dots is enough to fix the run.
+
+    1 ... (2n - 1) may go in steps of 1 or 2, and 1 + 3 + ... + n does not go in steps of 1.
+    """
     if isinstance(run.item, Relation):
         return True
     step = sympy.expand(_unspelled(_at(run, run.index + 1) - run.item))
@@ -109,7 +117,7 @@ def _needs_no_second_term(run: Run, before: Sequence[sympy.Expr]) -> bool:
 
 
 def _by_a_step(before: Sequence[sympy.Expr], last: sympy.Expr) -> Iterator[Pattern]:
-    """An arithmetic progression, as in 1 + 2 + ... + 10."""
+    """Yield the pattern of an arithmetic progression, as in 1 + 2 + ... + 10, if there is one."""
     if len(before) < 2 or sympy.Tuple(*before[-2:], last).has(Relation, Letter):
         return
     if (step := sympy.expand(before[-1] - before[-2])) == 0:
@@ -128,7 +136,7 @@ def _by_a_step(before: Sequence[sympy.Expr], last: sympy.Expr) -> Iterator[Patte
 def with_runs(
     values: Sequence[Any], combine: Callable[[Node, Run], sympy.Expr] | None = None
 ) -> list[Any]:
-    """Each node among `values` is some dots, and becomes a run with its neighbours.
+    """Return the values with each node, which is some dots, made a run with its neighbours.
 
     `combine` makes a sum or a product of the run. In a list it stays as it is.
     """

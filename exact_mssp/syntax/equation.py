@@ -26,7 +26,7 @@ _ARITHMETIC = (Kind.SIGN, Kind.TIMES, Kind.DIVIDE, Kind.CARET, Kind.FACTORIAL, K
 def read_equation(
     passage: Passage, binding: NameCheck, definitions: Sequence[Passage] = ()
 ) -> Statement:
-    r"""`definitions` are where-clauses that were given apart.
+    r"""Read a chain of equal formulas. `definitions` are where-clauses that were given apart.
 
     >>> text = r"\rho &= 1/a \approx 0.33, \quad \text{where } a = \theta + 1."
     >>> binding = NameCheck({"theta": sympy.Symbol("alpha")})
@@ -50,7 +50,10 @@ def read_equation(
 
 
 def _is_a_definition(clause: Clause) -> bool:
-    """No letter is left open, so "where a = 2" can be no condition on one."""
+    """Return whether the clause defines a name.
+
+    No letter is left open, so "where a = 2" can be no condition on one.
+    """
     return clause.word in DEFINING and not where.is_a_range(clause.nodes)
 
 
@@ -93,7 +96,7 @@ def _without_upper_index(nodes: Nodes) -> Nodes:
 
 
 def _has_the_shape_of_a_name(nodes: Nodes, reader: Grammar) -> bool:
-    """One letter or word, with perhaps indices and one bracket of arguments."""
+    """Return whether a side is one letter or word, with perhaps indices and one bracket."""
     head, *rest = _without_upper_index(nodes)
     if head.kind is not Kind.NAME or len(rest) > 1 or words.is_function_word(head.text):
         return False
@@ -111,7 +114,10 @@ def _has_the_shape_of_a_name(nodes: Nodes, reader: Grammar) -> bool:
 
 
 def _may_be_a_call(nodes: Nodes, vocabulary: Vocabulary) -> bool:
-    """K(n) reads as a product if K and n are both symbols."""
+    """Return whether a side such as K(n) may be a call, though it reads as a product.
+
+    It reads so if K and n are both symbols.
+    """
     head, *rest = nodes
     is_known = vocabulary.is_number(head.text) or head.text in CONSTANTS
     is_factor = is_known and not vocabulary.masses(head.text)
@@ -119,7 +125,10 @@ def _may_be_a_call(nodes: Nodes, vocabulary: Vocabulary) -> bool:
 
 
 def _named(nodes: Nodes, binding: NameCheck) -> Side:
-    """V_{n,k} is the model's own, and has a value. A name with shifted sizes is no mere name."""
+    """Read a side that has the shape of a name.
+
+    V_{n,k} is the model's own, and has a value. A name with shifted sizes is no mere name.
+    """
     head, span = nodes[0], span_of(nodes)
     if head.base == "V" and len(shapes.indices_of(head)) == 2:
         reader = Grammar(binding.vocabulary)

@@ -28,7 +28,7 @@ _MISPLACED = {
 
 
 def terms_of(nodes: Nodes) -> list[tuple[Node | None, Nodes]]:
-    """Each with the + or - before it."""
+    """Return the terms of a formula, each with the + or - before it."""
     terms: list[tuple[Node | None, list[Node]]] = [(None, [])]
     for node in nodes:
         current = terms[-1][1]
@@ -40,7 +40,7 @@ def terms_of(nodes: Nodes) -> list[tuple[Node | None, Nodes]]:
 
 
 def runs_of(reader: Reader, nodes: Nodes, place: Node) -> list[tuple[list[Node], list[Factor]]]:
-    """The runs of adjacent factors between a term's * and /, each with the signs before it."""
+    """Return the runs of adjacent factors between a term's * and /, each with its signs."""
     cursor, runs = _FactorCursor(nodes, reader, place), []
     divides = False
     while True:
@@ -62,7 +62,7 @@ def is_set_letter(name: str, vocabulary: Vocabulary) -> bool:
 
 
 def operator_of(name: Node, reader: Reader) -> str | None:
-    """P, E, Var and so on, unless the letter is one of the formula's own."""
+    """Return the operator that a name spells (P, E, Var, ...), unless it is the formula's own."""
     vocabulary = reader.vocabulary
     if names.is_own(reader, name) or vocabulary.is_function(name.base):
         return None
@@ -106,7 +106,7 @@ class _FactorCursor(Cursor):
         raise node.error(_MISPLACED.get(node.kind, "this was not expected"))
 
     def _starts_indicator(self, node: Node) -> bool:
-        """1(k = 1), I(k = 1), or the same with the condition as a subscript."""
+        """Return whether this starts 1(k = 1) or I(k = 1), or has such a subscript."""
         if node.text == "Indicator":
             return True
         is_letter = node.base == "I" and not self._reader.vocabulary.is_scalar("I")
@@ -120,7 +120,7 @@ class _FactorCursor(Cursor):
         )
 
     def _indicator(self, sign: Node) -> Node:
-        """Its children are its subscript, or its bracket, or both."""
+        """Take an indicator, whose children are its subscript, or its bracket, or both."""
         if sign.text in self._reader.bound:
             raise sign.error(r"this letter is also an index; write \mathbf{1}(...)")
         parts = [Node(Kind.BRACKETS, "{", sign.span, sign.children)] if sign.children else []
@@ -131,7 +131,10 @@ class _FactorCursor(Cursor):
         return Node(Kind.INDICATOR, sign.text, sign.span, parts)
 
     def _name_or_call(self, name: Node) -> Node:
-        """The children of a call are the name, its superscript if it has one, and the argument."""
+        """Take a name, or the call that it starts.
+
+        The children of a call are the name, its superscript if it has one, and the argument.
+        """
         reader, start = self._reader, self.place
         if self._is_a_mean_of_a_power(name):
             power = [self.take(), self.take(), self.take()]
@@ -156,7 +159,10 @@ class _FactorCursor(Cursor):
         return name
 
     def _is_a_mean_of_a_power(self, name: Node) -> bool:
-        """E(X - m)^2 is, and E[X]^2 is not. Authors use E(X)^2 for both."""
+        """Return whether the name starts the mean of a power.
+
+        E(X - m)^2 is one, and E[X]^2 is not. Authors use E(X)^2 for both.
+        """
         group = self.peek()
         is_raised = self.sees(Kind.CARET, ahead=1) and self.peek(2) is not None
         if not (is_raised and group and group.is_a(Kind.BRACKETS, *ROUND_OR_SQUARE)):
@@ -179,7 +185,7 @@ class _FactorCursor(Cursor):
         return name.base in ("pFq", "EPPF") or (words.is_function_word(name.text) and not is_own)
 
     def _is_bare_operator(self, name: Node) -> bool:
-        """As in E K_n."""
+        """Return whether the name is an operator with no bracket after it, as in E K_n."""
         reader, following = self._reader, self.peek()
         if following is None:
             return False
@@ -216,7 +222,7 @@ class _FactorCursor(Cursor):
 
 
 def _has_as_a_number(nodes: Nodes, name: Node) -> bool:
-    """Whether the name stands there with no bracket after it, as in Θ(Θ + 1)."""
+    """Return whether the name stands in the nodes with no bracket after it, as in Θ(Θ + 1)."""
     for node, following in zip(nodes, [*nodes[1:], None]):
         is_called = following is not None and following.kind in (Kind.BRACKETS, Kind.CARET)
         if node.is_a(Kind.NAME, name.text) and not is_called:
@@ -237,7 +243,10 @@ def _call(name: Node, *parts: Node) -> Node:
 
 
 def _is_an_argument(inside: Nodes) -> bool:
-    """Nobody brackets a factor that is one name, a set or an event; a factor has arithmetic."""
+    """Return whether what stands in a bracket is an argument, and not a factor.
+
+    Nobody brackets a factor that is one name, a set or an event; a factor has arithmetic.
+    """
     if has(inside, Kind.RELATION, Kind.BAR) or (len(inside) == 1 and shapes.is_margin(inside[0])):
         return True
     if any(x.is_a(Kind.INFIX, "cap", "cup", "setminus") for x in inside):

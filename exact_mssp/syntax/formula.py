@@ -31,7 +31,7 @@ _LATEX_MARKS = "\\{$"
 
 @dataclass(frozen=True, eq=False)
 class Passage:
-    """TeX's tree for one piece of mathematics, which is an argument, a cell or a display."""
+    """Holds TeX's tree for one piece of mathematics: an argument, a cell or a display."""
 
     tree: Nodes
     span: Span
@@ -51,11 +51,14 @@ class Passage:
 
     @property
     def place(self) -> Node:
-        """For an error about the whole of it."""
+        """Return a node at which to report an error about the whole passage."""
         return Node(Kind.TOKEN, "", self.span)
 
     def nodes(self, names: Collection[str] | None) -> list[Node]:
-        """Which letters make one name depends on the `names` that it may use."""
+        """Return the passage cut into names, numbers and signs.
+
+        Which letters make one name depends on the `names` that it may use.
+        """
         key = None if names is None else frozenset(names)
         if key not in self._lexed:
             try:
@@ -94,7 +97,7 @@ def parse_formula(text: str, symbols: Mapping[str, sympy.Expr] | None = None) ->
 
 
 def read_name(text: str) -> str:
-    r"""The spelling that `symbols` and `arrays` use for a name.
+    r"""Return the spelling that `symbols` and `arrays` use for a name.
 
     >>> read_name(r"\tilde\alpha_0"), read_name("σ'"), read_name(r"P_{0}(A)")
     ('alphatilde_0', 'sigmaprime', 'P_0(A)')

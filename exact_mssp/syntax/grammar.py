@@ -32,6 +32,8 @@ _ON_SETS = ("cap", "cup", "setminus")
 
 
 class Grammar(Reader):
+    """Builds the SymPy expression for a formula's nodes, with its letters as they are written."""
+
     def formula(self, nodes: Nodes, place: Node) -> sympy.Expr:
         """Return a whole formula, with its letters as they are written."""
         try:
@@ -162,7 +164,7 @@ class Grammar(Reader):
         raise node.error("this was not expected")
 
     def _lined_name(self, line: Node) -> sympy.Expr:
-        """Outside an exponent, a line makes another name."""
+        """Read a letter with a line over or under it, which outside an exponent is a name."""
         if not (letter := shapes.lone(line.children, Kind.NAME)):
             raise line.error(r"a line covers the whole exponent, as in x^{\overline{n-1}}")
         base = letter.base + ("bar" if line.text == "up" else "under")
@@ -217,7 +219,7 @@ class Grammar(Reader):
 
 
 def _is_bare_call(atom: Node) -> bool:
-    """Whether it is a function whose argument has no brackets, as in log x."""
+    """Return whether the atom is a function whose argument has no brackets, as in log x."""
     return atom.kind is Kind.CALL and not atom.children[-1].is_a(Kind.BRACKETS, *ROUND_OR_SQUARE)
 
 

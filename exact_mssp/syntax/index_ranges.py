@@ -17,6 +17,8 @@ _NOT_UNDERSTOOD = "this range is not understood; write it as in j = 1, ..., J"
 
 
 class IndexRange(NamedTuple):
+    """Holds the first and the last value of an index."""
+
     first: sympy.Expr = sympy.S.One
     last: sympy.Expr = sympy.oo
 

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import sympy
 
@@ -52,7 +51,7 @@ def take_integral(reader: Reader, integral: Factor, factors: deque[Factor]) -> s
 
 
 def _written_limits(reader: Reader, sign: Node, scripts: Mapping[str, Nodes]) -> list[sympy.Expr]:
-    """They stand below and above, or below as an interval or as the positive reals."""
+    """Read an integral's limits: below and above, or below as an interval or as R^+."""
     if set(scripts) == {"_", "^"}:
         return [reader.limit(scripts[mark], sign) for mark in "_^"]
     below = unbraced(scripts["_"]) if set(scripts) == {"_"} else []
@@ -66,7 +65,7 @@ def _written_limits(reader: Reader, sign: Node, scripts: Mapping[str, Nodes]) ->
 def _usual_limits(
     reader: Reader, sign: Node, integrand: sympy.Expr, variable: sympy.Symbol
 ) -> list[sympy.Expr]:
-    """The form of a beta integral or of a gamma integral shows its range."""
+    """Return the limits that the form of a beta or a gamma integral shows, if none is written."""
     factors = [factor.as_base_exp() for factor in sympy.Mul.make_args(integrand)]
     decays = (power for base, power in factors if str(base) in ("e", "E") and power.has(variable))
     if any(base == 1 - variable for base, _ in factors):
@@ -80,7 +79,7 @@ def _usual_limits(
 
 
 def read_integral_call(reader: Reader, group: Node) -> sympy.Expr:
-    """Integral(f, (w, 0, 1), ...), as SymPy prints it."""
+    """Read Integral(f, (w, 0, 1), ...), as SymPy prints it."""
     first_name, outer = len(reader.record), reader.variables
     integrand, *ranges = items(group.children)
     variables = []
@@ -98,8 +97,11 @@ def read_integral_call(reader: Reader, group: Node) -> sympy.Expr:
     return value
 
 
-def _is_taken(reader: Reader, name: str, limits: Any) -> bool:
-    """A variable may have a number's name, if nothing else in the integral can bring that in."""
+def _is_taken(reader: Reader, name: str, limits: Sequence[sympy.Expr]) -> bool:
+    """Return whether a name is in use, and so cannot be a variable of integration.
+
+    A variable may have a number's name, if nothing else in the integral can bring that in.
+    """
     vocabulary = reader.vocabulary
     if name in reader.bound or vocabulary.spelling_of(name) not in (None, name):
         return True
@@ -109,7 +111,7 @@ def _is_taken(reader: Reader, name: str, limits: Any) -> bool:
 
 
 def _bind(
-    reader: Reader, integrand: sympy.Expr, variable: Node, limits: Any, first: int
+    reader: Reader, integrand: sympy.Expr, variable: Node, limits: Sequence[sympy.Expr], first: int
 ) -> sympy.Expr:
     name = variable.text
     if _is_taken(reader, name, limits):

@@ -7,7 +7,10 @@ from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, descendants
 
 
 def without_iterations(nodes: Nodes) -> list[Node]:
-    """A mark is one if what is drawn from a law has it, and its letter stands in marks alone."""
+    """Return the nodes without the marks of a sampler's iteration.
+
+    A mark is one if what is drawn from a law has it, and its letter stands in marks alone.
+    """
     is_drawn = len(nodes) > 4 and nodes[-2].text in words.LAWS and nodes[-3].kind is Kind.RELATION
     if (
         not is_drawn

@@ -37,7 +37,7 @@ def with_marks_apart(nodes: Nodes) -> list[Node]:
 
 
 def with_the_others_given(nodes: Nodes) -> list[Node]:
-    """A rule for z_i whose counts have the mark -i is given z_{-i}, whatever else it is given."""
+    """Add z_{-i} to what a rule for z_i is given, if the rule's counts have the mark -i."""
     is_a_chance = len(nodes) > 1 and nodes[1].kind is Kind.BRACKETS and not has(nodes[:1], Kind.BAR)
     left = nodes[1].children if is_a_chance else nodes
     bar = next((place for place, x in enumerate(left) if x.kind is Kind.BAR), None)
@@ -54,7 +54,7 @@ def with_the_others_given(nodes: Nodes) -> list[Node]:
 
 
 def left_out_index(nodes: Nodes) -> str | None:
-    """The i of a z_{-i} or z^{(-i)} that stands after a bar."""
+    """Return the i of a z_{-i} or z^{(-i)} that stands after a bar, if there is one."""
     is_given = False
     for place, node in enumerate(nodes):
         is_given = _is_given(node, is_given)
@@ -67,7 +67,7 @@ def left_out_index(nodes: Nodes) -> str | None:
 
 
 def without_marks(nodes: Nodes, index: str) -> list[Node]:
-    """After a bar, the mark stays, and always as a subscript."""
+    """Return the nodes without the mark -i. After a bar it stays, always as a subscript."""
     kept, is_given, skipped = list[Node](), False, 0
     for place, node in enumerate(nodes):
         is_given = _is_given(node, is_given)

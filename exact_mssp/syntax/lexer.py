@@ -34,7 +34,10 @@ _LABEL_OF_EQUALS = re.compile(r"|d|\\mathcalD|a\.?s\.?|def\.?|\\Delta|\\triangle
 
 
 def lex(nodes: Nodes, names: Collection[str] | None, is_latex: bool) -> list[Node]:
-    """`names` are the symbols that may occur, or None if any may."""
+    """Return printed characters, or plain text, as names, numbers and signs.
+
+    `names` are the symbols that may occur, or None if any may.
+    """
     return _Lexer(names, is_latex).sequence(nodes)
 
 
@@ -104,7 +107,7 @@ class _Lexer:
         return group._replace(kind=kind, children=self.sequence(group.children))
 
     def _series(self, cursor: Cursor) -> Node | None:
-        """pFq, as a name whose subscript has p and q."""
+        """Take pFq, if it comes next, as a name whose subscript has p and q."""
         node, orders = cursor.nodes[cursor.place], None
         if node.text[0].isdigit() and (plain := _SERIES.match(characters_ahead(cursor))):
             orders = [unicodedata.normalize("NFKC", order) for order in plain.groups()]
@@ -174,7 +177,7 @@ class _Lexer:
         return Node(kind, node.base or text, node.span, [*map(self._group, node.children)])
 
     def _relation(self, node: Node, text: str) -> Node:
-        """Of what stands over or under it, only a limit such as n → ∞ is kept."""
+        """Return a relation. Of what stands over or under it, only a limit as n → ∞ is kept."""
         label = letters_of(node.children).replace(" ", "").strip("{")
         if text == "==" and not _LABEL_OF_EQUALS.fullmatch(label):
             raise node.error(f"only an equality can be checked, and = with {label} is not one")
@@ -245,7 +248,7 @@ class _Lexer:
         return not (self._is_known("d") and self._is_known(word))
 
     def _whole_name(self, cursor: Cursor, ahead: str) -> Node | None:
-        """A name as programs spell it, such as alpha_0 or alpha0."""
+        """Take a name as programs spell it, such as alpha_0 or alpha0, if one comes next."""
         node = cursor.nodes[cursor.place]
         if not (identifier := _IDENTIFIER.match(ahead)):
             return None
@@ -267,7 +270,7 @@ class _Lexer:
         return Node(Kind.NAME, name, node.span, self.sequence(lowered, True), base=base)
 
     def _first_name_in(self, letters: str, in_subscript: bool) -> str:
-        """The first of the names that a run of letters such as cz or rhoM is a product of."""
+        """Return the first of the names that a run such as cz or rhoM is a product of."""
         if letters in GREEK or letters == "ell" or in_subscript:
             return letters if letters in GREEK | {"ell"} else letters[0]
         is_acronym = len(letters) > 2 and letters.isupper() and self._names is not None
@@ -286,7 +289,7 @@ class _Lexer:
         inner: Node | None = None,
         is_word: bool = False,
     ) -> Node:
-        """Primes and stars may come before the subscript or after it."""
+        """Return a name with its subscript, and any primes or stars before or after that."""
         if base in notation.CONNECTIVES or (is_function_word(base) and not self._is_known(base)):
             return Node(Kind.NAME, base, place.span, base=base, is_word=True)
         base += _marks(cursor)
@@ -299,7 +302,7 @@ class _Lexer:
         return Node(Kind.NAME, text, place.span, indices, base=base, is_word=is_word)
 
     def _subscript(self, cursor: Cursor, base: str, name: Node) -> tuple[str, Nodes]:
-        """As it is spelled in the name, and as it reads if it has indices."""
+        """Take any subscript, and return it as the name spells it and as nodes for indices."""
         start, ahead = cursor.place, characters_ahead(cursor)
         cursor.skip_blanks()
         if cursor.sees(Kind.TOKEN, "_") and cursor.sees(Kind.BRACES, ahead=1):
@@ -329,7 +332,7 @@ class _Lexer:
 
 
 def _is_bracketed(subscript: Nodes) -> bool:
-    """As in x_{(n)}, but not in x_{(-i)}, which leaves one out."""
+    """Return whether a subscript is as in x_{(n)}, and not x_{(-i)}, which leaves one out."""
     text = letters_of(subscript).replace(" ", "")
     return re.fullmatch(r"\([^-(][^()]*\)|\[[^]]*\]", text) is not None
 
@@ -340,7 +343,7 @@ def _spelled(subscript: Nodes) -> str:
 
 
 def _marks(cursor: Cursor) -> str:
-    """Primes or a star, as they end a name."""
+    """Take any primes or star that end a name, and return their spelling."""
     start = cursor.place
     cursor.skip_blanks()
     primes = 0

@@ -22,7 +22,7 @@ WORDS_FOR_A_VALUE = "words stand where a value is expected"
 
 
 def read_list(reader: Reader, nodes: Nodes, place: Node) -> list[sympy.Expr]:
-    """A chain such as 1 ≤ k ≤ n gives a comparison for each of its signs."""
+    """Read a list of items. A chain such as 1 ≤ k ≤ n gives a comparison for each sign."""
     values: list[Any] = []
     for item in shapes.items(nodes):
         for piece in _cut_at_dots(item):
@@ -32,7 +32,7 @@ def read_list(reader: Reader, nodes: Nodes, place: Node) -> list[sympy.Expr]:
 
 
 def _cut_at_dots(item: Nodes) -> list[Nodes]:
-    r"""Authors leave out the comma beside dots, as in X_1, \ldots X_n."""
+    r"""Split an item at dots that lack their comma, as authors write X_1, \ldots X_n."""
     if [x.kind for x in item] == [Kind.NAME, Kind.DOTS, Kind.NAME]:
         return [item[:1], item[1:2], item[2:]]
     if len(item) > 1 and item[0].kind is Kind.DOTS:
@@ -43,7 +43,10 @@ def _cut_at_dots(item: Nodes) -> list[Nodes]:
 
 
 def _with_ranges(values: list[Any]) -> list[sympy.Expr]:
-    """k = 1, 2, ..., n is 1 ≤ k ≤ n, and k = 1, 2, ... is 1 ≤ k."""
+    """Return a list's values with its dots read, as a range or else as a run.
+
+    k = 1, 2, ..., n is 1 ≤ k ≤ n, and k = 1, 2, ... is 1 ≤ k.
+    """
     first = values[0]
     place = next((i for i, value in enumerate(values) if isinstance(value, Node)), None)
     is_range = isinstance(first, Relation) and first.sign == "==" and place is not None
@@ -81,7 +84,7 @@ def read_item(reader: Reader, nodes: Nodes, place: Node) -> list[sympy.Expr]:
 
 
 def _quantified(reader: Reader, nodes: Nodes) -> Words | None:
-    """ "c = c_j for some j" says that c is old, and "c ≠ c_j for all j" that it is new."""
+    """Read "c = c_j for some j" as "c is old", and "c ≠ c_j for all j" as "c is new"."""
     (first, *_), marks = split(nodes, lambda x: shapes.is_word(x, "some", "all", "any"))
     (subject, *_), signs = split_at(first, Kind.RELATION)
     if not marks or not signs:
@@ -101,7 +104,7 @@ def _operand(reader: Reader, nodes: Nodes, place: Node) -> sympy.Expr:
 
 
 def is_prose(reader: Reader, node: Node) -> bool:
-    """Whether it is a word that is no function, operator or name."""
+    """Return whether the node is a word that is no function, operator or name."""
     if not shapes.is_word(node) or node.children:
         return False
     if node.text in words.RESERVED or node.text == "a":
@@ -110,7 +113,7 @@ def is_prose(reader: Reader, node: Node) -> bool:
 
 
 def read_phrase(reader: Reader, nodes: Nodes) -> Words | None:
-    """Such as "new", "c is occupied" or "type k". None if there are no words."""
+    """Read a phrase such as "new", "c is occupied" or "type k"; None if there are no words."""
     prose = [node for node in nodes if is_prose(reader, node)]
     vocabulary, indices = reader.vocabulary, (*reader.bound, *reader.variables)
     if all(vocabulary.is_number(node.text) or node.text in indices for node in prose):
@@ -131,7 +134,7 @@ def read_phrase(reader: Reader, nodes: Nodes) -> Words | None:
 
 
 def read_indicator(reader: Reader, indicator: Node) -> sympy.Expr:
-    """Conditions with commas between them must all hold. 1_A(x) says that x is in A."""
+    """Read an indicator. Conditions with commas must all hold, and 1_A(x) says x is in A."""
     *below, group = indicator.children
     if below:
         reader.doubt(group, _NEEDS_A_CONDITION)
@@ -144,7 +147,7 @@ def read_indicator(reader: Reader, indicator: Node) -> sympy.Expr:
     return sympy.Mul(*map(Indicator, conditions))
 
 
-def as_condition(comparison: Relation, place: Node) -> Any:
+def as_condition(comparison: Relation, place: Node) -> sympy.Basic:
     try:
         if comparison.sign in _SYMPY_RELATIONS:
             return sympy.Rel(comparison.left, comparison.right, comparison.sign)

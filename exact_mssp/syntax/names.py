@@ -59,7 +59,10 @@ def _symbol(reader: Reader, name: Node, spelling: str) -> sympy.Symbol:
 
 
 def as_letter(reader: Reader, name: Node, upper: list[sympy.Expr] | None = None) -> sympy.Expr:
-    """As it is written. A subscript that is a mere label, as in K_{DM}, gives no indices."""
+    """Read a name and its indices as a letter, just as it is written.
+
+    A subscript that is a mere label, as in K_{DM}, gives no indices.
+    """
     places, start = reader.vocabulary.places, len(reader.record)
     places.setdefault(name.text, name.span)
     places.setdefault(name.base, name.span)
@@ -79,20 +82,20 @@ def as_letter(reader: Reader, name: Node, upper: list[sympy.Expr] | None = None)
 
 
 def _without_a_bar(name: Node) -> str:
-    """A margin may have one."""
+    """Return the name's base, without the bar that a margin may have over it."""
     has_a_margin = any(map(shapes.is_margin, name.children))
     return name.base.removesuffix("bar") if has_a_margin else name.base
 
 
 def _of_the_earlier(reader: Reader, name: Node) -> Run:
-    """z_{<n} is z_{1:n-1}."""
+    """Read z_{<n} as z_{1:n-1}."""
     reader.doubt(name, "a list stands where a value is expected")
     index, last = sympy.Dummy("i", integer=True), reader.value(name.children[1:], name) - 1
     return Run(Letter(name.base, name.text, [index], []), index, 1, last)
 
 
 def _of_the_later(reader: Reader, name: Node) -> sympy.Expr:
-    """n_{>k} is the sum of n_l over l > k."""
+    """Read n_{>k} as the sum of n_l over l > k."""
     sign, *bound = name.children
     reader.doubt(name, "write this sum out")
     index, first = sympy.Dummy("l", integer=True), reader.value(bound, name) + int(sign.text == ">")
@@ -109,7 +112,7 @@ def _is_label(subscript: Nodes) -> bool:
 
 
 def _sliced(reader: Reader, name: Node, before: list[sympy.Expr], ends: Nodes) -> Run:
-    """X_{1:n}."""
+    """Read a slice such as X_{1:n} as a run."""
     reader.doubt(name, "a list stands where a value is expected")
     first, *rest = (reader.value(end, name) for end in split_at(ends, Kind.COLON)[0])
     index = sympy.Dummy("i", integer=True)
@@ -170,7 +173,7 @@ def _whole_indices(reader: Reader, name: Node) -> list[sympy.Expr]:
 
 
 def is_harmonic(reader: Reader, name: Node) -> bool:
-    """Whether this is H_n. Where H is a name, as of a base measure, it is not."""
+    """Return whether this is the harmonic number H_n, and H no name, as of a base measure."""
     vocabulary, subscript = reader.vocabulary, name.children
     if name.base != "H" or name.text in reader.bound or "H" in reader.bound | reader.summed_arrays:
         return False
@@ -186,6 +189,6 @@ def is_harmonic(reader: Reader, name: Node) -> bool:
 
 
 def is_own(reader: Reader, name: Node) -> bool:
-    """Whether it is a known number, a defined one or an index."""
+    """Return whether the name is a known number, a defined one or an index."""
     vocabulary, text = reader.vocabulary, name.text
     return vocabulary.is_number(text) or vocabulary.is_scalar(text) or text in reader.bound

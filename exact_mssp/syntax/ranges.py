@@ -23,7 +23,10 @@ _NEEDS_WHOLE_VALUES = f"this range needs whole first and last values: {_HOW}"
 
 
 class WrittenRange(NamedTuple):
-    """`variable` is an index, or the general entry of an array. The terms get the `factor`."""
+    """Holds one range of a sum or a product.
+
+    `variable` is an index, or the general entry of an array. The terms get the `factor`.
+    """
 
     name: str
     variable: sympy.Expr
@@ -37,7 +40,7 @@ def index_range(name: str, lower: sympy.Expr, upper: sympy.Expr) -> WrittenRange
 
 
 def read_ranges(reader: Reader, sign: Factor) -> list[WrittenRange]:
-    """The ranges of one sign, the outermost first."""
+    """Read the ranges of one sign for a sum or a product, the outermost first."""
     scripts = {suffix.mark.text: suffix.content for suffix in sign.suffixes}
     if "_" not in scripts or len(scripts) < len(sign.suffixes) or "!" in scripts:
         raise sign.atom.error(f"this needs one range: {_HOW}")
@@ -118,7 +121,7 @@ def _from_conditions(
 
 
 def _of_distinct_indices(reader: Reader, sides: Sequence[Nodes], place: Node) -> list[WrittenRange]:
-    """Return those of h ≠ l, or of h_1 ≠ ... ≠ h_D. An index of an outer sum stays that."""
+    """Return the ranges of h ≠ l, or of h_1 ≠ ... ≠ h_D. An outer sum's index stays that."""
     names = [name for side in sides if (name := lone(side, Kind.NAME))]
     if len(names) == len(sides) - 1 > 1 and lone(sides[-2], Kind.DOTS):
         dots, (*first, last) = sides[-2][0], (reader.value([name], place) for name in names)
@@ -144,7 +147,7 @@ def _of_the_others(reader: Reader, conditions: Sequence[Nodes]) -> Node | None:
 
 
 def _with_empty_cells(array: WrittenRange) -> WrittenRange:
-    """In 1 ≤ t_{j,d} ≤ n_{j,d}, an entry is 0 where its cell is empty."""
+    """Return a range such as 1 ≤ t_{j,d} ≤ n_{j,d} with an entry 0 where its cell is empty."""
     indices = array.variable.indices
     is_of_cells = len(indices) > 1 and all(map(array.upper.has, indices)) and not array.upper.is_Add
     return (
@@ -175,7 +178,7 @@ def _from_one_bound(
 def _chain(
     reader: Reader, names: list[Node], signs: list[str], lowest: sympy.Expr, highest: sympy.Expr
 ) -> Iterator[WrittenRange]:
-    """1 <= i < j <= k is i from 1 to k - 1, and inside it j from i + 1 to k."""
+    """Yield a chain's ranges: 1 <= i < j <= k is i from 1 to k - 1, then j from i + 1 to k."""
     below = lowest
     for place, name in enumerate(names):
         upper = highest - signs[place + 1 : -1].count("<")
@@ -185,7 +188,10 @@ def _chain(
 
 
 def _is_array(reader: Reader, name: Node, is_where_clause: bool) -> bool:
-    """Whether the subscript is made of new letters. In a sum over j, t_j is one variable."""
+    """Return whether the name is an array, whose subscript is made of new letters.
+
+    In a sum over j, t_j is one variable.
+    """
     letters = shapes.subscript_letters(name)
     if not letters or is_where_clause:
         return bool(letters)
@@ -224,7 +230,7 @@ def _rounded(
 
 
 def _looks_whole(limit: sympy.Expr) -> bool:
-    """Names are taken for whole numbers, but n/2 is not."""
+    """Return whether a limit looks like a whole number, as a name does and n/2 does not."""
     if limit.is_Add or limit.is_Mul:
         return all(map(_looks_whole, limit.args))
     if limit.is_Pow:

@@ -26,24 +26,30 @@ _MOST_EXPANSIONS = 1000
 
 
 class Suffix(NamedTuple):
-    """A factorial sign, or the mark of a script with what the script holds."""
+    """Holds a factorial sign, or the mark of a script with what the script holds."""
 
     mark: Node
     content: Nodes = ()
 
 
 class Factor(NamedTuple):
+    """Holds one factor of a term as written: its atom, its suffixes, and whether it divides."""
+
     atom: Node
     suffixes: list[Suffix]
     divides: bool = False
 
 
 class Built(NamedTuple):
+    """Holds the value of a factor, with the atom at which it starts."""
+
     atom: Node
     value: sympy.Expr
 
 
 class Reader(ABC):
+    """Holds the state of reading one formula: the names in force, and the record of what is met."""
+
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
         self.bound: dict[str, sympy.Expr] = {}  # Indices, and a definition's arguments.
@@ -61,14 +67,14 @@ class Reader(ABC):
 
     @abstractmethod
     def value(self, nodes: Nodes, place: Node) -> sympy.Expr:
-        """Of a formula. If there are no nodes, the error is at the end of `place`."""
+        """Return the value of a formula. With no nodes, the error is at the end of `place`."""
 
     @abstractmethod
     def atom(self, node: Node) -> sympy.Expr: ...
 
     @abstractmethod
     def take_factor(self, factors: deque[Factor]) -> list[Built]:
-        """The next factor. A sum, a product or an integral also takes those after it."""
+        """Take the next factor. A sum, a product or an integral also takes those after it."""
 
     def take_all(self, factors: deque[Factor]) -> list[Built]:
         built = []
@@ -77,7 +83,7 @@ class Reader(ABC):
         return built
 
     def limit(self, nodes: Nodes, place: Node) -> sympy.Expr:
-        """A value that may be infinite."""
+        """Return the value of a formula that may be infinite, as the end of a range may."""
         value, infinity = self.value(nodes, place), sympy.Symbol("oo")
         if value not in (infinity, -infinity):
             return value
@@ -99,7 +105,7 @@ class Reader(ABC):
         values = [factor.value for factor in factors]
         return values[0] if len(values) == 1 else self.apply(place, sympy.Mul, *values)
 
-    def mention(self, place: Node, term: Any, since: int | None = None) -> Any:
+    def mention(self, place: Node, term: sympy.Basic, since: int | None = None) -> sympy.Basic:
         """Record the term and return it. Its parts are the entries `since` that position."""
         start = len(self.record) if since is None else since
         self.record[start:] = [OpenTerm(place, term, self.record[start:])]
@@ -118,13 +124,15 @@ class Reader(ABC):
         self.uses[first_use:] = [use for use in self.uses[first_use:] if use[0] not in values]
 
     def for_clause(self, bound: Mapping[str, sympy.Expr]) -> Reader:
-        """A reader for a where-clause that is used at this place."""
+        """Return a reader for a where-clause that is used at this place."""
         inner = copy.copy(self)
         inner.bound = dict(bound)
         inner._start_afresh()
         return inner
 
-    def expand(self, definition: Definition, values: Mapping[str, sympy.Expr], use: Node) -> Any:
+    def expand(
+        self, definition: Definition, values: Mapping[str, sympy.Expr], use: Node
+    ) -> sympy.Expr:
         vocabulary = self.vocabulary
         if definition.problem:
             raise use.error(definition.problem)

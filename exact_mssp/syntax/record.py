@@ -16,9 +16,10 @@ from exact_mssp.terms.operations import OperationError
 
 
 class OpenTerm(NamedTuple):
-    """A term that needs a meaning, with what was met inside it. A where-clause has no `term`.
+    """Records a term that needs a meaning, with what was met inside it.
 
-    An indicator is mentioned by the tuple of its conditions, and an integral at its variable.
+    A where-clause has no `term`. An indicator is mentioned by the tuple of its conditions, and an
+    integral at its variable.
     """
 
     place: Node
@@ -27,14 +28,14 @@ class OpenTerm(NamedTuple):
 
 
 class OpenNotation(NamedTuple):
-    """Notation that only the context of a statement gives a value, as a sum with no range."""
+    """Records notation that only a statement's context gives a value, as a sum with no range."""
 
     place: Node
     problem: str
 
 
 class Operation(NamedTuple):
-    """An operation that was carried out on the letters as they are written."""
+    """Records an operation that was carried out on the letters as they are written."""
 
     place: Node
     operation: Callable[..., Any]

@@ -53,7 +53,10 @@ def read_with_suffixes(reader: Reader, factor: Factor) -> sympy.Expr:
 def _with_own_script(
     reader: Reader, atom: Node, suffixes: list[Suffix]
 ) -> tuple[sympy.Expr, list[Suffix]]:
-    """What the suffixes stand on, and those left. (x|a)_n, H_n^{(2)} and K^{(n)} take the first."""
+    """Return the value that the suffixes stand on, and the suffixes that are left.
+
+    (x|a)_n, H_n^{(2)} and K^{(n)} take the first suffix as their own.
+    """
     if not suffixes or suffixes[0].mark.kind is Kind.FACTORIAL:
         return reader.atom(atom), suffixes
     (mark, script), *rest = suffixes
@@ -81,7 +84,7 @@ def _with_own_script(
 
 
 def _names_its_groups(atom: Node, brackets: Node) -> bool:
-    """Whether the script repeats the first of two indices, as in π_{j,h}^{(j,k)}."""
+    """Return whether the script repeats the first of two indices, as in π_{j,h}^{(j,k)}."""
     indices = [[x.text for x in index] for index in shapes.indices_of(atom)]
     return len(indices) == 2 and indices[0] in ([x.text] for x in brackets.children)
 
@@ -92,7 +95,7 @@ def _is_an_acronym(script: Nodes) -> bool:
 
 
 def _is_stirling(reader: Reader, name: Node) -> bool:
-    """Whether it is the S_{k,a} of S_{k,a}^n, and not an S of the formula's own."""
+    """Return whether the name is the S_{k,a} of S_{k,a}^n, and no S of the formula's own."""
     vocabulary = reader.vocabulary
     if name.base != "S" or len(shapes.indices_of(name)) != 2 or vocabulary.is_number(name.text):
         return False
@@ -121,7 +124,7 @@ def _in_brackets(reader: Reader, start: sympy.Expr, atom: Node, suffix: Suffix) 
 
 
 def _directed(reader: Reader, start: sympy.Expr, suffix: Suffix) -> sympy.Expr:
-    """An arrow or a line says which way the factors go."""
+    """Read a factorial in whose script an arrow or a line says which way the factors go."""
     parts, (direction, *others) = split_at(unbraced(suffix.content), Kind.ARROW, Kind.LINE)
     if direction.kind is Kind.LINE:
         name, parts = lone(direction.children, Kind.NAME), [list(direction.children)]

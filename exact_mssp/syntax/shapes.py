@@ -10,7 +10,7 @@ ROUND_OR_SQUARE = ("(", "[", r"\{")
 
 
 def unbraced(nodes: Nodes) -> Nodes:
-    """Without the braces of a script or an argument."""
+    """Return the nodes without the braces of a script or an argument."""
     while len(nodes) == 1 and nodes[0].is_a(Kind.BRACKETS, "{"):
         if has(nodes[0].children, Kind.INFIX):
             break
@@ -19,13 +19,13 @@ def unbraced(nodes: Nodes) -> Nodes:
 
 
 def lone(nodes: Nodes, kind: Kind, *texts: str) -> Node | None:
-    """The one node that is all of them, if it is of this kind."""
+    """Return the only node, if there is just one and it is of this kind."""
     nodes = unbraced(nodes)
     return nodes[0] if len(nodes) == 1 and nodes[0].is_a(kind, *texts) else None
 
 
 def items(nodes: Nodes) -> list[list[Node]]:
-    """What stands between the commas."""
+    """Return what stands between the commas."""
     return split_at(nodes, Kind.SEPARATOR)[0]
 
 
@@ -40,7 +40,7 @@ def is_margin(node: Node) -> bool:
 
 
 def is_word(node: Node, *texts: str) -> bool:
-    """Whether it is a word of prose, or one of these words."""
+    """Return whether the node is a word of prose, or one of these words."""
     return node.kind is Kind.NAME and node.is_word and (not texts or node.text.lower() in texts)
 
 
@@ -57,14 +57,17 @@ def is_fraction_of_numbers(node: Node) -> bool:
 
 
 def bracketed_script(script: Nodes) -> Node | None:
-    """The brackets that a script prints in. Such scripts rise for some, and fall for others."""
+    """Return the brackets that a script prints in, if any.
+
+    Such scripts rise for some authors, and fall for others.
+    """
     if len(script) == 1 and script[0].is_a(Kind.BRACKETS, "("):  # In plain text they only group.
         return None
     return lone(script, Kind.BRACKETS, "(", "[")
 
 
 def indices_of(name: Node) -> list[Nodes]:
-    r"""The indices in j,d or jd or \bullet d or i+1."""
+    r"""Return the indices in a name's subscript, such as j,d or jd or \bullet d or i+1."""
     subscript = name.children
     if has(subscript, Kind.SEPARATOR):
         return [*items(subscript)]
@@ -74,7 +77,7 @@ def indices_of(name: Node) -> list[Nodes]:
 
 
 def subscript_letters(name: Node) -> list[str]:
-    """Empty unless each index is one letter."""
+    """Return the letters of a name's indices, or none unless each index is one letter."""
     letters = [lone(index, Kind.NAME) for index in indices_of(name)]
     return [x.text for x in letters if x] if all(x and not x.children for x in letters) else []
 
@@ -93,7 +96,7 @@ def index_letters(nodes: Nodes) -> set[str]:
 
 
 def head_of(nodes: Nodes) -> tuple[Node, tuple[str, ...]] | None:
-    """The name and the arguments in a, V_{n,k} or G(x, y); None for anything else."""
+    """Return the name and the arguments in a, V_{n,k} or G(x, y); None for anything else."""
     if not nodes or nodes[0].kind is not Kind.NAME or len(nodes) > 2:
         return None
     if len(nodes) == 1:
@@ -105,6 +108,6 @@ def head_of(nodes: Nodes) -> tuple[Node, tuple[str, ...]] | None:
 
 
 def is_an_initial_segment(nodes: Nodes) -> bool:
-    """Whether it is [n], which stands for the numbers from 1 to n."""
+    """Return whether the nodes are [n], which stands for the numbers from 1 to n."""
     group = lone(nodes, Kind.BRACKETS, "[")
     return group is not None and len(items(group.children)) == 1

@@ -19,7 +19,7 @@ _DECIMAL = re.compile(r"[-+]?[0-9]*\.([0-9]+)(?:(?:[eE]|[*·]10\^)([-+]?[0-9]+))
 
 @dataclass(frozen=True)
 class Side:
-    """It has a `value` unless it `is_name`, or has a `problem`.
+    """Holds one side of a statement, which has a `value` unless it `is_name` or has a `problem`.
 
     `decimal_places` is set if it is one decimal. It `has_operator` if it has a P, an E or the like.
     """
@@ -37,7 +37,7 @@ class Side:
 
 
 def read_side(reader: Grammar, nodes: Nodes, sign_before: str) -> Side:
-    """`sign_before` is empty for the first side."""
+    """Read one side of a statement. `sign_before` is empty for the first side."""
     side = Side(span_of(nodes), has_operator=has_an_operator(nodes, reader))
     try:
         value = _value(reader, nodes, sign_before)
@@ -61,7 +61,10 @@ def _value(reader: Grammar, nodes: Nodes, sign_before: str) -> sympy.Expr:
 
 
 def has_an_operator(nodes: Nodes, reader: Grammar) -> bool:
-    """A plain p, P or V with nothing after it is a letter like any other."""
+    """Return whether the nodes have a P, an E or the like.
+
+    A plain p, P or V with nothing after it is a letter like any other.
+    """
     for node, following in zip(nodes, [*nodes[1:], None]):
         if node.kind is Kind.NAME and operator_of(node, reader):
             is_applied = following is not None and following.kind in (Kind.BRACKETS, Kind.NAME)

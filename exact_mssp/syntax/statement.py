@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import sympy
 
@@ -40,7 +39,10 @@ DEFINING = ("where", "with")
 
 @dataclass(frozen=True)
 class Statement:
-    """A relation stands between each two sides: ==, ∝, ~, ≈, ≍, →, !=, or an inequality."""
+    """Holds a chain of sides, with its conditions.
+
+    A relation stands between each two sides: ==, ∝, ~, ≈, ≍, →, !=, or an inequality.
+    """
 
     sides: tuple[Side, ...]
     relations: tuple[Node, ...]
@@ -50,13 +52,13 @@ class Statement:
 
 @dataclass(frozen=True)
 class Display:
-    """One way to read a passage. `vocabulary` has what was met on the way."""
+    """Holds one way to read a passage. `vocabulary` has what was met on the way."""
 
     statements: list[Statement]
     vocabulary: Vocabulary
 
-    def with_values(self, changed: Callable[[Any], Any]) -> Display:
-        """Return it with the value of each side changed."""
+    def with_values(self, changed: Callable[[sympy.Expr], sympy.Expr]) -> Display:
+        """Return the display with the value of each side changed."""
         statements = [
             replace(each, sides=tuple(replace(x, value=changed(x.value)) for x in each.sides))
             for each in self.statements
@@ -67,7 +69,7 @@ class Display:
 def read_display(
     passage: Passage, vocabulary: Vocabulary, definitions: Sequence[Passage] = ()
 ) -> Display:
-    r"""`definitions` are where-clauses that were given apart.
+    r"""Read a display's statements. `definitions` are where-clauses that were given apart.
 
     >>> from exact_mssp.syntax.formula import Passage
     >>> text = r"\rho &= 1/a \approx 0.33, \quad \text{where } a = \alpha + 1."
@@ -92,7 +94,7 @@ def read_display(
 def read_clauses(
     passage: Passage, vocabulary: Vocabulary, definitions: Sequence[Passage]
 ) -> list[Clause]:
-    """Cut it into clauses, in which a word that one of them defines is one name."""
+    """Cut a passage into clauses, in which a word that one of them defines is one name."""
     clauses = _clauses(passage, definitions, vocabulary, vocabulary.names())
     defined = {head for clause in clauses[1:] for head in _defined_word(clause)}
     if defined and (names := vocabulary.names()) is not None:
@@ -143,7 +145,7 @@ def _clauses(
 
 
 def _with_a_chance_in_symbols(nodes: list[Node]) -> list[Node]:
-    """ "A new table with probability p" is P(a new table) = p."""
+    """Rewrite "a new table with probability p" as P(a new table) = p."""
     if (parts := at_the_probability(nodes)) is None or not all(parts):
         return nodes
     event, chance = parts
@@ -153,7 +155,7 @@ def _with_a_chance_in_symbols(nodes: list[Node]) -> list[Node]:
 
 
 def _defined_word(clause: Clause) -> list[str]:
-    """The name that it may define. LaTeX prints a word such as rate as four letters."""
+    """Return the name that a clause may define. LaTeX prints a word like rate as four letters."""
     (head, *_), signs = split_at(clause.nodes, Kind.RELATION)
     letters = [node for node in head if node.kind is Kind.NAME]
     if clause.word not in DEFINING or not signs or not letters:
@@ -208,7 +210,7 @@ def read_conditions(nodes: Nodes, vocabulary: Vocabulary) -> list[Relation]:
 
 
 def conditions_in(reader: Grammar, nodes: Nodes) -> list[Relation]:
-    """n, m ≥ 1 is two conditions, and so is (a, b) → (0, 1)."""
+    """Read a clause's conditions: n, m ≥ 1 is two, and so is (a, b) → (0, 1)."""
     items = read_list(reader, with_plain_arrows(nodes)[0], nodes[0])
     reader.check_names()
     conditions, waiting = [], list[sympy.Expr]()
@@ -252,7 +254,7 @@ def _read_chain(nodes: Nodes, vocabulary: Vocabulary) -> Statement:
 
 
 def _read_an_equivalence(nodes: Nodes, vocabulary: Vocabulary) -> Statement:
-    """Each of its sides is a whole equation, so that none is taken for a claim of its own."""
+    """Read an "iff". Each side is a whole equation, so none is taken for a claim of its own."""
     runs, signs = split(nodes, lambda node: node.is_a(Kind.RELATION, "⟺"))
     sides = []
     for run in runs:
@@ -267,7 +269,10 @@ def _read_an_equivalence(nodes: Nodes, vocabulary: Vocabulary) -> Statement:
 def _as_a_conditional(
     runs: list[list[Node]], sign: Node, vocabulary: Vocabulary
 ) -> tuple[list[list[Node]], list[Node]]:
-    """p(x | y) = Dir(a) says that x | y ~ Dir(a). A rule is left with its weights alone."""
+    """Return the two sides and their sign, rewritten if they state a conditional law.
+
+    p(x | y) = Dir(a) says that x | y ~ Dir(a). A rule is left with its weights alone.
+    """
     left, right = runs
     is_a_chance = len(left) == 2 and words.OPERATORS.get(left[0].base) == "P"
     if (is_a_chance or has(left, Kind.BAR)) and is_a_density_of_a_law(right):
@@ -287,7 +292,10 @@ def _as_a_conditional(
 
 
 def sides_and_signs(nodes: Nodes) -> tuple[list[list[Node]], list[Node]]:
-    """A line may end with the sign that starts the next, and a chain may start with one."""
+    """Return the sides of a chain, and the signs between them.
+
+    A line may end with the sign that starts the next, and a chain may start with one.
+    """
     # In "G | X = x ~ ...", what is given has signs of its own.
     tilde = next((i for i, node in enumerate(nodes) if node.is_a(Kind.RELATION, "~", "∝")), 0)
     given = nodes[:tilde] if has(nodes[:tilde], Kind.BAR) else ()
@@ -307,7 +315,10 @@ def sides_and_signs(nodes: Nodes) -> tuple[list[list[Node]], list[Node]]:
 
 
 def _gives_the_value(sign: Node, side: Nodes) -> bool:
-    """ "= x" and "≈ 0.33" do, but "> 1/2" and "≈ 1" do not."""
+    """Return whether a sign with no left side gives a value.
+
+    "= x" and "≈ 0.33" do, but "> 1/2" and "≈ 1" do not.
+    """
     is_rounded = any(node.kind is Kind.NUMBER and "." in node.text for node in side)
     return sign.text == "==" or (sign.text == "≈" and is_rounded)
 

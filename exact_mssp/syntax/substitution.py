@@ -13,13 +13,16 @@ from exact_mssp.terms.discrete import Entry
 
 
 class NameSubstitution:
-    """`symbols` has the value of each name, and `arrays` the array that a letter stands for."""
+    """Puts the values of known names into a written formula.
+
+    `symbols` has the value of each name, and `arrays` the array that a letter stands for.
+    """
 
     def __init__(self, symbols: Mapping[str, sympy.Expr], arrays: Mapping[str, str]) -> None:
         self._symbols, self._arrays = symbols, arrays
         self._values: dict[sympy.Basic, Any] = {}
 
-    def bind(self, written: sympy.Basic, record: Iterable[Met], place: Node) -> Any:
+    def bind(self, written: sympy.Basic, record: Iterable[Met], place: Node) -> sympy.Basic:
         """Return the formula with the values in. `record` is that of its reading."""
         self.follow(record)
         return carry_out(place, self.of, [written])
@@ -36,19 +39,22 @@ class NameSubstitution:
                     self._check_may_hide(met.place)
                 self.follow(met.parts)
 
-    def _take_again(self, step: Operation) -> Any:
+    def _take_again(self, step: Operation) -> sympy.Expr:
         arguments = self.of(step.arguments)
         return step.value if arguments == step.arguments else step.operation(*arguments)
 
     def _check_may_hide(self, variable: Node) -> None:
-        """A variable of integration may have a symbol's name, if no other name brings that in."""
+        """Raise an error unless a variable of integration may have this name.
+
+        It may have a symbol's name, if no other name brings that symbol in.
+        """
         name, symbol = variable.text, sympy.Symbol(variable.text)
         spellings = [key for key, value in self._symbols.items() if value.has(symbol)]
         if self.of(symbol) != symbol or spellings not in ([], [name]):
             raise variable.error(f"{name} is already a name, so cannot be integrated")
 
     def of(self, written: Any) -> Any:
-        """Return it with the values in. Only the steps that were followed are guarded."""
+        """Return a written term with the values in. Only the steps followed are guarded."""
         if isinstance(written, list):
             return [self.of(each) for each in written]
         if not isinstance(written, sympy.Basic):

@@ -19,7 +19,7 @@ ABOVE_OR_BELOW = "is this factor above or below the /? Add brackets"
 
 
 def take_big_operator(reader: Reader, sign: Factor, following: deque[Factor]) -> list[Built]:
-    """The sum or product that `sign` starts, then the factors of its term that lie outside it."""
+    """Take the sum or product that `sign` starts, then its term's factors that lie outside it."""
     kind, spans = sign.atom.text, ranges.read_ranges(reader, sign)
     if not following or following[0].divides:
         raise sign.atom.error("a term must follow this sign; put a negative one in ( )")
@@ -48,7 +48,10 @@ def take_big_operator(reader: Reader, sign: Factor, following: deque[Factor]) ->
 def _end_of_product(
     reader: Reader, factors: list[Built], last_inside: int, spans: list[WrittenRange]
 ) -> int:
-    """After the last factor with the index, only another product plainly starts anew."""
+    """Return the place of the last factor that is inside a product.
+
+    After the last factor with the index, only another product plainly starts anew.
+    """
     last = factors[last_inside]
     # After a sum, the next product might be a part of that sum.
     has_ended = _varies(last.value, spans) and not last.atom.is_a(Kind.BIG, "Sum")
@@ -99,7 +102,7 @@ def _over(
 
 
 def read_sum_call(reader: Reader, kind: str, group: Node) -> sympy.Expr:
-    """Sum(f, (i, 1, n), ...) or Product(...), as SymPy prints them: the innermost range first."""
+    """Read Sum(f, (i, 1, n), ...) or Product(...), innermost range first as SymPy prints it."""
     body, *limits = items(group.children)
     spans: list[WrittenRange] = []
     with contextlib.ExitStack() as scopes:
@@ -115,7 +118,7 @@ def read_sum_call(reader: Reader, kind: str, group: Node) -> sympy.Expr:
 
 
 def read_array_sum_call(reader: Reader, group: Node) -> sympy.Expr:
-    """ArraySum(f, t_d, 1, n_d), or with Entry(t, j, d) for an array of several indices."""
+    """Read ArraySum(f, t_d, 1, n_d), or with Entry(t, j, d) for an array of several indices."""
     parts = items(group.children)
     entry = parts[1] if len(parts) == 4 else []
     is_spelled_out = len(entry) == 2 and entry[0].text == "Entry"

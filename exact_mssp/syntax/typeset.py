@@ -36,7 +36,10 @@ _LONGEST_LOOK_AHEAD = 40
 
 
 def typeset(nodes: Nodes, names: Collection[str] = ()) -> list[Node]:
-    """Of a formula that may use `names`. Outside its $...$, if it has any, it is text."""
+    """Return the tree of a formula that may use `names`, rewritten as it prints.
+
+    Outside its $...$, if it has any, the formula is text.
+    """
     typesetter = _Typesetter(_known_words(frozenset(names)))
     has_math = any(node.kind is Kind.MATH for node in nodes)
     return typesetter.text(nodes) if has_math else typesetter.math(nodes)
@@ -48,7 +51,7 @@ def _known_words(names: frozenset[str]) -> Collection[str]:
 
 
 def characters_ahead(cursor: Cursor, most: int = _LONGEST_LOOK_AHEAD) -> str:
-    """The characters that come next, up to anything that is not one."""
+    """Return the characters that come next, up to anything that is not one."""
     characters = ""
     for node in cursor.nodes[cursor.place : cursor.place + most]:
         if node.kind is not Kind.TOKEN or len(node.text) != 1:
@@ -85,7 +88,7 @@ class _Typesetter:
         return printed
 
     def text(self, nodes: Nodes) -> list[Node]:
-        """Runs of letters are words."""
+        """Return the nodes as they print in text, where runs of letters are words."""
         characters = [_token("_", x) if x.text == r"\_" else x for x in in_characters(nodes)]
         cursor, rewritten = Cursor(characters), []
         while cursor:
@@ -247,7 +250,10 @@ class _Typesetter:
         return _braces([top, _token(_STACKED_IN[opening], command), bottom], command)
 
     def _labelled(self, command: Node, cursor: Cursor) -> list[Node]:
-        """A relation has what stands over or under it as its children; all else as a script."""
+        """Take a sign with a label over or under it.
+
+        A relation has the label among its children, and anything else has it as a script.
+        """
         below, label = cursor.option(), cursor.argument()
         if command.text == r"\xrightarrow":
             sign = _token(r"\to", command)
@@ -261,14 +267,14 @@ class _Typesetter:
         return [sign._replace(span=command.span, children=[*sign.children, *labels])]
 
     def _free_group(self, group: Node) -> list[Node]:
-        r"""Braces that are no argument are invisible, unless they bound \over or \choose."""
+        r"""Return braces that are no argument as invisible, unless they bound \over or \choose."""
         content = self.math(group.children)
         if any(node.is_a(Kind.TOKEN, *_INFIXES) for node in content):
             return [_braces(content, group)]
         return _invisibly_braced(content, group)
 
     def _argument(self, cursor: Cursor, command: Node, is_last: bool = True) -> Node:
-        """A group, or else the one token that TeX takes, in braces."""
+        """Take an argument, in braces: a group, or else the one token that TeX takes."""
         cursor.skip_blanks()
         name, ahead = command.text, characters_ahead(cursor)
         if (node := cursor.peek()) is None:
@@ -290,7 +296,7 @@ class _Typesetter:
 
 
 def _sized(size: Node, cursor: Cursor) -> Node:
-    """A size is invisible, but it tells the side of a bar."""
+    """Return a blank for a size, which is invisible; or for a sized bar, that side's bar."""
     cursor.skip_blanks()
     if size.text in (r"\left", r"\right") and cursor.accept(Kind.TOKEN, "."):
         return _token(" ", size)
@@ -302,7 +308,10 @@ def _sized(size: Node, cursor: Cursor) -> Node:
 
 
 def _invisibly_braced(content: Nodes, group: Node) -> list[Node]:
-    """Around more than one thing with its scripts, the braces are marked, for a later check."""
+    """Return the content of braces that do not print.
+
+    Around more than one thing with its scripts, the braces are marked, for a later check.
+    """
     blank, things = _token(" ", group), _printed(content)
     while len(things) > 2 and things[-2].is_a(Kind.TOKEN, "^", "_"):
         things = things[:-2]
@@ -313,14 +322,14 @@ def _invisibly_braced(content: Nodes, group: Node) -> list[Node]:
 
 
 def _series_follows(cursor: Cursor) -> bool:
-    """Whether the subscript just read is the first of pFq."""
+    """Return whether the subscript just read is the first of pFq."""
     following = cursor.nodes[cursor.place : cursor.place + 6]
     ignored = (*notation.INVISIBLE, *notation.UPRIGHT, " ")
     return letters_of([x for x in following if x.text not in ignored]).startswith("F_")
 
 
 def _before_superscript(printed: Nodes) -> int:
-    """Where the superscript that ends them starts; their length if none does."""
+    """Return where the superscript that ends the nodes starts; their length if none does."""
     end = len(printed)
     while end and printed[end - 1].is_blank:
         end -= 1

@@ -20,7 +20,10 @@ _SHORT_DECIMAL, _SIMPLE_DENOMINATOR, _ROUNDINGS = 11, 10**6, 32
 
 
 def read_value(value: Any, name: str) -> sympy.Expr:
-    """An int, a fraction, a string or a SymPy expression; a float is the decimal it prints as."""
+    """Read an int, a fraction, a string or a SymPy expression as an exact expression.
+
+    A float is read as the decimal that it prints as.
+    """
     if isinstance(value, sympy.Expr):
         if value.has(sympy.nan, sympy.zoo, sympy.I) or value.is_infinite:
             raise InputError(f"{name} is {value}, but must be a finite real number")
@@ -49,7 +52,7 @@ def read_value(value: Any, name: str) -> sympy.Expr:
         raise InputError(f"{name} could not be read: {error}") from None
 
 
-def has_a_float(value: Any) -> bool:
+def has_a_float(value: object) -> bool:
     if isinstance(value, sympy.Expr):
         return bool(value.has(sympy.Float))
     return isinstance(value, numbers.Real) and not isinstance(value, numbers.Rational)
@@ -80,7 +83,7 @@ def _meant(number: Any) -> sympy.Rational:
 
 
 def distribution_in(text: str) -> str | None:
-    """A name such as HalfNormal before a bracket, which would be read as a symbol times it."""
+    """Return any name such as HalfNormal before a bracket, which would be read as a product."""
     if re.fullmatch(r"\s*Gamma\s*\([^()]*,[^()]*\)\s*", text):
         return "Gamma"
     for call in re.finditer(r"(?<![\w\\])([A-Za-z][A-Za-z0-9.]*)\s*\(([^()]*)", text):

@@ -17,9 +17,9 @@ CONSTANTS = {"pi": sympy.pi, "e": sympy.E, "E": sympy.E}
 
 @dataclass(frozen=True, eq=False)
 class Definition:
-    """`a = ...`, `V_{n,k} = ...` with `indices`, or `G(x) = ...` with `arguments`.
+    """Holds a definition: `a = ...`, `V_{n,k} = ...` with `indices`, or `G(x) = ...`.
 
-    `problem` says why it cannot be used, if it cannot.
+    The last has `arguments`. `problem` says why the definition cannot be used, if it cannot.
     """
 
     name: str
@@ -33,11 +33,11 @@ class Definition:
 
 @dataclass
 class Vocabulary:
-    """It holds no values. `numbers` are the names known to be numbers, or None if all are.
+    """Holds what the grammar knows of names, but not their values.
 
-    The letters among the `factors` are numbers too, with any subscript, unless a set follows them.
-    `spellings` are other names that a run of letters may spell. Without `choices`, notation with
-    several readings is an error.
+    `numbers` are the names known to be numbers, or None if all are. The letters among the `factors`
+    are numbers too, with any subscript, unless a set follows them. `spellings` are other names that
+    a run of letters may spell. Without `choices`, notation with several readings is an error.
     """
 
     numbers: Collection[str] | None = ()
@@ -60,7 +60,7 @@ class Vocabulary:
 
     @classmethod
     def of_statements(cls, spellings: Iterable[str], choices: Choices) -> Vocabulary:
-        """Return one that knows no letter to be a number."""
+        """Return a vocabulary that knows no letter to be a number."""
         return cls(spellings=frozenset(spellings), choices=choices)
 
     def names(self) -> set[str] | None:
@@ -81,7 +81,7 @@ class Vocabulary:
         return self.numbers is None or self.spelling_of(name) is not None
 
     def is_scalar(self, name: str) -> bool:
-        """Whether it is listed or defined as a number, and so is no function of that name."""
+        """Return whether the name is listed or defined as a number, and so is no function."""
         is_defined = any(each.name == name and not each.arguments for each in self.definitions)
         return is_defined or name in (self.numbers or ())
 
@@ -89,11 +89,11 @@ class Vocabulary:
         return any(each.base == base and each.arguments for each in self.definitions)
 
     def has_family(self, base: str) -> bool:
-        """Whether `base` is a name, with or without a subscript."""
+        """Return whether `base` is a name, with or without a subscript."""
         return any(name.partition("_")[0] == base for name in self.names() or ())
 
     def masses(self, measure: str) -> list[str]:
-        """The symbols that are values of a measure: P_0(A) for P_0."""
+        """Return the symbols that are values of a measure: P_0(A) for P_0."""
         return [key for key in self.numbers or () if key.startswith(measure + "(")]
 
     def unknown(self, name: Node) -> FormulaError:
@@ -101,7 +101,7 @@ class Vocabulary:
         return name.error(f"{unknown_name('symbol', name.text, self.numbers or ())}. {hint}")
 
     def choose(self, node: Node, problem: str, *ways: str) -> int:
-        """The number of the way that is taken. `problem` is the error, where none may be."""
+        """Return the number of the way that is taken. Without `choices`, raise `problem`."""
         if self.choices is None:
             raise node.error(problem)
         return self.choices.choose(*ways)

@@ -42,7 +42,10 @@ def definition_in(clause: Nodes) -> Definition:
 
 
 def _defined_head(head: Nodes) -> tuple[Node, tuple[str, ...]] | None:
-    """A name between bars may be defined too, as the total |m| of an array is."""
+    """Return the name and the arguments that a left side defines, or None.
+
+    A name between bars may be defined too, as the total |m| of an array is.
+    """
     bars = shapes.lone(head, Kind.BRACKETS, "|")
     if bars and (name := shapes.lone(bars.children, Kind.NAME)):
         return name._replace(text=f"|{name.text}|", children=()), ()
@@ -68,7 +71,7 @@ def add_definition(vocabulary: Vocabulary, new: Definition) -> None:
 
 
 def add_range(vocabulary: Vocabulary, clause: Nodes) -> None:
-    """It serves a sum that gives none. If no sum takes it, it is a condition."""
+    """Record a range for a sum that gives none. If no sum takes it, it is a condition."""
     clause = as_inequalities(clause)
     sides = split_at(clause, Kind.RELATION)[0]
     if len(sides) > 3 or not (name := shapes.lone(sides[len(sides) - 2], Kind.NAME)):

@@ -42,13 +42,13 @@ LAWS = {
 
 
 def is_function_word(name: str) -> bool:
-    """Whether it is a function whatever its arguments, as a letter is not."""
+    """Return whether the name is a function whatever its arguments, as a letter is not."""
     is_letter = len(name) == 1 or name in ("Cscr", "Ccal", "Beta") or name in GREEK - {"Gamma"}
     return name in SPECIAL_FORMS or (name in FUNCTIONS and not is_letter)
 
 
 class _Reserved:
-    """Runs of letters that are never a product. It follows functions that are added later."""
+    """Holds the runs of letters that are never a product, with functions that are added later."""
 
     _FIXED = frozenset(
         {*CONNECTIVES, *OPERATORS, *LAWS, "oo", "ALL", "EPPF", "pEPPF", "new", "old"}
@@ -85,14 +85,15 @@ PROBABILITY_WORDS = (("w.p.",), ("wp",), ("with", "probability"), ("with", "prob
 
 
 def is_the_rest(text: str) -> bool:
-    """Whether the letters after a bar, run together, stand for all else."""
+    """Return whether the letters after a bar, run together, stand for all else."""
     return text.lower().removeprefix("the") in _THE_REST
 
 
 def phrase_meaning(words: list[str]) -> str | None:
-    """Either "new", "old" or "otherwise"; "one" as in "type k"; "many" as in "k types".
+    """Return what a phrase means, or None if it is not understood.
 
-    "Data" and "previous customers" mean the data.
+    That is "new", "old" or "otherwise"; "one" as in "type k"; or "many" as in "k types". "Data" and
+    "previous customers" mean the data.
     """
     lowered = [word.lower() for word in words]
     if lowered[-1:] == ["data"] and set(lowered[:-1]) <= {"the", "observed"}:

@@ -53,7 +53,10 @@ READERS = {
 
 
 def printed_by(use: Token, stream: Stream, scopes: Scopes, is_short: bool) -> list[Token]:
-    """An entry that is not yet defined stands for its key in words, and is unknown in a formula."""
+    """Return the tokens that a use of an entry of the glossary prints.
+
+    An entry that is not yet defined stands for its key in words, and is unknown in a formula.
+    """
     stream.accept("*")
     stream.option()
     key = stream.argument()

@@ -23,6 +23,8 @@ def is_conditional(command: str) -> bool:
 
 
 class Conditionals:
+    """Keeps track of the open conditionals, and skips the branches that are not taken."""
+
     def __init__(self, stream: Stream, scopes: Scopes) -> None:
         self._stream, self._scopes = stream, scopes
         self._doubts: list[str] = []  # One for each open conditional; empty if its test is known.

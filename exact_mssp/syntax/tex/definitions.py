@@ -35,7 +35,7 @@ def _name(stream: Stream) -> str:
 
 
 def _latex_macro(name: str, stream: Stream) -> Meaning:
-    """From [2][default]{body}."""
+    """Read a macro from the [2][default]{body} that follows its name."""
     count = spelling(stream.option() or []) or "0"
     default, body = stream.option(), stream.argument()
     if not re.fullmatch("[0-9]", count):
@@ -87,7 +87,7 @@ def _column_type(stream: Stream, _: Scopes) -> Definitions:
 
 
 def column_type(letter: str) -> str:
-    """The name under which a column type is defined, which no command can have."""
+    """Return the name under which a column type is defined, which no command can have."""
     return f"column type {letter}"
 
 
@@ -98,7 +98,10 @@ def _environment(stream: Stream, _: Scopes) -> Definitions:
 
 
 def _environment_with_a_body(stream: Stream, _: Scopes) -> Definitions:
-    r"""The package environ puts its content in the place of \BODY, if the definition has that."""
+    r"""Read a definition by the package environ, which puts the content in the place of \BODY.
+
+    An environment whose definition has no \BODY is left out.
+    """
     name = _name(stream)
     macro = _latex_macro(name, stream)
     if isinstance(macro, Macro) and all(token.text != r"\BODY" for token in macro.body):
@@ -125,7 +128,7 @@ def _kept(stream: Stream, _: Scopes) -> Definitions:
 
 
 def _theorem(stream: Stream, _: Scopes) -> Definitions:
-    """Whatever its name, it is an environment that has the name of its title."""
+    r"""Read \newtheorem as an environment that has the name of its title, whatever its own."""
     name = _name(stream)
     stream.option()
     title = spelling(stream.argument()).capitalize()
@@ -152,7 +155,7 @@ def _def(stream: Stream, _: Scopes) -> Definitions:
 
 
 def _edef(stream: Stream, scopes: Scopes) -> Definitions:
-    """The body's macros are fixed now. That is followed where they take no arguments."""
+    r"""Read \edef, which fixes the body's macros at once; followed if they take no arguments."""
     [(name, macro)] = _def(stream, scopes).items()
     if not isinstance(macro, Macro):
         return {name: macro}
@@ -200,7 +203,7 @@ def _not_followed(argument_count: int) -> Callable[[Stream, Scopes], Definitions
 
 
 def _expl3(stream: Stream, scopes: Scopes) -> Definitions:
-    """Such code is a program, which may redefine any command that it mentions."""
+    """Skip expl3 code: a program, which may redefine any command that it mentions."""
     names = set()
     while stream.peek() not in ("", r"\ExplSyntaxOff"):
         names.add(stream.take().text)
@@ -212,7 +215,10 @@ def _expl3(stream: Stream, scopes: Scopes) -> Definitions:
 
 
 def _etoolbox(*scopes: str) -> list[str]:
-    """Its commands come in four kinds: plain, expanding (e), global (g) and both (x)."""
+    """Return the names of etoolbox's commands of these kinds.
+
+    They come in four kinds: plain, expanding (e), global (g) and both (x).
+    """
     forms = (r"\cs%sdef", r"\%sappto", r"\%spreto", r"\cs%sappto", r"\cs%spreto")
     return [form % scope for form in forms for scope in scopes]
 

@@ -55,14 +55,14 @@ _KEEPS_DEFINITIONS_LOCAL = re.compile(
 
 
 class Expanded(NamedTuple):
-    """`unread` has a token for each file or command that could not be read."""
+    """Holds expanded tokens. `unread` has one for each file or command that could not be read."""
 
     tokens: list[Token]
     unread: list[Token]
 
 
 def expand(*sources: SourceText, doubts_missing_files: bool = False) -> Expanded:
-    """Return the last of them, with the macros that those before it define.
+    """Return the last source expanded, with the macros that the sources before it define.
 
     With `doubts_missing_files`, a file that is not found may have redefined any macro.
     """
@@ -72,7 +72,7 @@ def expand(*sources: SourceText, doubts_missing_files: bool = False) -> Expanded
 def expand_manuscript(
     macros: Sequence[SourceText], parts: Sequence[SourceText], read: FileReader
 ) -> Expanded:
-    """Return its parts in turn. A run of plain words may be one token.
+    """Return a manuscript's parts expanded in turn. A run of plain words may be one token.
 
     A brace or a dollar that is never closed costs only its own place.
     """
@@ -80,7 +80,7 @@ def expand_manuscript(
 
 
 class _Expander:
-    """It has a way to `read` files only if it is for a whole manuscript."""
+    """Expands tokens one at a time. It has a way to `read` files only for a whole manuscript."""
 
     def __init__(
         self, main: SourceText, doubts_missing_files: bool = False, read: FileReader | None = None
@@ -147,7 +147,10 @@ class _Expander:
         return Expanded(self._output, self._unread)
 
     def _insert_parts(self, parts: Sequence[SourceText]) -> None:
-        """In a manuscript a blank ends each, so that even a file of comments has a place."""
+        """Put these sources next in the stream.
+
+        In a manuscript a blank ends each, so that even a file of comments has a place.
+        """
         pieces: list[Token | Span] = []
         for source in parts:
             pieces.append(whole := Span(source, 0, len(source.text)))
@@ -197,12 +200,15 @@ class _Expander:
             self._emit(Token(meaning.text, token.span, token.doubt))
 
     def _takes_arguments(self, conditional: Token) -> bool:
-        r"""An unknown \ifsomething before a brace is a package's command, and has no \fi."""
+        r"""Return whether this is an unknown \ifsomething before a brace.
+
+        That is a package's command, and has no \fi.
+        """
         is_known = self._scopes.is_defined(conditional.text) or conditional.text in _TESTS
         return self._stream.peek() == "{" and not is_known
 
     def _doubt(self) -> str:
-        """Why LaTeX may not run what is being read, or may read it otherwise."""
+        """Return why LaTeX may not run what is being read, or may read it otherwise."""
         choices = list(filter(branches_by_arguments, self._scopes.open_arguments()))
         if choices:
             return f"{choices[0]} is not followed"
@@ -301,7 +307,7 @@ class _Expander:
         self._awaiting_arguments = ""
 
     def _expand_columns(self, begin: Token, arguments: int) -> None:
-        r"""Puts what \newcolumntype defined into the description of the columns."""
+        r"""Put what \newcolumntype defined into the description of the columns."""
         parts: list[str | list[Token]] = []
         for number in range(1, arguments + 1):
             self._stream.option()
@@ -350,7 +356,7 @@ class _Expander:
         self._awaiting_arguments = ""
 
     def _fraction(self, token: Token) -> None:
-        """A macro is one argument of a fraction, however many tokens it stands for."""
+        """Take a fraction's two arguments. A macro is one, however many tokens it stands for."""
         arguments: list[str | list[Token]] = []
         for _ in range(2):
             self._stream.skip_blanks()
@@ -393,7 +399,10 @@ class _Expander:
         ).strip()
 
     def _change_reading(self, token: Token) -> None:
-        """Making @ a letter, or setting the size of mathematics, changes no formula."""
+        """Put all that follows in doubt, if the command may change how formulas are read.
+
+        Making @ a letter, or setting the size of mathematics, changes no formula.
+        """
         if token.text == r"\everymath":
             self._stream.accept("=")
             is_harmless = spelling(self._stream.argument()) in ("", r"\displaystyle")
@@ -440,7 +449,7 @@ class _Expander:
         self._awaiting_arguments = ""
 
     def _acronym(self, token: Token) -> None:
-        """A formula has the short form. In words, the long one says more."""
+        """Insert an acronym's short form in a formula, and in words its fuller long form."""
         is_short = self._scopes.is_inside((*MATH, *_BY_COMMANDS)) or self._stream.is_in_macro
         self._insert(token, acronyms.printed_by(token, self._stream, self._scopes, is_short))
 
@@ -451,7 +460,7 @@ class _Expander:
             self._stream.take()
 
     def _package(self, use: Token) -> None:
-        """Of a package beside the manuscript, only the plain definitions are taken."""
+        """Take the plain definitions, and only those, of a package beside the manuscript."""
         self._stream.option()
         for package in spelling(self._stream.argument()).split(","):
             path = self._files.find([f"{package.strip()}.sty"], use.span)

@@ -41,7 +41,7 @@ def read_text(path: Path, longest: int = LONGEST_MANUSCRIPT) -> str:
 
 
 class TooLongError(InputError):
-    """A manuscript is past a limit on its size."""
+    """Says that a manuscript is past a limit on its size."""
 
 
 def read_source(path: Path, included_at: Span | None = None) -> SourceText:
@@ -65,12 +65,15 @@ def child_of(code: str) -> str:
 
 
 def blank(text: str) -> str:
-    """Return as many empty lines."""
+    """Return as many line breaks as the text has."""
     return "\n" * text.count("\n")
 
 
 class Files:
-    """Those outside the current folder and that of the `main` file are never read."""
+    """Finds and reads the files of one manuscript.
+
+    Those outside the current folder and that of the `main` file are never read.
+    """
 
     def __init__(self, main: Sequence[SourceText], read: FileReader | None) -> None:
         path = main[0].path if main else None

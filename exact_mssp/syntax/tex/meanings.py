@@ -14,17 +14,22 @@ MATH = ("$", "$$", r"\(", r"\[", "array")
 
 
 class Builtin(NamedTuple):
-    """Whatever LaTeX itself means by this token."""
+    """Stands for whatever LaTeX itself means by this token."""
 
     text: str
 
 
 class Unknown(NamedTuple):
+    """Stands for a meaning that could not be followed, and says why."""
+
     reason: str
 
 
 class Macro(NamedTuple):
-    """`endings` has, for each parameter, the tokens that end its argument; most have none."""
+    """Holds a macro's definition.
+
+    `endings` has, for each parameter, the tokens that end its argument; most have none.
+    """
 
     body: list[Token]
     endings: tuple[tuple[str, ...], ...] = ()
@@ -72,7 +77,10 @@ class _Group:
 
 
 class Scopes:
-    """The open groups, innermost last. A group's kind is its opening token or its environment."""
+    """Holds the open groups, innermost last, and the meanings defined in each.
+
+    A group's kind is its opening token or its environment.
+    """
 
     def __init__(self) -> None:
         self._groups = [_Group("")]
@@ -104,7 +112,7 @@ class Scopes:
         return any(group.kind in kinds for group in self._groups)
 
     def open_arguments(self) -> list[str]:
-        """The commands whose arguments are being read."""
+        """Return the commands whose arguments are being read."""
         return [group.argument_of for group in self._groups if group.argument_of]
 
     def names(self) -> set[str]:
@@ -122,7 +130,7 @@ class Scopes:
         self._groups.append(_Group(kind, argument_of))
 
     def close(self, kind: str) -> str:
-        """Close the innermost group of a kind. Gives the command that it was an argument of."""
+        """Close the innermost group of a kind, and return the command it was an argument of."""
         if not any(group.kind == kind for group in self._groups[1:]):
             return ""
         while (group := self._groups.pop()).kind != kind:

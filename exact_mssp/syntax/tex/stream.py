@@ -13,7 +13,7 @@ _PROSE = re.compile(r"[A-Za-z]{2,}(?:[,.]?[ \n][A-Za-z]+)+")
 
 
 class Stream:
-    """What is still to be read: first the tokens that macros gave, then the rest of the file."""
+    """Holds what is still to be read: the tokens that macros gave, then the rest of the file."""
 
     def __init__(self, tokens: Sequence[Token], place: Span) -> None:
         # A span among them is text that is not yet cut into tokens. As in TeX, a command may
@@ -29,7 +29,7 @@ class Stream:
 
     @contextlib.contextmanager
     def verbatim(self) -> Iterator[None]:
-        """Within this, each character of the file is a token."""
+        """Make each character of the file a token, for the length of a `with` block."""
         self._is_verbatim = True
         try:
             yield
@@ -37,7 +37,7 @@ class Stream:
             self._is_verbatim = False
 
     def peek(self) -> str:
-        """The next token's text, which is empty at the end."""
+        """Return the next token's text, which is empty at the end."""
         if self._inserted:
             return self._inserted[-1].text
         while self._file:
@@ -100,7 +100,7 @@ class Stream:
         return self.through(ending)[: -len(ending)]
 
     def through(self, ending: Sequence[str]) -> list[Token]:
-        """The tokens up to the last of `ending`, which counts only outside braces."""
+        """Take the tokens up to the last of `ending`, which counts only outside braces."""
         tokens: list[Token] = []
         depth = 0
         while True:
@@ -114,13 +114,13 @@ class Stream:
             depth += (tokens[-1].text == "{") - (tokens[-1].text == "}")
 
     def argument(self) -> list[Token]:
-        """What the next braces hold, or else the next token."""
+        """Take what the next braces hold, or else the next token."""
         if self.accept("{"):
             return self.until(["}"])
         return [] if self.peek() == "}" else [self.take()]
 
     def delimited(self, ending: Sequence[str]) -> list[Token]:
-        """An argument that runs up to `ending`. TeX removes braces around the whole of it."""
+        """Take an argument that runs up to `ending`, less any braces around the whole of it."""
         tokens = self.until(ending)
         inner = Stream(tokens, self.place)
         if inner.peek() == "{":

@@ -47,7 +47,10 @@ _LONGEST_NOTES = 3000
 
 
 class TabularCell(NamedTuple):
-    """`doubt` says why LaTeX may print something other than `nodes`, and is usually empty."""
+    """Holds one cell of a tabular, with the columns that it spans.
+
+    `doubt` says why LaTeX may print something other than `nodes`, and is usually empty.
+    """
 
     nodes: Nodes
     span: Span
@@ -60,7 +63,7 @@ class TabularCell(NamedTuple):
 
 
 class Tabular(NamedTuple):
-    """`notes` is what follows the tabular, up to the end of its table.
+    """Holds a tabular's rows of cells, and its `notes`: what follows, up to its table's end.
 
     A longtable has its notes in rows that run across it, and in its caption, so those come first.
     """
@@ -71,7 +74,7 @@ class Tabular(NamedTuple):
 
 
 class Manuscript:
-    """A file with its macros expanded. `unread` has a token for each file that it lacks."""
+    """Holds a file with its macros expanded. `unread` has a token for each file it lacks."""
 
     def __init__(self, path: Path) -> None:
         tokens, self.unread = expand(read_source(path), doubts_missing_files=True)
@@ -101,7 +104,7 @@ def _is_a_tabular(node: Node) -> bool:
 
 
 def tabulars_in(nodes: Nodes, following: Nodes = ()) -> Iterator[Tabular]:
-    """`following` is what comes after these nodes in the same table."""
+    """Yield the tabulars in the nodes. `following` is what comes after them in the same table."""
     for place, node in enumerate(nodes, 1):
         if node.kind is Kind.TOKEN and node.text[7:-1] in TABULARS and node.text[1] == "b":
             raise InputError(f"the tabular on line {node.span.line} never ends")
@@ -143,7 +146,10 @@ def _notes(following: Nodes) -> list[Node]:
 
 
 def _doubt_about_columns(description: Nodes) -> str:
-    """A description such as r@{.}l or >{$1-}c<{$} adds to what its cells print."""
+    """Return why the columns' description puts the cells in doubt, or "" if it does not.
+
+    A description such as r@{.}l or >{$1-}c<{$} adds to what its cells print.
+    """
     cursor = Cursor(description)
     while cursor:
         if cursor.take().is_a(Kind.TOKEN, *"<>@!"):
@@ -154,7 +160,10 @@ def _doubt_about_columns(description: Nodes) -> str:
 
 
 def _rows(body: Nodes, doubt: str) -> list[list[TabularCell]]:
-    """A longtable starts with its heads and feet, each closed by a mark that also ends a row."""
+    """Return a tabular's rows of cells, in the order in which they print.
+
+    A longtable starts with its heads and feet, each closed by a mark that also ends a row.
+    """
     if stray := next((node for node in body if node.is_a(Kind.TOKEN, "}")), None):
         raise InputError(f"the brace on line {stray.span.line} closes nothing")
     lines, ends = split(body, lambda node: node.is_a(Kind.TOKEN, *_ENDS_OF_ROWS))
@@ -172,7 +181,7 @@ def _rows(body: Nodes, doubt: str) -> list[list[TabularCell]]:
 
 
 def _after_the_rules(line: Nodes) -> Nodes:
-    r"""Nor are the star and the length of the \\ before it part of the row."""
+    r"""Return a line without its rules, and without the star and length of the \\ before it."""
     cursor = Cursor(line)
     cursor.accept(Kind.TOKEN, "*")
     cursor.option()

@@ -26,7 +26,7 @@ _TOKEN = re.compile(
 @stored
 @dataclass(frozen=True, eq=False)
 class SourceText:
-    r"""A text, with its file if it has one, and the \input that brought it in.
+    r"""Holds a text, with its file if it has one, and the \input that brought it in.
 
     In a notebook, it is the `cell` with this number.
     """
@@ -43,18 +43,20 @@ class SourceText:
 
 @stored
 class Span(NamedTuple):
+    """A `Span` is a stretch of a source text, from `start` up to `stop`."""
+
     source: SourceText
     start: int
     stop: int
 
     @property
     def text(self) -> str:
-        """As the author wrote it, on one line."""
+        """Return the text as the author wrote it, on one line."""
         return " ".join(self.source.text[self.start : self.stop].split())
 
     @property
     def line(self) -> int:
-        """In the main file, where all of an included file is on the line that includes it."""
+        """Return the line in the main file; an included file is all on its including line."""
         if self.source.included_at is not None:
             return self.source.included_at.line
         return self.own_line
@@ -68,7 +70,7 @@ class Span(NamedTuple):
         return self._replace(start=self.stop)
 
     def holds(self, other: Span) -> bool:
-        """Whether the other starts inside this one."""
+        """Return whether the other span starts inside this one."""
         return other.source is self.source and self.start <= other.start < self.stop
 
     def through(self, last: Span) -> Span:
@@ -81,7 +83,10 @@ class Span(NamedTuple):
 
 
 class Token(NamedTuple):
-    """`doubt` says why LaTeX may print something else here, and is empty if it will not."""
+    """Holds one token of TeX, with its place.
+
+    `doubt` says why LaTeX may print something else here, and is empty if it will not.
+    """
 
     text: str
     span: Span
@@ -106,7 +111,7 @@ def next_token(source: SourceText, position: int) -> tuple[Token | None, int]:
 
 
 def tokenize(source: SourceText) -> list[Token]:
-    """Without comments, and without the blanks that TeX skips after a command."""
+    """Return a text's tokens, without comments or the blanks that TeX skips after a command."""
     tokens, position = [], 0
     while position < len(source.text):
         token, position = next_token(source, position)

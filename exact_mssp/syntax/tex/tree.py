@@ -11,6 +11,8 @@ from exact_mssp.syntax.tex.tokens import Span, Token
 
 
 class Kind(Enum):
+    """Names the kinds of node: as TeX sees them, as they print, and as mathematics."""
+
     # As TeX sees it.
     TOKEN = auto()
     BRACES = auto()
@@ -53,9 +55,10 @@ class Kind(Enum):
 
 
 class Node(NamedTuple):
-    """The children of a name are its subscript. Its `base` is the name without that.
+    """A `Node` is one part of a text's tree, with its place in the source.
 
-    A name `is_word` if it was set upright, or has several letters.
+    The children of a name are its subscript. Its `base` is the name without that. A name `is_word`
+    if it was set upright, or has several letters.
     """
 
     kind: Kind
@@ -83,7 +86,10 @@ _DEEPEST, _LONGEST_OPTION = 150, 400
 
 
 def grouped(tokens: Iterable[Token]) -> list[Node]:
-    """With braces, mathematics and environments as nodes. A mark with no partner stays a token."""
+    """Return the tokens as a tree, with braces, mathematics and environments as nodes.
+
+    A mark with no partner stays a token.
+    """
     levels: list[tuple[Node | None, list[Node]]] = [(None, [])]
 
     def abandon() -> None:
@@ -158,7 +164,7 @@ class Cursor:
             self.place += 1
 
     def option(self, opening: str = "[", closing: str = "]") -> Nodes:
-        """What a command's optional argument holds; nothing if it has none."""
+        """Take what a command's optional argument holds; nothing if it has none."""
         self.skip_blanks()
         if not self.sees(Kind.TOKEN, opening):
             return ()
@@ -169,7 +175,7 @@ class Cursor:
         return ()
 
     def argument(self) -> Nodes:
-        """What the next braces hold, or else the next token."""
+        """Take what the next braces hold, or else the next token."""
         self.skip_blanks()
         if not self:
             return ()
@@ -185,7 +191,7 @@ def descendants(nodes: Nodes) -> Iterator[Node]:
 
 
 def in_characters(nodes: Nodes) -> list[Node]:
-    """Return them with a token for each character of a run of words."""
+    """Return the nodes with a token for each character of a run of words."""
     found = []
     for node in nodes:
         if node.kind is Kind.TOKEN and " " in node.text[1:] and node.text[0].isalpha():
@@ -208,7 +214,7 @@ def doubt_in(nodes: Nodes) -> str:
 
 
 def split(nodes: Nodes, is_mark: Callable[[Node], bool]) -> tuple[list[list[Node]], list[Node]]:
-    """The runs between the marks, and the marks."""
+    """Return the runs of nodes between the marks, and the marks."""
     runs: list[list[Node]] = [[]]
     marks = []
     for node in nodes:
@@ -225,17 +231,17 @@ def split_at(nodes: Nodes, *kinds: Kind) -> tuple[list[list[Node]], list[Node]]:
 
 
 def has(nodes: Nodes, *kinds: Kind) -> bool:
-    """Whether one of them, not of their children, is of such a kind."""
+    """Return whether one of the nodes, not of their children, is of such a kind."""
     return any(node.kind in kinds for node in nodes)
 
 
 def letters_of(nodes: Nodes) -> str:
-    """The texts of the leaves, run together."""
+    """Return the texts of the leaves, run together."""
     return "".join(node.text for node in descendants(nodes) if not node.children).strip()
 
 
 def latex_of(nodes: Nodes) -> str:
-    """TeX's tree, written out again."""
+    """Return TeX's tree, written out again as LaTeX."""
     pieces = []
     for node in nodes:
         inner = latex_of(node.children)
@@ -250,6 +256,6 @@ def latex_of(nodes: Nodes) -> str:
 
 
 def stripped(nodes: Nodes, *others: str) -> list[Node]:
-    """Without blanks, or these other tokens, at either end."""
+    """Return the nodes without blanks, or these other tokens, at either end."""
     kept = [place for place, x in enumerate(nodes) if not x.is_a(Kind.TOKEN, " ", "\n", *others)]
     return list(nodes[kept[0] : kept[-1] + 1]) if kept else []

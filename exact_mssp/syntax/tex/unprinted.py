@@ -40,7 +40,7 @@ def skip_environment(name: str, stream: Stream) -> None:
 
 
 def skip_code(command: str, stream: Stream) -> None:
-    """It stands in braces, or between two of any other character."""
+    """Skip a command's code, which stands in braces or between two of any other character."""
     with stream.verbatim():
         stream.accept("*")
         if command != r"\verb":
