@@ -1,6 +1,7 @@
 """What `sympy.N`, `subs` and `lambdify` need from a formula that is evaluated in balls."""
 
 import functools
+from typing import Any
 
 import mpmath
 import sympy

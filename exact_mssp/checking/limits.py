@@ -80,7 +80,7 @@ class LimitFinder:
         self._ties = [unguarded(readable(tie)) for tie in ties]
 
     def check(self, limits: Sequence[ParameterLimit]) -> Verdict:
-        """Return the verdict on whether each limit is right; for an empty list, that none is."""
+        """Return the verdict on these limits; for an empty list, on there being none."""
         if not limits:
             return self._check_none()
         verdicts = [*map(self._check_one, limits)]

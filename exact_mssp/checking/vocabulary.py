@@ -87,6 +87,8 @@ def with_notation(symbols: Symbols, notation: Mapping[str, Any]) -> Symbols:
 def notation_symbols(symbols: Symbols, notation: Mapping[str, Any]) -> Symbols:
     """Return a user's own names, with their meanings.
 
+    A notation with theta for alpha also gives theta_0 for alpha_0, and so on.
+
     Theta for alpha also gives theta_0 for alpha_0, and so on.
     """
     own: Symbols = {}

@@ -193,7 +193,10 @@ class GibbsFormulas(Formulas):
         return self.weight(n + m, k + j) / self.weight(n, k)
 
     def noncentral_stirling(self, m: Expr, j: Expr, old: Expr) -> Expr:
-        """Return the weight of all ways for m draws to make j blocks, beside `old` weight."""
+        """Return the weight of all ways for m draws to make j blocks.
+
+        They stand beside old blocks whose weight is `old`.
+        """
         return total("t", j, m, lambda t: binomial(m, t) * self.stirling(t, j) * rising(old, m - t))
 
     def new_species_mean(self, n: Expr, k: Expr, m: Expr) -> Expr:
@@ -205,7 +208,10 @@ class GibbsFormulas(Formulas):
     def frequency_parts(
         self, n: Expr, k: Expr, m: Expr, frequency: Expr, size: Expr, payoff: Payoff
     ) -> tuple[Expr, Expr]:
-        """Return what new species add to the mean number with this frequency, and one old one."""
+        """Return what new species, and one old species, add to the mean number so often seen.
+
+        That is the number of species that end with this `frequency`.
+        """
         gain, mass = frequency - size, size - self.model.discount
         new = binomial(m, frequency) * self.block_weight(frequency)
         old = Indicator(size <= frequency) * binomial(m, gain) * rising(mass, gain)

@@ -238,7 +238,10 @@ def _lines(blocks: Sequence[Block], width: str | float) -> str:
 
 
 def _inline(formula: sympy.Expr) -> str:
-    """A line may break after each of its commas, which sized brackets would prevent."""
+    """Return a formula as inline LaTeX, in which a line may break after each comma.
+
+    Its brackets are not sized, since that would prevent the breaks.
+    """
     plain = re.sub(r"\\(?:left|right)(?![a-z])", "", to_latex(formula))
     return "$" + plain.replace(", ", r",\allowbreak ") + "$"
 

@@ -25,7 +25,11 @@ class QuantityColumn(NamedTuple):
 
     @classmethod
     def read(cls, text: str) -> QuantityColumn:
-        """Read a column from a quantity's name with its arguments, or from a term."""
+        """Read a column from a quantity's name with its arguments, or from a term.
+
+        >>> QuantityColumn.read("shared_mean sizes=2,3").arguments
+        {'sizes': [2, 3]}
+        """
         if not isinstance(text, str):
             raise InputError(f"a column is {text!r}, but must be a quantity's name or a term")
         if not (named := _NAMED.fullmatch(text.strip())):

@@ -29,7 +29,10 @@ class Mean(Term):
 
 
 class TieInTheRest(Term):
-    """Stands for the chance that `draws` draws from the top tie, given that each is unseen."""
+    """Stands for the chance that `draws` draws from the top tie.
+
+    It is given that each of them is of an unseen species.
+    """
 
     draws = part(0)
 
