@@ -188,7 +188,7 @@ class Paper:
             yield found
         claims = [x for x in self.chains if any(isinstance(link, Assertion) for link in x.links)]
         judged = in_parallel(lambda chain: [*findings_of(chain)], claims, "judging")
-        findings = dict(zip(map(id, claims), judged))
+        findings = dict(zip(map(id, claims), judged, strict=True))
         for chain in self.chains:
             yield from findings.get(id(chain)) or findings_of(chain)
 

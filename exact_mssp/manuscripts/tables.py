@@ -143,7 +143,7 @@ class TableCell:
         )
         own = () if _is_a_term(match) else _OF_THE_TERMS
         return [
-            *chains_of(equated(term, formula)._replace(span=self.span), setting, narration, own)
+            *chains_of(replace(equated(term, formula), span=self.span), setting, narration, own)
         ]
 
     def finding(self) -> Finding:

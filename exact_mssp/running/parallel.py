@@ -5,7 +5,7 @@ A library should not fork its caller's program, so in Python they are made one a
 
 import multiprocessing
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextvars import ContextVar
 from typing import NamedTuple, TypeVar
@@ -33,9 +33,9 @@ _task: Callable[[int], object]
 
 def in_parallel(
     compute: Callable[[Item], Result], items: Sequence[Item], label: str
-) -> list[Result]:
-    """Return the result for each item, in order. `compute` must change nothing that lasts."""
-    return [*track(_results(compute, items), label, len(items))]
+) -> Iterable[Result]:
+    """Yield the result for each item, in order. `compute` must change nothing that lasts."""
+    return track(_results(compute, items), label, len(items))
 
 
 def _results(compute: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:

@@ -212,7 +212,7 @@ class Bindings:
         if part.func in _FUNCTIONS:
             return _FUNCTIONS[part.func](writer, *map(self.value, part.args))
         if isinstance(part, (sympy.Min, sympy.Max)):
-            values = [*map(self.value, part.args)]
+            values: list[fmpq] = [*map(self.value, part.args)]
             if all(isinstance(value, fmpq) for value in values):
                 return min(values) if isinstance(part, sympy.Min) else max(values)
         return field.number(self._rebuilt(part))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from exact_mssp.meaning.prose import phrases
@@ -104,7 +105,7 @@ def in_symbols(
     ]
     why = "the sentence has it for the number of one table"
     taken = [Binding(x, Role.UNKNOWN, Source.TEXT, why=why) for x in numbered]
-    passage = Passage.of(text)._replace(span=sentence.formulas[mark].node.span)
+    passage = replace(Passage.of(text), span=sentence.formulas[mark].node.span)
     return passage, [DRAW, *indexed, *([] if chance.is_proportional else taken)]
 
 

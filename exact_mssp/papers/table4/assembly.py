@@ -85,7 +85,7 @@ def table4(
     # The cross-checks take most of the time. The entries share their names, so they go in turn.
     checked = in_parallel(lambda source: _checked(source, chosen), sources, "rows")
     built = []
-    for number, (source, done) in enumerate(zip(sources, checked)):
+    for number, (source, done) in enumerate(zip(sources, checked, strict=True)):
         cells = [maker.cell(source, column, done.get(column)) for column in chosen]
         is_uneven = "tie_within" in chosen and _has_unlike_groups(source.process)
         has_latex_label = latex_labels and number >= len(known)
