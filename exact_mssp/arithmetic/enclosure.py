@@ -13,6 +13,7 @@ from sympy.core.function import AppliedUndef
 from exact_mssp.arithmetic.functions import FUNCTIONS, integer_power
 from exact_mssp.arithmetic.growth import Constant
 from exact_mssp.arithmetic.quadrature import enclose_integral
+from exact_mssp.arithmetic.ranges import outermost
 from exact_mssp.arithmetic.rounding import read_digits, refine, rounded
 from exact_mssp.errors import InputError, PrecisionError
 from exact_mssp.running.budget import capped, require, reuse_key, within_budget
@@ -82,8 +83,7 @@ def whole_number(expression: sympy.Expr, known: Known) -> int:
 
 
 def _over_a_range(operator: sympy.Sum | sympy.Product, known: Known) -> arb:
-    *inner, (index, *ends) = operator.limits
-    body = operator.func(operator.function, *inner) if inner else operator.function
+    body, (index, *ends) = outermost(operator)
     first, last = (whole_number(end, known) for end in ends)
     require(_STEPS_PER_TERM * capped(last - first), f"a sum or product of {last - first + 1} terms")
     symbols = {x: enclose(x, known) for x in body.free_symbols - {index}}

@@ -23,12 +23,12 @@ from exact_mssp.models.ssp import is_opaque
 from exact_mssp.printing.expressions import to_text
 from exact_mssp.quantities.named import ask
 from exact_mssp.running.budget import attempt, current_limits, spend
-from exact_mssp.statements.claim import ANSWER, Claim
+from exact_mssp.statements.claim import Claim
 from exact_mssp.statements.extent import Case, Detail, hook_counts
 from exact_mssp.statements.matching import in_quantities
 from exact_mssp.statements.space import Point
 from exact_mssp.terms.discrete import Entry, Indicator
-from exact_mssp.terms.random import SPECIES, Named
+from exact_mssp.terms.random import Named
 from exact_mssp.terms.written import Term, part
 
 _SIZES = (100, 1000, 3000, 10**4, 10**5, 10**6, 10**9, 10**12)
@@ -55,7 +55,7 @@ class FarCases:
     def refutation(self) -> Verdict | None:
         """Return a refutation with the least of the sizes that gives one, if there is any."""
         claim = self._claim
-        if claim.relation == "∝" or claim.is_finite or is_opaque(claim.process):
+        if claim.relation in ("∝", "⟺") or claim.is_finite or is_opaque(claim.process):
             return None
         if claim.relation == "==" and not claim.formula.has(*_THRESHOLDS):
             return None
@@ -75,10 +75,8 @@ class FarCases:
         claim, data = self._claim, self._claim.extents[0].data
         if claim.sides.has(Entry) or (data and (data.detail is not Detail.SPECIES or data.latent)):
             return None
-        truth = (
-            claim.question.statement if claim.question and claim.truth is ANSWER else claim.truth
-        )
-        species = data.species if data else SPECIES
+        truth = claim.term
+        species = claim.species
         sides = [
             in_quantities(side, claim.process, species, is_for_a_proof=False, is_for_digits=True)
             for side in (truth, claim.formula)

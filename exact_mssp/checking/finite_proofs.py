@@ -105,9 +105,7 @@ class _Prover:
 
     def _conclude(self, case: Case, known: sympy.Expr, is_one_of_several: bool) -> None:
         claim, derivation = self._claim, self._derivation
-        truth = (
-            claim.question.statement if claim.truth is ANSWER and claim.question else claim.truth
-        )
+        truth = claim.term
         values = {name: sympy.Integer(value) for name, value in case.names.items()}
         sides = [side.xreplace(values) for side in (truth, claim.formula)]
         left, right = (self._with_terms_derived(side, case) for side in sides)

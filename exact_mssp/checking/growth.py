@@ -118,7 +118,7 @@ class _Growth:
 
     def _by_a_closed_form(self, term: Expr) -> Expr:
         claim, data = self._claim, self._claim.extents[0].data
-        matched = in_quantities(term, claim.process, data.species if data else random.SPECIES)
+        matched = in_quantities(term, claim.process, claim.species)
         closed = None if matched is None else with_closed_forms(matched, claim.process)
         if matched is None or closed is None or (data and closed.has(data.species)):
             raise UnknownGrowthError

@@ -23,7 +23,7 @@ from exact_mssp.statements.evaluation import ImpossibleError
 from exact_mssp.statements.matching import in_quantities
 from exact_mssp.statements.wording import Spelling
 from exact_mssp.statements.written_out import needs_writing_out
-from exact_mssp.terms.random import SPECIES, Named
+from exact_mssp.terms.random import Named
 from exact_mssp.terms.written import Term
 
 
@@ -164,8 +164,7 @@ def _unless_outgrown(verdict: Verdict, claim: Claim) -> Verdict:
 
 
 def _in_quantities(claim: Claim) -> sympy.Expr | None:
-    data = claim.extents[0].data
-    species = data.species if data else SPECIES
+    species = claim.species
     return in_quantities(claim.truth, claim.process, species, is_for_a_proof=False)
 
 

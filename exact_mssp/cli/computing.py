@@ -6,6 +6,7 @@ import exact_mssp as em
 from exact_mssp.cli import options
 from exact_mssp.cli.options import flag, option, word
 from exact_mssp.cli.output import Report, one_value
+from exact_mssp.syntax.arguments import read_integers
 
 
 def list_() -> Report:
@@ -23,7 +24,7 @@ def ties(
     """The correlation, and the probabilities of ties across and within groups."""
     from exact_mssp.tables.ties import ties_of
 
-    pair = options.integers(groups, "--groups")
+    pair = read_integers(groups, "--groups")
     if len(pair) != 2:
         raise em.InputError(f"--groups is {groups}, but must be two groups, such as 1,2")
     sheet, latex = ties_of(process, pair, digits)
@@ -45,7 +46,7 @@ def law(
     digits: options.Digits = None,
 ) -> Report:
     """The probability of every partition of a sample, by classes of equally likely ones."""
-    law = process.law(options.integers(sizes, "--sizes"), digits=digits)
+    law = process.law(read_integers(sizes, "--sizes"), digits=digits)
     return Report(law.partition_sheet() if partitions else law.sheet())
 
 
@@ -70,7 +71,7 @@ def species(
         return Report(em.Sheet(("quantity", "value"), rows))
     if shared and joint:
         raise em.InputError("--shared and --joint exclude each other")
-    groups, count = options.integers(sizes, "--sizes"), process.species_count
+    groups, count = read_integers(sizes, "--sizes"), process.species_count
     if shared or joint:
         count = process.shared_count if shared else process.joint_count
     return Report(count(groups, digits=digits).sheet())
@@ -94,7 +95,7 @@ def sample(
     seed: options.Seed = None,
 ) -> Report:
     """Exact draws of the partition: a row of species labels for each."""
-    groups = options.integers(sizes, "--sizes")
+    groups = read_integers(sizes, "--sizes")
     rows = process.sample(groups, draws, seed)
     header = [f"x{j}_{i + 1}" for j, size in enumerate(groups, 1) for i in range(size)]
     return Report(em.Sheet(header, rows))

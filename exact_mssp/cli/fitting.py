@@ -11,6 +11,7 @@ import exact_mssp as em
 from exact_mssp.cli import options
 from exact_mssp.cli.output import Report, notify
 from exact_mssp.cli.table_options import Table, with_table
+from exact_mssp.syntax.arguments import read_integers
 
 _APART = "read apart"
 _NOT_COMPARABLE = (
@@ -130,5 +131,5 @@ def calibrate(
         "shared_mean": shared_mean,
     }
     targets = {name: value for name, value in given.items() if value is not None}
-    groups = options.integers(sizes, "--sizes") if sizes else None
+    groups = read_integers(sizes, "--sizes") if sizes else None
     return Report(process.calibrate(sizes=groups, digits=digits, **targets).sheet())

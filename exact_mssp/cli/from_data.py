@@ -12,6 +12,7 @@ from exact_mssp.cli.output import Report, notify, with_estimates
 from exact_mssp.cli.table_options import Table, with_table
 from exact_mssp.errors import unknown_name
 from exact_mssp.files.writing import check_writable, write_whole
+from exact_mssp.syntax.arguments import read_integers, read_items
 
 _CURVE_POINTS = 40
 
@@ -38,7 +39,7 @@ def predict(
 
     if process.is_one_measure and len(table.sites) > 1:
         notify('note: all sites share one measure; for one each, write "Independent(DP(alpha))"')
-    further, counts = None if more is None else options.integers(more, "--more"), table.counts
+    further, counts = None if more is None else read_integers(more, "--more"), table.counts
     if further is not None and len(further) != len(table.sites):
         raise em.InputError(
             f"--more lists {len(further)} size(s), but needs one for each site: "
@@ -131,7 +132,7 @@ def _site_number(process: em.Process, table: Table, name: str | None) -> int:
 
 
 def _sizes(text: str) -> list[int]:
-    sizes = options.integers(text.replace(":", ","), "--more")
+    sizes = read_integers(text.replace(":", ","), "--more")
     if not sizes or (":" in text and (len(sizes) != 2 or "," in text)):
         raise em.InputError(
             f"--more is {text!r}, but must be a list such as 10,100 or a range such as 0:100"
@@ -150,7 +151,7 @@ def read_posterior(
 ) -> em.Posterior:
     from exact_mssp.models.reading import read_likelihood
 
-    data = [options.items(group) for group in observations.split(";")]
+    data = [read_items(group) for group in observations.split(";")]
     return process.posterior(data, read_likelihood(likelihood), digits=digits)
 
 
@@ -177,7 +178,7 @@ def survival(
     plot: options.Plot = None,
 ) -> Report:
     """The law of the next survival time, under a spatial neutral-to-the-right DP or PY."""
-    prediction = em.ewens.survival_predictive(process, options.items(times), digits=digits)
+    prediction = em.ewens.survival_predictive(process, read_items(times), digits=digits)
     if plot:
         em.plots.save(em.plots.survival(prediction), plot)
     return Report(prediction.sheet())

@@ -5,7 +5,6 @@ from __future__ import annotations
 import inspect
 import re
 from collections.abc import Callable
-from decimal import Decimal
 from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -15,6 +14,7 @@ import typer
 import exact_mssp as em
 from exact_mssp.cli.model_files import process_in_file
 from exact_mssp.errors import InputError
+from exact_mssp.syntax.arguments import quantity_arguments
 
 if TYPE_CHECKING:
     from exact_mssp.quantities.named import Question
@@ -123,42 +123,6 @@ def text_or_process(line: str | None) -> str | em.Process | None:
     return line
 
 
-def items(text: str) -> list[str]:
-    """Return the entries of a list that is separated by commas or by spaces."""
-    return [item.strip() for item in text.split(",")] if "," in text else text.split()
-
-
-def integers(text: str, name: str) -> list[int]:
-    entries = items(text.strip().strip("[]"))
-    for entry in entries:
-        if not re.fullmatch(r"[0-9]{1,18}|[0-9]{1,9}[eE][0-9]", entry):
-            raise InputError(f"{name} has {entry!r}, but takes whole numbers, at least 0")
-    return [int(Decimal(entry)) for entry in entries]
-
-
-def matrix(text: str, name: str) -> list[list[int]]:
-    """Read a matrix from 2,1;1,0, or from [[2,1],[1,0]] as vector files have it."""
-    rows = [integers(row, name) for row in re.split(r";|\]\s*,\s*\[", text)]
-    if not all(rows):
-        raise InputError(
-            f"{name} is {text!r}, which has an empty row; write zeros for an empty group"
-        )
-    return rows
-
-
-def pairs(entries: list[str]) -> dict[str, str]:
-    """Return a dict from entries of the form NAME=TEXT."""
-    found = {}
-    for entry in entries:
-        name, _, meaning = (part.strip() for part in entry.partition("="))
-        if not name or not meaning:
-            raise InputError(f"expected name=value, but got {entry!r}")
-        if name in found:
-            raise InputError(f"{name} is given twice")
-        found[name] = meaning
-    return found
-
-
 def labelled(entries: list[str] | None, name: str) -> dict[str, str]:
     """Return a dict from entries of the form LABEL: TEXT. Text with no label is its own label."""
     # A colon in braces belongs to the text, as in X_{1:n}, and so does that of mine.py:model.
@@ -173,42 +137,10 @@ def labelled_models(entries: list[str] | None, name: str) -> dict[str, em.Proces
     return {label: read_process_line(text) for label, text in labelled(entries, name).items()}
 
 
-def _sizes(text: str, name: str) -> list[int | str]:
-    """Read a list of sizes, each a whole number or a name for a formula in n."""
-    entries = items(text.strip().strip("[]"))
-    return [x if re.match(r"\\|[^\W\d]", x) else integers(x or ",", name)[0] for x in entries]
-
-
-def _size(text: str, name: str) -> int | str:
-    if len(entries := _sizes(text, name)) != 1:
-        raise InputError(f"{name} is {text!r}, but takes one whole number or name")
-    return entries[0]
-
-
-def quantity_arguments(**given: Any) -> dict[str, Any]:
-    """Return the options that were given, as the arguments of a named quantity."""
-    readers: dict[str, Any] = {
-        "counts": matrix,
-        "powers": matrix,
-        "sizes": _sizes,
-        "more": _sizes,
-        "count": _size,
-        "frequency": _size,
-        "groups": integers,
-        "masses": lambda text, _: items(text),
-        "species": lambda text, name: "new" if text.lower() == "new" else _size(text, name),
-    }
-    return {
-        name: readers[name](value, f"--{name}") if name in readers else value
-        for name, value in given.items()
-        if value is not None
-    }
-
-
 def question(name: str, **given: Any) -> Question:
     from exact_mssp.quantities.named import ask
 
-    return ask(name, **quantity_arguments(**given))
+    return ask(name, **quantity_arguments(given))
 
 
 def with_quantity_options(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -10,6 +10,7 @@ import typer
 
 import exact_mssp as em
 from exact_mssp.cli import options
+from exact_mssp.syntax.arguments import read_integers
 
 _Out = Annotated[Path, typer.Option("--out", metavar="FILE", help="A .pdf, .svg or .png file.")]
 
@@ -28,7 +29,7 @@ def _models(words: list[str]) -> dict[str, em.Process]:
 
 def _species(words: options.Models, sizes: options.Sizes, out: _Out) -> None:
     """The law of the number of species."""
-    _write(out, lambda: em.plots.species_count(_models(words), options.integers(sizes, "--sizes")))
+    _write(out, lambda: em.plots.species_count(_models(words), read_integers(sizes, "--sizes")))
 
 
 def _correlation(

@@ -14,6 +14,7 @@ from exact_mssp.cli import options
 from exact_mssp.cli.from_data import read_posterior
 from exact_mssp.cli.options import flag, option
 from exact_mssp.cli.output import Report, notify
+from exact_mssp.syntax.arguments import read_integers, read_matrix, read_pairs
 
 Sampler = Annotated[str | None, option("FILE:NAME", "A function in a .py or .R file that draws.")]
 Step = Annotated[
@@ -71,7 +72,7 @@ def check(
         raise em.InputError("give --sampler; or --step and --start, and any --key")
     target, shared = _target(process, sizes, observations, likelihood, counts)
     shared |= {"form": form, "labels": labels, "generator": generator, "tolerance": tolerance}
-    shared["parameters"] = options.pairs(parameter or [])
+    shared["parameters"] = read_pairs(parameter or [])
     try:
         with _without_printing():
             if sampler:
@@ -133,7 +134,7 @@ def audit(
     if plot:
         em.plots.file_format(plot)
     target, shared = _target(process, sizes, observations, likelihood, counts)
-    named, kept = options.pairs(parameter or []), form_of(form, target, **shared)
+    named, kept = read_pairs(parameter or []), form_of(form, target, **shared)
     shared |= {"form": form, "level": level, "burn_in": burn_in}
     if draws:
         layout = Layout(kept.width, columns, named, [*kept.priors])
@@ -168,8 +169,8 @@ def _target(
     if bool(observations) != bool(likelihood) or not (sizes or observations or counts):
         raise em.InputError("give --sizes, or both --observations and --likelihood, or --counts")
     target = read_posterior(process, observations, likelihood, _DIGITS) if observations else process
-    matrix = options.matrix(counts, "--counts") if counts else None
-    return target, {"sizes": options.integers(sizes, "--sizes") or None, "counts": matrix}
+    matrix = read_matrix(counts, "--counts") if counts else None
+    return target, {"sizes": read_integers(sizes, "--sizes") or None, "counts": matrix}
 
 
 @contextlib.contextmanager

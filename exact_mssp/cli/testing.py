@@ -8,6 +8,7 @@ from exact_mssp.cli import options
 from exact_mssp.cli.options import flag, option, word
 from exact_mssp.cli.output import Report
 from exact_mssp.files.writing import write_whole
+from exact_mssp.syntax.arguments import read_items
 
 
 def vectors(
@@ -29,7 +30,7 @@ def vectors(
     if chosen not in ("json", "csv"):
         raise em.InputError(f"vectors are written as json or csv, not as {chosen!r}")
     vectors = em.testing.vectors(
-        options.text_or_process(model), values or [], quantities=options.items(quantities or "")
+        options.text_or_process(model), values or [], quantities=read_items(quantities or "")
     )
     content = vectors.json() if chosen == "json" else vectors.csv()
     if out is None:

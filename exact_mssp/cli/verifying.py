@@ -7,6 +7,7 @@ import exact_mssp as em
 from exact_mssp.cli import options
 from exact_mssp.cli.options import flag, option, word
 from exact_mssp.cli.output import Report, notify, one_value
+from exact_mssp.syntax.arguments import quantity_arguments, read_pairs
 
 
 @options.with_quantity_options
@@ -45,11 +46,11 @@ def verify(
     verdict = em.verify(
         options.read_process(model, values),
         *checked,
-        notation=options.pairs(notation or []),
+        notation=read_pairs(notation or []),
         where=where or [],
         macros=macros or [],
         up_to=up_to,
-        **options.quantity_arguments(**arguments),
+        **quantity_arguments(arguments),
     )
     sheet = verdict.sheet()
     if proof and verdict.proof:
@@ -85,7 +86,7 @@ def formula(
 
     *values, quantity = words
     process = options.read_process(model, values)
-    given = options.quantity_arguments(**arguments)
+    given = quantity_arguments(arguments)
     value = process.formula(quantity, digits=digits, macros=macros or [], **given)
     return one_value(quantity, tidied(process, value))
 
@@ -110,7 +111,7 @@ def verify_table(
         rows=options.labelled_models(row, "--row"),
         columns=options.labelled(column, "--column"),
         skip=skip or [],
-        notation=options.pairs(notation or []),
+        notation=read_pairs(notation or []),
         values=read_values(values or []),
     )
     return Report(outcome.sheet(), outcome.overall.exit_status, {"text": repr(outcome)})

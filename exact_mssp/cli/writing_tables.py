@@ -9,6 +9,7 @@ import exact_mssp as em
 from exact_mssp.cli import options
 from exact_mssp.cli.options import OutputFormat, flag, option
 from exact_mssp.cli.output import Report, notify, write_or_check
+from exact_mssp.syntax.arguments import read_items, read_pairs
 
 
 def table(
@@ -76,7 +77,7 @@ def table(
         _chosen(rows),
         _chosen(columns),
         terms=options.labelled(column, "--column"),
-        names=options.pairs(name or []),
+        names=read_pairs(name or []),
         caption=caption,
         label=label,
         models=options.labelled_models(add, "--add"),
@@ -97,7 +98,7 @@ def table(
 
 
 def _chosen(names: str | None) -> list[str] | None:
-    return None if names is None else [x for x in options.items(names) if x.lower() != "none"]
+    return None if names is None else [x for x in read_items(names) if x.lower() != "none"]
 
 
 def claims(

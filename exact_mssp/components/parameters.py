@@ -57,11 +57,11 @@ class Domain:
 
     def condition(self, name: str) -> str:
         lower, upper = ("<=" if end else "<" for end in (self.includes_lower, self.includes_upper))
-        if self.upper.is_infinite:
-            bound = f"{name} {lower.replace('<', '>')} {to_text(self.lower)}"
-            return bound + (", an integer" if self.integer else "")
         start = "" if self.lower.is_infinite else f"{to_text(self.lower)} {lower} "
-        return f"{start}{name} {upper} {to_text(self.upper)}"
+        bounds = f"{start}{name} {upper} {to_text(self.upper)}"
+        if self.upper.is_infinite:
+            bounds = f"{name} {lower.replace('<', '>')} {to_text(self.lower)}"
+        return bounds + ", an integer" * self.integer
 
 
 @functools.lru_cache(maxsize=1024)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import sympy
 
+from exact_mssp.arithmetic.ranges import outermost
 from exact_mssp.proofs.algebra import NoProofError
 from exact_mssp.terms.discrete import ALL, Entry
 from exact_mssp.terms.random import SIZE, SPECIES
@@ -19,11 +20,6 @@ class Totals(NamedTuple):
     sums: dict[sympy.Symbol, sympy.Expr]
 
 
-def _outermost(operator: sympy.Expr) -> tuple[sympy.Expr, sympy.Tuple]:
-    *inner, outer = operator.limits
-    return (operator.func(operator.function, *inner) if inner else operator.function), outer
-
-
 def _for_one_block(term: sympy.Expr, limit: sympy.Tuple) -> sympy.Expr | None:
     """Return the term as a function of BLOCK_SIZE, if the limit runs over the blocks."""
     index, first, last = limit
@@ -36,7 +32,7 @@ def with_linear_sums_done(formula: sympy.Expr) -> sympy.Expr:
     """Return the formula with each sum of a n_i + b over the blocks replaced by a n + b k."""
 
     def done(total: sympy.Sum) -> sympy.Expr:
-        own = _for_one_block(*_outermost(total))
+        own = _for_one_block(*outermost(total))
         if own is None or not own.has(BLOCK_SIZE) or not own.is_polynomial(BLOCK_SIZE):
             return total
         if (slope := own.diff(BLOCK_SIZE)).has(BLOCK_SIZE):
@@ -65,7 +61,7 @@ def with_totals(formula: sympy.Expr) -> Totals:
             return part
         if not isinstance(part, (sympy.Sum, sympy.Product)):
             return part.func(*map(replaced, part.args))
-        body, limit = _outermost(part)
+        body, limit = outermost(part)
         is_sum = isinstance(part, sympy.Sum)
         free, tied = body.as_independent(Entry, as_Add=is_sum)
         total = symbol_for(tied, limit, found.sums if is_sum else found.products)
@@ -87,7 +83,7 @@ def as_sum_over_blocks(formula: sympy.Expr) -> tuple[sympy.Expr, sympy.Expr]:
         return scale * first, scale * second
     if not isinstance(formula, sympy.Sum):
         raise NoProofError
-    body, limit = _outermost(formula)
+    body, limit = outermost(formula)
     free, varying = body.as_independent(Entry, as_Add=True)
     if (own := _for_one_block(varying, limit)) is not None:
         return sympy.Sum(free, limit), own

@@ -48,7 +48,9 @@ def _read_domain(given: Any, name: str) -> dict[str, tuple[sympy.Expr, ...]] | N
     """Return each symbol's value, which is at first the symbol itself, and its two ends."""
     if given is None:
         return None
-    if not isinstance(given, Mapping) or not all(map(is_list, given.values())):
+    if not isinstance(given, Mapping) or not all(
+        isinstance(ends, (list, tuple)) and len(ends) > 1 for ends in given.values()
+    ):
         raise InputError(f'{name} is {given!r}, but must be like {{"alpha": (0, None)}}')
 
     def end(value: object, infinite: sympy.Expr) -> sympy.Expr:

@@ -33,7 +33,9 @@ def read_numbered(value: Any, name: str) -> int:
 
 
 def is_list(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, (str, bytes, Mapping, set))
+    return isinstance(value, Iterable) and not isinstance(
+        value, (str, bytes, Mapping, set, frozenset)
+    )
 
 
 def read_counts(values: Any, name: str, least: int = 0) -> tuple[int, ...]:

@@ -8,6 +8,7 @@ import sympy
 from flint import fmpq
 from sympy.core.function import AppliedUndef
 
+from exact_mssp.arithmetic.ranges import outermost
 from exact_mssp.arithmetic.safe_expressions import Special
 from exact_mssp.arithmetic.symbolic import Exact
 from exact_mssp.proofs import kernels, sums
@@ -123,8 +124,7 @@ class _Normaliser:
         return Form.of(sign * value)
 
     def _over_range(self, expression: sympy.Expr) -> Form:
-        *inner, (index, first, last) = expression.limits
-        body = expression.func(expression.function, *inner) if inner else expression.function
+        body, (index, first, last) = outermost(expression)
 
         def term(value: Exact, region: Region) -> Form:
             return normal_form(body, region, {**self._values, index: value})

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr
 
+from exact_mssp.arithmetic.ranges import outermost
 from exact_mssp.proofs.algebra import NoProofError
 from exact_mssp.proofs.forms import At
 from exact_mssp.proofs.normal_form import normal_form
@@ -216,8 +217,7 @@ def _stays_open(total: sympy.Sum) -> bool:
 
     A sum of a rational function closes, and a series may not be rearranged.
     """
-    *inner, (index, _, last) = total.limits
-    body = sympy.Sum(total.function, *inner) if inner else total.function
+    body, (index, _, last) = outermost(total)
     parts = body.atoms(sympy.Function, sympy.Sum, sympy.Product)
     exponents = [power.exp for power in body.atoms(sympy.Pow)]
     return last is not sympy.oo and any(x.has(index) for x in (*parts, *exponents))

@@ -13,7 +13,7 @@ from exact_mssp.quantities.open_question import OpenQuestion
 from exact_mssp.statements.extent import Extent
 from exact_mssp.statements.space import Point, Space
 from exact_mssp.statements.written_out import counted_letters
-from exact_mssp.terms.random import EntryChance, Expectation, SampleChance
+from exact_mssp.terms.random import SPECIES, EntryChance, Expectation, SampleChance
 
 # The side of a claim that is its question's quantity.
 ANSWER = sympy.Dummy("answer")
@@ -52,6 +52,17 @@ class Claim:
     def variables(self) -> list[sympy.Symbol]:
         every = (symbol for extent in self.extents for symbol in extent.variables)
         return [symbol for symbol in dict.fromkeys(every) if not symbol.is_Dummy]
+
+    @property
+    def term(self) -> sympy.Expr:
+        """Return the side that is the truth, with a named quantity as the term that it answers."""
+        return self.question.statement if self.question and self.truth is ANSWER else self.truth
+
+    @property
+    def species(self) -> sympy.Symbol:
+        """Return the symbol for the number of species in the data."""
+        data = self.extents[0].data
+        return data.species if data else SPECIES
 
     @property
     def is_finite(self) -> bool:

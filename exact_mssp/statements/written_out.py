@@ -19,8 +19,10 @@ import sympy
 from flint import fmpq
 
 from exact_mssp.arithmetic.field import memoized
+from exact_mssp.arithmetic.ranges import outermost
 from exact_mssp.arithmetic.symbolic import Exact, Symbolic
 from exact_mssp.errors import InputError, PrecisionError
+from exact_mssp.formulas.recurrences import counted_symbols
 from exact_mssp.printing.expressions import to_text
 from exact_mssp.running.budget import require
 from exact_mssp.statements.series import infinite_product, infinite_sum
@@ -229,8 +231,7 @@ class Bindings:
         if part.is_Mul:
             return any(map(self._has_a_zero_factor, part.args))
         if isinstance(part, sympy.Product) and part.limits[-1][2] is not sympy.oo:
-            *inner, (index, first, last) = part.limits
-            body = sympy.Product(part.function, *inner) if inner else part.function
+            body, (index, first, last) = outermost(part)
             indices = range(self.whole(first), self.whole(last) + 1)
             return any(self._with({index: fmpq(i)})._has_a_zero_factor(body) for i in indices)
         if isinstance(part, ArraySum):
@@ -381,8 +382,7 @@ def counted_letters(formula: sympy.Basic, whole: Collection[sympy.Expr]) -> set[
 
     A rule that holds for a general number may fail at a whole one: binom(x, x) is 0 at x = -1.
     """
-    parts = [limit for each in formula.atoms(sympy.Sum, sympy.Product) for limit in each.limits]
-    parts += formula.atoms(Indicator, sympy.Min, sympy.Max, sympy.floor, sympy.ceiling, sympy.Abs)
+    parts = [*counted_symbols(formula)]
     counts = formula.atoms(sympy.binomial, sympy.RisingFactorial, sympy.FallingFactorial)
     parts += [each.args[1] for each in counts]
     parts += [argument for each in formula.atoms(Stirling) for argument in each.args[:2]]

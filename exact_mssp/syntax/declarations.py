@@ -20,7 +20,7 @@ from exact_mssp.syntax.index_ranges import IndexRange, read_index_ranges
 from exact_mssp.syntax.lists import read_list
 from exact_mssp.syntax.statement import read_conditions
 from exact_mssp.syntax.tex.tokens import Span
-from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has, span_of, split, split_at
+from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, descendants, has, span_of, split, split_at
 from exact_mssp.syntax.vocabulary import Vocabulary
 from exact_mssp.terms.written import Letter, Listed, NamedLaw, Relation, Run, Words
 
@@ -88,7 +88,7 @@ def declarations_in(passage: Passage, laws: Collection[str]) -> Declarations:
     if rows := shapes.lone([x for x in nodes if x.kind is not Kind.STOP], Kind.ROWS):
         nodes = [*rows.children]  # A brace may stand before the lines.
     pieces = split(nodes, lambda node: node.is_a(Kind.SEPARATOR, ";"))[0]
-    names = (node for node in _every_node(nodes) if node.kind is Kind.NAME)
+    names = (node for node in descendants(nodes) if node.kind is Kind.NAME)
     indices = {index for name in names for index in shapes.names_in(name.children)}
     lines: list[Declaration] = []
     ranges: list[tuple[Relation, Span]] = []
@@ -130,12 +130,6 @@ def _is_a_declaration(clause: Nodes) -> bool:
     if "~" in relations or "==" in relations:
         raise signs[1].error("a declaration has one name, one ~ or =, and its law or value")
     return False
-
-
-def _every_node(nodes: Nodes) -> Iterator[Node]:
-    for node in nodes:
-        yield node
-        yield from _every_node(node.children)
 
 
 class _Reader:

@@ -10,10 +10,10 @@ import sympy
 from exact_mssp.errors import InputError
 from exact_mssp.models.process import Process
 from exact_mssp.quantities.named import quantity_name
+from exact_mssp.syntax.arguments import quantity_arguments
 
 _NAMED = re.compile(r"([A-Za-z][A-Za-z_ -]*?)((?:\s+(?:--\w+[ =]|\w+=)\S+)*)")
 _ARGUMENT = re.compile(r"(?:--(\w+)[ =]|(\w+)=)(\S+)")
-_MATRICES, _LISTS = ("counts", "powers"), ("sizes", "more", "groups", "masses")
 
 
 class QuantityColumn(NamedTuple):
@@ -34,17 +34,8 @@ class QuantityColumn(NamedTuple):
             raise InputError(f"a column is {text!r}, but must be a quantity's name or a term")
         if not (named := _NAMED.fullmatch(text.strip())):
             return cls(text.strip().strip("$"), {}, is_a_term=True)
-        pairs = ((one or other, x) for one, other, x in _ARGUMENT.findall(named[2]))
-        return cls(quantity_name(named[1]), {key: _argument(key, x) for key, x in pairs})
+        given = {one or other: x for one, other, x in _ARGUMENT.findall(named[2])}
+        return cls(quantity_name(named[1]), quantity_arguments(given, mark=""))
 
     def value(self, process: Process) -> sympy.Expr:
         return process.formula(self.name, **self.arguments)
-
-
-def _argument(key: str, text: str) -> int | str | list[int | str] | list[list[int | str]]:
-    rows = [[int(x) if x.isdecimal() else x for x in row.split(",")] for row in text.split(";")]
-    if key in _MATRICES:
-        return rows
-    if len(rows) > 1 or (key not in _LISTS and len(rows[0]) > 1):
-        raise InputError(f"{key} is {text}, which is too many values")
-    return rows[0] if key in _LISTS else rows[0][0]

@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy
 
+from exact_mssp.arithmetic.ranges import outermost
 from exact_mssp.meaning.claims.uses import is_indexed, is_of_a_set
 from exact_mssp.meaning.roles import Role
 from exact_mssp.meaning.scope import Scope
@@ -39,8 +40,7 @@ def _numbers_a_measure(scope: Scope, body: sympy.Expr, index: sympy.Expr) -> boo
 def _unrolled(part: Any) -> Any:
     """Return it with each range between numbers written out."""
     if isinstance(part, (sympy.Sum, sympy.Product)) and (values := _values(*part.limits[-1][1:])):
-        *inner, (index, _, _) = part.limits
-        body = part.func(part.function, *inner) if inner else part.function
+        body, (index, _, _) = outermost(part)
         terms = (_unrolled(body.xreplace({index: value})) for value in values)
         return sympy.Add(*terms) if isinstance(part, sympy.Sum) else sympy.Mul(*terms)
     if isinstance(part, sympy.Tuple):

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr
 
+from exact_mssp.arithmetic.ranges import outermost
 from exact_mssp.proofs.algebra import NoProofError
 from exact_mssp.terms.discrete import ALL, ArraySum, Entry, Indicator
 from exact_mssp.terms.random import GROUPS, SPECIES
@@ -71,12 +72,6 @@ def _letter(place: int) -> str:
     if place >= len(_LETTERS):
         raise NoProofError
     return _LETTERS[place]
-
-
-def outermost(operator: Expr) -> tuple[Expr, sympy.Tuple]:
-    """Return the body of a sum or a product, and its outermost range."""
-    *inner, outer = operator.limits
-    return (operator.func(operator.function, *inner) if inner else operator.function), outer
 
 
 def along_an_axis(operator: Expr) -> tuple[Expr, sympy.Symbol]:

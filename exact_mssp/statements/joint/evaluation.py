@@ -14,6 +14,7 @@ from flint import arb, fmpq
 from sympy import Expr
 
 from exact_mssp.arithmetic.enclosure import enclose
+from exact_mssp.arithmetic.ranges import outermost
 from exact_mssp.errors import InputError
 from exact_mssp.statements.joint.conditional import GROUPS, SPECIES, STICKS, WEIGHTS, Draw, JointLaw
 from exact_mssp.statements.joint.states import COUNTS, DISCRETE, TABLES, State
@@ -143,8 +144,7 @@ class Place:
     def _over_a_range(
         self, operator: sympy.Sum | sympy.Product, indices: Mapping[Expr, int]
     ) -> arb:
-        *inner, (index, first, last) = operator.limits
-        body = operator.func(operator.function, *inner) if inner else operator.function
+        body, (index, first, last) = outermost(operator)
         numbers = range(self.whole(first, indices), self.whole(last, indices) + 1)
         terms = [self.value(body, {**indices, index: number}) for number in numbers]
         is_a_sum = isinstance(operator, sympy.Sum)
