@@ -13,6 +13,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from manuscripts import other_subjects, thesis
+
 ROOT = Path(__file__).parents[1]
 HPY = "HPY sigma=1/3 alpha=3/2 sigma_0=1/4 alpha_0=2"
 COMMANDS = [
@@ -23,10 +25,15 @@ COMMANDS = [
     "verify NPY tie_across '(1-sigma_alpha)*(1-sigma_beta)/((1+alpha)*(1+beta))'",
     r"verify PY 'P(X_1 = X_2) = \frac{1-\sigma}{1+\alpha}'",
     r"verify PY species_mean '\frac{(\alpha+\sigma)_n}{\sigma(\alpha+1)_{n-1}} - \alpha/\sigma'",
+    r"verify 'G_0 ~ DP(g, H); G_j ~ DP(a, G_0)' 'P(X_{1,1} = X_{2,1}) = 1/(1+g)' --proof",
+    r"verify mSSP 'P(X_{j,1} = X_{k,1}) = \sum_h E[\pi_{j,h} \pi_{k,h}]'",
     "formula PY species_variance",
     "formula HPY peppf",
     "verify-table ROOT/tables/table4.tex",
     "verify-paper ROOT/examples/draft.tex",
+    "verify-paper ROOT/tests/data/research_paper.tex",
+    "verify-paper report-300.tex",
+    "verify-paper thesis-300.tex",
     "table --format latex",
     "claims",
     "vectors PY --out vectors.csv",
@@ -40,11 +47,13 @@ COMMANDS = [
     "species DP 'alpha=Gamma(2,1)' --sizes 100000 --mean --digits 10",
     "species MFM rho=1 Lambda=5 --sizes 100000 --mean --digits 10",
     "species NGG sigma=1/3 beta=2 --sizes 1000 --mean --digits 10",
+    "species NGG sigma=1/3 beta=2 --sizes 100000 --mean --digits 10",
     "species 'Nested(DP(1), Sticks(BetaSplit(2,3)))' --sizes 50,50 --mean --digits 10",
     f"sample {HPY} --sizes 3,2 --draws 10 --seed 1",
     f"sample {HPY} --sizes 100,100 --draws 10000 --seed 1 --format csv > draws.csv",
     "sample +DP alpha=1 alpha_0=2 epsilon=1/2 --sizes 100,100 --draws 10000 --seed 1",
     f"audit {HPY} --sizes 100,100 --draws draws.csv",
+    "check DP alpha=3/2 --sizes 4 --sampler ROOT/examples/crp_mixture.R:draw",
     "calibrate HDP --correlation 1/2 --tie-within 1/2",
     "calibrate HDP --correlation 1/2 --species-mean 30 --sizes 1000,1000",
     "fit DP --data frequencies.txt --frequencies",
@@ -92,6 +101,8 @@ def main(wanted):
     with tempfile.TemporaryDirectory() as folder:
         lines = (f"{seen} {species}\n" for seen, species in sorted(a_million_species().items()))
         Path(folder, "frequencies.txt").write_text("".join(lines))
+        thesis(Path(folder), 300)
+        other_subjects(Path(folder), 300)
         for command in (x for x in COMMANDS if not wanted or any(word in x for word in wanted)):
             try:
                 cells = timed(command, folder)

@@ -1,5 +1,5 @@
 # A Dirichlet process mixture of Bernoulli laws, whose chances of success are uniform.
-# Nothing in it knows of exact_mssp. docs/samplers.md has the commands that check it.
+# Nothing in it knows of exact_mssp. docs/test-an-implementation.md has the commands that check it.
 
 alpha <- 1.5
 y <- c(1, 1, 0, 1)
