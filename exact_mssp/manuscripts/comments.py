@@ -1,4 +1,4 @@
-"""The lines of the glossary that stand in a manuscript as comments."""
+"""Finds the lines of the glossary that stand in a manuscript as comments."""
 
 from __future__ import annotations
 
@@ -13,13 +13,16 @@ _COMMENT = re.compile(rf"(?<![\\%])%+[ \t]*exact-mssp:[ \t]*([^\n{END_OF_COMMENT
 
 
 class Comments:
-    """Each is given out once."""
+    """Finds a manuscript's `exact-mssp:` comments, and gives out each of them once."""
 
     def __init__(self) -> None:
         self._left: dict[SourceText, list[re.Match[str]]] = {}
 
     def take(self, place: Span, since: int = 0) -> list[Comment]:
-        """Return those that start before this place in its file, and not before `since`."""
+        """Take and return the comments that start before this place in its file.
+
+        Comments that start before the position `since` are left.
+        """
         source = place.source
         if source not in self._left:
             self._left[source] = [*_COMMENT.finditer(source.text)]
@@ -33,7 +36,7 @@ class Comments:
         return [Comment(text, span, span.own_line) for text, span in spans]
 
     def take_a_skip_above(self, place: Span) -> bool:
-        """Take the comment on the line above, if it says just to skip."""
+        """Take the comment on the line above if it says just to skip, and return whether so."""
         source, line = place.source, place.own_line
         first, last = source.line_starts[max(line - 2, 0)], source.line_starts[line - 1]
         above = _COMMENT.search(source.text, first, last)
@@ -42,4 +45,5 @@ class Comments:
         return bool(self.take(place._replace(start=last), first))
 
     def rest(self) -> list[Comment]:
+        """Take and return every comment that is left in the files met so far."""
         return [x for own in self._left for x in self.take(Span(own, len(own.text), 0))]

@@ -1,4 +1,4 @@
-"""Which formulas a reader expects a verdict on: the prominent ones that have a model's letters."""
+"""Finds the formulas that a reader expects a verdict on: prominent ones in a model's letters."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ _DEFINING_WORDS = re.compile(
 
 
 def letters_of_the_model(models: Iterable[ModelInText], narration: Narration) -> set[UsedLetter]:
-    """Return those that the text gives it so far, or else the usual ones."""
+    """Return the letters that the text has given the models so far, or else the usual ones."""
     scope, models = narration.letters.so_far, [*models]
     bound = (x for x in scope.bindings.values() if x.source >= Source.TEXT)
     names = {x.name for x in bound if x.role not in _COMMON}
@@ -58,6 +58,7 @@ def letters_of_the_model(models: Iterable[ModelInText], narration: Narration) ->
 
 
 def letters_in(passage: Passage) -> set[UsedLetter]:
+    """Return the letters of a formula, each with whether it has an index."""
     try:
         nodes = descendants(passage.nodes(()))
     except InputError:  # Its tokens show most of them.
@@ -92,13 +93,16 @@ def is_on_another_subject(passage: Passage, own: set[UsedLetter], narration: Nar
 
 
 def is_a_range(formula: Formula) -> bool:
-    """Whether it only limits some letters, or gives them numbers."""
+    """Return whether a formula only limits some letters, or gives them numbers."""
     equations = (x for x in formula.conditions if x.sign == "==")
     is_one = bool(formula.conditions or formula.ranges_of_arrays)
     return is_one and all(x.right.is_number for x in equations)
 
 
 def is_introduced_as_a_definition(passage: Passage, sentence: Sentence, mark: str) -> bool:
-    """A name before = may be defined there, or be something whose value is claimed."""
+    """Return whether a formula's sign, or the words before it, mark it as a definition.
+
+    Otherwise a name before = may be defined there, or be something whose value is claimed.
+    """
     has_a_sign = _DEFINING_SIGN.search("".join(tokens_of(passage.tree)[:40]))
     return bool(has_a_sign or _DEFINING_WORDS.search(sentence.text.partition(mark)[0][-120:]))

@@ -1,4 +1,4 @@
-"""A manuscript as it prints: its sentences and headings, with their formulas, and its tables."""
+"""Reads a manuscript as it prints: its sentences and headings, their formulas, and its tables."""
 
 from __future__ import annotations
 
@@ -48,9 +48,10 @@ _HIDE_THEIR_ARGUMENT = re.compile(
 
 
 class Document:
-    """`unread` has each file or place that could not be read, with why as its doubt.
+    """Holds the sentences, the formulas and the tables of a manuscript, read from its file.
 
-    `last_comments` stand after every formula.
+    `unread` has each file or place that could not be read, with the reason as its doubt.
+    `last_comments` are the comments that stand after every formula.
     """
 
     def __init__(self, path: Path, macros: Sequence[SourceText] = ()) -> None:
@@ -132,7 +133,7 @@ class Document:
         self._prose.write_formula(mark, formula)
 
     def _read_footnote(self, command: Node, content: Nodes) -> None:
-        """It is read where its mark is, and so under the model of that place."""
+        """Read a footnote where its mark is, and so under the model of that place."""
         outer = self._note_start
         if command.text == NOTE_MARK:
             if (note := self._notes.pop(_label(content, command.span), None)) is None:
@@ -180,7 +181,7 @@ def _is_set_apart(node: Node) -> bool:
 
 
 def _without_preambles(tokens: Sequence[Token]) -> list[Token]:
-    """A file that is brought in may have a preamble of its own."""
+    """Return the tokens without any preamble. A file that is brought in may have its own."""
     kept: list[Token] = []
     start: int | None = 0
     for token in tokens:
@@ -194,7 +195,7 @@ def _without_preambles(tokens: Sequence[Token]) -> list[Token]:
 
 
 def _label(nodes: Nodes, place: Span) -> tuple[SourceText, str]:
-    """A footnote's label holds in its own file."""
+    """Return the key of a footnote: its label, with the file in which that label holds."""
     return place.source, letters_of(nodes)
 
 
@@ -214,7 +215,10 @@ def _option_ahead(cursor: Cursor) -> Nodes:
 
 
 def _words_of(title: Nodes) -> str:
-    """Return nothing for one with a formula or a citation, which are read for themselves."""
+    """Return the words of a title, or "" if it is very short or has a formula or a citation.
+
+    Formulas and citations are read for themselves.
+    """
     words = letters_of(title)
     is_plain = "\\" not in words and not has([*descendants(title)], Kind.MATH)
     return words.rstrip(".:") if is_plain and len(words) > 4 else ""

@@ -21,7 +21,7 @@ from exact_mssp.syntax.tex.tokens import Span
 
 
 def findings_of(chain: WrittenChain) -> Iterator[Finding]:
-    """Yield the weakest verdict on its links, and a row for those that got none."""
+    """Yield a row with the weakest verdict on a chain's links, and one for links with none."""
     outcomes = [_outcome(link, chain.span) for link in chain.links]
     verdicts = [x for x in outcomes if isinstance(x, Verdict)]
     if verdicts:
@@ -36,6 +36,7 @@ def findings_of(chain: WrittenChain) -> Iterator[Finding]:
 
 
 def without_a_verdict(link: Unresolved, span: Span, is_expected: bool) -> Finding:
+    """Return the row for a link that got no verdict, with any line that would settle it."""
     if link.lack is Lack.TIME:
         return Finding.at(span, "undecided", link.reason)
     is_unchecked = is_expected and link.lack is not Lack.CLAIM
@@ -52,7 +53,7 @@ def settled_by(line: str, span: Span, advice: str = "the line") -> str:
 
 
 def with_doubts(verdict: Verdict, doubts: list[Doubt], span: Span) -> Verdict:
-    """A failure is a refutation only if nothing in the reading is in doubt."""
+    """Return the verdict, but make a refutation undecided if the reading is in doubt."""
     if verdict.status != "refuted" or not doubts:
         return verdict
     lines = "; ".join(dict.fromkeys(doubt.line for doubt in doubts))
@@ -61,7 +62,10 @@ def with_doubts(verdict: Verdict, doubts: list[Doubt], span: Span) -> Verdict:
 
 
 def _outcome(link: Assertion | Unresolved, span: Span) -> Verdict | Unresolved:
-    """Each link has its own share of the work, so a slow one hides no other."""
+    """Return the verdict on a link, or why it has none.
+
+    Each link has its own share of the work, so a slow one hides no other.
+    """
     if isinstance(link, Unresolved):
         return link
     outcome = guarded(functools.partial(_judged, link, span))

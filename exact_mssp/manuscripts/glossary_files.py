@@ -38,7 +38,10 @@ _HEADER = """\
 
 
 def add_glossary(path: Path, document: Document, folder: Path) -> None:
-    """Make each line a comment before the first formula at its place, or before the very first."""
+    """Add each line of a glossary file to the document, as a comment.
+
+    It goes before the first formula at the line's place, or else before the very first formula.
+    """
     source, formulas = read_source(path), [*document.formulas.values()]
     for match in reversed([*_LINE.finditer(source.text)]):
         if not (text := match["text"].strip()):
@@ -61,7 +64,7 @@ def add_glossary(path: Path, document: Document, folder: Path) -> None:
 
 
 def _place_in(files: Collection[Path], span: Span) -> tuple[int, int]:
-    """Return its cell and its line; or, if it is in none of the files, a place before any."""
+    """Return a span's cell and line; or, if it is in none of the files, a place before any."""
     is_inside = _resolved(span.source) in files
     return (span.source.cell or 0, span.own_line) if is_inside else (-1, 0)
 
@@ -84,7 +87,10 @@ def glossary_of(chains: Iterable[WrittenChain]) -> str:
 
 
 def _entries(link: Assertion | Unresolved) -> Iterator[tuple[object, str, str]]:
-    """Yield what each line is about, its text, and its source. One to fill in has none."""
+    """Yield what each glossary line for a link is about, its text, and its source.
+
+    A line that the user must fill in has no source.
+    """
     if not isinstance(link, Assertion):
         if link.name:
             yield link.name, str(Binding(link.name, Role.UNKNOWN, Source.USER)), ""

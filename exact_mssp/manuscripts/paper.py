@@ -1,4 +1,4 @@
-"""`verify_paper`: resolves a manuscript's statements, and gives each its share of the work."""
+"""Defines `verify_paper`, which resolves a manuscript's statements and judges each in turn."""
 
 from __future__ import annotations
 
@@ -44,7 +44,8 @@ def verify_paper(
     write_glossary: str | Path | None = None,
     strict: bool = False,
 ) -> PaperVerdict:
-    r"""`verify` each statement of a manuscript in LaTeX, Sweave, Markdown, Quarto or a notebook.
+    r"""Run `verify` on each statement of a manuscript in LaTeX, Sweave, Markdown, Quarto or a
+    notebook.
 
     The model and the letters are those that the text declares, unless `model` gives them, as in
     "PY sigma=d alpha=theta", or as a process. The file `glossary` settles what the text leaves
@@ -75,7 +76,7 @@ def verify_paper(
 
 
 class Paper:
-    """A manuscript in which every statement has its meaning, and none yet its verdict."""
+    """Holds a manuscript in which every statement has its meaning, and none yet its verdict."""
 
     def __init__(
         self,
@@ -177,6 +178,7 @@ class Paper:
         )
 
     def findings(self) -> Iterator[Finding]:
+        """Judge the cells and the statements, and yield the rows of the report."""
         for token in self.document.unread:
             yield Finding.at(token.span, "undecided", token.doubt + settled_by(SKIP, token.span))
         yield from (Finding.at(x, "undecided", reason) for x, reason in self._narration.cut_short)
@@ -194,7 +196,10 @@ class Paper:
 
 
 def _skipped(passages: Sequence[Passage], formula: Formula, lines: Sequence[int]) -> list[Passage]:
-    """A line that says to skip is for a whole formula; or, inside one, for its next equation."""
+    """Return the statements of a formula that the comments on these lines say to skip.
+
+    Such a comment is for a whole formula; or, inside one, for its next equation.
+    """
     if any(line <= formula.node.span.own_line for line in lines):
         return [*passages]
     later = (

@@ -27,7 +27,7 @@ _ASIDE = "\1"
 
 @dataclass
 class _Words:
-    """The `pieces` since the last break, where they started, and the `asides` among them."""
+    """Holds the `pieces` since the last break, where they started, and the `asides` in them."""
 
     pieces: list[str] = field(default_factory=list)
     span: Span | None = None
@@ -38,6 +38,8 @@ class _Words:
 
 
 class Prose:
+    """Collects a document's words and formulas as they are read, and makes sentences of them."""
+
     def __init__(self, formulas: Mapping[str, Formula]) -> None:
         self._formulas, self._sentences, self._words = formulas, list[Sentence](), _Words()
         self._paragraph = self._block = self._blocks = 0
@@ -53,7 +55,7 @@ class Prose:
         return self._sentences
 
     def write(self, text: str, span: Span, is_a_display: bool = False) -> None:
-        """A blank line ends the paragraph, unless it only sets a display apart."""
+        """Add text. A blank line before it ends the paragraph, unless it sets a display apart."""
         words = self._words
         if words.follows_a_display and text.strip():  # Authors leave out its full stop.
             words.pieces.append(". " * text[0].isupper())
@@ -94,7 +96,10 @@ class Prose:
         self._labels[kind] = label
 
     def start_an_item(self, label: str) -> None:
-        """The words before a list lead to each of its items, unless they are a whole sentence."""
+        """Start an item of a list.
+
+        The words before a list lead to each of its items, unless they are a whole sentence.
+        """
         was_an_item, count = self._words.is_an_item, len(self._sentences)
         self.set_label("item", label)
         last = self._sentences[-1] if len(self._sentences) > count else None
@@ -104,7 +109,7 @@ class Prose:
 
     @contextlib.contextmanager
     def block(self, label: str, is_a_proof: bool) -> Iterator[None]:
-        """A proof is part of the block of the theorem before it."""
+        """Make what is written inside a theorem's block. A proof joins the theorem before it."""
         outer = self._block, self._is_in_a_theorem
         self.set_label("block", label)
         self._blocks += not is_a_proof
@@ -116,6 +121,7 @@ class Prose:
 
     @contextlib.contextmanager
     def heading(self, level: int, span: Span) -> Iterator[None]:
+        """Make what is written inside a heading of this level."""
         self.end_paragraph()
         self._words, self._labels["paragraph"] = _Words(), ""
         yield
@@ -126,7 +132,7 @@ class Prose:
 
     @contextlib.contextmanager
     def aside(self) -> Iterator[None]:
-        """What is written within this follows the sentence that it interrupts."""
+        """Put what is written inside after the sentence that it interrupts."""
         outer = self._sentences, self._words, self._paragraph, self._lead
         self._sentences, self._words = [], _Words()
         yield

@@ -1,4 +1,4 @@
-"""The outcome of checking a manuscript, as a linter reports it."""
+"""Holds the outcome of checking a manuscript, and reports it as a linter does."""
 
 from __future__ import annotations
 
@@ -21,7 +21,9 @@ _ORDER = ("refuted", "undecided", _UNCHECKED, "proved", "holds", "agrees", "skip
 
 @stored
 class Finding(NamedTuple):
-    """The `status` is that of a verdict, or "skipped". `expected` is the right formula in LaTeX.
+    """A `Finding` is one row of the report: a place in the manuscript, and its outcome.
+
+    The `status` is that of a verdict, or "skipped". `expected` is the right formula in LaTeX.
 
     In a notebook, the lines are those of the `cell`. A skipped formula `is_unchecked` if it is
     displayed or part of a theorem, may claim something, and has the model's letters.
@@ -77,7 +79,7 @@ def place_of(span: Span) -> str:
 @stored
 @dataclass(frozen=True, repr=False)
 class PaperVerdict(Value, Displayed):
-    """`rows` has a finding for each statement, the refuted ones first.
+    """Reports on a manuscript. `rows` has a finding for each statement, refuted ones first.
 
     As a condition it is false if any statement is refuted or undecided; or, if it `is_strict`,
     if any is unchecked.

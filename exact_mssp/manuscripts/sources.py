@@ -37,7 +37,7 @@ def read_parts(path: Path, included_at: Span | None = None) -> list[SourceText]:
 
 
 def _markdown_cells(path: Path) -> dict[int, str]:
-    """Return each by its number among all the cells, from 1."""
+    """Return the text of each cell of Markdown, by its number among all the cells, from 1."""
     try:
         notebook = json.loads(read_text(path, _LONGEST_NOTEBOOK))
         # Before version 4 of the format, the cells were in worksheets, and headings were cells.
@@ -52,7 +52,7 @@ def _markdown_cells(path: Path) -> dict[int, str]:
 
 
 def _markdown_in(cell: dict[str, Any]) -> str:
-    """A cell of code has some if a magic command makes it Markdown or LaTeX."""
+    """Return a cell's Markdown. Code has some if a magic command makes it Markdown or LaTeX."""
     text = re.sub("\r\n?", "\n", "".join(cell.get("source", "")))
     if cell["cell_type"] == "heading":
         return f"{'#' * cell.get('level', 1)} {text}"

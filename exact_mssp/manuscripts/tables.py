@@ -1,4 +1,4 @@
-"""The cells of a manuscript's tables whose row names a model, and whose labels name a quantity."""
+"""Checks the table cells whose row names a model, and whose labels name a quantity."""
 
 from __future__ import annotations
 
@@ -42,7 +42,10 @@ _OF_THE_TERMS = (
 
 
 def matches_in(tabular: Tabular) -> Iterator[Match]:
-    """Where a quantity is not one of Table 4, a match has its label or its term for a name."""
+    """Yield each cell of a table that gives a quantity for a model.
+
+    Where a quantity is not one of Table 4, a match has its label or its term for a name.
+    """
     matcher = Matcher({}, {})
     found = [item for item in matcher.matches(tabular) if isinstance(item, Match)]
     yield from found
@@ -74,7 +77,10 @@ def _quantity(label: TabularCell) -> str:
 
 
 class CellsToCheck:
-    """The cells to check. Those that are no statements are `named`: formulas for a quantity."""
+    """Holds the cells of a manuscript's tables that are to be checked.
+
+    The `named` cells are no statements, but formulas for a named quantity.
+    """
 
     def __init__(self, tabulars: Iterable[Tabular]) -> None:
         cells_found = [TableCell(match) for each in tabulars for match in matches_in(each)]
@@ -111,7 +117,7 @@ def _is_a_term(match: Match) -> bool:
 
 
 def _has_other_letters(chains: list[WrittenChain]) -> bool:
-    """Whether a parameter has a letter from the text, or another than the catalogue's."""
+    """Return whether a parameter has a letter from the text, or not that of the catalogue."""
     links = (x for chain in chains for x in chain.links if isinstance(x, Assertion))
     parameters = (x for link in links for x in link.readings[0].bindings if x.value is not None)
     return any(x.source > Source.CONVENTION or not x.is_its_own_value for x in parameters)
@@ -119,7 +125,10 @@ def _has_other_letters(chains: list[WrittenChain]) -> bool:
 
 @dataclass(eq=False)
 class TableCell:
-    """As a formula for a named quantity, it is in the catalogue's letters."""
+    """Checks one cell of a table, as a statement or as a formula for a named quantity.
+
+    A formula for a named quantity is read in the catalogue's letters.
+    """
 
     match: Match
     is_as_stated: bool = False

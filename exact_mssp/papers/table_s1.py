@@ -29,7 +29,10 @@ _NOTES = [
 
 
 def tie_moments(name: str, digits: int = _DIGITS) -> list[sympy.Expr]:
-    """One row. The DP and PY rows are for independent groups."""
+    """Return the mean and variance of the tie across, and then of the tie within, for a row.
+
+    The DP and PY rows are for independent groups.
+    """
     process = catalogue.process(name)
     model = (Independent(process) if name in ("DP", "PY") else process).with_parameters(
         PRIORS[name]

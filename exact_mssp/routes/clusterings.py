@@ -14,7 +14,7 @@ from exact_mssp.solving.solver import Peppf, Solver, Task, first_group_eppf, rou
 
 
 def _units(model: Nested, columns: Columns, sizes: Sizes) -> Labels:
-    """For each group, the unit that it is clustered as; 0 if it is left out.
+    """Return the unit that each group is clustered as, or 0 for a group that is left out.
 
     Independent clusters share no species, so groups that do share must go together. An empty
     group matters only if it can change which of inner's groups a cluster is.
@@ -62,7 +62,7 @@ def by_linked_groups(model: Nested, sizes: Sizes, solver: Solver[T]) -> Peppf[T]
 
 
 def _cluster_sizes(model: Nested, sizes: Sizes, solver: Solver[T]) -> dict[Sizes, T]:
-    """The law of the numbers of observations in the clusters."""
+    """Return the law of the numbers of observations in the clusters."""
     if not model.inner.treats_groups_alike:
         every = _clusterings(model, _units(model, (), sizes), solver)
         outcomes = [(merged(sizes, clusters), p) for p, clusters in every]

@@ -1,4 +1,4 @@
-"""The hierarchical Dirichlet process, by its total number of tables t.
+"""Computes the hierarchical Dirichlet process by its total number of tables t.
 
 Its pEPPF is a_0^k / prod_j (a_j)_(n_j) x the sum over t of c_t a_1^t / (a_0)_t. The numbers c_t are
 the coefficients of a product over species, which involves the parameters only through the ratios
@@ -41,7 +41,7 @@ def _is_dirichlet(model: Hierarchical, sizes: Sizes) -> bool:
 
 
 class _Seatings:
-    """The numbers c_t, from the `fewest` tables up: balls if `bits` is given, or else exact."""
+    """Gives the numbers c_t, from the `fewest` tables up: balls if `bits` is given, or exact."""
 
     def __init__(self, columns: Columns, ratios: tuple[sympy.Expr, ...], bits: int | None) -> None:
         self._field: Field[Any] = Balls(1) if bits else Rationals()
@@ -55,7 +55,7 @@ class _Seatings:
         self.factors = [self._species(column, ratios) for column in columns]
 
     def _add_cells(self, ratio: sympy.Expr, counts: set[int]) -> None:
-        """(ratio x)_n / x, whose coefficients are the ways to seat n observations."""
+        """Store (ratio x)_n / x for each count n. Its coefficients are the ways to seat n."""
         polynomial, rate = self._field.polynomial, self._field.number(ratio)
         cell = polynomial([rate])
         for count in range(1, max(counts) + 1):
@@ -64,13 +64,15 @@ class _Seatings:
             cell = cell * polynomial([count, rate])
 
     def _species(self, column: Column, ratios: tuple[sympy.Expr, ...]) -> Any:
-        """With t tables in all, the base gives it the weight (t - 1)!."""
+        """Return a species' factor. With t tables in all, the base gives it the weight (t - 1)!."""
         cells = [self._cells[ratio, count] for ratio, count in zip(ratios, column) if count]
         ways = enumerate(balanced_product(cells).coeffs(), len(cells))
         return self._field.polynomial([w * self._field.rising(1, t - 1) for t, w in ways])
 
     @memoized
     def first(self, count: int) -> list[Any]:
+        """Return the first `count` of the numbers c_t."""
+
         def product(factors: Sequence[Any]) -> Any:
             if len(factors) == 1:
                 return factors[0].truncate(count)
@@ -83,7 +85,10 @@ _seatings = functools.lru_cache(maxsize=2)(_Seatings)
 
 
 class _Tables(NamedTuple):
-    """terms[i] is c_t a_1^t / (a_0)_t at t = fewest + i. `rest` contains the sum of the others."""
+    """Holds the sum over tables, in which terms[i] is c_t a_1^t / (a_0)_t at t = fewest + i.
+
+    `rest` contains the sum of the terms that are left out.
+    """
 
     fewest: int
     terms: list[Any]
@@ -100,7 +105,9 @@ def _terms(ways: Sequence[Any], fewest: int, alpha: T, alpha_0: T, field: Field[
 
 
 def _leading_tables(seatings: _Seatings, alpha: arb, alpha_0: arb) -> _Tables:
-    """With real data, seatings with very many tables have a negligible share.
+    """Return the leading terms of the sum over tables, with a bound on the rest.
+
+    With real data, seatings with very many tables have a negligible share.
 
     From the first term left out, a_1^t / (a_0)_t grows by less than y = a_1 / (a_0 + s) a step, for
     any smaller s. So the product over species at y bounds the rest, best if s is the likeliest t.
@@ -155,8 +162,10 @@ def by_total_of_tables(model: Any, sizes: Sizes, solver: Solver[T]) -> Peppf[T]:
 
 
 class _ByNewTables(EveryOutcome[T]):
-    """A draw opens a table with a chance that depends only on its group's size. After t tables,
-    the next serves a new species with chance a_0 / (a_0 + t) (Teh et al., 2006, Section 3.2).
+    """Computes a further sample of an HDP from the number of tables that it opens.
+
+    A draw opens a table with a chance that depends only on its group's size. After t tables, the
+    next serves a new species with chance a_0 / (a_0 + t) (Teh et al., 2006, Section 3.2).
     """
 
     def new_species_mean(self) -> T:
@@ -171,7 +180,7 @@ class _ByNewTables(EveryOutcome[T]):
         return opens * self._weighted_chances(self._new_tables())
 
     def _new_tables(self) -> list[T]:
-        """The law of the number of tables that the further sample opens."""
+        """Return the law of the number of tables that the further sample opens."""
         field, more = self.solver.field, sum(self.more)
         work = f"a further sample of {more}"
         field.require(field.product_operations(min(more, 10**18), is_packed=False), more, work)
@@ -183,7 +192,7 @@ class _ByNewTables(EveryOutcome[T]):
         return balanced_product(draws).coeffs()
 
     def _weighted_chances(self, weights: list[T]) -> T:
-        """The sum over i of weights[i] x P(the table after i new ones serves a new species)."""
+        """Return the sum of weights[i] x P(the table after i new ones serves a new species)."""
         # A power of two, so that the points of a curve share their work.
         is_balls = isinstance(self.solver.field, Balls)
         count = 1 << len(weights).bit_length() if is_balls else len(weights)
@@ -196,7 +205,7 @@ class _ByNewTables(EveryOutcome[T]):
 def _chances_of_new(
     model: Any, columns: Columns, sizes: Sizes, count: int, field: Field[T]
 ) -> list[T]:
-    """E a_0 / (a_0 + t + i) given the counts, for each i < count, by one product."""
+    """Return E a_0 / (a_0 + t + i) given the counts, for each i < count, by one product."""
     fewest, terms, rest = _tables(model, columns, sizes, field)
     alpha_0, total = field.number(model.base.concentration), field.sum(terms) + rest
     chances = [alpha_0 / (alpha_0 + fewest + i) for i in range(len(terms) + count - 1)]

@@ -12,7 +12,7 @@ from typing import Any
 from flint import arb
 
 from exact_mssp.arithmetic.balls import Balls
-from exact_mssp.arithmetic.field import remembered
+from exact_mssp.arithmetic.field import Field, remembered
 from exact_mssp.arithmetic.log_concave import Analytic, enclose_log_concave
 from exact_mssp.components.priors import Gamma
 from exact_mssp.models.pitman_yor import DP
@@ -40,7 +40,10 @@ class _ByQuadrature(FurtherSample[arb]):
         return self._over_frequency(frequency, lambda a: frequency / (a + size))
 
     def _over_frequency(self, frequency: int, each: Analytic) -> arb:
-        """The mean of each(a) for every species seen so many times. Size 0 is a new species."""
+        """Return the mean of each(a), summed over the species seen `frequency` times.
+
+        A block of size 0 stands for a new species.
+        """
         n, m = sum(self.sizes), sum(self.more)
         ways = {
             size: count * math.comb(m, gain) * math.perm(frequency - 1, gain if size else gain - 1)
@@ -59,12 +62,17 @@ class _ByQuadrature(FurtherSample[arb]):
         return posterior_mean(*seen, value, len(self.columns) + sum(self.more))
 
 
-def posterior_mean(model: Any, n: int, k: int, field: Any, value: Analytic, largest: int) -> arb:
-    """Of a function of the concentration that is at most `largest`, after k species in n draws."""
+def posterior_mean(
+    model: Marginal, n: int, k: int, field: Field[arb], value: Analytic, largest: int
+) -> arb:
+    """Return the mean of a function of the concentration, after k species in n draws.
+
+    The function `value` is at most `largest`.
+    """
     return _integral(model, n, k, field, value, largest) / _evidence(model, n, k, field)
 
 
-def _integral(model: Any, n: int, k: int, field: Any, value: Analytic, largest: int) -> arb:
+def _integral(model: Any, n: int, k: int, field: Field[arb], value: Analytic, largest: int) -> arb:
     prior = model.prior_of(model.process.concentration)
     power, rate = field.number(prior.shape + k - 1), field.number(prior.rate)
 
@@ -85,7 +93,7 @@ def _integral(model: Any, n: int, k: int, field: Any, value: Analytic, largest: 
 
 
 @remembered
-def _evidence(model: Marginal, n: int, k: int, field: Any) -> arb:
+def _evidence(model: Marginal, n: int, k: int, field: Field[arb]) -> arb:
     return _integral(model, n, k, field, lambda _: 1, 1)
 
 

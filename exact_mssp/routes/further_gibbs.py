@@ -26,7 +26,10 @@ _FIRST_WIDTH = 64
 
 
 class _BySpecies(FurtherSample[T]):
-    """Only V(n, k) ties the blocks together, so the sum over outcomes is one over their species."""
+    """Computes a further sample from a Gibbs-type measure, by the number of species it adds.
+
+    Only V(n, k) ties the blocks together, so the sum over outcomes is one over their species.
+    """
 
     def new_species_mean(self) -> T:
         seen = len(self.columns)
@@ -45,7 +48,10 @@ class _BySpecies(FurtherSample[T]):
         return gibbs_numbers(self.model, self.solver).weight(size, species)
 
     def _blocks_of_size(self, frequency: int, weight: Callable[[int, int], T]) -> T:
-        """One block takes just the draws that it needs, and the other draws fall anywhere else."""
+        """Return the mean number of blocks of this size, with `weight` in the place of V.
+
+        One block takes just the draws that it needs, and the other draws fall anywhere else.
+        """
         field, more, sigma = self.solver.field, sum(self.more), self.model.discount
         terms = [
             count
@@ -66,7 +72,10 @@ class _BySpecies(FurtherSample[T]):
         return field.sum(terms) + self._error() / field.number(frequency - sigma) + self._error()
 
     def _sum(self, draws: int, left_out: sympy.Expr, weight: Callable[[int, int], T]) -> T:
-        """Over the number j of species that the draws add."""
+        """Return the sum of ways x weight over the number j of species that the draws add.
+
+        It is divided by the V of the counts so far.
+        """
         size, seen = sum(self.sizes), len(self.columns)
         row = enumerate(self._ways(draws, left_out, self._likely[0]))
         terms = (ways * weight(size + sum(self.more), seen + j) for j, ways in row)
@@ -80,8 +89,8 @@ class _BySpecies(FurtherSample[T]):
         return _non_central_stirling(draws, start, sigma, width, self.solver.field)[:count]
 
     @functools.cached_property
-    def _likely(self) -> tuple[int, Any]:
-        """How many values of j to sum over, and a ball that holds the chance of a larger one."""
+    def _likely(self) -> tuple[int, arb | int]:
+        """Return how many values of j to sum, and a ball around the chance of a larger one."""
         self.so_far  # noqa: B018  Impossible counts are an error.
         size, seen, more = sum(self.sizes), len(self.columns), sum(self.more)
         width = _FIRST_WIDTH
@@ -95,14 +104,17 @@ class _BySpecies(FurtherSample[T]):
         return more + 1, 0
 
     def _error(self) -> T:
-        """What the unlikely values of j can add to a count of species, or to a probability."""
+        """Return what the unlikely values of j can add to a count of species, or to a chance."""
         return self.solver.field.one * self._likely[1] * (len(self.columns) + sum(self.more) + 1)
 
 
 def _non_central_stirling(
     draws: int, start: sympy.Expr, sigma: sympy.Expr, width: int, field: Field[T]
 ) -> list[T]:
-    """S(m, j) for j < width, where S(m + 1, j) = (start + m - j sigma) S(m, j) + S(m, j - 1)."""
+    """Return the non-central Stirling numbers S(draws, j), for j < width.
+
+    They obey S(m + 1, j) = (start + m - j sigma) S(m, j) + S(m, j - 1).
+    """
     count, work = min(width, draws + 1), f"a further sample of {draws}"
     if sigma == -1 and start > 0:  # Lah numbers, for Gnedin's process.
         field.require(10 * count, draws, work)
@@ -129,7 +141,10 @@ def _known_rows(
 
 
 class _ClosedForms(FurtherSample[T]):
-    """Favaro and James's (3.1), and its sums. DM has the same rule, with a negative discount."""
+    """Computes a further sample by Favaro and James's (3.1), and its sums.
+
+    DM has the same rule, with a negative discount.
+    """
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)

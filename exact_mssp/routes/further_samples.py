@@ -1,4 +1,4 @@
-"""A further sample: for any model by every way it can fall, and otherwise from its parts."""
+"""Computes a further sample: for any model by every way it can fall, or else from its parts."""
 
 import functools
 from collections import Counter
@@ -30,6 +30,8 @@ _STEPS_PER_OUTCOME = 100
 
 
 class EveryOutcome(FurtherSample[T]):
+    """Computes a further sample from any model, by listing every way in which it can fall."""
+
     def new_species_mean(self) -> T:
         return self._mean(self._outcomes(), lambda columns: len(columns) - len(self.columns))
 
@@ -45,7 +47,7 @@ class EveryOutcome(FurtherSample[T]):
         return self._mean(after, lambda _: 1, unit_column(group, len(self.sizes)))
 
     def _outcomes(self) -> Counter[Columns]:
-        """Each count matrix that can follow, and in how many ways."""
+        """Return each count matrix that can follow, with the number of ways in which it can."""
         size = sum(self.sizes) + sum(self.more)
         self.solver.field.require(10 * class_count(self.more), size, "every further sample")
         # There is at least an outcome for each way in which the draws can all be of new species.
@@ -95,7 +97,7 @@ class _GroupByGroup(FurtherSample[T]):
 
 
 class _OverPriors(FurtherSample[T]):
-    """A posterior mean: E[pEPPF x the value given the parameters] / E[pEPPF]."""
+    """Computes a posterior mean as E[pEPPF x the value given the parameters] / E[pEPPF]."""
 
     def new_species_mean(self) -> T:
         return self._mean(lambda given: given.new_species_mean())

@@ -61,7 +61,7 @@ def afresh_at_each_value(model: Model, sizes: Sizes, solver: Solver[T]) -> Peppf
 
 @route(Task.LIKELIHOOD, GibbsType)
 def by_frequencies(model: GibbsType, _: Sizes, solver: Solver[T]) -> Peppf[T]:
-    """The work is for each distinct frequency, and not for each species."""
+    """Return the likelihood, with work for each distinct frequency and not for each species."""
 
     def probability(columns: Columns) -> T:
         counted = columns if isinstance(columns, CountedColumns) else CountedColumns(columns)

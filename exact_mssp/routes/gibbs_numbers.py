@@ -19,6 +19,8 @@ _LONGEST_BY_RECURRENCE = 40
 
 
 class GibbsNumbers(Generic[T]):
+    """Computes and keeps a Gibbs-type measure's V(n, k), block weights and Stirling numbers."""
+
     def __init__(self, model: GibbsType, solver: Solver[T]) -> None:
         self.field, self.discount = solver.field, solver.field.number(model.discount)
         self.formula: Callable[[int, int], T] = solver.solve(Task.GIBBS_WEIGHT, model)
@@ -34,25 +36,26 @@ class GibbsNumbers(Generic[T]):
 
     @memoized
     def weight(self, size: int, species: int) -> T:
-        """V(n, k), for any n and k."""
+        """Return V(n, k), for any n and k."""
         if 0 < species <= size:
             return self.formula(size, species)
         return self.field.one if size == species == 0 else self.field.zero
 
     def scale(self, size: int) -> T:
+        """Return V(n, 1) / rate, which for a Dirichlet process is the part of V free of k."""
         return self.weight(size, 1) / self.rate if size else self.field.one
 
     def block_weight(self, size: int) -> T:
         return self._block_weights(size - 1)
 
     def block_weights(self, largest: int) -> list[T]:
-        """Those of the sizes from 1 to `largest`."""
+        """Return the weights of blocks of the sizes from 1 to `largest`."""
         known = self._listed_weights
         known += map(self._block_weights, range(len(known), largest))
         return known[:largest]
 
     def stirling(self, size: int) -> list[T]:
-        """For each k, the sum of the block weights over the set partitions into k blocks."""
+        """Return for each k the total of the block weights, over partitions into k blocks."""
         rows, zero = self._stirling_rows, self.field.zero
         if size not in rows and self.is_dirichlet and size > _LONGEST_BY_RECURRENCE:
             rows[size] = self._coefficients_of_rising(size)
@@ -70,7 +73,10 @@ class GibbsNumbers(Generic[T]):
         return rows[size]
 
     def _coefficients_of_rising(self, size: int) -> list[T]:
-        """At discount 0 a row is x (x + 1) ... (x + size - 1), which multiplies out by halves."""
+        """Return the Stirling row at discount 0, from x (x + 1) ... (x + size - 1).
+
+        That product multiplies out by halves.
+        """
         field, rows = self.field, self._stirling_rows
         work = f"the Stirling numbers of {size} observations"
         field.require(field.product_operations(min(size, 10**18), is_packed=False), size, work)
@@ -90,7 +96,7 @@ def gibbs_numbers(model: Any, solver: Solver[T]) -> GibbsNumbers[T]:
 
 
 def are_gibbs_type(groups: PerGroup[Process], sizes: Sizes, other: Process) -> bool:
-    """Whether the groups' measures, and one more, are all of Gibbs type."""
+    """Return whether the groups' measures, and the `other` one, are all of Gibbs type."""
     return all(isinstance(part, GibbsType) for part in (*groups.distinct(len(sizes)), other))
 
 

@@ -17,10 +17,11 @@ from exact_mssp.solving.solver import Sampler, Solver, Task, route
 
 @dataclass(eq=False)
 class Emitter:
-    """A generalised gamma measure, integrated out, whose atoms emit observations at their sizes.
+    """An `Emitter` is a generalised gamma measure, integrated out, that emits observations.
 
-    After exposure u, a species seen n times recurs at rate (n - discount) / u, and a new one comes
-    at rate mass u^(discount - 1). Exposure starts at 1 with exponential tilting, and at 0 without.
+    Its atoms emit at their sizes. After exposure u, a species seen n times recurs at rate (n -
+    discount) / u, and a new one comes at rate mass u^(discount - 1). Exposure starts at 1 with
+    exponential tilting, and at 0 without.
     """
 
     discount: arb
@@ -30,7 +31,7 @@ class Emitter:
     repeats: list[int] = field(default_factory=list)
 
     def waits(self, source: RandomSource) -> Iterator[tuple[arb, bool]]:
-        """The time to the next new species, and to the next repeat, with whether each is new."""
+        """Yield the times to the next new species and the next repeat, with which is new."""
         discount, exposure = self.discount, self.exposure
         if not self.mass.is_zero():
             effort = -source.uniform().log() / self.mass
@@ -53,7 +54,7 @@ class Emitter:
 
 
 def race(emitters: Sequence[Emitter], size: int, source: RandomSource) -> Iterator[tuple[int, int]]:
-    """The emitter and species of the first observations that they emit together."""
+    """Yield the emitter and the species of each of the first observations that are emitted."""
     for _ in range(size):
         entries = [(*wait, emitter) for emitter in emitters for wait in emitter.waits(source)]
         first = entries[0]
@@ -66,7 +67,7 @@ def race(emitters: Sequence[Emitter], size: int, source: RandomSource) -> Iterat
 
 
 def _with_shared_emitter(shared: Emitter, own: Emitter, sizes: Sizes) -> Sampler:
-    """Each group adds a fresh copy of `own` to `shared`."""
+    """Return a sampler in which each group adds a fresh copy of `own` to `shared`."""
 
     def draw(source: RandomSource) -> list[Hashable]:
         common = replace(shared, repeats=[])

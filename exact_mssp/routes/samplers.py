@@ -82,7 +82,10 @@ def _is_long(_: Model, sizes: Sizes) -> bool:
 @route(Task.SAMPLER, PY, _is_long)
 @route(Task.SAMPLER, DM, _is_long)
 def by_whole_weights(model: DP | PY | DM, sizes: Sizes, solver: Solver[T]) -> Sampler:
-    """With fractions for parameters, all weights are whole, and one number picks among them."""
+    """Return a sampler that picks among whole weights with one random number for each draw.
+
+    The weights are whole if the parameters are fractions. Otherwise `restaurant` is used.
+    """
     if not isinstance(solver.field, Rationals):
         return functools.partial(restaurant, model, sizes, solver)
     discount, total = map(solver.field.number, (model.discount, model.total_concentration))
@@ -166,7 +169,7 @@ def diffuse_first(
 def stick_urns(
     model: CommonAtoms, sizes: Sizes, solver: Solver[T], source: RandomSource
 ) -> Species:
-    """Each stick of each group is a Polya urn, of those who stopped and those who passed."""
+    """Draw a sample in which each stick of each group is a Polya urn of stops and passes."""
     labels, beta = [], solver.field.number(model.concentration)
     for size in sizes:
         stopped: Counter[int] = Counter()

@@ -17,11 +17,15 @@ from exact_mssp.models.nested import Nested
 from exact_mssp.models.pitman_yor import DP, PY
 from exact_mssp.partitions.counts import Sizes
 from exact_mssp.routes.gibbs_numbers import gibbs_numbers
-from exact_mssp.solving.solver import Solver, Task, route
+from exact_mssp.solving.solver import Model, Solver, Task, route
 
 
-def _suits(measure: Any, sizes: Sizes) -> bool:
-    """With one category no species can go unshared, and balls cannot show a sum to be 0."""
+def _suits(measure: Model, sizes: Sizes) -> bool:
+    """Return whether this is a DP, PY or DM, and there are two groups with observations.
+
+    A DM with one category is left out: no species can go unshared, and balls cannot show a sum to
+    be 0.
+    """
     is_one_atom = isinstance(measure, DM) and measure.categories == 1
     return isinstance(measure, (DP, PY, DM)) and not is_one_atom and len(sizes) == 2 and all(sizes)
 
@@ -31,7 +35,7 @@ def _operations(first: int, second: int) -> float:
 
 
 def _shared_law(measure: Any, draws: Sequence[Sequence[T]], solver: Solver[T]) -> dict[int, T]:
-    """`draws` has the law of each group's number of draws.
+    """Return the law of the number of shared species, from each group's law of its `draws`.
 
     Mark j of the first group's species, and let its other m species hold a of its n draws. Then
     the second group's n' draws miss the marked ones with chance (t + a + j s)_n' / (t + n)_n'.
@@ -88,7 +92,7 @@ def _shared_law(measure: Any, draws: Sequence[Sequence[T]], solver: Solver[T]) -
 @route(Task.SHARED_COUNT, DP, _suits, _operations)
 @route(Task.SHARED_COUNT, PY, _suits, _operations)
 @route(Task.SHARED_COUNT, DM, _suits, _operations)
-def shared_by_marks(model: Any, sizes: Sizes, solver: Solver[T]) -> dict[int, T]:
+def shared_by_marks(model: DP | PY | DM, sizes: Sizes, solver: Solver[T]) -> dict[int, T]:
     field = solver.field
     return _shared_law(model, [[*[field.zero] * size, field.one] for size in sizes], solver)
 

@@ -38,7 +38,10 @@ def _for_each_subsample(first: int, second: int) -> float:
 
 @route(Task.JOINT_SPECIES_COUNT, GibbsType, operations=_for_one_measure)
 def by_shared_observations(model: Any, sizes: Sizes, solver: Solver[T]) -> dict[TwoGroupCounts, T]:
-    """Choose the observations that fall in shared species, and partition the rest apart."""
+    """Return the joint law, by choosing the observations that fall in shared species.
+
+    The other observations of each group are partitioned apart.
+    """
     (first, second), numbers = sizes, gibbs_numbers(model, solver)
     law: dict[tuple[int, int, int], T] = defaultdict(lambda: solver.field.zero)
     for used in range(first + 1):
@@ -51,7 +54,7 @@ def by_shared_observations(model: Any, sizes: Sizes, solver: Solver[T]) -> dict[
 
 
 def _kept_apart(numbers: GibbsNumbers[T], size: int, used: int) -> list[tuple[int, T]]:
-    """Weights by the species of a group alone, when `used` observations are in shared ones."""
+    """Return weights by a group's number of own species, if `used` draws are in shared ones."""
     row = enumerate(numbers.stirling(size - used))
     return [(k, math.comb(size, used) * weight) for k, weight in row if k or used == size]
 
@@ -60,7 +63,7 @@ def _kept_apart(numbers: GibbsNumbers[T], size: int, used: int) -> list[tuple[in
 def _with_second(
     numbers: GibbsNumbers[T], first: int, second: int, solver: Solver[T]
 ) -> dict[tuple[int, int], T]:
-    """Weights by (shared, second-only) species, when all the first group's are shared."""
+    """Return weights by (shared, second-only) species, if all the first group's are shared."""
     return solver.field.collect(
         ((both, k), shared * alone)
         for used in range(second + 1)
@@ -73,7 +76,7 @@ def _with_second(
 def _all_shared(
     numbers: GibbsNumbers[T], first: int, second: int, solver: Solver[T]
 ) -> dict[int, T]:
-    """Weights by the number of species, when every one is seen in both groups."""
+    """Return weights by the number of species, when every species is seen in both groups."""
     if not first or not second:
         return {} if first or second else {0: solver.field.one}
     terms = []

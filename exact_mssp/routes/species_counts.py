@@ -47,7 +47,7 @@ def by_number_of_tables(model: Hierarchical, sizes: Sizes, solver: Solver[T]) ->
 
 
 def own_species(model: Additive, group: int, size: int, solver: Solver[T]) -> list[list[T]]:
-    """For each l and k: P(l observations use the group's own measure, and show k species)."""
+    """Return P(l observations use the group's own measure and show k species), by l and k."""
     field, rows = solver.field, []
     for own, chance in reversed([*enumerate(model.own_observations(group, size, field))]):
         species = solver.species_count(model.groups[group], (own,))

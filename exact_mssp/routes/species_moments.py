@@ -1,4 +1,4 @@
-"""The mean and variance of the number of species, without its law where that can be."""
+"""Computes the mean and variance of the number of species, where possible without its law."""
 
 import math
 from collections import Counter
@@ -60,7 +60,10 @@ def _has_no_quick_law(model: Model, sizes: Sizes) -> bool:
     operations=lambda *n: 20 * math.prod(x + 1 for x in n),
 )
 def mean_by_ties(model: Model, sizes: Sizes, solver: Solver[T]) -> T:
-    """Each species adds 1 = the sum of (-1)^(|S| + 1), over the non-empty sets S of its members."""
+    """Return the mean number of species, from the chance that each set of draws all tie.
+
+    Each species adds 1 = the sum of (-1)^(|S| + 1), over the non-empty sets S of its members.
+    """
     terms = [
         (-1) ** (sum(column) + 1) * ways(sizes, column) * solver.peppf(model, (column,), column)
         for column in columns_within(sizes)
@@ -101,7 +104,10 @@ def gnedin_variance(model: Gnedin, sizes: Sizes, solver: Solver[T]) -> T:
 
 @route(Task.SPECIES_MEAN, SharedDirichlet)
 def mean_by_missed_atoms(model: SharedDirichlet, sizes: Sizes, solver: Solver[T]) -> T:
-    """Each atom is missed by n draws with chance (r (M - 1))_n / (r M)_n."""
+    """Return the mean number of species, from the chance that an atom is missed.
+
+    Each atom is missed by n draws with chance (r (M - 1))_n / (r M)_n.
+    """
     field, total = solver.field, model.concentration * model.categories
     missed = (field.rising(total - model.concentration, n) / field.rising(total, n) for n in sizes)
     return field.number(model.categories) * (1 - field.product(missed))
@@ -122,7 +128,10 @@ def sum_of_variances(model: Independent, sizes: Sizes, solver: Solver[T]) -> T:
 
 
 def _mean_at_random_size(measure: Model, sizes: Polynomial[Any], solver: Solver[Any]) -> Any:
-    """For a number of draws with this law. With digits, the unlikeliest only widen the ball."""
+    """Return the mean number of species, when the number of draws has the law `sizes`.
+
+    With digits, the unlikeliest sizes only widen the ball.
+    """
     field, chances, terms = solver.field, [*enumerate(sizes.coeffs())], []
     if isinstance(field, Balls):
         least = arb(2) ** -ctx.prec / len(chances) ** 2
@@ -156,7 +165,7 @@ def _has_independent_clusters(model: Nested, sizes: Sizes) -> bool:
 
 
 def _mean_blocks_by_size(measure: Model, size: int, solver: Solver[T]) -> dict[int, T]:
-    """The expected number of blocks of each size, among `size` observations."""
+    """Return the expected number of blocks of each size, among `size` observations."""
     field = solver.field
     if not isinstance(measure, (DP, PY, DM)):
         return field.collect(
@@ -177,7 +186,7 @@ def _mean_blocks_by_size(measure: Model, size: int, solver: Solver[T]) -> dict[i
 
 @route(Task.SPECIES_MEAN, Nested, when=_has_independent_clusters)
 def mean_by_clusters(model: Any, sizes: Sizes, solver: Solver[T]) -> T:
-    """The sum, over the sets of groups, of P(the set is a cluster) x its mean."""
+    """Return the sum, over sets of groups, of P(the set is a cluster) x its mean species."""
     field, sizes = solver.field, tuple(filter(None, sizes))
     clusters = _mean_blocks_by_size(model.selector, len(sizes), solver)
     sets = Counter({(0, 0): 1})

@@ -116,7 +116,7 @@ _source_sum = remembered(_SourceSum)
 
 
 def _unpacked(place: int, stride: int) -> tuple[int, int]:
-    """The own observations and own species of a term."""
+    """Return the numbers of own observations and of own species of the term at this place."""
     if not stride:
         return place, 0
     excess, species = divmod(place, stride)

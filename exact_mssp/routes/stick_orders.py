@@ -1,4 +1,4 @@
-"""Common atoms: the factorials in w telescope, which leaves a sum over orders of the columns."""
+"""Computes the common atoms model: the factorials in w telescope, to a sum over column orders."""
 
 import functools
 import itertools
@@ -29,7 +29,7 @@ class _Orders(Generic[T]):
 
     @memoized
     def odds_of_passing(self, left: Sizes) -> T:
-        """w(0) / (1 - w(0)), where w(0) is the chance that a stick takes nothing."""
+        """Return w(0) / (1 - w(0)), where w(0) is the chance that a stick takes nothing."""
         shifted = [self._concentration + size for size in left if size]
         passing = self._concentration ** len(shifted)
         return passing / (self._field.product(shifted) - passing)
@@ -43,7 +43,7 @@ class _Orders(Generic[T]):
         return math.prod(map(math.factorial, column))
 
     def _prime(self, column: Column) -> int:
-        """A multiset of columns is looked up by the product of their primes, which is quick."""
+        """Return a column's prime. A multiset of columns is quick to find by their product."""
         if column not in self._primes:
             for either in (column, column[::-1]):
                 self._last_prime = self._primes[either] = int(sympy.nextprime(self._last_prime))

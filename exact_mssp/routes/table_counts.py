@@ -77,7 +77,10 @@ class _TableSum(Generic[T]):
         self._part = functools.cache(self._product)
 
     def _core_and_constant(self, columns: Columns) -> tuple[Columns, T]:
-        """A column with no count above 1 has no excess: it is a constant."""
+        """Return the columns that have a count above 1, and the product of the others.
+
+        A column with no count above 1 has no excess, so it is a constant.
+        """
         core, constant = [], self._field.one
         for column in columns:
             factor = self._constant(column)
@@ -123,7 +126,9 @@ class _TableSum(Generic[T]):
         return window_product(left, right, tilt)
 
     def law(self, sizes: Sizes) -> ValuedClasses[T]:
-        """Heads that leave the same sizes take the same tails, so their sums are one product of
+        """Return the probability of every class of count matrices with these sizes.
+
+        Heads that leave the same sizes take the same tails, so their sums are one product of
         matrices: the heads' terms, times the weights that each tail leaves for those terms.
         """
         extents, (heads, tails) = self._extents_for(sizes), heads_and_tails(sizes)
@@ -146,13 +151,13 @@ class _TableSum(Generic[T]):
         return ValuedClasses(heads, tails, values)
 
     def _places(self, used: Sizes, extents: Extents) -> list[int]:
-        """Of the terms that columns with these row sums can have."""
+        """Return the places of the terms that columns with these row sums can have."""
         axes = [[1] * extent for extent in self._extents_for(used)]
         marks: list[Any] = _packed(axes, [1] * sum(extents), extents, 0)
         return [place for place, mark in enumerate(marks) if mark]
 
     def _weights_through(self, sizes: Sizes, core: Columns, species: int) -> Vector[Any]:
-        """For each term of the other columns, its weight once it is multiplied by this core."""
+        """Return the weight of each term of the other columns, once multiplied by this core."""
         field, extents = self._field, self._extents_for(sizes)
         weights = self._shared_weights(sizes, species, extents)
         backward = field.polynomial(weights.entries[::-1]) * self._part(core, extents)
@@ -165,7 +170,7 @@ class _TableSum(Generic[T]):
 
     @memoized
     def _extents_for(self, sizes: Sizes) -> Extents:
-        """Enough for any columns with these row sums."""
+        """Return extents that are enough for any columns with these row sums."""
         return self._extents([max(size - 1, 0) for size in sizes])
 
     @memoized
@@ -175,7 +180,7 @@ class _TableSum(Generic[T]):
 
     @staticmethod
     def _excesses(columns: Columns, sizes: Sizes) -> list[int]:
-        """The largest excess that each group can have."""
+        """Return the largest excess that each group can have."""
         return [n - sum(c[j] > 0 for c in columns) for j, n in enumerate(sizes)]
 
     @memoized
@@ -187,7 +192,7 @@ class _TableSum(Generic[T]):
 
     @memoized
     def _cell(self, group: int, count: int) -> list[T]:
-        """The weight of seating `count` observations, by excess."""
+        """Return the weights of seating `count` observations of a group, by excess."""
         numbers = self._groups[group]
         row = numbers.stirling(count)
         if numbers.is_dirichlet:
@@ -237,7 +242,7 @@ _table_sum = remembered(_TableSum)
 def _packed(
     axes: Sequence[Sequence[T]], by_total: Sequence[T], extents: Extents, zero: Any
 ) -> list[T]:
-    """The numbers by_total[e_1 + e_2 + ...] axes[0][e_1] axes[1][e_2] ..., each at its stride."""
+    """Return by_total[e_1 + e_2 + ...] axes[0][e_1] axes[1][e_2] ..., each at its stride."""
     if len(axes) == 1:
         return [*map(operator.mul, axes[0], by_total)]
     # The first axis with room for several values has the stride 1, so its numbers stand in runs.

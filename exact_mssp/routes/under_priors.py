@@ -51,13 +51,16 @@ def _has_one_discrete_prior(model: Marginal, sizes: Sizes) -> bool:
 
 @route(Task.PEPPF, Marginal, when=_has_one_discrete_prior)
 def peppf_by_each_value(model: Any, sizes: Sizes, solver: Solver[Any]) -> Peppf[Any]:
-    """For digits, a sum of numbers spares a large sample its long formula."""
+    """Return the pEPPF under one discrete prior, as a sum over the parameter's values.
+
+    For digits, such a sum of numbers spares a large sample its long formula.
+    """
     in_symbols = by_definition(model, sizes, solver)
     if not isinstance(solver.field, Balls) or sum(sizes) <= _LARGEST_SAMPLE_IN_SYMBOLS:
         return in_symbols
     (symbol,) = model.process.symbols(len(sizes))
 
-    def probability(columns: Columns) -> Any:
+    def probability(columns: Columns) -> arb:
         def given(value: int) -> arb:
             return Solver(Balls(1, {symbol: arb(value)})).peppf(model.process, columns, sizes)
 
@@ -69,7 +72,10 @@ def peppf_by_each_value(model: Any, sizes: Sizes, solver: Solver[Any]) -> Peppf[
 
 @route(Task.SPECIES_COUNT, Marginal, when=_has_one_discrete_prior)
 def by_each_value(model: Any, sizes: Sizes, solver: Solver[Any]) -> Polynomial[Any]:
-    """For digits, a mixture of numerical laws. The prior's tail bounds what is left out."""
+    """Return the law of the number of species; for digits, as a mixture of numerical laws.
+
+    The prior's tail bounds what is left out.
+    """
     if not isinstance(solver.field, Balls):
         return by_prior_means(model, sizes, solver)
     (symbol,), total = model.process.symbols(len(sizes)), arb_poly()
@@ -81,7 +87,10 @@ def by_each_value(model: Any, sizes: Sizes, solver: Solver[Any]) -> Polynomial[A
 
 
 def _moments_by_each_value(task: Task, model: Any, sizes: Sizes) -> arb:
-    """Up to where the prior's tail is lost in rounding. No count is over the sample's size."""
+    """Return the mean or the variance of the number of species, summed over a discrete prior.
+
+    The sum stops where the prior's tail is lost in rounding. No count is over the sample's size.
+    """
     (symbol,), mean, square = model.process.symbols(len(sizes)), arb(0), arb(0)
     for value, mass, rest in model.prior_of(symbol).masses():
         given = Solver(Balls(1, {symbol: arb(value)}))
@@ -96,7 +105,10 @@ def _moments_by_each_value(task: Task, model: Any, sizes: Sizes) -> arb:
 
 
 def _moment_over_a_count(task: Task, model: Any, sizes: Sizes, solver: Solver[Any]) -> Any:
-    """For digits in a large sample, one sum and no law. An MFM is a DM with a Poisson prior."""
+    """Return the mean or the variance; for digits in a large sample, by one sum and no law.
+
+    An MFM is a DM with a Poisson prior.
+    """
     is_large = isinstance(solver.field, Balls) and sum(sizes) > _LARGEST_SAMPLE_IN_SYMBOLS
     if not is_large or model.symbols(len(sizes)):
         return (mean_of_law if task is Task.SPECIES_MEAN else variance_of_law)(model, sizes, solver)
@@ -120,7 +132,10 @@ def variance_by_each_value(model: Any, sizes: Sizes, solver: Solver[Any]) -> Any
 
 @route(Task.SPECIES_MEAN, Marginal, when=is_dirichlet_with_gamma)
 def mean_by_one_integral(model: Any, sizes: Sizes, solver: Solver[Any]) -> Any:
-    """E K = 1 + E[a (psi(a + n) - psi(a + 1))]. The factor a raises the prior's shape by 1."""
+    """Return the mean number of species of a DP with a Gamma prior, by one integral.
+
+    E K = 1 + E[a (psi(a + n) - psi(a + 1))]. The factor a raises the prior's shape by 1.
+    """
     field, size = solver.field, sum(sizes)
     if not isinstance(field, Balls) or size <= _LARGEST_SAMPLE_IN_SYMBOLS:
         return mean_of_law(model, sizes, solver)
@@ -151,7 +166,7 @@ def mean_by_pieces(model: Marginal, sizes: Sizes, solver: Solver[T]) -> T:
 
 @route(Task.SPECIES_MEAN, Marginal, when=lambda model, _: isinstance(model.process, Independent))
 def mean_by_groups(model: Any, sizes: Sizes, solver: Solver[T]) -> T:
-    """Means add, even if the groups share a parameter."""
+    """Return the sum of the groups' means. Means add, even if the groups share a parameter."""
 
     def mean_of(group: Process, size: int) -> T:
         priors = model.priors_of(group.symbols(1))
@@ -163,7 +178,7 @@ def mean_by_groups(model: Any, sizes: Sizes, solver: Solver[T]) -> T:
 
 @route(Task.SPECIES_COUNT, Marginal, when=is_dirichlet_with_gamma)
 def by_shared_nodes(model: Any, sizes: Sizes, solver: Solver[Any]) -> Polynomial[Any]:
-    """For digits, one trapezoid rule in t = log a serves every P(K = k).
+    """Return every P(K = k); for digits, from one trapezoid rule in t = log a.
 
     Each integrand is |s(n, k)| a^(k - 1 + shape) exp(-rate a) / (a + 1)_(n-1), up to a constant.
     Its logarithm is concave, so past the last two nodes it falls at least geometrically.
@@ -221,7 +236,10 @@ def _is_dirichlet_with_a_density(model: Marginal, sizes: Sizes) -> bool:
     operations=lambda *sizes: 2 * sum(sizes) ** 2,
 )
 def by_partial_fractions(model: Any, sizes: Sizes, solver: Solver[T]) -> Polynomial[T]:
-    """P(K = k) = |s(n, k)| E[a^(k-1) / (a + 1)_(n-1)], from the n - 1 means of 1 / (a + i)."""
+    """Return the law of the number of species, from the n - 1 prior means of 1 / (a + i).
+
+    P(K = k) = |s(n, k)| E[a^(k-1) / (a + 1)_(n-1)].
+    """
     field, size, alpha = solver.field, sum(sizes), model.process.concentration
     prior = model.prior_of(alpha)
     terms = []

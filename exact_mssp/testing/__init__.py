@@ -1,4 +1,4 @@
-"""The package as a regression oracle for other implementations."""
+"""Tests other implementations against the package's exact values."""
 
 from exact_mssp.testing.assertions import (
     assert_eppf_matches,

@@ -12,7 +12,7 @@ from exact_mssp.testing.audit import audit
 __tracebackhide__ = True
 
 
-def _require_pass(outcome: Any, what: str, target: Any) -> None:
+def _require_pass(outcome: object, what: str, target: Process | Posterior) -> None:
     if not outcome:
         name = "the posterior" if isinstance(target, Posterior) else repr(target)
         raise AssertionError(f"{what} is not shown to match {name}\n{outcome!r}")
@@ -21,7 +21,7 @@ def _require_pass(outcome: Any, what: str, target: Any) -> None:
 def assert_peppf_matches(
     function: Callable[..., Any], process: Process, max_size: int = 6, **options: Any
 ) -> None:
-    """`function(counts)` must be the pEPPF on every matrix with up to `max_size` observations.
+    """Assert that `function(counts)` is the pEPPF, on all counts up to `max_size` in total.
 
     The options are those of `check_peppf`: `groups`, `log` and `tolerance`.
 
@@ -37,7 +37,7 @@ def assert_peppf_matches(
 def assert_eppf_matches(
     function: Callable[..., Any], process: Process, max_size: int = 8, **options: Any
 ) -> None:
-    """As `assert_peppf_matches`, for a function of one group's block sizes.
+    """Assert as `assert_peppf_matches` does, for a function of one group's block sizes.
 
     >>> one_species = em.DM(categories=1, concentration=1)
     >>> em.testing.assert_eppf_matches(lambda blocks: float(len(blocks) == 1), one_species)
@@ -49,7 +49,9 @@ def assert_eppf_matches(
 def assert_predictive_matches(
     function: Callable[..., Any], process: Process, max_size: int = 5, **options: Any
 ) -> None:
-    """`function(counts, group)` must give each column's chance, then a new species' (Prop. 10).
+    """Assert that `function(counts, group)` is the predictive rule (Prop. 10).
+
+    It must give each column's chance, and then that of a new species.
 
     >>> def restaurant(counts, group):
     ...     return [n / (sum(counts[0]) + 2) for n in [*counts[0], 2]]
@@ -64,7 +66,7 @@ def assert_predictive_matches(
 def assert_sampler_matches(
     draws: Iterable[Any], target: Process | Posterior, sizes: Any = None, **options: Any
 ) -> None:
-    """The draws of cluster labels must pass `audit`, whose options these are.
+    """Assert that the draws of cluster labels pass `audit`, whose options these are.
 
     >>> em.testing.assert_sampler_matches(em.DP(1).sample(3, 2000, seed=1), em.DP(1), sizes=[3])
     """

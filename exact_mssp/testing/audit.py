@@ -38,7 +38,10 @@ _ROWS_SHOWN = 10
 
 @stored
 class Discrepancy(NamedTuple):
-    """`score` is the discrepancy in standard errors; past `Audit.threshold` it is a failure."""
+    """Holds one statistic's observed mean beside its exact one.
+
+    `score` is the discrepancy in standard errors; past `Audit.threshold` it is a failure.
+    """
 
     statistic: str
     observed: float
@@ -49,7 +52,9 @@ class Discrepancy(NamedTuple):
 @named_in("exact_mssp.testing")
 @dataclass(frozen=True, repr=False)
 class Audit(Value, Displayed):
-    """`status` is agrees, refuted or undecided. `findings` come largest discrepancy first.
+    """Holds the outcome of testing a sampler's draws against the exact law.
+
+    `status` is agrees, refuted or undecided. `findings` come largest discrepancy first.
 
     An error of `sensitivity` in any one probability would have been seen about 19 times in 20.
     If it agrees, `draws_for_half_the_error` of the same sampler would show an error half as large.
@@ -205,7 +210,7 @@ def _first_impossible(
     statistics: Statistics,
     sampled: Sequence[ParameterStatistics],
 ) -> tuple[int, str] | None:
-    """Its number in the chunk, and what it is."""
+    """Return the number in the chunk of the first impossible draw, and words for it; or None."""
     impossible = {outcome for outcome in distinct if not statistics.is_possible(outcome)}
     for number, (outcome, draw) in enumerate(chunk if impossible or sampled else (), 1):
         if outcome in impossible:
@@ -221,7 +226,7 @@ def _too_few(effective: float) -> str:
 
 
 def _judged(means: Means, exact: Mapping[str, float], draws: int, level: float) -> Audit:
-    """The level is shared out equally among the statistics."""
+    """Return the audit of these means. The level is shared out equally among the statistics."""
     most, effective = threshold(level / len(exact)), means.effective_draws
     scores = means.scores(np.array([*exact.values()])).tolist()
     rows = zip(exact, means.observed.tolist(), exact.values(), scores)

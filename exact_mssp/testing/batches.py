@@ -1,11 +1,10 @@
-"""How far the means of some statistics are from the exact ones, allowing for autocorrelation.
+"""Measures how far the means of statistics are from the exact ones, given autocorrelation.
 
 The draws are cut into consecutive batches. The spread of a statistic's batch means shows how many
 independent draws they are worth, and the observed mean is judged as if from that many.
 """
 
 import functools
-from typing import Any
 
 import mpmath
 import numpy as np
@@ -21,7 +20,10 @@ _LARGEST_CHUNK = 4096
 
 
 class BlockSums:
-    """Sums over consecutive blocks of draws. Blocks merge as draws arrive, so memory is fixed."""
+    """Keeps the sums of some statistics over consecutive blocks of draws.
+
+    Blocks merge as draws arrive, so memory is fixed.
+    """
 
     def __init__(self, statistics: int) -> None:
         self._length, self.draws, self.squares = 1, 0, np.zeros(statistics)
@@ -29,10 +31,11 @@ class BlockSums:
         self.lengths: list[int] = []
 
     def room(self) -> int:
+        """Return how many draws may be added at once, so that they stay in one block."""
         return min(self._length - self.draws % self._length, _LARGEST_CHUNK)
 
     def add(self, values: Values, repeats: Values) -> None:
-        """A row of values for each of some draws, with the number of times that it was drawn."""
+        """Add a row of values for each of some draws, with how often each was drawn."""
         if self.draws % self._length == 0:
             self.sums.append(np.zeros(len(self.squares)))
             self.lengths.append(0)
@@ -47,7 +50,10 @@ class BlockSums:
 
 
 class Means:
-    """`worth` is the number of independent indicators that would give each mean its precision."""
+    """Holds the observed mean of each statistic, and how precise it is.
+
+    `worth` is the number of independent indicators that would give each mean its precision.
+    """
 
     def __init__(self, blocks: BlockSums, exact: Values) -> None:
         draws = blocks.draws
@@ -72,13 +78,13 @@ class Means:
         self.slowest_time = float(times[is_telling].max(initial=pooled_time))
 
     def scores(self, exact: Values) -> Values:
-        """Of as many statistics as there are exact means."""
+        """Return the discrepancies of the first statistics, one for each exact mean given."""
         observed, worth = self.observed[: len(exact)], self.worth[: len(exact)]
         return _scores(observed, exact.clip(0, 1), worth, np.minimum(_FEWEST_EXPECTED / worth, 0.5))
 
 
 def _scores(observed: Values, exact: Values, worth: Values, rare: Values) -> Values:
-    """Discrepancies on the normal scale, by the more cautious of two measures of distance.
+    """Return discrepancies on the normal scale, by the more cautious of two distances.
 
     Kullback-Leibler fits independent events, and Hellinger fits events that come in runs.
     """
@@ -93,10 +99,10 @@ def _scores(observed: Values, exact: Values, worth: Values, rare: Values) -> Val
 
 @functools.cache
 def threshold(level: float) -> float:
-    """The two-sided critical value of Student's t, for a variance from `_BATCHES` batches."""
+    """Return Student's two-sided critical value, for a variance from `_BATCHES` batches."""
     freedom = _BATCHES - 1
 
-    def excess(t: Any) -> Any:
+    def excess(t: mpmath.mpf) -> mpmath.mpf:
         tail = mpmath.betainc(freedom / 2, 0.5, 0, freedom / (freedom + t**2), regularized=True)
         return mpmath.log(tail / level)
 

@@ -19,7 +19,7 @@ from exact_mssp.statements.space import Space
 
 
 def check_process(process: Process, story: Process | None = None, max_size: int = 4) -> Verdict:
-    """Check that its definition is a valid pEPPF, and that each faster route gives the same values.
+    """Check that a process defines a valid pEPPF, and that each faster route agrees with it.
 
     Valid is as for `check_peppf`. `story` is a `Story`, or any process, that it must also equal.
 
@@ -56,7 +56,7 @@ def _routes_that_differ(process: Process) -> Iterator[Verdict]:
 
 
 def answers(route: Route, model: Model, sizes: Sizes) -> dict[Any, sympy.Expr]:
-    """What a route gives, forced, as exact numbers by outcome."""
+    """Return what a route gives when it is forced, as exact numbers by outcome."""
     field = Symbolic()
     answer = route.compute(model, sizes, Solver(field))
     if route.task in (Task.SPECIES_MEAN, Task.SPECIES_VARIANCE):
@@ -75,7 +75,7 @@ def answers(route: Route, model: Model, sizes: Sizes) -> dict[Any, sympy.Expr]:
 
 
 def _further_answers(after: Any, sizes: Sizes) -> dict[Any, Any]:
-    """After one species in each group, with two more draws in all."""
+    """Return the values for two more draws in all, after one species in each group."""
     columns = tuple(unit_column(j, len(sizes), n) for j, n in enumerate(sizes) if n)
     sample = after(columns, (1, 1) if len(sizes) == 2 else (2,))
     return {
@@ -86,7 +86,7 @@ def _further_answers(after: Any, sizes: Sizes) -> dict[Any, Any]:
 
 
 def route_cases(process: Process) -> Iterator[tuple[Task, Model, Sizes]]:
-    """Each part of the process with each task, and sizes that suit both."""
+    """Yield each part of the process with each task, and sizes that suit both."""
     for model in dict.fromkeys(part for part in process.all_parts() if isinstance(part, Model)):
         for sizes in [(3, 2), (0, 3), (4,), (2, 1, 1)]:
             if len(sizes) <= (model.group_count or 3):

@@ -1,4 +1,4 @@
-"""The right value of a case, and the doubles nearest to it."""
+"""Computes the right value of a case, and the doubles nearest to it."""
 
 import sympy
 
@@ -19,7 +19,7 @@ _LARGEST_FRACTION = 500
 
 
 def case_value(case: VectorCase, process: Process) -> sympy.Expr:
-    """Exact, or where that would be long, a decimal with `DIGITS` correct digits."""
+    """Return a case's exact value; or, if that is long, a decimal of `DIGITS` correct digits."""
     question = ask(case.quantity, **case.arguments)
     if _is_short(case, process) or _has_costly_digits(process):
         return question.of(process)
@@ -28,7 +28,10 @@ def case_value(case: VectorCase, process: Process) -> sympy.Expr:
 
 
 def _is_short(case: VectorCase, process: Process) -> bool:
-    """A variance in special functions would not fit in the cell of a spreadsheet."""
+    """Return whether a case's exact value is short enough to keep.
+
+    A variance in special functions would not fit in the cell of a spreadsheet.
+    """
     if case.traits.stays_exact or case.size <= 2:
         return True
     is_product = isinstance(process, GibbsType) and case.size <= _LARGEST_FRACTION
@@ -36,12 +39,15 @@ def _is_short(case: VectorCase, process: Process) -> bool:
 
 
 def _has_costly_digits(process: Process) -> bool:
-    """Then values stay exact until `affordable` rounds them, so that they share their integrals."""
+    """Return whether the model's values give fewer than `DIGITS` digits easily.
+
+    Then values stay exact until `affordable` rounds them, so that they share their integrals.
+    """
     return easy_digits(process.peppf([[1]] * (process.group_count or 2)), DIGITS) < DIGITS
 
 
 def affordable(value: sympy.Expr, known: Enclosures, at_least: int = 1) -> sympy.Expr:
-    """The value itself, or a decimal if it has a function that gives only few digits easily.
+    """Return the value, or a decimal if it has a function that gives only few digits easily.
 
     A formula that rounds to 1 is a decimal too. It may be 1, and then its logarithm has no digits.
     """
@@ -53,19 +59,22 @@ def affordable(value: sympy.Expr, known: Enclosures, at_least: int = 1) -> sympy
 
 
 def is_at_scale(case: VectorCase) -> bool:
-    """Whether it is a moment, a weight or a further sample, of a hundred observations or more."""
+    """Return whether a case is a moment, a weight or a further sample of size 100 or more."""
     return not case.traits.stays_exact and case.size >= _SMALLEST_AT_SCALE
 
 
 def has_fractions(process: Process) -> bool:
-    """Values that are not fractions cost far more than their size shows."""
+    """Return whether the model's values are fractions. Others cost far more than they show."""
     others = (process.group_count or 2) - 1
     # Independent groups never share a species, so a tie within one is looked at too.
     return all(process.peppf([[2], *[[n]] * others]).is_Rational for n in (2, 0))
 
 
 def nearest_double(value: sympy.Expr, known: Enclosures | None = None) -> float:
-    """Correctly rounded: the doubles nearest to both ends of an enclosure are the same."""
+    """Return the double nearest to a value, correctly rounded.
+
+    The doubles nearest to both ends of an enclosure are the same.
+    """
     if value.is_Float:
         return float(str(value))
     if value.is_Rational:

@@ -1,4 +1,4 @@
-"""A likely cause of a refutation by an audit: a way to misread the draws, or another parameter."""
+"""Finds a likely cause when an audit refutes: a misreading of the draws, or another parameter."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _REACH = 5
 
 
 def misreading(rows: Sequence[Sequence[Any]], statistics: OfSpeciesCounts) -> str | None:
-    """From the first draws, as they were given."""
+    """Return how the draws may have been misread, or None. `rows` are the first, as given."""
     if statistics.form.name != "labels" or len(rows) < _FEWEST_ROWS:
         return None
     if all(totals(row, statistics.size) for row in rows):
@@ -48,7 +48,10 @@ def misreading(rows: Sequence[Sequence[Any]], statistics: OfSpeciesCounts) -> st
 def fitting_value(
     statistics: OfSpeciesCounts, scores: Callable[[Values], Values], most: float
 ) -> str | None:
-    """One parameter's value under which no score is over `most`; the best of them, if several."""
+    """Return words for a value of one parameter under which no score is over `most`, or None.
+
+    If there are several, the best is named.
+    """
     model = model_of(statistics.target)
     found: list[tuple[float, str]] = []
 
@@ -85,11 +88,11 @@ def _fitted(
 ) -> Process:
     from scipy.optimize import minimize_scalar
 
-    def with_value(new: Any) -> Process:
+    def with_value(new: sympy.Expr) -> Process:
         places = itertools.count()
         return _with_numbers(model, lambda old: new if next(places) == place else old)
 
-    def loss(new: Any) -> float:
+    def loss(new: sympy.Expr) -> float:
         try:
             own = scores(with_value(new))
         except MSSPError:  # It is outside the domain.
@@ -121,7 +124,7 @@ def _means(statistics: OfSpeciesCounts, model: Process) -> Values:
 
 
 def _named(model: Process, changed: Process, value: sympy.Expr) -> str:
-    """By the parameter's name, if the model is one of the catalogue."""
+    """Return words for the changed model: by the parameter's name, if it is in the catalogue."""
     given, shown = dict(model.assigned), f"{float(value):.3g}"
     for entry, name in itertools.product(CATALOGUE.values(), given):
         with contextlib.suppress(MSSPError):

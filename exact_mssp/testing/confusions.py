@@ -22,7 +22,7 @@ from exact_mssp.testing.vector_cases import VectorCase
 
 @dataclass(frozen=True)
 class _AnyPY(GibbsType):
-    """The Pitman-Yor formula, which a program will evaluate even outside its domain."""
+    """Gives the Pitman-Yor formula, which a program will evaluate even outside its domain."""
 
     discount: sympy.Expr = parameter(REAL)
     concentration: sympy.Expr = parameter(REAL)
@@ -83,7 +83,10 @@ _CONFUSIONS: dict[str, Callable[[Process, VectorCase], sympy.Expr]] = {
 
 
 def confusions(form: str) -> dict[str, Callable[[Process, VectorCase], sympy.Expr]]:
-    """By what they say. With the form "classes", a pEPPF should be that of a whole class."""
+    """Return the known confusions, by the words that describe each.
+
+    With the form "classes", a pEPPF should be that of a whole class.
+    """
     if form != "classes":
         return _CONFUSIONS
 

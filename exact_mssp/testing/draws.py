@@ -47,13 +47,16 @@ def _as_draws(rows: Iterable[Any], form: DrawForm) -> Iterator[DrawnRow]:
 
 
 def totals(cells: Any, size: int) -> bool:
-    """Return whether they could be the block sizes of so many observations."""
+    """Return whether the cells could be the block sizes of `size` observations."""
     are_numbers = is_list(cells) and all(isinstance(x, numbers.Number) for x in cells)
     return are_numbers and sum(cells) == size and min(cells) >= 0
 
 
 class Functions(NamedTuple):
-    """A sampler, or with a `start`, the updates of a chain; and what reads a state."""
+    """Holds the user's functions that make draws, and those that read a state.
+
+    `updates` has a sampler; or, with a `start`, the updates of a chain.
+    """
 
     updates: Sequence[Any]
     start: Any

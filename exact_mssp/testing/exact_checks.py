@@ -214,7 +214,10 @@ def _blame(
     laws: Callable[[Any], list[OutcomeChances]],
     comparison: LawComparer,
 ) -> str:
-    """Name the updates that cannot keep the law alone, or else those that the rest can without."""
+    """Return words that name the updates at fault, or "" if none can be named.
+
+    They are those that cannot keep the law alone, or else those without which the rest can.
+    """
     if len(updates) == 1:
         return ""
     try:

@@ -30,7 +30,10 @@ _DIGITS_SHOWN = 10
 
 
 class LawComparer:
-    """The `tolerance` is relative. If it is None, it suits the precision of the user's numbers."""
+    """Compares the law that a user's function has with the right one, and gives a verdict.
+
+    The `tolerance` is relative. If it is None, it suits the precision of the user's numbers.
+    """
 
     def __init__(
         self, form: DrawForm, law: OutcomeChances, tolerance: float | None, observed: Observed
@@ -40,7 +43,7 @@ class LawComparer:
         self._form, self._law, self._tolerance, self._observed = form, law, tolerance, observed
 
     def missed_by(self, law: OutcomeChances) -> list[DrawOutcome]:
-        """Return the outcomes that it never gives, but for those that rounding may have lost."""
+        """Return the outcomes that a law never gives, but for any that rounding may have lost."""
         return [x for x, chance in self._law.items() if x not in law and chance > _ROUNDING]
 
     def of_a_chain(self, law: OutcomeChances, where: str) -> Verdict:
@@ -82,7 +85,7 @@ class LawComparer:
         return Verdict("agrees", f"{where}, {each}, to {within}")
 
     def _of_small_chances(self, law: OutcomeChances, off: Sequence[DrawOutcome]) -> Verdict:
-        """They differ by so little that the rounding of a sum may be the cause."""
+        """Return the verdict on chances that are off so little that rounding may be the cause."""
         is_of_a_sum = self._observed.loses_small_chances or self._observed.has_single_precision
         certain = [x for x in off if x in law and not is_of_a_sum]
         worst = max(certain or off, key=lambda x: self._law.get(x, 0))
@@ -98,7 +101,10 @@ class LawComparer:
         )
 
     def _first_refutation(self, law: OutcomeChances, tolerance: float) -> Verdict:
-        """For labels, it is among the fewest first observations that show a difference."""
+        """Return a refutation that names the outcome that is most off.
+
+        For labels, it is among the fewest first observations that show a difference.
+        """
         whole, has_labels = self._form.sizes, isinstance(self._form, SpeciesLabels)
         parts = sorted(itertools.product(*(range(n + 1) for n in whole)), key=_order)
         for sizes in parts if has_labels else [whole]:

@@ -27,7 +27,7 @@ _ASK = (
 
 
 class _AnyKind(np.random.Generator):
-    """It has the calls of each kind, but for those that mean different things in two of them."""
+    """Offers the calls of each kind of generator, but for those whose meanings differ."""
 
     def __init__(self, seed: int = 0) -> None:
         super().__init__(np.random.PCG64(seed))
@@ -60,8 +60,8 @@ def _is_changed_by_numpy(options: Sequence[Any]) -> bool:
     return array.ndim > 1 or (array.ndim == 1 and array.tolist() != [*options])
 
 
-def generator_of(kind: Any, seed: int) -> Any:
-    """The `kind` is a class or its name, or None if the user has not said."""
+def generator_of(kind: object, seed: int) -> Any:
+    """Return a seeded generator. The `kind` is a class or its name, or None if not said."""
     if kind is None:
         return _AnyKind(seed)
     name = str(getattr(kind, "__name__", kind))
@@ -72,7 +72,7 @@ def generator_of(kind: Any, seed: int) -> Any:
 
 
 def with_its_generator(function: Any, arguments: int, rng: Any) -> Callable[..., Any]:
-    """Return it as a function of so many arguments. It gets `rng` too, if it asks for it."""
+    """Return a function of `arguments` arguments, which passes on `rng` too if it is asked for."""
     try:
         parameters = [*inspect.signature(function).parameters.values()][arguments:]
     except ValueError:  # A compiled function has no signature.
@@ -104,7 +104,7 @@ def first_state(start: Any, rng: Any) -> Any:
 
 @contextlib.contextmanager
 def seeded(seed: int) -> Iterator[None]:
-    """Meanwhile the global generators start from the seed. Afterwards they are as they were."""
+    """Start the global generators from the seed, and put them back after the `with` block."""
     plain, legacy = random.getstate(), np.random.get_state()
     # Each has a stream of its own, and neither has that of `rng`.
     random.seed(f"global {seed}")
@@ -116,13 +116,16 @@ def seeded(seed: int) -> Iterator[None]:
         np.random.set_state(legacy)
 
 
-def name_of(function: Any) -> str:
+def name_of(function: object) -> str:
     inner = function.func if isinstance(function, functools.partial) else function
     return str(getattr(inner, "__name__", type(inner).__name__))
 
 
 def next_state(update: Any, state: Any) -> Any:
-    """An update that gives None, or only a number, has changed its state in place."""
+    """Return the state after an update.
+
+    An update that gives None, or only a number, has changed its state in place.
+    """
     after = getattr(update, "as_a_step", update)(state)
     is_a_number = isinstance(after, _NUMBERS) and not isinstance(state, _NUMBERS)
     return state if after is None or is_a_number else after

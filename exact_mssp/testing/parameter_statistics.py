@@ -39,6 +39,8 @@ def statistics_of(name: str, form: DrawForm) -> ParameterStatistics:
 
 
 class ParameterStatistics:
+    """Gives the statistics of one sampled parameter, and their exact means."""
+
     def __init__(self, name: str, form: DrawForm) -> None:
         self.name, self._form, self._symbol = name, form, sympy.Symbol(name)
         lower, upper, mean = _ends_and_mean(form.prior_named(name))

@@ -8,6 +8,8 @@ import itertools
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
+import sympy
+
 from exact_mssp.partitions.counts import read_matrix, read_sizes, seen_columns
 from exact_mssp.testing.result_files import ReportedValue
 
@@ -16,7 +18,7 @@ _MOST_BY_CHANCE = 3
 
 
 class _Facts(NamedTuple):
-    """What is known of one case. `numbers` are its sizes, and `parameters` their values."""
+    """Holds what is known of one case. `numbers` has its sizes, and `parameters` its values."""
 
     quantity: str
     model: str
@@ -27,7 +29,7 @@ class _Facts(NamedTuple):
 
 
 class _Trait(NamedTuple):
-    """A `telling` trait is worth naming even for one mismatch."""
+    """Describes a property that cases may have. A telling one is named even for one mismatch."""
 
     text: str
     holds: Callable[[_Facts], bool]
@@ -37,7 +39,10 @@ class _Trait(NamedTuple):
 def common_pattern(
     results: list[ReportedValue], failed_lines: Collection[int], zero_lines: Collection[int]
 ) -> str | None:
-    """A sentence, if there is a pattern. `zero_lines` pass with a value of 0."""
+    """Return a sentence on what the mismatches have in common, or None.
+
+    The `zero_lines` pass with a value of 0.
+    """
     by_line = {result.line: result for result in results}
     if not 0 < len(failed_lines) < len(by_line):
         return None
@@ -55,7 +60,10 @@ def common_pattern(
 
 
 def _two_kinds(failed: list[_Facts], passed: list[_Facts], alike: list[_Facts]) -> str | None:
-    """A shape or a size whose cases all fail, and an exact pattern for the other mismatches."""
+    """Return a sentence that parts the mismatches into two kinds, or None.
+
+    One kind is a shape or a size whose cases all fail, and the other has an exact pattern.
+    """
     traits = {x.text: x for each in failed for x in _traits([each], alike) if x.is_telling}
     for trait in sorted(traits.values(), key=lambda x: -sum(map(x.holds, failed))):
         own, rest = ([x for x in failed if trait.holds(x) == wanted] for wanted in (True, False))
@@ -71,7 +79,7 @@ def _two_kinds(failed: list[_Facts], passed: list[_Facts], alike: list[_Facts]) 
 def _exact_cases(
     quantities: list[str], failed: list[_Facts], passed: list[_Facts], most_traits: int
 ) -> str | None:
-    """Words for the cases of these quantities that fail, which fit none that passes."""
+    """Return words that fit the failed cases of these quantities and none that pass, or None."""
     own_failed = [each for each in failed if each.quantity in quantities]
     own_passed = [each for each in passed if each.quantity in quantities]
     names = " and ".join(filter(None, [", ".join(quantities[:-1]), quantities[-1]]))
@@ -102,7 +110,7 @@ def _choices(traits: list[_Trait], mismatches: int, most: int) -> Iterator[tuple
 
 
 def _nearly(failed: list[_Facts], passed: list[_Facts]) -> str | None:
-    """A trait whose cases mostly fail, and that most of those that pass lack."""
+    """Return a sentence on a trait whose cases mostly fail, and that most others lack; or None."""
     if len(failed) <= _MOST_BY_CHANCE:
         return None
     traits = [trait for trait in _traits(failed, passed) if trait.is_telling]
@@ -114,7 +122,7 @@ def _nearly(failed: list[_Facts], passed: list[_Facts]) -> str | None:
 
 
 def _traits(failed: list[_Facts], passed: list[_Facts]) -> Iterator[_Trait]:
-    """Those of every mismatch, with the likeliest causes first."""
+    """Yield the traits that every mismatch has, with the likeliest causes first."""
     first = failed[0]
     for shape in first.shapes:
         if all(shape in each.shapes for each in failed):
@@ -145,12 +153,12 @@ def _shape(shape: str) -> _Trait:
     return _Trait(shape, lambda facts: shape in facts.shapes, is_telling=True)
 
 
-def _parameter_is(name: str, value: Any) -> _Trait:
+def _parameter_is(name: str, value: sympy.Expr) -> _Trait:
     return _parameter_where(f"{name} = {value}", name, lambda own: own == value, value in (0, 1))
 
 
 def _parameter_where(
-    text: str, name: str, test: Callable[[Any], Any], is_telling: bool = False
+    text: str, name: str, test: Callable[[sympy.Expr], object], is_telling: bool = False
 ) -> _Trait:
     def holds(facts: _Facts) -> bool:
         return name in facts.parameters and bool(test(facts.parameters[name]))

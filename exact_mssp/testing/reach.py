@@ -1,4 +1,4 @@
-"""Which cases a model reaches cheaply.
+"""Decides which cases a model reaches cheaply.
 
 That is read from the model's routes, and never from a clock, so one command always gives one file.
 """
@@ -37,7 +37,10 @@ def is_small(case: VectorCase) -> bool:
 
 
 def limit_on_integrals(case: VectorCase, include_large: bool) -> AbstractContextManager[None]:
-    """Extreme parameters can make a small case costly. Its integral says so before it starts."""
+    """Return a context that refuses a small case if extreme parameters make it costly.
+
+    Its integral says so before it starts. With `include_large`, nothing is refused.
+    """
     if include_large or not is_small(case):
         return contextlib.nullcontext()
     return refusing_past(_STEPS_FOR_A_SMALL_CASE)
@@ -46,7 +49,7 @@ def limit_on_integrals(case: VectorCase, include_large: bool) -> AbstractContext
 def value_within_reach(
     case: VectorCase, process: Process, include_large: bool
 ) -> sympy.Expr | None:
-    """None for a case that has no value, or that is too large for this model.
+    """Return a case's value, or None if it has none or is too large for this model.
 
     Without `include_large`, only closed forms are taken to large sizes.
     """
@@ -71,7 +74,10 @@ def value_within_reach(
 
 
 def _is_too_costly(case: VectorCase, process: Process, include_large: bool) -> bool:
-    """Whether the model rules it out: a story any large case, and some a case of several groups."""
+    """Return whether the model rules a case out.
+
+    A story rules out any large case, and some models rule out a case of several groups.
+    """
     if not is_small(case) and any(isinstance(part, Story) for part in process.all_parts()):
         return True
     sizes = _sizes_with_every_draw(case)
@@ -82,7 +88,7 @@ def _is_too_costly(case: VectorCase, process: Process, include_large: bool) -> b
 
 
 def _sizes_with_every_draw(case: VectorCase) -> Counter[int]:
-    """For each group, its observations, its further sample, and the draw that is predicted."""
+    """Return each group's size, counting its further sample and the draw that is predicted."""
     given = case.arguments
     observed = [*map(sum, given["counts"])] if "counts" in given else given.get("sizes", [])
     sizes = Counter(dict(enumerate(observed, 1)))
@@ -94,7 +100,10 @@ def _sizes_with_every_draw(case: VectorCase) -> Counter[int]:
 
 
 def _has_nested_integrals(process: Process) -> bool:
-    """An integral of integrals takes a second for each pair of sizes, and more for larger ones."""
+    """Return whether the model's tie across is an integral of integrals.
+
+    Such an integral takes a second for each pair of sizes, and more for larger ones.
+    """
     return _is_an_integral_of_integrals(process.tie_across())
 
 
@@ -129,7 +138,7 @@ def _follows_impossible_counts(case: VectorCase, process: Process) -> bool:
 
 
 def _has_closed_forms(process: Process) -> bool:
-    """Whether moments and further samples need no law, as for DP, PY, DM and Gnedin.
+    """Return whether moments and further samples need no law, as for DP, PY, DM and Gnedin.
 
     Under a prior, as in MFM, each is a sum or an integral.
     """
@@ -143,7 +152,7 @@ def _has_closed_forms(process: Process) -> bool:
 
 
 def _has_route(case: VectorCase, process: Process) -> bool:
-    """Whether there is a way to a large case that does not list every outcome."""
+    """Return whether there is a way to a large case that does not list every outcome."""
     if case.traits.is_further:
         return _reaches_further_sample(case, process)
     if case.traits.needs_no_law:
@@ -159,7 +168,7 @@ def _has_route(case: VectorCase, process: Process) -> bool:
 
 
 def _has_few_integrals(process: Process, sizes: Sizes) -> bool:
-    """Whether the law of the number of species takes at most one integral for each count."""
+    """Return whether the law of the number of species takes at most one integral a count."""
     if isinstance(process, Independent):
         return all(_has_few_integrals(process.groups[j], (n,)) for j, n in enumerate(sizes))
     if isinstance(process, Marginal):
@@ -194,12 +203,12 @@ def _models_in(process: Process) -> set[Model]:
 
 
 def _own_route(task: Task, model: Model, sizes: Sizes) -> Route | None:
-    """The route that would be taken, unless it is the general one."""
+    """Return the route that would be taken, or None if it is the general one."""
     chosen = routes_for(task, model, sizes[:1] if model.is_one_measure else sizes)[0]
     return None if chosen.kind is Model else chosen
 
 
 def _is_made_for(task: Task, model: Model, sizes: Sizes) -> bool:
-    """Whether the route is for certain parts or priors, such as a DP with a Gamma prior."""
+    """Return whether the route is for certain parts or priors, such as a DP with a Gamma."""
     chosen = _own_route(task, model, sizes)
     return chosen is not None and chosen.when is not None

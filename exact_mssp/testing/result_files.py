@@ -29,7 +29,10 @@ _SAYS_LOG = re.compile(r"(^|[^a-z])(log|ln)|log$")
 
 
 class ReportedValue(NamedTuple):
-    """`text` is what the program wrote, and `number` its value: NaN if it has none."""
+    """Holds one result that another program gave, with its line, its model and its case.
+
+    `text` is what the program wrote, and `number` its value: NaN if it has none.
+    """
 
     line: int
     id: str
@@ -96,7 +99,7 @@ def read_results(
 
 
 def _rows_of_json(path: Path) -> list[FileRow]:
-    """The cases as a CSV file would have them. A case's number stands for its line."""
+    """Return the cases as a CSV file would have them. A case's number stands for its line."""
     try:
         content = json.loads(as_input(path).read_bytes())
         cases = [_cells(case, content["format_version"]) for case in content["cases"]]
@@ -111,7 +114,7 @@ def _rows_of_json(path: Path) -> list[FileRow]:
     return [FileRow(number, cells) for number, cells in enumerate(rows)]
 
 
-def _cells(case: dict[str, Any], version: Any) -> dict[str, str]:
+def _cells(case: dict[str, Any], version: object) -> dict[str, str]:
     values = case.get("parameters") or {}
     parameters = " ".join(f"{name}={value}".replace(" ", "") for name, value in values.items())
     cells = case | {"parameters": parameters, "format_version": version}
@@ -127,7 +130,10 @@ def _ids_are_shifted(rows: list[FileRow], header: list[str]) -> bool:
 
 
 def _own_columns(header: list[str], rows: list[FileRow]) -> list[str]:
-    """In a file of version 1, a column named `more` or `frequency` is the user's."""
+    """Return the columns that belong to the vectors, and not to the user.
+
+    In a file of version 1, a column named `more` or `frequency` is the user's.
+    """
     for row in rows[1:]:
         named = dict(zip(header, row.cells))
         is_further = named.get("quantity", "").lower() in FURTHER

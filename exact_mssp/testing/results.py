@@ -59,7 +59,10 @@ class _Tolerance(NamedTuple):
         return number == expected or (math.isfinite(expected) and is_close)
 
     def passes(self, result: ReportedValue, value: sympy.Expr) -> bool:
-        """A variance of 0 is a difference of two moments, so it may keep their rounding error."""
+        """Return whether a result is close enough to the right value.
+
+        A variance of 0 is a difference of two moments, so it may keep their rounding error.
+        """
         if result.case.traits.may_cancel and value == 0:
             size = math.exp(min(result.number, 0)) if result.is_log else abs(result.number)
             return size <= self.relative + self.absolute
@@ -67,6 +70,8 @@ class _Tolerance(NamedTuple):
 
 
 class Mismatch(NamedTuple):
+    """Holds a result that is wrong, with the exact value."""
+
     result: ReportedValue
     exact: sympy.Expr
 
@@ -86,8 +91,9 @@ class Mismatch(NamedTuple):
 @named_in("exact_mssp.testing")
 @dataclass(frozen=True, repr=False)
 class Comparison(Value, Displayed):
-    """`mismatches` come smallest case first. `explanation` is a confusion that accounts for all.
+    """Holds the outcome of comparing another program's results with the exact values.
 
+    `mismatches` come smallest case first. `explanation` is a confusion that accounts for all.
     `pattern` says what the mismatches have in common, such as one block, or sigma = 0.
     """
 
@@ -169,7 +175,7 @@ def _is_zero(result: ReportedValue, tolerance: _Tolerance) -> bool:
 
 
 def _explanation(mismatches: list[Mismatch], tolerance: _Tolerance, form: str) -> str | None:
-    """What has no value is named apart from what has a wrong one."""
+    """Return the likely causes of the mismatches, or None. Missing values are named apart."""
     texts = Counter(r.text.lower().strip("+-") for r, _ in mismatches if math.isnan(r.number))
     numbers = [each for each in mismatches if not math.isnan(each.result.number)]
     causes = {
@@ -206,7 +212,10 @@ def _cause(mismatches: list[Mismatch], tolerance: _Tolerance, form: str) -> str 
 def _explains(
     confused: Callable[..., sympy.Expr], mismatches: list[Mismatch], tolerance: _Tolerance
 ) -> bool:
-    """Every mismatch is as the confusion predicts, but for those where it predicts nothing."""
+    """Return whether every mismatch is as a confusion predicts, where it predicts anything.
+
+    The confusion must also account for more than half of the mismatches.
+    """
     # Outside its domain a formula cancels badly, so a program that uses it there is less accurate.
     lenient, explained = tolerance._replace(relative=max(tolerance.relative, 1e-6)), 0
     for result, exact in mismatches:

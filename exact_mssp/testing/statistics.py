@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exact_mssp.models.process import Process
-from exact_mssp.partitions.counts import as_rows, canonical, matrix_text, sizes_text
+from exact_mssp.partitions.counts import Columns, as_rows, canonical, matrix_text, sizes_text
 from exact_mssp.partitions.labels import Labels, label_columns, observation_groups
 from exact_mssp.running.budget import attempt
 from exact_mssp.testing.forms.form import DrawForm, DrawOutcome
@@ -27,7 +27,10 @@ _STEPS_TO_RULE_OUT = 100_000
 
 
 class Statistics(ABC):
-    """The `values` of an outcome go with the `names`. The first is the form's fineness."""
+    """Gives the statistics of a form's outcomes, and their exact `means`.
+
+    The `values` of an outcome go with the `names`. The first is the form's fineness.
+    """
 
     form: DrawForm
     names: list[str]
@@ -36,11 +39,11 @@ class Statistics(ABC):
 
     @abstractmethod
     def is_possible(self, outcome: DrawOutcome) -> bool:
-        """Return False only if its probability is certainly 0."""
+        """Return False only if the outcome's probability is certainly 0."""
 
 
 class OfLatentStates(Statistics):
-    """They are the events of each part of a state, and the likeliest whole states."""
+    """Gives the events of each part of a latent state, and the likeliest whole states."""
 
     def __init__(self, form: OfALatentState) -> None:
         self.form, self._entries, self._law = form, form.entries, form.law or {}
@@ -61,7 +64,7 @@ class OfLatentStates(Statistics):
 
 
 class OfSpeciesCounts(Statistics):
-    """They are those of the number of species alone. A form that keeps more adds to them."""
+    """Gives the statistics of the number of species. A form that keeps more adds to them."""
 
     form: OfAPartition
 
@@ -84,11 +87,11 @@ class OfSpeciesCounts(Statistics):
         return []
 
     def _tie_means(self, ties: Mapping[tuple[int, int], Any]) -> list[Any]:
-        """From the chance of a tie for each pair of groups."""
+        """Return the exact means of the tie statistics, from each pair of groups' tie chance."""
         return []
 
     def _add_likeliest(self, law: Mapping[Labels, float]) -> None:
-        """In a small sample, whole outcomes are statistics too."""
+        """Add the likeliest whole outcomes as statistics, which is done in a small sample."""
 
     def _events(self, outcome: DrawOutcome) -> list[Hashable]:
         return [self.form.species(outcome)]
@@ -105,7 +108,7 @@ class OfSpeciesCounts(Statistics):
         return values
 
     def means_under(self, target: Target, law: Mapping[Labels, float] | None) -> Values:
-        """`law` is that of the target's partitions, if they are few."""
+        """Return the exact means under a target. `law` is that of its partitions, if few."""
         if law is not None:
             return np.asarray(sum(p * self.values(x) for x, p in self.form.law_from(law).items()))
         assert isinstance(target, Process)
@@ -127,6 +130,8 @@ class OfSpeciesCounts(Statistics):
 
 
 class OfBlockSizes(OfSpeciesCounts):
+    """Adds the share of pairs that tie, and the likeliest lists of block sizes."""
+
     def _tie_names(self) -> list[str]:
         return ["ties among all pairs"]
 
@@ -144,17 +149,19 @@ class OfBlockSizes(OfSpeciesCounts):
 
 
 class OfLabels(OfSpeciesCounts):
+    """Adds the ties of groups and of observations, and the likeliest counts and partitions."""
+
     _classes_are_costly = False
 
     @functools.cached_property
     def _pairs(self) -> NDArray[np.int_]:
-        """Of observations: all of them, or an even choice if they are many."""
+        """Return the pairs of observations: all of them, or an even choice if they are many."""
         every = np.column_stack(np.triu_indices(self.size, 1))
         return every[:: len(every) // _MOST_PAIRS + 1]
 
     @functools.cached_property
     def _pairs_of_groups(self) -> dict[tuple[int, int], int]:
-        """With the number of ordered pairs of observations in each."""
+        """Return the number of ordered pairs of observations in each pair of groups."""
         pairs = itertools.combinations_with_replacement(enumerate(self.sizes), 2)
         return {(j, k): count for (j, n), (k, m) in pairs if (count := n * (m - (j == k)))}
 
@@ -178,7 +185,7 @@ class OfLabels(OfSpeciesCounts):
         pairs = ((self._groups[i], self._groups[m]) for i, m in self._pairs)
         return [ties[pair] for pair in (*self._pairs_of_groups, *pairs)]
 
-    def _class(self, labels: Labels) -> Any:
+    def _class(self, labels: Labels) -> Columns:
         return canonical(label_columns(labels, self.sizes))
 
     def _add_likeliest(self, law: Mapping[Labels, float]) -> None:
@@ -199,11 +206,14 @@ class OfLabels(OfSpeciesCounts):
         return self.law is not None or self._is_possible_class(self._class(outcome))
 
     @functools.cached_property
-    def _is_possible_class(self) -> Any:
+    def _is_possible_class(self) -> Callable[[Columns], bool]:
         return functools.lru_cache(maxsize=2048)(self._class_is_possible)
 
-    def _class_is_possible(self, columns: Any) -> bool:
-        """False only if that is certain; once a class is too costly, all are let through."""
+    def _class_is_possible(self, columns: Columns) -> bool:
+        """Return False only if a class is certainly impossible.
+
+        Once one class is too costly to compute, all are let through.
+        """
         assert isinstance(self.target, Process)
         if self._classes_are_costly:
             return True

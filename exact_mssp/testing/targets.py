@@ -15,7 +15,7 @@ DIGITS = 15
 
 
 def model_of(target: Target) -> Any:
-    """The prior's process. A posterior keeps none that has a Python function in it."""
+    """Return the target's prior process. A posterior keeps none that has a Python function."""
     return target.model if isinstance(target, Posterior) else target
 
 
@@ -33,7 +33,7 @@ def target_sizes(target: Target, sizes: Any) -> Sizes:
 
 
 def enumerated_law(target: Target, sizes: Sizes) -> dict[Labels, float] | None:
-    """The partitions that are possible, unless there are too many to list."""
+    """Return the chance of each possible partition, or None if there are too many to list."""
     if isinstance(target, Posterior):
         partitions = target.partitions()
         if target.evidence.free_symbols:

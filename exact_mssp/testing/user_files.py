@@ -16,12 +16,15 @@ from exact_mssp.testing.functions import seeded
 _IN_A_FILE = re.compile(r"(?P<file>[^\n]+\.(?:py|r)):(?P<name>[\w.]+)", re.IGNORECASE)
 
 
-def is_in_a_file(given: Any) -> bool:
+def is_in_a_file(given: object) -> bool:
     return isinstance(given, str) and bool(_IN_A_FILE.fullmatch(given))
 
 
 class UserFiles(contextlib.ExitStack):
-    """Each file is run once, from the `seed`. R is ended at the end of the `with` block."""
+    """Runs the files that a user names, each once and from the `seed`, and finds their names.
+
+    R is ended at the end of the `with` block.
+    """
 
     def __init__(self, seed: int = 0, is_limited: bool = True) -> None:
         super().__init__()
@@ -29,7 +32,7 @@ class UserFiles(contextlib.ExitStack):
         self._files: dict[Path, Any] = {}
 
     def found(self, given: Any) -> Any:
-        """Return what it names; or itself, if it names nothing in a file."""
+        """Return what `given` names in a file; or `given` itself, if it names nothing there."""
         if not is_in_a_file(given):
             return given
         file, _, name = given.rpartition(":")

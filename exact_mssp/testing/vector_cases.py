@@ -1,7 +1,7 @@
 """Chooses the cases of a vector file: the inputs on which implementations have gone wrong."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -88,7 +88,7 @@ _LARGE_FURTHER_SAMPLES = {
 
 @dataclass(frozen=True)
 class VectorCase(Value):
-    """A quantity with its arguments, as `verify` takes them."""
+    """Holds a quantity with its arguments, as `verify` takes them, and why it is tested."""
 
     quantity: str
     arguments: dict[str, Any]
@@ -96,12 +96,12 @@ class VectorCase(Value):
 
     @property
     def traits(self) -> Traits:
-        """A file of results may also ask for a quantity that no vector has."""
+        """Return the quantity's traits. Results may ask for a quantity that no vector has."""
         return QUANTITIES.get(self.quantity, Traits())
 
     @property
     def observations(self) -> int:
-        """Without a further sample. A tie is of two."""
+        """Return the number of observations, without a further sample. A tie is of two."""
         if "counts" in self.arguments:
             return sum(read_matrix(self.arguments["counts"])[1])
         return sum(read_sizes(self.arguments.get("sizes", 2)))
@@ -116,7 +116,10 @@ class VectorCase(Value):
 
 
 def cases(process: Process, groups: int, include_large: bool) -> Iterator[VectorCase]:
-    """Each case once, fitted to the number of groups. New ones come last, so no id moves."""
+    """Yield each case once, fitted to the number of groups.
+
+    New cases must come last, so that no id moves.
+    """
     every = itertools.chain(
         _probabilities(process, groups, include_large),
         _smallest(groups),
@@ -133,7 +136,7 @@ def cases(process: Process, groups: int, include_large: bool) -> Iterator[Vector
 
 
 def is_in_short_list(case: VectorCase) -> bool:
-    """A few cases of each quantity, for the many edges of a model with several measures."""
+    """Return whether a case is one of the few used at each edge of a model of many measures."""
     reasons = ("unequal groups", "a small sample", "a small further sample", "two singletons")
     is_of_a_pair = case.size == 2 and "counts" not in case.arguments
     return case.why in reasons or is_of_a_pair
@@ -167,7 +170,7 @@ def _probabilities(process: Process, groups: int, include_large: bool) -> Iterat
 
 
 def _smallest(groups: int) -> Iterator[VectorCase]:
-    """Where loops are empty, and formulas have a 0/0."""
+    """Yield the smallest cases, in which loops are empty and formulas have a 0/0."""
     for why, sizes in _SMALLEST_SIZES.items():
         fitted = _fitted_sizes(sizes, groups)
         for count in range(1, sum(sizes) + 1):
@@ -184,7 +187,7 @@ def _emptied_clusters(groups: int) -> Iterator[VectorCase]:
         yield from _next_draws(_fitted(rows, groups), every_species, why)
 
 
-def _next_draws(counts: Rows, species: list[Any], why: str) -> Iterator[VectorCase]:
+def _next_draws(counts: Rows, species: Sequence[object], why: str) -> Iterator[VectorCase]:
     yield VectorCase("peppf", {"counts": counts}, why)
     for each in species:
         yield VectorCase("predictive", {"counts": counts, "group": 1, "species": each}, why)
@@ -218,7 +221,7 @@ def _fitted_sizes(sizes: list[int], groups: int) -> list[int]:
 
 
 def _fitted(rows: Rows, groups: int) -> Rows:
-    """Pooled into one row, or padded with empty groups."""
+    """Return the rows pooled into one, or padded with empty groups."""
     if groups == 1:
         return [[*map(sum, zip(*rows))]]
     return rows + [[0] * len(rows[0])] * (groups - len(rows))

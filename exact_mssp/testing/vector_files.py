@@ -72,7 +72,7 @@ _CONVENTIONS = {
 @named_in("exact_mssp.testing")
 @dataclass(frozen=True)
 class Vectors(Value):
-    """`cases` are as in the JSON format."""
+    """Holds test vectors, and writes them as JSON or CSV. `cases` are as in the JSON format."""
 
     cases: list[dict[str, Any]]
 
@@ -87,7 +87,10 @@ class Vectors(Value):
         return f'{json.dumps(head, indent=1)[:-2]},\n "cases": [\n{lines}\n ]\n}}\n'
 
     def csv(self) -> str:
-        """Brackets keep a spreadsheet from taking a matrix or a fraction for a date or a number."""
+        """Return the cases as CSV.
+
+        Brackets keep a spreadsheet from taking a matrix or a fraction for a date or a number.
+        """
         lines = [_flat(case) for case in self.cases]
         parameters = sorted({name for line in lines for name in line} - {*COLUMNS, *PLAIN_COLUMNS})
         output = io.StringIO()
@@ -130,7 +133,7 @@ def _flat(case: dict[str, Any]) -> dict[str, Any]:
 
 
 def _plain_cells(case: dict[str, Any]) -> dict[str, Any]:
-    """Numbers are apart by spaces, and groups by a bar."""
+    """Return a case's cells that need no JSON. Spaces part numbers, and a bar parts groups."""
 
     def listed(numbers: Sequence[int]) -> str:
         return " ".join(map(str, numbers))
@@ -149,7 +152,7 @@ def vectors(
     *,
     quantities: Sequence[str] | None = None,
 ) -> Vectors:
-    """Test vectors for a process, a model written as on the command line, or the whole catalogue.
+    """Return test vectors for a process, a model as on the command line, or the catalogue.
 
     Parameters without a value take several: typical, near their bounds, and on them.
 

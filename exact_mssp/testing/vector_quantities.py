@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class Traits(NamedTuple):
+    """Says what the cases of a vector file need to know about one quantity."""
+
     # Its cases stay exact at every size.
     stays_exact: bool = False
     # A value of 0 says that an event is impossible.

@@ -1,11 +1,12 @@
 """Chooses the values of the parameters in a vector file: typical ones, and those at the edges."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import sympy
 from sympy import Rational
 
+from exact_mssp.components.parameters import Domain
 from exact_mssp.errors import InputError
 from exact_mssp.models.process import Process
 from exact_mssp.statements.space import Point, Space
@@ -19,7 +20,7 @@ _NEAR, _FAR = Rational(1, 1024), Rational(1024)
 
 
 class VectorSetting(NamedTuple):
-    """Values for the symbols of a model. An edge moves one parameter, and leaves the rest."""
+    """Holds values for a model's symbols. An edge moves one parameter, and leaves the rest."""
 
     name: str
     why: str
@@ -28,7 +29,7 @@ class VectorSetting(NamedTuple):
 
 
 def settings(process: Process, groups: int) -> list[VectorSetting]:
-    """Each admissible setting once. The first is the most ordinary."""
+    """Return each admissible setting of the parameters once, the most ordinary first."""
     space = Space(process.parameters(groups))
     if not space.domains:
         return [VectorSetting("given", "the parameters given", {})]
@@ -44,22 +45,22 @@ def settings(process: Process, groups: int) -> list[VectorSetting]:
 
 
 def _all_at_once(space: Space) -> list[VectorSetting]:
-    def point(value: Any) -> Point:
+    def point(value: Callable[[int, sympy.Symbol, Domain], sympy.Expr]) -> Point:
         return space.resolved({s: value(i, s, d) for i, (s, d) in enumerate(space.domains.items())})
 
-    def typical(index: int, symbol: sympy.Symbol, _: Any) -> sympy.Expr:
+    def typical(index: int, symbol: sympy.Symbol, _: Domain) -> sympy.Expr:
         step = Rational(2 - index // 2 % 2) if space.is_whole(symbol) else _STEPS[index % 8]
         return space.at(symbol, _SHARES[index % 8], step)
 
-    def low(index: int, symbol: sympy.Symbol, domain: Any) -> sympy.Expr:
+    def low(index: int, symbol: sympy.Symbol, domain: Domain) -> sympy.Expr:
         return space.at(symbol, _NEAR, sympy.S.One if space.is_whole(symbol) else _NEAR)
 
-    def on_bound(index: int, symbol: sympy.Symbol, domain: Any) -> sympy.Expr:
+    def on_bound(index: int, symbol: sympy.Symbol, domain: Domain) -> sympy.Expr:
         if domain.includes_upper and index % 2:
             return domain.upper
         return domain.lower if domain.includes_lower else typical(index, symbol, domain)
 
-    def negative(index: int, symbol: sympy.Symbol, domain: Any) -> sympy.Expr:
+    def negative(index: int, symbol: sympy.Symbol, domain: Domain) -> sympy.Expr:
         return domain.lower / 2 if domain.lower.free_symbols else typical(index, symbol, domain)
 
     high = point(lambda _, symbol, domain: space.at(symbol, 1 - _NEAR, _FAR))
@@ -73,7 +74,10 @@ def _all_at_once(space: Space) -> list[VectorSetting]:
 
 
 def _edges(space: Space, usual: Point) -> Iterator[VectorSetting]:
-    """One parameter on a bound, or at 0: there a Pitman-Yor process is Dirichlet, or stable."""
+    """Yield the settings with one parameter on a bound, or at 0.
+
+    There a Pitman-Yor process is Dirichlet, or stable.
+    """
     for symbol, domain in space.domains.items():
         stem, _, group = symbol.name.rpartition("_")
         if group.isdecimal() and int(group) > 1 and sympy.Symbol(f"{stem}_1") in space.domains:

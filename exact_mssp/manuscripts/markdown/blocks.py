@@ -49,6 +49,7 @@ _MARKUP = re.compile(
 
 
 def as_latex(text: str) -> str:
+    """Return a text in Markdown as LaTeX that has the same lines."""
     text = _FRONT_MATTER.sub(lambda x: _of_the_front_matter(x[0]), text, count=1)
     if is_in_myst(text):
         text = re.sub(r"(?m)^%(.*)", lambda x: f"<!--{x[1].replace('-->', '')}-->", text)
@@ -81,7 +82,7 @@ def as_latex(text: str) -> str:
 
 
 def _of_the_front_matter(text: str) -> str:
-    """Keep its mathematics, its definitions, and the files of them that it names."""
+    """Return the front matter's mathematics and definitions, and inputs of its header files."""
 
     def kept(line: str) -> str:
         files = re.findall(r"[\w./-]+\.tex\b", line) if "header" in line else []
@@ -113,7 +114,10 @@ def _markup_as_latex(markup: re.Match[str]) -> str:
 
 
 def _is_a_title(block: Token, divs: dict[int, re.Match[str]]) -> bool:
-    """A heading at the start of a theorem or a callout is its title, and starts no section."""
+    """Return whether a block opens a theorem or a callout.
+
+    A heading there is a title, and starts no section.
+    """
     above = (divs.get(_lines_of(block)[0] - distance) for distance in (1, 2))
     return any(div and re.search(r"#\w\w\w-|callout", div[0]) for div in above)
 
@@ -139,7 +143,7 @@ def _add_block(block: Token, lines: list[str], inside: set[int], is_a_title: boo
 
 
 def _add_divs(divs: dict[int, re.Match[str]], lines: list[str]) -> None:
-    """Each fence of colons ends a paragraph, and those of a theorem are its environment."""
+    """Make each fence of colons end a paragraph, and a theorem's fences its environment."""
     opened: list[tuple[int, str]] = []
     for number, div in divs.items():
         lines[number] = r"\par " + re.sub(r"^\s*:+(?:\s*[\w:-]+\s*$)?", "", lines[number])

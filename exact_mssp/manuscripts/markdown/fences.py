@@ -32,7 +32,10 @@ def is_in_myst(text: str) -> bool:
 
 
 def without_fences(lines: list[str]) -> list[str]:
-    """A fence that is never closed is none, as in Pandoc."""
+    """Return the lines with each fenced block replaced by what it prints.
+
+    A fence that is never closed opens no block, as in Pandoc.
+    """
     lines, number = [*lines], 0
     unclosed: set[str] = set()
     while number < len(lines):

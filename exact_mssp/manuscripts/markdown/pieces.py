@@ -48,7 +48,7 @@ _ENTITIES = {"&lt;": "<", "&gt;": ">", "&amp;": "&", "&nbsp;": " "}
 
 
 class Piece(NamedTuple):
-    """The text from `start` to `stop` is a formula, raw LaTeX, or something that prints none."""
+    """Marks the text from `start` to `stop` as a formula, raw LaTeX, or a part that hides both."""
 
     start: int
     stop: int
@@ -87,7 +87,10 @@ def _as_latex(kind: str, content: str) -> str:
 
 
 class Scanner:
-    """`code` has the end of each indented block of code, by its start."""
+    """Finds the pieces of a text in Markdown, in order.
+
+    `code` has the end of each indented block of code, by its start.
+    """
 
     def __init__(self, text: str, code: Mapping[int, int]) -> None:
         self._text, self._code = text, sorted(code.items(), reverse=True)
@@ -144,7 +147,7 @@ class Scanner:
         return Piece(start, stop, f"escaped {kind}" if len(mark) > 2 else kind, content)
 
     def _between_tags(self, start: int, end: int, bracket: str) -> Piece:
-        """Those of HTML and of Jekyll hold mathematics, or else code or a comment."""
+        """Return the piece in tags of HTML or Jekyll: mathematics, or else code or a comment."""
         first, stop = (self._text.find(bracket, x) + 1 or len(self._text) for x in (start, end))
         tag = self._text[start:first]
         if first > end or not re.search("d-math|math/tex|katex", tag):

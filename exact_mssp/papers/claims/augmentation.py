@@ -29,7 +29,7 @@ _V = sympy.Function("V")
 _j, _d = sympy.symbols("j d", cls=sympy.Dummy, integer=True)
 
 
-def _eppf(process: em.Process, species: Iterable[Any]) -> sympy.Expr:
+def _eppf(process: em.Process, species: Iterable[int]) -> sympy.Expr:
     return process.eppf([*Counter(species).values()])
 
 
@@ -67,7 +67,7 @@ def _over_clusters(labels: Sequence[int], groups: Sequence[int]) -> sympy.Expr:
 def _additive(
     own: em.Process,
     shared: em.Process,
-    weights: Sequence[Any],
+    weights: Sequence[sympy.Expr | str],
     sizes: Sequence[int],
     as_printed: bool,
 ) -> em.Verdict:
@@ -87,30 +87,43 @@ def _additive(
 
 
 def _any_gibbs(subscript: str) -> em.Process:
-    """Its V is any function. The letter v tells one measure's from another's."""
+    """Return a Gibbs-type measure whose V is any function.
+
+    The letter v tells one measure's V from another's.
+    """
     label = sympy.Symbol(f"v_{subscript}")
     return em.Gibbs(discount=f"sigma_{subscript}", weight=lambda n, k: _V(n, k, label))
 
 
-def _gibbs_eppf(size: Any, blocks: Any, block_weights: sympy.Expr, part: Any) -> sympy.Expr:
-    """`part` is a group's index, or 0. An empty partition has chance 1."""
+def _gibbs_eppf(
+    size: sympy.Expr, blocks: sympy.Expr, block_weights: sympy.Expr, part: sympy.Expr | int
+) -> sympy.Expr:
+    """Return the EPPF of a Gibbs-type part, in which an empty partition has chance 1.
+
+    `part` is a group's index, or 0.
+    """
     label = sympy.Symbol("v_0") if part == 0 else Entry("v", part)
     return (Indicator(sympy.Eq(blocks, 0)) + Indicator(blocks >= 1) * _V(size, blocks, label)) * (
         block_weights
     )
 
 
-def _over_species(factor: sympy.Expr, operator: Any = sympy.Product) -> sympy.Expr:
+def _over_species(
+    factor: sympy.Expr, operator: Callable[..., sympy.Expr] = sympy.Product
+) -> sympy.Expr:
     return operator(factor, (_d, 1, SPECIES))
 
 
-def _block(size: sympy.Expr, part: Any) -> sympy.Expr:
+def _block(size: sympy.Expr, part: sympy.Expr | int) -> sympy.Expr:
     discount = sympy.Symbol("sigma_0") if part == 0 else Entry("sigma", part)
     return sympy.RisingFactorial(1 - discount, sympy.Max(size, 1) - 1)
 
 
 def _for_gibbs_parts(cases: em.Verdict, process: em.Process, stated: sympy.Expr) -> em.Verdict:
-    """Proved if the small cases hold, and the formula is the model's for any number of groups."""
+    """Return the verdict on the small cases, raised to a proof if one is found.
+
+    The cases must hold, and the formula must be the model's for any number of groups.
+    """
     parameters = {symbol.name: symbol for symbol in process.symbols()}
     search = ProofSearch(process, OpenQuestion.read(process, "peppf", {}), lambda _: None)
     if not cases or not replace(search, parameters=parameters).proof(stated):
@@ -120,7 +133,7 @@ def _for_gibbs_parts(cases: em.Verdict, process: em.Process, stated: sympy.Expr)
 
 
 def _hierarchical() -> em.Verdict:
-    """The seatings of a cell's n observations at l tables have the total weight S(n, l)."""
+    """Check eq. (6). The seatings of a cell's n observations at l tables weigh S(n, l) in all."""
     count, tables = Entry("n", _j, _d), Entry("l", _j, _d)
     seatings = _over_species(Stirling(count, tables, Entry("sigma", _j)))
     group = _gibbs_eppf(Entry("n", _j, ALL), Entry("l", _j, ALL), seatings, _j)
@@ -132,7 +145,10 @@ def _hierarchical() -> em.Verdict:
 
 
 def _nested() -> em.Verdict:
-    """The rule multiplies a clustering's EPPF by the pEPPF of its clusters, here the groups."""
+    """Check eq. (7).
+
+    The rule multiplies a clustering's EPPF by the pEPPF of its clusters, here the groups.
+    """
     count = Entry("n", _j, _d)
     is_apart = _over_species(Indicator(sympy.Eq(count, 0) | sympy.Eq(count, Entry("n", ALL, _d))))
     species = _over_species(sympy.Min(1, count), sympy.Sum)
@@ -147,12 +163,15 @@ def _nested() -> em.Verdict:
 
 
 def _any_sample(name: str) -> Any:
-    """One whose chance under each model is a symbol."""
+    """Return a sample whose chance under each model is a symbol."""
     return SimpleNamespace(chance=lambda model: sympy.Symbol(f"{name} under {model!r}"))
 
 
 def _corrected_additive() -> em.Verdict:
-    """An entry of z is 1 if the group takes that species from its own measure."""
+    """Check eq. (8) as corrected.
+
+    An entry of z is 1 if the group takes that species from its own measure.
+    """
     count, is_own, everyone = Entry("n", _j, _d), Entry("z", _j, _d), Entry("n", ALL, _d)
     own, weight = _over_species(is_own * count, sympy.Sum), Entry("epsilon", _j)
     group = weight ** (Entry("n", _j, ALL) - own) * (1 - weight) ** own

@@ -14,13 +14,18 @@ Trial = tuple[Any, Any, Any]
 
 
 class Correction(NamedTuple):
+    """Holds the corrected form of a refuted claim, its check, and the expected verdict."""
+
     statement: str
     check: Check
     recorded: Literal["proved", "holds"] = "holds"
 
 
 class PublishedClaim(NamedTuple):
-    """`recorded` is the verdict that is expected; the verdict itself is computed on every run."""
+    """Holds one statement of a paper, with its source, its assumptions and its check.
+
+    `recorded` is the verdict that is expected; the verdict itself is computed on every run.
+    """
 
     source: str
     statement: str
@@ -33,7 +38,10 @@ class PublishedClaim(NamedTuple):
 def on_cases(
     which: str, cases: Iterable[Trial], equal: Callable[[Any, Any], bool] | None = None
 ) -> Verdict:
-    """By default the two sides must be equal as rational functions, or as truth values."""
+    """Return whether the stated value is the true one in every case, as a verdict.
+
+    By default the two sides must be equal as rational functions, or as truth values.
+    """
     count = 0
     for case, stated, true in cases:
         if not (equal or identical)(stated, true):
@@ -45,11 +53,11 @@ def on_cases(
     return Verdict("holds", f"{count} cases: {which}")
 
 
-def _shown(value: Any) -> str:
+def _shown(value: object) -> str:
     return to_text(sympy.factor(value)) if isinstance(value, sympy.Expr) else str(value)
 
 
-def identical(left: Any, right: Any) -> bool:
+def identical(left: sympy.Expr | bool, right: sympy.Expr | bool) -> bool:
     if isinstance(left, bool) or isinstance(right, bool):
         return left is right
     difference = sympy.together(sympy.sympify(left - right, strict=True))

@@ -30,7 +30,7 @@ def _has_equal_marginals(example: Example) -> bool:
 
 
 def _unit_correlation(stated: Iterable[tuple[Example, bool]]) -> em.Verdict:
-    """For each example, whether its correlation is said to be 1."""
+    """Check examples, each of which comes with whether its correlation is said to be 1."""
     size = {True: "1", False: "less than 1"}
     cases = (
         (f"the correlation for {x}", size[is_one], size[x.process.correlation() == 1])

@@ -17,8 +17,10 @@ STANDARD_ERRORS = 3
 
 
 class Ranking(NamedTuple):
-    """Each pair is a strategy, another, and whether the first is said to be "better" or "no worse"
-    or "no better".
+    """Holds one comparison of strategies that the paper makes in a scenario.
+
+    Each pair is a strategy, another, and whether the first is said to be "better" or "no worse" or
+    "no better".
     """
 
     statement: str
@@ -47,6 +49,8 @@ COMPARISONS = [
 
 
 class RankingCheck(NamedTuple):
+    """Holds what the recorded runs show about one `Ranking`, and on what grounds."""
+
     statement: str
     outcome: str
     grounds: str

@@ -59,7 +59,7 @@ _WIDTHS = (0.11, 0.4, 0.08, 0.33)
 
 
 class LedgerRow(NamedTuple):
-    """A row of the ledger: a claim, or the correction of one that is refuted."""
+    """Holds a row of the ledger: the verdict on a claim, or on a refuted claim's correction."""
 
     claim: PublishedClaim
     verdict: Verdict
@@ -76,10 +76,13 @@ def check(claim: PublishedClaim) -> Iterator[LedgerRow]:
 
 @dataclass(frozen=True)
 class Ledger:
+    """Holds the verdicts on all the claims, and writes them as a sheet or as files."""
+
     entries: list[LedgerRow]
 
     @property
     def surprises(self) -> list[LedgerRow]:
+        """Return the rows whose verdict is not the recorded one."""
         return [entry for entry in self.entries if entry.verdict.status != entry.claim.recorded]
 
     def sheet(self) -> Sheet:
@@ -91,7 +94,7 @@ class Ledger:
         return Sheet(("source", "status", "reason"), rows)
 
     def _lines(self, escape: Callable[[str], str]) -> list[list[str]]:
-        """Statements are written in LaTeX already; the grounds are plain text."""
+        """Return the cells of each row. Statements are LaTeX already; grounds are plain text."""
         lines = []
         for claim, verdict, is_erratum in self.entries:
             source = "Erratum" if is_erratum else escape(claim.source)

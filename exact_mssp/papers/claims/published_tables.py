@@ -1,9 +1,9 @@
-"""Tables 4 and S.1 of the mSSP paper."""
+"""Checks Tables 4 and S.1 of the mSSP paper, as claims of the ledger."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import mpmath
+import sympy
 
 import exact_mssp as em
 from exact_mssp.papers.claims.claim import Correction, PublishedClaim, Trial, on_cases
@@ -27,8 +27,11 @@ def _table4(names: Sequence[str]) -> em.Verdict:
     return em.Verdict("holds", f"{proved} cells are exact identities; {rest}")
 
 
-def _printed(name: str, moments: Sequence[Any]) -> Iterator[Trial]:
-    """A value in [0, 1] varies at least as much as its squared deviation does."""
+def _printed(name: str, moments: Sequence[sympy.Expr | mpmath.mpf]) -> Iterator[Trial]:
+    """Yield a trial of each printed figure in a row of Table S.1, allowing for its noise.
+
+    A value in [0, 1] varies at least as much as its squared deviation does.
+    """
     for index, (column, text, value) in enumerate(zip(_COLUMNS, TABLE_S1[name], moments)):
         allowed = _STANDARD_ERRORS * (float(moments[2 * (index // 2) + 1]) / _DRAWS) ** 0.5 + 0.0005
         is_near = abs(float(text) - float(value)) <= allowed
@@ -40,22 +43,25 @@ def _table_s1(names: Sequence[str]) -> em.Verdict:
     return on_cases(_MONTE_CARLO, cases, str.__eq__)
 
 
-def _additive_moments(name: str, as_in_script: bool) -> list[Any]:
-    """In closed form with mpmath, from the moments of the weight and of each measure's tie."""
+def _additive_moments(name: str, as_in_script: bool) -> list[mpmath.mpf]:
+    """Return an additive row of Table S.1 in closed form, with mpmath.
+
+    It comes from the moments of the weight and of each measure's tie.
+    """
     is_dp = name == "+DP"
     at_end = 0.15 if is_dp else 0.1
     a, power = (3 if is_dp else 4, 1) if as_in_script else (1, 2)
 
-    def weight(m: int, n: int) -> Any:
+    def weight(m: int, n: int) -> mpmath.mpf:
         return at_end * [m, n].count(0) + (1 - 2 * at_end) * a * mpmath.beta(a + m, 1 + n)
 
-    def tie(is_shared: bool, order: int) -> Any:
+    def tie(is_shared: bool, order: int) -> mpmath.mpf:
         shared, own = ((0.5, 2), (6, 2)) if is_dp else ((0.25, 4), (2, 2))
         (shape, rate), b = (shared, 3) if is_shared else (own, 2)
         from_discount = 1 if is_dp else b / (b + order)
         return rate**shape * mpmath.hyperu(shape, shape + 1 - order, rate) * from_discount
 
-    def within(order: int) -> Any:
+    def within(order: int) -> mpmath.mpf:
         return sum(
             mpmath.binomial(order, i)
             * weight(power * i, power * (order - i))

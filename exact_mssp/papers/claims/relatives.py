@@ -1,4 +1,4 @@
-"""Favaro and James (2016), with discount sigma and concentration theta."""
+"""Checks the claims of Favaro and James (2016), with discount sigma and concentration theta."""
 
 import itertools
 from collections.abc import Iterator
@@ -49,7 +49,10 @@ def _age_ordered() -> em.Verdict:
 
 
 def _last_block_follows_density() -> bool:
-    """The rate of one block of d among r is the integral of u^d (1 - u)^(r - d) x the density."""
+    """Return whether the stated chance of a last block is proved to follow from the density.
+
+    The rate of one block of d among r is the integral of u^d (1 - u)^(r - d) x the density.
+    """
     a, b, j = sympy.symbols("a b j", cls=sympy.Dummy)
     d, r = a + 1, a + b + 1
 
@@ -74,7 +77,10 @@ def _transitions() -> em.Verdict:
 
 
 def _averaged_masses() -> Iterator[Trial]:
-    """Given their order, the gaps between times are exponential, at the rate of any death."""
+    """Yield each predictive mass, averaged over the times, with the chance of its transition.
+
+    Given their order, the gaps between times are exponential, at the rate of any death.
+    """
     for s, t in [(0, theta), (Rational(1, 3), Rational(5, 2))]:
         process = em.PY(discount=s, concentration=t)
         for d in _compositions(_LARGEST - 1):
@@ -90,12 +96,12 @@ def _averaged_masses() -> Iterator[Trial]:
 
 
 def _death_rate(s: sympy.Expr, t: sympy.Expr, at_risk: int) -> sympy.Expr:
-    """The integral of 1 - (1 - u)^r against the Levy density, over that of u."""
+    """Return the integral of 1 - (1 - u)^r against the Levy density, over that of u."""
     return at_risk * rf(t + 1, at_risk - 1) / rf(t + 2 - s, at_risk - 1)
 
 
 def _over_gaps(mass: sympy.Expr, rates: dict[sympy.Symbol, sympy.Expr]) -> sympy.Expr:
-    """The mean of a sum of exponentials: E exp(-h gap) is rate / (rate + h)."""
+    """Return the mean of a sum of exponentials, in which E exp(-h gap) is rate / (rate + h)."""
     total = sympy.S.Zero
     for term in sympy.Add.make_args(sympy.expand_mul(mass)):
         slopes = {gap: sympy.cancel(term.diff(gap) / term) for gap in rates}

@@ -1,4 +1,4 @@
-"""Eqs. (S.5) to (S.13) of the mSSP paper, with discount sigma and concentration alpha."""
+"""Checks eqs. (S.5) to (S.13) of the mSSP paper, with discount sigma and concentration alpha."""
 
 import itertools
 
@@ -17,7 +17,7 @@ _GN = r"$0 < \gamma < 1$."
 
 
 def _eppf(source: str, name: str, words: str, formula: str, assumptions: str) -> PublishedClaim:
-    """The formula that the ledger prints is the one that is checked."""
+    """Return a claim about an EPPF. The formula that the ledger prints is the one checked."""
 
     def check() -> em.Verdict:
         return em.verify(em.process(name), "eppf", formula, up_to=_LARGEST)

@@ -17,13 +17,16 @@ Weights = Sequence[Sequence[Any]]
 
 
 def _multiplied_out(polynomial: sympy.Expr) -> sympy.Expr:
-    """As `expand`, and many times as fast."""
+    """Return a polynomial multiplied out, as `expand` does but many times as fast."""
     ring, *_ = sympy.ring([*sympy.ordered(polynomial.free_symbols)], sympy.QQ)
     return ring(polynomial).as_expr()
 
 
 class Example(NamedTuple):
-    """Pairs (probability, weights), with a row of weights for each group."""
+    """An `Example` is a process with finitely many atoms, given by the law of its weights.
+
+    Its `outcomes` are pairs (probability, weights), with a row of weights for each group.
+    """
 
     outcomes: list[tuple[Any, Weights]]
 
@@ -35,8 +38,13 @@ class Example(NamedTuple):
         rows = [str([[*row] for row in weights]) for _, weights in self.outcomes]
         return f"weights {' or '.join(rows)}"
 
-    def chance(self, events: Sequence[tuple[int, set[int]]], masses: Sequence[Any]) -> sympy.Expr:
-        """E[prod P_j(B)] over events (j, B), each B a union of disjoint cells with these masses."""
+    def chance(
+        self, events: Sequence[tuple[int, set[int]]], masses: Sequence[sympy.Expr]
+    ) -> sympy.Expr:
+        """Return E[prod P_j(B)] over the events (j, B).
+
+        Each B is a union of disjoint cells, which have these masses.
+        """
         cells, terms = [*masses, 1 - sum(masses)], []
         for probability, weights in self.outcomes:
             for places in itertools.product(range(len(cells)), repeat=len(weights[0])):
@@ -49,7 +57,7 @@ class Example(NamedTuple):
         return _multiplied_out(sympy.Add(*terms))
 
     def patterns(self, groups: Sequence[int]) -> dict[tuple[int, ...], sympy.Expr]:
-        """The law of the ties among observations from these groups, by listing their atoms."""
+        """Return the law of the ties among draws from these groups, by listing their atoms."""
         law: dict[tuple[int, ...], sympy.Expr] = defaultdict(lambda: sympy.S.Zero)
         for probability, weights in self.outcomes:
             rows, diffuse = [[*row, 1 - sum(row)] for row in weights], len(weights[0])

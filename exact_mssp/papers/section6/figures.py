@@ -1,13 +1,18 @@
-"""The figures of Section 6."""
+"""Draws the figures of Section 6."""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from exact_mssp.inference.experiment.bandit import Experiment
 from exact_mssp.inference.experiment.populations import Population
 from exact_mssp.plots import new_figure
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 # A colour for each way of sharing; Pitman-Yor is solid, and Dirichlet dashed.
 _LINES = {
@@ -35,8 +40,8 @@ def _draw_ties(axes: Any, population: Population, sites: Sequence[str]) -> None:
     axes.set(title="probability of a tie")
 
 
-def survey(population: Population, sites: Sequence[str]) -> Any:
-    """Figure 2: each site's distribution function, in the second site's order; and the ties."""
+def survey(population: Population, sites: Sequence[str]) -> Figure:
+    """Draw Figure 2: each site's distribution function, in the second site's order, and ties."""
     figure, (left, right) = new_figure(2, share_y=False)
     reference = min(1, len(sites) - 1)
     order = np.argsort(-population.weights[reference], kind="stable")
@@ -49,8 +54,8 @@ def survey(population: Population, sites: Sequence[str]) -> Any:
     return figure
 
 
-def ties(population: Population) -> Any:
-    """Figure 4."""
+def ties(population: Population) -> Figure:
+    """Draw Figure 4: the chance of a tie for each pair of populations."""
     figure, (axes,) = new_figure()
     figure.set_size_inches(4.4, 4.4)
     _draw_ties(axes, population, [str(j) for j in range(1, len(population.weights) + 1)])
@@ -58,8 +63,11 @@ def ties(population: Population) -> Any:
     return figure
 
 
-def discoveries(experiment: Experiment) -> Any:
-    """Figures 3 and 5. The second panel takes Uniform away, run by run, to part the curves."""
+def discoveries(experiment: Experiment) -> Figure:
+    """Draw Figure 3 or 5: the new species that each strategy discovers.
+
+    The second panel takes Uniform away, run by run, to part the curves.
+    """
     figure, (whole, gain) = new_figure(2, share_y=False)
     for name, found in experiment.found.items():
         colour, style = _LINES[name]

@@ -49,7 +49,7 @@ def zipf_files(runs: int, seed: int, workers: int | None) -> OutputFiles:
 
 
 def _record(experiment: Experiment) -> str:
-    """The new species that each run found, from which the ledger takes its paired differences."""
+    """Return as JSON the new species that each run found, for the ledger's paired differences."""
     found = {name: each[:, -1].tolist() for name, each in experiment.found.items()}
     return json.dumps({"steps": experiment.found[UNIFORM].shape[1], "found": found}) + "\n"
 

@@ -43,7 +43,7 @@ def table4(
     label: str | None = None,
     latex_labels: bool = False,
 ) -> Table:
-    """Table 4 of arXiv:2503.24004v1, each cell checked against the pEPPF.
+    """Return Table 4 of arXiv:2503.24004v1, with each cell checked against the pEPPF.
 
     `rows` are catalogue names, and `models` adds labelled rows of your own. `terms` adds columns:
     for each heading, a quantity or a term. `values` fixes parameters in every row that has them,
@@ -116,7 +116,7 @@ def _column_name(name: str) -> str:
     return spelled
 
 
-def _value_latex(value: Any) -> str:
+def _value_latex(value: object) -> str:
     if isinstance(value, Prior):
         return rf"\sim \text{{{escape_latex(repr(value))}}}"
     return f"= {to_latex(read_value(value, 'a value'))}"
@@ -170,7 +170,7 @@ class _Cells:
         return Cell([entry.latex], entry.value, verdict, is_as_published)
 
     def _entry(self, process: Process, column: str) -> TableEntry:
-        """With subscripts j and k for the two groups."""
+        """Return the entry for one of the paper's columns, with j and k for the two groups."""
         value, renamed = self._rounded(ask(column).of(process)), _general_names(process)
         is_beside_ties = column == "correlation" and "tie_within" in self.columns
         if is_beside_ties and not value.is_Float and not _has_unlike_groups(process):
@@ -190,7 +190,7 @@ class _Cells:
         return Cell([entry.latex], entry.value, None)
 
     def check_is_all_used(self, rows: Sequence[Row]) -> None:
-        """A dash may stand in some rows, but a column of dashes is a mistake."""
+        """Raise an error if a user's name is unused, or a user's column has only dashes."""
         self.entries.own_names.check_all_are_used()
         for heading, problem in self.problems.items():
             if not any(row.cells[self.columns.index(heading)].lines for row in rows):
@@ -198,7 +198,7 @@ class _Cells:
 
 
 def _has_unlike_groups(process: Process) -> bool:
-    """Whether one formula in a subscript j fails to give the tie within both groups."""
+    """Return whether one formula in a subscript j fails to give the tie within both groups."""
     general = _general_names(process)
     swapped = {name: x[:-1] + ("k" if x.endswith("j") else "j") for name, x in general.items()}
     first, second = (with_names(process.tie_within(j), x) for j, x in [(1, general), (2, swapped)])
@@ -215,7 +215,7 @@ def _general_names(process: Process) -> dict[str, str]:
 
 
 def _limit_cell(label: str, process: Process, column: str, is_published: bool) -> Cell:
-    """A row as it is published has the paper's limits. Any other has those that are found."""
+    """Return a cell of limits: the paper's for a row as published, or else those found."""
     is_published = is_published and process == catalogue.CATALOGUE[label].process
     is_all_fixed = bool(process.assigned) and not process.symbols()
     if is_all_fixed or 0 in (process.tie_within(1), process.tie_within(2)):

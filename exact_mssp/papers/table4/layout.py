@@ -67,7 +67,10 @@ _SHORT_HEADINGS = {"independence": "Indep.", "exchangeability": "Exchang."}
 @stored
 @dataclass(frozen=True)
 class Cell(Value):
-    """`lines` are LaTeX alternatives; `verdict` is that of the published cell, if there is one."""
+    """Holds one cell of Table 4.
+
+    `lines` are LaTeX alternatives; `verdict` is that of the published cell, if there is one.
+    """
 
     lines: list[str]
     value: Any
@@ -78,6 +81,8 @@ class Cell(Value):
 @stored
 @dataclass(frozen=True)
 class Row(Value):
+    """Holds one row of Table 4: the label of a process, and its cells."""
+
     label: str
     cells: list[Cell]
     is_published: bool
@@ -96,7 +101,7 @@ class Row(Value):
 
     @property
     def family(self) -> str:
-        """Rows of one family stand between the same rules."""
+        """Return the row's family. Rows of one family stand between the same rules."""
         if not self.is_published:
             return "own"
         return "composed" if self.label in ("HHDP", "nCAM") else self.label[0]
@@ -117,10 +122,11 @@ class Row(Value):
 @stored
 @dataclass(frozen=True)
 class Table(Value, Displayed):
-    """Table 4, ready to be written. `settings` holds the LaTeX of each fixed parameter's value.
+    """Holds Table 4, ready to be written.
 
-    A column is one of the paper's, or else the heading of a user's own. `definitions` are of the
-    names in its cells. If it `has_latex_labels`, those headings and the caption are LaTeX.
+    `settings` holds the LaTeX of each fixed parameter's value. A column is one of the paper's, or
+    else the heading of a user's own. `definitions` are of the names in its cells. If it
+    `has_latex_labels`, those headings and the caption are LaTeX.
     """
 
     columns: list[str]
@@ -153,14 +159,17 @@ class Table(Value, Displayed):
         rows = [(row.label, *(cell.value for cell in row.cells)) for row in self.rows]
         return Sheet(self._header(str, {}), rows)
 
-    def latex(self, width: Any = LINE) -> str:
-        r"""Booktabs to \input, which fits a line of this width. With a caption it is a float."""
+    def latex(self, width: str | float = LINE) -> str:
+        r"""Return a booktabs table to \input, which fits a line of this width.
+
+        With a caption it is a float.
+        """
         fragment = self._fragment(width)
         if self.caption is None:
             return fragment
         return latex.in_a_float(fragment, self._users(self.caption, escape_latex), self.label)
 
-    def _fragment(self, width: Any) -> str:
+    def _fragment(self, width: str | float) -> str:
         def printed(cell: Cell, column: str) -> str | MathCell:
             is_a_formula = cell.lines and column not in LIMIT_COLUMNS
             return MathCell(cell.lines[0]) if is_a_formula else _latex_cell(cell)
@@ -177,7 +186,7 @@ class Table(Value, Displayed):
         return latex.fragment([panel], width, self._notes(), self.caption is not None)
 
     def markdown(self) -> str:
-        """A table that GitHub renders."""
+        """Return the table in Markdown that GitHub renders."""
         lines = [
             [row.heading(escape_markdown), *(_latex_cell(x, r"\displaystyle ") for x in row.cells)]
             for row in self.rows
@@ -193,7 +202,7 @@ class Table(Value, Displayed):
         return with_markdown_math("\n\n".join([*caption, table, *notes]) + "\n")
 
     def record(self) -> str:
-        """How each cell was checked."""
+        """Return a page in Markdown that says how each cell was checked."""
         lines = [
             [escape_markdown(text) for text in (row.label, column, *_how_checked(cell))]
             for row in self.rows
@@ -204,8 +213,8 @@ class Table(Value, Displayed):
             source=_SOURCE, table=markdown_table(["Row", "Column", "Verdict", "Grounds"], lines)
         )
 
-    def files(self, width: Any = LINE) -> dict[str, str]:
-        """The content of each generated file, by name."""
+    def files(self, width: str | float = LINE) -> dict[str, str]:
+        """Return the content of each generated file, by name."""
         return {
             "table4.tex": self.latex(width),
             "table4-standalone.tex": latex.standalone(self._fragment(width), width),

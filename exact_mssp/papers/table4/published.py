@@ -11,7 +11,10 @@ from exact_mssp.checking.limits import ParameterLimit
 
 
 class PublishedRow(NamedTuple):
-    """A limit column lists alternatives. It is empty if no limit makes the groups independent."""
+    """Holds one row of Table 4 as the paper prints it.
+
+    A limit column lists alternatives. It is empty if no limit makes the groups independent.
+    """
 
     correlation: str
     tie_across: str
@@ -29,7 +32,7 @@ def _at(name: str, value: str) -> ParameterLimit:
 
 
 def _additive(shared: str, own: str, across: str) -> PublishedRow:
-    """The published additive rows are alike but for these parts, in which # is j or k."""
+    """Return an additive row. These rows are alike but for the parts, in which # is j or k."""
     within = {group: f"{shared}+{own}".replace("#", group) for group in "jk"}
     below = rf"\sqrt{{\left({within['j']}\right)\left({within['k']}\right)}}"
     limits = [_at("epsilon", "0")], [_at("epsilon", "1")]

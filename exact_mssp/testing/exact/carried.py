@@ -15,6 +15,8 @@ _DECISIONS = "lt le gt ge bool int index floor ceil trunc floordiv"
 
 
 class Carried(float):
+    """A `Carried` is the value of a continuous draw: a float that refuses to decide anything."""
+
     choices: RandomChoices
     draw: str
 

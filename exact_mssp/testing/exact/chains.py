@@ -27,15 +27,20 @@ _TOLERANCE, _ROUNDING = 1e-10, 1e-15
 
 
 class ExploredChain:
-    """The `updates` are applied in turn."""
+    """Finds the states and moves of a chain whose `updates` are applied in turn."""
 
     def __init__(self, updates: Sequence[Update], start: Any, states: States, runs: Runs) -> None:
         self._updates, self._runs, self.states = updates, runs, states
         self._rows: list[dict[int, NextChances]] = [{} for _ in updates]
         self._explore([(0, states.number(start))], lambda turn: [(turn + 1) % len(updates)])
 
-    def _explore(self, starts: Any, next_turns: Callable[[int], Sequence[int]]) -> None:
-        """States with large numbers come first, so that a chain with no end soon shows it."""
+    def _explore(
+        self, starts: Sequence[tuple[int, int]], next_turns: Callable[[int], Sequence[int]]
+    ) -> None:
+        """Find the moves from every state that can be reached from the `starts`.
+
+        States with large numbers come first, so that a chain with no end soon shows it.
+        """
         pending = [(0.0, turn, state) for turn, state in starts]
         while pending:
             _, turn, state = heapq.heappop(pending)
@@ -48,7 +53,7 @@ class ExploredChain:
         return self._runs.law(lambda: self.states.number(next_state(self._updates[turn], saved())))
 
     def try_variants(self, outcome: Callable[[Any], Any]) -> str:
-        """Each must have the outcome and the moves of the first state with its key.
+        """Check that variants have the outcome and the moves of the first state with their key.
 
         Return words for how many were tried, unless those were all.
         """
@@ -92,7 +97,7 @@ class ExploredChain:
         chances = ((row.get(state, 0), other.get(state, 0)) for state in {*row, *other})
         return all(math.isclose(x, y, rel_tol=relative, abs_tol=absolute) for x, y in chances)
 
-    def matrices(self) -> list[Any]:
+    def matrices(self) -> list[sparse.csr_matrix]:
         found = []
         for rows in self._rows:
             moves = [(x, y, chance) for x, row in rows.items() for y, chance in row.items()]
@@ -105,8 +110,8 @@ class ExploredChain:
         self._explore([(x, y) for x in turns for y in range(len(self.states))], lambda _: turns)
 
 
-def stationary_laws(matrix: Any) -> list[dict[int, float]]:
-    """One for each class of states that the chain cannot leave."""
+def stationary_laws(matrix: sparse.csr_matrix) -> list[dict[int, float]]:
+    """Return a stationary law for each class of states that the chain cannot leave."""
     count, classes = sparse.csgraph.connected_components(matrix, connection="strong")
     before, after = matrix.nonzero()
     closed = {*classes[before]} - {*classes[before[classes[before] != classes[after]]]}
@@ -115,7 +120,10 @@ def stationary_laws(matrix: Any) -> list[dict[int, float]]:
 
 
 def _stationary(matrix: NDArray[np.float64]) -> list[float]:
-    """By removing one state at a time. It never subtracts, so slow mixing costs no digits."""
+    """Return the stationary law of an irreducible chain, by removing one state at a time.
+
+    This never subtracts, so slow mixing costs no digits.
+    """
     for last in range(len(matrix) - 1, 0, -1):
         sources = np.flatnonzero(matrix[:last, last])
         matrix[sources, last] /= matrix[last, :last].sum()

@@ -26,7 +26,7 @@ def depends_on(draw: str) -> NeedsAnAuditError:
 
 @dataclass
 class Observed:
-    """What the runs so far have done.
+    """Records what the runs so far have done.
 
     `carried` names the first draw that got a value, where others are branches. A uniform draw
     `loses_small_chances` if it is cut next to another cut. If a run cannot be repeated, the error
@@ -46,14 +46,14 @@ class Observed:
         return (near, 1 - near, self.spare_uniform())[int(3 * self.spare_uniform())]
 
     def note_the_precision(self, number: float) -> None:
-        """A double that fills just the bits of a float32 has come from one."""
+        """Note if a number is in single precision: it then fills just the bits of a float32."""
         mantissa = math.frexp(number)[0]
         if (mantissa * 2**_BITS_OF_A_SINGLE).is_integer() and not number.is_integer():
             self.has_single_precision |= not (mantissa * 2**_BITS_OF_A_ROUND_NUMBER).is_integer()
 
 
 class RandomChoices:
-    """Every discrete draw comes down to `choose`."""
+    """Makes the random choices of one run. Every discrete draw comes down to `choose`."""
 
     def __init__(self, choose: Choose, observed: Observed, is_a_repeat: bool) -> None:
         self._choose, self.observed, self.is_a_repeat = choose, observed, is_a_repeat
@@ -77,7 +77,10 @@ class RandomChoices:
         self.observed.carried = self.observed.carried or draw
 
     def start_a_stream(self, seed: Hashable, generator: Any = None) -> None:
-        """Draws are taken to be independent, which they are not if two streams start alike."""
+        """Record that draws start from this seed, and raise an error if others already have.
+
+        Draws are taken to be independent, which they are not if two streams start alike.
+        """
         if seed in self.streams:
             raise self.repeats_its_draws()
         self.streams[seed] = object() if generator is None else generator
@@ -112,7 +115,7 @@ class RandomChoices:
         return self.without_replacement([1] * count, count)
 
     def binomial(self, count: int, success: float, failure: float) -> int:
-        """The two are the weights of one trial."""
+        """Choose a number of successes. `success` and `failure` are the weights of one trial."""
         self.observed.note_the_precision(success)
         p, q = (weight / (success + failure) for weight in (success, failure))
         return self.weighted(

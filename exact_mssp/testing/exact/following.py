@@ -16,7 +16,7 @@ import pickle
 import random
 import sys
 import types
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextvars import ContextVar
 from typing import Any
 
@@ -41,7 +41,10 @@ _BOUND = (types.MethodType, types.BuiltinMethodType)
 
 @contextlib.contextmanager
 def following(functions: Iterable[Any]) -> Iterator[None]:
-    """Names that modules have imported are followed too, as are those of these functions."""
+    """Make every random draw a choice of the current run, for the time of the `with` block.
+
+    Names that modules have imported are followed too, as are those of these functions.
+    """
     inner = (each.func if isinstance(each, functools.partial) else each for each in functions)
     own = [x for each in inner for x in (getattr(each, "__globals__", {}), {"": each})]
     before, replaced = [*map(_state_of, _GLOBAL)], dict[int, tuple[Any, Any]]()
@@ -102,7 +105,10 @@ def _followed_function(value: Any) -> Any:
 
 
 def _set_method(kind: type, name: str, method: Any) -> None:
-    """NumPy's classes are compiled, and refuse `setattr`. None takes the method away."""
+    """Set a method of a class, or take it away if it is None.
+
+    NumPy's classes are compiled, and refuse `setattr`.
+    """
     (methods,) = gc.get_referents(vars(kind))
     if method is None:
         del methods[name]
@@ -158,7 +164,7 @@ def _changed(arguments: Any, options: Any, change: Callable[[Any], Any]) -> tupl
 
 
 def _listed(argument: Any) -> Any:
-    """An iterator has to serve both the real call and its imitation."""
+    """Return an iterator as a list, since it must serve both the real call and its imitation."""
     return [*argument] if hasattr(argument, "__next__") else argument
 
 
@@ -177,7 +183,10 @@ def _followed_seed(real: Any) -> Callable[..., Any]:
 
 
 def _followed_return(real: Any) -> Callable[..., Any]:
-    """A generator that has drawn would repeat those draws from a saved state."""
+    """Return a setter of a generator's state that refuses once the generator has drawn.
+
+    The generator would repeat those draws from a saved state.
+    """
 
     def set_state(generator: Any, state: Any) -> None:
         if (choices := current.get()) is not None:
@@ -189,7 +198,7 @@ def _followed_return(real: Any) -> Callable[..., Any]:
     return set_state
 
 
-def _state_of(generator: Any) -> Any:
+def _state_of(generator: Any) -> Hashable:
     if isinstance(generator, random.SystemRandom):
         return id(generator)
     if isinstance(generator, random.Random):

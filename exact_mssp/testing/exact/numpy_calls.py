@@ -103,7 +103,7 @@ def _choice(
 
 
 def _in_floyds_order(choices: RandomChoices, count: int, draws: int) -> list[int]:
-    """Each set is as likely as any other, but the orders of one set are not."""
+    """Choose distinct places by Floyd's method, which makes sets alike but not their orders."""
     taken: list[int] = []
     for last in range(count - draws, count):
         drawn = choices.any_of(last + 1)

@@ -25,7 +25,7 @@ _HAS_A_MEMORY = (
 
 
 class _Run(NamedTuple):
-    """`made` has the chances that each choice offered, and the option that it took."""
+    """Records one run. `made` has the chances that each choice offered, and the option taken."""
 
     function: Callable[[], Any]
     made: list[tuple[Sequence[float], int]]
@@ -33,7 +33,10 @@ class _Run(NamedTuple):
 
 
 class Runs:
-    """`count` is the number of branches that have been taken."""
+    """Runs a random function down its branches, and keeps some runs to repeat them.
+
+    `count` is the number of branches that have been taken.
+    """
 
     def __init__(self) -> None:
         self.observed, self.count = Observed(), 0
@@ -97,7 +100,10 @@ class Runs:
             self._kept[place] = run
 
     def check_are_repeatable(self, is_in_doubt: bool = False) -> None:
-        """They come in a new order, so that a memory with a period shows too."""
+        """Raise an error unless kept runs act as before when their choices are repeated.
+
+        The runs come in a new order, so that a memory with a period shows too.
+        """
         if len(self.own_seeds) > self._most_seeds and self.observed.carried != A_LARGE_NUMBER:
             raise NeedsAnAuditError("it sets a seed that depends on its state or on a draw")
         repeats = _REPEATS_IN_DOUBT if is_in_doubt or self.observed.carried else _REPEATS

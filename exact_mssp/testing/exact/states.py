@@ -34,11 +34,11 @@ _PLAIN = (numbers.Number, str, bytes, type)
 
 
 class Foreign(ABC):
-    """A value of another language."""
+    """Stands for a value of another language."""
 
     @abstractmethod
     def parts(self) -> Any:
-        """Return all that it holds, as nested tuples."""
+        """Return all that the value holds, as nested tuples."""
 
 
 class CoarseKeyError(InputError):
@@ -46,9 +46,10 @@ class CoarseKeyError(InputError):
 
 
 def contents(state: Any, residue: float = 0) -> Hashable:
-    """Equal for states that hold the same, and in which the same parts are one object.
+    """Return a key that is equal for states that hold the same and share the same parts.
 
-    A float that is smaller than the `residue` counts as 0.
+    A part is shared if it is one object in two places. A float that is smaller than the `residue`
+    counts as 0.
     """
     # Each part that could be changed in place, with its number. Keeping it keeps its id.
     seen: dict[int, tuple[int, Any]] = {}
@@ -91,7 +92,7 @@ def _parts(whole: Any) -> Iterable[Any]:
     return arguments, *(tuple(x) if isinstance(x, Iterator) else x for x in rest)
 
 
-def _is_a_view(array: Any, others: Iterable[Any]) -> bool:
+def _is_a_view(array: np.ndarray, others: Iterable[Any]) -> bool:
     return any(isinstance(x, np.ndarray) and np.shares_memory(array, x) for x in others)
 
 
@@ -103,7 +104,7 @@ def _largest(key: Any) -> float:
 
 
 class _Saver(pickle.Pickler):
-    """It copies no generator: a copy would repeat its draws, and is slow to make."""
+    """Pickles a state, but no generator: a copy would repeat its draws, and is slow to make."""
 
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
@@ -133,7 +134,7 @@ class _Loader(pickle.Unpickler):
 
 
 def _saved(state: Any) -> tuple[Saved, bytes | None]:
-    """Return its bytes too, unless they do not show all of it."""
+    """Return a function that copies the state, and its bytes unless they miss part of it."""
     saver = _Saver(file := io.BytesIO())
     try:
         saver.dump(state)
@@ -144,9 +145,10 @@ def _saved(state: Any) -> tuple[Saved, bytes | None]:
 
 
 class States:
-    """Those with one key have one number. The first stands for the others, which are its variants.
+    """Numbers the states of a chain, so that states with one key have one number.
 
-    With no `key`, it is the contents, in which a float below the `residue` counts as 0.
+    The first stands for the others, which are its variants. With no `key`, the key is the contents,
+    in which a float below the `residue` counts as 0.
     """
 
     def __init__(self, key: Callable[[Any], Any] | None, residue: float) -> None:
@@ -197,7 +199,7 @@ class States:
 
 
 def _plain(key: Any) -> Hashable:
-    """In a key, only the values count, and not which of them are one object."""
+    """Return a key made hashable. Only its values count, and not which of them are one object."""
     if isinstance(key, dict):
         return frozenset(map(_plain, key.items()))
     is_a_list = isinstance(key, (list, tuple, Iterator)) or np.ndim(key) > 0

@@ -24,7 +24,10 @@ _NARROW = 1e-6
 
 @dataclass
 class _Interval:
-    """It has a `value` once it has been used as a number, and cannot be cut after that."""
+    """Holds the range in which a uniform draw is known to lie.
+
+    It has a `value` once the draw has been used as a number, and cannot be cut after that.
+    """
 
     choices: RandomChoices
     low: float = 0.0
@@ -55,7 +58,7 @@ class _Interval:
 
 
 class _Change(NamedTuple):
-    """A monotone function that was applied to the draw."""
+    """Holds a monotone function that was applied to the draw, with its inverse."""
 
     forward: Callable[[float], float]
     inverse: Callable[[float], float]
@@ -70,7 +73,10 @@ def _safe_exp(x: float) -> float:
 
 
 class UniformDraw:
-    """NumPy calls `log` and the like by name, as it does for any object."""
+    """Stands for a uniform draw, or a monotone function of one, whose comparisons are choices.
+
+    NumPy calls `log` and the like by name, as it does for any object.
+    """
 
     def __init__(self, interval: _Interval, changes: Sequence[_Change] = ()) -> None:
         self._interval, self._changes = interval, changes
@@ -82,11 +88,13 @@ class UniformDraw:
     def _carried(self) -> Any:
         return Carried.of(float(self), AS_A_NUMBER, self._interval.choices)
 
-    def _changed(self, forward: Any, inverse: Any) -> UniformDraw:
+    def _changed(
+        self, forward: Callable[[float], float], inverse: Callable[[float], float]
+    ) -> UniformDraw:
         return UniformDraw(self._interval, (*self._changes, _Change(forward, inverse)))
 
     def _ends(self) -> tuple[float, float]:
-        """Its values at the two ends of the interval."""
+        """Return the draw's values at the two ends of its interval."""
         first, last = self._interval.low, self._interval.high
         for change in self._changes:
             first, last = change.forward(first), change.forward(last)
@@ -103,7 +111,11 @@ class UniformDraw:
         return self._interval.is_below(bound) == (first < last)
 
     def _bound(self, other: Any) -> float | None:
-        """NumPy's searchsorted compares a key with itself, and it is then neither less nor more."""
+        """Return the number that the draw is compared with, or None if `other` is no number.
+
+        NumPy's searchsorted compares a key with itself. The bound is then NaN, so that the draw is
+        neither less nor more.
+        """
         if other is self:
             return math.nan
         if isinstance(other, (UniformDraw, Carried)):
@@ -181,7 +193,7 @@ class UniformDraw:
     def log1p(self) -> Any:
         return (self + 1).log()
 
-    def exp(self) -> Any:
+    def exp(self) -> UniformDraw:
         return self._changed(_safe_exp, _safe_log)
 
     def sqrt(self) -> Any:
@@ -193,10 +205,10 @@ class UniformDraw:
             return math.floor(float(self))
         return next(n for n in range(math.floor(least), math.ceil(most) + 1) if self < n + 1)
 
-    def __floordiv__(self, other: Any) -> Any:
+    def __floordiv__(self, other: Any) -> int:
         return math.floor(self / other)
 
-    def __round__(self) -> Any:
+    def __round__(self) -> int:
         return math.floor(self + 0.5)
 
     def __ceil__(self) -> int:
@@ -224,14 +236,17 @@ class UniformDraw:
 
 
 def _number(other: Any) -> float | None:
-    """Return None for an array, which NumPy then takes entry by entry."""
+    """Return a number as a float, or None for an array, which NumPy takes entry by entry."""
     is_one = isinstance(other, (numbers.Number, UniformDraw)) or getattr(other, "ndim", None) == 0
     return float(other) if is_one or hasattr(other, "evalf") else None
 
 
 @contextlib.contextmanager
 def other_uses_explained() -> Iterator[None]:
-    """Python and NumPy refuse any other operation on a draw, in words that name no remedy."""
+    """Turn the `TypeError` of any other operation on a draw into a request for an audit.
+
+    Python and NumPy refuse such an operation in words that name no remedy.
+    """
     try:
         yield
     except TypeError as error:

@@ -28,8 +28,11 @@ _OF_A_LATENT_STATE: tuple[type[latent.OfALatentState], ...] = (
 _FORMS: dict[str, Any] = {x.name: x for x in (*_OF_A_PARTITION, *_OF_A_LATENT_STATE)}
 
 
-def form_of(name: Any, target: Target, sizes: Any = None, counts: Any = None) -> DrawForm:
-    """With no name it is the labels; or given counts, the one latent state that the model has."""
+def form_of(name: str | None, target: Target, sizes: Any = None, counts: Any = None) -> DrawForm:
+    """Return the form of this name, for the target and its sizes or counts.
+
+    With no name it is the labels; or given counts, the one latent state that the model has.
+    """
     if not isinstance(target, Posterior):
         read_process(target, "the target")
     plain = None if name is None else str(name).strip().lower().replace("_", "-")

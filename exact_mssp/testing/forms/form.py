@@ -20,7 +20,7 @@ DrawOutcome = Any
 
 
 class ChanceShare(NamedTuple):
-    """Given the parameters, the outcome's chance has the part `weight` x `probability`.
+    """Holds the part `weight` x `probability` of an outcome's chance, given the parameters.
 
     The probability is a formula in those parameters that have priors. Its mean over the priors,
     times the weight, is the same part of the outcome's chance under the target.
@@ -46,7 +46,7 @@ class DrawForm(ABC):
     @property
     @abstractmethod
     def width(self) -> int | None:
-        """The number of cells in a row of a file, or None if that varies."""
+        """Return the number of cells in a row of a file, or None if that varies."""
 
     @abstractmethod
     def read(self, given: Any) -> DrawOutcome:
@@ -84,7 +84,7 @@ class DrawForm(ABC):
 
     @functools.cached_property
     def priors(self) -> dict[str, Prior]:
-        """The prior of each parameter that has one, by its name."""
+        """Return the prior of each parameter that has one, by its name."""
         if not isinstance(model := model_of(self.target), Marginal):
             return {}
         own = model.priors_of(model.process.symbols(len(self.sizes)))

@@ -33,7 +33,10 @@ _CELL_BY_CELL = "group after group, and in each group species after species"
 
 
 class OfALatentState(DrawForm):
-    """`counts` has a row for each group, and a column for each species that was observed."""
+    """Reads draws of a construction's latent state, and gives their law given the counts.
+
+    `counts` has a row for each group, and a column for each species that was observed.
+    """
 
     latent: ClassVar[Latent | None]
 
@@ -53,7 +56,9 @@ class OfALatentState(DrawForm):
     def chances_of_counts(self) -> Mapping[CountRows, float]:
         return {self.counts: 1.0}
 
-    def _joint_law(self, process: Process, counts: CountRows, digits: int | None) -> Any:
+    def _joint_law(
+        self, process: Process, counts: CountRows, digits: int | None
+    ) -> dict[tuple[DrawOutcome, ...], sympy.Expr]:
         """Return the probability of the counts together with each set of outcomes."""
         terms = defaultdict(list)
         for state, multiplicity, probability in process.augmented_law(counts, digits=digits):
@@ -62,7 +67,7 @@ class OfALatentState(DrawForm):
 
     @functools.cached_property
     def _parts(self) -> list[tuple[ChanceShare, float]]:
-        """Each share, with the mean of its probability over the priors."""
+        """Return each share of the law, with the mean of its probability over the priors."""
         model, found = self._model, []
         process, digits = (model.process, None) if isinstance(model, Marginal) else (model, DIGITS)
         for counts, chance in self.chances_of_counts().items():
@@ -90,11 +95,13 @@ class OfALatentState(DrawForm):
 
 
 class ParametersOnly(OfALatentState):
-    """Nothing is kept but the parameters."""
+    """Keeps nothing of a draw but the parameters."""
 
     name, noun, latent, width, summary = "parameters", "outcomes", None, None, ""
 
-    def _joint_law(self, process: Process, counts: CountRows, digits: int | None) -> Any:
+    def _joint_law(
+        self, process: Process, counts: CountRows, digits: int | None
+    ) -> dict[tuple[DrawOutcome, ...], sympy.Expr]:
         return {((),): process.peppf(counts, digits=digits)}
 
     def outcomes_of(self, state: Any) -> Sequence[DrawOutcome]:
@@ -111,7 +118,7 @@ class ParametersOnly(OfALatentState):
 
 
 class _OfTables(OfALatentState):
-    """An outcome has an entry for each cell of the counts, row after row."""
+    """Reads draws of tables. An outcome has an entry for each cell of the counts, by rows."""
 
     latent, summary = Latent.SEATING, "tables per observation"
 
@@ -142,6 +149,8 @@ class _OfTables(OfALatentState):
 
 
 class TableCounts(_OfTables):
+    """Keeps the number of tables in each cell of the counts."""
+
     name, noun = "table-counts", "matrices of table counts"
 
     @property
@@ -170,13 +179,15 @@ class TableCounts(_OfTables):
 
 
 class TableSizes(_OfTables):
+    """Keeps the sizes of the tables in each cell of the counts, in descending order."""
+
     name, noun, width = "table-sizes", "lists of table sizes", None
 
     def outcomes_of(self, state: Tables) -> Sequence[DrawOutcome]:
         return [tuple(tuple(sorted(tables, reverse=True)) for row in state for tables in row)]
 
     def read(self, given: Any) -> DrawOutcome:
-        """The sizes may be nested in any way, so long as they come in the order of the cells."""
+        """Return each cell's table sizes. They may be nested in any way, in the cells' order."""
         sizes, outcome = (size for size in _numbers_in(given) if size), []
         for count in self.cells:
             tables: list[int] = []
@@ -202,7 +213,7 @@ def _numbers_in(given: Any) -> Iterator[int]:
 
 
 class TableLabels(_OfTables):
-    """Each observation's table. Labels are compared only within one cell of the counts."""
+    """Keeps each observation's table. Labels are compared only within one cell of the counts."""
 
     name, noun = "tables", "seatings"
 
@@ -235,7 +246,7 @@ def _with_blocks(blocks: Sizes) -> list[Labels]:
 
 
 class Clusters(OfALatentState):
-    """Each group's cluster. With no counts, the species are summed out."""
+    """Keeps each group's cluster. With no counts, the species are summed out."""
 
     name, noun = "clusters", "clusterings of the groups"
     latent, summary = Latent.CLUSTERING, "clusters per group"
@@ -276,7 +287,7 @@ class Clusters(OfALatentState):
 
 
 class Sources(OfALatentState):
-    """For each species, 0 if it came from the shared measure, or else the number of its group."""
+    """Keeps each species' source: 0 for the shared measure, or else the number of its group."""
 
     name, noun = "sources", "lists of sources"
     latent, summary = Latent.SOURCES, "share of the species from a group's own measure"

@@ -18,11 +18,13 @@ from exact_mssp.testing.targets import DIGITS, enumerated_law, model_of
 
 
 class OfAPartition(DrawForm):
+    """Reads draws that keep all or part of the partition into species, and gives their law."""
+
     summary = "species per observation"
 
     @abstractmethod
     def kept_of(self, labels: Labels) -> DrawOutcome:
-        """Return what it keeps of a partition."""
+        """Return what this form keeps of a partition."""
 
     @abstractmethod
     def species(self, outcome: DrawOutcome) -> int:
@@ -51,6 +53,8 @@ class OfAPartition(DrawForm):
 
 
 class SpeciesLabels(OfAPartition):
+    """Keeps each observation's species, numbered in order of appearance."""
+
     name, noun = "labels", "partitions"
 
     @property
@@ -71,12 +75,12 @@ class SpeciesLabels(OfAPartition):
 
 
 class BlockSizes(OfAPartition):
-    """The blocks are those of all groups together, in descending order."""
+    """Keeps the sizes of the blocks of all groups together, in descending order."""
 
     name, noun, width = "sizes", "lists of block sizes", None
 
     def read(self, given: Any) -> Sizes:
-        """A zero is an emptied cluster, and a missing value pads a short row."""
+        """Return the block sizes. A zero is an emptied cluster; a missing value pads a row."""
         cells = plain(given)
         cells = [*cells.values()] if isinstance(cells, Mapping) else cells
         listed = cells if is_list(cells) else [cells]
@@ -98,6 +102,8 @@ class BlockSizes(OfAPartition):
 
 
 class SpeciesCountForm(OfAPartition):
+    """Keeps only the number of species."""
+
     name, noun, width = "count", "numbers of species", 1
 
     def read(self, given: Any) -> int:
@@ -120,7 +126,7 @@ def plain(given: Any) -> Any:
     return list(value) if isinstance(value, (ValuesView, Iterator, range)) else value
 
 
-def is_missing(cell: Any) -> bool:
+def is_missing(cell: object) -> bool:
     return cell is None or (isinstance(cell, numbers.Number) and cell != cell)
 
 

@@ -19,7 +19,7 @@ _ROUNDING = 1e-6
 
 
 class WithParameters(DrawForm):
-    """An outcome is a pair: that of the `form`, and the value of each of the parameters."""
+    """Keeps a pair: the outcome of the `form`, and the value of each named parameter."""
 
     name, noun, summary, width = "", "outcomes with their parameters", "", None
 

@@ -45,7 +45,10 @@ _TOKENS = (f"u{number}" for number in itertools.count())
 
 
 class RandomnessOfR:
-    """Each method is named as the question that it answers, and takes the words of that."""
+    """Answers R's requests for random draws.
+
+    Each method is named as the question that it answers, and takes the words of that question.
+    """
 
     def __init__(self, choices: RandomChoices) -> None:
         self._choices = choices
@@ -73,7 +76,10 @@ class RandomnessOfR:
         return [self._token(UniformDraw.draw(self._choices)) for _ in range(int(count))]
 
     def apply(self, name: str, count: str, *tokens: str) -> Iterable[str]:
-        """The tokens are the `count` arguments of each application in turn."""
+        """Apply an operation, and return a token for each result.
+
+        The `tokens` are the `count` arguments of each application in turn.
+        """
         values, size = [*map(self._value, tokens)], int(count)
         cases = (values[start : start + size] for start in range(0, len(values), size))
         return [self._token(self._applied(name, arguments)) for arguments in cases]

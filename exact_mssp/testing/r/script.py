@@ -27,7 +27,10 @@ class RError(InputError):
 
 
 class RScript:
-    """It must be closed. If it `is_limited`, R has as much time as one computation has."""
+    """Runs an R script in a process of its own, and calls its functions. It must be closed.
+
+    If it `is_limited`, R has as much time as one computation has.
+    """
 
     def __init__(self, path: Path, seed: int, is_limited: bool) -> None:
         if (rscript := shutil.which("Rscript")) is None:
@@ -55,8 +58,8 @@ class RScript:
         with contextlib.suppress(OSError), self._process:
             pass
 
-    def named(self, name: str) -> Any:
-        """Return its function, its list of functions or its value of this name."""
+    def named(self, name: str) -> RValue | RFunction | list[RFunction]:
+        """Return the script's function, list of functions or value of this name."""
         kind, answer = self._request(f"get {name}")
         if kind == "unknown":
             raise unknown_name(f"name in {self.path}", name, answer.split())
@@ -68,7 +71,10 @@ class RScript:
     def call(
         self, function: str, arguments: tuple[RValue, ...], is_followed: bool = True
     ) -> RValue:
-        """The `function` is its number and its role, which is "step" or "other"."""
+        """Call a function of the script, and return its value.
+
+        The `function` is given by its number and its role, which is "step" or "other".
+        """
         choices = current.get() if is_followed else None
         mode = "real" if choices is None else "repeat" if choices.is_a_repeat else "follow"
         draws, texts = (
@@ -121,7 +127,7 @@ class RScript:
 
 
 class RFunction:
-    """It takes no argument, or one value that came from the same script."""
+    """Calls a function of R with no argument, or with one value from the same script."""
 
     def __init__(self, script: RScript, number: str, name: str) -> None:
         self._script, self._number, self.__name__ = script, number, name

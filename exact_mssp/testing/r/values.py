@@ -32,7 +32,7 @@ _DESCRIBERS: weakref.WeakValueDictionary[int, Describer] = weakref.WeakValueDict
 
 
 class RValue(Foreign):
-    """`text` is R's own serialisation of it."""
+    """Holds a value of R. `text` is R's own serialisation of it."""
 
     def __init__(self, text: str, describer: int) -> None:
         self.text, self._describer = text, describer
