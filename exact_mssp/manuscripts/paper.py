@@ -44,8 +44,7 @@ def verify_paper(
     write_glossary: str | Path | None = None,
     strict: bool = False,
 ) -> PaperVerdict:
-    r"""Run `verify` on each statement of a manuscript in LaTeX, Sweave, Markdown, Quarto or a
-    notebook.
+    r"""Verify each statement of a manuscript in LaTeX, Sweave, Markdown, Quarto or a notebook.
 
     The model and the letters are those that the text declares, unless `model` gives them, as in
     "PY sigma=d alpha=theta", or as a process. The file `glossary` settles what the text leaves

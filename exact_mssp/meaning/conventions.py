@@ -12,7 +12,7 @@ from exact_mssp.terms.names import GREEK
 
 
 class Family(Enum):
-    """The laws that a declaration may name."""
+    """Lists the laws that a declaration may name."""
 
     DIRICHLET_PROCESS = auto()
     PITMAN_YOR = auto()
@@ -200,22 +200,22 @@ def parameter_roles(names: Collection[str], is_beside_a_parent: bool) -> dict[st
 
 
 def may_be_a_label(name: Shape) -> bool:
-    """Whether it is a usual letter for an observation's cluster or table."""
+    """Return whether a name is a usual letter for an observation's cluster or table."""
     return name.base in ("z", "Z", "c", "s", "S", "L")
 
 
 def may_be_data(name: Shape) -> bool:
-    """Whether it is a usual letter for the data of a mixture or the words of a topic model."""
+    """Return whether a name is usual for the data of a mixture or a topic model's words."""
     return name.base in ("x", "y", "X", "Y", "w")
 
 
 def may_be_a_constant(name: Shape) -> bool:
-    """Whether it is a usual letter for what makes a rule's weights total 1."""
+    """Return whether a name is a usual letter for what makes a rule's weights total 1."""
     return name.base in ("b", "c", "C", "Z") and not name.indices
 
 
 def marks_the_rest(index: str) -> bool:
-    """Whether a weight with this index is that of all the species not yet seen."""
+    """Return whether a weight with this index is that of all the species not yet seen."""
     return index in ("u", "0")
 
 
@@ -225,7 +225,7 @@ def without_marks(base: str) -> Shape:
 
 
 def is_a_set_of_numbers(name: Shape) -> bool:
-    """Whether it is set in a font for such sets, as the reals are."""
+    """Return whether a name is in a font for sets of numbers, as the reals are."""
     return name.base.endswith(("bb", "cal", "scr"))
 
 

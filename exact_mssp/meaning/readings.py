@@ -33,7 +33,7 @@ def readings_of(
     notation: Mapping[str, sympy.Expr] | None = None,
     notes: Sequence[Definition] = (),
 ) -> list[Reading]:
-    """Return those of a statement that stands alone, the most usual first.
+    """Return the readings of a statement that stands alone, the most usual first.
 
     `notation` fixes some letters, and `notes` may define others.
     """
@@ -64,7 +64,10 @@ def readings_in(scope: Scope, display: Display, choices: Choices) -> list[Readin
 
 
 def _readings_in(scope: Scope, display: Display, choices: Choices) -> list[Reading]:
-    """Claims can be proved, so they come first, unless the declared weights have numbers."""
+    """Return the readings of a display, as claims or as conditionals.
+
+    Claims can be proved, so they come first, unless the declared weights have numbers.
+    """
     if (model := joint_model_of(scope.process)) is None:
         return _of_the_partition(scope, display, choices)
     is_numbered = scope.process.joint_model and not isinstance(model.law.top, PitmanYor)
@@ -108,7 +111,10 @@ def _of_the_partition(scope: Scope, display: Display, choices: Choices) -> list[
 
 
 def _holds_with_atoms(reading: Reading, scope: Scope) -> bool:
-    """The masses of sets have the same law then, and so do the tables, but not the values."""
+    """Return whether a reading is unaffected if the base has atoms.
+
+    The masses of sets have the same law then, and so do the tables, but not the values.
+    """
     terms = sympy.Tuple(*(claim.sides for claim in reading.claims))
     draws = [x.name for x in reading.bindings if x.role in DRAWS]
     declared = {x.name for x in scope.process.declared}

@@ -6,7 +6,7 @@ import functools
 import re
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy
 
@@ -19,7 +19,7 @@ from exact_mssp.terms.written import Call, Letter, Run
 
 @stored
 class Role(Enum):
-    """Each value is the wording of "read as" and of the glossary."""
+    """Lists what a letter may stand for. Each value is its wording in "read as" and glossaries."""
 
     OBSERVATION = "an observation"
     LABEL = "the number of a weight that is drawn"
@@ -94,7 +94,7 @@ DRAWS = (Role.OBSERVATION, Role.LABEL)
 
 @stored
 class Source(IntEnum):
-    """Where a binding comes from. The stronger wins."""
+    """Says where a binding comes from. The stronger source wins."""
 
     CONVENTION = 1
     USE = 2
@@ -104,7 +104,10 @@ class Source(IntEnum):
 
 @stored
 class Shape(NamedTuple):
-    """A name as a scope knows it. An index is None if it varies: n, n_k and n_0 are three names."""
+    """A `Shape` is a name as a scope knows it.
+
+    An index is None if it varies: n, n_k and n_0 are three names.
+    """
 
     base: str
     indices: tuple[str | None, ...] = ()
@@ -112,7 +115,7 @@ class Shape(NamedTuple):
 
     @classmethod
     @functools.lru_cache(maxsize=4096)
-    def of(cls, written: Any) -> Shape | None:
+    def of(cls, written: sympy.Expr) -> Shape | None:
         if isinstance(written, (Call, Run)):
             return cls.of(written.head if isinstance(written, Call) else written.item)
         if isinstance(written, Letter) and (indices := (*written.lower, *written.upper)):
@@ -126,7 +129,7 @@ class Shape(NamedTuple):
     @classmethod
     @functools.lru_cache(maxsize=4096)
     def named(cls, name: str) -> Shape:
-        """Return that of a name as "read as" prints it, such as alpha_0, K_+ or n_{j,k}."""
+        """Return the shape of a name as "read as" prints it, such as alpha_0, K_+ or n_{j,k}."""
         base, _, subscript = name.partition("_")
         indices = re.findall(r"[^{},]+", subscript)
         is_a_label = any(not re.fullmatch(r"\d+|[A-Za-z]", x) and x not in GREEK for x in indices)
@@ -137,7 +140,7 @@ class Shape(NamedTuple):
 
     @property
     def family(self) -> Shape:
-        """Return it with every index varying. The index 0 stays, since it marks the base."""
+        """Return the shape with every index varying. The index 0 stays: it marks the base."""
         return self._replace(indices=tuple(x if x == "0" else None for x in self.indices))
 
     @property
@@ -168,7 +171,7 @@ _INDICES = {
 @stored
 @dataclass(frozen=True)
 class Binding:
-    """A name and its role. As text, it is a line of the glossary.
+    """A `Binding` gives a name its role. As text, it is a line of the glossary.
 
     A parameter may have a `value` in the model's own names. The group is the first of two indices,
     unless it `has_group_last`. `why` says what a name that is UNKNOWN was defined as.
@@ -184,7 +187,7 @@ class Binding:
 
     @property
     def is_its_own_value(self) -> bool:
-        """Whether it is a parameter that has the model's own name."""
+        """Return whether the name is a parameter that has the model's own name."""
         return self.value is not None and Shape.of(self.value) == self.name
 
     def __str__(self) -> str:

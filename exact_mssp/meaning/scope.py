@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import sympy
 
@@ -23,7 +22,7 @@ _WITH_ANY_INDICES = (
 
 
 class UnboundError(FormulaError):
-    """A statement has a letter, with this `name`, whose meaning is not known."""
+    """Says that a statement has a letter, with this `name`, whose meaning is not known."""
 
     name: Shape
 
@@ -36,7 +35,9 @@ class UnboundError(FormulaError):
 
 @dataclass(frozen=True)
 class Scope:
-    """A statement given to `verify`, a table's cell and a manuscript differ in how it is filled.
+    """A `Scope` holds the model of a statement, and the bindings of its letters.
+
+    A statement given to `verify`, a table's cell and a manuscript differ in how it is filled.
 
     The parameters that are `lettered` have letters from the text, so no others stand for them.
     If the model `is_stated` by the user, the names of its parameters are the user's too.
@@ -56,7 +57,7 @@ class Scope:
 
     @classmethod
     def of(cls, process: Process, values: Mapping[str, sympy.Expr] | None = None) -> Scope:
-        """Return that of a model that the user gave, with the user's `values` for some letters."""
+        """Return the scope of a user's model, with the user's `values` for some letters."""
         given = (
             Binding(Shape.named(name), Role.PARAMETER, Source.USER, value=value)
             for name, value in (values or {}).items()
@@ -66,7 +67,7 @@ class Scope:
     def binding_too(self, bindings: Iterable[Binding]) -> Scope:
         return replace(self, bindings={**self.bindings, **{x.name: x for x in bindings}})
 
-    def binding(self, written: Any) -> Binding | None:
+    def binding(self, written: sympy.Expr) -> Binding | None:
         """Return what the user or the text says of a letter, or what its earlier use has shown."""
         if (name := Shape.of(written)) is None:
             return None
@@ -81,54 +82,55 @@ class Scope:
         )
         return next((x for x in relatives if _covers(x, name)), None)
 
-    def has(self, written: Any, *roles: Role) -> bool:
-        """Whether it is bound to one of the roles; or if it is not bound, usually has one."""
+    def has(self, written: sympy.Expr, *roles: Role) -> bool:
+        """Return whether a letter is bound to one of the roles; or if free, usually has one."""
         if self.is_bound(written, *roles):
             return True
         name = Shape.of(written) if self.is_free(written) else None
         return name is not None and any(conventions.is_usual(name, role) for role in roles)
 
-    def may_have(self, written: Any, *roles: Role) -> bool:
-        """As `has`, with the roles that a letter which is not bound has only sometimes."""
+    def may_have(self, written: sympy.Expr, *roles: Role) -> bool:
+        """Return whether a letter `has` one of the roles, or is free and sometimes has one."""
         if self.has(written, *roles):
             return True
         name = Shape.of(written) if self.is_free(written) else None
         return name is not None and any(conventions.is_possible(name, role) for role in roles)
 
-    def is_bound(self, written: Any, *roles: Role) -> bool:
+    def is_bound(self, written: sympy.Expr, *roles: Role) -> bool:
         binding = self.binding(written)
         return binding is not None and binding.role in roles
 
-    def is_free(self, written: Any) -> bool:
-        """Whether neither the user nor the text says what it is."""
+    def is_free(self, written: sympy.Expr) -> bool:
+        """Return whether neither the user nor the text says what a letter is."""
         return (binding := self.binding(written)) is None or binding.source <= Source.USE
 
-    def can_take(self, written: Any, *roles: Role) -> bool:
-        """Whether it may have the first of these roles if it stands in the place for one."""
+    def can_take(self, written: sympy.Expr, *roles: Role) -> bool:
+        """Return whether a letter may have the first of the roles, if it stands in its place."""
         if self.is_bound(written, *roles):
             return True
         name = Shape.of(written) if self.is_free(written) else None
         return name is not None and not conventions.is_ruled_out(name, roles[0])
 
     def source_of_a_use(self, name: Shape, role: Role) -> Source:
-        """A use settles nothing if the text has another letter for that role.
+        """Return how strong a binding is that a letter's use shows.
 
-        Nor does it settle which of two indices is the group.
+        A use settles nothing if the text has another letter for that role. Nor does it settle which
+        of two indices is the group.
         """
         has_a_rival = any(x.name.base != name.base for x in self.names(role))
         return Source.CONVENTION if has_a_rival or len(name.indices) > 1 else Source.USE
 
-    def is_a_parameter(self, written: Any) -> bool:
+    def is_a_parameter(self, written: sympy.Expr) -> bool:
         return self.is_bound(written, *PARAMETERS) or self.has(written, Role.PARAMETER)
 
-    def is_a_parameter_itself(self, written: Any) -> bool:
-        """Whether it is bound as one, whatever the same letter is with an index."""
+    def is_a_parameter_itself(self, written: sympy.Expr) -> bool:
+        """Return whether a letter is bound as a parameter, whatever it is with an index."""
         binding = self.binding(written)
         return (
             binding is not None and binding.role in PARAMETERS and binding.name == Shape.of(written)
         )
 
-    def is_a_base(self, written: Any) -> bool:
+    def is_a_base(self, written: sympy.Expr) -> bool:
         return self.has(written, Role.BASE, Role.PARENT)
 
     def names(self, *roles: Role) -> list[Binding]:
@@ -137,7 +139,7 @@ class Scope:
 
 
 def _covers(relative: Binding, name: Shape) -> bool:
-    """Whether a binding of the same letter, with another number of indices, holds for the name."""
+    """Return whether a binding of the letter with another number of indices holds for a name."""
     has_indices = bool(relative.name.indices) or relative.name.is_a_vector
     if name.is_a_vector or relative.role is Role.UNKNOWN:
         return has_indices

@@ -1,9 +1,8 @@
-"""What a rule or a law has that says nothing, and what would make its reading say too little."""
+"""Drops what says nothing from a rule or a law, and refuses one whose reading says too little."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import sympy
 
@@ -19,9 +18,9 @@ COUNTS = (Role.BLOCK_SIZE, Role.FREQUENCY, Role.TABLE_COUNT, Role.TABLE_SIZE)
 
 
 def with_plain_counts(display: Display, scope: Scope) -> Display:
-    """n_k(z) and K(z) say only that the counts are those of the labels."""
+    """Return a display with n_k for n_k(z), and K for K(z): they only count the labels."""
 
-    def is_of_the_labels(part: Any) -> bool:
+    def is_of_the_labels(part: sympy.Expr) -> bool:
         if not isinstance(part, Call) or len(part.arguments) != 1 or part.given:
             return False
         labels = part.arguments[0]
@@ -37,9 +36,12 @@ def with_plain_counts(display: Display, scope: Scope) -> Display:
 
 
 def without_a_constant(display: Display, scope: Scope) -> Display:
-    """Beside the densities, a factor of the whole rule may stand for its unknown total."""
+    """Return a display with 1 for a factor of the whole rule that may be its unknown total.
 
-    def constants_in(value: Any) -> set[sympy.Symbol]:
+    Such a factor may stand beside the densities of the data.
+    """
+
+    def constants_in(value: sympy.Expr) -> set[sympy.Symbol]:
         parts = [row.value for row in value.rows] if isinstance(value, Cases) else value.args
         if isinstance(value, Cases) or value.is_Add:
             return set.intersection(*map(constants_in, parts))
@@ -56,7 +58,10 @@ def without_a_constant(display: Display, scope: Scope) -> Display:
 
 
 def check_the_order_of_weights(statement: Statement) -> None:
-    """The weight of the rest may come first or last, but its parameter must stand as it does."""
+    """Raise an error if weights and their parameters stand in different orders.
+
+    The weight of the rest may come first or last, but its parameter must stand as it does.
+    """
     left, law = (statement.sides[place].value for place in (0, -1))
     items: Sequence[sympy.Expr] = getattr(getattr(left, "subject", left), "items", ())
     if not isinstance(law, NamedLaw) or len(law.arguments) != 2 or not sympy.Tuple(*items).has(Run):
@@ -68,7 +73,10 @@ def check_the_order_of_weights(statement: Statement) -> None:
 
 
 def check_is_given_no_data(statement: Statement, scope: Scope) -> None:
-    """A label's rule that has no density would pass as its rule before the data."""
+    """Raise an error if a label's rule is given data, but has no density of them.
+
+    Such a rule would pass as the label's rule before the data.
+    """
     left, *others = (side.value for side in statement.sides)
     if not isinstance(left, (Operator, Given)) or sympy.Tuple(*others).has(NamedLaw):
         return
@@ -88,5 +96,5 @@ def check_is_given_no_data(statement: Statement, scope: Scope) -> None:
             )
 
 
-def _plain(written: Any) -> str:
+def _plain(written: sympy.Expr) -> str:
     return (base_of(written) or "").replace("bold", "")

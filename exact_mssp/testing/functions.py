@@ -27,7 +27,7 @@ _ASK = (
 
 
 class _AnyKind(np.random.Generator):
-    """Offers the calls of each kind of generator, but for those whose meanings differ."""
+    """Offers the calls of each kind of generator, but for those that differ in two kinds."""
 
     def __init__(self, seed: int = 0) -> None:
         super().__init__(np.random.PCG64(seed))

@@ -9,7 +9,6 @@ from __future__ import annotations
 import itertools
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import sympy
 
@@ -36,7 +35,10 @@ _MOST_TRIED = 6
 
 @dataclass
 class Assignment:
-    """`tried` has the bindings of the letters that nothing covers, which are assumptions."""
+    """Holds one way to give the open letters their meanings, with the bindings that say so.
+
+    `tried` has the bindings of the letters that nothing covers, which are assumptions.
+    """
 
     values: dict[sympy.Symbol, sympy.Expr] = field(default_factory=dict)
     bindings: list[Binding] = field(default_factory=list)
@@ -44,7 +46,7 @@ class Assignment:
 
 
 def placed_letters(link: Link, scope: Scope) -> set[sympy.Symbol]:
-    """Return those whose place says what they are: sizes, indices, and the values of counts."""
+    """Return the letters whose place says what they are: sizes, indices and counts' values."""
     terms = sympy.Tuple(link.frame, link.truth, link.formula, link.data or ())
     parts = [x.args for x in terms.atoms(random.Random, NextDraw)]
     parts += [entry.indices for entry in terms.atoms(Entry)]
@@ -60,20 +62,26 @@ def placed_letters(link: Link, scope: Scope) -> set[sympy.Symbol]:
 
 
 def _is_a_number(letter: sympy.Symbol, scope: Scope) -> bool:
-    """A parameter that the user gave the meaning n or k is a variable all the same."""
+    """Return whether a letter is a parameter, and not a variable.
+
+    A parameter that the user gave the meaning n or k is a variable all the same.
+    """
     binding = scope.binding(letter)
     return scope.is_a_parameter(letter) and not (binding and binding.value in _ROLES)
 
 
 def free_letters(link: Link) -> set[sympy.Symbol]:
-    """Return those that may stand for any number, as t does in E[t^K]."""
+    """Return the letters that may stand for any number, as t does in E[t^K]."""
     return sympy.Tuple(*sympy.Tuple(link.truth, link.formula).atoms(random.Moment)).free_symbols
 
 
-def bound_by_limits(term: Any) -> Any:
-    """In lim_{k → ∞} of a plain formula, k is nothing else."""
+def bound_by_limits(term: sympy.Basic) -> sympy.Basic:
+    """Return the term with a dummy for k in each lim_{k → ∞} of a plain formula.
 
-    def is_of_a_formula(part: Any) -> bool:
+    There k is nothing else.
+    """
+
+    def is_of_a_formula(part: sympy.Expr) -> bool:
         return isinstance(part, Limit) and not part.has(random.Random, random.Moment)
 
     def bound(limit: Limit) -> Limit:
@@ -101,9 +109,10 @@ def parameters_by_role(process: Process) -> dict[Role, sympy.Expr]:
 
 
 class Assigner:
-    """`own` has the parameters by name, and `special` is whichever of size and count there are.
+    """Gives a statement's open letters their meanings among the parameters, size and count.
 
-    The `free` letters may stand for any number, and the `whole` parameters are whole numbers.
+    `own` has the parameters by name, and `special` is whichever of size and count there are. The
+    `free` letters may stand for any number, and the `whole` parameters are whole numbers.
     """
 
     def __init__(
@@ -120,7 +129,7 @@ class Assigner:
         self._by_role = parameters_by_role(process) | {_ROLES[x]: x for x in special}
 
     def assignments(self, letters: Collection[sympy.Symbol]) -> Iterator[Assignment]:
-        """Yield one; or if some letters are left open, one for each way to give them meanings."""
+        """Yield one assignment; or if letters are left open, one for each way to settle them."""
         found, ordered = Assignment(), sorted(letters, key=str)
         for letter in ordered:
             self._by_its_binding(letter, found)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-from typing import Any
 
 import sympy
 
@@ -16,11 +15,14 @@ from exact_mssp.terms.written import EVERY, Distinct, Letter, Operator, Run, Ter
 
 
 class SharedPart(Term):
-    """What the atoms that two groups share give to a sum. No partition shows it."""
+    """Stands for what two groups' shared atoms give to a sum, which no partition shows."""
 
 
-def is_over_the_atoms(context: Context, total: Any) -> bool:
-    """With one index, a weight is an atom's only in a sum over distinct ones, or of powers."""
+def is_over_the_atoms(context: Context, total: sympy.Expr) -> bool:
+    """Return whether a written sum runs over the atoms of the weights.
+
+    With one index, a weight is an atom's only in a sum over distinct ones, or of powers.
+    """
     if not isinstance(total, sympy.Sum) or total.limits[-1][1:] not in [(1, EVERY), (1, sympy.oo)]:
         return False
     weights = _weights_in(context, total)
@@ -60,7 +62,10 @@ def sum_over_the_atoms(context: Context, total: sympy.Sum, is_inside: bool) -> s
 
 
 def over_every_atom(context: Context, mean: sympy.Expr) -> sympy.Expr:
-    """A mean of weights is 0 for every atom h exactly when its sum over h is."""
+    """Return a mean of the weights of one atom h summed over h; or any other mean as it is.
+
+    A mean of weights is 0 for every atom h exactly when its sum over h is.
+    """
     weights = [x for x in _weights_in(context, mean) if len(x.lower) == 2]
     atoms, index = {x.lower[1] for x in weights}, sympy.Dummy("h", integer=True)
     is_a_product = isinstance(mean, Operator) and mean.subjects[0] == sympy.Mul(*weights)
@@ -87,8 +92,8 @@ def _summed(context: Context, total: sympy.Sum) -> sympy.Expr:
     return shared if marks == {2} else found - shared
 
 
-def _with_sums(context: Context, total: Any, lists: list[Distinct]) -> sympy.Expr:
-    """Return it with the meanings of all its other letters."""
+def _with_sums(context: Context, total: sympy.Expr, lists: list[Distinct]) -> sympy.Expr:
+    """Return a formula with its sums over the atoms, and its other letters, given meanings."""
     if not isinstance(total, sympy.Sum) or total.limits[-1][2] not in (EVERY, sympy.oo):
         inner = {x: _with_sums(context, x, []) for x in _outermost_series(total)}
         return context.value(total.xreplace(inner), True)
@@ -101,7 +106,7 @@ def _with_sums(context: Context, total: Any, lists: list[Distinct]) -> sympy.Exp
     return random.OverAtoms(body, index)
 
 
-def _outermost_series(written: Any) -> list[sympy.Sum]:
+def _outermost_series(written: sympy.Basic) -> list[sympy.Sum]:
     if isinstance(written, sympy.Sum) and written.limits[-1][2] in (EVERY, sympy.oo):
         return [written]
     return [total for part in written.args for total in _outermost_series(part)]

@@ -1,4 +1,4 @@
-"""From a statement's sides, as they are written, to its links. Parameters stay open letters."""
+"""Turns a statement's sides, as they are written, into links. Parameters stay open letters."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import contextlib
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import sympy
 
@@ -42,11 +41,13 @@ _SETS_IN_A_PARTITION = 3
 
 
 class OnlyANameError(FormulaError):
-    """One of two sides is a mere name, so the statement only names the other."""
+    """Says that one of two sides is a mere name, so the statement only names the other."""
 
 
-def written_sides(scope: Scope, statement: Statement, values: Sequence[Any]) -> list[Any]:
-    """With each name that the chain itself defines written out, and a partition made finite."""
+def written_sides(
+    scope: Scope, statement: Statement, values: Sequence[sympy.Expr]
+) -> list[sympy.Expr]:
+    """Return the sides with the chain's own definitions written out, and a partition finite."""
     sides = _with_given_counts(scope, _with_named_sizes(scope, [*values]))
     signs = [sign.text for sign in statement.relations]
     for place, (sign, pair) in enumerate(zip(signs, itertools.pairwise(sides))):
@@ -66,20 +67,26 @@ def written_sides(scope: Scope, statement: Statement, values: Sequence[Any]) -> 
     return sides
 
 
-def _is_a_count(scope: Scope, written: Any) -> bool:
+def _is_a_count(scope: Scope, written: sympy.Expr) -> bool:
     return is_indexed(written) and scope.has(written, Role.SPECIES_COUNT, Role.SHARED_COUNT)
 
 
-def _with_named_sizes(scope: Scope, sides: list[Any]) -> list[Any]:
-    """Beside K_{n_1,n_2}, n_1 is the size of a sample, and not of a block."""
+def _with_named_sizes(scope: Scope, sides: list[sympy.Expr]) -> list[sympy.Expr]:
+    """Return the sides with a plain symbol for each size that indexes a count.
+
+    Beside K_{n_1,n_2}, n_1 is the size of a sample, and not of a block.
+    """
     counts = (x for x in sympy.Tuple(*sides).atoms(Letter) if _is_a_count(scope, x))
     sizes = sympy.Tuple(*((*x.lower, *x.upper) for x in counts)).atoms(Letter)
     names = {x: sympy.Symbol(x.spelling) for x in sizes if all(i.is_Integer for i in x.lower)}
     return [side.xreplace(names) for side in sides]
 
 
-def _with_given_counts(scope: Scope, sides: list[Any]) -> list[Any]:
-    """E[X | K_n] = f(K_n) says that E[X | K_n = k] = f(k) for every k."""
+def _with_given_counts(scope: Scope, sides: list[sympy.Expr]) -> list[sympy.Expr]:
+    """Return the sides with a letter for the value of each count that is given.
+
+    E[X | K_n] = f(K_n) says that E[X | K_n = k] = f(k) for every k.
+    """
     terms = sympy.Tuple(*sides).atoms(Operator)
     counts = (x for term in terms for x in term.given if _is_a_count(scope, x))
     names = {x: sympy.Symbol(x.spelling) for x in counts}
@@ -91,18 +98,18 @@ def _with_given_counts(scope: Scope, sides: list[Any]) -> list[Any]:
     return [side.xreplace({x: with_values(x) for x in terms} | names) for side in sides]
 
 
-def _variables_of(name: Any) -> list[Any]:
+def _variables_of(name: sympy.Expr) -> list[sympy.Expr]:
     letter = name.head if isinstance(name, Call) else name
     return [*letter.lower, *letter.upper, *(name.arguments if isinstance(name, Call) else ())]
 
 
-def _is_a_function_name(scope: Scope, written: Any) -> bool:
+def _is_a_function_name(scope: Scope, written: sympy.Expr) -> bool:
     is_applied = isinstance(written, (Letter, Call)) and not scope.has(written, Role.GIBBS_WEIGHT)
     return is_applied and all(each.is_Symbol for each in _variables_of(written))
 
 
-def _with_definition(side: Any, name: Any, meaning: Any) -> Any:
-    def is_a_use(part: Any) -> bool:
+def _with_definition(side: sympy.Expr, name: sympy.Expr, meaning: sympy.Expr) -> sympy.Expr:
+    def is_a_use(part: sympy.Expr) -> bool:
         is_alike = type(part) is type(name) and base_of(part) == base_of(name)
         return is_alike and len(_variables_of(part)) == len(_variables_of(name))
 
@@ -111,8 +118,8 @@ def _with_definition(side: Any, name: Any, meaning: Any) -> Any:
     )
 
 
-def _finite(side: Any, count: Any) -> Any:
-    """(G(A_1), ..., G(A_k)) is tried with three sets."""
+def _finite(side: sympy.Basic, count: sympy.Expr) -> sympy.Basic:
+    """Return a side with each list such as (G(A_1), ..., G(A_k)) written out for three sets."""
     if isinstance(side, sympy.Tuple):
         items = []
         for item in side:
@@ -129,7 +136,9 @@ def _finite(side: Any, count: Any) -> Any:
     return side.func(*(_finite(each, count) for each in side.args)) if side.args else side
 
 
-def links_of(context: Translation, statement: Statement, written: Sequence[Any]) -> list[Link]:
+def links_of(
+    context: Translation, statement: Statement, written: Sequence[sympy.Expr]
+) -> list[Link]:
     signs = [sign.text for sign in statement.relations]
     if signs == ["=="] and _has_outcomes(written[1]):  # The left side only names the draw.
         if context.is_observation(written[0]):
@@ -200,9 +209,12 @@ def _zero_if_it_holds(context: Translation, equation: Relation) -> sympy.Expr:
 
 
 def _pairs(
-    sides: Sequence[Any], signs: Sequence[str], statement: Statement
+    sides: Sequence[sympy.Expr | None], signs: Sequence[str], statement: Statement
 ) -> Iterator[tuple[int, int, str]]:
-    """Equal sides are each compared with the first among them that is about the model."""
+    """Yield the places of each two sides that are to be compared, with their sign.
+
+    Equal sides are each compared with the first among them that is about the model.
+    """
     runs: list[list[int]] = [[0]]
     for place, sign in enumerate(signs, 1):
         if sign == "==":
@@ -230,14 +242,17 @@ def _pairs(
         before = anchor
 
 
-def _is_of_the_model(side: Any) -> bool:
+def _is_of_the_model(side: sympy.Expr) -> bool:
     return random.is_about_the_model(side) or side.has(NextDraw)
 
 
 def _sides(
-    context: Translation, statement: Statement, written: Sequence[Any], signs: Sequence[str]
-) -> list[Any]:
-    """None for a mere name. What is given is read first, since it says what the others mean."""
+    context: Translation, statement: Statement, written: Sequence[sympy.Expr], signs: Sequence[str]
+) -> list[sympy.Expr | None]:
+    """Return the meaning of each side, or None for a mere name.
+
+    What is given is read first, since it says what the others mean.
+    """
     draw = (
         context.next_draw(written[0])
         if signs[0] in ("~", "∝") or isinstance(written[0], Given)
@@ -245,7 +260,7 @@ def _sides(
     )
     if isinstance(written[0], Given) and draw is None:
         raise context.unbound("what stands before the bar is not understood", written[0].subject)
-    sides = {} if draw is None else {0: draw}
+    sides: dict[int, sympy.Expr | None] = {} if draw is None else {0: draw}
     for place in sorted(
         range(len(written)), key=lambda place: not written[place].has(Operator, Run)
     ):
@@ -268,8 +283,10 @@ def _sides(
     return found
 
 
-def _name_or_value(context: Translation, side: Any, is_first: bool, has_a_term: bool) -> Any:
-    """Return None for a side that is a mere name, or whose meaning could only be guessed.
+def _name_or_value(
+    context: Translation, side: sympy.Expr, is_first: bool, has_a_term: bool
+) -> sympy.Expr | None:
+    """Return a side's meaning, or None if it is a mere name or could only be guessed.
 
     A guess is made only if no other side `has_a_term` about the model.
     """
@@ -292,10 +309,10 @@ def _name_or_value(context: Translation, side: Any, is_first: bool, has_a_term: 
     return None
 
 
-def _with_unnamed_limits(context: Translation, side: Any) -> Any:
-    """In K_n / n^σ → S, nothing more is said of S."""
+def _with_unnamed_limits(context: Translation, side: sympy.Expr) -> sympy.Expr:
+    """Return a side with `SOME_LIMIT` for a letter like S in K_n / n^σ → S, left undefined."""
 
-    def is_unnamed(part: Any) -> bool:
+    def is_unnamed(part: sympy.Expr) -> bool:
         scope = context.scope
         has_sizes = is_indexed(part) and any(scope.has(x, Role.SIZE) for x in part.free_symbols)
         return scope.has(part, Role.LIMIT) and base_of(part) not in context.own and not has_sizes
@@ -306,8 +323,8 @@ def _with_unnamed_limits(context: Translation, side: Any) -> Any:
     return side.xreplace(dict.fromkeys(found, SOME_LIMIT))
 
 
-def _with_base_measure(context: Translation, side: Any) -> Any:
-    """In a rule, a letter such as H that is a factor on its own."""
+def _with_base_measure(context: Translation, side: sympy.Basic) -> sympy.Basic:
+    """Return a side of a rule with the base's mass for a letter like H that stands alone."""
     if side.has(random.BaseMass, Cases) or isinstance(side, (NextDraw, random.Moment)):
         return side
     letters = [x for x in sorted(side.free_symbols, key=str) if x.name not in context.own]
@@ -317,12 +334,15 @@ def _with_base_measure(context: Translation, side: Any) -> Any:
     return side.xreplace({bases[0]: context.base_mass(bases[0], context.any_set())})
 
 
-def _has_outcomes(written: Any) -> bool:
+def _has_outcomes(written: sympy.Expr) -> bool:
     return isinstance(written, Cases) and all(row.outcomes for row in written.rows)
 
 
-def _lone_rule(context: Translation, written: Any) -> list[Any]:
-    """Cases that each name an outcome, or a list of weights, need no left side."""
+def _lone_rule(context: Translation, written: sympy.Expr) -> list[sympy.Expr]:
+    """Return both sides of a rule that is written with no left side.
+
+    Cases that each name an outcome, or a list of weights, need none.
+    """
     runs = [item for item in getattr(written, "items", ()) if isinstance(item, Run)]
     if _has_outcomes(written):
         drawn = [x.left for row in written.rows for x in row.outcomes if isinstance(x, Relation)]
@@ -339,7 +359,7 @@ def _lone_rule(context: Translation, written: Any) -> list[Any]:
     return [NextDraw(1, data[0] + 1, data), context.value(written)]
 
 
-def _with_a_law(context: Translation, left: Any, law: NamedLaw) -> list[Any]:
+def _with_a_law(context: Translation, left: sympy.Expr, law: NamedLaw) -> list[sympy.Expr]:
     subject, given = (left.subject, left.given) if isinstance(left, Given) else (left, ())
     condition, has_data = events.conditions(context, given, [])
     runs = [each for each in law.arguments if isinstance(each, Run)]
@@ -374,7 +394,7 @@ def _with_a_law(context: Translation, left: Any, law: NamedLaw) -> list[Any]:
 
 
 def _with_counts_in_sets(context: Translation, shape: sympy.Expr) -> sympy.Expr:
-    """Beside a partition, n_j is the number of observations in its j-th set."""
+    """Return a Dirichlet parameter with n_j as the number of observations in the j-th set."""
 
     def count(entry: Entry) -> sympy.Expr:
         each = sympy.Dummy("i", integer=True)
@@ -386,7 +406,7 @@ def _with_counts_in_sets(context: Translation, shape: sympy.Expr) -> sympy.Expr:
 
 def _conditions(
     context: Translation, written: Sequence[Relation]
-) -> tuple[tuple[Any, ...], dict[Any, Any]]:
+) -> tuple[tuple[sympy.Basic, ...], dict[sympy.Expr, sympy.Expr]]:
     conditions, approaches = list(context.conditions), {}
     for each in written:
         if each.sign == "→":
@@ -400,14 +420,17 @@ def _conditions(
 
 
 def _is_about_groups(context: Translation, condition: Relation) -> bool:
-    """Whether it only says which groups some letters stand for, as j ≠ k and j ≥ 2 do."""
+    """Return whether a condition only says which groups letters are, as j ≠ k and j ≥ 2 do."""
     letters = {x for x in condition.free_symbols if not x.is_Dummy}
     letters = {x for x in letters if not context.scope.has(x, Role.GROUP_COUNT)}
     return bool(letters) and letters <= {*context.groups} and not condition.has(Letter)
 
 
 def _proportional(context: Translation, link: Link) -> Link:
-    """It is in the outcome, unless the left side is a density of parameters."""
+    """Return a link with ∝, with the parameters that it is a function of, if any.
+
+    It is a function of the outcome, unless the left side is a density of parameters.
+    """
     if context.varying:
         if not context.has_a_prior:
             context.guess = "a prior may be part of the formula"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import sympy
 
@@ -41,7 +40,7 @@ Values = Mapping[sympy.Symbol, sympy.Expr]
 
 
 def open_letters(link: Link, context: Context) -> set[sympy.Symbol]:
-    """Return those that are left for the parameters, the size and the count."""
+    """Return the letters of a link that are left for the parameters, the size and the count."""
     parts = (link.truth, link.formula, *link.conditions, *link.approaches, *link.varying)
     own = {parameter.value for parameter in link.parameters}
     letters = {x for x in sympy.Tuple(*parts).free_symbols - own if not x.is_Dummy}
@@ -49,7 +48,7 @@ def open_letters(link: Link, context: Context) -> set[sympy.Symbol]:
 
 
 def _placed(link: Link, context: Context) -> set[sympy.Symbol]:
-    """In P(K_n ≤ M), the model's M is no variable."""
+    """Return the placed letters, but for the model's own: in P(K_n ≤ M), M is no variable."""
     return {x for x in placed_letters(link, context.scope) if x.name not in context.own}
 
 
@@ -66,19 +65,21 @@ def claims_of(process: Process, groups: int, draft: Draft, way: Values) -> Itera
             yield _claim(context.process, process, groups, each, context.cells, free)
 
 
-def _values(link: Link, context: Translation, way: Values, placed: set[Any]) -> dict[Any, Any]:
-    """What takes the place of each letter, of the unstated size, and of the number of species."""
+def _values(
+    link: Link, context: Translation, way: Values, placed: set[sympy.Symbol]
+) -> dict[sympy.Expr, sympy.Expr]:
+    """Return what replaces each letter, the unstated size, and the number of species."""
     own = {x: way[x] for x in open_letters(link, context)}
     taken = {x.name for x in placed}
 
-    def named(meaning: sympy.Expr, usual: Sequence[Any]) -> sympy.Symbol:
+    def named(meaning: sympy.Expr, usual: Sequence[str]) -> sympy.Symbol:
         names = [*(x.name for x in sorted(own, key=str) if own[x] is meaning), *map(str, usual)]
         return variable(next(name for name in names if name not in taken))
 
     counts = sympy.Tuple(link.truth, link.formula).atoms(random.Count)
     if link.data is None and len({x.has(UNSTATED_SIZE) for x in counts}) > 1:
         raise InputError("one count has no size, and another has one")
-    values: dict[Any, Any] = {x: variable(x.name) for x in placed}
+    values: dict[sympy.Expr, sympy.Expr] = {x: variable(x.name) for x in placed}
     values[UNSTATED_SIZE] = size = named(THE_SIZE, ["n", "N", "size"])
     written = sorted(str(x) for x in context.species_letters if not x.is_Dummy)
     values[SPECIES_SEEN] = named(THE_COUNT, [*written, "k", "K", "count"])
@@ -103,7 +104,10 @@ def _values(link: Link, context: Translation, way: Values, placed: set[Any]) -> 
 
 
 def _counts_the_next_one(link: Link, context: Translation) -> bool:
-    """Where nothing says how many came before, n may be their number, or that of the next."""
+    """Return whether the letter for the size counts the next observation too.
+
+    Where nothing says how many came before, n may be their number, or that of the next.
+    """
     if context.is_one_left_out or context.is_data_stated:
         return context.is_one_left_out
     is_a_prediction = link.frame.has(NextDraw, random.OfAnObservation)
@@ -113,7 +117,10 @@ def _counts_the_next_one(link: Link, context: Translation) -> bool:
 
 
 def _with_a_label_that_may_be_new(link: Link, context: Translation) -> Link:
-    """In P(z = k | data) = f, the label k may be that of a new species if f does not have it."""
+    """Return the link as the chance of a new species, if its label is taken for a new one.
+
+    In P(z = k | data) = f, the label k may be that of a new species if f does not have it.
+    """
     events = getattr(link.truth, "body", sympy.S.One).atoms(sympy.Eq)
     pairs = [x.args for x in events if isinstance(x.lhs, random.Label) and x.rhs.is_Symbol]
     if (
@@ -131,8 +138,13 @@ def _with_a_label_that_may_be_new(link: Link, context: Translation) -> Link:
     return replace(link, truth=random.mean(random.is_new(*label.args), 1, link.data))
 
 
-def _given_what_is_mentioned(link: Link, context: Translation, values: dict[Any, Any]) -> Link:
-    """A letter after a bar is a parameter or a size, and says nothing; or it is the count."""
+def _given_what_is_mentioned(
+    link: Link, context: Translation, values: dict[sympy.Expr, sympy.Expr]
+) -> Link:
+    """Return the link given the number of species, if a letter after its bar is that count.
+
+    Any other letter there is a parameter or a size, and says nothing.
+    """
     for letter in context.mentioned:
         is_a_label = context.scope.is_a_parameter(letter) or len(letter.name) > 2
         is_a_label |= any(x not in values.values() for x in context.process.symbols(1))
@@ -146,9 +158,17 @@ def _given_what_is_mentioned(link: Link, context: Translation, values: dict[Any,
 
 
 def _claim(
-    process: Process, whole: Process, groups: int, link: Link, cells: Cells, free: list[Any]
+    process: Process,
+    whole: Process,
+    groups: int,
+    link: Link,
+    cells: Cells,
+    free: list[sympy.Symbol],
 ) -> Claim:
-    """The `process` may be one level of the `whole`, whose other parameters it may name."""
+    """Return the claim that a plain link makes, with its parameters and its extent.
+
+    The `process` may be one level of the `whole`, whose other parameters it may name.
+    """
     whole, _ = _with_fixed_parameters(whole, link)
     process, link = _with_fixed_parameters(process, link)
     link = _with_fixed_sizes(link)
@@ -202,7 +222,7 @@ def _claim(
 
 
 def _with_fixed_sizes(link: Link) -> Link:
-    """A condition such as n = 50 leaves one size to try."""
+    """Return the link with each size put in that a condition such as n = 50 fixes."""
     sizes = sympy.Tuple(*(count.sizes for count in link.truth.atoms(random.Count)))
     equations = (x for x in link.conditions if isinstance(x, sympy.Eq) and x.rhs.is_Integer)
     values = {x.lhs: x.rhs for x in equations if x.lhs in sizes.free_symbols and x.rhs > 0}
@@ -210,7 +230,7 @@ def _with_fixed_sizes(link: Link) -> Link:
 
 
 def _with_fixed_parameters(process: Process, link: Link) -> tuple[Process, Link]:
-    """A condition such as σ = 0 gives the model that value."""
+    """Return the model and the link with each value that a condition such as σ = 0 gives."""
     own = set(process.symbols(process.group_count or MOST_GROUPS))
     equations = (x for x in link.conditions if isinstance(x, sympy.Eq))
     values = {x.lhs: x.rhs for x in equations if x.lhs in own and x.rhs.free_symbols <= own}

@@ -5,7 +5,6 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import sympy
 
@@ -33,13 +32,13 @@ MOST_GROUPS = 4
 
 
 class NextDraw(Term):
-    """The whole law of a group's observation with this index, given the data."""
+    """Stands for the whole law of a group's observation with this index, given the data."""
 
     group, index, data = part(0), part(1), part(2)
 
 
 class AnyPrior(Term):
-    """Any density of these parameters."""
+    """Stands for any density of these parameters."""
 
     letters = part(0)
 
@@ -51,13 +50,16 @@ def own_names(process: Process, groups: int) -> dict[str, sympy.Expr]:
 
 
 class Context(ABC):
-    """`own` has the model's parameters by name. `places` has where each letter first stands."""
+    """Records what is learned about one statement while its sides get their meanings.
+
+    `own` has the model's parameters by name. `places` has where each letter first stands.
+    """
 
     def __init__(
         self,
         scope: Scope,
         own: Mapping[str, sympy.Expr],
-        sides: Sequence[Any],
+        sides: Sequence[sympy.Expr],
         choices: Choices,
         places: Mapping[str, Span],
         span: Span,
@@ -76,7 +78,7 @@ class Context(ABC):
         self.species_asked: set[sympy.Symbol] = set()
         self.partition_letters: set[str] = set()
         self.groups: dict[sympy.Expr, int] = {}
-        self.group_conditions: list[Any] = []
+        self.group_conditions: list[sympy.Basic] = []
         # The model's parameters that stand in it by their own names, such as alpha_2.
         self.named_parameters: set[str] = set()
         self.group_order: Sequence[int] = range(1, 10)
@@ -84,7 +86,7 @@ class Context(ABC):
         self.mentioned: set[sympy.Symbol] = set()
         self.varying: set[sympy.Symbol] = set()
         self.last_of_index: dict[sympy.Expr, sympy.Expr] = {}
-        self.conditions: list[Any] = []
+        self.conditions: list[sympy.Basic] = []
         # The kind of latent state that it is about, if any.
         self.latent: Latent | None = None
         # The roles that its letters have taken, and other remarks for "read as".
@@ -95,19 +97,19 @@ class Context(ABC):
         self.guess = ""
 
     @abstractmethod
-    def value(self, written: Any, is_inside: bool = False) -> Any:
-        """Its meaning. It `is_inside` if an expectation encloses it."""
+    def value(self, written: sympy.Expr, is_inside: bool = False) -> sympy.Expr:
+        """Return a written formula's meaning. It `is_inside` if an expectation encloses it."""
 
-    def place_of(self, written: Any) -> Span:
+    def place_of(self, written: sympy.Expr | None) -> Span:
         letter = written.head if isinstance(written, Call) else written
         keys = [getattr(letter, "spelling", ""), base_of(written) or "", str(written)]
         return next((self._places[key] for key in keys if key in self._places), self._span)
 
-    def error(self, problem: str, written: Any = None) -> InputError:
-        """It points at the letter, if its place is known."""
+    def error(self, problem: str, written: sympy.Expr | None = None) -> InputError:
+        """Return an error that points at the written letter, if its place is known."""
         return self.place_of(written).error(problem)
 
-    def unbound(self, problem: str, written: Any) -> InputError:
+    def unbound(self, problem: str, written: sympy.Expr) -> InputError:
         """Return the error for a letter that a line of the glossary would settle."""
         if (name := Shape.of(written)) is None:
             return self.error(problem, written)
@@ -119,7 +121,7 @@ class Context(ABC):
         if text not in self.notes:
             self.notes.append(text)
 
-    def take(self, written: Any, role: Role, is_shown: bool = False) -> None:
+    def take(self, written: sympy.Expr, role: Role, is_shown: bool = False) -> None:
         """Record that the letter has this role, which its place may show."""
         if (name := Shape.of(written)) is None:
             return
@@ -153,7 +155,10 @@ class Context(ABC):
     def set_data(
         self, sizes: Sequence[sympy.Expr], is_stated: bool = True
     ) -> tuple[sympy.Expr, ...]:
-        """One statement is about one sample. A size that is stated settles one that is not."""
+        """Record the sizes of the data, and return those that hold.
+
+        One statement is about one sample. A size that is stated settles one that is not.
+        """
         sizes = tuple(sizes)
         if self.data is None or self.data == (UNSTATED_SIZE,):
             self.data, self.is_data_stated = sizes, is_stated and sizes != (UNSTATED_SIZE,)
@@ -165,7 +170,7 @@ class Context(ABC):
         return self.set_data([UNSTATED_SIZE], is_stated=False)
 
     def group_number(self, index: sympy.Expr) -> int:
-        """Different letters stand for different groups."""
+        """Return the group that an index stands for. Different letters are different groups."""
         if index.is_Integer and index > 0:
             return self.groups.setdefault(index, int(index))
         if not index.is_Symbol or index.is_Dummy:
@@ -176,14 +181,14 @@ class Context(ABC):
         return self.groups[index]
 
     def group_first(self, letter: Letter) -> list[sympy.Expr]:
-        """Return its lower indices, with the group's first."""
+        """Return a letter's lower indices, with the group's first."""
         binding = self.scope.binding(letter)
         return [*letter.lower][:: -1 if binding and binding.has_group_last else 1]
 
-    def is_observation(self, written: Any) -> bool:
+    def is_observation(self, written: sympy.Expr) -> bool:
         return is_indexed(written) and self.scope.has(written, *DRAWS)
 
-    def is_a_measure(self, written: Any) -> bool:
+    def is_a_measure(self, written: sympy.Expr) -> bool:
         return self.scope.has(written, Role.MEASURE)
 
     def observation(self, letter: Letter) -> Label:
@@ -198,7 +203,7 @@ class Context(ABC):
         return Label(self.group_number(group[0]) if group else 1, self.value(index))
 
     def any_set(self) -> list[int]:
-        """The cells of the set that a rule or a law is stated for."""
+        """Return the cells of the set that a rule or a law is stated for."""
         return self.cells.of(sympy.Symbol((*self.sets, ANY_SET)[0]))
 
     def stretch(self, count: Letter) -> tuple[int, sympy.Expr, sympy.Expr]:
@@ -211,7 +216,7 @@ class Context(ABC):
         return self.group_number(count.upper[0]), first, last
 
     def block(self, letter: Letter, is_shown: bool = False) -> Entry:
-        """Return the size of the block that its index numbers."""
+        """Return the size of the block that a letter's index numbers."""
         others = set(self.letters(Role.BLOCK_SIZE)) - {letter.base.removesuffix("bold")}
         is_free = self.scope.is_free(letter) or self.scope.is_bound(letter, *BLOCK_ROLES)
         if others or not is_free:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import sympy
 
@@ -17,7 +16,7 @@ from exact_mssp.terms.written import Letter
 
 
 def count(context: Context, letter: Letter, is_inside: bool) -> sympy.Expr | None:
-    """Return None unless the letter has the role of a count."""
+    """Return the count that a letter stands for, or None unless it has the role of one."""
     scope = context.scope
     lower, upper = _indices(context, letter)
     if ALL in lower:
@@ -37,7 +36,7 @@ def count(context: Context, letter: Letter, is_inside: bool) -> sympy.Expr | Non
     return _by_size(context, letter, is_inside)
 
 
-def _indices(context: Context, letter: Letter) -> tuple[list[Any], list[Any]]:
+def _indices(context: Context, letter: Letter) -> tuple[list[sympy.Expr], list[sympy.Expr]]:
     return [*map(context.value, letter.lower)], [*map(context.value, letter.upper)]
 
 
@@ -46,7 +45,10 @@ def _is_a_size(context: Context, index: sympy.Expr) -> bool:
 
 
 def _of_the_species(context: Context, letter: Letter, is_inside: bool) -> sympy.Expr:
-    """Outside every mean, and beside the data, it is their number of species."""
+    """Return the meaning of a letter for a number of species.
+
+    Outside every mean, and beside the data, it is their number of species.
+    """
     found, (lower, upper) = _species_count(context, letter), _indices(context, letter)
     is_of_the_data = found == SpeciesCount(context.data or ()) and not is_inside
     if not is_inside and context.data and not context.is_data_stated and not upper:
@@ -121,7 +123,9 @@ def random_thing(context: Context, letter: Letter) -> sympy.Expr:
     return random.is_new(1, lower[0]) if role is Role.NOVELTY else random.SharedCount(lower)
 
 
-def summary_of_the_count(context: Context, letter: Letter, arguments: Sequence[Any]) -> sympy.Expr:
+def summary_of_the_count(
+    context: Context, letter: Letter, arguments: Sequence[sympy.Expr]
+) -> sympy.Expr:
     """Return μ_n, v_n, p_{n,k} or p_n(k), whose parameters among the arguments say nothing."""
     written = [*letter.lower, *letter.upper, *arguments]
     sizes = [context.value(x) for x in written if not operators.is_a_parameter(context, x)]

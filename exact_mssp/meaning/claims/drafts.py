@@ -44,12 +44,18 @@ from exact_mssp.terms.written import NamedLaw, Operator, Relation, SetOperation
 
 
 class Draft(NamedTuple):
+    """Holds a statement's links, with the context in which they got their meanings."""
+
     context: Translation
     links: list[Link]
 
 
 def context_for(
-    scope: Scope, display: Display, sides: Sequence[Any], choices: Choices, kind: Any = Translation
+    scope: Scope,
+    display: Display,
+    sides: Sequence[sympy.Expr],
+    choices: Choices,
+    kind: type[Translation] = Translation,
 ) -> Any:
     statement, own = display.statements[0], own_names(scope.process, MOST_GROUPS)
     context = kind(scope, own, sides, choices, display.vocabulary.places, statement.span)
@@ -57,7 +63,7 @@ def context_for(
     return context
 
 
-def _cells(context: Context, sides: Sequence[Any], conditions: Sequence[Relation]) -> Cells:
+def _cells(context: Context, sides: Sequence[sympy.Expr], conditions: Sequence[Relation]) -> Cells:
     names, last = context.sets or [ANY_SET], sides[-1]
     if (
         isinstance(last, NamedLaw)
@@ -84,7 +90,10 @@ def _cells(context: Context, sides: Sequence[Any], conditions: Sequence[Relation
 
 
 def matrix_drafts(scope: Scope, display: Display, choices: Choices) -> list[Draft]:
-    """For two groups, and for three if it is about any number. Empty if it has no matrix."""
+    """Return the drafts of a display about a count matrix, or none if it has no matrix.
+
+    They are for two groups, and also for three if it is about any number of them.
+    """
 
     def draft(statement: Statement, letters: MatrixLetters, count: int, groups: Placing) -> Draft:
         sides, own = [x.value for x in statement.sides], replace(display, statements=[statement])
@@ -124,7 +133,9 @@ def drafts_of(scope: Scope, display: Display, choices: Choices) -> list[Draft]:
     stick = sticks.stick_letter(scope, every)
     has_law = any(isinstance(x[-1], NamedLaw) and base_of(x[0]) == stick for x in every)
 
-    def draft(statement: Statement, sides: list[Any], is_of_sticks: bool, groups: Placing) -> Draft:
+    def draft(
+        statement: Statement, sides: list[sympy.Expr], is_of_sticks: bool, groups: Placing
+    ) -> Draft:
         context = context_for(scope, replace(display, statements=[statement]), sides, choices)
         context.groups.update(groups)
         if stick and is_of_sticks:
@@ -175,7 +186,7 @@ def _for_every_group(
 
 
 def _tidied(link: Link, context: Translation) -> Link:
-    """With the size and the count where places give them, and any observations numbered."""
+    """Return a link with the size and count that places give, and its observations numbered."""
     values = dict.fromkeys(context.species_letters, SPECIES_SEEN)
     if link.data is not None:
         link = replace(link, data=context.data)
@@ -210,7 +221,7 @@ def _counts_given(link: Link) -> list[sympy.Symbol]:
 
 
 def _without_idle_bounds(link: Link, context: Translation) -> Link:
-    """In "i = 1, ..., J", a J that stands nowhere else limits nothing."""
+    """Return a link without bounds like "i = 1, ..., J", where J stands nowhere else."""
     used = sympy.Tuple(link.frame, link.truth, link.formula, link.data or ()).free_symbols
     taken, scope = {*map(str, used), *context.own}, context.scope
     bounds = [x for x in link.conditions if isinstance(x, (sympy.Le, sympy.Ge))]

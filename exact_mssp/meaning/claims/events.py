@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy
 
@@ -23,12 +23,14 @@ _SIGNS = ("==", "!=", "<", "<=", ">", ">=")
 
 
 class Conditions(NamedTuple):
+    """Holds what stands after a bar: an event, and whether the data are given too."""
+
     event: sympy.Expr
     has_data: bool
 
 
-def event(context: Context, written: Any) -> sympy.Expr:
-    """A term that is 1 if it happens, and 0 if not."""
+def event(context: Context, written: sympy.Expr) -> sympy.Expr:
+    """Return a term that is 1 if the written event happens, and 0 if not."""
     if isinstance(written, Run):
         ends = (context.value(end) for end in (written.first, written.last))
         return sympy.Product(event(context, written.item), (written.index, *ends))
@@ -66,8 +68,11 @@ def event(context: Context, written: Any) -> sympy.Expr:
     return compared(context.value(left, True), context.value(right, True), sign)
 
 
-def _check_is_in_order_of_appearance(context: Context, label: Letter, value: Any) -> None:
-    """Authors number the species as they appear, though their declarations number the weights."""
+def _check_is_in_order_of_appearance(context: Context, label: Letter, value: sympy.Expr) -> None:
+    """Refuse a declared label that is compared with a number, and mark any other as a guess.
+
+    Authors number the species as they appear, though their declarations number the weights.
+    """
     problem = f"the model declares {label.base} as the number of a weight"
     if value.is_Integer:
         raise context.error(f"{problem}; a statement can say only which are equal", label)
@@ -75,14 +80,14 @@ def _check_is_in_order_of_appearance(context: Context, label: Letter, value: Any
 
 
 def compared(left: sympy.Expr, right: sympy.Expr, sign: str) -> sympy.Expr:
-    """With the random side first, so that equal events are written alike."""
+    """Return a comparison's indicator, random side first, so that equal events look alike."""
     condition = sympy.Rel(left, right, sign)
     is_reversed = right.has(Random) and not left.has(Random) and condition.is_Relational
     return Indicator(condition.reversed if is_reversed else condition)
 
 
-def is_marked_new(written: Any) -> bool:
-    """As k^{new} and t_{new} are."""
+def is_marked_new(written: sympy.Expr) -> bool:
+    """Return whether a letter is marked as new, as k^{new} and t_{new} are."""
     if isinstance(written, Letter):
         return str(written.spelling).endswith("_new")
     return bool(written.is_Pow and str(written.exp) == "new")
@@ -96,8 +101,11 @@ def next_observation(context: Context) -> Label:
     return Label(1, context.need_data()[0] + 1)
 
 
-def _of_an_observation(context: Context, label: Label, sign: str, other: Any) -> sympy.Expr:
-    """With "!=" and "∉" it gives the opposite event."""
+def _of_an_observation(context: Context, label: Label, sign: str, other: sympy.Expr) -> sympy.Expr:
+    """Return the event that an observation stands in this relation to `other`.
+
+    With "!=" and "∉" it gives the opposite event, which the caller negates.
+    """
     if sign in ("∈", "∉"):
         if set_names(other) is not None:
             return InSet(label, context.cells.of(other))
@@ -116,15 +124,21 @@ def _of_an_observation(context: Context, label: Label, sign: str, other: Any) ->
 
 
 def _names_a_species(context: Context, label: Label, other: Letter) -> bool:
-    """After some data, X_j may be observation j, or the j-th distinct value."""
+    """Return whether `other` is a species, and not an observation.
+
+    After some data, X_j may be observation j, or the j-th distinct value.
+    """
     if context.data is None or not other.lower[-1].is_Symbol or label.index.has(other.lower[-1]):
         return False
     ways = (f"{other.spelling} is {what}" for what in ("a species", "an observation"))
     return context.either(*ways) == 0
 
 
-def species_number(context: Context, written: Any) -> sympy.Expr:
-    """Of X_j^*, of θ_k where the observations have another letter, or of a label such as K + 1."""
+def species_number(context: Context, written: sympy.Expr) -> sympy.Expr:
+    """Return the number of the species that is written.
+
+    It may be X_j^*, or θ_k where the observations have another letter, or a label such as K + 1.
+    """
     is_a_count = context.scope.has(written, Role.SPECIES_COUNT)
     if is_indexed(written) and not is_a_count and len(written.lower) == 1:
         context.names_a_species = True
@@ -137,8 +151,11 @@ def species_number(context: Context, written: Any) -> sympy.Expr:
     return context.value(written)
 
 
-def _last_species(context: Context, written: Any) -> sympy.Expr:
-    """In z ≤ K and z = K + 1, its place shows that K is the number of species."""
+def _last_species(context: Context, written: sympy.Expr) -> sympy.Expr:
+    """Return the number of a species, and record a plain letter as the number of species.
+
+    In z ≤ K and z = K + 1, its place shows that K is the number of species.
+    """
     if not written.is_Symbol or written.is_Dummy:
         return species_number(context, written)
     if not context.scope.is_free(written) and not context.scope.has(written, Role.SPECIES_COUNT):
@@ -159,8 +176,11 @@ def _described(context: Context, label: Label, words: Words) -> sympy.Expr:
     return is_new if words.meaning == "new" else _negated(is_new)
 
 
-def _among(context: Context, label: Label, values: Any) -> sympy.Expr:
-    """The event that it is one of {X_1, ..., X_n}, of {X_1^*, ..., X_k^*} or of {1, ..., k}."""
+def _among(context: Context, label: Label, values: sympy.Expr) -> sympy.Expr:
+    """Return the event that an observation is among some listed values.
+
+    They may be {X_1, ..., X_n}, {X_1^*, ..., X_k^*} or {1, ..., k}.
+    """
     items = values.items if isinstance(values, Listed) else [values]
     if len(items) != 1 or not isinstance(run := items[0], Run):
         chances = (_of_an_observation(context, label, "==", item) for item in items)
@@ -176,8 +196,10 @@ def _among(context: Context, label: Label, values: Any) -> sympy.Expr:
     return 1 - sympy.Product(_negated(random.equal(label, other)), (run.index, first, last))
 
 
-def conditions(context: Context, given: Sequence[Any], subjects: Sequence[Any]) -> Conditions:
-    """It records the data in the context."""
+def conditions(
+    context: Context, given: Sequence[sympy.Expr], subjects: Sequence[sympy.Expr]
+) -> Conditions:
+    """Return the meaning of what stands after a bar, and record any data in the context."""
     sizes: dict[int, sympy.Expr] = {}
     singles: dict[int, set[sympy.Expr]] = {}
     events, has_data = [], False
@@ -223,8 +245,10 @@ def conditions(context: Context, given: Sequence[Any], subjects: Sequence[Any]) 
     return Conditions(sympy.Mul(*others), has_data)
 
 
-def _is_one_value(context: Context, given: dict[int, set[Any]], subjects: Sequence[Any]) -> bool:
-    """Whether a tie is given one of its two observations, as in P(X_i = X_m | X_m)."""
+def _is_one_value(
+    context: Context, given: dict[int, set[sympy.Expr]], subjects: Sequence[sympy.Expr]
+) -> bool:
+    """Return whether a tie is given one of its two observations, as in P(X_i = X_m | X_m)."""
     indices = [index for own in given.values() for index in own]
     if len(indices) != 1 or len(subjects) != 1 or not isinstance(subjects[0], Relation):
         return False
@@ -235,8 +259,8 @@ def _is_one_value(context: Context, given: dict[int, set[Any]], subjects: Sequen
     return is_its_own and indices[0] != 1
 
 
-def _without_its_value(context: Context, item: Any) -> Any:
-    """X_i = x_i says no more than X_i."""
+def _without_its_value(context: Context, item: sympy.Expr) -> sympy.Expr:
+    """Return X_i for X_i = x_i, which says no more, and any other item as it is."""
     if isinstance(item, Run):
         return Run(_without_its_value(context, item.item), *item.args[1:])
     if not isinstance(item, Relation) or not context.is_observation(item.left):
@@ -245,15 +269,15 @@ def _without_its_value(context: Context, item: Any) -> Any:
     return item.left if is_its_value else item
 
 
-def _is_a_numbered_species(context: Context, item: Any) -> bool:
+def _is_a_numbered_species(context: Context, item: sympy.Expr) -> bool:
     if not isinstance(item, Relation) or item.sign != "==" or not is_indexed(item.right):
         return False
     is_a_species = not context.is_observation(item.right) and item.right.lower[0].is_Integer
     return is_a_species and context.is_observation(item.left)
 
 
-def data_before(context: Context, subjects: Sequence[Any]) -> None:
-    """Where the size of the data is not stated, they are all that came before."""
+def data_before(context: Context, subjects: Sequence[sympy.Expr]) -> None:
+    """Record that data are given. If their size is not stated, they are all that came before."""
     letters = (x for subject in subjects for x in sympy.ordered(subject.atoms(Letter)))
     observations = [letter for letter in letters if context.is_observation(letter)]
     if len(observations) != 1 or len(observations[0].lower) > 1 or context.is_data_stated:
@@ -262,8 +286,8 @@ def data_before(context: Context, subjects: Sequence[Any]) -> None:
         context.set_data([context.observation(observations[0]).index - 1], is_stated=False)
 
 
-def _is_data(context: Context, item: Any, sizes: dict[int, sympy.Expr]) -> bool:
-    """Whether it stands for the data. Otherwise it is held fixed, as a parameter is."""
+def _is_data(context: Context, item: sympy.Expr, sizes: dict[int, sympy.Expr]) -> bool:
+    """Return whether an item after a bar is the data. Otherwise it is fixed, as a parameter."""
     if isinstance(item, Run) and is_indexed(item.item):
         if not context.scope.has(item.item, Role.SPECIES_COUNT):
             name_blocks(context, item)
@@ -288,8 +312,8 @@ def _is_data(context: Context, item: Any, sizes: dict[int, sympy.Expr]) -> bool:
     return False
 
 
-def _is_a_sample(scope: Scope, item: Any) -> bool:
-    """Whether it names the data, as the letter of the observations does without their index."""
+def _is_a_sample(scope: Scope, item: sympy.Expr) -> bool:
+    """Return whether an item names the data, as the draws' letter does without their index."""
     letters = {x.name.base for x in scope.bindings.values() if x.role in DRAWS}
     is_their_letter = base_of(item) in letters and scope.binding(item) is None
     return (
@@ -299,8 +323,8 @@ def _is_a_sample(scope: Scope, item: Any) -> bool:
     )
 
 
-def _is_a_level(context: Context, item: Any) -> bool:
-    """Whether it is the base of one level of a hierarchy, and not the fixed base of the whole."""
+def _is_a_level(context: Context, item: sympy.Expr) -> bool:
+    """Return whether an item is the base of one level of a hierarchy, and not the fixed base."""
     if not context.has_a_random_base or not context.scope.is_a_base(item):
         return False
     is_fixed = context.scope.is_bound(item, Role.BASE) or not is_indexed(item)
@@ -308,15 +332,15 @@ def _is_a_level(context: Context, item: Any) -> bool:
 
 
 def name_blocks(context: Context, run: Run) -> None:
-    """n_1, ..., n_k names both the block sizes and their number."""
+    """Record that n_1, ..., n_k names both the block sizes and their number."""
     if not is_indexed(run.item) or tuple(run.item.lower) != (run.index,) or run.first != 1:
         raise context.error("a list of block sizes is written as n_1, ..., n_k")
     context.block(run.item, is_shown=True)
     name_species(context, run.last)
 
 
-def name_species(context: Context, written: Any) -> None:
-    """The letter stands for the number of species in the data."""
+def name_species(context: Context, written: sympy.Expr) -> None:
+    """Record that a letter stands for the number of species in the data."""
     if is_indexed(written) and context.scope.may_have(written, Role.SPECIES_COUNT):
         context.take(written, Role.SPECIES_COUNT, is_shown=True)
         context.set_data([*map(context.value, written.lower)], is_stated=False)
@@ -327,7 +351,10 @@ def name_species(context: Context, written: Any) -> None:
 
 
 def _names_the_count(context: Context, happens: sympy.Expr) -> bool:
-    """Beside the data, K_n = k only names their number of species."""
+    """Return whether an event is K_n = k, which beside the data only names their count.
+
+    The letter k is then recorded as their number of species.
+    """
     condition = happens.args[0] if isinstance(happens, Indicator) else None
     counts = (SpeciesCount(context.data or [UNSTATED_SIZE]), SPECIES_SEEN)
     if not isinstance(condition, sympy.Eq) or condition.lhs not in counts:

@@ -48,7 +48,7 @@ def expanded(link: Link, parameters: Collection[sympy.Expr]) -> list[Link]:
 
 
 def _by_cases(link: Link) -> list[Link]:
-    """A link for each row, where its conditions hold and those of the earlier rows do not."""
+    """Return a link for each row of cases, where it holds and the earlier rows do not."""
     if not (found := link.formula.atoms(Cases)):
         return [link]
     cases, links, unmet = min(found, key=str), list[Link](), list[sympy.Basic]()
@@ -65,7 +65,7 @@ def _by_cases(link: Link) -> list[Link]:
 
 
 def _with_limits(link: Link, parameters: Collection[sympy.Expr]) -> Link:
-    """A limit in the parameters is a value. One in the size is a matter of growth."""
+    """Return the link with a limit in the parameters as a value, or in the size as growth."""
     truth = link.truth
     if isinstance(truth, Limit) and link.relation == "==":
         approaches = {each.left: each.right for each in truth.approaches}
@@ -95,7 +95,7 @@ def _with_limits(link: Link, parameters: Collection[sympy.Expr]) -> Link:
 
 
 def _with_orders(link: Link) -> Link:
-    """f = g + h O(x) says that f - g is O(h x)."""
+    """Return f = g + h O(x) as the link that f - g is O(h x), and any other link as it is."""
     if not (orders := link.formula.atoms(Order)):
         return link
     order, mark = next(iter(orders)), sympy.Dummy()
@@ -112,7 +112,7 @@ def _with_orders(link: Link) -> Link:
 
 
 def check_is_plain(link: Link) -> None:
-    """Refuses what could be evaluated, but only as something that its author did not mean."""
+    """Refuse a link that could be evaluated, but only as what its author did not mean."""
     sides = sympy.Tuple(link.truth, link.formula)
     is_of_counts = link.relation in GROWTH and not sides.has(*OF_SETS)
     if not is_of_counts and random.outside_moments(sides, random.Random):

@@ -30,17 +30,19 @@ _CAVEAT = f"only the moments up to order {_HIGHEST_ORDER} were checked"
 
 
 class Subject(Term):
-    """What a law is said of: something random, given an event and the data."""
+    """Stands for what a law is said of: something random, given an event and the data."""
 
     thing, condition, data = part(0), part(1), part(2)
 
 
 class WholeMeasure(Term):
+    """Stands for a group's whole random measure."""
+
     group = part(0)
 
 
 class WeightsOfTheSpecies(Term):
-    """Those of the species seen, and then the rest."""
+    """Stands for the weights of the species seen, and then that of the rest."""
 
 
 def as_moments(link: Link) -> list[Link]:
@@ -72,7 +74,10 @@ def as_moments(link: Link) -> list[Link]:
 
 
 def _of_a_normal_limit(link: Link, thing: Expr, arguments: list[Expr]) -> list[Link]:
-    """A count is never negative, so its limit is normal only if its spread is small beside it."""
+    """Return links for the mean and the variance of a normal limit, and for a small spread.
+
+    A count is never negative, so its limit is normal only if its spread is small beside it.
+    """
     count, *others = outside_moments(thing, Random)
     mark, average = sympy.Dummy(), mean(count)
     marked = outside_moments_replaced(thing, count, mark)
@@ -112,7 +117,10 @@ def _of_one_value(thing: Expr, law: NamedLaw) -> Iterator[tuple[int, Expr, Expr]
 
 
 def _dirichlet(things: Sequence[Expr], shapes: Sequence[Expr]) -> Iterator[tuple[int, Expr, Expr]]:
-    """The last shape may be that of the rest."""
+    """Yield the order, the product and the value of each low moment of a Dirichlet law.
+
+    The last shape may be that of the rest.
+    """
     if len(shapes) - len(things) not in (0, 1) or sympy.Tuple(*things, *shapes).has(Run):
         raise InputError("the law does not have a parameter for each of these")
     for order in range(1, _HIGHEST_ORDER + 1):
@@ -125,7 +133,10 @@ def _dirichlet(things: Sequence[Expr], shapes: Sequence[Expr]) -> Iterator[tuple
 def _of_a_dirichlet_process(
     measure: WholeMeasure, arguments: list[Expr]
 ) -> Iterator[tuple[int, Expr, Expr]]:
-    """Its mass of any set has a Beta law. The cells are that set, and the rest."""
+    """Yield the low moments of a Dirichlet process's mass of any set, which has a Beta law.
+
+    The cells are that set, and the rest.
+    """
     parameter = sympy.Mul(*arguments)
     if len(arguments) > 2 or not is_a_measure(parameter):
         raise InputError("DP takes a concentration and a base measure, or their product")

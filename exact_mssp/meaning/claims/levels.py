@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy
 
@@ -31,12 +31,14 @@ _OF_A_FRANCHISE = (*DRAWS, Role.TABLE_INDEX, Role.DISH)
 
 
 class Level(Enum):
+    """Names a level of a hierarchy: the groups' measures, or their base."""
+
     GROUPS = auto()
     BASE = auto()
 
 
 class LevelRule(NamedTuple):
-    """A `display` with one index, and the `scope` of its letters, for any of the `measures`."""
+    """Holds a `display` with one index, and its letters' `scope`, for any of the `measures`."""
 
     display: Display
     scope: Scope
@@ -45,7 +47,7 @@ class LevelRule(NamedTuple):
 
 
 def may_be_of_one_level(display: Display, scope: Scope) -> bool:
-    """Whether it is given a base, or has a letter with two indices."""
+    """Return whether a display has a base, random or given, or a letter with two indices."""
     sides = sympy.Tuple(*(x.value for each in display.statements for x in each.sides))
     given = (x for part in sides.atoms(Given, Operator) for x in part.given)
     has_a_parent = any(scope.has(x, Role.PARENT) for x in sides.atoms(Letter))
@@ -71,7 +73,7 @@ def at_one_level(display: Display, scope: Scope) -> LevelRule:
 
 
 class _Written:
-    """The sides of a display, with the probabilities and the draws in them."""
+    """Holds the sides of a display, with the probabilities and the draws in them."""
 
     def __init__(self, display: Display, scope: Scope) -> None:
         self._display, self._scope = display, scope
@@ -89,7 +91,7 @@ class _Written:
         fixed = {ALL, *(index for letter in self._drawn for index in letter.lower[:-1])}
         mark = left_out_mark(self._sides)
 
-        def shortened(letter: Letter) -> Any:
+        def shortened(letter: Letter) -> sympy.Expr:
             lower = [index for index in letter.lower if index not in fixed]
             margins = "".join("·" if index is ALL else str(index) for index in letter.lower)
             short = sympy.Symbol(f"{letter.base}_{{{margins}}}")
@@ -100,7 +102,7 @@ class _Written:
                 bindings.append(Binding(name, role, own.source if own else Source.CONVENTION))
             return short
 
-        def simplified(value: Any) -> Any:
+        def simplified(value: sympy.Expr) -> sympy.Expr:
             value = value.replace(lambda x: x.is_Pow and x.exp == mark, lambda x: x.base)
             value = value.replace(
                 lambda x: isinstance(x, (Given, Operator)) and bool(self._drawn_in(x)),
@@ -131,7 +133,10 @@ class _Written:
         return Role.SPECIES_COUNT if is_a_count else Role.SIZE
 
     def level(self) -> Level | None:
-        """The base counts the tables of all groups, and a group counts what is its own."""
+        """Return the level that the rule is for, or None if nothing shows it.
+
+        The base counts the tables of all groups, and a group counts what is its own.
+        """
         scope, is_a_hierarchy = self._scope, isinstance(self._scope.process, Hierarchical)
         formulas = self._sides.xreplace({part: sympy.Dummy() for part in self._conditioned})
         counts = [x for x in formulas.atoms(Letter) if scope.has(x, *_ARRAYS) and x.lower[1:]]
@@ -160,7 +165,7 @@ class _Written:
         is_given_data = any(part.given for part in self._conditioned)
         return [x for x in bindings if x and x.role is Role.PARENT and not is_given_data]
 
-    def _is_a_parent(self, base: Any) -> bool:
+    def _is_a_parent(self, base: sympy.Expr) -> bool:
         is_marked = is_indexed(base) and self._scope.is_free(base)
         return is_marked or self._scope.is_bound(base, Role.PARENT)
 
@@ -196,11 +201,14 @@ class _Written:
             return f"this is given {min(given)}, so {min(others)} is not the base of that level"
         return ""
 
-    def _is_of_a_group(self, letter: Any) -> bool:
+    def _is_of_a_group(self, letter: sympy.Expr) -> bool:
         return is_indexed(letter) and self._scope.has(letter, Role.MEASURE)
 
-    def _says_more_than_data(self, given: Any) -> bool:
-        """X_1 = x_1 only names a value, and single draws need not be all the data."""
+    def _says_more_than_data(self, given: sympy.Expr) -> bool:
+        """Return whether something that is given says more than the data do.
+
+        X_1 = x_1 only names a value, and single draws need not be all the data.
+        """
         if isinstance(given, Relation):
             is_its_value = base_of(given.right) == (base_of(given.left) or "").swapcase()
             return given.sign != "==" or not is_its_value
@@ -217,17 +225,20 @@ class _Written:
         return [letter] if has_a_group and part.given else []
 
 
-def _name(measure: Any) -> str:
+def _name(measure: sympy.Expr) -> str:
     letter = measure.head if isinstance(measure, Call) else measure
     return str(getattr(letter, "spelling", letter))
 
 
-def _is_a_tie(subject: Any) -> bool:
-    """Two draws may be equal though their tables differ, so a tie is of every level."""
+def _is_a_tie(subject: sympy.Expr) -> bool:
+    """Return whether an event compares two draws that have several indices.
+
+    Two draws may be equal though their tables differ, so a tie is of every level.
+    """
     if not isinstance(subject, Relation) or base_of(subject.left) != base_of(subject.right):
         return False
     return all(is_indexed(x) and len(x.lower) > 1 for x in (subject.left, subject.right))
 
 
-def _subjects(part: Given | Operator) -> list[Any]:
+def _subjects(part: Given | Operator) -> list[sympy.Expr]:
     return [part.subject] if isinstance(part, Given) else [*part.subjects]

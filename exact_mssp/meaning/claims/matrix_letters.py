@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any
 
 import sympy
 
@@ -22,19 +21,24 @@ LATENT_ROLES = {Latent.SEATING: Role.TABLE_COUNT, Latent.SOURCES: Role.SOURCE}
 
 
 class Axis(Enum):
+    """Names what an index runs over."""
+
     GROUPS = auto()
     SPECIES = auto()
     TABLES = auto()
 
 
-def name_in(written: Any) -> Any:
+def name_in(written: sympy.Expr) -> sympy.Expr:
     """Return the name in a list of names, or in one with a mark such as -ji above it."""
     inner = written.item if isinstance(written, Run) else written
     return inner.base if inner.is_Pow else inner
 
 
-def left_out_mark(sides: Sequence[Any]) -> sympy.Expr | None:
-    """The -ji of a z^{-ji} that stands after a bar, or beside the rest. It is read as a power."""
+def left_out_mark(sides: Sequence[sympy.Expr]) -> sympy.Expr | None:
+    """Return the -ji of a z^{-ji} that stands after a bar or beside the rest, or None.
+
+    It is read as a power.
+    """
     given = [x for part in sympy.Tuple(*sides).atoms(Operator, Given) for x in part.given]
     if Words("rest", []) in given:
         given = [x for x in sympy.Tuple(*sides).atoms(sympy.Pow) if isinstance(x.base, Letter)]
@@ -44,15 +48,21 @@ def left_out_mark(sides: Sequence[Any]) -> sympy.Expr | None:
 
 @dataclass(frozen=True)
 class MatrixLetters:
-    """`latent` is the letter of the latent array. `axes` has what each index runs over."""
+    """Says what the letters of a statement about a count matrix are.
+
+    `latent` is the letter of the latent array. `axes` has what each index runs over.
+    """
 
     latent: str | None
     axes: dict[sympy.Expr, Axis]
     names_group_two: bool
 
     @classmethod
-    def of(cls, scope: Scope, sides: Sequence[Any]) -> MatrixLetters | None:
-        """None unless it has an array with two indices, or is about the data of several groups."""
+    def of(cls, scope: Scope, sides: Sequence[sympy.Expr]) -> MatrixLetters | None:
+        """Return the letters of a statement, or None if it is not about a count matrix.
+
+        It must have an array with two indices, or be about the data of several groups.
+        """
         whole, kind = sympy.Tuple(*sides), getattr(scope.process, "latent", None)
         usual = [LATENT_ROLES[kind]] if kind in LATENT_ROLES else []
         values = whole.replace(
@@ -100,19 +110,19 @@ class MatrixLetters:
 
 
 def _follows_its_group(draw: Letter) -> bool:
-    """As X_{j,n_j+1} does."""
+    """Return whether a draw's number has its group's index in it, as in X_{j,n_j+1}."""
     group, number = draw.lower
     return group.is_Symbol and any(x.lower == (group,) for x in number.atoms(Letter))
 
 
-def are_measures(scope: Scope, written: Any) -> bool:
-    """Whether it compares two groups' measures."""
+def are_measures(scope: Scope, written: sympy.Expr) -> bool:
+    """Return whether a written formula compares two groups' measures."""
     sides = written.args[1:] if isinstance(written, Relation) else ()
     return bool(sides) and all(scope.has(side, Role.MEASURE) for side in sides)
 
 
 def _has_data(scope: Scope, sides: sympy.Tuple) -> bool:
-    """Whether more than a parameter stands beside an event."""
+    """Return whether more than a parameter stands beside an event."""
     beside = (x for each in sides.atoms(Operator) for x in (*each.subjects[:-1], *each.given))
     return not all(scope.is_a_parameter(name_in(x)) for x in beside)
 

@@ -56,13 +56,19 @@ _DATA = (
 
 
 class MatrixTranslation(Translation):
-    """`start` must be called before any side is given its value."""
+    """Gives meanings to the sides of a statement about a count matrix.
+
+    `start` must be called before any side is given its value.
+    """
 
     def start(self, letters: MatrixLetters, groups: int, mark: Expr | None) -> None:
-        """`mark` is the -ji that says what is left out, if there is one."""
+        """Set up the letters and the data, for this number of groups.
+
+        `mark` is the -ji that says what is left out, if there is one.
+        """
         self._letters, self._mark = letters, mark
         self._kind: Latent | None = getattr(self.process, "latent", None)
-        self._meanings: dict[Any, Expr] = {}
+        self._meanings: dict[Expr, Expr] = {}
         self._entry: Entry | None = None
         self._drawn: int | None = None
         self._has_base_weights = False
@@ -70,7 +76,7 @@ class MatrixTranslation(Translation):
         first, second = sympy.symbols("n_1 n_2")
         self.set_data([first, second] if groups == 2 else [first, sympy.S.One, sympy.S.One])
 
-    def value(self, written: Any, is_inside: bool = False) -> Any:
+    def value(self, written: Expr, is_inside: bool = False) -> Expr:
         if written in self._meanings:
             return self._meanings[written]
         if written.is_Pow and isinstance(written.base, Letter) and written.exp == self._mark:
@@ -86,14 +92,14 @@ class MatrixTranslation(Translation):
             return GROUP_COUNT
         return super().value(written, is_inside)
 
-    def next_draw(self, written: Any) -> NextDraw | None:
+    def next_draw(self, written: Expr) -> NextDraw | None:
         if not isinstance(written, Given):
             return None
         self._take(written.given)
         return NextDraw(*self.observation(written.subject).args, self.need_data())
 
     def observation(self, letter: Letter) -> random.Label:
-        """Whatever its number, it is the next of its group."""
+        """Return the label of a draw, which is the next of its group whatever its number."""
         is_a_draw = is_indexed(letter) and len(letter.lower) == 2 and ALL not in letter.lower
         if not is_a_draw or not self._is_a_draw(letter):
             raise self.error("a draw has its group and its number for indices", letter)
@@ -112,7 +118,10 @@ class MatrixTranslation(Translation):
         return random.Label(group, following)
 
     def _is_a_draw(self, letter: Letter) -> bool:
-        """A use does not show it, since a table's or a dish's number is drawn in the same way."""
+        """Return whether a letter is a draw, by its binding or by convention.
+
+        A use does not show it, since a table's or a dish's number is drawn in the same way.
+        """
         if not self.scope.is_free(letter):
             return self.scope.is_bound(letter, *DRAWS)
         name = Shape(letter.base)
@@ -120,7 +129,7 @@ class MatrixTranslation(Translation):
             test(name, Role.OBSERVATION) for test in (conventions.is_usual, conventions.is_possible)
         )
 
-    def _is_data(self, written: Any) -> bool:
+    def _is_data(self, written: Expr) -> bool:
         return self.scope.may_have(name_in(written), *_DATA)
 
     def _group(self, index: Expr) -> Expr:
@@ -130,14 +139,14 @@ class MatrixTranslation(Translation):
             raise self.error("a statement about a count matrix may name groups 1 and 2")
         return sympy.Integer(number)
 
-    def _is_latent(self, written: Any) -> bool:
+    def _is_latent(self, written: Expr) -> bool:
         name = name_in(written)
         is_own = (base_of(name) or "").removesuffix("bold") == self._letters.latent
         are_tables = self._kind is Latent.SEATING and self.scope.has(name, Role.TABLE_COUNT)
         return (not written.is_Symbol or is_in_bold(written)) and (is_own or are_tables)
 
-    def _are_names(self, written: Sequence[Any]) -> bool:
-        """Of the whole data, or of the whole latent state."""
+    def _are_names(self, written: Sequence[Expr]) -> bool:
+        """Return whether these all name the whole data, or the whole latent state."""
         whole = all(isinstance(x, Run) or is_in_bold(x) for x in written)
         return whole and all(self._is_data(x) or self._is_latent(x) for x in written)
 
@@ -146,7 +155,7 @@ class MatrixTranslation(Translation):
             raise self.error("this model has no latent array")
         self.latent = self._kind
 
-    def _take(self, given: Sequence[Any], allows_weights: bool = False) -> None:
+    def _take(self, given: Sequence[Expr], allows_weights: bool = False) -> None:
         for item in given:
             is_a_parameter = self._is_a_parameter(item) or self._is_the_fixed_base(item)
             if item == events.REST and self._letters.latent:
@@ -165,7 +174,7 @@ class MatrixTranslation(Translation):
             elif isinstance(item, Relation) or not (is_a_parameter or self._is_data(item)):
                 raise self.error("this is not understood after a bar", item)
 
-    def _is_a_parameter(self, written: Any) -> bool:
+    def _is_a_parameter(self, written: Expr) -> bool:
         is_labelled = is_indexed(written) and self._is_a_label(written)
         if written.is_Symbol:
             is_one = written.name in self.own or self.scope.may_have(written, *PARAMETERS)
@@ -173,11 +182,11 @@ class MatrixTranslation(Translation):
         is_of_a_group = is_indexed(written) and self.scope.is_a_parameter(written)
         return is_labelled or (is_of_a_group and not self._is_data(written))
 
-    def _is_the_fixed_base(self, written: Any) -> bool:
+    def _is_the_fixed_base(self, written: Expr) -> bool:
         is_plain = written.is_Symbol and self.scope.has(written, Role.BASE)
         return is_plain or self.scope.is_bound(written, Role.BASE)
 
-    def _chance(self, subjects: Sequence[Any], given: Sequence[Any]) -> Expr:
+    def _chance(self, subjects: Sequence[Expr], given: Sequence[Expr]) -> Expr:
         *others, last = subjects
         left = last.left if isinstance(last, Relation) else last
         if are_measures(self.scope, last):
@@ -205,14 +214,14 @@ class MatrixTranslation(Translation):
         species = events.species_number(self, last.right)
         return random.mean(random.equal(label, species), 1, self.need_data())
 
-    def _equal_measures(self, event: Relation, data: Sequence[Any], given: Sequence[Any]) -> Expr:
+    def _equal_measures(self, event: Relation, data: Sequence[Expr], given: Sequence[Expr]) -> Expr:
         self._take(given)
         if self.latent or not self._are_names(data) or bool(data) == bool(given):
             raise self.error("equal measures are understood with the data, or given them")
         chance = operators.equal_measures(self, event, self.need_data())
         return chance * self._of_the_sample(data, ()) if data else chance
 
-    def _of_the_sample(self, names: Sequence[Any], given: Sequence[Any]) -> Expr:
+    def _of_the_sample(self, names: Sequence[Expr], given: Sequence[Expr]) -> Expr:
         if not all(map(self._is_a_parameter, given)):
             raise self.error("a pEPPF is given the parameters only")
         if any(map(self._is_latent, names)):
@@ -228,7 +237,7 @@ class MatrixTranslation(Translation):
         ways = (random.TABLE_COUNTS, random.ONE_SEATING)
         return ways[self.choices.choose(*(f"it is about {way}" for way in ways))]
 
-    def _of_parameters(self, written: Sequence[Any], given: Sequence[Any]) -> Expr:
+    def _of_parameters(self, written: Sequence[Expr], given: Sequence[Expr]) -> Expr:
         letters = [self.value(each) for each in written]
         self.varying.update(letters)
         if all(map(self._is_a_parameter, given)):
@@ -240,7 +249,7 @@ class MatrixTranslation(Translation):
             self.guess = "only a part of the latent state may be given"
         return random.SampleChance(self._way_to_count(), self.need_data())
 
-    def _of_an_entry(self, written: Any, given: Sequence[Any]) -> Expr:
+    def _of_an_entry(self, written: Expr, given: Sequence[Expr]) -> Expr:
         self._take(given, allows_weights=True)
         self._use_the_latent_state()
         self._entry = self._array(written.left if isinstance(written, Relation) else written)
@@ -270,7 +279,7 @@ class MatrixTranslation(Translation):
             raise self.error(f"{letter.spelling} may be the random base", letter)
         return super()._letter(letter, is_inside)
 
-    def _array(self, letter: Letter, is_marked: bool = False) -> Any:
+    def _array(self, letter: Letter, is_marked: bool = False) -> Expr:
         name, group, place = self._name_and_places(letter)
         if name != "n":
             if self._kind in LATENT_ROLES and not self.latent:
@@ -297,7 +306,10 @@ class MatrixTranslation(Translation):
         return value
 
     def _name_and_places(self, letter: Letter) -> tuple[Any, ...]:
-        """n_{j.k} is a count, n_{jt.} the size of a table, and m_k a margin."""
+        """Return the array that a letter is an entry of, and its two indices.
+
+        n_{j.k} is a count, n_{jt.} the size of a table, and m_k a margin.
+        """
         lower, axis = [*letter.lower], self._letters.axis
         is_a_count = self.scope.has(letter, *COUNTS)
         if self.scope.is_bound(letter, Role.GROUP_SIZE) and len(lower) == 1:
@@ -320,7 +332,7 @@ class MatrixTranslation(Translation):
         is_of_shared = self._kind is Latent.SOURCES and self.either(*ways)
         return IS_SHARED if is_of_shared else PER_CELL, *lower
 
-    def _over_a_range(self, operator: Any, is_inside: bool) -> Expr:
+    def _over_a_range(self, operator: sympy.Sum | sympy.Product, is_inside: bool) -> Expr:
         self.last_of_index |= {index: last for index, _, last in operator.limits}
         body, limits = self.value(operator.function, is_inside), []
         for index, first, last in operator.limits:
@@ -338,7 +350,7 @@ class MatrixTranslation(Translation):
             limits.append((index, self.value(first), end))
         return operator.func(body, *limits).xreplace(self._meanings)
 
-    def _point_mass(self, where: Any, cells: list[int]) -> Expr:
+    def _point_mass(self, where: Expr, cells: list[int]) -> Expr:
         if not is_indexed(where) or self._letters.axis(where.lower[-1]) is not Axis.SPECIES:
             raise self.error("a point mass must be at one of the species", where)
         return random.InSet(events.species_number(self, where), cells)

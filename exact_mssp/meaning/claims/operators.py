@@ -30,7 +30,9 @@ _WAYS_TO_COUNT = (
 )
 
 
-def operator(context: Context, name: str, subjects: Sequence[Any], given: Sequence[Any]) -> Any:
+def operator(
+    context: Context, name: str, subjects: Sequence[sympy.Expr], given: Sequence[sympy.Expr]
+) -> sympy.Expr:
     condition, has_data = events.conditions(context, given, subjects)
     if name == "P":
         if (whole := _of_no_event(context, subjects, given)) is not None:
@@ -64,8 +66,11 @@ def operator(context: Context, name: str, subjects: Sequence[Any], given: Sequen
     return sympy.sqrt(term) if name == "SD" else term
 
 
-def _subject(context: Context, written: Any) -> sympy.Expr:
-    """A count may have no size, as in E[L], or stand before its sample, as in E[K(z)]."""
+def _subject(context: Context, written: sympy.Expr) -> sympy.Expr:
+    """Return the meaning of what a moment is taken of.
+
+    A count may have no size, as in E[L], or stand before its sample, as in E[K(z)].
+    """
     name = written.head if isinstance(written, Call) else written
     has_no_size = name.is_Symbol or (isinstance(name, Letter) and not name.lower and not name.upper)
     is_a_count = context.scope.may_have(name, Role.SPECIES_COUNT) and str(name) not in context.own
@@ -75,8 +80,11 @@ def _subject(context: Context, written: Any) -> sympy.Expr:
     return SpeciesCount([UNSTATED_SIZE])
 
 
-def _as_ties(context: Context, subject: Any, has_data: bool) -> sympy.Expr | None:
-    """The sum of the r-th powers of all weights has the mean of a tie among r further draws."""
+def _as_ties(context: Context, subject: sympy.Expr, has_data: bool) -> sympy.Expr | None:
+    """Return a subject with a tie in the place of its sum of powers of weights, or None.
+
+    The sum of the r-th powers of all weights has the mean of a tie among r further draws.
+    """
 
     def tie(count: int) -> sympy.Expr:
         seen = context.need_data()[0] if has_data else 0
@@ -98,8 +106,8 @@ def _is_a_power_sum(context: Context, total: sympy.Sum) -> bool:
     return is_a_weight and is_over_all and weight.lower == (index,) and power in range(2, 9)
 
 
-def _is_of_an_unnamed_draw(context: Context, written: Any) -> bool:
-    """As "new table" is."""
+def _is_of_an_unnamed_draw(context: Context, written: sympy.Expr) -> bool:
+    """Return whether words are about a draw that they do not name, as "new table" is."""
     is_a_phrase = isinstance(written, Words) and written.meaning not in ("many", "apart")
     return is_a_phrase and not any(map(context.is_observation, written.letters))
 
@@ -110,13 +118,19 @@ def _in_events(value: sympy.Expr) -> set[Label]:
 
 
 def _is_of_the_next_draw(value: sympy.Expr, condition: sympy.Expr) -> bool:
-    """P(z_i = c) with no condition is about the data all the same: c numbers their species."""
+    """Return whether an event with no condition is about the data all the same.
+
+    P(z_i = c) is, since c numbers their species.
+    """
     pairs = [x for x in value.atoms(sympy.Rel) if isinstance(x.lhs, Label)]
     return condition == 1 and any(x.rhs.free_symbols and not x.rhs.has(Random) for x in pairs)
 
 
-def _with_bare_counts(context: Context, subjects: Sequence[Any]) -> list[Any]:
-    """In E[K] and P(K = k), where nothing else is random, K is the number of species."""
+def _with_bare_counts(context: Context, subjects: Sequence[sympy.Expr]) -> list[sympy.Expr]:
+    """Return the subjects with a bare K as the number of species, as in E[K] and P(K = k).
+
+    That is done only where nothing else is random.
+    """
     whole = sympy.Tuple(*subjects)
     if any(x.lower or x.upper for x in whole.atoms(Letter)) or whole.has(Words):
         return list(subjects)
@@ -129,8 +143,10 @@ def _with_bare_counts(context: Context, subjects: Sequence[Any]) -> list[Any]:
     return list(whole.xreplace({bare: SpeciesCount([UNSTATED_SIZE])}))
 
 
-def _of_no_event(context: Context, subjects: Sequence[Any], given: Sequence[Any]) -> Any:
-    """The chance of a partition, of a count or of the next draw; None if it is that of events."""
+def _of_no_event(
+    context: Context, subjects: Sequence[sympy.Expr], given: Sequence[sympy.Expr]
+) -> sympy.Expr | None:
+    """Return the chance of a partition, a count or the next draw; None if it is of events."""
     condition, has_data = events.conditions(context, given, subjects)
     if len(subjects) == 1 and isinstance(subjects[0], Listed):
         subjects = subjects[0].items
@@ -159,7 +175,7 @@ def _of_no_event(context: Context, subjects: Sequence[Any], given: Sequence[Any]
     return mean(random.equal(SpeciesCount([UNSTATED_SIZE]), letters[0]), condition, data)
 
 
-def equal_measures(context: Context, written: Relation, data: Sequence[Any]) -> sympy.Expr:
+def equal_measures(context: Context, written: Relation, data: Sequence[sympy.Expr]) -> sympy.Expr:
     if written.sign not in ("==", "!=") or not all(map(is_indexed, written.args[1:])):
         raise context.error("equal measures are written as P(P_1 = P_2)")
     context.take(written.left, Role.MEASURE)
@@ -171,9 +187,12 @@ def equal_measures(context: Context, written: Relation, data: Sequence[Any]) -> 
 
 
 def _of_parameters(
-    context: Context, letters: list[sympy.Symbol], given: Sequence[Any]
+    context: Context, letters: list[sympy.Symbol], given: Sequence[sympy.Expr]
 ) -> sympy.Expr:
-    """A posterior is the chance of what is given times a prior, and any prior will do."""
+    """Return the meaning of a density of parameters: a prior, or the chance of what is given.
+
+    A posterior is that chance times a prior, and any prior will do.
+    """
     condition, has_data = events.conditions(context, given, letters)
     context.varying.update(letters)
     if has_data:
@@ -192,7 +211,7 @@ def prior(context: Context, letters: Sequence[sympy.Expr]) -> AnyPrior:
     return AnyPrior(letters)
 
 
-def is_a_parameter(context: Context, letter: Any) -> bool:
+def is_a_parameter(context: Context, letter: sympy.Expr) -> bool:
     is_own = letter.is_Symbol and letter.name in context.own and context.scope.is_free(letter)
     return is_own or context.scope.is_a_parameter(letter)
 
@@ -208,7 +227,7 @@ def _given_the_count(context: Context, chance: sympy.Expr, condition: sympy.Expr
     return chance / mean(random.equal(event.lhs, SPECIES_SEEN))
 
 
-def _of_a_partition(context: Context, subjects: Sequence[Any]) -> sympy.Expr | None:
+def _of_a_partition(context: Context, subjects: Sequence[sympy.Expr]) -> sympy.Expr | None:
     runs = [x for x in subjects if isinstance(x, Run)]
     if len(runs) == 1 and (of := _listed_partition(context, runs[0])) is not None:
         for other in (x for x in subjects if x is not runs[0]):
@@ -237,7 +256,7 @@ def _of_a_partition(context: Context, subjects: Sequence[Any]) -> sympy.Expr | N
     return SampleChance(random.ONE_PARTITION, context.need_data())
 
 
-def _is_a_partition(context: Context, letter: Any, value: Any) -> bool:
+def _is_a_partition(context: Context, letter: sympy.Expr, value: sympy.Expr | None) -> bool:
     scope = context.scope
     if is_in_bold(letter) and scope.is_bound(letter, *DRAWS):
         if scope.is_bound(letter, Role.LABEL):
@@ -249,14 +268,14 @@ def _is_a_partition(context: Context, letter: Any, value: Any) -> bool:
     return value is None or scope.has(value, Role.PARTITION, Role.BLOCK, *DRAWS)
 
 
-def _partition_letter(context: Context, letter: Any, is_shown: bool = False) -> None:
+def _partition_letter(context: Context, letter: sympy.Expr, is_shown: bool = False) -> None:
     context.partition_letters.add(base_of(letter) or "")
     context.take(letter, Role.PARTITION, is_shown)
     if isinstance(letter, Letter) and (sizes := letter.lower or letter.upper):
         context.set_data([*map(context.value, sizes)])
 
 
-def _name_the_count(context: Context, written: Any) -> None:
+def _name_the_count(context: Context, written: sympy.Expr) -> None:
     if isinstance(written, Relation) and written.sign == "==":
         events.name_species(context, written.left)
         written = written.right
@@ -268,7 +287,7 @@ def way_to_count(context: Context) -> str:
 
 
 def _listed_partition(context: Context, run: Run) -> str | None:
-    """What a list with dots gives of the partition; None if it is a list of other events."""
+    """Return what a list with dots gives of the partition; None if it lists other events."""
     item = run.item
     letter = item.right if isinstance(item, Relation) else item
     if not is_indexed(letter) or tuple(letter.lower) != (run.index,) or run.first != 1:
@@ -295,13 +314,16 @@ def _listed_partition(context: Context, run: Run) -> str | None:
     return random.UNORDERED_SIZES
 
 
-def _is_an_unnamed_count(context: Context, written: Any) -> bool:
-    """As in A_1 = a_1, ..., A_n = a_n, where the values show what is counted."""
+def _is_an_unnamed_count(context: Context, written: sympy.Expr) -> bool:
+    """Return whether a letter may be a count like those of A_1 = a_1, ..., A_n = a_n.
+
+    There the values show what is counted.
+    """
     is_possible = context.scope.may_have(written, Role.MULTIPLICITY)
     return is_possible and is_indexed(written) and len(written.lower) == 1 and not written.upper
 
 
-def _are_multiplicities(context: Context, letter: Letter, last: Any) -> bool:
+def _are_multiplicities(context: Context, letter: Letter, last: sympy.Expr) -> bool:
     scope = context.scope
     if not scope.may_have(letter, Role.MULTIPLICITY) or scope.has(last, Role.SPECIES_COUNT):
         return False

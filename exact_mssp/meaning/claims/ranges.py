@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Collection, Iterator
-from typing import Any
 
 import sympy
 
@@ -22,7 +21,7 @@ Bounds = tuple[sympy.Expr, sympy.Expr]
 def extent_of(
     link: Link, variables: Collection[sympy.Symbol], cells: int, is_gibbs: bool
 ) -> Extent:
-    """`variables` are the whole numbers among its letters."""
+    """Return what a link ranges over. `variables` are the whole numbers among its letters."""
     sides = sympy.Tuple(link.truth, link.formula)
     terms = sides if random.is_about_the_model(link.truth) else sympy.Tuple(*sides, link.frame)
     samples = [*_samples(terms), link.data or ()]
@@ -58,8 +57,13 @@ def extent_of(
     return Extent(least, total, data, ranges, tuple(needed), groups, sizes)
 
 
-def _samples(term: Any, last_values: dict[Any, Any] | None = None) -> Iterator[tuple[Any, ...]]:
-    """The numbers of observations that its random parts look at. An index takes its last value."""
+def _samples(
+    term: sympy.Basic, last_values: dict[sympy.Expr, sympy.Expr] | None = None
+) -> Iterator[tuple[sympy.Expr, ...]]:
+    """Yield the numbers of observations that a term's random parts look at.
+
+    An index takes its last value.
+    """
     last_values = last_values or {}
     if isinstance(term, (sympy.Sum, sympy.Product)):
         ends = {index: last.xreplace(last_values) for index, _, last in term.limits}
@@ -72,7 +76,7 @@ def _samples(term: Any, last_values: dict[Any, Any] | None = None) -> Iterator[t
 
 
 def _largest(sizes: Collection[sympy.Expr]) -> sympy.Expr:
-    """Every letter is at least 1."""
+    """Return the largest of some sizes, in which every letter is at least 1."""
     shifted = {x: x + 1 for x in sympy.Tuple(*sizes).free_symbols}
     kept = [
         size
@@ -82,7 +86,7 @@ def _largest(sizes: Collection[sympy.Expr]) -> sympy.Expr:
     return sympy.Max(*kept)
 
 
-def _always_holds(condition: Any, least: dict[sympy.Symbol, int]) -> bool:
+def _always_holds(condition: sympy.Basic, least: dict[sympy.Symbol, int]) -> bool:
     if not isinstance(condition, sympy.Ge) or not condition.free_symbols <= set(least):
         return condition is sympy.true
     return is_never_negative(
@@ -92,8 +96,11 @@ def _always_holds(condition: Any, least: dict[sympy.Symbol, int]) -> bool:
 
 def _usual_ranges(
     terms: sympy.Tuple, link: Link, total: sympy.Expr
-) -> Iterator[tuple[Any, Bounds]]:
-    """In order of preference: a letter takes the values of what it is first compared with."""
+) -> Iterator[tuple[sympy.Expr, Bounds]]:
+    """Yield letters with their usual ranges, in order of preference.
+
+    A letter takes the values of what it is first compared with.
+    """
     one, species = sympy.S.One, link.species if link.data is not None else total
     given = [x.condition for x in sympy.preorder_traversal(terms) if isinstance(x, random.Moment)]
     for part in sympy.preorder_traversal(sympy.Tuple(*given, *terms)):
@@ -120,13 +127,13 @@ def _support(count: sympy.Expr, total: sympy.Expr) -> Bounds:
     return sympy.S.Zero, further if is_of_new_species else total
 
 
-def _solved(value: sympy.Expr, first: sympy.Expr, last: sympy.Expr) -> tuple[Any, Bounds]:
+def _solved(value: sympy.Expr, first: sympy.Expr, last: sympy.Expr) -> tuple[sympy.Expr, Bounds]:
     shift, letter = value.as_coeff_Add()
     return letter, (sympy.Max(first - shift, 0), last - shift)
 
 
-def _distinct_observations(terms: sympy.Tuple) -> list[Any]:
-    """Two letters name two observations."""
+def _distinct_observations(terms: sympy.Tuple) -> list[sympy.Basic]:
+    """Return the conditions that two letters in one group name two observations."""
     labels = sympy.ordered(
         x for x in terms.atoms(Label) if x.index.is_Symbol and not x.index.is_Dummy
     )
@@ -138,9 +145,15 @@ def _distinct_observations(terms: sympy.Tuple) -> list[Any]:
 
 
 def _sets_a_bound(
-    condition: Any, least: dict[Any, int], ranges: dict[Any, Bounds], of_data: set[Any]
+    condition: sympy.Basic,
+    least: dict[sympy.Symbol, int],
+    ranges: dict[sympy.Symbol, Bounds],
+    of_data: set[sympy.Symbol],
 ) -> bool:
-    """A stated end replaces the usual one. A sample is never empty."""
+    """Record the bound that a condition states, and return whether it states one.
+
+    A stated end replaces the usual one. A sample is never empty.
+    """
     if not isinstance(condition, (sympy.Le, sympy.Lt, sympy.Ge, sympy.Gt)):
         return False
     gap = int(isinstance(condition, (sympy.Lt, sympy.Gt)))
@@ -158,8 +171,8 @@ def _sets_a_bound(
     return True
 
 
-def _of_plain_algebra(letters: list[sympy.Symbol], conditions: tuple[Any, ...]) -> Extent:
-    """Each letter is at least 1, and k is at most n."""
+def _of_plain_algebra(letters: list[sympy.Symbol], conditions: tuple[sympy.Basic, ...]) -> Extent:
+    """Return the extent of a link with no sample: each letter is at least 1, and k at most n."""
     by_name = {letter.name.lower(): letter for letter in letters}
     ranges = {by_name["k"]: (sympy.S.One, by_name["n"])} if {"n", "k"} <= set(by_name) else {}
     least = {letter: 1 for letter in letters if letter not in ranges}
@@ -171,7 +184,7 @@ def _data(link: Link, sides: sympy.Tuple, cells: int, is_gibbs: bool) -> Data:
     sizes = link.data or ()
 
     def is_in_the_data(atom: Random) -> bool:
-        """Whether it looks at a part of the data, so that their order matters."""
+        """Return whether a term looks at a part of the data, so that their order matters."""
         pairs = itertools.zip_longest(atom.observations, sizes, fillvalue=0)
         if isinstance(atom, Count):
             return not all(is_never_negative(sympy.S(own - seen)) for own, seen in pairs)

@@ -58,7 +58,7 @@ _ARRAYS = ((Role.BLOCK_SIZE, "n"), (Role.FREQUENCY, "n"), (Role.TABLE_COUNT, "m"
 
 @dataclass(frozen=True)
 class Reading:
-    """One way to understand a display, with the `bindings` that its letters have.
+    """A `Reading` is one way to understand a display, with the `bindings` of its letters.
 
     It holds only under its `assumptions`, which the statement does not make. `guess` says what is
     only guessed, and so cannot refute.
@@ -117,7 +117,10 @@ class Reading:
 
 
 def claim_readings(scope: Scope, display: Display, choices: Choices) -> list[Reading]:
-    """Its letters show whether it is about a count matrix, the whole process, or one level."""
+    """Return the readings of a display as claims.
+
+    Its letters show whether it is about a count matrix, the whole process, or one level.
+    """
     errors: dict[object, InputError] = {}
     for way in (_of_a_matrix, _of_the_whole, _of_one_level):
         try:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import sympy
 from sympy import Expr
@@ -19,7 +18,7 @@ from exact_mssp.terms.written import CaseLine, Cases, Listed, Run
 
 
 def as_rule(link: Link) -> list[Link] | None:
-    """None if the link is no whole rule."""
+    """Return the links of a whole predictive rule, or None if the link is no such rule."""
     draw, label = _draw_in(link)
     if draw is None:
         return None
@@ -41,7 +40,7 @@ def as_rule(link: Link) -> list[Link] | None:
 
 
 def _draw_in(link: Link) -> tuple[NextDraw | None, sympy.Symbol | None]:
-    """The draw that the link is about, and the letter for its species if it has one."""
+    """Return the draw that a link is about, and the letter for its species if it has one."""
     truth = link.truth
     if isinstance(truth, NextDraw):
         return truth, None
@@ -62,7 +61,7 @@ def _draw_in(link: Link) -> tuple[NextDraw | None, sympy.Symbol | None]:
 
 
 def is_a_measure(formula: Expr) -> bool:
-    """Whether it is linear in point masses and the base measure."""
+    """Return whether a formula is linear in point masses and the base measure."""
     if isinstance(formula, (InSet, BaseMass)):
         return True
     if isinstance(formula, sympy.Sum):
@@ -74,7 +73,7 @@ def is_a_measure(formula: Expr) -> bool:
 
 
 def _of_a_measure(formula: Expr, link: Link) -> tuple[Expr, Expr]:
-    def with_point_masses(point_mass: Any, base: int) -> Expr:
+    def with_point_masses(point_mass: Callable[[InSet], Expr], base: int) -> Expr:
         own = formula.replace(lambda part: isinstance(part, InSet), point_mass)
         own = own.xreplace(dict.fromkeys(own.atoms(BaseMass), sympy.Integer(base)))
         return own.replace(lambda part: isinstance(part, sympy.Sum), lambda x: _collapsed(x, link))
@@ -84,7 +83,10 @@ def _of_a_measure(formula: Expr, link: Link) -> tuple[Expr, Expr]:
 
 
 def _collapsed(total: sympy.Sum, link: Link) -> Expr:
-    """A sum over all species, or all observations, of a weight for those that are one species."""
+    """Return a sum over all species, or all draws, as its weight for one species.
+
+    Any other sum is returned as it is.
+    """
     if total.function == 0:
         return sympy.S.Zero
     (index, first, last), *outer = total.limits
@@ -122,7 +124,7 @@ def _of_cases(formula: Expr, species: sympy.Symbol) -> tuple[Expr, Expr]:
     the_new = {Entry("n", NEXT_LABEL): sympy.S.Zero, NEXT_LABEL: species + 1}
     any_count = {species: before + 1}
 
-    def weight(own: dict[Any, Expr], generic: dict[Any, Expr]) -> Expr:
+    def weight(own: dict[Expr, Expr], generic: dict[Expr, Expr]) -> Expr:
         total, unmet = sympy.S.Zero, sympy.S.One
         for row in rows:
             condition = sympy.And(*row.conditions).xreplace(own)
@@ -137,7 +139,10 @@ def _of_cases(formula: Expr, species: sympy.Symbol) -> tuple[Expr, Expr]:
 
 
 def _with_conditions(rows: Sequence[CaseLine], species: sympy.Symbol) -> Sequence[CaseLine]:
-    """Of two rows that have none, the one with a block's size is for the old species."""
+    """Return the rows of a rule, with a condition on each but the last.
+
+    Of two rows that have none, the one with a block's size is for the old species.
+    """
     if all(row.conditions for row in rows[:-1]):
         return rows
     old = [row for row in rows if row.value.has(Entry("n", NEXT_LABEL))]

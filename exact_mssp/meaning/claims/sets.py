@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import sympy
 
@@ -19,8 +18,8 @@ ANY_SET, EMPTY_SET = "A", sympy.Symbol("∅")
 _MOST_OVERLAPPING = 3
 
 
-def set_name(written: Any) -> str | None:
-    """Of a set that is one letter."""
+def set_name(written: sympy.Expr) -> str | None:
+    """Return the name of a set that is one letter, or None."""
     if isinstance(written, Words):
         return ANY_SET if written.meaning == "·" else None
     if _is_usually(written, Role.SET) and len(getattr(written, "lower", ())) == 1:
@@ -29,27 +28,27 @@ def set_name(written: Any) -> str | None:
     return written.name if is_capital and len(written.name) == 1 else None
 
 
-def _is_usually(written: Any, role: Role) -> bool:
+def _is_usually(written: sympy.Expr, role: Role) -> bool:
     name = Shape.of(written) if isinstance(written, (Letter, sympy.Symbol)) else None
     return name is not None and conventions.is_usual(name, role)
 
 
-def is_the_whole_space(written: Any) -> bool:
+def is_the_whole_space(written: sympy.Expr) -> bool:
     return written.is_Symbol and _is_usually(written, Role.SPACE)
 
 
 def is_about_sets(condition: Relation) -> bool:
-    """Whether it says that one set lies in another, or that they are disjoint."""
+    """Return whether a condition says that one set lies in another, or that two are disjoint."""
     return condition.sign in "⊂⊃" or condition.right == EMPTY_SET
 
 
-def _complemented(written: Any) -> Any:
+def _complemented(written: sympy.Expr) -> sympy.Expr | None:
     is_power = isinstance(written, sympy.Pow) and str(written.exp) in ("c", "C")
     return written.base if is_power else None
 
 
-def set_names(written: Any) -> list[str] | None:
-    """The letters in a set; None if it is no set."""
+def set_names(written: sympy.Expr) -> list[str] | None:
+    """Return the letters in a written set, or None if it is no set."""
     if isinstance(written, SetOperation):
         left, right = set_names(written.left), set_names(written.right)
         return None if left is None or right is None else left + right
@@ -62,7 +61,7 @@ def set_names(written: Any) -> list[str] | None:
 
 @dataclass(frozen=True)
 class Cells:
-    """Each cell is the part of the space that lies in just some of the sets."""
+    """Cuts the space into cells, each of which is the part that lies in just some of the sets."""
 
     inside: Sequence[frozenset[str]] = (frozenset(),)
     masses: Sequence[sympy.Expr] = (sympy.S.One,)
@@ -83,7 +82,7 @@ class Cells:
 
     @classmethod
     def disjoint(
-        cls, names: Sequence[str], masses: Sequence[Any] = (), cover: bool = False
+        cls, names: Sequence[str], masses: Sequence[sympy.Expr] = (), cover: bool = False
     ) -> Cells:
         own = [*masses] or [_mass_of([name]) for name in names]
         inside = [frozenset([name]) for name in names]
@@ -106,8 +105,8 @@ class Cells:
             Parameter("a mass", mass, PROBABILITY) for mass in (*symbols, *self.masses) if symbols
         ]
 
-    def of(self, written: Any) -> list[int]:
-        """The numbers of the cells that make up a set."""
+    def of(self, written: sympy.Expr) -> list[int]:
+        """Return the numbers of the cells that make up a written set."""
         return [cell for cell, own in enumerate(self.inside, 1) if _holds(written, own)]
 
 
@@ -115,7 +114,7 @@ def _mass_of(names: Sequence[str]) -> sympy.Expr:
     return sympy.Symbol(f"P_0({'∩'.join(names)})") if names else sympy.S.One
 
 
-def _holds(written: Any, inside: frozenset[str]) -> bool:
+def _holds(written: sympy.Expr, inside: frozenset[str]) -> bool:
     if isinstance(written, SetOperation):
         left, right = _holds(written.left, inside), _holds(written.right, inside)
         return {"cap": left and right, "cup": left or right}.get(

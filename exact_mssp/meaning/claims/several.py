@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import sympy
 
@@ -16,8 +15,8 @@ from exact_mssp.terms.written import EVERY, Call, Letter, NamedLaw, Run
 _NUMBERS_TRIED = (2, 3)
 
 
-def written_out(scope: Scope, sides: Sequence[Any]) -> list[tuple[list[Any], str]]:
-    """Return its versions, each with how it falls short. Most statements have only themselves."""
+def written_out(scope: Scope, sides: Sequence[sympy.Expr]) -> list[tuple[list[sympy.Expr], str]]:
+    """Return a statement's versions, each with how it falls short. Most have only themselves."""
     whole = sympy.Tuple(*sides)
     ends = {last for body, index, last in _ranges(whole) if _numbers_a_measure(scope, body, index)}
     if len(ends) != 1 or not (end := ends.pop()).is_Symbol or end == EVERY or whole.has(NamedLaw):
@@ -32,13 +31,13 @@ def _ranges(whole: sympy.Basic) -> list[tuple[sympy.Expr, sympy.Expr, sympy.Expr
 
 
 def _numbers_a_measure(scope: Scope, body: sympy.Expr, index: sympy.Expr) -> bool:
-    """Whether the index is that of a random measure, or of the set that one is taken of."""
+    """Return whether the index is that of a random measure, or of the set that one is of."""
     masses = (x for x in body.atoms(Call) if is_of_a_set(x) and scope.has(x.head, Role.MEASURE))
     return any(mass.has(index) for mass in masses)
 
 
-def _unrolled(part: Any) -> Any:
-    """Return it with each range between numbers written out."""
+def _unrolled(part: sympy.Basic) -> sympy.Basic:
+    """Return a formula with each short range between numbers written out."""
     if isinstance(part, (sympy.Sum, sympy.Product)) and (values := _values(*part.limits[-1][1:])):
         body, (index, _, _) = outermost(part)
         terms = (_unrolled(body.xreplace({index: value})) for value in values)
@@ -54,7 +53,7 @@ def _unrolled(part: Any) -> Any:
     return found
 
 
-def _items(item: Any) -> list[Any]:
+def _items(item: sympy.Basic) -> list[sympy.Basic]:
     if isinstance(item, Run) and (values := _values(item.first, item.last)):
         return [_unrolled(item.item.xreplace({item.index: value})) for value in values]
     return [_unrolled(item)]

@@ -7,7 +7,6 @@ later_h is the size of all the later blocks together.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import sympy
 from sympy import Expr
@@ -26,8 +25,8 @@ from exact_mssp.terms.written import Given, Letter, NamedLaw
 _STICKS_TRIED = 5
 
 
-def unconditioned(chain: list[Any]) -> list[Any]:
-    """V_j | α ~ Beta(1, α) is given only the parameters of its own law."""
+def unconditioned(chain: list[Expr]) -> list[Expr]:
+    """Return V_j | α ~ Beta(1, α) without its bar, if only its law's parameters are given."""
     first, last = chain[0], chain[-1]
     if not (isinstance(first, Given) and isinstance(last, NamedLaw) and last.name == "Beta"):
         return chain
@@ -35,8 +34,11 @@ def unconditioned(chain: list[Any]) -> list[Any]:
     return [first.subject, *chain[1:]] if is_plain else chain
 
 
-def stick_letter(scope: Scope, chains: Sequence[Sequence[Any]]) -> str | None:
-    """The letter that has a Beta law for each index, or else that of a product of 1 - V_l."""
+def stick_letter(scope: Scope, chains: Sequence[Sequence[Expr]]) -> str | None:
+    """Return the letter of the sticks, or None.
+
+    It is the letter that has a Beta law for each index, or else that of a product of 1 - V_l.
+    """
     for first, *others in chains:
         has_beta = len(others) == 1 and isinstance(others[0], NamedLaw) and others[0].name == "Beta"
         if has_beta and is_indexed(first) and len(first.lower) == 1 and first.lower[0].is_Symbol:
@@ -57,7 +59,7 @@ def stick_letter(scope: Scope, chains: Sequence[Sequence[Any]]) -> str | None:
     return next(filter(None, shares), None)
 
 
-def _share_in(scope: Scope, weight: Any, formula: Any) -> str | None:
+def _share_in(scope: Scope, weight: Expr, formula: Expr) -> str | None:
     """Return the V of p_2 = V_2 (1 - V_1), or of p_j = V_j (1 - Σ_{l<j} p_l)."""
     if not is_indexed(weight) or not scope.has(weight, Role.WEIGHT) or formula.has(NamedLaw):
         return None
@@ -65,11 +67,11 @@ def _share_in(scope: Scope, weight: Any, formula: Any) -> str | None:
     return next((x.base for x in own if scope.has(x, Role.STICK) and x != formula), None)
 
 
-def is_about(letter: str, chain: Sequence[Any]) -> bool:
+def is_about(letter: str, chain: Sequence[Expr]) -> bool:
     return len(chain) == 2 and any(base_of(x) == letter for x in sympy.Tuple(*chain).atoms(Letter))
 
 
-def stick_links(context: Context, letter: str, chain: Sequence[Any], is_alone: bool) -> list[Link]:
+def stick_links(context: Context, letter: str, chain: Sequence[Expr], is_alone: bool) -> list[Link]:
     subject, right = chain
     stick = Letter(letter, letter, [SPECIES_SEEN], [])
     if not context.scope.is_free(stick) and not context.scope.is_bound(stick, Role.STICK):
@@ -123,7 +125,7 @@ def _law(context: Context, index: sympy.Symbol, law: NamedLaw) -> Link:
 def _weights(
     context: Context, letter: str, weight: Letter, formula: Expr, is_alone: bool
 ) -> list[Link]:
-    """Each of the first weights must be its share of what the earlier ones left."""
+    """Return links that each of the first weights is its share of what the earlier ones left."""
     shares = sympy.symbols(f"{letter}_0:{_STICKS_TRIED + 2}", positive=True)
     parameters = tuple(Parameter(share.name, share, OPEN_UNIT) for share in shares[1:-1])
     caveat = f"only the first {_STICKS_TRIED - 1} weights were checked"
@@ -167,7 +169,7 @@ def _weights(
 
 
 def _written_out(formula: Expr) -> Expr:
-    def whole(operator: Any) -> Expr:
+    def whole(operator: sympy.Sum | sympy.Product) -> Expr:
         (index, first, last), *_ = operator.limits
         if not (first.is_Integer and last.is_Integer):
             return operator
@@ -179,7 +181,7 @@ def _written_out(formula: Expr) -> Expr:
     return formula.replace(lambda part: isinstance(part, (sympy.Sum, sympy.Product)), whole)
 
 
-def places_the_atoms(scope: Scope, chain: Sequence[Any]) -> bool:
-    """θ_j ~ G_0 and G = ∑ p_j δ only complete the description."""
+def places_the_atoms(scope: Scope, chain: Sequence[Expr]) -> bool:
+    """Return whether a chain only completes the sticks, as θ_j ~ G_0 and G = ∑ p_j δ do."""
     has_point_masses = any(scope.has(x, Role.POINT_MASS) for x in sympy.Tuple(*chain).atoms(Letter))
     return len(chain) == 2 and (scope.is_a_base(chain[1]) or has_point_masses)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Sequence
-from typing import Any
 
 import sympy
 
@@ -44,7 +43,9 @@ from exact_mssp.terms.written import (
 
 
 class Translation(Context):
-    def value(self, written: Any, is_inside: bool = False) -> Any:
+    """Turns the written sides of a statement into terms about the partition."""
+
+    def value(self, written: sympy.Expr, is_inside: bool = False) -> sympy.Expr:
         if not written.args or isinstance(written, random.Random):
             return written
         if written.func == FREE_WEIGHT:
@@ -82,8 +83,8 @@ class Translation(Context):
                 )
         return written.func(*(self.value(each, is_inside) for each in written.args))
 
-    def next_draw(self, written: Any) -> NextDraw | None:
-        """Of a side such as X_{n+1} | X_1, ..., X_n, or X_1 alone."""
+    def next_draw(self, written: sympy.Expr) -> NextDraw | None:
+        """Return the draw of a side such as X_{n+1} | X_1, ..., X_n, or X_1 alone; or None."""
         subject = written.subject if isinstance(written, Given) else written
         if not self.is_observation(subject):
             return None
@@ -99,7 +100,7 @@ class Translation(Context):
         events.data_before(self, [observation])
         return self.need_data()
 
-    def _over_a_range(self, operator: Any, is_inside: bool) -> sympy.Expr:
+    def _over_a_range(self, operator: sympy.Sum | sympy.Product, is_inside: bool) -> sympy.Expr:
         self.last_of_index |= {index: last for index, _, last in operator.limits}
         body, limits = self.value(operator.function, is_inside), []
         (index, first, last), *outer = operator.limits
@@ -112,7 +113,7 @@ class Translation(Context):
         return operator.func(body, *limits)
 
     def _last_of_all(self, body: sympy.Expr, index: sympy.Symbol) -> sympy.Expr:
-        """A sum with no range runs over all the observations, or all the species."""
+        """Return the end of a sum with no range: all the observations, or all the species."""
         if any(each.has(index) for each in body.atoms(Label, random.Multiplicity)):
             counted = [sympy.Add(*x.sizes) for x in body.atoms(random.Multiplicity)]
             return counted[0] if counted else self.need_data()[0]
@@ -120,8 +121,8 @@ class Translation(Context):
             return SPECIES_SEEN
         raise self.error(f"the range of {index.name} is not given")
 
-    def _size_of_a_set(self, written: Any) -> sympy.Expr | None:
-        """|π| is the number of blocks, and |c| or |C_j| the size of one."""
+    def _size_of_a_set(self, written: sympy.Expr) -> sympy.Expr | None:
+        """Return |π| as the number of blocks, and |c| or |C_j| as the size of one; or None."""
         if self.last_of_index.get(written) == EVERY:
             self.need_data()
             return Entry("n", written)
@@ -184,7 +185,7 @@ class Translation(Context):
         return counts.summary_of_the_count(self, letter, ())
 
     def _is_one_name(self, letter: Letter) -> bool:
-        """Whether it has no index. A capital under a capital is none, as in J_M."""
+        """Return whether a letter has no index. A capital under a capital is none, as in J_M."""
         below = [x for x in letter.lower if x.is_Symbol and x.name.isupper()]
         is_of_capitals = letter.base[0].isupper() and len(below) == len(letter.lower) == 1
         is_a_label = is_of_capitals and self.scope.binding(letter) is None
@@ -194,7 +195,7 @@ class Translation(Context):
         return not letter.upper and (is_a_label or not letter.lower)
 
     def _parameter(self, letter: Letter) -> sympy.Expr | None:
-        """One of the model's own names, as alpha_0 is; or that of a group, as alpha_j is."""
+        """Return a parameter by the model's name, as alpha_0, or a group's alpha_j; or None."""
         if len(letter.lower) != 1 or letter.upper:
             return None
         index = letter.lower[0]
@@ -214,13 +215,16 @@ class Translation(Context):
         return sympy.Symbol(letter.spelling)
 
     def _of_a_group(self, base: str, group: int) -> sympy.Expr:
-        """A value that was given to all groups is listed for only the first few."""
+        """Return the symbol of a group's parameter.
+
+        A value that was given to all groups is listed for only the first few.
+        """
         name = f"{base}_{group}"
         is_given = name not in self.own and name not in map(str, self.process.symbols(group))
         return sympy.Symbol(base if is_given and base in self.own else name)
 
     def _counts_by_size(self, letter: Letter) -> bool:
-        """Whether it counts the data's blocks of the size that its one index gives."""
+        """Return whether a letter counts the data's blocks of the size that its index gives."""
         if len(letter.lower) != 1 or letter.upper:
             return False
         if letter.base in self.letters(Role.MULTIPLICITY) and self.data is not None:
@@ -235,11 +239,11 @@ class Translation(Context):
             self.take(letter, Role.MULTIPLICITY, is_shown=True)
         return is_one
 
-    def _has_a_count(self, last: Any) -> bool:
+    def _has_a_count(self, last: sympy.Expr) -> bool:
         return any(self.scope.has(x, Role.SPECIES_COUNT) for x in last.atoms(Letter, sympy.Symbol))
 
     def _is_a_label(self, letter: Letter) -> bool:
-        """Whether its subscript only tells it from others, as in θ_0 and σ_α."""
+        """Return whether a subscript only tells a letter from others, as in θ_0 and σ_α."""
         name = Shape.of(letter)
         are_fixed = name is not None and all(name.indices) and not letter.upper
         return are_fixed and self.scope.may_have(letter, *PARAMETERS)
@@ -253,7 +257,7 @@ class Translation(Context):
         return not is_a_size and (len(letter.lower) == 1 or len(self.data) > 1)
 
     def _is_a_block_so_far(self, letter: Letter) -> bool:
-        """n_{i,c} is the size of block c when observation i is drawn."""
+        """Return whether a letter is n_{i,c}, the size of block c when draw i is made."""
         if not self.scope.has(letter, Role.BLOCK_SIZE) or len(letter.lower) != 2 or letter.upper:
             return False
         return self.data == (letter.lower[0] - 1,)
@@ -306,7 +310,7 @@ class Translation(Context):
             raise self.error("the random base is not understood inside a mean", head)
         return self.base_mass(head, cells)
 
-    def base_mass(self, letter: Any, cells: list[int]) -> sympy.Expr:
+    def base_mass(self, letter: sympy.Expr, cells: list[int]) -> sympy.Expr:
         scope, name = self.scope, getattr(letter, "spelling", str(letter))
         if not scope.is_free(letter) and not scope.is_a_base(letter):
             raise self.unbound(f"{name} is not the base measure", letter)
@@ -322,8 +326,13 @@ class Translation(Context):
             raise self.unbound(f"{name} is not understood: the base has another letter", letter)
         return random.BaseMass(cells)
 
-    def _weight_of_a_mixture(self, letter: Any, size: sympy.Expr, count: sympy.Expr) -> sympy.Expr:
-        """For a finite mixture, authors leave a factor for each block out of V_n(t)."""
+    def _weight_of_a_mixture(
+        self, letter: sympy.Expr, size: sympy.Expr, count: sympy.Expr
+    ) -> sympy.Expr:
+        """Return the Gibbs weight that a letter such as V_n(t) stands for.
+
+        For a finite mixture, authors may leave a factor for each block out of it.
+        """
         weight, share = (
             random.GibbsWeight(size, count),
             -getattr(self.process, "discount", sympy.S.Zero),
@@ -334,13 +343,13 @@ class Translation(Context):
         ways = ("V_n(t) is the Gibbs weight", "V_n(t) is the Gibbs weight over (-sigma)^t")
         return weight / share**count if self.choices.choose(*ways) else weight
 
-    def _is_the_draw(self, written: Any) -> bool:
-        """Whether it is the letter of the draws, with any index, or its differential."""
+    def _is_the_draw(self, written: sympy.Expr) -> bool:
+        """Return whether this is the draws' letter, with any index, or its differential."""
         plain = Letter((base_of(written) or "d").removeprefix("d") or "d", "", [NEXT_LABEL], [])
         return self.scope.may_have(plain, *DRAWS)
 
-    def _point_mass(self, where: Any, cells: list[int]) -> sympy.Expr:
-        """At an observation, or at a species: the sum over them shows which."""
+    def _point_mass(self, where: sympy.Expr, cells: list[int]) -> sympy.Expr:
+        """Return a point mass at an observation, or at a species: the sum shows which."""
         number = where.lower[-1] if is_indexed(where) else where
         is_the_next = (number - 1).is_Symbol and self.scope.has(number - 1, Role.SPECIES_COUNT)
         if is_the_next or events.is_marked_new(where):
@@ -364,7 +373,10 @@ class Translation(Context):
         return not self._has_a_count(last) and any(True for _ in sizes)
 
     def _row(self, row: CaseLine) -> CaseLine:
-        """Its conditions become one event. In a rule they are about NEXT_LABEL."""
+        """Return a row of cases, with its meaning and its conditions as events.
+
+        In a rule they are about NEXT_LABEL.
+        """
         value, conditions = self.value(row.value), [*map(self._row_condition, row.conditions)]
         if not row.outcomes:
             return CaseLine(value, conditions, [])
@@ -376,7 +388,7 @@ class Translation(Context):
         old = CaseLine(value, [*conditions, NEXT_LABEL <= SPECIES_SEEN], [])
         return old.xreplace({species: NEXT_LABEL})
 
-    def _row_condition(self, written: Any) -> Any:
+    def _row_condition(self, written: sympy.Expr) -> sympy.Basic:
         is_an_equation = isinstance(written, Relation) and written.sign == "=="
         if is_an_equation and events.is_marked_new(written.right):
             written = Words("new", [])
@@ -391,8 +403,8 @@ class Translation(Context):
             return meanings[written.meaning]
         return sympy.And(*self.condition(written))
 
-    def condition(self, written: Any) -> list[Any]:
-        """Of one such as k ≤ n, k ∈ {1, ..., n} or σ ∈ [0, 1)."""
+    def condition(self, written: sympy.Expr) -> list[sympy.Basic]:
+        """Return the meaning of a condition such as k ≤ n, k ∈ {1, ..., n} or σ ∈ [0, 1)."""
         if not isinstance(written, Relation):
             raise self.error("this condition is not understood", written)
         is_drawn = self.is_observation(written.left)
@@ -430,8 +442,8 @@ class Translation(Context):
         ]
         return inside if written.sign == "∈" else [~sympy.And(*inside)]
 
-    def _outcome(self, written: Any) -> sympy.Expr | None:
-        """The species that a row is the chance of; None for a new one."""
+    def _outcome(self, written: sympy.Expr) -> sympy.Expr | None:
+        """Return the species that a row is the chance of, or None for a new one."""
         if isinstance(written, Relation):
             if written.sign == "~":
                 return None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import sympy
 
@@ -25,7 +24,7 @@ from exact_mssp.terms.written import (
 )
 
 
-def base_of(written: Any) -> str | None:
+def base_of(written: sympy.Basic | None) -> str | None:
     if isinstance(written, Call):
         return str(written.head.base)
     if isinstance(written, Letter):
@@ -33,20 +32,20 @@ def base_of(written: Any) -> str | None:
     return written.name if isinstance(written, sympy.Symbol) and not written.is_Dummy else None
 
 
-def is_indexed(written: Any) -> bool:
+def is_indexed(written: sympy.Basic | None) -> bool:
     return isinstance(written, Letter) and bool(written.lower)
 
 
-def is_in_bold(written: Any) -> bool:
+def is_in_bold(written: sympy.Expr) -> bool:
     return (base_of(written) or "").endswith("bold")
 
 
-def is_left_out(written: Any) -> bool:
-    """Whether it has the form z_{-i}."""
+def is_left_out(written: sympy.Expr) -> bool:
+    """Return whether a letter has the form z_{-i}."""
     return is_indexed(written) and len(written.lower) == 1 and (-written.lower[0]).is_Symbol
 
 
-def is_of_a_set(written: Any) -> bool:
+def is_of_a_set(written: sympy.Expr) -> bool:
     is_call = isinstance(written, Call) and len(written.arguments) == 1
     return is_call and set_names(written.arguments[0]) is not None
 
@@ -83,11 +82,11 @@ def with_uses(scope: Scope, sides: Sequence[sympy.Basic]) -> Scope:
     return scope
 
 
-def _parts_of(sides: Sequence[sympy.Basic]) -> list[Any]:
+def _parts_of(sides: Sequence[sympy.Basic]) -> list[sympy.Basic]:
     return [part for side in sides for part in sympy.preorder_traversal(side)]
 
 
-def _measures(scope: Scope, sides: Sequence[Any]) -> Iterator[Any]:
+def _measures(scope: Scope, sides: Sequence[sympy.Expr]) -> Iterator[sympy.Expr]:
     """Yield the letters whose values on sets are averaged, or have a law."""
     subjects = [x.subjects for x in _parts_of(sides) if isinstance(x, Operator)]
     if any(isinstance(side, NamedLaw) for side in sides):
@@ -97,7 +96,7 @@ def _measures(scope: Scope, sides: Sequence[Any]) -> Iterator[Any]:
             yield call
 
 
-def _species_counts(scope: Scope, sides: Sequence[Any]) -> Iterator[Any]:
+def _species_counts(scope: Scope, sides: Sequence[sympy.Expr]) -> Iterator[sympy.Expr]:
     """Yield the end of each sum of point masses at the species."""
     for total in sympy.Tuple(*sides).atoms(sympy.Sum):
         index, first, last = total.limits[0]
@@ -108,11 +107,11 @@ def _species_counts(scope: Scope, sides: Sequence[Any]) -> Iterator[Any]:
             yield last
 
 
-def is_a_point_mass(scope: Scope, letter: Any) -> bool:
+def is_a_point_mass(scope: Scope, letter: sympy.Expr) -> bool:
     return is_indexed(letter) and len(letter.lower) == 1 and scope.has(letter, Role.POINT_MASS)
 
 
-def _observations(scope: Scope, sides: Sequence[Any]) -> Iterator[Any]:
+def _observations(scope: Scope, sides: Sequence[sympy.Expr]) -> Iterator[sympy.Expr]:
     has_a_law = isinstance(sides[0], Given) and isinstance(sides[-1], NamedLaw)
     never = base_of(sides[0].subject) if has_a_law else None  # No draw has such a law.
     for part in _parts_of(sides):
@@ -120,7 +119,7 @@ def _observations(scope: Scope, sides: Sequence[Any]) -> Iterator[Any]:
         yield from (x for x in shown if is_indexed(x) and x.base != never)
 
 
-def _observations_in(scope: Scope, part: Any) -> Iterator[Any]:
+def _observations_in(scope: Scope, part: sympy.Basic) -> Iterator[sympy.Expr]:
     """Yield the letters that this part, without what is inside it, shows to be observations."""
     if isinstance(part, (Operator, Given)):
         yield from _conditioned_observations(scope, part)
@@ -135,7 +134,7 @@ def _observations_in(scope: Scope, part: Any) -> Iterator[Any]:
         yield from (x.left for x in part.outcomes if isinstance(x, Relation))
 
 
-def _conditioned_observations(scope: Scope, part: Operator | Given) -> Iterator[Any]:
+def _conditioned_observations(scope: Scope, part: Operator | Given) -> Iterator[sympy.Expr]:
     subjects = part.subjects if isinstance(part, Operator) else [part.subject]
     given = [x.item if isinstance(x, Run) else x for x in part.given]
     bases = {base_of(x) for subject in subjects for x in (subject, *subject.atoms(Letter))}

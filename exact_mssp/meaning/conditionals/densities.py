@@ -26,7 +26,7 @@ def family_of(law: Expr) -> Family | None:
 
 
 def density(law: NamedLaw, x: Expr, choices: Choices) -> Expr:
-    """Return it at x. The arguments have their meanings already.
+    """Return a named law's density at x. The arguments have their meanings already.
 
     >>> x = sympy.Symbol("x")
     >>> density(NamedLaw("Gamma", [2, 3]), x, Choices())

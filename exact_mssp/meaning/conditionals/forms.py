@@ -53,11 +53,11 @@ _BY_MOMENTS = f"a law of weights is checked by its moments up to order {_ORDERS[
 
 
 class ConditionalReader:
-    """One statement. Its conditionals still have the symbols as they were written."""
+    """Reads one statement as conditionals, whose symbols are still as they were written."""
 
-    def __init__(self, letters: ConditionalLetters, left: Any, sign: str, right: Any) -> None:
+    def __init__(self, letters: ConditionalLetters, left: Expr, sign: str, right: Expr) -> None:
         self._letters, self._sign, self._right = letters, sign, right
-        self._operator, self._subjects, self._given = "P", [left], list[Any]()
+        self._operator, self._subjects, self._given = "P", [left], list[Expr]()
         if isinstance(left, Operator):
             self._operator, self._subjects, self._given = left.name, [*left.subjects], [*left.given]
         elif isinstance(left, Given):
@@ -67,7 +67,7 @@ class ConditionalReader:
         self.size: Expr = SIZE
 
     def conditionals(self) -> list[Conditional]:
-        """Return none if the statement has no such form."""
+        """Return the statement's conditionals, or none if it has no such form."""
         subject, letters = self._subjects[0], self._letters
         name = subject.left if isinstance(subject, Relation) else subject
         if self._right.has(NamedLaw):
@@ -97,11 +97,14 @@ class ConditionalReader:
         return Conditional(letters.model.law, truth, formula, self._sign == "∝", **more)
 
     def _by_cases(self, formula: Expr) -> Expr:
-        """Each row counts where its conditions hold, and those of the earlier rows do not."""
+        """Return a formula with its cases as a sum of indicators.
+
+        Each row counts where its conditions hold, and those of the earlier rows do not.
+        """
         for cases in formula.atoms(Cases):
             if not all(row.conditions for row in cases.rows[:-1]):
                 raise self._letters.error("nothing says when each of these cases holds")
-            total, unmet = sympy.S.Zero, list[Any]()
+            total, unmet = sympy.S.Zero, list[sympy.Basic]()
             for row in cases.rows:
                 condition = sympy.And(*map(self._as_in_this_model, row.conditions))
                 total += Indicator(sympy.And(condition, *unmet)) * row.value
@@ -110,16 +113,22 @@ class ConditionalReader:
         outcome = self._letters.outcome
         return formula.xreplace({NEXT_LABEL: outcome or NEXT_LABEL, SPECIES_SEEN: SPECIES})
 
-    def _as_in_this_model(self, condition: Any) -> Any:
-        """Where the weights are not numbered as they appear, an old species is one with a count."""
+    def _as_in_this_model(self, condition: sympy.Basic) -> sympy.Basic:
+        """Return the condition that a species is old or new, as this model can state it.
+
+        Where the weights are not numbered as they appear, an old species is one with a count.
+        """
         count = Entry(COUNTS, ALL, NEXT_LABEL)
         words = {NEXT_LABEL <= SPECIES_SEEN: count > 0}
         words[sympy.Eq(NEXT_LABEL, SPECIES_SEEN + 1)] = sympy.Eq(count, 0)
         is_as_they_appear = isinstance(self._letters.model.law.top, PitmanYor)
         return condition if is_as_they_appear else words.get(condition, condition)
 
-    def _entries_given(self, item: Any) -> Iterator[Expr]:
-        """The rest is the labels, and whatever the right side has."""
+    def _entries_given(self, item: Expr) -> Iterator[Expr]:
+        """Yield the entries that an item after the bar gives.
+
+        "The rest" is the labels, and whatever the right side has.
+        """
         letters = self._letters
         if isinstance(item, Relation):
             raise letters.error("an event after the bar is not understood in a conditional", item)
@@ -144,8 +153,11 @@ class ConditionalReader:
         elif item.is_Symbol and letters.is_drawn(item):
             yield letters.value(item)
 
-    def _of_a_label(self, subject: Any) -> Conditional:
-        """Its chance of a species is the mean of that species' weight, given the other draws."""
+    def _of_a_label(self, subject: Expr) -> Conditional:
+        """Return the conditional of one label.
+
+        Its chance of a species is the mean of that species' weight, given the other draws.
+        """
         letters = self._letters
         draw, value = subject.args[1:] if isinstance(subject, Relation) else (subject, None)
         *groups, number = letters.group_first(draw)
@@ -170,7 +182,10 @@ class ConditionalReader:
         return replace(conditional, truth=Mean(Entry(WEIGHTS, level, species)), indices=indices)
 
     def _count_the_others(self, number: Expr) -> None:
-        """The counts are those of the other draws. The size is theirs only if its index says so."""
+        """Record what the size stands for, in a rule for the draw with this number.
+
+        The counts are those of the other draws. The size is theirs only if its index says so.
+        """
         letters = self._letters
         shift, letter = number.as_coeff_Add()
         is_left = any(is_left_out(x) or x == events.REST for x in self._given)
@@ -183,13 +198,13 @@ class ConditionalReader:
         elif letter.is_Symbol and not letters.scope.has(letter, Role.SIZE):
             self.size = SIZE + letters.choices.choose(" the size counts those before", "")
 
-    def _of_all_labels(self, name: Any) -> Conditional:
+    def _of_all_labels(self, name: Expr) -> Conditional:
         if isinstance(name, Run):
             self._letters.meanings[name.last] = SIZE
         self._letters.take(name_in(name), Role.OBSERVATION, is_shown=True)
         return self._with(ChanceOfTheLabels(), self._right, given=[_ALL_COUNTS])
 
-    def _of_a_table_count(self, subject: Any) -> Conditional:
+    def _of_a_table_count(self, subject: Expr) -> Conditional:
         letters = self._letters
         name, value = subject.args[1:] if isinstance(subject, Relation) else (subject, None)
         cell = letters.value(name)
@@ -200,7 +215,7 @@ class ConditionalReader:
         more = {"indices": {letters.outcome: count}, "outcome": letters.outcome, "given": [count]}
         return self._with(Mean(is_it), self._right, **more)
 
-    def _variable(self, subject: Any) -> Expr:
+    def _variable(self, subject: Expr) -> Expr:
         """Return one parameter, stick or auxiliary variable, or all the weights of a level."""
         letters = self._letters
         if (level := self._level_of_a_vector(subject)) is not None:
@@ -210,8 +225,8 @@ class ConditionalReader:
             raise letters.error("it is not understood what this is the law of", subject)
         return variable
 
-    def _level_of_a_vector(self, subject: Any) -> Expr | None:
-        """Return None unless it is a whole vector of weights."""
+    def _level_of_a_vector(self, subject: Expr) -> Expr | None:
+        """Return the level of a whole vector of weights, or None if the subject is not one."""
         letters = self._letters
         runs = [x for x in getattr(subject, "items", [subject]) if isinstance(x, Run)]
         name = runs[0].item if runs else subject
@@ -225,8 +240,8 @@ class ConditionalReader:
         letters.take_weights(name, WEIGHTS, level)
         return level
 
-    def _of_a_density(self, subject: Any) -> Conditional:
-        """A prior that stands in it as a factor cancels, whatever it is."""
+    def _of_a_density(self, subject: Expr) -> Conditional:
+        """Return the conditional of a density. Any prior that is a factor of it cancels."""
         letters, variable = self._letters, self._variable(subject)
         is_a_vector = isinstance(variable, Entry) and variable.has(ALL)
         if variable.name in (WEIGHTS, COUNTS, TABLES) and not is_a_vector:
@@ -258,8 +273,11 @@ class ConditionalReader:
         elif not _has_weights(own):
             yield self._of_a_mixture(subject)
 
-    def _of_a_mixture(self, subject: Any) -> Conditional:
-        """Its weights need not be said to total 1: each law is a density, so they set its shape."""
+    def _of_a_mixture(self, subject: Expr) -> Conditional:
+        """Return the conditional that a variable has a named law, or a mixture of such laws.
+
+        Its weights need not be said to total 1: each law is a density, so they set its shape.
+        """
         letters, variable = self._letters, self._variable(subject)
         if variable.name in (COUNTS, TABLES):
             raise letters.error("a named law is not understood for a count", subject)
@@ -272,7 +290,7 @@ class ConditionalReader:
             raise letters.error("each term of a mixture is a weight times one law", subject)
         return Conditional(letters.model.law, Density(variable), formula, is_proportional=True)
 
-    def _of_some_weights(self, subject: Any, law: NamedLaw) -> Iterator[Conditional]:
+    def _of_some_weights(self, subject: Expr, law: NamedLaw) -> Iterator[Conditional]:
         letters, arguments = self._letters, [*law.arguments]
         if isinstance(subject, Listed) and not subject.has(Run):
             things = [*map(letters.value, subject.items)]
@@ -308,13 +326,13 @@ class ConditionalReader:
         """Give each vector in a Dirichlet law's one argument the index of a species."""
         letters = self._letters
 
-        def is_a_vector(part: Any) -> bool:
+        def is_a_vector(part: Expr) -> bool:
             has_its_species = isinstance(part, Letter) and not letters.lacks_a_species(part)
             is_a_parameter = letters.scope.is_a_parameter_itself(part) and "bold" not in str(part)
             is_an_array = letters.array_of(part) or letters.is_a_shape(part)
             return bool(is_an_array) and not has_its_species and not is_a_parameter
 
-        def entry(vector: Any) -> Letter:
+        def entry(vector: Expr) -> Letter:
             plain = (base_of(vector) or "").replace("bold", "")
             return Letter(plain, plain, [*getattr(vector, "lower", ()), index], [])
 
@@ -342,8 +360,11 @@ class ConditionalReader:
             caveat=_BY_MOMENTS,
         )
 
-    def _of_the_rest(self, subject: Any, law: NamedLaw) -> Iterator[Conditional]:
-        """Ties among further draws from the unseen species give both parameters of their law."""
+    def _of_the_rest(self, subject: Expr, law: NamedLaw) -> Iterator[Conditional]:
+        """Yield conditionals for the law of the measure of the unseen species.
+
+        Ties among further draws from those species give both parameters of that law.
+        """
         letters, top = self._letters, self._letters.model.law.top
         letters.take(subject, Role.REST)
         factors = [sympy.Mul.make_args(each) for each in law.arguments]
@@ -368,6 +389,6 @@ def _has_weights(value: Expr) -> bool:
     return any(entry.name == WEIGHTS for entry in value.atoms(Entry))
 
 
-def _is_a_function_of(factor: Any, subject: Any) -> bool:
+def _is_a_function_of(factor: Expr, subject: Expr) -> bool:
     is_applied = isinstance(factor, (Call, Operator))
     return is_applied and tuple(factor.args[1]) == (subject,)

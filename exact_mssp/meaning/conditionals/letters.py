@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import sympy
 from sympy import Expr
@@ -29,10 +29,13 @@ ARRAYS = (COUNTS, TABLES, TABLE_SIZES, OTHER_TABLES, WEIGHTS, STICKS)
 
 
 class ConditionalLetters(Translation):
-    """`start` must be called first. Plain symbols stay as they are, until `meanings` is known."""
+    """Turns the written sides of a conditional into terms of the joint law.
+
+    `start` must be called first. Plain symbols stay as they are, until `meanings` is known.
+    """
 
     def start(self, model: JointModel, lines: Sequence[Declaration], whole: sympy.Tuple) -> None:
-        """The `lines` draw the parameters and the auxiliary variables."""
+        """Set up the model. The `lines` draw the parameters and the auxiliary variables."""
         self.model, self.has_groups = model, not model.law.is_of_one_group
         self._lines = {
             name.shape.family: line
@@ -57,7 +60,7 @@ class ConditionalLetters(Translation):
         self.own_indices = {*getattr(subject, "lower", ())} - model.law.symbols
         self._other_indices = {lower[-1] for lower in pairs} - self._group_indices
 
-    def value(self, written: Any, is_inside: bool = False) -> Any:
+    def value(self, written: Expr, is_inside: bool = False) -> Expr:
         if written.is_Symbol and not written.is_Dummy:
             return self._drawn(written) or written
         if not written.args:
@@ -79,12 +82,12 @@ class ConditionalLetters(Translation):
                 return NamedLaw(written.name, [*map(self.value, written.arguments)])
         return written.func(*map(self.value, written.args))
 
-    def _refuse(self, written: Any) -> Any:
+    def _refuse(self, written: Expr) -> NoReturn:
         name = getattr(written, "spelling", base_of(written)) or "this"
         raise self.unbound(f"{name} is not understood in a conditional", written)
 
-    def is_a_label(self, written: Any) -> bool:
-        """Whether it is the letter of the labels, with any indices."""
+    def is_a_label(self, written: Expr) -> bool:
+        """Return whether this is the letter of the labels, with any indices."""
         if (base := base_of(written)) is None or self.array_of(written) in ARRAYS:
             return False
         plain = base.replace("bold", "")
@@ -93,12 +96,12 @@ class ConditionalLetters(Translation):
         return self.scope.is_free(written) and conventions.may_be_a_label(Shape(plain))
 
     def _is_a_mark(self, power: sympy.Pow) -> bool:
-        """As the -ji of n^{-ji} is."""
+        """Return whether a power only marks what a count leaves out, as in n^{-ji}."""
         is_negated = all(x.is_Symbol for x in sympy.Mul.make_args(-power.exp))
         is_a_count = self.array_of(power.base) in (COUNTS, TABLES)
         return is_a_count and (is_negated or is_left_out(power.exp)) and is_indexed(power.base)
 
-    def array_of(self, written: Any) -> str | None:
+    def array_of(self, written: Expr) -> str | None:
         """Return the array that a letter stands for, with or without its indices."""
         if (base := base_of(written)) is None or isinstance(written, Call):
             return None
@@ -148,8 +151,8 @@ class ConditionalLetters(Translation):
             return self._refuse(letter)
         return self._count(letter, array or COUNTS, is_marked)
 
-    def is_a_shape(self, written: Any) -> bool:
-        """Whether it is the letter of a Dirichlet law's parameters, which differ."""
+    def is_a_shape(self, written: Expr) -> bool:
+        """Return whether this is the letter of a Dirichlet law's parameters, which differ."""
         entries = getattr(self.model.law.top, "shape", sympy.S.One).atoms(Entry)
         return any(x.name == (base_of(written) or "").replace("bold", "") for x in entries)
 
@@ -214,7 +217,10 @@ class ConditionalLetters(Translation):
         return entry
 
     def _beside_the_own_cell(self, entry: Entry, is_marked: bool) -> Expr:
-        """A margin has the outcome in it, unless it is marked as leaving that out."""
+        """Return a count of tables in a statement about one cell of them.
+
+        A margin has the outcome in it, unless it is marked as leaving that out.
+        """
         assert self.own_cell is not None and self.outcome is not None
         pairs = zip(entry.indices, self.own_cell.indices)
         has_it = all(index in (ALL, own) or own is ALL for index, own in pairs) and not is_marked
@@ -222,7 +228,7 @@ class ConditionalLetters(Translation):
             has_it
         )
 
-    def level_and_rest(self, written: Any) -> tuple[Expr, list[Expr]]:
+    def level_and_rest(self, written: Expr) -> tuple[Expr, list[Expr]]:
         """Return the level of some weights or sticks, and their indices that are left."""
         lower = [*getattr(written, "lower", ())]
         if lower and self.has_groups and (len(lower) == 2 or self._is_of_a_group(lower[0])):
@@ -239,7 +245,7 @@ class ConditionalLetters(Translation):
         )
         return Entry(array, level, SPECIES + 1 if is_the_rest else self.value(lower[0]))
 
-    def take_weights(self, written: Any, array: str, level: Expr) -> None:
+    def take_weights(self, written: Expr, array: str, level: Expr) -> None:
         is_a_base = level == TOP and self.model.law.groups is not None
         role = Role.STICK if array == STICKS else Role.BASE_WEIGHT if is_a_base else Role.WEIGHT
         plain = (base_of(written) or "").replace("bold", "")
@@ -269,7 +275,7 @@ class ConditionalLetters(Translation):
             return self._refuse(written.head)
         return self._mass(written.head, value)
 
-    def _mass(self, letter: Any, value: Expr) -> Expr:  # type: ignore[override]
+    def _mass(self, letter: Expr | None, value: Expr) -> Expr:  # type: ignore[override]
         if self.has_groups and letter is not None and self.scope.is_bound(letter, Role.BASE):
             raise self.error("a mass of the fixed base is understood for one level", letter)
         if self.is_of_a_label and self.outcome not in (None, value):
@@ -279,7 +285,7 @@ class ConditionalLetters(Translation):
         self.has_a_mass = True
         return Entry(WEIGHTS, TOP, value)
 
-    def _line_of(self, written: Any) -> Declaration | None:
+    def _line_of(self, written: Expr) -> Declaration | None:
         name = Shape.of(written)
         return self._lines.get(name.family) if name else None
 
@@ -287,19 +293,19 @@ class ConditionalLetters(Translation):
         letters = line.value.atoms(Letter, sympy.Symbol)
         return any(self.scope.has(x, Role.SIZE, Role.TABLE_COUNT, *_OF_COUNTS) for x in letters)
 
-    def is_drawn(self, written: Any) -> bool:
+    def is_drawn(self, written: Expr) -> bool:
         return self._line_of(written) is not None
 
-    def set_aside_the_law_of(self, written: Any) -> None:
+    def set_aside_the_law_of(self, written: Expr) -> None:
         if (name := Shape.of(written)) and (line := self._lines.pop(name.family, None)):
             self.draws.pop(name.family)
             self.lines_used.remove(line)
 
-    def lacks_a_prior(self, written: Any) -> InputError:
+    def lacks_a_prior(self, written: Expr) -> InputError:
         name = getattr(written, "spelling", written)
         return self.error(f"{name} has no prior; declare one, as in {name} ~ Gamma(a, b)", written)
 
-    def _drawn(self, written: Any) -> Expr | None:
+    def _drawn(self, written: Expr) -> Expr | None:
         """Return a name that a line draws, and note that line's law."""
         name, line = Shape.of(written), self._line_of(written)
         if name is None or line is None or self.array_of(written) in (STICKS, WEIGHTS):
@@ -318,7 +324,7 @@ class ConditionalLetters(Translation):
             self.lines_used.append(line)
         return Entry(spelling, *map(self.value, indices)) if indices else sympy.Symbol(spelling)
 
-    def _over_a_range(self, operator: Any, is_inside: bool) -> Expr:
+    def _over_a_range(self, operator: sympy.Sum | sympy.Product, is_inside: bool) -> Expr:
         (index, first, last), *outer = operator.limits
         body = operator.function
         labels = [x for x in body.atoms(Letter) if self.is_a_label(x) and x.lower[-1:] == (index,)]
@@ -334,7 +340,7 @@ class ConditionalLetters(Translation):
         return inner
 
     def _over_the_observations(self, body: Expr, labels: list[Letter], index: Expr) -> Expr:
-        """A sum over the observations of f(z_i) is one over the species of n_k f(k)."""
+        """Return a sum over the observations of f(z_i) as one over the species of n_k f(k)."""
         species = sympy.Dummy("l", integer=True)
         term = body.xreplace(dict.fromkeys(labels, species))
         if term.has(index) or len(labels) > 1:
@@ -363,7 +369,11 @@ class ConditionalLetters(Translation):
         return None
 
     def end_of(self, body: Expr, index: Expr, last: Expr) -> Expr:
-        """Its place shows that a letter there is the number of groups or of species."""
+        """Return the end of an index's range.
+
+        Its place shows that a letter there is the number of groups or of species, which is
+        recorded.
+        """
         axis = self.axis_of(body, index)
         if last in (EVERY, sympy.oo):
             if axis is None or (
@@ -391,5 +401,5 @@ class ConditionalLetters(Translation):
 
 
 def _is_a_label(index: Expr) -> bool:
-    """Whether it only tells one name from another, as in a_0 and a_α."""
+    """Return whether an index only tells one name from another, as in a_0 and a_α."""
     return bool(index.is_Integer or (index.is_Symbol and index.name in GREEK))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import sympy
 
@@ -43,7 +42,10 @@ from exact_mssp.terms.written import EVERY, Given, NamedLaw
 def conditional_readings(
     scope: Scope, model: JointModel, display: Display, choices: Choices
 ) -> list[Reading]:
-    """Return none if it is no conditional. Its first laws for new names extend the joint law."""
+    """Return the reading of a display as conditionals, or none if it is no conditional.
+
+    Its first laws for new names extend the joint law.
+    """
     lines, statements = [*model.draws, *scope.draws], list[Statement]()
     for statement in display.statements:
         if len(statement.sides) != 2:
@@ -147,7 +149,10 @@ class _Reader:
         return first.through(last).text.replace(";", ",").replace("&", "")
 
     def _needs_the_joint_law(self, found: Sequence[Conditional]) -> bool:
-        """What is about the partition alone has an exact check of its own."""
+        """Return whether the conditionals are about more than the partition.
+
+        What is about the partition alone has an exact check of its own.
+        """
         first, law = found[0], self._model.law
         truth = first.truth
         names = {x.name for x in first.formula.atoms(Entry)}
@@ -170,7 +175,10 @@ class _Reader:
         return self._scope.has(letter, Role.SIZE, Role.SPECIES_COUNT) and not is_an_index
 
     def _law_for(self, found: Sequence[Conditional], parts: sympy.Tuple) -> JointLaw:
-        """Sticks number the weights. A mass at a value makes the base's weights given."""
+        """Return the joint law in the form that the conditionals need.
+
+        Sticks number the weights. A mass at a value makes the base's weights given.
+        """
         law, letters, entries = self._model.law, self._letters, parts.atoms(Entry)
         if letters.has_a_mass and not isinstance(law.top, GivenMasses):
             if law.groups is None and not isinstance(law.top, PitmanYor):
@@ -194,7 +202,7 @@ class _Reader:
 
     def _with_meanings(
         self, law: JointLaw, parts: sympy.Tuple, found: Sequence[Conditional]
-    ) -> tuple[JointLaw, list[Binding], dict[Any, Any]]:
+    ) -> tuple[JointLaw, list[Binding], dict[sympy.Expr, sympy.Expr]]:
         """Return the law in the author's letters, their bindings, and the value of each size."""
         letters, values, bindings = self._letters, dict(self._letters.meanings), list[Binding]()
         indices = letters.free_indices(parts) | {x.outcome for x in found}
@@ -226,7 +234,7 @@ class _Reader:
         return law.with_values(renamed), [*bindings, *way.bindings], values
 
     def _is_of_the_model(self, letter: sympy.Symbol) -> bool:
-        """Whether a name that is drawn is one of a named model's parameters, and no other."""
+        """Return whether a letter, drawn or not, is one of a named model's own parameters."""
         scope, is_drawn = self._scope, self._letters.is_drawn(letter)
         is_its_own = letter.name in self._letters.own or scope.is_a_parameter_itself(letter)
         return is_its_own or (is_drawn and scope.has(letter, Role.CONCENTRATION, Role.DISCOUNT))
@@ -251,7 +259,10 @@ class _Reader:
         return SPECIES
 
     def _check_for_another_model(self, conditional: Conditional) -> None:
-        """A failure proves nothing if it has the form that it would have under a near relative."""
+        """Record a guess if the conditional has the form that a near relative would give it.
+
+        A failure then proves nothing.
+        """
         letters, top, formula = self._letters, conditional.law.top, conditional.formula
         counts = dict.fromkeys((x for x in formula.atoms(Entry) if x.name == COUNTS), 0)
         if top.count is not None and letters.is_of_a_label and not formula.has(top.count):
@@ -283,12 +294,12 @@ def _rows_of(formula: sympy.Expr) -> Sequence[sympy.Expr]:
     return sympy.Add.make_args(formula) if formula.has(Indicator) else [formula]
 
 
-def _parts_of(conditional: Conditional) -> Iterator[Any]:
+def _parts_of(conditional: Conditional) -> Iterator[sympy.Basic]:
     yield from (conditional.truth, conditional.formula, *conditional.given, *conditional.conditions)
 
 
-def _finished(conditional: Conditional, values: dict[Any, Any]) -> Conditional:
-    """Return it with the sizes in place, and with a range for each index."""
+def _finished(conditional: Conditional, values: dict[sympy.Expr, sympy.Expr]) -> Conditional:
+    """Return a conditional with the sizes in place, and with a range for each index."""
     truth, formula = (x.xreplace(values) for x in (conditional.truth, conditional.formula))
     given = [x.xreplace(values) for x in conditional.given]
     indices = {x: y.xreplace(values) for x, y in conditional.indices.items()}

@@ -17,7 +17,7 @@ from exact_mssp.terms.written import Letter, Listed, NamedLaw
 
 
 class FixedBase:
-    """`names` are those that the text has for it."""
+    """Checks that a declared model has one fixed base, and keeps the text's `names` for it."""
 
     def __init__(self, table: DeclaredNames) -> None:
         self._table = table
@@ -25,7 +25,7 @@ class FixedBase:
         self.names: set[Name] = set()
 
     def named(self, name: Name, span: Span) -> Diffuse:
-        """The name is not declared, or is declared to be a law with a density."""
+        """Return the base for a name that is undeclared, or declared as a law with a density."""
         self.names.add(name)
         line = self._table.line(name)
         return self.written(line.value, line.span) if line else self.written(name.written, span)

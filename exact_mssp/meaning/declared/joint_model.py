@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import sympy
 
+from exact_mssp.arithmetic.field import T
 from exact_mssp.errors import InputError
 from exact_mssp.meaning.declared.measures import Atoms, AtomSource, Diffuse, Drawn
 from exact_mssp.models.dirichlet_multinomial import DM
 from exact_mssp.models.hierarchical import Hierarchical
 from exact_mssp.models.pitman_yor import DP, PY
 from exact_mssp.models.process import Process
+from exact_mssp.partitions.counts import Columns, Sizes
+from exact_mssp.solving.solver import Solver
 from exact_mssp.statements.joint.conditional import SPECIES, JointLaw
 from exact_mssp.statements.joint.weights import Dirichlet, GivenMasses, PitmanYor
 from exact_mssp.stored.naming import stored
@@ -24,11 +26,11 @@ from exact_mssp.terms.discrete import Entry
 @stored
 @dataclass(frozen=True)
 class JointModel:
-    """`letters` has the array that each declared letter stands for: the weights or the sticks.
-    Some of those are `of_the_groups`.
+    """Holds a model's joint law, with the letters that its declarations have for its parts.
 
-    If `has_numbered_labels`, the declarations draw each label from the weights. The `draws` are
-    its priors and its auxiliary variables.
+    `letters` has the array that each declared letter stands for: the weights or the sticks. Some of
+    those letters are `of_the_groups`. If `has_numbered_labels`, the declarations draw each label
+    from the weights. The `draws` are its priors and its auxiliary variables.
     """
 
     law: JointLaw
@@ -40,7 +42,7 @@ class JointModel:
 
 @dataclass(frozen=True, repr=False)
 class JointOnly(Process):
-    """Declarations that no construction gives, for this `problem`, but that have a joint law."""
+    """Stands for declarations that have a joint law, but no construction, for this `problem`."""
 
     problem: str
     text: str = ""
@@ -51,7 +53,7 @@ class JointOnly(Process):
     def is_one_measure(self) -> bool:
         return self.has_one_measure
 
-    def probability(self, columns: Any, sizes: Any, solver: Any) -> Any:
+    def probability(self, columns: Columns, sizes: Sizes, solver: Solver[T]) -> T:
         raise InputError(self.problem)
 
     def __repr__(self) -> str:
@@ -59,7 +61,7 @@ class JointOnly(Process):
 
 
 def joint_law_of(measure: AtomSource) -> JointLaw | None:
-    """Return that of one measure or vector of weights, or of the groups' under one parent."""
+    """Return the joint law of one measure or vector, or of groups under one parent; or None."""
     if not isinstance(measure, Drawn):
         return None
     own, base = measure.numbered or weights_of(measure.law), measure.base
@@ -82,7 +84,7 @@ def joint_law_of(measure: AtomSource) -> JointLaw | None:
 
 
 def joint_model_of(process: Process) -> JointModel | None:
-    """Return None if the process has no such law."""
+    """Return the joint model of a process, or None if it has no joint law."""
     if process.joint_model is not None:
         values = {sympy.Symbol(name): value for name, value in process.assigned.items()}
         model = process.joint_model

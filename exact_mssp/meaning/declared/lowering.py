@@ -55,7 +55,7 @@ def declared_process(text: str, values: Mapping[str, Any]) -> Process:
 
 
 def lowered(declarations: Declarations, known: Mapping[Shape, Role]) -> Process:
-    """Return their process, which keeps the role of each declared name.
+    """Return the process of some declarations, which keeps the role of each declared name.
 
     The roles that are `known` may say which letter is a discount or a concentration.
     """
@@ -141,7 +141,7 @@ class _DeclaredModel:
         atoms: Atoms | None = None,
         length: sympy.Expr | None = None,
     ) -> AtomSource:
-        """If it is a vector of weights, they are put on so many of these `atoms`."""
+        """Return the measure that is written. A vector of weights is put on `length` `atoms`."""
         if law_of(written) in WITH_A_DENSITY:
             return self._base.written(written, span)
         if isinstance(written, NamedLaw):
@@ -216,7 +216,10 @@ class _DeclaredModel:
         return has_a_base or any(map(is_a_point_mass, value.atoms(Letter)))
 
     def _place_of_the_base(self, candidates: Sequence[sympy.Expr]) -> int | None:
-        """A measure that is declared comes before a letter that is usually one."""
+        """Return which of the candidates is the base measure, or None if that is not clear.
+
+        A measure that is declared comes before a letter that is usually one.
+        """
 
         def is_declared(value: sympy.Expr) -> bool:
             line = self._table.line(name) if (name := Name.of(value)) else None
@@ -264,7 +267,10 @@ class _DeclaredModel:
         return Drawn(name, law.alone, atoms, law.on_common_atoms, law.numbered)
 
     def _parent_weights(self, line: Declaration) -> tuple[sympy.Expr, Name] | None:
-        """Dirichlet(a w), or Dirichlet(a w_1, ..., a w_K), is a DP whose base is w."""
+        """Return a and w, if the line is Dirichlet(a w) or Dirichlet(a w_1, ..., a w_K).
+
+        Such a law is a DP whose base is w.
+        """
         found = set()
         for argument in (x for x in line.value.arguments if x != DOTS):
             for factor in sympy.Mul.make_args(argument):
@@ -300,7 +306,7 @@ class _DeclaredModel:
     def _weights_and_atoms(
         self, total: sympy.Sum, span: Span
     ) -> tuple[Name, Name, sympy.Expr | None]:
-        """Of the sum of w_k delta_{t_k}, return the vector w, the atom t_k, and the length."""
+        """Return the vector w, the atom t_k and the length, of the sum of w_k delta_{t_k}."""
         (index, first, last), *outer = total.limits
         masses = point_masses(total.function)
         weight = Name.of(total.function / masses[0]) if len(masses) == 1 else None
@@ -395,7 +401,10 @@ class _DeclaredModel:
 
 
 def _checked(chosen: Chosen, span: Span) -> Chosen:
-    """Clusters are known only by the order in which they appear, so they must be alike."""
+    """Return a choice among measures, or raise an error unless they have one law.
+
+    Clusters are known only by the order in which they appear, so they must be alike.
+    """
     if not process_of([chosen.options]).treats_groups_alike:
         raise span.error("the measures that the groups choose among must have one law")
     return chosen

@@ -25,12 +25,12 @@ from exact_mssp.statements.joint.weights import Weights
 
 @dataclass(frozen=True)
 class Diffuse:
-    """A fixed measure with no atoms. Two draws from it never tie."""
+    """Stands for a fixed measure with no atoms. Two draws from it never tie."""
 
 
 @dataclass(frozen=True)
 class Atoms:
-    """One sequence of independent draws from the `source`, for weights to be put on."""
+    """Stands for a sequence of independent draws from the `source`, for weights to be put on."""
 
     name: Name
     source: AtomSource
@@ -38,7 +38,7 @@ class Atoms:
 
 @dataclass(frozen=True)
 class Drawn:
-    """A measure whose weights have the EPPF of `law`, and whose atoms come from its `base`.
+    """Stands for a measure whose weights have the EPPF of `law`, with atoms from its `base`.
 
     Weights that are declared by themselves have an order. Several such on one sequence of atoms
     are then the process `on_common_atoms`. Finitely many have the law `numbered`.
@@ -53,7 +53,7 @@ class Drawn:
 
 @dataclass(frozen=True)
 class Mixed:
-    """The measure weight x first + (1 - weight) x second."""
+    """Stands for the measure weight x first + (1 - weight) x second."""
 
     name: Name
     weight: sympy.Expr
@@ -63,7 +63,7 @@ class Mixed:
 
 @dataclass(frozen=True)
 class Chosen:
-    """One of the family of `options`, picked by a draw from the `selector`."""
+    """Stands for one of the family of `options`, picked by a draw from the `selector`."""
 
     name: Name
     selector: AtomSource
@@ -86,7 +86,7 @@ def _is_per_group(measure: AtomSource | Atoms) -> bool:
     return not isinstance(measure, Diffuse) and measure.name.is_per_group
 
 
-def _random_parts(measure: AtomSource | Atoms) -> Iterator[Any]:
+def _random_parts(measure: AtomSource | Atoms) -> Iterator[Atoms | Drawn | Mixed | Chosen]:
     """Yield the measure, if it is random, and all that is random in what it is made from."""
     match measure:
         case Diffuse():
@@ -105,7 +105,7 @@ def _random_parts(measure: AtomSource | Atoms) -> Iterator[Any]:
 
 
 def _names(measure: AtomSource | Atoms) -> set[Name]:
-    """Return the names of all that it depends on, the options of a choice included."""
+    """Return the names of all that a measure depends on, the options of a choice included."""
     parts = [*_random_parts(measure)]
     options = (name for x in parts if isinstance(x, Chosen) for name in _names(x.options))
     return {*(part.name for part in parts), *(name for name in options if not name.is_per_group)}
@@ -139,7 +139,10 @@ def _under(laws: Sequence[Process], base: AtomSource | Atoms) -> Process:
 
 
 class _Groups:
-    """Several measures. What only one of them depends on is its own, and the rest is shared."""
+    """Finds the construction that the measures of several groups amount to.
+
+    What only one of them depends on is its own, and the rest is shared.
+    """
 
     def __init__(self, measures: Sequence[AtomSource]) -> None:
         self._measures, self._is_a_family = measures, len(measures) == 1
@@ -163,7 +166,7 @@ class _Groups:
     def _each(self, entries: list[Any]) -> Any:
         return entries[0] if self._is_a_family else entries
 
-    def _is_own(self, measure: Any) -> bool:
+    def _is_own(self, measure: AtomSource | Atoms) -> bool:
         if isinstance(measure, Diffuse):
             return False
         return measure.name.is_per_group if self._is_a_family else self._uses[measure.name] == 1

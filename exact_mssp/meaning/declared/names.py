@@ -19,7 +19,7 @@ GROUP = sympy.Dummy("j")
 
 
 class Name(NamedTuple):
-    """A letter with its indices."""
+    """A `Name` is a letter with its indices, as a declaration has it."""
 
     base: str
     indices: tuple[sympy.Expr, ...] = ()
@@ -43,7 +43,7 @@ class Name(NamedTuple):
         return any(index.has(GROUP) for index in self.indices)
 
     def without(self, index: sympy.Expr) -> Name:
-        """Return the vector that it is an entry of."""
+        """Return the vector that this name is an entry of, along this index."""
         return Name(self.base, tuple(x for x in self.indices if x != index))
 
     def __str__(self) -> str:
@@ -97,7 +97,7 @@ class DeclaredNames:
         return name
 
     def _split_among_members(self, name: Name) -> None:
-        """X_j ~ G_j is one line for each of G_1, G_2, ..., if they are declared one by one."""
+        """Split X_j ~ G_j into a line for each of G_1, G_2, ..., if each is declared apart."""
         line = self.lines[name]
         family = Name.of(line.value) if line.is_drawn else None
         if family is None or len(family.indices) != 1 or self.declared_as(family):
@@ -116,7 +116,7 @@ class DeclaredNames:
             self._add(replace(line, name=own, value=value))
 
     def members(self, family: Name) -> list[Name]:
-        """Return those of a family that the text singles out, as it may G_1 among the G_j."""
+        """Return the names in a family that the text singles out, as G_1 among the G_j."""
 
         def is_a_member(name: Name) -> bool:
             if name.base != family.base or len(name.indices) != len(family.indices):
@@ -134,7 +134,7 @@ class DeclaredNames:
         return None if last == sympy.oo else last
 
     def check_is_alike(self, family: Name, span: Span) -> None:
-        """One line must say all there is about every one of a family, from the first on."""
+        """Raise an error unless one line declares all of a family alike, from the first on."""
         for member in self.members(family):
             raise span.error(
                 f"{member} is singled out among the {family}; declare them all alike, or one by one"
@@ -145,7 +145,7 @@ class DeclaredNames:
                 raise line.span.error(f"this declares only some of the {family}")
 
     def declared_as(self, name: Name) -> Name | None:
-        """Return the name in the table that covers it: its own, or that of its family."""
+        """Return the name in the table that covers a name: its own, or that of its family."""
         fitting = [own for own in self.lines if self._covers(own, name)]
         drawn = [own for own in fitting if self.lines[own].is_drawn or own == name]
 
@@ -157,7 +157,7 @@ class DeclaredNames:
         )
 
     def line(self, name: Name) -> Declaration | None:
-        """Return its declaration, with its own indices in place of those of its family."""
+        """Return a name's declaration, with its own indices in place of its family's."""
         if (declared := self.declared_as(name)) is None:
             return None
         line = self.lines[declared]
@@ -175,7 +175,7 @@ class DeclaredNames:
         return is_alike and all(map(fits, declared.indices, name.indices))
 
     def used_by(self, name: Name) -> set[Name]:
-        """Return the declared names in its value. An entry of a vector stands for the vector."""
+        """Return the declared names in a name's value. An entry stands for its vector."""
         found = (
             self.declared_as(own)
             for used in names_in(self.lines[name].value)

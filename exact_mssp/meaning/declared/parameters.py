@@ -60,7 +60,10 @@ class ParameterReader:
         return formula.xreplace({x: symbol(x) for x in formula.free_symbols - {*letters.values()}})
 
     def pitman_yor(self, written: Sequence[sympy.Expr], span: Span) -> PY:
-        """The discount is first, unless these two or another pair show that it is second."""
+        """Return the Pitman-Yor process of two written parameters.
+
+        The discount is first, unless these two or another pair show that it is second.
+        """
         first, second = (self.formula(each, span) for each in written)
         self.orders.add(shown := self._shows_discount_second(first, second))
         if self._is_discount_second if shown is None else shown:
@@ -74,7 +77,10 @@ class ParameterReader:
         return None
 
     def _is_known_as_a_discount(self, value: sympy.Expr) -> bool | None:
-        """Return False if it may lie outside [0, 1), and True if it is declared to lie inside."""
+        """Return whether a value is known to be a discount, or None if nothing shows it.
+
+        That is False if it may lie outside [0, 1), and True if it is declared to lie inside.
+        """
         if value.is_number:
             return None if 0 <= value < 1 else False
         if not value.is_Symbol:
@@ -119,7 +125,10 @@ class ParameterReader:
         return process.with_parameters(priors)
 
     def _users_first(self, values: Mapping[Name, sympy.Expr]) -> Iterator[Name]:
-        """A value goes in before those of the letters that it brings, and before its family's."""
+        """Yield the names in the order in which their values are to be put in.
+
+        A value goes in before those of the letters that it brings, and before its family's.
+        """
         order: TopologicalSorter[Name] = TopologicalSorter(dict.fromkeys(values, ()))
         for name, value in values.items():
             brought = [self.names[x] for x in value.free_symbols]
@@ -133,8 +142,8 @@ class ParameterReader:
         except CycleError as error:
             raise InputError(f"the value of {error.args[1][0]} depends on its own") from None
 
-    def _declarations(self) -> Iterator[tuple[Name, Any]]:
-        """Yield those of the parameters met so far. One group's own comes before its family's."""
+    def _declarations(self) -> Iterator[tuple[Name, Declaration]]:
+        """Yield each parameter met so far with its line, one group's before its family's."""
         for name in [*self.names.values()]:
             numbered = [
                 own
@@ -148,7 +157,7 @@ class ParameterReader:
                     raise family.span.error(f"this declares only some of the {name}")
             yield from ((x, line) for x in (*numbered, name) if (line := self._table.line(x)))
 
-    def _prior(self, line: Declaration, values: Sequence[tuple[sympy.Symbol, Any]]) -> Prior:
+    def _prior(self, line: Declaration, values: Sequence[tuple[sympy.Symbol, sympy.Expr]]) -> Prior:
         law, span = line.value, line.span
         if law_of(law) not in _PRIORS:
             known = ", ".join(kind.__name__ for kind, _ in _PRIORS.values())
@@ -165,7 +174,10 @@ class ParameterReader:
                 yield self.formula(_in_groups(upper - lower), span), span
 
     def _check_ranges(self, process: Process) -> None:
-        """A process has its whole domain, so a narrower range would be lost."""
+        """Raise an error if the text narrows a parameter's range.
+
+        A process has its whole domain, so a narrower range would be lost.
+        """
         own = [x for each in process.parameters(2) for x, _ in each.domain.gaps(each.value)]
         symbols = {*process.symbols()}
         for stated, span in self._stated_gaps():
@@ -178,7 +190,10 @@ class ParameterReader:
 
 
 def _has(process: Process, name: str) -> bool:
-    """A value may be for a number in a prior, which the process does not have yet."""
+    """Return whether the process has a parameter of this name.
+
+    A value may be for a number in a prior, which the process does not have yet.
+    """
     try:
         process.with_parameters({name: sympy.Symbol(name)})
     except InputError:
@@ -195,7 +210,7 @@ def _is_of_one_group(name: Name) -> bool:
 
 
 def _in_groups(written: sympy.Expr) -> sympy.Expr:
-    """In a range, any letter for an index stands for the group."""
+    """Return a formula from a range, with the group's index for any letter that is an index."""
     indices = {index for letter in written.atoms(Letter) for index in letter.lower}
     return written.xreplace({index: GROUP for index in indices if not _is_a_label(index)})
 

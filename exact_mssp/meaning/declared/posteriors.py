@@ -17,7 +17,10 @@ _OF_THE_DATA = (Role.BLOCK_SIZE, Role.FREQUENCY, Role.TABLE_COUNT)
 
 
 def is_a_claim(line: Declaration, scope: Scope) -> bool:
-    """A prior has no count of the data as a term. An auxiliary Beta may have one, but not first."""
+    """Return whether a line claims a posterior, which shows by the data in its law.
+
+    A prior has no count of the data as a term. An auxiliary Beta may have one, but not first.
+    """
     if not line.is_drawn or not line.value.has(NamedLaw):
         return False
     if not isinstance(law := line.value, NamedLaw):  # A mixture of laws.
@@ -43,7 +46,7 @@ def _is_a_count(term: sympy.Expr, scope: Scope, is_in_a_sum: bool) -> bool:
 
 
 def letters_of_a_posterior(line: Declaration, scope: Scope) -> list[Binding]:
-    """Return those of G = Σ_{k ≤ K} w_k δ_k + w R: the weights, and the measure R of the rest."""
+    """Return bindings for the weights and the rest R in G = Σ_{k ≤ K} w_k δ_k + w R, or none."""
     terms = sympy.Add.make_args(line.value) if not isinstance(line.value, NamedLaw) else ()
     seen = [x for x in terms if isinstance(x, sympy.Sum) and len(point_masses(x)) == 1]
     if len(terms) != 2 or len(seen) != 1 or seen[0].limits[0][2] in (EVERY, sympy.oo):

@@ -24,7 +24,10 @@ _OUT_OF_REACH = "a statement can be only about its parameters, the groups' measu
 
 
 class RandomNames:
-    """`last` has the draws, or else the measures, that nothing else is made from."""
+    """Tells which declared names are random measures, and which are draws from them.
+
+    `last` has the draws, or else the measures, that nothing else is made from.
+    """
 
     def __init__(self, table: DeclaredNames) -> None:
         self._table = table
@@ -43,7 +46,7 @@ class RandomNames:
             visit(name, ())
 
     def is_random(self, name: Name | None) -> bool:
-        """Whether it is a random measure, its weights, or a draw from one."""
+        """Return whether a name is a random measure, its weights, or a draw from one."""
         if name is None or (declared := self._table.declared_as(name)) is None:
             return False
         line = self._table.lines[declared]
@@ -63,7 +66,7 @@ class RandomNames:
         )
 
     def is_a_measure(self, name: Name | None) -> bool:
-        """A draw is a measure itself if it is drawn from a law on measures."""
+        """Return whether a name is a random measure, as a draw from a law on measures is too."""
         if name is None or not self.is_random(name):
             return False
         line = self._table.line(name)
@@ -82,7 +85,10 @@ class RandomNames:
         return any(self.is_a_measure(Name.of(x.lower[0])) for x in point_masses(line.value))
 
     def _is_used_as_weights(self, name: Name) -> bool:
-        """A Dirichlet vector may also be an atom, as a topic is, or a kernel's parameter."""
+        """Return whether a Dirichlet vector serves as weights.
+
+        It may also be an atom, as a topic is, or a kernel's parameter.
+        """
         users = [
             line for own, line in self._table.lines.items() if name in self._table.used_by(own)
         ]
@@ -130,7 +136,10 @@ class RandomNames:
         )
 
     def picks_own_atoms(self, label: Name) -> bool:
-        """Whether a kernel has atoms for each vector of weights, as in N(mu_{j, z_ji}, 1)."""
+        """Return whether a kernel has atoms for each vector, as in N(mu_{j, z_ji}, 1).
+
+        The vectors are those of the weights that the `label` is drawn from.
+        """
         answers = set()
         for line in self._table.lines.values():
             for name in names_in(line.value):

@@ -32,7 +32,7 @@ _NEEDS_EQUAL_SHAPES = "a Dirichlet law is understood if its parameters are all e
 
 
 class WeightLaw(NamedTuple):
-    """The process of one such vector, and of several on the same atoms if there is one.
+    """Holds the process of one vector of weights, and of several on the same atoms, if any.
 
     Finitely many weights have the law `numbered`.
     """
@@ -45,7 +45,10 @@ class WeightLaw(NamedTuple):
 def weight_law(
     line: Declaration, length: sympy.Expr | None, table: DeclaredNames, parameters: ParameterReader
 ) -> WeightLaw:
-    """`length` is the number of atoms that the weights are put on, if the text gives one."""
+    """Return the law of the weights that a line declares.
+
+    `length` is the number of atoms that the weights are put on, if the text gives one.
+    """
     family = law_of(line.value)
     if family is Family.DIRICHLET:
         return _symmetric_dirichlet(line, length, parameters)
@@ -64,7 +67,7 @@ def is_made_of_sticks(line: Declaration) -> bool:
 
 
 def made_from(name: Name, line: Declaration) -> Name:
-    """Return the vector that all their chance comes from: the weights, or else their sticks."""
+    """Return the vector that weights owe their randomness to: themselves, or their sticks."""
     if not is_made_of_sticks(line):
         return name
     stick, place = _stick_and_place(line)
@@ -160,14 +163,14 @@ def stick_of(line: Declaration) -> Name | None:
 
 
 def _stick_and_place(line: Declaration) -> tuple[Name, sympy.Expr]:
-    """Return v_k and k."""
+    """Return the stick v_k of a line that makes weights from sticks, and its index k."""
     if (stick := stick_of(line)) is None:
         raise line.span.error(r"weights from sticks are written v_k \prod_{l<k} (1 - v_l)")
     return stick, line.value.atoms(sympy.Product).pop().limits[0][2] + 1
 
 
 def _check_the_first_weight(line: Declaration, first_stick: Name, table: DeclaredNames) -> None:
-    """It may have a line of its own, w_1 = v_1."""
+    """Raise an error if a weight has a line of its own, other than w_1 = v_1."""
     vector = Name.of(line.name)
     assert vector is not None
     entry = table.entries.get(vector, vector)
@@ -215,5 +218,5 @@ def _of_equal_sticks(a: sympy.Expr, b: sympy.Expr, last: sympy.Expr | None) -> W
 
 
 def _unless_per_group(process: Process) -> Process | None:
-    """These have one parameter for all groups."""
+    """Return the process, or None if a parameter is per group: it has one for all groups."""
     return None if any(x.name.endswith("_j") for x in process.symbols()) else process

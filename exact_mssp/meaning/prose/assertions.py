@@ -31,7 +31,7 @@ _WITHOUT_AN_INDEX = (Role.SIZE, Role.BASE, Role.PARAMETER, Role.SPECIES_COUNT)
 
 
 class Lack(Enum):
-    """Why a link has no verdict."""
+    """Says why a link has no verdict."""
 
     MEANING = auto()
     CLAIM = auto()  # It declares or defines, or the user says to skip it.
@@ -40,7 +40,7 @@ class Lack(Enum):
 
 
 class Unresolved(NamedTuple):
-    """A link that has no meaning, with the `line` of the glossary that would give it one.
+    """Stands for a link with no meaning, with the glossary's `line` that would give it one.
 
     The line `is_a_sample` if only the author knows what it should say of the letter `name`.
     """
@@ -60,7 +60,10 @@ SKIPPED = Unresolved("a comment says to skip it", lack=Lack.CLAIM)
 
 
 class WrittenChain(NamedTuple):
-    """If a verdict on it `is_expected`, the report says so where it gets none."""
+    """Holds the links of one statement in a manuscript.
+
+    If a verdict on it `is_expected`, the report says so where it gets none.
+    """
 
     span: Span
     links: list[Assertion | Unresolved]
@@ -111,7 +114,10 @@ def _refusal(setting: Setting) -> Unresolved | None:
 def _resolved(
     place: LinkPlace, setting: Setting, narration: Narration, own: Sequence[Binding]
 ) -> Assertion | Unresolved:
-    """Of the models that it may be about, just one must have its letters."""
+    """Return a link under the model that it is about, or why it is unresolved.
+
+    Of the models that it may be about, just one must have its letters.
+    """
     found = {model: _under(model, place, setting, narration, own) for model in setting.models}
     possible = [x for x in found if x.process is None or isinstance(found[x], Assertion)]
     # A conditional of the sticks or of a label is the same, wherever the sticks are cut short.

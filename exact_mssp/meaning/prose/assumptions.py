@@ -39,7 +39,10 @@ _MOST_REMEMBERED = 500
 
 
 class _Assumption(NamedTuple):
-    """Unless it `is_sure`, it may be for its own sentence alone. With no `section`, it lasts."""
+    """Holds a condition that a sentence assumes.
+
+    Unless it `is_sure`, it may be for its own sentence alone. With no `section`, it lasts.
+    """
 
     condition: Relation
     sentence: Sentence
@@ -48,6 +51,8 @@ class _Assumption(NamedTuple):
 
 
 class Assumptions:
+    """Remembers what earlier sentences assume, and adds it to the formulas that it reaches."""
+
     def __init__(self) -> None:
         self._assumptions: list[_Assumption] = []
         self._suppositions: list[tuple[Surroundings, Sentence]] = []
@@ -58,16 +63,17 @@ class Assumptions:
         self._premises: list[Sentence] = []
 
     def start_afresh(self) -> None:
-        """A new model ends all but those that are said to hold throughout."""
+        """End every assumption at a new model, but for those said to hold throughout."""
         self._assumptions = [x for x in self._assumptions if x.section is None]
         self._special_case = "", 0
 
     def hear(
         self, sentence: Sentence, section: int, sets_up_a_model: bool, describes: bool
     ) -> None:
-        """The conditions of a sentence that states something are for that statement alone.
+        """Record what a sentence assumes for those after it.
 
-        If it `describes` a letter, what is not understood in it costs only that letter.
+        The conditions of a sentence that states something are for that statement alone. If it
+        `describes` a letter, what is not understood in it costs only that letter.
         """
         text = without_names(sentence.text, "<model>")
         formulas = sentence.formulas_in(text)
@@ -102,7 +108,10 @@ class Assumptions:
             self._suppositions.append((supposed, sentence))
 
     def add_to(self, around: Surroundings, sentence: Sentence, section: int) -> None:
-        """A range holds to the end of its section. A value farther off holds where it is needed."""
+        """Add the assumptions that reach a sentence to a formula's surroundings.
+
+        A range holds to the end of its section. A value farther off holds where it is needed.
+        """
         for supposed in (x for x, own in self._suppositions if _is_beside(own, sentence)):
             around.unread += supposed.unread
             around.events += supposed.events
@@ -128,7 +137,10 @@ class Assumptions:
 
 
 def _special_case_in(sentence: Sentence) -> str:
-    """A label that is not understood may name one, unless it cites a work by its year."""
+    """Return a sentence's words or label that may name a special case, or "".
+
+    A label that is not understood may name one, unless it cites a work by its year.
+    """
     if found := _LOOKS_BACK.search(sentence.text):
         return found[0]
     labels = (x for x in sentence.labels if not re.search(r"\d{4}", x))
@@ -136,7 +148,7 @@ def _special_case_in(sentence: Sentence) -> str:
 
 
 def _is_beside(earlier: Sentence, sentence: Sentence) -> bool:
-    """Whether they are in one theorem, or else in one paragraph."""
+    """Return whether two sentences are in one theorem, or else in one paragraph."""
     if earlier.block:
         return earlier.block == sentence.block
     return earlier.paragraph == sentence.paragraph

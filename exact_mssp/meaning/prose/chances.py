@@ -68,7 +68,10 @@ _IS_NEW, _IS_OLD = r"\text{new}", r"\text{old}"
 
 
 class _Chance(NamedTuple):
-    """The `outcome` is the letter of a species, or says that it is a new one or any old one."""
+    """Holds the formula that words give for the chance of an outcome.
+
+    The `outcome` is the letter of a species, or says that it is a new one or any old one.
+    """
 
     outcome: str
     formula: str
@@ -110,7 +113,10 @@ def in_symbols(
 
 
 def words_not_understood(sentence: Sentence) -> list[str]:
-    """Where the words are the statement, any of them may change it."""
+    """Return the words that are not understood in a sentence that gives a chance.
+
+    Where the words are the statement, any of them may change it.
+    """
     text = without_names(sentence.text, "<model>")
     return [word for word in not_understood(text) if not _OWN_WORDS.fullmatch(word)]
 
@@ -161,7 +167,7 @@ def _chance_in(sentence: Sentence, mark: str, letters: Letters) -> _Chance | Non
 
 
 def _is_another_event(words: str) -> bool:
-    """Whether the words since the last chance deny the outcome, or have another beside it."""
+    """Return whether the words since the last chance deny the outcome, or add another."""
     own = re.split(rf"{_CHANCE}{FORMULA}", words, flags=re.IGNORECASE)[-1]
     outcomes = re.findall(rf"\b{_ACTS} {_TO_IT}{_OUTCOME}", own, re.IGNORECASE)
     return len(outcomes) > 1 or bool(re.search(r"\b(?:not|never|neither)\b|n't\b", own))
@@ -174,7 +180,10 @@ def _letter_of(sentence: Sentence, mark: str) -> str | None:
 
 
 def _index_of_the_draw(sentence: Sentence, mark: str, earlier: Sequence[Sentence]) -> str | None:
-    """Return the last that the paragraph gives. Once n draws are made, the next is n + 1."""
+    """Return the last index of a draw that the paragraph gives, or None.
+
+    Once n draws are made, the next is n + 1.
+    """
     texts = [(x, x.text) for x in (*earlier, *filter(None, [sentence.lead]))]
     index = None
     for own, text in [*texts, (sentence, sentence.text.replace(mark, _THE_FORMULA))]:

@@ -96,7 +96,9 @@ _TURNS = re.compile(r"\b(?:which|so|hence|thus|therefore|whence|giving|e\.g)\b")
 
 @dataclass
 class Surroundings:
-    """`conditions` narrow the formula. The `others` near it may or may not be meant for it.
+    """Holds what the words around a formula make of it.
+
+    `conditions` narrow the formula. The `others` near it may or may not be meant for it.
 
     `values` are given to letters farther off, each with whether it surely still holds. `denial`
     says why it is not asserted, and `unread` has words that may narrow it too. The words say that
@@ -125,7 +127,10 @@ class Surroundings:
 
 
 def surroundings_of(sentence: Sentence, mark: str, nearby: str) -> Surroundings:
-    """`mark` stands for the formula. `nearby` has any neighbouring sentence that comments on it."""
+    """Return what a sentence makes of the formula that `mark` stands for.
+
+    `nearby` has any neighbouring sentence that comments on it.
+    """
     text = without_names(sentence.with_its_lead(), "<model>")
     before, _, after = text.partition(mark)
     found = Surroundings(says_disjoint=bool(re.search(r"\bdisjoint\b", text)))
@@ -152,7 +157,10 @@ def states_something(formula: Formula) -> bool:
 
 
 def _add_conditions(found: Surroundings, sentence: Sentence, before: str, after: str) -> None:
-    """A range holds through the sentence. A value or a limit is for the formula next to it."""
+    """Add to `found` the conditions that stand before and after a formula.
+
+    A range holds through the sentence. A value or a limit is for the formula next to it.
+    """
     earlier = sentence.formulas_in(before)
     last = max((i for i, x in enumerate(earlier) if states_something(x)), default=-1)
     for place, formula in enumerate(earlier):
@@ -169,7 +177,7 @@ def _add_conditions(found: Surroundings, sentence: Sentence, before: str, after:
 
 
 def unread_words(text: str, sentence: Sentence, found: Surroundings) -> list[str]:
-    """Return the words of its qualifying clauses that are not understood.
+    """Return the words that are not understood in the qualifying clauses of a text.
 
     What they give or suppose in symbols is added to `found`.
     """

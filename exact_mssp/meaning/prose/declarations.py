@@ -39,7 +39,7 @@ def _has_a_sign(formula: Formula) -> bool:
 
 
 def lines_in(formula: Formula) -> tuple[list[Declaration], bool]:
-    """Return its declarations, and whether it also declares a measure in a way that is not read."""
+    """Return a formula's declarations, and whether one of a measure could not be read."""
     lines, is_unread = [], False
     for equation in formula.equations if _has_a_sign(formula) or "=" in formula.tokens[:12] else ():
         try:
@@ -63,7 +63,10 @@ def lines_in(formula: Formula) -> tuple[list[Declaration], bool]:
 
 
 def _is_a_posterior(line: Declaration) -> bool:
-    """A law that is given more than its own arguments, or has atoms at the data, is a claim."""
+    """Return whether a line is a posterior, and so a claim.
+
+    Such a law is given more than its own arguments, or has atoms at the data.
+    """
     if not line.is_drawn or law_of(line.value) in (Family.BETA, Family.BERNOULLI):
         return False
     used = {name.base for name in names_in(line.value)}
@@ -97,7 +100,7 @@ def draws_a_measure(line: Declaration) -> bool:
 
 
 def builds_a_measure(line: Declaration) -> bool:
-    """Whether it makes weights of sticks, or puts weights on atoms."""
+    """Return whether a line makes weights of sticks, or puts weights on atoms."""
     has_atoms = isinstance(line.value, sympy.Sum) and bool(point_masses(line.value))
     is_of_sticks = is_made_of_sticks(line) and not line.value.has(sympy.Sum, sympy.gamma)
     return not line.is_drawn and (has_atoms or (is_of_sticks and _has_sticks(line)))
@@ -117,7 +120,10 @@ def source_of(line: Declaration) -> Name | None:
 
 
 class DeclaredLines:
-    """The latest line for each name. Those of the model are the ones tied to its last measures."""
+    """Keeps the latest declaration of each name.
+
+    The lines of the model are those that are tied to its last measures.
+    """
 
     def __init__(self, lines: Mapping[Shape, Declaration] | None = None) -> None:
         self.lines: dict[Shape, Declaration] = dict(lines or {})
@@ -130,7 +136,7 @@ class DeclaredLines:
         self.lines[name] = line
 
     def may_grow_by(self, formulas: Sequence[Formula]) -> bool:
-        """Return whether one of them may declare a part of a model, without parsing any.
+        """Return whether one of the formulas may declare part of a model, without parsing any.
 
         A plain equation is such a part only if it has a measure, a law, dots or the value 1.
         """
@@ -186,7 +192,7 @@ class DeclaredLines:
         return any(self.is_a_measure(x, depth + 1) for x in found)
 
     def sources(self, name: Shape) -> set[Shape]:
-        """Return what it is drawn from, or has as its weights. A label picks no source."""
+        """Return what a name is drawn from, or has as its weights. A label picks no source."""
         line = self.lines[name]
         source = source_of(line)
         if source and all(index.is_Atom for index in source.indices):
@@ -229,13 +235,16 @@ class DeclaredLines:
         return DeclaredLines({x: line for x, line in self.lines.items() if x in found})
 
     def _is_needed(self, name: Shape, user: Shape) -> bool:
-        """The law of a parameter or of a fixed base is no part of the partition's, given them."""
+        """Return whether the line of a name is needed for the line of its `user`.
+
+        The law of a parameter or of a fixed base is no part of the partition's, given them.
+        """
         line = self.lines[name]
         is_a_part = builds_a_measure(self.lines[user]) and bool(name.indices) and line.is_drawn
         return self.is_a_measure(name) or is_a_part or bool(source_of(line) and name.indices)
 
     def _has_labels(self, name: Shape, found: Collection[Shape]) -> bool:
-        """Whether it is a kernel in which one of these labels picks an atom."""
+        """Return whether a name is a kernel in which one of the `found` labels picks an atom."""
         indices = (x for each in names_in(self.lines[name].value) for x in each.indices)
         labels = (Name.of(index) for index in indices if not index.is_Atom)
         return any(x in found for label in labels if label for x in self._declared_as(label))

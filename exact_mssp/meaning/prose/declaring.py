@@ -61,7 +61,7 @@ _ONLY_SUPPOSES = re.compile(
 def _supposes_any_process(
     sentence: Sentence, named: Sequence[Mention], lines: Sequence[Declaration]
 ) -> bool:
-    """Whether it says "if this is an mSSP", whatever its letters have been declared as before."""
+    """Return whether a sentence says "if this is an mSSP", whatever was declared before."""
     names = {mention.name for mention in named}
     if len(names) != 1 or not names <= {"mSSP", "proper-mSSP"}:
         return False
@@ -70,7 +70,7 @@ def _supposes_any_process(
 
 
 def _may_narrow_the_class(sentence: Sentence) -> bool:
-    """Whether it supposes more, as in "an mSSP with independent components"."""
+    """Return whether a sentence supposes more, as in "an mSSP with independent components"."""
     premise = re.split(r"\bthen\b|\bwe have\b", without_names(sentence.text, ""))[0]
     formulas = [x for x in sentence.formulas_in(premise) if not x.is_displayed]
     has_a_relation = any(x.conditions or x.statements for x in formulas if "sim" not in x.tokens)
@@ -79,7 +79,10 @@ def _may_narrow_the_class(sentence: Sentence) -> bool:
 
 
 class Declarer:
-    """`lines` has the declarations so far, which later ones may build on."""
+    """Finds the model that each sentence sets up.
+
+    `lines` has the declarations so far, which later ones may build on.
+    """
 
     def __init__(self, letters: Letters, models: ModelsInForce) -> None:
         self._letters, self._models, self.lines = letters, models, DeclaredLines()
@@ -95,7 +98,10 @@ class Declarer:
         described: Sequence[Binding],
         is_unread: bool,
     ) -> ModelInText | None:
-        """Return the one that the sentence sets up, if any. It `is_unread` if it is only partly."""
+        """Return the model that the sentence sets up, if any.
+
+        The sentence `is_unread` if its declarations are only partly read.
+        """
         named = [x for x in mentions if x.stance is not Stance.ASIDE]
         model = self._model_of(sentence, named, lines, described, is_unread)
         if self._gives_the_base_atoms(sentence, described):
@@ -139,7 +145,10 @@ class Declarer:
     def _take_in(
         self, sentence: Sentence, named: Sequence[Mention], lines: Sequence[Declaration]
     ) -> tuple[list[Shape], str]:
-        """Return the measures that it declares or draws from, and why it gives no model, if so."""
+        """Return the measures that a sentence declares or draws from, and any problem.
+
+        The problem says why it gives no model. Its lines are added to those so far.
+        """
         new = [line for line in lines if not self._only_describes(line, named, lines)]
         has_a_law = any(map(draws_a_measure, new))
         if has_a_law and self._section != self._letters.section:
@@ -155,7 +164,10 @@ class Declarer:
         return measures or [*filter(self._is_open, sources)], next(filter(None, problems), "")
 
     def _is_open(self, source: Shape) -> bool:
-        """Whether a draw from it adds to the model in force, or first shows it to be weights."""
+        """Return whether a draw from a source adds to the model in force.
+
+        It also does if the draw first shows the source to be weights.
+        """
         current = self._models.established
         is_in_force = current is not None and source in (current.lines or DeclaredLines()).lines
         return is_in_force or law_of(self.lines.lines[source].value) is Family.DIRICHLET
@@ -163,7 +175,7 @@ class Declarer:
     def _only_describes(
         self, line: Declaration, named: Sequence[Mention], others: Sequence[Declaration]
     ) -> bool:
-        """Whether it gives the sticks or the atoms of a model that has its law already."""
+        """Return whether a line gives the sticks or atoms of a model that has its law already."""
         if not builds_a_measure(line):
             return False
         name = name_of(line).shape
@@ -179,7 +191,7 @@ class Declarer:
         return bool(families) and families <= _WITH_KNOWN_STICKS and not is_being_built
 
     def _add(self, line: Declaration, sentence: Sentence, names_a_model: bool) -> str:
-        """Keep it if it may be part of a model. Return why there then is none, if that is so."""
+        """Keep a line that may be part of a model. Return why there then is no model, or ""."""
         name, lines = name_of(line).shape, self.lines
         earlier, place = lines.lines.get(name), self._declared_in.get(name)
         was_a_measure = earlier is not None and lines.is_a_measure(name)
@@ -199,7 +211,7 @@ class Declarer:
         return f"{name_of(line)} has two laws" if is_a_clash and not is_the_same else ""
 
     def _may_be_a_part(self, line: Declaration) -> bool:
-        """Whether it is a draw, a prior or a last stick. An atom does not hide a draw."""
+        """Return whether a line is a draw, a prior or a last stick. An atom hides no draw."""
         name, source = name_of(line).shape, source_of(line)
         if source is None:
             return isinstance(line.value, NamedLaw) if line.is_drawn else line.value == 1
@@ -212,7 +224,7 @@ class Declarer:
         return not line.is_drawn and is_endless and is_a_measure
 
     def _has_an_unknown_law(self, line: Declaration) -> bool:
-        """Whether a letter for a random measure is drawn from a law that is not known."""
+        """Return whether a letter for a random measure is drawn from a law that is not known."""
         letter, scope = name_of(line).written, self._letters.so_far
         is_a_measure = scope.has(letter, Role.MEASURE) and not scope.is_a_parameter(letter)
         is_unknown = isinstance(line.value, NamedLaw) and law_of(line.value) is None
@@ -231,7 +243,7 @@ class Declarer:
         return any(map(_HAS_ATOMS.search, said))
 
     def _is_the_base(self, name: sympy.Expr, described: Sequence[Binding]) -> bool:
-        """A random base has atoms, but its model knows that."""
+        """Return whether a name is the fixed base. A random base has atoms, as its model knows."""
         scope, shape = self._letters.so_far, Shape.of(name)
         is_random = shape in self.lines.lines or any(x.role is Role.MEASURE for x in described)
         return scope.has(name, Role.BASE) and not is_random and not isinstance(name, Call)
@@ -274,7 +286,7 @@ class Declarer:
 
 
 def _value_of(written: str, sentence: Sentence) -> sympy.Expr | None:
-    """Return the one number or letter that stands there."""
+    """Return the one number or letter that is written in a place of the sentence, or None."""
     if (formula := sentence.formulas.get(written)) is None:
         return sympy.Rational({"one": 1, "zero": 0}.get(written, written))
     if len(values := formula.items or formula.subjects) != 1:
@@ -285,7 +297,7 @@ def _value_of(written: str, sentence: Sentence) -> sympy.Expr | None:
 
 
 def _discounts_by_their_ranges(sentence: Sentence) -> dict[Shape, Role]:
-    """A parameter that is said to be less than 1 is a discount."""
+    """Return the role of a discount for each parameter that is said to be less than 1."""
     found = {}
     for formula in sentence.formulas_in(sentence.text):
         for stated in formula.conditions:

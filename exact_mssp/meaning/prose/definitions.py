@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+import sympy
+
 from exact_mssp.errors import InputError
 from exact_mssp.meaning import conventions
 from exact_mssp.meaning.prose import phrases
@@ -45,7 +47,7 @@ _SUBJECT = (
 
 
 class Force(Enum):
-    """What a phrase that is not understood does to the name."""
+    """Says what a phrase that is not understood does to the name."""
 
     HIDES = auto()  # Let x be ...
     BINDS = auto()  # x is ..., which may only remark on a name that has its meaning.
@@ -129,14 +131,14 @@ _FACTORIAL = re.compile(
 
 
 class Description(NamedTuple):
-    """A binding from a phrase. Unless it `is_certain`, the words may only remark on the name."""
+    """Holds a binding from a phrase. Unless it `is_certain`, the words may be a mere remark."""
 
     binding: Binding
     is_certain: bool
 
 
 def descriptions_in(sentence: Sentence, scope: Scope) -> Iterator[Description]:
-    """Yield what its words say of each name, the most telling first."""
+    """Yield what a sentence's words say of each name, the most telling first."""
     text = without_names(sentence.text, "<model>")
     for pattern, force in _PATTERNS:
         position = 0
@@ -164,7 +166,10 @@ def descriptions_in(sentence: Sentence, scope: Scope) -> Iterator[Description]:
 def _in_apposition(
     sentence: Sentence, before: str, mark: str, scope: Scope
 ) -> Iterator[Description]:
-    """The longest run of words that is understood is the phrase, if no other word narrows it."""
+    """Yield what the words just before a name say of it, as in "with discount d".
+
+    The longest run of words that is understood is the phrase, if no other word narrows it.
+    """
     lead = _BEFORE.search(re.sub(r",(?= $)", "", before[-100:]))
     words = lead[1].lower().split() if lead else []
     if not words or words[-1] in _NEVER_LAST:
@@ -187,11 +192,11 @@ def _in_apposition(
             yield Description(_binding(name, role, sentence, why=why), role is not Role.UNKNOWN)
 
 
-def described(name: Any, phrase: str, sentence: Sentence, scope: Scope) -> Binding | None:
+def described(name: sympy.Expr, phrase: str, sentence: Sentence, scope: Scope) -> Binding | None:
     """Return the binding that a phrase gives to a name, or None if it says nothing of it."""
     letter = name.item if isinstance(name, Run) else name.head if isinstance(name, Call) else name
     indices = [*getattr(letter, "lower", ()), *getattr(letter, "upper", ())]
-    met: list[Any] = []
+    met: list[sympy.Expr] = []
 
     def kind(mark: re.Match[str]) -> str:
         formula = sentence.formulas[mark[0]]
@@ -230,13 +235,13 @@ def _kind_of(formula: Formula, scope: Scope) -> str:
     return "<n>" if first.is_Symbol and scope.has(first, Role.SIZE) else "<x>"
 
 
-def _why(name: Any, phrase: str, sentence: Sentence) -> str:
+def _why(name: sympy.Expr, phrase: str, sentence: Sentence) -> str:
     words = sentence.as_written(phrase)
     spelling = getattr(name, "spelling", name)
     return f'the text defines {spelling} as "{words.strip()}", which is not understood'
 
 
-def _binding(name: Any, role: Role, sentence: Sentence, **more: Any) -> Binding:
+def _binding(name: sympy.Expr, role: Role, sentence: Sentence, **more: Any) -> Binding:
     shape = Shape.of(name)
     assert shape is not None
     more["why"] = more["why"] if role is Role.UNKNOWN else ""
@@ -291,13 +296,13 @@ def formulas_that_define(formula: Formula) -> Iterator[Definition]:
 
 
 def _spells_out_a_margin(name: Node, body: Nodes) -> bool:
-    """As m_{·k} = Σ_j m_{jk} does, which says only what the dot says."""
+    """Return whether an equation says only what a dot says, as m_{·k} = Σ_j m_{jk} does."""
     is_of_the_array = body[0].is_a(Kind.BIG, "Sum") and name.base.startswith(body[-1].base or " ")
     return any(map(shapes.is_margin, name.children)) and is_of_the_array and len(body) <= 6
 
 
 def notation_in(sentence: Sentence) -> dict[str, int]:
-    """Return which way it says that each kind of factorial goes, as the reader's choices.
+    """Return which way a sentence says that each factorial goes, as the reader's choices.
 
     It may say that Gamma has a rate, too. But many who say "scale" mean the rate.
     """

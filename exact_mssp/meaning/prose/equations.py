@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from exact_mssp.errors import InputError
 from exact_mssp.syntax import where
@@ -21,12 +21,15 @@ from exact_mssp.terms.written import Given, Operator
 
 
 class WrittenEquation:
-    """One that cannot be read whole is read up to its last side that can. `unread` says why."""
+    """Parses an equation of a manuscript with no model, and finds the links of its chains.
+
+    An equation that cannot be read whole is read up to its last side that can. `unread` says why.
+    """
 
     def __init__(self, passage: Passage, ranges: Sequence[Nodes] = ()) -> None:
-        """The `ranges` in the words around it serve any sum that gives none."""
+        """Parse a passage. The `ranges` in the words around it serve any sum that gives none."""
         self.passage, self.unread, self._ranges = passage, "", ranges
-        self._displays: dict[Any, tuple[Display, Choices]] = {}
+        self._displays: dict[Hashable, tuple[Display, Choices]] = {}
         try:
             self._plain = self.display((), Choices())
         except InputError as error:
@@ -41,7 +44,7 @@ class WrittenEquation:
         raise error
 
     def display(self, definitions: Sequence[Definition], choices: Choices) -> Display:
-        """It is parsed once for each way to take its notation."""
+        """Return the parsed equation. It is parsed once for each way to take its notation."""
         key = (tuple(definitions), frozenset(choices.taken.items()))
         if key not in self._displays:
             vocabulary = Vocabulary.of_statements((), own := Choices(choices.taken))
@@ -54,7 +57,10 @@ class WrittenEquation:
         return display
 
     def links_of(self, number: int) -> list[LinkPlace]:
-        """Equal sides are each compared with the first among them that is about the model."""
+        """Return the links of the statement with this number.
+
+        Equal sides are each compared with the first among them that is about the model.
+        """
         statement, runs = self.statements[number], [[0]]
         for place, sign in enumerate(statement.relations, 1):
             runs += [] if sign.text == "==" else [[]]
@@ -73,7 +79,7 @@ class WrittenEquation:
 
 
 class LinkPlace(NamedTuple):
-    """The sides `first` and `second` of the statement with this `number`."""
+    """Points to the sides `first` and `second` of the statement with this `number`."""
 
     equation: WrittenEquation
     number: int
@@ -86,7 +92,7 @@ class LinkPlace(NamedTuple):
 
     @property
     def about(self) -> str:
-        """Return its name in a verdict, if its chain has other links."""
+        """Return the link's name in a verdict, if its chain has other links."""
         side = self._whole.sides[self.second]
         return f"side {self.second + 1}, {side.text}" if len(self._whole.sides) > 2 else ""
 

@@ -38,7 +38,7 @@ _WHOLE_READING = re.compile(r"(?:read as: )?([^:;]+): (.*)")
 
 
 class Doubt(NamedTuple):
-    """Why a failure would be no refutation, and the `line` that would settle that."""
+    """Says why a failure would be no refutation, with the `line` that would settle that."""
 
     reason: str
     line: str = AS_STATED
@@ -46,7 +46,7 @@ class Doubt(NamedTuple):
 
 @dataclass
 class GlossaryLines:
-    """What some lines say. The fields from `skips` on are about the next formula alone.
+    """Holds what some glossary lines say. Fields from `skips` on are for the next formula only.
 
     `model` is a process with its label. The text is to be followed again if `is_auto`.
     The `draws` are priors and auxiliary variables.
@@ -106,7 +106,7 @@ def _pointing_at(span: Span) -> Iterator[None]:
 
 
 class GlossaryError(InputError):
-    """A line of the glossary, at this `span`, is not understood."""
+    """Says that a line of the glossary, at this `span`, is not understood."""
 
     def __init__(self, span: Span, problem: str) -> None:
         super().__init__(problem)
@@ -114,7 +114,10 @@ class GlossaryError(InputError):
 
 
 def _read_a_whole_reading(model: str, rest: str, span: Span, entries: GlossaryLines) -> None:
-    """Its first part is the statement itself, and some others are remarks on that one."""
+    """Add a whole line "read as" to the entries.
+
+    Its first part is the statement itself, and some others are remarks on that one.
+    """
     entries.model = model, read_model_line(model)
     for part in re.sub(r"\. It fails under .*", "", rest).split("; ")[1:]:
         with contextlib.suppress(InputError):
@@ -148,7 +151,7 @@ def _read_entry(text: str, span: Span, entries: GlossaryLines) -> None:
 
 
 def _formula(text: str) -> Formula:
-    """Plain text is read as the same letters in LaTeX would be."""
+    """Return plain text as a formula, read as the same letters in LaTeX would be."""
     greek = "|".join(sorted(GREEK | {"ell"}, key=len, reverse=True))
     latex = re.sub(rf"(?<![\\A-Za-z])({greek})(?![A-Za-z])", r"\\\1", text.replace("$", ""))
     passage = Passage.of(f"{{}}{latex}")

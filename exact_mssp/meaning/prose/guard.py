@@ -15,7 +15,7 @@ _SHARE_OF_A_STATEMENT = 0.05
 
 @dataclass(frozen=True)
 class Failure:
-    """Why there is no result. With more time there might be one, if it `is_cut_short`."""
+    """Says why there is no result. With more time there might be one, if it `is_cut_short`."""
 
     reason: str
     is_cut_short: bool = False
@@ -24,7 +24,7 @@ class Failure:
 def guarded(
     compute: Callable[[], Result], share: float = _SHARE_OF_A_STATEMENT
 ) -> Result | Failure:
-    """Return its result, or why there is none. Whatever goes wrong costs this statement only."""
+    """Return the result of `compute`, or why there is none. A fault costs only this statement."""
 
     def within_its_share() -> Result:
         with work_limit(current_limits().steps * share):

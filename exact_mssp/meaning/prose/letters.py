@@ -35,7 +35,10 @@ _ANY_PROCESS = DP(1)
 
 
 class Letters:
-    """A later binding hides an earlier one from the same source. The user's hide all others."""
+    """Keeps the bindings and the definitions that a manuscript has given its letters so far.
+
+    A later binding hides an earlier one from the same source. The user's hide all others.
+    """
 
     def __init__(self) -> None:
         self._of_the_text: dict[Shape, Binding] = {}
@@ -47,7 +50,7 @@ class Letters:
 
     @property
     def so_far(self) -> Scope:
-        """Return them as a scope, for questions that need no model."""
+        """Return the bindings so far as a scope, for questions that need no model."""
         return Scope(_ANY_PROCESS, self._of_the_text | self._of_the_user)
 
     def roles(self) -> dict[Shape, Role]:
@@ -86,7 +89,10 @@ class Letters:
         self.bind(found.values())
 
     def define(self, definition: Definition, is_the_users: bool = False) -> None:
-        """Once a letter names a term about the model, a formula for it is a claim."""
+        """Record a formula that defines a letter.
+
+        Once a letter names a term about the model, a formula for it is a claim.
+        """
         key = definition.base if definition.indices or definition.arguments else definition.name
         earlier, section = self._definitions.get(key, (definition, self.section))
         is_a_claim = (
@@ -157,7 +163,10 @@ class Letters:
 
     @staticmethod
     def _serves(binding: Binding, model: ModelInText) -> bool:
-        """Under several measures, "the concentration" does not say of which."""
+        """Return whether a binding from the text holds under this model.
+
+        Under several measures, "the concentration" does not say of which.
+        """
         assert model.process is not None
         is_vague = binding.role in (Role.CONCENTRATION, Role.DISCOUNT)
         is_declared = binding.role in (Role.PARAMETER, Role.PARAMETER_MEASURE)
@@ -176,7 +185,10 @@ def _has_a_term(definition: Definition) -> bool:
 
 
 def _defines(definition: Definition, scope: Scope) -> bool:
-    """Whether its letter has no meaning from words, nor a usual one that it only spells out."""
+    """Return whether a formula defines its letter.
+
+    The letter must have no meaning from words, nor a usual one that the formula only spells out.
+    """
     letter: sympy.Expr = sympy.Symbol(definition.name)
     has_indices = not {*definition.indices} <= {*GREEK}  # The η of π_η is a mere label.
     if has_indices:

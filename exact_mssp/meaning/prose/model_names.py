@@ -82,6 +82,8 @@ _ARTICLE = rf"(?:(?:the|an?|this|our|any) )?(?:{_HARMLESS} )*"
 
 
 class Stance(Enum):
+    """Says what a sentence does with the name of a model."""
+
     ASIDE = auto()  # Unlike the DP, ...
     PASSING = auto()  # ... is common for the users of a DP.
     TOPIC = auto()  # The DP is ...
@@ -105,7 +107,7 @@ _STANCES[Stance.TOPIC] = re.compile(rf"^\W*{_ARTICLE}$", re.IGNORECASE)
 
 
 class Mention(NamedTuple):
-    """A model's `name`, from `start` to `stop`.
+    """Holds a model's `name`, which stands in a sentence from `start` to `stop`.
 
     It `is_ambiguous` if other subjects have it too, and `is_new` if it is the authors' own.
     One that `is_a_truncation` is the model beside it, with its sticks cut short.
@@ -122,7 +124,9 @@ class Mention(NamedTuple):
 
 @functools.lru_cache(maxsize=16)
 def mentions_in(text: str) -> Sequence[Mention]:
-    """Return those in a sentence. A short name in brackets after a long one is no other.
+    """Return the models that a sentence names.
+
+    A short name in brackets after a long one is no other model.
 
     >>> [x.name for x in mentions_in("Unlike the DP, the sticky HDP has a Pitman-Yor base")]
     ['DP', 'another model', 'PY']

@@ -53,7 +53,7 @@ _ASIDES = re.compile(r"\([^)]*\)")
 
 @dataclass(frozen=True, eq=False)
 class ModelInText:
-    """A process with its `label`; or if it is not known, the `problem`.
+    """Holds a text's model: a process with its `label`, or if it is unknown, the `problem`.
 
     The parameters that are `lettered` have letters from the text. It has `lines` if it is declared.
     A failure under it proves nothing if there is a `doubt`. The text calls it by these `names`.
@@ -73,7 +73,7 @@ class ModelInText:
 
     @classmethod
     def stated(cls, label: str, process: Process, span: Span | None = None) -> ModelInText:
-        """Return the user's. Its letters are the user's too, unless they are the catalogue's."""
+        """Return the user's model. Its letters are the user's too, unless the catalogue's."""
         is_catalogued = not process.declared and label.split()[0] in CATALOGUE
         given = sympy.Tuple(*process.assigned.values()).free_symbols
         own = [x for x in process.symbols() if x in given or not is_catalogued]
@@ -111,13 +111,13 @@ class ModelInText:
         return model
 
     def with_process(self, process: Process) -> ModelInText:
-        """Return it as this process, whose parameters all have the text's letters."""
+        """Return the model as this process, whose parameters all have the text's letters."""
         values = (*process.symbols(), *parameters_by_role(process).values())
         lettered = {value: str(value) for value in values}
         return replace(self, label=repr(process), process=process, lettered=lettered)
 
     def with_letters(self, letters: Mapping[Role, sympy.Expr]) -> ModelInText:
-        """Return it with the letters or the numbers that a phrase gives its parameters."""
+        """Return the model with the letters or numbers that a phrase gives its parameters."""
         assert self.process is not None
         process, lettered, label = self.process, {}, self.label
         for role, value in parameters_by_role(process).items():
@@ -132,7 +132,7 @@ class ModelInText:
         return replace(self, label=label, process=process, lettered=lettered, doubt=None)
 
     def with_the_letters_of(self, other: ModelInText) -> ModelInText:
-        """Return it with the other's value for each parameter that both have in the catalogue."""
+        """Return the model with the other's value for each catalogue parameter that both have."""
         if self.process is None or other.process is None or not other.family:
             return self
         pairs = zip(_catalogued(other.family).parameters(2), other.process.parameters(2))
@@ -153,11 +153,11 @@ class ModelInText:
 
     @property
     def is_general(self) -> bool:
-        """Whether it stands for every mSSP, and so includes any other model."""
+        """Return whether the model stands for every mSSP, and so includes any other."""
         return isinstance(self.process, AnyProcess)
 
     def named_in_full(self, mention: Mention) -> ModelInText:
-        """Return it with no doubt about its name, if this mention leaves none."""
+        """Return the model with no doubt about its name, if this mention leaves none."""
         is_kept = mention.is_ambiguous or self.lines or self.is_general
         return self if is_kept else replace(self, doubt=None)
 
@@ -166,7 +166,7 @@ class ModelInText:
         return not own.isdisjoint(LOOSE_NAMES.get(mention.name, [mention.name]))
 
     def is_a_part_of(self, other: ModelInText) -> bool:
-        """Whether it is one measure of the other, declared again in the same letters."""
+        """Return whether the model is one measure of the other, redeclared in its letters."""
         if self.process is None or other.process is None or other.process.is_one_measure:
             return False
         return self.process.is_one_measure and {*self.lettered.values()} < {
@@ -174,7 +174,7 @@ class ModelInText:
         }
 
     def has_as_a_part(self, mention: Mention) -> bool:
-        """Whether that name is of one of its measures, or of a way to describe one."""
+        """Return whether a mention names one of the model's measures, or a description of one."""
         if self.process is None:
             return False
         parts = {type(part).__name__ for part in self.process.all_parts()}
@@ -210,7 +210,10 @@ class _Section:
 
 
 class ModelsInForce:
-    """One model is `established`. Another that the text has named since is its rival for a time."""
+    """Keeps the models that a manuscript may be about at each place.
+
+    One model is `established`. Another that the text has named since is its rival for a time.
+    """
 
     def __init__(self) -> None:
         self.established: ModelInText | None = None
@@ -223,14 +226,14 @@ class ModelsInForce:
         self._sections = [_Section(-1)]
 
     def establish(self, model: ModelInText, is_chosen: bool = True) -> None:
-        """A model that is not chosen, but only named, gives way to the next that is named."""
+        """Put a model in force. One that is only named, and not chosen, gives way to the next."""
         self.established, self._is_chosen, self._rivals = model, is_chosen, []
         self._sections[-1].model = model if is_chosen else self._sections[-1].model
         self._earlier.append(model)
         self._displaced = None
 
     def set_up(self, model: ModelInText, paragraph: int) -> None:
-        """Establish it. If it is every mSSP, later paragraphs may return to the one before."""
+        """Establish a model. If it is every mSSP, later paragraphs may return to the last one."""
         before = self._displaced[0] if self._displaced else self.established
         is_kept = model.is_general and before and not before.is_general and self._is_chosen
         self.establish(model)
@@ -267,7 +270,7 @@ class ModelsInForce:
             self._rivals = [(model, None) for model in named[1:] if model.label != named[0].label]
 
     def _is_described(self, mention: Mention) -> bool:
-        """Whether the name is only that of a way to describe the model in force."""
+        """Return whether the name is only that of a way to describe the model in force."""
         if (current := self.established) is None or mention.name not in LOOSE_NAMES:
             return False
         return current.answers_to(mention) or current.has_as_a_part(mention)

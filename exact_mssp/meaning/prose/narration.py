@@ -33,7 +33,7 @@ _POINTS_BACK = re.compile(r"\W*(?:\w+,? )?(?:this|that|it)\b", re.IGNORECASE)
 
 @dataclass
 class Setting:
-    """All that the text and the user say of one formula.
+    """Holds all that the text and the user say of one formula.
 
     It may be about any of the `models`. The `declared` places are declarations, and claim nothing.
     Those where a name is `drawn` are declarations too, unless they have a reading.
@@ -53,7 +53,7 @@ class Setting:
 
 
 class _Heard(NamedTuple):
-    """A sentence's `number`, its declarations, and the models in force `before` it."""
+    """Holds a sentence's `number`, its declarations, and the models in force `before` it."""
 
     number: int
     declared: set[Span]
@@ -63,7 +63,10 @@ class _Heard(NamedTuple):
 
 
 class Narration:
-    """The model that is `given` is the user's for the whole manuscript."""
+    """Reads a manuscript's sentences in turn, and follows its models, letters and conditions.
+
+    The model that is `given` is the user's for the whole manuscript.
+    """
 
     def __init__(self, sentences: Sequence[Sentence], given: ModelInText | None) -> None:
         self._sentences, self._given, self._stated = sentences, given, given
@@ -112,7 +115,11 @@ class Narration:
     def _read(
         self, sentence: Sentence, mentions: Sequence[Mention]
     ) -> tuple[ModelInText | None, set[Span], set[Span]]:
-        """Take in its definitions. Return the model that it sets up, its lines, and all draws."""
+        """Take in a sentence's definitions, and return its model, that model's lines and all draws.
+
+        The model is the one that it sets up, if any. The lines and the draws are given by their
+        places.
+        """
         letters, formulas = self.letters, sentence.formulas_in(sentence.text)
         self._notation |= definitions.notation_in(sentence)
         letters.bind(definitions.uses_in(sentence, letters.so_far))
@@ -138,7 +145,7 @@ class Narration:
     def _declarations_among(
         self, lines: Sequence[Declaration]
     ) -> tuple[list[Declaration], set[Span]]:
-        """Return those that are no claims, and the places that name the parts of a posterior."""
+        """Return the lines that are no claims, and the places that name a posterior's parts."""
         posteriors = set()
         for line in lines:
             if bindings := letters_of_a_posterior(line, self.letters.so_far):
@@ -188,7 +195,7 @@ class Narration:
         return around
 
     def _comments_on(self, number: int) -> str:
-        """Return its titles, any sentence that it leans on, and one that points back to it."""
+        """Return a sentence's titles, any that it leans on, and one that points back to it."""
         own, before = self._sentences[number], self._sentences[max(number - 1, 0) : number]
         is_a_title = any(_word_count(x) < 3 and "$" not in x.text for x in before)
         before = before if is_a_title or _word_count(own) < 2 else []
@@ -216,7 +223,7 @@ def _word_count(sentence: Sentence) -> int:
 
 
 def _comes_before(sentence: Sentence, mark: str, declared: set[Span]) -> bool:
-    """Whether a model is declared later in the sentence, and no word ties that to this formula."""
+    """Return whether the sentence declares a model after a formula, with no word tying them."""
     rest = sentence.text.partition(mark)[2]
     for later in re.finditer(FORMULA, rest):
         span = sentence.formulas[later[0]].node.span

@@ -186,7 +186,7 @@ _BY_WORDING = {role.value.lower().removeprefix("the "): role for role in Role}
 
 @functools.lru_cache(maxsize=4096)
 def read_phrase(phrase: str) -> tuple[Role | None, int | None]:
-    """Return its role, and which of the <i> in it is the group's index, if one is.
+    """Return a phrase's role, and which of the <i> in it is the group's index, if one is.
 
     The role is UNKNOWN if the phrase is not understood, and None if it names no role.
 

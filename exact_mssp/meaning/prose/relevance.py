@@ -1,4 +1,4 @@
-"""Whether a formula that has a reading says anything of the model."""
+"""Decides whether a formula that has a reading says anything of the model."""
 
 from __future__ import annotations
 
@@ -15,11 +15,11 @@ from exact_mssp.terms.written import Term
 
 
 class DefinitionError(InputError):
-    """A formula only defines, so there is nothing in it to check."""
+    """Says that a formula only defines, so there is nothing in it to check."""
 
 
 def why_it_claims_nothing(reading: Reading, process: Process) -> str:
-    """Return why it is to be passed over whether it is true or not, or "" if it is a claim."""
+    """Return why a reading is to be passed over, true or not, or "" if it is a claim."""
     for claim in reading.claims:
         if claim.truth == claim.formula and not claim.caveat and len(reading.claims) == 1:
             raise DefinitionError("it is a definition")
@@ -44,14 +44,17 @@ def why_it_claims_nothing(reading: Reading, process: Process) -> str:
 
 
 def _is_a_step(claim: Claim) -> bool:
-    """Plain algebra is a claim if both sides have the same parameter and the same size."""
+    """Return whether plain algebra is a claim: both sides share a parameter and a size."""
     shared = claim.truth.free_symbols & claim.formula.free_symbols
     is_of_the_model = len(shared) > 1 and bool(shared & set(claim.space.domains))
     return claim.relation == "==" and is_of_the_model
 
 
 def _lacks_the_model(reading: Reading, process: Process) -> bool:
-    """E[K] = 5 or P(K = k) = 1/n is what a prior is chosen for."""
+    """Return whether a reading's formulas have nothing of the model.
+
+    E[K] = 5 or P(K = k) = 1/n is what a prior is chosen for.
+    """
     formulas = sympy.Tuple(*(claim.formula for claim in reading.claims))
     parameters = {x for claim in reading.claims for x in claim.process.symbols()}
     parts = (*parameters, *process.symbols(), random.BaseMass, random.Moment, random.GibbsWeight)
@@ -61,7 +64,7 @@ def _lacks_the_model(reading: Reading, process: Process) -> bool:
 
 
 def why_it_may_mean_less(reading: Reading, model: ModelInText) -> str:
-    """Return why a failure may only show that it is about something else, or "" if it would not."""
+    """Return why a failure may only show that a reading is about something else, or ""."""
     assert model.process is not None
     if reading.conditionals:
         return ""
@@ -76,7 +79,7 @@ def why_it_may_mean_less(reading: Reading, model: ModelInText) -> str:
 
 
 def _shares_out_the_concentration(claim: Claim) -> bool:
-    """As n_k + α/K does."""
+    """Return whether a term divides a parameter by another letter, as in n_k + α/K."""
     terms = (x for total in claim.formula.atoms(sympy.Add) for x in total.args)
     shares = (term.as_numer_denom() for term in terms)
     parameters = set(claim.process.symbols())

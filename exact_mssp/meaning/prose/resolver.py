@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import sympy
 
@@ -33,7 +32,7 @@ _UNREAD_CONDITION = Doubt("a condition near it is not understood")
 
 @dataclass
 class Assertion:
-    """A link under its model. Its `readings` differ only in notation with several meanings.
+    """Holds a link under its model. Its `readings` differ only in ambiguous notation.
 
     The `narrower` ones have conditions that may or may not be meant. If there is a `guess`, a
     failure is not even worth reporting. `about` names the link, if its chain has several.
@@ -50,7 +49,10 @@ class Assertion:
 
 
 class Resolver:
-    """The link's `own` letters are those that were written for it."""
+    """Makes an `Assertion` of one link under one model.
+
+    The link's `own` letters are those that were written for it.
+    """
 
     def __init__(
         self,
@@ -89,7 +91,10 @@ class Resolver:
         return replace(scope, varying=varying, draws=draws, base_has_atoms=model.base_has_atoms)
 
     def _average_over_priors(self) -> None:
-        """A statement is given each parameter that it has, and may average over the others."""
+        """Give the model the priors that the statement averages over, or note them as left out.
+
+        A statement is given each parameter that it has, and may average over the others.
+        """
         if (declared := self._model.lines) is None or self._model.base_has_atoms:
             return
         lines = self._narration.declarer.lines.lines
@@ -137,7 +142,7 @@ class Resolver:
             link = replace(link, conditions=(*link.conditions, *conditions))
             return readings_in(self._scope, replace(display, statements=[link]), choices)
 
-        distinct: dict[Any, Reading] = {}  # A choice may be about another link of the chain.
+        distinct: dict[Hashable, Reading] = {}  # A choice may be about another link of the chain.
         for readings in every_way(read, settled=self._setting.notation):
             for reading in readings:
                 stated = (
@@ -148,7 +153,10 @@ class Resolver:
         return [*distinct.values()]
 
     def _sure_conditions(self) -> list[Relation]:
-        """A value from farther off holds only for a parameter that the formula lacks."""
+        """Return the conditions that are taken to hold for the link.
+
+        A value from farther off holds only for a parameter that the formula lacks.
+        """
         values = {}
         for value, is_sure in self._around.values:
             is_lacking = Shape.of(value.left) not in self._letters
@@ -163,8 +171,8 @@ class Resolver:
             return [*latest.values(), Relation("==", SetOperation("cap", *sets[:2]), EMPTY_SET)]
         return [*latest.values()]
 
-    def _is_a_parameter(self, written: Any) -> bool:
-        """Whether it stands for one of this model's."""
+    def _is_a_parameter(self, written: sympy.Expr) -> bool:
+        """Return whether a letter stands for one of this model's parameters."""
         scope, name = self._scope, Shape.of(written)
         is_own = name is not None and name.written(Role.PARAMETER) in map(
             str, scope.process.symbols()
@@ -178,7 +186,7 @@ class Resolver:
         return has_a_role or has_a_value or (is_own and scope.is_a_parameter(written))
 
     def _relevant(self, conditions: Sequence[Relation]) -> list[Relation]:
-        """Return those on its own letters, its size, its sets or the parameters."""
+        """Return the conditions on the link's letters, its size, its sets or the parameters."""
         found = []
         for condition in conditions:
             sides = (condition.left, condition.right)
@@ -193,15 +201,15 @@ class Resolver:
                 found.append(condition)
         return found
 
-    def _is_an_idle_index(self, name: Any) -> bool:
-        """As i is in "for i = 1, ..., n", beside a formula that has no free i."""
+    def _is_an_idle_index(self, name: sympy.Expr) -> bool:
+        """Return whether a name is like i in "for i = 1, ..., n", where the link has no free i."""
         is_an_index = self._scope.has(name, Role.WHOLE_NUMBER) and not self._scope.has(
             name, Role.SIZE
         )
         return is_an_index and name not in self._sides.free_symbols
 
     def _defines(self, condition: Relation) -> bool:
-        """Whether it only says what a letter is, as n = Σ n_j does."""
+        """Return whether a condition only says what a letter is, as n = Σ n_j does."""
         if condition.sign != "==":
             return False
         letters = condition.right.atoms(Letter, sympy.Symbol)
@@ -255,7 +263,10 @@ class Resolver:
         return self._sides.has(Given) or any(x.given for x in self._sides.atoms(Operator))
 
     def _is_given_an_event_in_words(self) -> bool:
-        """Then even a pass would be about another probability than the one that is meant."""
+        """Return whether the words give the link a tie of draws, though it has no bar.
+
+        Then even a pass would be about another probability than the one that is meant.
+        """
         draws = (x for x in self._around.events if self._scope.has(x.right, *DRAWS))
         has_a_tie = any(self._scope.has(x.left, *DRAWS) for x in draws)
         return has_a_tie and not self._has_a_bar() and not self._setting.entries.is_as_stated

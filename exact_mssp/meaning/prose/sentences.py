@@ -7,7 +7,9 @@ import functools
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
+
+import sympy
 
 from exact_mssp.errors import InputError
 from exact_mssp.meaning.roles import Shape
@@ -32,7 +34,7 @@ _SHORTEST, _LONGEST_ASIDE = 7, 120
 
 
 class Comment(NamedTuple):
-    """A line of the glossary, from a comment or from a file, for this `line` of the manuscript."""
+    """Holds a line of the glossary, from a comment or a file, for this manuscript `line`."""
 
     text: str
     span: Span
@@ -72,7 +74,7 @@ class Formula:
 
     @property
     def statements(self) -> list[Passage]:
-        """Return its equations that may state something, and its lists of weights."""
+        """Return the formula's equations that may state something, and its lists of weights."""
         shortest = 0 if self.is_displayed else _SHORTEST
         if len(self.tokens) < shortest:
             return []
@@ -92,8 +94,8 @@ class Formula:
         return found
 
     @_as_for_its_twin
-    def items(self) -> list[Any]:
-        """Return what stands between its commas, if it is short and states nothing."""
+    def items(self) -> list[sympy.Expr]:
+        """Return what stands between the formula's commas, if it is short and states nothing."""
         if len(self.tokens) <= _LONGEST_ASIDE and len(self.clauses) == 1:
             nodes = _without_marks(self.clauses[0])
             with contextlib.suppress(InputError):
@@ -102,8 +104,8 @@ class Formula:
         return []
 
     @_as_for_its_twin
-    def subjects(self) -> list[Any]:
-        """Return the names that words about it would define, such as α of α > 0."""
+    def subjects(self) -> list[sympy.Expr]:
+        """Return the names that words about the formula would define, such as α of α > 0."""
         if self.items or len(self.tokens) > _LONGEST_ASIDE or not self.clauses:
             return self.items if all(map(is_a_name, self.items)) else []
         sides, signs = split_at(self.clauses[0], Kind.RELATION)
@@ -131,7 +133,7 @@ class Formula:
 
     @_as_for_its_twin
     def conditions(self) -> list[Relation]:
-        """Return its ranges, values and limits, if it is nothing else."""
+        """Return the formula's ranges, values and limits, if it is nothing else."""
         if len(self.tokens) > _LONGEST_ASIDE or not has_relation(self.node.children):
             return []
         with contextlib.suppress(InputError):
@@ -146,7 +148,7 @@ def _may_state_something(equation: Nodes, shortest: int) -> bool:
     return len(tokens) >= shortest and (has_relation(equation) or is_a_list)
 
 
-def is_a_name(written: Any) -> bool:
+def is_a_name(written: sympy.Expr) -> bool:
     is_a_function = isinstance(written, Call) and (len(written.arguments) != 1 or written.given)
     return Shape.of(written) is not None and not is_a_function
 
@@ -176,7 +178,9 @@ def _without_marks(nodes: Nodes) -> list[Node]:
 
 @dataclass(eq=False)
 class Sentence:
-    """`paragraph` and `block` number its paragraph, and the theorem or the like that it is in.
+    """Holds a sentence or a heading, in whose `text` a mark stands for each formula.
+
+    `paragraph` and `block` number its paragraph, and the theorem or the like that it is in.
 
     A heading has a `level`. An item of a list goes on from the sentence that is its `lead`. The
     `labels` are the titles of its theorem, its paragraph and its item.
@@ -198,7 +202,7 @@ class Sentence:
         return [self.formulas[mark] for mark in re.findall(FORMULA, words)]
 
     def as_written(self, words: str) -> str:
-        """Return some of its words with the text of their formulas."""
+        """Return some words of the sentence with the text of their formulas."""
         return re.sub(FORMULA, lambda mark: self.formulas[mark[0]].node.span.text, words)
 
     def with_its_lead(self) -> str:

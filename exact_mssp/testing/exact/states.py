@@ -42,7 +42,7 @@ class Foreign(ABC):
 
 
 class CoarseKeyError(InputError):
-    """Two states have one key, but do not act alike."""
+    """Says that two states have one key, but do not act alike."""
 
 
 def contents(state: Any, residue: float = 0) -> Hashable:

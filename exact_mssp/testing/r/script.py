@@ -23,7 +23,7 @@ _LINES_KEPT = 5
 
 
 class RError(InputError):
-    """The user's R code has raised an error."""
+    """Says that the user's R code has raised an error."""
 
 
 class RScript:
