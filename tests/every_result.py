@@ -1,8 +1,10 @@
 """One of each kind of result. Run from the root with a file's name, it stores them all there."""
 
 import contextlib
+import math
 import pickle
 import sys
+from fractions import Fraction
 from pathlib import Path
 
 import exact_mssp as em
@@ -27,7 +29,33 @@ def dp():
     return em.process("DP")
 
 
+def eppf_of_dp(blocks):
+    return em.DP("a").eppf(blocks)
+
+
+def weight_of_dp(n, k):
+    return em.DP(2).eppf([n - k + 1, *[1] * (k - 1)]) / math.factorial(n - k)
+
+
+def moments_of_a_half(powers):
+    return Fraction(1, 2) ** sum(powers)
+
+
+def peppf_of_hdp(counts):
+    return hdp().peppf(counts)
+
+
+def story_of_a_coin(groups, choose):
+    return [choose([1, 2]) for _ in groups]
+
+
 MAKERS = {
+    "functions": lambda: [
+        em.SSP(eppf_of_dp).with_parameters(a=2),
+        em.Gibbs(discount=0, weight=weight_of_dp),
+        em.TreeStickBreaking(em.MomentSplit(moments_of_a_half)),
+    ],
+    "own models": lambda: [em.MSSP(peppf_of_hdp), em.Story(story_of_a_coin)],
     "catalogue": lambda: [entry.process for entry in em.CATALOGUE.values()],
     "catalogue entry": lambda: em.CATALOGUE["HDP"],
     "own values": lambda: em.process("+PY", alpha_2=3, epsilon="1/2"),
@@ -98,4 +126,6 @@ def those_that_can_be_made():
 
 
 if __name__ == "__main__":
-    Path(sys.argv[1]).write_bytes(pickle.dumps(those_that_can_be_made(), protocol=4))
+    import every_result  # A pickle must name the functions above by this module, not by __main__.
+
+    Path(sys.argv[1]).write_bytes(pickle.dumps(every_result.those_that_can_be_made(), protocol=4))

@@ -14,7 +14,7 @@ from exact_mssp.cli import options
 from exact_mssp.cli.from_data import read_posterior
 from exact_mssp.cli.options import flag, option
 from exact_mssp.cli.output import Report, notify
-from exact_mssp.syntax.arguments import read_integers, read_matrix, read_pairs
+from exact_mssp.syntax.arguments import read_integer_rows, read_integers, read_pairs
 
 Sampler = Annotated[str | None, option("FILE:NAME", "A function in a .py or .R file that draws.")]
 Step = Annotated[
@@ -169,7 +169,7 @@ def _target(
     if bool(observations) != bool(likelihood) or not (sizes or observations or counts):
         raise em.InputError("give --sizes, or both --observations and --likelihood, or --counts")
     target = read_posterior(process, observations, likelihood, _DIGITS) if observations else process
-    matrix = read_matrix(counts, "--counts") if counts else None
+    matrix = read_integer_rows(counts, "--counts") if counts else None
     return target, {"sizes": read_integers(sizes, "--sizes") or None, "counts": matrix}
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import sympy
 
 from exact_mssp.stored.frozen import Value
+from exact_mssp.stored.naming import stored
 
 
 def group_number(name: str) -> int | None:
@@ -28,6 +29,7 @@ def governing_name(name: str, given: Collection[str]) -> str | None:
     return name if name in given else None
 
 
+@stored
 @dataclass(frozen=True)
 class Substitution(Value):
     """Puts values in the place of symbols, by name.

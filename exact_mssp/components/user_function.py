@@ -12,12 +12,14 @@ from exact_mssp.components.component import Component
 from exact_mssp.components.parameters import Domain, Parameter
 from exact_mssp.components.substitution import Substitution
 from exact_mssp.errors import InputError
+from exact_mssp.stored.naming import stored
 from exact_mssp.syntax.values import read_computed
 
 # For a number of groups, the arguments of a few calls.
 Probes = Callable[[int], Sequence[tuple[Any, ...]]]
 
 
+@stored
 @dataclass(frozen=True)
 class _UserFunction(Component):
     """Holds a user's function, whose values must lie in `domain`.

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from exact_mssp.errors import InputError, NothingToCheckError
 from exact_mssp.files.writing import protecting_inputs, write_whole
@@ -29,7 +27,6 @@ from exact_mssp.running.parallel import in_parallel
 from exact_mssp.running.progress import track
 from exact_mssp.syntax.formula import Passage, read_macros
 
-Result = TypeVar("Result")
 _LONGEST_LOOK_BACK = 20
 _ON_ANOTHER_SUBJECT = Unresolved("it has none of the model's letters", lack=Lack.CLAIM)
 _STATES_NOTHING = Unresolved("it has no relation, such as =", lack=Lack.CLAIM)
@@ -169,7 +166,7 @@ class Paper:
     def _chains_of(
         self, passage: Passage, setting: Setting, own: Sequence[Binding]
     ) -> list[WrittenChain]:
-        found = guarded(functools.partial(_all, chains_of(passage, setting, self._narration, own)))
+        found = guarded(lambda: [*chains_of(passage, setting, self._narration, own)])
         return (
             [WrittenChain(passage.span, [Unresolved.of(found)])]
             if isinstance(found, Failure)
@@ -205,10 +202,6 @@ def _skipped(passages: Sequence[Passage], formula: Formula, lines: Sequence[int]
         [x for x in passages if x.span.end.own_line >= line] or passages[-1:] for line in lines
     )
     return [own[0] for own in later if own]
-
-
-def _all(items: Iterator[Result]) -> list[Result]:
-    return [*items]
 
 
 def _stated(model: str | Process | None) -> ModelInText | None:

@@ -17,7 +17,7 @@ from exact_mssp.partitions.counts import Blocks, Columns, Sizes, pooled, read_co
 from exact_mssp.quantities.named import quantity
 from exact_mssp.solving.evaluation import Read, evaluate
 from exact_mssp.solving.solver import Model, Solver, Task
-from exact_mssp.stored.naming import public
+from exact_mssp.stored.naming import public, stored
 from exact_mssp.terms.names import FREE_WEIGHT, free_weight
 from exact_mssp.terms.random import GibbsWeight
 
@@ -84,12 +84,16 @@ def gibbs_weight(model: Model, digits: int | None, sizes: Any, count: int) -> sy
     return evaluate(model, 1, compute, digits, f"V({n}, {k})")
 
 
-def _probes(groups: int) -> list[tuple[int, int]]:
+@stored
+def weight_probes(groups: int) -> list[tuple[int, int]]:
     return [(2, 1), (2, 2), (3, 2)]
 
 
+_probes = weight_probes  # Its name in the results that version 0.3.0 pickled.
+
+
 def _read_weight(given: object, _: str) -> Any:
-    return None if given is None else read_function(given, "V", NON_NEGATIVE, _probes)
+    return None if given is None else read_function(given, "V", NON_NEGATIVE, weight_probes)
 
 
 @public

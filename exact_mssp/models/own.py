@@ -21,7 +21,7 @@ from exact_mssp.partitions.classes import multiplicity
 from exact_mssp.partitions.counts import Columns, Sizes, as_rows, canonical, is_list, read_count
 from exact_mssp.partitions.labels import Labels, label_columns, observation_groups, relabel
 from exact_mssp.solving.solver import Solver
-from exact_mssp.stored.naming import public
+from exact_mssp.stored.naming import public, stored
 from exact_mssp.syntax.values import has_a_float, read_computed, read_value
 
 Rows = list[list[int]]
@@ -30,10 +30,14 @@ Rows = list[list[int]]
 _ROUNDING_ERROR = 1e-5
 
 
-def _probes(groups: int) -> list[tuple[Rows]]:
+@stored
+def peppf_probes(groups: int) -> list[tuple[Rows]]:
     """Return counts for each group alone and for all together, to bring in every parameter."""
     alone = [[[2 * (row == j)] for row in range(groups)] for j in range(groups)]
     return [(rows,) for rows in (*alone, [[1]] * groups, [[2], *[[1]] * (groups - 1)])]
+
+
+_probes = peppf_probes  # Its name in the results that version 0.3.0 pickled.
 
 
 def _plain(value: sympy.Expr) -> sympy.Expr:
@@ -62,6 +66,7 @@ def _read_domain(given: Any, name: str) -> dict[str, tuple[sympy.Expr, ...]] | N
     }
 
 
+@stored
 @dataclass(frozen=True)
 class _Exact:
     """Calls a user's pEPPF with at least `least_groups` rows, and requires exact values of it."""
@@ -81,6 +86,7 @@ class _Exact:
 _Checked = _Exact  # Its name in the results that version 0.3.0 pickled.
 
 
+@stored
 @dataclass(frozen=True)
 class _Told:
     """Computes the pEPPF that a story gives."""
@@ -186,7 +192,7 @@ class MSSP(Process):
         count = None if groups is None else read_count(groups, "groups", 1)
         if callable(peppf):
             peppf = _Exact(self._as_a_peppf(peppf), count or 2)
-        given = read_function(peppf, self._given_as, PROBABILITY, _probes)
+        given = read_function(peppf, self._given_as, PROBABILITY, peppf_probes)
         object.__setattr__(self, "given", given)
         object.__setattr__(self, "domain", domain)
         object.__setattr__(self, "groups", count)

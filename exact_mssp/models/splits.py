@@ -15,7 +15,7 @@ from exact_mssp.components.user_function import read_function
 from exact_mssp.errors import InputError
 from exact_mssp.partitions.classes import columns_within, ways
 from exact_mssp.partitions.counts import Sizes, add, subtract, unit_column
-from exact_mssp.stored.naming import public
+from exact_mssp.stored.naming import public, stored
 
 _MOST_MOMENTS_CHECKED = 36
 
@@ -81,8 +81,12 @@ class BetaSplit(Split):
         return (field.number(a) + m) / (field.number(a + b) + m + n)
 
 
-def _probes(groups: int) -> list[tuple[list[int]]]:
+@stored
+def moment_probes(groups: int) -> list[tuple[list[int]]]:
     return [([order] * groups,) for order in (1, 2)]
+
+
+_probes = moment_probes  # Its name in the results that version 0.3.0 pickled.
 
 
 @public
@@ -98,7 +102,9 @@ class MomentSplit(Split):
     1/2
     """
 
-    moments: Any = argument(lambda given, name: read_function(given, name, PROBABILITY, _probes))
+    moments: Any = argument(
+        lambda given, name: read_function(given, name, PROBABILITY, moment_probes)
+    )
 
     treats_groups_alike = False
 

@@ -14,17 +14,21 @@ from exact_mssp.models.any_process import AnyProcess
 from exact_mssp.models.measure import Gibbs, Measure
 from exact_mssp.models.process import Process
 from exact_mssp.partitions.counts import Blocks
-from exact_mssp.stored.naming import public
+from exact_mssp.stored.naming import public, stored
 from exact_mssp.terms.names import opaque_value
 
 
-def _probes(groups: int) -> list[tuple[list[int]]]:
+@stored
+def eppf_probes(groups: int) -> list[tuple[list[int]]]:
     return [([2],), ([1, 1],), ([3],), ([2, 1],), ([1, 1, 1],)]
+
+
+_probes = eppf_probes  # Its name in the results that version 0.3.0 pickled.
 
 
 def _read_eppf(given: object, _: str) -> Any:
     if not isinstance(given, str):
-        return read_function(given, "eppf", PROBABILITY, _probes)
+        return read_function(given, "eppf", PROBABILITY, eppf_probes)
     if not re.fullmatch("[A-Za-z0-9]+", given):
         raise InputError(f"the label of an EPPF is {given!r}, but must be letters or digits")
     return given

@@ -27,7 +27,7 @@ _SMALLEST_SIZE, _STEPS_PER_NODE = 200, 100
 
 
 @route(Task.SPECIES_MEAN, NGG, when=lambda _, sizes: sum(sizes) >= _SMALLEST_SIZE)
-def mean_by_one_integral(model: NGG, sizes: Sizes, solver: Solver[Any]) -> Any:
+def mean_over_jumps(model: NGG, sizes: Sizes, solver: Solver[Any]) -> Any:
     if not isinstance(field := solver.field, Balls):
         return mean_of_law(model, sizes, solver)
     return ngg_species_mean(sum(sizes), field.number(model.sigma), field.number(model.beta))

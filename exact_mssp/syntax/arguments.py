@@ -21,7 +21,7 @@ def read_integers(text: str, name: str) -> list[int]:
     return [int(Decimal(entry)) for entry in entries]
 
 
-def read_matrix(text: str, name: str) -> list[list[int]]:
+def read_integer_rows(text: str, name: str) -> list[list[int]]:
     """Read a matrix from 2,1;1,0, or from [[2,1],[1,0]] as vector files have it."""
     rows = [read_integers(row, name) for row in re.split(r";|\]\s*,\s*\[", text)]
     if not all(rows):
@@ -59,8 +59,8 @@ def _size(text: str, name: str) -> int | str:
 def quantity_arguments(given: Mapping[str, Any], mark: str = "--") -> dict[str, Any]:
     """Return the arguments of a named quantity. An error names each with the `mark` before it."""
     readers: dict[str, Any] = {
-        "counts": read_matrix,
-        "powers": read_matrix,
+        "counts": read_integer_rows,
+        "powers": read_integer_rows,
         "sizes": _sizes,
         "more": _sizes,
         "count": _size,

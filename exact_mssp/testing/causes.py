@@ -132,4 +132,4 @@ def _named(model: Process, changed: Process, value: sympy.Expr) -> str:
                 entry.process.with_parameters(given | {name: value}) == changed
             ):
                 return f"{name} = {shown}"
-    return repr(_with_numbers(changed, lambda x: x)).replace(str(value), shown)
+    return repr(changed)

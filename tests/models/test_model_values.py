@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import exact_mssp as em
-from exact_mssp.cli.options import matrix
 from exact_mssp.meaning.model_text import read_model_line
+from exact_mssp.syntax.arguments import read_integer_rows as matrix
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ REWORDED = {"report", "refutation", "table", "table verdict", "failed audit", "d
 REWORDED |= {"catalogue", "tree", "proof of a sum", "proof of a law", "proof of a rate"}
 
 
-@pytest.mark.parametrize(("version", "count"), [("0.2.0", 49), ("0.3.0", 54)])
+@pytest.mark.parametrize(("version", "count"), [("0.2.0", 50), ("0.3.0", 56)])
 def test_every_kind_of_result_opens_whole(version, count, monkeypatch):
     monkeypatch.chdir(TESTS.parent)
     stored = pickle.loads((TESTS / f"data/results-{version}.pickle").read_bytes())
@@ -42,6 +42,8 @@ def test_every_kind_of_result_opens_whole(version, count, monkeypatch):
         if getattr(result, "proof", None):
             assert result.proof.text().startswith("Claim.")
     assert stored["tree"].tie_within() == MAKERS["tree"]().tie_within()
+    for name in {"functions", "own models"} & set(stored):
+        assert [x.tie_within() for x in stored[name]] == [x.tie_within() for x in MAKERS[name]()]
     assert "HDP &" in stored["table"].latex()
 
 

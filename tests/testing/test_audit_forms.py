@@ -144,3 +144,12 @@ def test_a_topic_model(run):
     command = "audit HDP alpha=1 alpha_0=1 --draws draws.npy --observations 'cat,cat;dog,cat'"
     run(f"{command} --likelihood '{likelihood!r}'")
     run(f"{command} --likelihood 'Categorical(categories=3, concentration=1)'", 1)
+
+
+def test_a_construction_that_would_fit_is_written_with_its_other_numbers_unchanged():
+    base = em.DP(12)
+    draws = em.Hierarchical(em.DP(2), base=base).sample([3, 2], 5000, seed=1)
+    cause = audit(draws, em.Hierarchical(em.DP(6), base=base), [3, 2]).cause
+    fitting = em.read_model(cause.removeprefix("the draws would fit "))
+    assert fitting.tie_across() == base.tie_within()
+    assert float(fitting.tie_within()) == pytest.approx(5 / 13, rel=0.05)
