@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -132,4 +133,4 @@ def _named(model: Process, changed: Process, value: sympy.Expr) -> str:
                 entry.process.with_parameters(given | {name: value}) == changed
             ):
                 return f"{name} = {shown}"
-    return repr(changed)
+    return re.sub(rf"(?<![\w/]){value}(?![\w/])", shown, repr(changed))

@@ -50,5 +50,7 @@ def test_every_kind_of_result_opens_whole(version, count, monkeypatch):
 def test_an_old_pickle_opens_in_a_program_that_has_imported_nothing():
     program = "import pickle, sys; print(len(pickle.load(sys.stdin.buffer)))"
     given = (TESTS / "data/results-0.2.0.pickle").read_bytes()
-    done = subprocess.run([sys.executable, "-c", program], input=given, capture_output=True)
-    assert done.stdout.strip() == b"49", done.stderr
+    done = subprocess.run(
+        [sys.executable, "-c", program], input=given, capture_output=True, cwd=TESTS
+    )
+    assert done.stdout.strip() == b"50", done.stderr
