@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: table pdf test lint generated bench reach study mutants section6
+.PHONY: table pdf test long-test lint generated bench reach study mutants section6
 
 table: $(VENV)/has-package
 	$(BIN)/exact-mssp table
@@ -12,7 +12,10 @@ pdf: $(VENV)/has-package
 	$(BIN)/exact-mssp table --pdf
 
 test: $(VENV)/has-test
-	$(BIN)/python -m pytest -n auto --dist worksteal
+	$(BIN)/python -m pytest -n auto --dist worksteal -m 'not long'
+
+long-test: $(VENV)/has-test
+	$(BIN)/python -m pytest -n auto --dist worksteal -m long
 
 lint: $(VENV)/has-lint $(VENV)/has-test
 	$(BIN)/ruff check .

@@ -73,6 +73,7 @@ def test_the_r_example(run, needs):
     assert "mismatches: 0" in run("compare results.csv").stdout
 
 
+@pytest.mark.long
 def test_the_example_notebook_runs():
     notebook = nbformat.read(Path(__file__).parents[1] / "examples/choosing_a_prior.ipynb", 4)
     nbclient.execute(notebook, timeout=120)

@@ -34,6 +34,7 @@ def test_a_published_formula_reaches_its_status(case, run):
     assert status in (["refuted"] if is_refuted else STRENGTH[STRENGTH.index(case["status"]) :])
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("status", "model", "quantity", "options", "formula"), HARDER)
 def test_rewritings_and_traps(status, model, quantity, options, formula, run):
     values = [word for word in options.split()[:2] if "=" in word and options[0] != "-"]
@@ -109,6 +110,7 @@ def test_bad_questions_are_errors(process, quantity, formula, arguments, words):
         em.verify(process, quantity, formula, **arguments)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "model",
     [

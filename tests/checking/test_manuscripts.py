@@ -92,6 +92,7 @@ def test_decimals_must_be_correctly_rounded(paper):
         assert em.verify_table(paper, values={"alpha": 2}).status == status
 
 
+@pytest.mark.long
 def test_the_packages_own_table_passes_with_every_formula_checked():
     path = Path(__file__).parents[2] / "tables/table4.tex"
     outcome = em.verify_table(path)
@@ -291,6 +292,7 @@ def test_a_qualified_row_is_listed_and_not_judged(paper, rows):
     assert any("DP" in s.row and "Within" in s.column for s in em.verify_table(paper).skipped)
 
 
+@pytest.mark.long
 @settings(max_examples=50)
 @given(
     st.integers(0, len(PAPER)),

@@ -92,6 +92,7 @@ def is_left_with_a_bare_count_of_groups(mutant, formula):
     return mutant.has(GROUPS) and is_over_groups(formula) and not is_over_groups(mutant)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("case", RIGHT, ids=[case["about"] for case in RIGHT])
 def test_a_mutant_is_refuted_if_it_changes_the_value_and_its_witness_is_true(case, record_property):
     formula = read_case(case).sides[-1].value
@@ -118,6 +119,7 @@ def test_a_mutant_is_refuted_if_it_changes_the_value_and_its_witness_is_true(cas
 PROVED = [case for case in RIGHT if case["status"] == "proved"][:: 4 if TRIED_OF_EACH else 1]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("case", PROVED, ids=[case["about"] for case in PROVED])
 def test_a_wrong_mutant_that_goes_straight_to_the_prover_is_not_proved(case, monkeypatch):
     def by_the_prover_alone(stages, _up_to):

@@ -43,11 +43,13 @@ def name_of(line):
     return f"{line[1]} {line[2][:30]}"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("line", FORMULAS, ids=name_of)
 def test_a_formula_is_proved_however_it_is_arranged(line):
     assert verdict_on(*line, up_to=3).status == line[0]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("line", STATEMENTS, ids=name_of)
 def test_a_statement_about_what_is_latent(line):
     if line[0] == "error":
@@ -66,6 +68,7 @@ def claim_of(line, monkeypatch):
     return claims[0]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("line", [x for x in FORMULAS if "a,b,c" not in x[1]], ids=name_of)
 def test_a_wrong_mutant_that_goes_straight_to_the_prover_is_not_proved(line, monkeypatch):
     claim = claim_of(line, monkeypatch)
@@ -78,6 +81,7 @@ def test_a_wrong_mutant_that_goes_straight_to_the_prover_is_not_proved(line, mon
             assert not fails_at_once(mutant), mutant.formula
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "fault",
     [
@@ -127,6 +131,7 @@ def test_a_fault_in_a_shorter_formula_of_a_part_proves_nothing(monkeypatch):
     assert em.verify(hdp, "species_count", hdp.formula("species_count"), up_to=3).status != "proved"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("model", "quantity", "status"),
     [

@@ -79,6 +79,7 @@ def by_the_story(side, point):
     return second - first**2 if operator == "Var" else first
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("side", list(SIDES)[::3])
 def test_another_left_side_is_refuted_whenever_it_changes_the_truth(side):
     process, point = em.process("PY"), {"sigma": "2/7", "alpha": "5/11"}

@@ -57,6 +57,7 @@ def is_valid_witness(name, formula, published, witness):
     return not found.is_real or abs(found - truth) > 1e-9
 
 
+@pytest.mark.long
 def test_every_mutant_is_refuted_unless_it_changes_nothing():
     tally, is_whole = Counter(), bool(os.environ.get("EVERY_MUTANT"))
     for name, column, latex in cells():
@@ -95,6 +96,7 @@ def rewritings(formula):
     ]
 
 
+@pytest.mark.long
 def test_every_equivalent_rewriting_is_proved():
     statuses = Counter(
         em.verify(em.process(name), column, show(rewriting)).status

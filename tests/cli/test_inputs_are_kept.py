@@ -68,6 +68,7 @@ def test_what_one_command_has_read_the_next_may_write(run):
     assert "tie_within" in Path("mine.csv").read_text()
 
 
+@pytest.mark.long
 @on_linux
 @pytest.mark.parametrize("megabytes", [160, 260])
 def test_the_systems_limit_on_memory_gives_no_traceback(megabytes):

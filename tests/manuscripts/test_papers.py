@@ -161,6 +161,7 @@ def test_a_report_calls_the_number_of_species_k():
     assert any("for all n and k:" in reason for reason in reasons)
 
 
+@pytest.mark.long
 def test_the_packages_own_formulas_pass():
     outcome = em.verify_paper(ROOT / "tables/formulas.tex")
     assert outcome

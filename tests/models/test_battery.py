@@ -166,6 +166,7 @@ def test_fast_routes_to_species_counts_agree_with_the_law(process, sizes):
         assert all(abs(found[k] - expected[k]) < 10 ** (2 - digits) for k in expected)
 
 
+@pytest.mark.long
 @every_numeric_process
 def test_draws_follow_the_law(process):
     sizes = fitted(process, [2, 2], 0)

@@ -7,6 +7,7 @@ from exact_mssp.meaning.model_text import read_model_line
 from exact_mssp.quantities.named import ask
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("model", "prior"),
     [

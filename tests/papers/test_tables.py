@@ -44,6 +44,7 @@ def test_a_mismatch_exits_1_and_writes_nothing(run, monkeypatch):
     assert not Path("tables").exists()
 
 
+@pytest.mark.long
 def test_the_committed_tables_are_fresh(run):
     shutil.copytree(TABLES, "tables")
     run("table --check")
@@ -91,6 +92,7 @@ def test_a_label_stays_text_and_the_pdf_is_reproducible(run, needs):
     assert r"50\% of \$x\_1" in Path("one/table4.tex").read_text()
 
 
+@pytest.mark.long
 def test_every_claim_has_its_recorded_verdict_and_the_ledger_is_fresh(run):
     shutil.copytree(TABLES, "tables")
     run("claims --check")

@@ -26,6 +26,7 @@ QUESTIONS = [
 ]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", em.CATALOGUE)
 def test_whatever_is_printed_is_accepted_by_verify(name):
     process = em.process(name)

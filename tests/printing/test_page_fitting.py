@@ -92,6 +92,7 @@ def test_rows_with_sums_and_integrals_name_the_tie_of_each_measure_once(pdflatex
     assert "6 agrees" in report
 
 
+@pytest.mark.long
 def test_a_table_of_ones_own(pdflatex, run):
     columns = (
         "--column 'All three: P(X_{1,1}=X_{2,1}=X_{3,1})' --column 'Shared: shared_mean' "
@@ -208,6 +209,7 @@ def test_a_table_with_the_latent_nested_process_fits_in_a_float(pdflatex, run):
     assert r"(\alpha,z) \to (\infty,1)" in Path("own/table4.tex").read_text()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("width", ["17cm", "8cm"])
 def test_own_rows_fit_any_line_and_read_back(width, pdflatex):
     models = {label: em.read_model(model) for label, model in OWN.items()}
@@ -218,6 +220,7 @@ def test_own_rows_fit_any_line_and_read_back(width, pdflatex):
     assert len(outcome.cells) >= 3 * 5 + 2 * 3
 
 
+@pytest.mark.long
 def test_long_and_wide_results_fit(pdflatex, run):
     commands = [
         "law HPY --sizes 2,2",

@@ -171,6 +171,7 @@ def stuck_command(call, options=""):
     return subprocess.Popen([sys.executable, "-c", script], **pipes)
 
 
+@pytest.mark.long
 @on_linux
 @pytest.mark.parametrize(
     ("call", "options", "message"),

@@ -174,6 +174,7 @@ _SPELLED = [
 _INVISIBLE = ["", " ", "{}", r"\,", r"\!", "~", r"\quad ", r"\phantom{{1}+c}", r"\displaystyle "]
 
 
+@pytest.mark.long
 @settings(max_examples=400, derandomize=True)
 @given(st.sampled_from(_SPELLED), st.data())
 def test_braces_and_spacing_that_do_not_change_the_print_do_not_change_the_value(formula, data):
@@ -303,6 +304,7 @@ _PIECES = [
 _CELLS = [cell for row in TABLE_4.values() for cell in row[:3]]
 
 
+@pytest.mark.long
 @settings(max_examples=800)
 @given(
     st.one_of(

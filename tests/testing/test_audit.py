@@ -266,6 +266,7 @@ def test_a_normal_likelihood_with_known_variance(run):
     run(f"{command} 'NormalKnownVariance(variance=2, mean=1, prior_variance=3)'", 1)
 
 
+@pytest.mark.long
 def test_memory_does_not_grow_with_the_file(tmp_path):
     peaks = []
     for repeats in (1, 10, 30):

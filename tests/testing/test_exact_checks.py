@@ -26,6 +26,7 @@ def exactly(sampler):
     return check_step(sampler.updates(), sampler.start, sampler.posterior(), labels=sampler.labels)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("sampler", samplers.SAMPLERS, ids=lambda x: x.fault or type(x).__name__)
 def test_each_planted_fault_is_refuted_and_each_right_sampler_agrees(sampler):
     assert exactly(sampler).status == ("refuted" if sampler.fault else "agrees")

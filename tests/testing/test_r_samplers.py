@@ -105,6 +105,7 @@ endless <- function() repeat {}
 """
 
 
+@pytest.mark.long
 def test_states_in_lists_and_in_environments(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("a b.R").write_text(CHAIN)

@@ -175,6 +175,7 @@ def test_a_model_that_cannot_be_fitted_leaves_the_comparison_standing(run):
     assert "note on DM M=2: these counts have probability 0" in output
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("weight", "end"), [("e", 1), ("2 - e/2", 2)])
 def test_an_end_beyond_a_valley_is_found(weight, end):
     fit = em.process("+DP", alpha_j=5, epsilon=weight).fit([[1, 3, 0, 0], [2, 0, 40, 20]], digits=6)

@@ -176,6 +176,7 @@ def test_the_command_gives_an_interval_in_place_of_a_mean_that_it_cannot_trust(r
     assert "no mean is given for alpha" in result.stderr
 
 
+@pytest.mark.long
 def test_standard_errors_cover_as_often_as_they_should():
     process, counts = WITHIN_REACH["hierarchy with priors"]
     exact = process.outlook(counts, digits=8).new[0]
