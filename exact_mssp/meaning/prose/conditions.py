@@ -5,6 +5,7 @@ A clause that qualifies a formula must be understood in every word, or a failure
 
 from __future__ import annotations
 
+import functools
 import re
 from dataclasses import dataclass, field
 
@@ -200,4 +201,9 @@ def unread_words(text: str, sentence: Sentence, found: Surroundings) -> list[str
 def not_understood(text: str) -> list[str]:
     words = re.findall(rf"{FORMULA}|<model>|[^\W\d_][\w-]*|\d+", text)
     first_in_lower_case = [words[0].lower(), *words[1:]] if words else []
-    return [x for x in first_in_lower_case if x.isdigit() or not _UNDERSTOOD.fullmatch(x)]
+    return [x for x in first_in_lower_case if not _is_understood(x)]
+
+
+@functools.lru_cache(maxsize=10_000)
+def _is_understood(word: str) -> bool:
+    return not word.isdigit() and bool(_UNDERSTOOD.fullmatch(word))

@@ -139,6 +139,8 @@ class Description(NamedTuple):
 
 def descriptions_in(sentence: Sentence, scope: Scope) -> Iterator[Description]:
     """Yield what a sentence's words say of each name, the most telling first."""
+    if "$" not in sentence.text:
+        return
     text = without_names(sentence.text, "<model>")
     for pattern, force in _PATTERNS:
         position = 0
