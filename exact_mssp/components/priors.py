@@ -213,7 +213,8 @@ class PointMass(Prior):
 
 def _read_mixture(given: Any, name: str) -> list[tuple[sympy.Expr, Prior]]:
     pairs: list[Any] = list(given) if is_list(given) else [None]
-    if not all(is_list(pair) and len(pair) == 2 for pair in pairs):
+    pairs = [list(pair) if is_list(pair) else [] for pair in pairs]
+    if not all(len(pair) == 2 for pair in pairs):
         raise InputError("a mixture takes a list of pairs (weight, prior)")
     weighted = [
         (read_number("weight", w, PROBABILITY), p if isinstance(p, Prior) else PointMass(p))

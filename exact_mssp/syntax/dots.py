@@ -50,7 +50,10 @@ def _unspelled(value: sympy.Expr) -> sympy.Expr:
 
 
 def _at(run: Run, place: sympy.Expr | int) -> sympy.Expr:
-    return run.item.xreplace({run.index: sympy.S(place)})
+    try:
+        return run.item.xreplace({run.index: sympy.S(place)})
+    except ValueError:  # The term has no value there, as min(a, 1/i) has none at 0.
+        return sympy.nan
 
 
 def _are_alike(one: Run, other: Run) -> bool:

@@ -82,3 +82,8 @@ def test_parameters_can_swap_names_but_a_name_with_a_number_is_ambiguous():
         em.process("PY", sigma="alpha", alpha="1/2")
     with pytest.raises(em.InputError, match="finite"):
         em.process("PY", alpha="1/sigma", sigma=0)
+
+
+def test_a_mixtures_pairs_may_be_any_iterables():
+    pairs = [("1/2", 1), ("1/2", 3)]
+    assert em.Mixture(map(iter, pairs)) == em.Mixture(pairs)

@@ -137,6 +137,7 @@ def test_notation_is_read(text, expected):
         (r"(n - 1 \wedge k)", r"\wedge", "how far"),
         (r"\mathbb{1}(k)", "k", "needs a condition"),
         (r"1 + \cdots + (2n-1)", r"\cdots", "guessed"),
+        (r"(M(M))(M)\cdots(\min(\sigma,H_n))", r"\cdots", "guessed"),
         (r"\prod_{i=1}^k \sum_{j=1}^i j \prod_{l=1}^n l", r"\prod_{l", "inside the product"),
         (r"\log(n-1)!", "!", "inside the logarithm"),
         ("H_0", "H", "unknown symbol"),

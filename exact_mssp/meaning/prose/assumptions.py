@@ -35,6 +35,11 @@ _FOLLOWS = re.compile(r"Then\b|In (?:this|that) case|.*\bfor which\b")
 # A sentence of plain words may still say something of the draws or the parameters.
 _RELATES = re.compile(r"\b(?:(?:is|are) (?:all )?(?:equal|distinct|different)|same|conditional)\b")
 _RANKS = re.compile(r"\b(?:decreasing|descending|ranked|sort\w*|largest)\b", re.IGNORECASE)
+_FROM_ZERO = re.compile(
+    r"\b(?:number(?:ed|ing)?(?! of)|index\w*|indices|count(?:ed|ing)?)\b[^,;]{0,40}"
+    r"\b(?:from|start\w* (?:at|with)) (?:zero|0)\b(?! to 1|\.\d)|\b(?:zero|0).(?:based|indexed)\b",
+    re.IGNORECASE,
+)
 _MOST_REMEMBERED = 500
 
 
@@ -59,6 +64,7 @@ class Assumptions:
         # The latest words for a special case, and for a standing condition, with their sections.
         self._special_case, self._standing = ("", 0), ("", 0)
         self._section_with_ranked_weights: int | None = None
+        self._counts_from_zero = False
         # The sentences since the last formula that are not understood.
         self._premises: list[Sentence] = []
 
@@ -84,6 +90,7 @@ class Assumptions:
             self._standing = sentence.as_written(sentence.text), section
         if "weights" in text and _RANKS.search(text):
             self._section_with_ranked_weights = section
+        self._counts_from_zero |= _counts_from_zero(sentence)
         is_understood = describes or not (not_understood(text) or _RELATES.search(text))
         if has_a_claim or sets_up_a_model or sentence.level is not None or "<model>" in text:
             self._premises = []
@@ -122,6 +129,7 @@ class Assumptions:
             self._standing[:1] if self._standing[0] and self._standing[1] == section else ()
         )
         around.ranks_the_weights = self._section_with_ranked_weights == section
+        around.counts_from_zero = self._counts_from_zero or _counts_from_zero(sentence)
         case, its_section = self._special_case
         around.special_case = _special_case_in(sentence) or case * (its_section == section)
         earlier = Surroundings()
@@ -134,6 +142,12 @@ class Assumptions:
                 around.values.append((condition, is_in_force))
         around.conditions[:0] = earlier.conditions
         around.others[:0] = earlier.others
+
+
+def _counts_from_zero(sentence: Sentence) -> bool:
+    """Return whether a sentence says that indices start at 0."""
+    text = sentence.as_written(sentence.text).replace("$", "")
+    return ("zero" in text.lower() or "0" in text) and bool(_FROM_ZERO.search(text))
 
 
 def _special_case_in(sentence: Sentence) -> str:

@@ -120,6 +120,7 @@ class Surroundings:
     says_disjoint: bool = False
     special_case: str = ""
     ranks_the_weights: bool = False
+    counts_from_zero: bool = False
     of_another_law: str = ""
 
     def words_that_may_narrow(self, is_about_growth: bool) -> str:

@@ -190,6 +190,7 @@ class Narration:
         self._assumptions.add_to(around, sentence, self.letters.section)
         if entries.is_as_stated or entries.conditions:  # The user has said what the words mean.
             around.denial, around.unread, around.given, around.events = "", [], [], []
+            around.counts_from_zero = False
         around.conditions += [*self._values, *entries.conditions]
         around.varying = entries.varying or around.varying
         return around

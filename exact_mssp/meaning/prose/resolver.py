@@ -120,6 +120,10 @@ class Resolver:
             x.sides.has(random.StickWeight) for x in readings[0].claims
         ):
             raise InputError("the text may have put the weights in order of size")
+        if self._around.counts_from_zero and any(
+            x.sides.has(random.OfAnObservation, random.StickWeight) for x in readings[0].claims
+        ):
+            raise InputError("the text counts from 0, so an index may be one less than it seems")
         if self._is_given_an_event_in_words():
             raise InputError("the words give it an event; put that after a bar")
         if len(self._sides) == 1 and len(readings) > 1:  # One of them is always right.
