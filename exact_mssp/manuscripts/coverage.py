@@ -33,6 +33,12 @@ _DEFINING_WORDS = re.compile(
     r"|(?:where|with) (?:\$\d+\$,? (?:and )?)*)$",
     re.I,
 )
+_A_CHANCE_OR_A_MEAN = re.compile(
+    r"(?:math\w+?|operatorname|text\w*?)?(?:P|Pr|Prob|E|Var|Cov|Corr?)(?:left|[Bb]igg?l?)?[(\[]"
+)
+_ENDS_WITH_A_NUMBER = re.compile(r"(?:[=<>]|approx|[lg]eq?)[\d.,]+$")
+# A name for one of these has its meaning already, so a formula for it is a claim.
+_OF_A_QUANTITY = re.compile(r"\b(?:chance|probabilit|mean|expect|variance|covariance|correlation)")
 
 
 def letters_of_the_model(models: Iterable[ModelInText], narration: Narration) -> set[UsedLetter]:
@@ -92,6 +98,17 @@ def is_on_another_subject(passage: Passage, own: set[UsedLetter], narration: Nar
     return not ((has_a_term and may_be_random) or has_words or bases & {base for base, _ in own})
 
 
+def is_prominent(formula: Formula) -> bool:
+    """Return whether a formula is displayed, is in a theorem, or is one for a chance or a mean.
+
+    In a sentence, E[K_n] = 5 is more often a target than a claim.
+    """
+    if formula.is_displayed or formula.is_in_a_theorem:
+        return True
+    text = "".join(formula.tokens)
+    return bool(_A_CHANCE_OR_A_MEAN.match(text)) and not _ENDS_WITH_A_NUMBER.search(text)
+
+
 def is_a_range(formula: Formula) -> bool:
     """Return whether a formula only limits some letters, or gives them numbers."""
     equations = (x for x in formula.conditions if x.sign == "==")
@@ -105,4 +122,5 @@ def is_introduced_as_a_definition(passage: Passage, sentence: Sentence, mark: st
     Otherwise a name before = may be defined there, or be something whose value is claimed.
     """
     has_a_sign = _DEFINING_SIGN.search("".join(tokens_of(passage.tree)[:40]))
-    return bool(has_a_sign or _DEFINING_WORDS.search(sentence.text.partition(mark)[0][-120:]))
+    words = _DEFINING_WORDS.search(sentence.text.partition(mark)[0][-120:])
+    return bool(has_a_sign or (words and not _OF_A_QUANTITY.search(words[0])))

@@ -11,7 +11,7 @@ from exact_mssp.manuscripts.markdown.names import NOTE, NOTE_MARK, UNPRINTED
 from exact_mssp.manuscripts.prose import Prose
 from exact_mssp.manuscripts.sources import read_parts
 from exact_mssp.meaning.prose.sentences import Comment, Formula, Sentence
-from exact_mssp.syntax.displays import is_a_display, parts_of_a_display
+from exact_mssp.syntax.displays import is_a_display, parts_of_a_display, with_its_sequels
 from exact_mssp.syntax.notation import WHOLE_DISPLAYS
 from exact_mssp.syntax.tex.expansion import expand_manuscript
 from exact_mssp.syntax.tex.tabular import Tabular, tabulars_in
@@ -80,7 +80,7 @@ class Document:
             node = cursor.take()
             self._waiting += self._comments.take(node.span, self._note_start)
             if node.kind is Kind.MATH or is_a_display(node):
-                self._read_mathematics(node)
+                self._read_mathematics(with_its_sequels(node, cursor))
             elif node.kind is Kind.ENVIRONMENT:
                 self._read_environment(node)
             elif node.kind is not Kind.TOKEN:

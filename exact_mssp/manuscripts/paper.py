@@ -131,7 +131,7 @@ class Paper:
     ) -> None:
         formula = sentence.formulas[mark]
         skipped = _skipped(passages, formula, setting.entries.skips)
-        is_prominent = formula.is_displayed or formula.is_in_a_theorem
+        is_prominent = coverage.is_prominent(formula)
         of_the_model = coverage.letters_of_the_model(setting.models, self._narration)
         self._first_letters = self._first_letters or of_the_model
         if not passages:

@@ -6,7 +6,7 @@ import sympy
 
 from exact_mssp.syntax import chances, integrals, names, shapes, sums, words
 from exact_mssp.syntax.factors import DIGAMMA, is_set_letter, operator_of
-from exact_mssp.syntax.lists import read_indicator
+from exact_mssp.syntax.lists import is_prose, read_indicator
 from exact_mssp.syntax.reader import Reader
 from exact_mssp.syntax.shapes import ROUND_OR_SQUARE, items, lone
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has, split
@@ -95,6 +95,8 @@ def _is_one_set(reader: Reader, name: Node, group: Node) -> bool:
     if has(inside, Kind.RELATION, Kind.BAR, Kind.SEPARATOR) or not inside:
         return False
     if has(inside[0].children, Kind.RELATION):  # E_≠ is an event.
+        return False
+    if any(is_prose(reader, node) for node in inside[1:]):  # So is "W_n is new".
         return False
     if shapes.is_margin(inside[0]) or (name.children and name.base == "P"):
         return True

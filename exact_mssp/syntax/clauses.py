@@ -12,7 +12,8 @@ from exact_mssp.syntax.notation import CONNECTIVES
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, has, letters_of, span_of, split_at
 
 _OPERATORS = (Kind.SIGN, Kind.TIMES, Kind.DIVIDE)
-_QUANTIFIERS = ("all", "any", "every", "each")
+# At the start of a clause these change nothing, as in "for all" and "and so".
+_IDLE_WORDS = ("all", "any", "every", "each", "so", "hence", "thus", "therefore")
 # They say in what sense a limit holds. Only moments are checked, so they change nothing.
 _SENSES = (("a.s.",), ("almost", "surely"), ("in", "probability"), ("in", "distribution"))
 _EQUATION_NUMBER = re.compile(r"[0-9.]+[a-z]?")
@@ -96,9 +97,9 @@ def _without_senses(nodes: Nodes) -> list[Node]:
 def _pieces(nodes: Nodes) -> list[_Piece]:
     pieces = [_Piece([], [])]
     for node in nodes:
-        is_quantifier = not pieces[-1].nodes and shapes.is_word(node, *_QUANTIFIERS)
+        is_idle = not pieces[-1].nodes and shapes.is_word(node, *_IDLE_WORDS)
         is_punctuation = node.kind in (Kind.SEPARATOR, Kind.GAP, Kind.STOP)
-        if not (is_punctuation or is_quantifier or shapes.is_word(node, *CONNECTIVES)):
+        if not (is_punctuation or is_idle or shapes.is_word(node, *CONNECTIVES)):
             pieces[-1].nodes.append(node)
         elif pieces[-1].nodes:
             pieces.append(_Piece([node], []))

@@ -23,6 +23,8 @@ _ALIGNING = {*notation.DISPLAYS} - {"matrix", "smallmatrix"}
 _OF_A_BRACE = (r"\left", r"\{", r"\right")
 _DRAWN = {r"\sim", r"\simiid", r"\iid"}
 _INTERTEXT = (r"\intertext", r"\shortintertext")
+_OPERATIONS = ("+", "-", r"\times", r"\cdot")
+_OF_ONE_LINE = ("$", "equation", "equation*", "displaymath")
 _OPENING, _CLOSING = ("(", "[", r"\{"), (")", "]", r"\}")
 
 
@@ -50,6 +52,46 @@ def is_a_display(node: Node) -> bool:
     return not (has_a_display or own.isdisjoint(_RELATIONS) or own.isdisjoint(_ONLY_IN_MATH))
 
 
+def with_its_sequels(formula: Node, cursor: Cursor) -> Node:
+    """Return a formula joined to those that go on from it, as in $a$ = $b$ and $$a = b$$ $$= c$$.
+
+    They are taken from the cursor.
+    """
+    parts = [formula]
+    while (step := _sequel_of(parts[-1], cursor)) is not None:
+        parts += step
+    if len(parts) == 1:
+        return formula
+    nodes = [x for part in parts for x in (part.children or [part])]
+    return formula._replace(span=formula.span.through(parts[-1].span), children=nodes)
+
+
+def _sequel_of(formula: Node, cursor: Cursor) -> list[Node] | None:
+    """Take the sign or the line break after a formula, and the formula that goes on from it."""
+    ahead = Cursor(cursor.nodes)
+    ahead.place = cursor.place
+    ahead.skip_blanks()
+    sign = ahead.accept(Kind.TOKEN, "=", "+")
+    ahead.skip_blanks()
+    other = ahead.peek()
+    if other is None or other.kind not in (Kind.MATH, Kind.ENVIRONMENT):
+        return None
+    is_alike = other.text == formula.text or {other.text, formula.text} <= {*_OF_ONE_LINE}
+    if not is_alike or other.span.source is not formula.span.source:
+        return None
+    own, others = (
+        [text for text in tokens_of(_without_labels(x.children)) if text != "&"]
+        for x in (formula, other)
+    )
+    if not own or not others:
+        return None
+    is_a_term = others[0] in _OPERATIONS and not has_relation(other.children)
+    if not (sign or is_a_term or others[0] in _RELATIONS or own[-1] in (*_RELATIONS, "+")):
+        return None
+    cursor.place = ahead.place + 1
+    return [sign or Node(Kind.TOKEN, r"\\", other.span), other]
+
+
 def parts_of_a_display(display: Node) -> list[tuple[Node, Nodes]]:
     r"""Return the parts that \intertext cuts a display into, each with the words after it."""
     runs, _ = split(display.children, lambda node: node.is_a(Kind.TOKEN, *_INTERTEXT))
@@ -67,7 +109,7 @@ def equations_of(display: Node) -> list[list[Node]]:
     for line in _lines_of(display):
         if not (printed := [text for text in tokens_of(_without_labels(line)) if text != "&"]):
             continue
-        goes_on = printed[0] in (*_RELATIONS, "+", "-", r"\times", r"\cdot")
+        goes_on = printed[0] in (*_RELATIONS, *_OPERATIONS)
         if found and (goes_on or not has_relation(line) or not has_relation(found[-1])):
             found[-1] += [Node(Kind.TOKEN, r"\\", line[0].span), *line]
         else:

@@ -86,8 +86,8 @@ def test_the_battery_reaches_every_route():
         for task, model, sizes in route_cases(process)
         for route in routes_for(task, model, sizes) + routes_for(Task.SAMPLER, model, sizes)
     }
-    # These two start at sizes past the battery's, and test_large_inputs.py has them.
-    large = {"mean_by_ties", "by_whole_weights"}
+    # These start at sizes past the battery's, and tests/routes has them.
+    large = {"mean_by_ties", "by_whole_weights", "mean_over_jumps"}
     assert {route.name for route in ROUTES} == {route.name for route in reached} | large
 
 

@@ -145,11 +145,20 @@ class ConditionalLetters(Translation):
             return self._mass(letter, self.outcome)
         if not letter.upper and name and all(name.indices) and array not in (COUNTS, TABLES):
             return sympy.Symbol(letter.spelling)
+        if self._is_the_species_count(letter):
+            self.take(letter, Role.SPECIES_COUNT)
+            return SPECIES
         may_count = len(letter.lower) == 1 and self.scope.can_take(letter, Role.BLOCK_SIZE)
         may_count &= not any(self.scope.has(index, Role.SIZE) for index in letter.lower)
         if letter.upper or not (array or may_count) or self.is_a_label(letter):
             return self._refuse(letter)
         return self._count(letter, array or COUNTS, is_marked)
+
+    def _is_the_species_count(self, letter: Letter) -> bool:
+        """Return whether this is like K_n, the number of species among all the observations."""
+        is_of_all = [self.scope.has(x, Role.SIZE) and x.is_Symbol for x in letter.lower] == [True]
+        is_plain = is_of_all and not letter.upper and not self.has_groups
+        return is_plain and self.scope.has(letter, Role.SPECIES_COUNT)
 
     def is_a_shape(self, written: Expr) -> bool:
         """Return whether this is the letter of a Dirichlet law's parameters, which differ."""

@@ -6,7 +6,9 @@ import re
 from typing import NamedTuple
 
 from exact_mssp.meaning.prose.conditions import (
+    SETS,
     Surroundings,
+    is_widened,
     not_understood,
     states_something,
     unread_words,
@@ -16,9 +18,6 @@ from exact_mssp.meaning.prose.sentences import Sentence
 from exact_mssp.terms.written import Relation
 
 _SUPPOSES = re.compile(r"\W*(?:\w+,? ){0,3}?(?:assum|suppos|condition on|restrict)", re.IGNORECASE)
-_SETS = re.compile(
-    r"\b(?:let|set|fix|take|taking|choose|put|assume|suppose|throughout)\b", re.IGNORECASE
-)
 _LASTING = re.compile(
     r"\b(?:throughout|henceforth|from now on|in what follows|in the sequel|in this section)\b",
     re.IGNORECASE,
@@ -96,7 +95,7 @@ class Assumptions:
             self._premises = []
         elif not is_understood:
             self._premises = [*self._premises[-1:], sentence]
-        sets = _SETS.search(text[: text.find("$")] if has_a_claim else text)
+        sets = SETS.search(text[: text.find("$")] if has_a_claim else text)
         is_sure = sets_up_a_model or bool(sets and not not_understood(_LASTING.sub("", text)))
         if sets or sets_up_a_model or not has_a_claim:
             self._assumptions += [
@@ -132,14 +131,20 @@ class Assumptions:
         around.counts_from_zero = self._counts_from_zero or _counts_from_zero(sentence)
         case, its_section = self._special_case
         around.special_case = _special_case_in(sentence) or case * (its_section == section)
-        earlier = Surroundings()
+        earlier, valued = Surroundings(), {value.left for value, _ in around.values}
         for condition, own, own_section, is_sure in self._assumptions:
+            is_a_value, is_beside = condition.sign == "==", _is_beside(own, sentence)
             is_in_its_block = own.block in (0, sentence.block)
             is_in_force = is_sure and is_in_its_block and own_section in (None, section)
-            if _is_beside(own, sentence) or (is_in_force and condition.sign != "=="):
+            if is_a_value and condition.left in valued:
+                continue
+            if is_a_value and is_widened(condition, around.before, sentence):
+                (earlier.others if is_beside else around.widened).append(condition)
+            elif is_beside or (is_in_force and not is_a_value):
                 (earlier.conditions if is_sure else earlier.others).append(condition)
-            elif condition.sign == "==" and is_in_its_block:
-                around.values.append((condition, is_in_force))
+            elif is_a_value and is_in_its_block:
+                earlier.values.append((condition, is_in_force))
+        around.values[:0] = earlier.values
         around.conditions[:0] = earlier.conditions
         around.others[:0] = earlier.others
 

@@ -93,21 +93,33 @@ _VARYING = re.compile(
 _LEADS = any_of("for all any every each if when whenever with where and as provided that")
 _ONLY_LEADS = re.compile(rf"(?:[\s,(]|{_LEADS}\b|{FORMULA})*")
 _TURNS = re.compile(r"\b(?:which|so|hence|thus|therefore|whence|giving|e\.g)\b")
+SETS = _words("let|set|fix|take|taking|choose|put|assume|suppose|throughout")
+_EXCLUDES = _words(r"unless|except\w*|exclud\w+|not|other than|apart from|beyond|besides")
+_LEADS_TO_A_VALUE = _words(r"for|if|when\w*|with|where|at|as|in|under|given|provided|\w+ing")
+_CONTRASTS = _words("but|although|though|because|since|while|whereas|however|yet|otherwise")
+_IN_GENERAL = _words(
+    r"in general|generally|general case|(?:any|all|every|each|other|arbitrary|general) "
+    rf"(?:(?:positive|real) )?(?:(?:values?|choices?)(?! of)|(?:\w+ (?:of )?)?(?P<name>{FORMULA}))"
+)
+_LISTED = re.compile(rf"(?:{FORMULA}, (?:and )?)+$")
+_GOES_ON = re.compile(r" *[+*/×] *\w")
 
 
 @dataclass
 class Surroundings:
     """Holds what the words around a formula make of it.
 
-    `conditions` narrow the formula. The `others` near it may or may not be meant for it.
+    `before` has those that lead to it in its sentence. `conditions` narrow the formula. The
+    `others` near it may or may not be meant for it. `values` are given to letters farther off, each
+    with whether it surely still holds; the words have `widened` some to any value.
 
-    `values` are given to letters farther off, each with whether it surely still holds. `denial`
-    says why it is not asserted, and `unread` has words that may narrow it too. The words say that
-    the `events` happen, and that the names in `given` are given; None there is anything else.
-    `special_case` has words that may give a parameter a value. The `ranges` are of arrays.
+    `denial` says why it is not asserted, and `unread` has words that may narrow it too. The words
+    say that the `events` happen, and that the names in `given` are given; None there is anything
+    else. `special_case` has words that may give a parameter a value. The `ranges` are of arrays.
     Those `of_another_law` may say that a law is no full conditional.
     """
 
+    before: str = ""
     conditions: list[Relation] = field(default_factory=list)
     others: list[Relation] = field(default_factory=list)
     varying: list[sympy.Symbol] = field(default_factory=list)
@@ -116,6 +128,7 @@ class Surroundings:
     given: list[sympy.Expr | None] = field(default_factory=list)
     events: list[Relation] = field(default_factory=list)
     values: list[tuple[Relation, bool]] = field(default_factory=list)
+    widened: list[Relation] = field(default_factory=list)
     ranges: list[Nodes] = field(default_factory=list)
     says_disjoint: bool = False
     special_case: str = ""
@@ -135,12 +148,14 @@ def surroundings_of(sentence: Sentence, mark: str, nearby: str) -> Surroundings:
     """
     text = without_names(sentence.with_its_lead(), "<model>")
     before, _, after = text.partition(mark)
-    found = Surroundings(says_disjoint=bool(re.search(r"\bdisjoint\b", text)))
+    found = Surroundings(before, says_disjoint=bool(re.search(r"\bdisjoint\b", text)))
     is_denied = _DENIAL.search(f"{text} {nearby}") and not _CORRECTS.search(before)
     if is_denied or text.rstrip().endswith("?"):
         found.denial = "the text may deny it"
     elif _SUPPOSED.search(before):
         found.denial = "the text only supposes it"
+    elif _GOES_ON.match(after):
+        found.denial = "it goes on outside the mathematics"
     found.varying = [x for each in _VARYING.findall(text) for x in sentence.formulas[each].items]
     found.given += [None] * bool(_AFTER_THE_DATA.search(before))
     found.of_another_law = next(iter(_ANOTHER_LAW.findall(f"{text} {nearby}")), "")
@@ -161,21 +176,48 @@ def states_something(formula: Formula) -> bool:
 def _add_conditions(found: Surroundings, sentence: Sentence, before: str, after: str) -> None:
     """Add to `found` the conditions that stand before and after a formula.
 
-    A range holds through the sentence. A value or a limit is for the formula next to it.
+    A range holds through the sentence. A value or a limit is for the formula next to it, and holds
+    surely only as its premise: "for α = 1", but not "we use α = 1".
     """
-    earlier = sentence.formulas_in(before)
-    last = max((i for i, x in enumerate(earlier) if states_something(x)), default=-1)
-    for place, formula in enumerate(earlier):
-        for condition in formula.conditions:
-            is_sure = place > last or condition.sign not in ("==", "→")
-            (found.conditions if is_sure else found.others).append(condition)
+    for mark in re.finditer(FORMULA, before):
+        if not (conditions := sentence.formulas[mark[0]].conditions):
+            continue
+        lead, since = _CLAUSE_END.split(before[: mark.start()])[-1], before[mark.end() :]
+        for condition in () if _EXCLUDES.search(lead) else conditions:
+            is_a_range = condition.sign not in ("==", "→")
+            is_set_aside = (
+                any(map(states_something, sentence.formulas_in(since)))
+                or _CONTRASTS.search(since)
+                or is_widened(condition, since, sentence)
+            )
+            if is_a_range or (not is_set_aside and _is_a_premise(before[: mark.start()], since)):
+                found.conditions.append(condition)
+                continue
+            found.others.append(condition)
+            found.values += [] if is_set_aside else [(condition, True)]
     attached = _ONLY_LEADS.match(after)[0]  # type: ignore[index]
+    attached *= not re.match(r"[\s,]*and \$", after)  # That starts a clause of its own.
     is_for_the_next = re.match(r"[\s,;]*(?:and|while|whereas|but) (?:for|if|when|as)\b", after)
     for formula in sentence.formulas_in(_TURNS.split(after)[0]):
         if states_something(formula) or is_for_the_next:
             break
         is_sure = formula in sentence.formulas_in(attached)
         (found.conditions if is_sure else found.others).extend(formula.conditions)
+
+
+def _is_a_premise(before: str, after: str) -> bool:
+    """Return whether the words around a value, or around a list of them, make it a premise."""
+    lead, rest = _CLAUSE_END.split(_LISTED.sub("", before))[-1], _CLAUSE_END.split(after)[0]
+    is_set = SETS.search(lead) and not not_understood(rest)
+    return bool(is_set or _LEADS_TO_A_VALUE.search(lead)) and not not_understood(lead)
+
+
+def is_widened(value: Relation, words: str, sentence: Sentence) -> bool:
+    """Return whether words go from a letter's one value to any, as "for every α" does."""
+    return any(
+        not match["name"] or value.left in sentence.formulas[match["name"]].subjects
+        for match in _IN_GENERAL.finditer(words)
+    )
 
 
 def unread_words(text: str, sentence: Sentence, found: Surroundings) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -58,6 +59,7 @@ _FORMS = {
     Force.HIDES: [
         rf"{_NAMED},? (?:to )?{_DEFINES} {_PHRASE}",
         rf"\b(?:let|where|here|with)(?: each)?,? {_NAMED},? {_IS} (?={_ARTICLE}){_PHRASE}",
+        rf"\blet {_NAMED} be (?P<phrase>[a-z]+[^\Wsu]s){_END}",
         rf"\b(?:write|use|writing) {_NAMED} for {_PHRASE}",
         rf"\b(?:denot\w+ (?:by|with)|call|defin\w+) {_NAMED} "
         rf"(?:as |to be )?(?={_ARTICLE}){_PHRASE}",
@@ -153,6 +155,8 @@ def descriptions_in(sentence: Sentence, scope: Scope) -> Iterator[Description]:
                 binding = described(name, phrase, sentence, scope)
                 if binding and (force is not Force.NONE or binding.role is not Role.UNKNOWN):
                     is_of_a_count = bool(re.match(r"the (?:number|size) of", phrase))
+                    if _are_numbered_draws(names, binding, scope):
+                        binding = replace(binding, name=binding.name.family)
                     yield Description(binding, force is Force.HIDES or is_of_a_count)
     for mark in re.finditer(FORMULA, text):
         yield from _in_apposition(sentence, text[: mark.start()], mark[0], scope)
@@ -163,6 +167,13 @@ def descriptions_in(sentence: Sentence, scope: Scope) -> Iterator[Description]:
             yield Description(
                 Binding(name, Role.UNKNOWN, Source.TEXT, sentence.span, why=why), True
             )
+
+
+def _are_numbered_draws(names: list[sympy.Expr], binding: Binding, scope: Scope) -> bool:
+    """Return whether the names are like X_1, X_2, so that words for them are for every X_i."""
+    families = [shape.family for name in names if (shape := Shape.of(name))]
+    are_alike = len(families) > 1 and {*families} == {binding.name.family}
+    return are_alike and scope.has(binding.name.family.letter, *DRAWS)
 
 
 def _in_apposition(

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from exact_mssp.meaning.declared.posteriors import is_a_claim, letters_of_a_posterior
+from exact_mssp.meaning.declared.random_names import point_masses
 from exact_mssp.meaning.prose import definitions
 from exact_mssp.meaning.prose.assumptions import Assumptions
 from exact_mssp.meaning.prose.conditions import Surroundings, surroundings_of
-from exact_mssp.meaning.prose.declarations import draws_a_measure, lines_in, name_of
+from exact_mssp.meaning.prose.declarations import draws_a_measure, lines_in, name_of, source_of
 from exact_mssp.meaning.prose.declaring import Declarer
 from exact_mssp.meaning.prose.glossary import GlossaryLines, read_entries
 from exact_mssp.meaning.prose.guard import Failure, guarded
@@ -23,7 +24,7 @@ from exact_mssp.meaning.prose.sentences import FORMULA, Formula, Sentence
 from exact_mssp.meaning.roles import Role
 from exact_mssp.syntax.declarations import Declaration
 from exact_mssp.syntax.tex.tokens import Span
-from exact_mssp.terms.written import Relation
+from exact_mssp.terms.written import Call, NamedLaw, Relation
 
 # A slide's title may name a model, but starts no section of its own.
 _LOWEST_SECTION = 3
@@ -140,7 +141,13 @@ class Narration:
         letters.describe((x for x in descriptions if x not in understood), settled)
         of_the_model = model.lines.lines.values() if model and model.lines else ()
         declared = {x.span for x in lines if draws_a_measure(x) or x in of_the_model} | posteriors
-        return model, declared, {line.span for line in lines if line.is_drawn}
+        return model, declared, {x.span for x in lines if x.is_drawn and not self._is_a_rate(x)}
+
+    def _is_a_rate(self, line: Declaration) -> bool:
+        """Return whether the ~ of a line says how fast something grows, as in R_n ~ α √n."""
+        is_a_law = source_of(line) or line.value.has(NamedLaw, Call) or point_masses(line.value)
+        sizes = (self.letters.so_far.has(x, Role.SIZE) for x in line.value.free_symbols)
+        return not is_a_law and any(sizes)
 
     def _declarations_among(
         self, lines: Sequence[Declaration]

@@ -144,8 +144,8 @@ _PHRASES = {
         rf"{_ONE_DRAW} (?:{_OF_A_GROUP} )?",
         rf"{_SEEN}(?:cluster|table|class|component) "
         r"(?:label|assignment|allocation|indicator|membership)s? (?:variables? )?",
-        rf"{_some('exchangeable i.?i.?d.? random independent')}"
-        r"(?:sample|sequence|collection|draws|observations)(?: of(?: size)? <[in]>)?"
+        rf"{_some('exchangeable i.?i.?d.? random independent infinite first two three')}"
+        r"(?:sample|sequence|collection|pair|draws|observations)(?: of(?: size)? <[in]>)?"
         rf"(?: of (?:{_DRAW}|{_KIND}))? {_THAT_ARE}{_FROM_THE_MODEL}",
     ],
     Role.SPECIES: [rf"(?:<[ixn]>(?:-?th)? )?{_DISTINCT} (?:species )?{_KIND}{_IN_THE_SAMPLE}"],
@@ -177,7 +177,7 @@ _PHRASES = {
     None: [
         rf"{_POSITIVE}{_some('given arbitrary any free tuning single')}"
         rf"(?:(?:hyper-?)?parameter|constant|scalar|number|integer|real|index)s? {_REMARKS}",
-        r"(?:\w+ )?(?:measurable|borel) (?:sub)?sets? .*",
+        r"(?:\w+ )?(?:measurable|borel) (?:sub)?sets? .*|(?:sub)?sets ",
         rf"{_FIXED}(?:finite )?(?:measure|distribution) (?:on <[xf]> )?",
     ],
 }

@@ -108,7 +108,8 @@ class Resolver:
             self._priors_left_out = [x.name for x in priors]
 
     def assertion(self) -> Assertion:
-        sure, unsure = self._sure_conditions(), self._relevant(self._around.others)
+        lacking = [x for x in self._around.widened if Shape.of(x.left) not in self._letters]
+        sure, unsure = self._sure_conditions(), self._relevant([*lacking, *self._around.others])
         try:
             readings = self._readings(sure)
         except InputError:
@@ -135,8 +136,9 @@ class Resolver:
             self._doubts.append(_UNREAD_CONDITION)
         if self._setting.entries.is_as_stated:
             return replace(found, narrower=[])
-        values = [x for x in unsure if x.sign == "==" and x.right.is_number and found.narrower]
-        found.narrowing = "; ".join(f"for {x.left} = {x.right}" for x in values) or AS_STATED
+        found.narrowing = (
+            "; ".join(_lines_for_values(unsure if found.narrower else [])) or AS_STATED
+        )
         return self._with_doubts(found)
 
     def _readings(self, conditions: Sequence[Relation]) -> list[Reading]:
@@ -154,7 +156,8 @@ class Resolver:
                     *(x.key for x in reading.conditionals),
                 )
                 distinct.setdefault(stated, reading)
-        return [*distinct.values()]
+        values = _lines_for_values(conditions)
+        return [replace(x, notes=[*x.notes, *values]) for x in distinct.values()]
 
     def _sure_conditions(self) -> list[Relation]:
         """Return the conditions that are taken to hold for the link.
@@ -279,6 +282,12 @@ class Resolver:
         is_random = isinstance(condition.left, Letter) and not self._is_a_parameter(condition.left)
         is_a_block = self._scope.has(condition.left, Role.BLOCK_SIZE) and condition.right == 0
         return is_random and not is_a_block and not is_about_sets(condition)
+
+
+def _lines_for_values(conditions: Sequence[Relation]) -> list[str]:
+    """Return the glossary's line for each condition that gives a letter a number."""
+    values = (x for x in conditions if x.sign == "==" and x.right.is_number)
+    return [f"for {getattr(x.left, 'spelling', x.left)} = {x.right}" for x in values]
 
 
 def _has_the_data_on_one_side(reading: Reading) -> bool:

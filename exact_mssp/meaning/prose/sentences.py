@@ -111,6 +111,7 @@ class Formula:
         sides, signs = split_at(self.clauses[0], Kind.RELATION)
         is_between = len(signs) == 2 and all(sign.text in ("<", "<=") for sign in signs)
         nodes = _without_marks(split_at(sides[is_between], Kind.BAR)[0][0])
+        nodes = nodes[:-2] if len(nodes) > 2 and nodes[-1].kind is Kind.DOTS else nodes
         with contextlib.suppress(InputError):
             names = read_list(Grammar(open_vocabulary()), nodes, nodes[0]) if nodes else []
             return names if all(map(is_a_name, names)) else []
