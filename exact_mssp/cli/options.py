@@ -134,7 +134,13 @@ def labelled(entries: list[str] | None, name: str) -> dict[str, str]:
 
 
 def labelled_models(entries: list[str] | None, name: str) -> dict[str, em.Process]:
-    return {label: read_process_line(text) for label, text in labelled(entries, name).items()}
+    models = {}
+    for label, text in labelled(entries, name).items():
+        try:
+            models[label] = read_process_line(text)
+        except InputError as error:
+            raise InputError(f"in {name} {label!r}: {error}") from None
+    return models
 
 
 def question(name: str, **given: Any) -> Question:

@@ -513,7 +513,8 @@ class Process(Model):
 
 def read_process(value: object, name: str) -> Process:
     if not isinstance(value, Process):
-        raise InputError(f"{name} is {value!r}, but must be a process, such as DP(1)")
+        advice = f"; read_model({value!r}) makes one of text" if isinstance(value, str) else ""
+        raise InputError(f"{name} is {value!r}, but must be a process, such as DP(1){advice}")
     return value
 
 

@@ -96,7 +96,7 @@ def _exact_cases(
         if chosen:
             text += f" with {' and '.join(trait.text for trait in chosen)}"
         if any(is_general or each.quantity in quantities for each in fitting):
-            text += ", except where the value is 0"
+            text += ", except where the value is 0" if chosen else " whose value is not 0"
         return text
     return None
 

@@ -212,7 +212,8 @@ def _check_formula(item: Match, process: Process, notation: Mapping[str, Any]) -
     fixed = [x.name for x in definitions if x not in own and x.name not in process.assigned]
     if verdict.status == "refuted" and fixed:
         reason = (
-            f"the notes give {fixed[0]} a value, which is not used; without it, {verdict.reason}"
+            f"the notes give {fixed[0]} a value, which is not used; without it, {verdict.reason}. "
+            f"To use it, give {fixed[0]}=VALUE after the file's name"
         )
         return replace(verdict, status="undecided", reason=reason)
     return verdict
