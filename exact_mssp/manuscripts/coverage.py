@@ -36,6 +36,9 @@ _DEFINING_WORDS = re.compile(
 _A_CHANCE_OR_A_MEAN = re.compile(
     r"(?:math\w+?|operatorname|text\w*?)?(?:P|Pr|Prob|E|Var|Cov|Corr?)(?:left|[Bb]igg?l?)?[(\[]"
 )
+_GIVES_A_VALUE = re.compile(
+    r"\b(?:is|are|equals?|to|by|as|probability|mean|variance|gives|yields|get|obtain|becomes)\W*$"
+)
 _ENDS_WITH_A_NUMBER = re.compile(r"(?:[=<>]|approx|[lg]eq?)[\d.,]+$")
 # A name for one of these has its meaning already, so a formula for it is a claim.
 _OF_A_QUANTITY = re.compile(r"\b(?:chance|probabilit|mean|expect|variance|covariance|correlation)")
@@ -107,6 +110,13 @@ def is_prominent(formula: Formula) -> bool:
         return True
     text = "".join(formula.tokens)
     return bool(_A_CHANCE_OR_A_MEAN.match(text)) and not _ENDS_WITH_A_NUMBER.search(text)
+
+
+def is_a_value_of(own: set[UsedLetter], sentence: Sentence, mark: str) -> bool:
+    """Return whether the words give a formula, in the model's `own` letters, as some value."""
+    letters = (letters_in(passage) for passage in sentence.formulas[mark].equations)
+    is_given = _GIVES_A_VALUE.search(sentence.text.partition(mark)[0][-40:])
+    return bool(is_given) and any(x & own for x in letters)
 
 
 def is_a_range(formula: Formula) -> bool:

@@ -13,7 +13,7 @@ from exact_mssp.manuscripts.findings import findings_of, settled_by, without_a_v
 from exact_mssp.manuscripts.glossary_files import add_glossary, glossary_of
 from exact_mssp.manuscripts.report import Finding, PaperVerdict, place_of
 from exact_mssp.meaning.model_text import read_model_line
-from exact_mssp.meaning.prose import chances
+from exact_mssp.meaning.prose import chances, quantities
 from exact_mssp.meaning.prose.assertions import SKIPPED, Lack, Unresolved, WrittenChain, chains_of
 from exact_mssp.meaning.prose.glossary import SKIP, GlossaryError, read_entries
 from exact_mssp.meaning.prose.guard import Failure, guarded
@@ -30,6 +30,7 @@ from exact_mssp.syntax.formula import Passage, read_macros
 _LONGEST_LOOK_BACK = 20
 _ON_ANOTHER_SUBJECT = Unresolved("it has none of the model's letters", lack=Lack.CLAIM)
 _STATES_NOTHING = Unresolved("it has no relation, such as =", lack=Lack.CLAIM)
+_ONLY_A_VALUE = Unresolved("it has no left side, and the words before it are not understood")
 
 
 def verify_paper(
@@ -111,10 +112,11 @@ class Paper:
                 self.chains += self._cells.resolved(formula, setting, narration)
                 continue
             in_words = chances.in_symbols(sentence, mark, paragraph[:-1], narration.letters)
+            in_words = in_words or quantities.in_symbols(sentence, mark, narration.letters.so_far)
             passages, own = ([in_words[0]], in_words[1]) if in_words else (formula.statements, [])
             if passages or formula.is_displayed:
                 its_setting = setting()
-                if own:
+                if in_words:
                     its_setting.around.unread += chances.words_not_understood(sentence)
                 self._add_chains(sentence, mark, passages, its_setting, own)
         for place, letters in self._before_any_model.items():
@@ -135,7 +137,10 @@ class Paper:
         of_the_model = coverage.letters_of_the_model(setting.models, self._narration)
         self._first_letters = self._first_letters or of_the_model
         if not passages:
-            self.chains.append(WrittenChain(formula.node.span, [_STATES_NOTHING]))
+            is_excused = setting.entries.skips or setting.entries.excuses
+            is_expected = not is_excused and coverage.is_a_value_of(of_the_model, sentence, mark)
+            link = _ONLY_A_VALUE if is_expected else _STATES_NOTHING
+            self.chains.append(WrittenChain(formula.node.span, [link], is_expected))
         for passage in passages:
             may_matter = own or passage in skipped or setting.declared or setting.drawn
             if (

@@ -98,13 +98,13 @@ class Prose:
     def start_an_item(self, label: str) -> None:
         """Start an item of a list.
 
-        The words before a list lead to each of its items, unless they are a whole sentence.
+        The words before a list lead to each of its items, unless they state something whole.
         """
         was_an_item, count = self._words.is_an_item, len(self._sentences)
         self.set_label("item", label)
         last = self._sentences[-1] if len(self._sentences) > count else None
         if last and not was_an_item and last.lead is None:
-            self._lead = None if last.text.endswith((".", "!", "?")) else last
+            self._lead = None if last.text.endswith((".", "!")) else last
         self._words.is_an_item, self._words.has_a_break = True, False
 
     @contextlib.contextmanager

@@ -220,8 +220,8 @@ def marks_the_rest(index: str) -> bool:
 
 
 def without_marks(base: str) -> Shape:
-    """Return the letter without a star, a prime or a font, as a declaration may decorate it."""
-    return Shape(_FONT.sub("", _MARK.sub("", base)))
+    """Return the letter without the label, star, prime or font that a declaration may give it."""
+    return Shape(_FONT.sub("", _MARK.sub("", base.partition("_")[0])))
 
 
 def is_a_set_of_numbers(name: Shape) -> bool:

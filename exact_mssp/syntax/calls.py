@@ -19,6 +19,8 @@ _SIGN_OF_C = (
     r"in (\sigma x)_n, (-1)^{n-k}\mathscr{C}(n,k;\sigma) for that of falling factorials, "
     r"or \binom{n}{k}; or define C in a where-clause"
 )
+# A text may give s(n,k) the second kind, which no author is otherwise taken to mean.
+OF_THE_FIRST_KIND = "s(n,k) is of the first kind"
 
 
 def read_call(reader: Reader, call: Node) -> sympy.Expr:
@@ -53,7 +55,8 @@ def read_absolute(reader: Reader, bars: Node) -> sympy.Expr:
         if definition.name == f"|{name.text}|":
             return reader.expand(definition, {}, name)
     is_pair = len(rest) == 1 and rest[0].kind is Kind.BRACKETS and len(items(rest[0].children)) == 2
-    if is_pair and name.text in ("s", "S") and not reader.vocabulary.is_function(name.text):
+    is_own = reader.vocabulary.is_function(name.text) or _is_of_the_second_kind(reader, name)
+    if is_pair and name.text in ("s", "S") and not is_own:
         if name.text == "S":
             problem = "write |s(n,k)| for the first kind, or S(n,k) without bars for the second"
             reader.doubt(name, problem)
@@ -134,11 +137,18 @@ def _known(reader: Reader, name: Node, group: Node) -> sympy.Expr | None:
     if name.text in ("B", "Beta") and len(parts) > 1:
         raise name.error("an incomplete beta function is not understood")
     spelling = name.text
-    if spelling in ("s", "S") and vocabulary.choices is not None:
+    if _is_of_the_second_kind(reader, name):
+        spelling = "S"
+    elif spelling in ("s", "S") and vocabulary.choices is not None:
         usual = {"s": "signed", "S": "of the second kind"}[spelling]
         ways = (f"{spelling}(n,k) is {x}" for x in ("the unsigned Stirling number", usual))
         spelling = ("c", spelling)[vocabulary.choose(name, "", *ways)]
     return reader.apply(name, functions.call, spelling, *(x for part in parts for x in part))
+
+
+def _is_of_the_second_kind(reader: Reader, name: Node) -> bool:
+    choices = reader.vocabulary.choices
+    return name.text == "s" and choices is not None and bool(choices.settled(OF_THE_FIRST_KIND))
 
 
 def _coefficient(reader: Reader, name: Node, arguments: list[sympy.Expr]) -> sympy.Expr:

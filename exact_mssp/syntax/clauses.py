@@ -15,7 +15,14 @@ _OPERATORS = (Kind.SIGN, Kind.TIMES, Kind.DIVIDE)
 # At the start of a clause these change nothing, as in "for all" and "and so".
 _IDLE_WORDS = ("all", "any", "every", "each", "so", "hence", "thus", "therefore")
 # They say in what sense a limit holds. Only moments are checked, so they change nothing.
-_SENSES = (("a.s.",), ("almost", "surely"), ("in", "probability"), ("in", "distribution"))
+_SENSES = (
+    ("a.s.",),
+    ("a", ".", "s", "."),
+    ("a", ".", "s"),
+    ("almost", "surely"),
+    ("in", "probability"),
+    ("in", "distribution"),
+)
 _EQUATION_NUMBER = re.compile(r"[0-9.]+[a-z]?")
 
 

@@ -153,7 +153,7 @@ class _Reader:
         if middle and has(left, Kind.BAR):
             raise signs[0].error("a law that depends on an event is not understood")
         subject, *conditions = split_at(left, Kind.BAR)[0]
-        subjects = self._list(subject, signs[0])
+        subjects = self._endless(subject) or self._list(subject, signs[0])
         given = frozenset(x.base for nodes in conditions for x in nodes if x.kind is Kind.NAME)
         lengths = [_as_a_vector(x)[1] for nodes in middle for x in self._list(nodes, signs[0])]
         if None in lengths:
@@ -163,6 +163,22 @@ class _Reader:
             yield Declaration(
                 name, is_drawn, value, span, lengths[0] if lengths else length, given=given
             )
+
+    def _endless(self, nodes: Nodes) -> list[sympy.Expr]:
+        """Return the run of v_1, v_2, ... or of v_1, ..., v_i, ...; or nothing for other nodes."""
+        if not nodes or nodes[-1].kind is not Kind.DOTS:
+            return []
+        items = [self._list([x], x)[0] for x in nodes if x.kind is Kind.NAME]
+        has_only_names = all(x.kind in (Kind.NAME, Kind.SEPARATOR, Kind.DOTS) for x in nodes)
+        if not (has_only_names and items and all(isinstance(x, Letter) and x.lower for x in items)):
+            return []
+        families = {(x.base, tuple(x.lower[:-1])) for x in items}
+        numbers = [x.lower[-1] for x in items if x.lower[-1].is_Integer]
+        if len(families) > 1 or not numbers or numbers != [*range(1, len(numbers) + 1)]:
+            return []
+        index, first = sympy.Dummy("i", integer=True), items[0]
+        item = Letter(first.base, first.spelling, [*first.lower[:-1], index], [])
+        return [Run(item, index, 1, sympy.oo)]
 
     def _list(self, nodes: Nodes, place: Node) -> list[sympy.Expr]:
         return read_list(Grammar(self.vocabulary), nodes, place)

@@ -85,7 +85,8 @@ def _sequel_of(formula: Node, cursor: Cursor) -> list[Node] | None:
     )
     if not own or not others:
         return None
-    is_a_term = others[0] in _OPERATIONS and not has_relation(other.children)
+    signs = [x.text for x in other.children if x.kind is Kind.TOKEN]  # Not those in scripts.
+    is_a_term = others[0] in _OPERATIONS and _RELATIONS.isdisjoint(signs)
     if not (sign or is_a_term or others[0] in _RELATIONS or own[-1] in (*_RELATIONS, "+")):
         return None
     cursor.place = ahead.place + 1

@@ -142,9 +142,8 @@ class _FactorCursor(Cursor):
         raised = [self._atom(is_script=True)] if self._takes_early_power() else []
         following = self.peek(1)
         is_rising = following is not None and following.kind is Kind.UNDERSCORE  # As in a (b)_n.
-        if self.sees(Kind.BRACKETS, *ROUND_OR_SQUARE) and not (
-            is_rising and name.base in GREEK - {"Gamma"}
-        ):
+        is_a_number = name.base in GREEK - {"Gamma"} or name.base in ("n", "k", "m")
+        if self.sees(Kind.BRACKETS, *ROUND_OR_SQUARE) and not (is_rising and is_a_number):
             if self._is_function(name, self.nodes[self.place].children):
                 return _call(name, *raised, self.take())
         elif name.text in words.BARE_FUNCTIONS and not reader.vocabulary.is_scalar(name.text):

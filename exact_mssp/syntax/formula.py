@@ -23,6 +23,7 @@ from exact_mssp.syntax.tex.files import read_source
 from exact_mssp.syntax.tex.tokens import SourceText, Span, tokenize
 from exact_mssp.syntax.tex.tree import Kind, Node, Nodes, grouped
 from exact_mssp.syntax.typeset import typeset
+from exact_mssp.terms.names import clash_of_forms
 from exact_mssp.terms.written import Cases, Limit, Operator
 
 LONGEST = 200_000
@@ -61,6 +62,8 @@ class Passage:
         """
         key = None if names is None else frozenset(names)
         if key not in self._lexed:
+            if problem := clash_of_forms(self.span.text):
+                raise self.span.error(problem)
             try:
                 printed = typeset(self.tree, names or ()) if self.is_latex else self.tree
                 self._lexed[key] = lex(printed, names, self.is_latex)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import sympy
 
 from exact_mssp.syntax import names, shapes
@@ -15,6 +17,8 @@ RISES_OR_FALLS = (
     "a script in brackets is ambiguous: write (x)_n to rise, "
     r"(x)_{n\downarrow} to fall, or x^{n} for a power"
 )
+# The choice for a factorial that a text defines as neither rising nor falling.
+NEITHER_WAY = 2
 
 
 def read_with_suffixes(reader: Reader, factor: Factor) -> sympy.Expr:
@@ -42,8 +46,7 @@ def read_with_suffixes(reader: Reader, factor: Factor) -> sympy.Expr:
             value = reader.apply(mark, operations.power, value, reader.value(suffix.content, mark))
         elif is_first and atom.is_a(Kind.BRACKETS, "("):
             choices = reader.vocabulary.choices
-            falls = choices is not None and choices.settled("(x)_n rises")
-            operation = functions.falling if falls else functions.rising
+            operation = _factorial_of(choices.settled("(x)_n rises") if choices else 0, mark)
             value = reader.apply(mark, operation, value, reader.value(suffix.content, mark))
         else:
             raise mark.error("a subscript belongs on a name, or on ( ) as in (x)_n")
@@ -66,6 +69,9 @@ def _with_own_script(
         if len(parts) == 2:
             start, step, count = (reader.value(part, atom) for part in (*parts, script))
             return reader.apply(mark, functions.stepped, start, count, step), rest
+    if _numbers_a_level(reader, atom, suffixes[0]):
+        level = reader.value(brackets.children if brackets else script, mark)
+        return names.as_letter(reader, atom, [level]), rest
     if atom.kind is not Kind.NAME or mark.kind is not Kind.CARET:
         return reader.atom(atom), suffixes
     if brackets and names.is_harmonic(reader, atom):
@@ -81,6 +87,19 @@ def _with_own_script(
     if brackets and (is_latin or _names_its_groups(atom, brackets)) and not is_known:
         return names.as_letter(reader, atom, read_list(reader, brackets.children, atom)), rest
     return reader.atom(atom), suffixes
+
+
+def _numbers_a_level(reader: Reader, atom: Node, suffix: Suffix) -> bool:
+    """Return whether a script is the label of α^{(0)} or α^1: as arithmetic it would be idle.
+
+    A letter that is known to be a number has no such relatives.
+    """
+    if atom.kind is not Kind.NAME or names.is_own(reader, atom) or atom.text in reader.variables:
+        return False
+    brackets = bracketed_script(suffix.content)
+    return (
+        lone(brackets.children if brackets else suffix.content, Kind.NUMBER, "0", "1") is not None
+    )
 
 
 def _names_its_groups(atom: Node, brackets: Node) -> bool:
@@ -117,10 +136,14 @@ def _in_brackets(reader: Reader, start: sympy.Expr, atom: Node, suffix: Suffix) 
         raise mark.error(RISES_OR_FALLS)
     brackets = "(n)" if unbraced(script)[0].text == "(" else "[n]"
     ways = (f"(x){mark.text}{brackets} {way}" for way in ("rises", "falls"))
-    operation = (functions.rising, functions.falling)[
-        reader.vocabulary.choose(mark, RISES_OR_FALLS, *ways)
-    ]
+    operation = _factorial_of(reader.vocabulary.choose(mark, RISES_OR_FALLS, *ways), mark)
     return reader.apply(mark, operation, start, reader.value(script, mark))
+
+
+def _factorial_of(way: int, mark: Node) -> Callable[..., sympy.Expr]:
+    if way == NEITHER_WAY:
+        raise mark.error("the text defines this as neither the rising nor the falling factorial")
+    return functions.falling if way else functions.rising
 
 
 def _directed(reader: Reader, start: sympy.Expr, suffix: Suffix) -> sympy.Expr:

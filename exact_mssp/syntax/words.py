@@ -73,8 +73,8 @@ _PLAIN_WORDS = """
     a an the is be to at in of if for it its has been was already previously currently before next
     join joins sit sits start starts open opens choose chooses pick picks assigned belongs
     species type types table tables cluster clusters category class component group block
-    blocks classes components groups
-    value label atom color colour dish customer observation draw point data
+    blocks classes components groups from
+    value label atom color colour dish customer observation draw drawn point data
 """
 # A formula after one of these is the number of a draw, as in "customer n".
 DRAWS = ("customer", "observation", "draw", "point")

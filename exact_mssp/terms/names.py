@@ -12,7 +12,8 @@ from sympy.core.function import AppliedUndef
 _CAPITALS = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
 # The letters that LaTeX has a command for.
 GREEK = frozenset([*greeks, *_CAPITALS.split()]) - {"omicron"}
-_VARIANTS = {f"var{name}": name for name in ("epsilon", "theta", "rho", "sigma", "phi", "kappa")}
+_WITH_TWO_FORMS = ("epsilon", "theta", "rho", "sigma", "phi", "kappa")
+_VARIANTS = {f"var{name}": name for name in _WITH_TWO_FORMS}
 _VARIANTS["ℓ"] = "ell"
 # A decoration becomes the end of the name: \tilde\alpha_0 is alphatilde_0.
 DECORATIONS = {
@@ -21,12 +22,15 @@ DECORATIONS = {
     r"\widehat": "hat",
     r"\overline": "bar",
     r"\underline": "under",
-    **dict.fromkeys([r"\boldsymbol", r"\bm", r"\mathbf", r"\pmb", r"\vec"], "bold"),
+    **dict.fromkeys([r"\boldsymbol", r"\bm", r"\mathbf", r"\bold", r"\pmb", r"\vec"], "bold"),
     **dict.fromkeys([r"\mathbb", r"\mathbbm", r"\mathds"], "bb"),
     r"\mathcal": "cal",
     r"\mathscr": "scr",
     r"\mathfrak": "frak",
 }
+_WITH_A_VARIANT = re.compile(
+    rf"(\\(?:var)?(?:{'|'.join(_WITH_TWO_FORMS)})(?![a-z])|[θϑφϕ])(?:_(\w|\{{[^}}]*\}}))?"
+)
 _OPAQUE_PREFIX = "EPPF_"
 
 
@@ -42,6 +46,19 @@ def spelled_out(word: str) -> str:
             return name.capitalize() if letter.isupper() else name
         return letter
     return _VARIANTS.get(word, word)
+
+
+def clash_of_forms(text: str) -> str:
+    """Return the problem if a text has two forms of one name, such as θ and ϑ, or else "".
+
+    They are read as one name, and an author who writes both means two.
+    """
+    forms: dict[tuple[str, str, int], str] = {}
+    for form, subscript in _WITH_A_VARIANT.findall(text):
+        key = spelled_out(form), subscript.strip("{}"), form.isascii()
+        if forms.setdefault(key, form) != form:
+            return f"{forms[key]} and {form} are read as one letter; write another for one of them"
+    return ""
 
 
 def fresh_symbol(name: str, avoiding: Iterable[sympy.Expr]) -> sympy.Symbol:

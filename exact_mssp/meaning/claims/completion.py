@@ -36,6 +36,8 @@ from exact_mssp.terms.written import Cases, Limit
 
 # The usual way to read a size where nothing says how many observations came before.
 _SIZE_BEFORE = " the size counts those before"
+# The same for a draw that the statement does not name, as in P(new), which words may settle.
+BEFORE_AN_UNNAMED_DRAW = " the size counts those before the next"
 Values = Mapping[sympy.Symbol, sympy.Expr]
 
 
@@ -111,9 +113,8 @@ def _counts_the_next_one(link: Link, context: Translation) -> bool:
     if context.is_one_left_out or context.is_data_stated:
         return context.is_one_left_out
     is_a_prediction = link.frame.has(NextDraw, random.OfAnObservation)
-    return is_a_prediction and bool(
-        context.choices.choose(_SIZE_BEFORE, "the new one is counted too")
-    )
+    usual = BEFORE_AN_UNNAMED_DRAW if link.data == (UNSTATED_SIZE,) else _SIZE_BEFORE
+    return is_a_prediction and bool(context.choices.choose(usual, "the new one is counted too"))
 
 
 def _with_a_label_that_may_be_new(link: Link, context: Translation) -> Link:

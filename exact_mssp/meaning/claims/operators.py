@@ -28,6 +28,7 @@ _WAYS_TO_COUNT = (
     random.SIZES_BY_APPEARANCE,
     random.SHUFFLED_SIZES,
 )
+OF_ONE_PARTITION = f"the chance of {random.ONE_PARTITION}"
 
 
 def operator(

@@ -19,7 +19,8 @@ from exact_mssp.meaning.claims.context import (
 from exact_mssp.meaning.claims.sets import is_the_whole_space
 from exact_mssp.meaning.claims.uses import base_of, is_a_point_mass, is_indexed, is_of_a_set
 from exact_mssp.meaning.roles import DRAWS, PARAMETERS, Role, Shape
-from exact_mssp.terms import random
+from exact_mssp.syntax.scripts import NEITHER_WAY
+from exact_mssp.terms import functions, random
 from exact_mssp.terms.discrete import Entry, Indicator, Stirling
 from exact_mssp.terms.names import FREE_WEIGHT, GREEK
 from exact_mssp.terms.random import Label, SpeciesCount
@@ -57,7 +58,7 @@ class Translation(Context):
                 return self._letter(written, is_inside)
             case Call():
                 return self._call(written, is_inside)
-            case Indicator() if isinstance(written.args[0], Relation):
+            case Indicator() if isinstance(written.args[0], (Relation, Words)):
                 return events.event(self, written.args[0])
             case sympy.Sum() if atoms.is_over_the_atoms(self, written):
                 return atoms.sum_over_the_atoms(self, written, is_inside)
@@ -153,6 +154,11 @@ class Translation(Context):
             return random.SpeciesAmong(*self.stretch(letter))
         if (parameter := self._parameter(letter)) is not None:
             return parameter
+        if self._is_a_factorial_of_a_parameter(letter):
+            falls = self.choices.choose("(x)^(n) rises", "(x)^(n) falls")
+            if falls != NEITHER_WAY:
+                factorial = functions.falling if falls else functions.rising
+                return factorial(sympy.Symbol(letter.base), self.value(letter.upper[0]))
         if is_a_point_mass(scope, letter):
             return self._point_mass(lower[0], self.any_set())
         if scope.is_a_base(letter):
@@ -183,6 +189,11 @@ class Translation(Context):
         if is_inside:
             return counts.random_thing(self, letter)
         return counts.summary_of_the_count(self, letter, ())
+
+    def _is_a_factorial_of_a_parameter(self, letter: Letter) -> bool:
+        """Return whether a letter is M^{(n)}, where the text has made M a parameter."""
+        is_raised = not letter.lower and len(letter.upper) == 1 and letter.upper[0] not in (0, 1)
+        return is_raised and self.scope.is_a_parameter_itself(sympy.Symbol(letter.base))
 
     def _is_one_name(self, letter: Letter) -> bool:
         """Return whether a letter has no index. A capital under a capital is none, as in J_M."""
@@ -266,8 +277,8 @@ class Translation(Context):
         head, arguments, scope = call.head, call.arguments, self.scope
         cells = self.cells.of(arguments[0]) if is_of_a_set(call) else self.any_set()
         if scope.has(head, Role.POINT_MASS):
-            where = head.lower or call.given or arguments
-            return self._point_mass(where[0], cells)
+            where = head.lower or call.given or [x for x in arguments if not isinstance(x, Words)]
+            return self._point_mass((*where, *arguments)[0], cells)
         if scope.is_bound(head, Role.UNKNOWN):
             raise self.unbound(f"{head.spelling} is not understood", head)
         if is_of_a_set(call):

@@ -12,6 +12,7 @@ from exact_mssp.meaning.conventions import LAWS, Family
 from exact_mssp.meaning.roles import Shape
 from exact_mssp.syntax.declarations import DOTS, Declaration, Declarations
 from exact_mssp.syntax.tex.tokens import Span
+from exact_mssp.terms.names import clash_of_forms
 from exact_mssp.terms.written import Letter, NamedLaw, Run
 
 # The index of a family of groups, whatever letter the text has for it.
@@ -27,7 +28,9 @@ class Name(NamedTuple):
     @classmethod
     def of(cls, written: sympy.Expr) -> Name | None:
         if isinstance(written, Letter) and not written.upper:
-            return cls(written.base.replace("bold", ""), tuple(written.lower))
+            # A label is part of the name: α_top and α_low are two parameters.
+            base = written.base if written.lower else written.spelling
+            return cls(base.replace("bold", ""), tuple(written.lower))
         return cls(written.name.replace("bold", "")) if written.is_Symbol else None
 
     @property
@@ -77,6 +80,8 @@ class DeclaredNames:
                 self.entries[name] = entry
         for name in [*self.lines]:
             self._split_among_members(name)
+        if problem := clash_of_forms(self.text):
+            raise declarations.lines[-1].span.error(problem)
 
     @property
     def text(self) -> str:

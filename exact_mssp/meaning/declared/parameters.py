@@ -48,6 +48,8 @@ class ParameterReader:
             name = Name.of(part)
             if part == GROUP:
                 raise span.error("no parameter depends on the group's number; write a_1, a_2, ...")
+            if isinstance(part, Letter) and part.upper:
+                raise span.error(f"write the parameter's label as in {part.base}_0")
             if name is None or len(name.indices) > 1 or not all(map(_is_a_label, name.indices)):
                 raise span.error(f"{name or 'this'} is no parameter of a model or of one group")
             self.names[found := sympy.Symbol(str(name))] = name

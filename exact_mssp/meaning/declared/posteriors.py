@@ -21,8 +21,13 @@ def is_a_claim(line: Declaration, scope: Scope) -> bool:
 
     A prior has no count of the data as a term. An auxiliary Beta may have one, but not first.
     """
-    if not line.is_drawn or not line.value.has(NamedLaw):
+    if not line.is_drawn:
         return False
+    if not line.value.has(NamedLaw):
+        return _is_a_rule(line)
+    is_of_a_sample = isinstance(line.name, Letter) and bool(line.name.lower)
+    if is_of_a_sample and scope.is_bound(line.name, Role.NOVELTY, Role.SPECIES_COUNT):
+        return True  # The model gives it a law already.
     if not isinstance(law := line.value, NamedLaw):  # A mixture of laws.
         return law.is_Add
     family = LAWS.get(words.LAWS.get(law.name, law.name))
@@ -35,6 +40,13 @@ def is_a_claim(line: Declaration, scope: Scope) -> bool:
     has_a_statistic = any(x.has(sympy.Sum, sympy.log) and not x.has(NamedLaw) for x in terms)
     has_the_data = has_a_statistic or any(_is_a_count(x, scope, is_a_sum) for x in terms)
     return family in (Family.BETA, Family.GAMMA) and has_the_data
+
+
+def _is_a_rule(line: Declaration) -> bool:
+    """Return whether a line gives a draw a mixture for its law, given others of its letter."""
+    name = Name.of(line.name)
+    is_given_others = name is not None and name.base in {x.replace("bold", "") for x in line.given}
+    return is_given_others and any(x.is_Add for x in sympy.Mul.make_args(line.value))
 
 
 def _is_a_count(term: sympy.Expr, scope: Scope, is_in_a_sum: bool) -> bool:

@@ -22,6 +22,8 @@ _LASTING = re.compile(
     r"\b(?:throughout|henceforth|from now on|in what follows|in the sequel|in this section)\b",
     re.IGNORECASE,
 )
+_CONDITIONS = re.compile(r"\b(?:condition(?:al(?:ly)?|ed|ing| on)|given)\b", re.IGNORECASE)
+_NARROWS_A_SECTION = re.compile(r"\b(?:given|condition\w* on|same|when|if)\b", re.IGNORECASE)
 _A_PARAMETER = r"(?:discount|concentration|strength|precision|parameter)"
 _A_VALUE = r"(?:zero|vanish\w*|no|without|drop\w*|remov\w+|ignor\w+|half|unit|(?:to|is|of) one)"
 _A_SPECIAL_CASE = re.compile(
@@ -85,7 +87,7 @@ class Assumptions:
         has_a_claim = any(map(states_something, formulas))
         if not has_a_claim and not sets_up_a_model and (case := _A_SPECIAL_CASE.search(text)):
             self._special_case = case[0], section
-        if _LASTING.search(text) and re.search(r"\b(?:condition(?:al|ed)|given)\b", text):
+        if _is_a_standing_condition(sentence):
             self._standing = sentence.as_written(sentence.text), section
         if "weights" in text and _RANKS.search(text):
             self._section_with_ranked_weights = section
@@ -147,6 +149,14 @@ class Assumptions:
         around.values[:0] = earlier.values
         around.conditions[:0] = earlier.conditions
         around.others[:0] = earlier.others
+
+
+def _is_a_standing_condition(sentence: Sentence) -> bool:
+    """Return whether a sentence or a heading may change what the rest of its section is about."""
+    if sentence.level is not None:
+        return bool(_NARROWS_A_SECTION.search(sentence.text))
+    is_lasting = _LASTING.search(sentence.text) and _CONDITIONS.search(sentence.text)
+    return bool(is_lasting) or "eparametri" in sentence.text or "eparameteri" in sentence.text
 
 
 def _counts_from_zero(sentence: Sentence) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from exact_mssp.meaning.prose import phrases
-from exact_mssp.meaning.prose.conditions import not_understood
+from exact_mssp.meaning.prose.conditions import GOES_ON, not_understood
 from exact_mssp.meaning.prose.letters import Letters
 from exact_mssp.meaning.prose.model_names import without_names
 from exact_mssp.meaning.prose.phrases import any_of
@@ -40,10 +40,10 @@ _ACTS = any_of(
 )
 _TO_IT = r"(?:(?:at|to|in|down at) )?(?:(?:the|an?) )?(?:(?:next|already|previously) )?"
 _THE_FORMULA = "<p>"
-_GOES_ON = re.compile(r" ?(?:[/*×]|divided|times|over|multiplied|plus|minus)")
 _OWN_WORDS = re.compile(
     rf"{_ACTS}|{_NEW}|{_OLD}|{_KIND}s?"
     r"|s?he|they|one|own|already|previously|down|equals?|proportional|after|then"
+    r"|two|first|into|coincide|tied|share|expected|exactly|simply|just|thus|hence|therefore|so"
 )
 _FORMS = [
     re.compile(pattern, re.IGNORECASE)
@@ -61,6 +61,7 @@ _THE_DRAW = re.compile(
     rf"|\b(?:after|given|suppose|with) (?:the first )?(?P<earlier>{FORMULA}) {_DRAW}s\b",
     re.IGNORECASE,
 )
+_ARE_SEATED = re.compile(r"after|\w+ \S+ \w+ (?:have|are already)\b", re.IGNORECASE)
 _AN_INDEX = re.compile(r"(?:[A-Za-z]+_)?\(?([A-Za-z](?:[-+]1)?)\)?(?:\^[a-z]*(?:th|st))?")
 # The letter of the draws in the statement that is written for the words.
 DRAW = Binding(Shape("z", (None,)), Role.OBSERVATION, Source.TEXT)
@@ -112,8 +113,27 @@ def in_symbols(
     return passage, [DRAW, *indexed, *([] if chance.is_proportional else taken)]
 
 
+def counts_the_next_draw(sentence: Sentence, mark: str, earlier: Sequence[Sentence]) -> bool | None:
+    """Return whether a formula's letter for the size counts the next draw, if the words say.
+
+    It does for "customer n", and does not for "customer n + 1" or "after n customers".
+    """
+    texts = [*((x, x.text) for x in earlier), (sentence, sentence.text.partition(mark)[0])]
+    found = [(own, match) for own, text in texts for match in _THE_DRAW.finditer(text)]
+    answers = set()
+    for own, match in found:
+        index = _AN_INDEX.fullmatch("".join(own.formulas[match[match.lastgroup or 0]].tokens))
+        if index is None or index[1][0] not in sentence.formulas[mark].tokens:
+            return None
+        # "With n customers" may count the one that is to be seated again.
+        is_vague = match["earlier"] and not _ARE_SEATED.match(match.string, match.start())
+        before = int(index[1][1:] or 0) - (not match["earlier"])
+        answers.add(None if is_vague else {0: False, -1: True}.get(before))
+    return answers.pop() if len(answers) == 1 else None
+
+
 def words_not_understood(sentence: Sentence) -> list[str]:
-    """Return the words that are not understood in a sentence that gives a chance.
+    """Return the words that are not understood in a sentence that gives a chance or a mean.
 
     Where the words are the statement, any of them may change it.
     """
@@ -148,7 +168,7 @@ def _chance_in(sentence: Sentence, mark: str, letters: Letters) -> _Chance | Non
     words = before[-200:] + _THE_FORMULA + after[:100]
     if (match := next(filter(None, (form.search(words) for form in _FORMS)), None)) is None:
         return None
-    if _GOES_ON.match(after) or _is_another_event(words[: match.end()]):
+    if GOES_ON.match(after) or _is_another_event(words[: match.end()]):
         return None
     formula, named = sentence.formulas[mark], match["number"] or match["letter"]
     if formula.conditions or formula.equations[1:] or "=" in formula.tokens:

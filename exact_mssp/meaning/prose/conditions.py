@@ -102,7 +102,13 @@ _IN_GENERAL = _words(
     rf"(?:(?:positive|real) )?(?:(?:values?|choices?)(?! of)|(?:\w+ (?:of )?)?(?P<name>{FORMULA}))"
 )
 _LISTED = re.compile(rf"(?:{FORMULA}, (?:and )?)+$")
-_GOES_ON = re.compile(r" *[+*/×] *\w")
+GOES_ON = re.compile(
+    rf" *(?:[+*/×] *[\w$]|(?:divided|multiplied) by|(?:times|over|plus|minus) (?:\d|{FORMULA}))"
+)
+_DISJOINT = re.compile(r"(?P<denied>\b(?:not|non|nor|without)\b[^,;.$]{0,20})?\bdisjoint\b")
+_MAY_BE_EQUAL = _words("possibly (?:equal|the same)|not necessarily (?:distinct|different)")
+_IS_PLACED = re.compile(rf"(?:if|when) {FORMULA} (?:is|sits|belongs) (?:\w+ )?(?:in|at|to) ", re.I)
+_TAG_WITH_A_CONDITION = re.compile(r"\\tag\*?\{[^}]*(?:[=<>]|\\[lg]e|\\to)[^}]*\}")
 
 
 @dataclass
@@ -148,14 +154,18 @@ def surroundings_of(sentence: Sentence, mark: str, nearby: str) -> Surroundings:
     """
     text = without_names(sentence.with_its_lead(), "<model>")
     before, _, after = text.partition(mark)
-    found = Surroundings(before, says_disjoint=bool(re.search(r"\bdisjoint\b", text)))
+    is_disjoint = [not match["denied"] for match in _DISJOINT.finditer(text)]
+    found = Surroundings(before, says_disjoint=bool(is_disjoint) and all(is_disjoint))
     is_denied = _DENIAL.search(f"{text} {nearby}") and not _CORRECTS.search(before)
-    if is_denied or text.rstrip().endswith("?"):
+    if is_denied or text.rstrip().endswith("?") or "?" in before:
         found.denial = "the text may deny it"
     elif _SUPPOSED.search(before):
         found.denial = "the text only supposes it"
-    elif _GOES_ON.match(after):
+    elif GOES_ON.match(after):
         found.denial = "it goes on outside the mathematics"
+    elif _MAY_BE_EQUAL.search(text):
+        found.denial = "its letters may be equal, and different letters are read as different"
+    found.unread += _TAG_WITH_A_CONDITION.findall(sentence.formulas[mark].node.span.text)
     found.varying = [x for each in _VARYING.findall(text) for x in sentence.formulas[each].items]
     found.given += [None] * bool(_AFTER_THE_DATA.search(before))
     found.of_another_law = next(iter(_ANOTHER_LAW.findall(f"{text} {nearby}")), "")
@@ -232,7 +242,11 @@ def unread_words(text: str, sentence: Sentence, found: Surroundings) -> list[str
             unread += not_understood(words)
             if _GIVES.match(words):
                 found.given += [x for each in formulas for x in each.items or [None]] or [None]
-            elif match["clause"] and not formulas and "<model>" not in words:
+            elif (
+                match["clause"]
+                and (not formulas or _IS_PLACED.match(words))
+                and "<model>" not in words
+            ):
                 unread.append(words)  # However plain its words, it is a condition in words.
             if match["clause"]:
                 found.events += [x for formula in formulas for x in formula.conditions]

@@ -17,6 +17,7 @@ from exact_mssp.meaning.declared.weights import is_made_of_sticks
 from exact_mssp.meaning.prose.sentences import Formula
 from exact_mssp.meaning.roles import Role, Shape
 from exact_mssp.models.process import Process
+from exact_mssp.syntax.chances import at_the_probability
 from exact_mssp.syntax.declarations import Declaration, Declarations, declarations_in
 from exact_mssp.syntax.displays import tokens_of
 from exact_mssp.syntax.tex.tree import Kind, descendants
@@ -60,6 +61,12 @@ def lines_in(formula: Formula) -> tuple[list[Declaration], bool]:
                 has_a_law and is_drawn and not any(x.kind in (Kind.BIG, Kind.BAR) for x in nodes)
             )
     return lines, is_unread
+
+
+def has_rows_by_chance(formula: Formula) -> bool:
+    """Return whether a formula has cases that each hold with a probability, as a rule does."""
+    rows = (x for clause in formula.clauses for x in clause if x.kind is Kind.ROWS)
+    return any(at_the_probability(x.children) for x in rows)
 
 
 def _is_a_posterior(line: Declaration) -> bool:

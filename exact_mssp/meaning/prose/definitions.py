@@ -126,10 +126,6 @@ _SO_MANY_SPECIES = re.compile(
 )
 _SIGNS_THAT_DEFINE = {"=", "coloneqq", "equiv", "triangleq"}
 _AN_INTERVAL = re.compile(r"([A-Z])=(?:left)?[(\[][^,]+,[^,]+$")
-_DIRECTION = re.compile(r"\b(?:(?P<falls>falling|descending)|rising|ascending)\b")
-_FACTORIAL = re.compile(
-    r"\(?\w+\)?(?P<mark>[_^])(?P<bracket>[(\[]?)\w+[)\]]?(?:$|:?=|coloneqq|equiv)"
-)
 
 
 class Description(NamedTuple):
@@ -312,26 +308,3 @@ def _spells_out_a_margin(name: Node, body: Nodes) -> bool:
     """Return whether an equation says only what a dot says, as m_{·k} = Σ_j m_{jk} does."""
     is_of_the_array = body[0].is_a(Kind.BIG, "Sum") and name.base.startswith(body[-1].base or " ")
     return any(map(shapes.is_margin, name.children)) and is_of_the_array and len(body) <= 6
-
-
-def notation_in(sentence: Sentence) -> dict[str, int]:
-    """Return which way a sentence says that each factorial goes, as the reader's choices.
-
-    It may say that Gamma has a rate, too. But many who say "scale" mean the rate.
-    """
-    has_a_rate = re.search(r"\bshape\b[^.;]{0,40}\brate\b", sentence.text)
-    found = {"Gamma has a rate": 0} if has_a_rate else {}
-    for mark in sentence.marks():
-        letters = "".join(sentence.formulas[mark[0]].tokens[:40])
-        if not (script := _FACTORIAL.match(letters)):
-            continue
-        step = re.match(r"\w+\(\w+([-+])1\)", letters[script.end() :])
-        after = _DIRECTION.search(re.split(FORMULA, sentence.text[mark.end() :])[0])
-        word = after or _DIRECTION.search(
-            re.split(FORMULA, sentence.text[: mark.start()])[-1][-40:]
-        )
-        if step or word:
-            brackets = {"(": "(n)", "[": "[n]", "": "n"}[script["bracket"]]
-            falls = step[1] == "-" if step else bool(word and word["falls"])
-            found[f"(x){script['mark']}{brackets} rises"] = int(falls)
-    return found

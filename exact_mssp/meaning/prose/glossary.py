@@ -133,6 +133,8 @@ def _read_entry(text: str, span: Span, entries: GlossaryLines) -> None:
         entries.is_as_stated |= text == AS_STATED
     elif factorial := _FACTORIAL.fullmatch(text):
         entries.notation[f"{factorial[1]} rises"] = int(factorial[2] == "falls")
+    elif text in ("Gamma has a rate", "Gamma has a scale"):
+        entries.notation["Gamma has a rate"] = int(text.endswith("scale"))
     elif varying := re.fullmatch(r"(?:as|it is) a function of (.+)", text):
         entries.varying += _formula(varying[1]).items
     elif text.startswith("for "):

@@ -13,13 +13,20 @@ from exact_mssp.meaning.declared.random_names import point_masses
 from exact_mssp.meaning.prose import definitions
 from exact_mssp.meaning.prose.assumptions import Assumptions
 from exact_mssp.meaning.prose.conditions import Surroundings, surroundings_of
-from exact_mssp.meaning.prose.declarations import draws_a_measure, lines_in, name_of, source_of
+from exact_mssp.meaning.prose.declarations import (
+    draws_a_measure,
+    has_rows_by_chance,
+    lines_in,
+    name_of,
+    source_of,
+)
 from exact_mssp.meaning.prose.declaring import Declarer
 from exact_mssp.meaning.prose.glossary import GlossaryLines, read_entries
 from exact_mssp.meaning.prose.guard import Failure, guarded
 from exact_mssp.meaning.prose.letters import Letters, roles_in
 from exact_mssp.meaning.prose.model_names import Mention, mentions_in
 from exact_mssp.meaning.prose.models import ModelInText, ModelsInForce
+from exact_mssp.meaning.prose.notation import notation_for, notation_in
 from exact_mssp.meaning.prose.sentences import FORMULA, Formula, Sentence
 from exact_mssp.meaning.roles import Role
 from exact_mssp.syntax.declarations import Declaration
@@ -77,11 +84,12 @@ class Narration:
         self._pending = GlossaryLines()
         self._values: list[Relation] = []
         self._notation: dict[str, int] = {}
+        self._users_notation: dict[str, int] = {}
         self.users_draws: list[Declaration] = []
         # Each sentence that a limit kept from being read, with the reason.
         self.cut_short: list[tuple[Span, str]] = []
         for sentence in reversed(sentences):  # Before it is defined, it has its first definition.
-            self._notation |= definitions.notation_in(sentence)
+            self._notation |= notation_in(sentence)
 
     def formulas(self) -> Iterator[tuple[Sentence, str, Callable[[], Setting]]]:
         """Yield each formula's sentence and mark, and a way to get its setting just then."""
@@ -122,7 +130,7 @@ class Narration:
         places.
         """
         letters, formulas = self.letters, sentence.formulas_in(sentence.text)
-        self._notation |= definitions.notation_in(sentence)
+        self._notation |= notation_in(sentence)
         letters.bind(definitions.uses_in(sentence, letters.so_far))
         for definition in (x for each in formulas for x in definitions.formulas_that_define(each)):
             letters.define(definition)
@@ -141,7 +149,9 @@ class Narration:
         letters.describe((x for x in descriptions if x not in understood), settled)
         of_the_model = model.lines.lines.values() if model and model.lines else ()
         declared = {x.span for x in lines if draws_a_measure(x) or x in of_the_model} | posteriors
-        return model, declared, {x.span for x in lines if x.is_drawn and not self._is_a_rate(x)}
+        rules = [x.node.span for x in formulas if lines and has_rows_by_chance(x)]
+        drawn = {x.span for x in lines if x.is_drawn and not self._is_a_rate(x)}
+        return model, declared, {x for x in drawn if not any(rule.holds(x) for rule in rules)}
 
     def _is_a_rate(self, line: Declaration) -> bool:
         """Return whether the ~ of a line says how fast something grows, as in R_n ~ α √n."""
@@ -176,7 +186,7 @@ class Narration:
         self.letters.bind(entries.bindings)
         for definition in entries.definitions:
             self.letters.define(definition, is_the_users=True)
-        self._notation |= entries.notation
+        self._users_notation |= entries.notation
         self._values += entries.values
         self.users_draws += entries.draws
         pending.skips += entries.skips
@@ -189,7 +199,11 @@ class Narration:
         entries, self._pending = self._pending, GlossaryLines()
         around = functools.partial(self._surroundings, heard, mark, entries)
         models = self._models_for(heard, mark)
-        return Setting(models, around, entries, heard.declared, heard.drawn, dict(self._notation))
+        sentence = self._sentences[heard.number]
+        last = self._sentences[max(heard.number - 1, 0) : heard.number]
+        earlier = [x for x in last if x.paragraph == sentence.paragraph]
+        notation = self._notation | self._users_notation | notation_for(sentence, mark, earlier)
+        return Setting(models, around, entries, heard.declared, heard.drawn, notation)
 
     def _surroundings(self, heard: _Heard, mark: str, entries: GlossaryLines) -> Surroundings:
         sentence = self._sentences[heard.number]

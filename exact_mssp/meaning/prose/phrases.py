@@ -61,7 +61,7 @@ _WHEN_DRAWING = "(?:when|after) (?:draw|sampl|observ)ing"
 _IN_THE_SAMPLE = rf" {_THAT_ARE}(?:(?:{_IN}|{_WHEN_DRAWING}) {_SAMPLE} )?{_FROM_THE_MODEL}"
 _BUT_ONE = (
     rf" \(?(?:{any_of('excluding except(?:_for)? other_than not_(?:counting|including) without')}"
-    rf"|(?:after|when) removing|apart from) {_THE}"
+    rf"|(?:after|when) removing|apart from|before (?:assigning|seating|the assignment of)) {_THE}"
     rf"(?:(?:{_DRAW} )?<[ixf]>(?:-?th(?: {_DRAW})?)?|current {_DRAW})\)?(?= )"
 )
 _ONE_DRAW = rf"{_THE}(?:{_DRAW} <[ix]>|<i>.?(?:th)? {_DRAW})"
@@ -147,6 +147,10 @@ _PHRASES = {
         rf"{_some('exchangeable i.?i.?d.? random independent infinite first two three')}"
         r"(?:sample|sequence|collection|pair|draws|observations)(?: of(?: size)? <[in]>)?"
         rf"(?: of (?:{_DRAW}|{_KIND}))? {_THAT_ARE}{_FROM_THE_MODEL}",
+    ],
+    Role.NOVELTY: [
+        rf"indicator (?:variable )?(?:of the event )?(?:that|of whether) (?:{_ONE_DRAW}|<x>) "
+        rf"(?:is|takes|starts|opens|creates|sits at) (?:new|a new {_KIND}) "
     ],
     Role.SPECIES: [rf"(?:<[ixn]>(?:-?th)? )?{_DISTINCT} (?:species )?{_KIND}{_IN_THE_SAMPLE}"],
     Role.PARTITION: [

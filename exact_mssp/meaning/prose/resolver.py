@@ -17,6 +17,7 @@ from exact_mssp.meaning.prose.equations import LinkPlace
 from exact_mssp.meaning.prose.glossary import AS_STATED, Doubt
 from exact_mssp.meaning.prose.models import ModelInText
 from exact_mssp.meaning.prose.narration import Narration, Setting
+from exact_mssp.meaning.prose.notation import GAMMA_HAS_A_RATE
 from exact_mssp.meaning.prose.relevance import why_it_claims_nothing, why_it_may_mean_less
 from exact_mssp.meaning.readings import readings_in
 from exact_mssp.meaning.roles import DRAWS, Binding, Role, Shape, Source
@@ -230,6 +231,8 @@ class Resolver:
         usual = [str(x) for x in reading.bindings if x.source is Source.CONVENTION]
         reason = f"only convention says that {' and that '.join(usual)}"
         doubts = [Doubt(reason, "; ".join(usual))] if usual else []
+        if "Gamma has a scale" in reading.notes and self._setting.notation.get(GAMMA_HAS_A_RATE):
+            doubts.append(Doubt('many who write "scale" mean the rate', GAMMA_HAS_A_RATE))
         doubts += [*self._doubts, *map(Doubt, self._doubts_from_the_words(reading))]
         guess = Doubt(reading.guess, "; ".join(usual) or AS_STATED) if reading.guess else None
         if not guess and (reason := why_it_may_mean_less(reading, self._model)):
