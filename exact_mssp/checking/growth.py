@@ -217,7 +217,7 @@ class _Growth:
             raise UnknownGrowthError
         count, mark = counts.pop(), sympy.Dummy()
         marked = random.outside_moments_replaced(truth, count, mark)
-        if (slope := marked.diff(mark)).has(mark):
+        if not marked.is_polynomial(mark) or (slope := marked.diff(mark)).has(mark):
             raise UnknownGrowthError
         average = marked.xreplace({mark: mean(count)})
         variance = slope**2 * random.Covariance(count, count, 1, ())

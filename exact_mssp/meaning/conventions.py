@@ -31,7 +31,7 @@ class Family(Enum):
 
 
 _SPELLINGS = {
-    Family.DIRICHLET_PROCESS: "DP",
+    Family.DIRICHLET_PROCESS: "DP DirichletProcess",
     Family.PITMAN_YOR: "PY PYP PDP",
     Family.STICK_WEIGHTS: "GEM Stick SB",
     Family.RESTAURANT: "CRP",

@@ -84,7 +84,7 @@ def read_declarations(text: str, laws: Collection[str]) -> Declarations:
 def declarations_in(passage: Passage, laws: Collection[str]) -> Declarations:
     """Return the declarations that can be read, among clauses that may be anything."""
     reader = _Reader(laws)
-    nodes = passage.nodes(reader.vocabulary.names())
+    nodes = _with_laws_joined(passage.nodes(reader.vocabulary.names()), laws)
     if rows := shapes.lone([x for x in nodes if x.kind is not Kind.STOP], Kind.ROWS):
         nodes = [*rows.children]  # A brace may stand before the lines.
     pieces = split(nodes, lambda node: node.is_a(Kind.SEPARATOR, ";"))[0]
@@ -111,6 +111,17 @@ def declarations_in(passage: Passage, laws: Collection[str]) -> Declarations:
             except FormulaError as error:
                 unread.append((clause, error))
     return Declarations([replace(x, over=for_all | x.over) for x in lines], ranges, unread)
+
+
+def _with_laws_joined(nodes: Nodes, laws: Collection[str]) -> list[Node]:
+    """Return the nodes with one name for a law of two words, such as "Dirichlet process"."""
+    found: list[Node] = []
+    for node in nodes:
+        if node.is_word and found and (law := found[-1].text + node.text.capitalize()) in laws:
+            found[-1] = found[-1]._replace(text=law, base=law)
+        else:
+            found.append(node)
+    return found
 
 
 def _is_about_an_index(clause: Nodes, indices: set[str]) -> bool:

@@ -108,6 +108,9 @@ class Translation(Context):
         is_a_series = isinstance(operator, sympy.Sum) and not outer and last in (EVERY, sympy.oo)
         if is_a_series and body == random.StickWeight(index):  # The weights total 1.
             return 1 - sympy.Sum(body, (index, 1, self.value(first) - 1))
+        is_a_sum_from_1 = isinstance(operator, sympy.Sum) and not outer and first == 1
+        if is_a_sum_from_1 and not is_a_series and body == random.is_new(1, index):
+            return SpeciesCount([self.value(last)])  # Each new draw adds one species.
         for index, first, last in operator.limits:
             end = self._last_of_all(body, index) if last == EVERY else self.value(last, is_inside)
             limits.append((index, self.value(first, is_inside), end))

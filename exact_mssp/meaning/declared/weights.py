@@ -57,6 +57,8 @@ def weight_law(
     arguments = line.value.arguments
     if length is not None or len(arguments) not in (1, 2):
         raise line.span.error("these are endlessly many weights, with one or two parameters")
+    if len(arguments) == 2 and arguments[0] == 1 and family is Family.STICK_WEIGHTS:
+        raise line.span.error("these may be the two shapes of a stick; write GEM(alpha) for a DP")
     if len(arguments) == 2:
         return WeightLaw(parameters.pitman_yor(arguments, line.span), None)
     return _of_equal_sticks(sympy.S.One, parameters.formula(arguments[0], line.span), None)

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import sympy
 
-from exact_mssp.meaning.conventions import Family
+from exact_mssp.meaning.conventions import LAWS, PROCESSES, Family
 from exact_mssp.meaning.declared.names import law_of
 from exact_mssp.meaning.declared.random_names import point_masses
 from exact_mssp.meaning.prose.declarations import (
@@ -19,21 +19,17 @@ from exact_mssp.meaning.prose.declarations import (
     source_of,
 )
 from exact_mssp.meaning.prose.letters import Letters
+from exact_mssp.meaning.prose.lone_laws import lone_law_in
 from exact_mssp.meaning.prose.model_names import ANOTHER_MODEL, Mention, Stance, without_names
 from exact_mssp.meaning.prose.models import ModelInText, ModelsInForce
 from exact_mssp.meaning.prose.phrases import any_of
 from exact_mssp.meaning.prose.sentences import FORMULA, Sentence
-from exact_mssp.meaning.roles import Binding, Role, Shape, Source
+from exact_mssp.meaning.prose.undeclared import UndeclaredModels
+from exact_mssp.meaning.roles import Binding, Role, Shape
 from exact_mssp.syntax.declarations import Declaration
 from exact_mssp.terms.written import EVERY, Call, NamedLaw
 
 _BY_CHANCE = re.compile(rf"\b(?:with probability|otherwise)\b.*{FORMULA}", re.IGNORECASE)
-_A_PARAMETER = re.compile(
-    r"\b(concentration|precision|strength|mass|discount|(?<=with )parameter)(?: parameter)?"
-    r"(?: of| equal to)? "
-    rf"({FORMULA}|\d+(?:\.\d+)?\b|one\b|zero\b)"
-)
-_THE_SAME = re.compile(r",? with the same (?:\$|(?:hyper-?)?parameters)")
 _THE_BASE = re.compile(
     rf"\b(?:\S+ )?base\b(?: measure| distribution)?(?: {FORMULA})?"
     rf"(?: (?:is|be|has)(?: \S+){{1,3}})?"
@@ -87,6 +83,7 @@ class Declarer:
     def __init__(self, letters: Letters, models: ModelsInForce) -> None:
         self._letters, self._models, self.lines = letters, models, DeclaredLines()
         self._declared_in: dict[Shape, Sentence] = {}
+        self._undeclared = UndeclaredModels(letters, models)
         self._section = 0
         self._section_with_atoms: int | None = None
 
@@ -103,7 +100,10 @@ class Declarer:
         The sentence `is_unread` if its declarations are only partly read.
         """
         named = [x for x in mentions if x.stance is not Stance.ASIDE]
-        model = self._model_of(sentence, named, lines, described, is_unread)
+        declares = is_unread or any(map(draws_a_measure, lines))
+        law = None if declares else lone_law_in(sentence, mentions)
+        model = self._undeclared.by_its_law(law, sentence, described) if law else None
+        model = model or self._model_of(sentence, named, lines, described, is_unread)
         if self._gives_the_base_atoms(sentence, described):
             self._section_with_atoms = self._letters.section
             chosen = (self._models.model_for(x, sentence.span) for x in named)
@@ -126,13 +126,14 @@ class Declarer:
         latest, problem = self._take_in(sentence, named, lines)
         if is_unread or any(map(self._has_an_unknown_law, lines)):
             problem = "a random measure is declared in a way that is not understood"
+        if not latest and not problem and self._undeclared.scales_a_parameter(sentence, named):
+            problem = "the words give a parameter a formula, and are not understood"
         if not latest and not problem:
-            return self._by_its_parameters(sentence, named)
+            return self._undeclared.by_its_parameters(sentence, named)
         self._section = self._letters.section
         model = ModelInText.unknown(problem, sentence.span)
         if not problem:
-            known = self._letters.roles() | _discounts_by_their_ranges(sentence)
-            known |= {binding.name: binding.role for binding in described}
+            known = self._undeclared.roles_known(sentence, described)
             model = ModelInText.declared(self.lines.tied_to(latest), known, sentence.span)
         if model.process:
             self._letters.take_roles_of(model)
@@ -228,6 +229,7 @@ class Declarer:
         letter, scope = name_of(line).written, self._letters.so_far
         is_a_measure = scope.has(letter, Role.MEASURE) and not scope.is_a_parameter(letter)
         is_unknown = isinstance(line.value, NamedLaw) and law_of(line.value) is None
+        is_unknown |= LAWS.get(getattr(line.value, "base", "")) in PROCESSES  # As in DP_{α,H}.
         return line.is_drawn and is_a_measure and is_unknown
 
     def _gives_the_base_atoms(self, sentence: Sentence, described: Sequence[Binding]) -> bool:
@@ -247,61 +249,3 @@ class Declarer:
         scope, shape = self._letters.so_far, Shape.of(name)
         is_random = shape in self.lines.lines or any(x.role is Role.MEASURE for x in described)
         return scope.has(name, Role.BASE) and not is_random and not isinstance(name, Call)
-
-    def _name_the_concentration(self, value: sympy.Expr, sentence: Sentence) -> None:
-        if name := Shape.of(value):
-            self._letters.bind([Binding(name, Role.CONCENTRATION, Source.TEXT, sentence.span)])
-
-    def _by_its_parameters(
-        self, sentence: Sentence, named: Sequence[Mention]
-    ) -> ModelInText | None:
-        """Return the model of a phrase such as "a Dirichlet process with concentration 1"."""
-        if len({x.name for x in named}) != 1 or named[0].name == ANOTHER_MODEL:
-            return None
-        mention, letters = named[0], dict[Role, sympy.Expr]()
-        if (earlier := self._models.last_with_letters) and _THE_SAME.match(
-            sentence.text, mention.stop
-        ):
-            return ModelInText.named(mention, sentence.span).with_the_letters_of(earlier)
-        for word, written in _A_PARAMETER.findall(sentence.text[mention.stop :]):
-            value = _value_of(written, sentence)
-            if word == "parameter":
-                if value is None or mention.name not in ("DP", "restaurant"):
-                    continue
-                self._name_the_concentration(value, sentence)
-            if value is None:
-                return ModelInText.unknown(
-                    f"the {word} of the model is not understood", sentence.span
-                )
-            letters[Role.DISCOUNT if word == "discount" else Role.CONCENTRATION] = value
-        if mention.name == "restaurant" and Role.DISCOUNT in letters:
-            mention = mention._replace(name="PY")
-        model, current = ModelInText.named(mention, sentence.span), self._models.established
-        if not letters or model.process is None or not model.process.is_one_measure:
-            return None
-        if current and {*map(str, letters.values())} <= {*current.lettered.values()}:
-            is_the_same = current.answers_to(mention) or current.has_as_a_part(mention)
-            return None if is_the_same else model.with_letters(letters)
-        return model.with_letters(letters)
-
-
-def _value_of(written: str, sentence: Sentence) -> sympy.Expr | None:
-    """Return the one number or letter that is written in a place of the sentence, or None."""
-    if (formula := sentence.formulas.get(written)) is None:
-        return sympy.Rational({"one": 1, "zero": 0}.get(written, written))
-    if len(values := formula.items or formula.subjects) != 1:
-        return None
-    if name := Shape.of(values[0]):
-        return sympy.Symbol(name.written(Role.PARAMETER))
-    return values[0] if values[0].is_number else None
-
-
-def _discounts_by_their_ranges(sentence: Sentence) -> dict[Shape, Role]:
-    """Return the role of a discount for each parameter that is said to be less than 1."""
-    found = {}
-    for formula in sentence.formulas_in(sentence.text):
-        for stated in formula.conditions:
-            end = getattr(stated.right, "items", [stated.right])[-1]
-            if stated.sign in ("<", "<=", "∈") and end == 1 and (name := Shape.of(stated.left)):
-                found[name] = Role.DISCOUNT
-    return found

@@ -14,6 +14,7 @@ import sympy
 from exact_mssp.errors import InputError
 from exact_mssp.meaning import conventions
 from exact_mssp.meaning.prose import phrases
+from exact_mssp.meaning.prose.lone_laws import is_a_law
 from exact_mssp.meaning.prose.model_names import without_names
 from exact_mssp.meaning.prose.phrases import any_of, read_phrase
 from exact_mssp.meaning.prose.sentences import FORMULA, Formula, Sentence
@@ -230,6 +231,8 @@ def described(name: sympy.Expr, phrase: str, sentence: Sentence, scope: Scope) -
 
 
 def _kind_of(formula: Formula, scope: Scope) -> str:
+    if is_a_law(formula):
+        return "<model>"
     first = formula.items[0] if formula.items else None
     if first is None:
         return "<f>"

@@ -14,6 +14,7 @@ from exact_mssp.meaning.declared.names import law_of
 from exact_mssp.meaning.declared.weights import stick_of
 from exact_mssp.meaning.prose.declarations import draws_a_measure, name_of, source_of
 from exact_mssp.meaning.prose.definitions import Description
+from exact_mssp.meaning.prose.lone_laws import UNNAMED
 from exact_mssp.meaning.prose.models import ModelInText
 from exact_mssp.meaning.prose.sentences import Sentence
 from exact_mssp.meaning.roles import PARAMETERS, Binding, Role, Shape, Source
@@ -112,7 +113,12 @@ class Letters:
                 role = roles.get(binding.name.written(binding.role), binding.role)
                 binding = replace(binding, role=role)
             is_a_part = binding.role is Role.UNKNOWN and binding.name in self._parts(model)
-            self.bind([] if is_a_part else [replace(binding, span=binding.span or model.span)])
+            is_unwritten = binding.name == UNNAMED
+            self.bind(
+                []
+                if is_a_part or is_unwritten
+                else [replace(binding, span=binding.span or model.span)]
+            )
 
     @staticmethod
     def _parts(model: ModelInText) -> set[Shape]:

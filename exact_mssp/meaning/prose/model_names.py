@@ -141,14 +141,18 @@ def mentions_in(text: str) -> Sequence[Mention]:
         before = before[: -len("truncated ")] if is_truncated else before
         if modifier := _MODIFIED.search(before[-60:]):
             name, before = ANOTHER_MODEL, before[: len(before) - len(modifier[0])]
-        stances = (stance for stance, lead in _STANCES.items() if lead.search(before[-80:]))
         is_ambiguous = bool(_AMBIGUOUS.fullmatch(match[0]))
         is_new = bool(re.fullmatch(_NEW, match[0], re.IGNORECASE))
-        stance = next(stances, Stance.PASSING)
-        mention = Mention(name, match.start(), stop, stance, is_ambiguous, is_new)
+        mention = Mention(name, match.start(), stop, stance_after(before), is_ambiguous, is_new)
         cut_short = mention._replace(name=ANOTHER_MODEL, is_a_truncation=True)
         found += [cut_short] if "truncate" in match[0] else [mention, *[cut_short] * is_truncated]
     return found
+
+
+def stance_after(words: str) -> Stance:
+    """Return what a sentence does with a model that it names just after these words."""
+    stances = (stance for stance, lead in _STANCES.items() if lead.search(words[-80:]))
+    return next(stances, Stance.PASSING)
 
 
 def without_names(text: str, mark: str) -> str:
