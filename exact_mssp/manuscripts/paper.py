@@ -111,16 +111,17 @@ class Paper:
             if self._cells.has(formula):
                 self.chains += self._cells.resolved(formula, setting, narration)
                 continue
-            in_words = chances.in_symbols(sentence, mark, paragraph[:-1], narration.letters)
-            in_words = in_words or quantities.in_symbols(sentence, mark, narration.letters.so_far)
+            earlier, letters = paragraph[:-1], narration.letters
+            in_words = chances.in_symbols(sentence, mark, earlier, letters)
+            in_words = in_words or quantities.in_symbols(sentence, mark, earlier, letters.so_far)
             passages, own = ([in_words[0]], in_words[1]) if in_words else (formula.statements, [])
             if passages or formula.is_displayed:
                 its_setting = setting()
                 if in_words:
                     its_setting.around.unread += chances.words_not_understood(sentence)
                 self._add_chains(sentence, mark, passages, its_setting, own)
-        for place, letters in self._before_any_model.items():
-            is_expected = not letters.isdisjoint(self._first_letters)
+        for place, used in self._before_any_model.items():
+            is_expected = not used.isdisjoint(self._first_letters)
             self.chains[place] = self.chains[place]._replace(is_expected=is_expected)
 
     def _add_chains(

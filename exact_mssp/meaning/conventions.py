@@ -219,6 +219,14 @@ def marks_the_rest(index: str) -> bool:
     return index in ("u", "0")
 
 
+def role_by_its_word(base: str) -> Role | None:
+    """Return the role that a name or its label spells out, as α_disc and strength do."""
+    word = base.rpartition("_")[2]
+    if word.startswith("disc"):
+        return Role.DISCOUNT
+    return Role.CONCENTRATION if word.startswith(("conc", "strength")) else None
+
+
 def without_marks(base: str) -> Shape:
     """Return the letter without the label, star, prime or font that a declaration may give it."""
     return Shape(_FONT.sub("", _MARK.sub("", base.partition("_")[0])))

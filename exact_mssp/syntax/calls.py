@@ -19,8 +19,8 @@ _SIGN_OF_C = (
     r"in (\sigma x)_n, (-1)^{n-k}\mathscr{C}(n,k;\sigma) for that of falling factorials, "
     r"or \binom{n}{k}; or define C in a where-clause"
 )
-# A text may give s(n,k) the second kind, which no author is otherwise taken to mean.
-OF_THE_FIRST_KIND = "s(n,k) is of the first kind"
+# What a text may make of a letter for a Stirling number, beyond its usual meanings.
+OF_THE_SECOND_KIND, OF_ANOTHER_SORT = 1, 2
 
 
 def read_call(reader: Reader, call: Node) -> sympy.Expr:
@@ -55,7 +55,9 @@ def read_absolute(reader: Reader, bars: Node) -> sympy.Expr:
         if definition.name == f"|{name.text}|":
             return reader.expand(definition, {}, name)
     is_pair = len(rest) == 1 and rest[0].kind is Kind.BRACKETS and len(items(rest[0].children)) == 2
-    is_own = reader.vocabulary.is_function(name.text) or _is_of_the_second_kind(reader, name)
+    is_own = reader.vocabulary.is_function(name.text) or (
+        is_pair and _is_of_the_second_kind(reader, name)
+    )
     if is_pair and name.text in ("s", "S") and not is_own:
         if name.text == "S":
             problem = "write |s(n,k)| for the first kind, or S(n,k) without bars for the second"
@@ -137,7 +139,7 @@ def _known(reader: Reader, name: Node, group: Node) -> sympy.Expr | None:
     if name.text in ("B", "Beta") and len(parts) > 1:
         raise name.error("an incomplete beta function is not understood")
     spelling = name.text
-    if _is_of_the_second_kind(reader, name):
+    if count == 2 and _is_of_the_second_kind(reader, name):
         spelling = "S"
     elif spelling in ("s", "S") and vocabulary.choices is not None:
         usual = {"s": "signed", "S": "of the second kind"}[spelling]
@@ -146,9 +148,18 @@ def _known(reader: Reader, name: Node, group: Node) -> sympy.Expr | None:
     return reader.apply(name, functions.call, spelling, *(x for part in parts for x in part))
 
 
+def sort_of(letter: str) -> str:
+    """Return the name of the choice by which a text gives a Stirling number its sort."""
+    return f"{letter}(n,k) is as usual"
+
+
 def _is_of_the_second_kind(reader: Reader, name: Node) -> bool:
+    """Return whether the text says so. A sort that is not known is an error."""
     choices = reader.vocabulary.choices
-    return name.text == "s" and choices is not None and bool(choices.settled(OF_THE_FIRST_KIND))
+    sort = choices.settled(sort_of(name.text)) if choices else 0
+    if sort == OF_ANOTHER_SORT:
+        raise name.error(f"the text makes {name.text} a Stirling number that is not understood")
+    return sort == OF_THE_SECOND_KIND
 
 
 def _coefficient(reader: Reader, name: Node, arguments: list[sympy.Expr]) -> sympy.Expr:

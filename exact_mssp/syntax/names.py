@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 
 import sympy
 
@@ -105,6 +106,8 @@ def _of_the_later(reader: Reader, name: Node) -> sympy.Expr:
 def _is_label(subscript: Nodes) -> bool:
     if shapes.lone(subscript, Kind.SIGN):
         return True
+    if (number := shapes.lone(subscript, Kind.NUMBER)) and re.match(r"0\d", number.text):
+        return True  # α_00 is not α_0.
     if any(node.is_word and len(node.text) > 1 for node in subscript):
         return True
     are_capitals = all(node.kind is Kind.NAME and node.text.isupper() for node in subscript)

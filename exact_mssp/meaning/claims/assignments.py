@@ -183,7 +183,11 @@ class Assigner:
 
     def _barred(self, letter: sympy.Symbol) -> list[sympy.Expr]:
         """Return the parameters that the text has another letter for."""
-        return [value for value, name in self._scope.lettered.items() if name != letter.name]
+        found = [value for value, name in self._scope.lettered.items() if name != letter.name]
+        named = {x.name for x in self._scope.names(Role.BASE_CONCENTRATION)}
+        if named and Shape.of(letter) not in named and not self._scope.lettered:
+            found += filter(None, [self._by_role.get(Role.BASE_CONCENTRATION)])
+        return found
 
     def _by_convention(
         self, letter: sympy.Symbol, together: Mapping[str, Role | None], found: Assignment

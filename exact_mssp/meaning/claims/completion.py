@@ -176,6 +176,7 @@ def _claim(
     expansion.check_is_plain(link)
     sides = sympy.Tuple(link.truth, link.formula)
     cells = cells if sides.has(*expansion.OF_SETS) else Cells()
+    cells, link = _with_conditions_on_masses(cells, link)
     counted = counted_letters(sides.replace(lambda x: x.is_Pow, lambda x: x.base), free)
     parameters = [
         *process.parameters(process.group_count or groups),
@@ -220,6 +221,30 @@ def _claim(
         about=", ".join(filter(None, [link.groups and f"for {link.groups}", link.about])),
         caveat=link.caveat,
     )
+
+
+def _with_conditions_on_masses(cells: Cells, link: Link) -> tuple[Cells, Link]:
+    """Return the cells and the link with conditions such as H(A) ≤ 1/2 in the masses' symbols.
+
+    A mass that is given a number takes it.
+    """
+    stated = sympy.Tuple(*link.conditions)
+    if not stated.has(random.Mass, random.BaseMass):
+        return cells, link
+    if stated.has(random.Mass) or len(cells.masses) == 1:
+        raise InputError("a condition may bound the base's mass of one of the statement's sets")
+    masses = {
+        x: sympy.Add(*(cells.masses[cell - 1] for cell in x.cells))
+        for x in stated.atoms(random.BaseMass)
+    }
+    conditions = [x.xreplace(masses) for x in link.conditions]
+    equations = (x for x in conditions if isinstance(x, sympy.Eq) and x.rhs.is_number)
+    values = {x.lhs: x.rhs for x in equations if x.lhs.is_Symbol and x.lhs in masses.values()}
+    left = tuple(x for each in conditions if (x := each.xreplace(values)) is not sympy.true)
+    fixed = [mass.xreplace(values) for mass in cells.masses]
+    if any(mass.is_negative for mass in fixed):
+        raise InputError("a mass lies between 0 and 1")
+    return replace(cells, masses=fixed), replace(link, conditions=left)
 
 
 def _with_fixed_sizes(link: Link) -> Link:

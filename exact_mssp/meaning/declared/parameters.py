@@ -11,7 +11,7 @@ import sympy
 from exact_mssp.components.discrete_priors import Poisson
 from exact_mssp.components.priors import Beta, Exponential, Gamma, LogNormal, Prior, Uniform
 from exact_mssp.errors import InputError
-from exact_mssp.meaning.conventions import Family, is_usual, without_marks
+from exact_mssp.meaning.conventions import Family, is_usual, role_by_its_word, without_marks
 from exact_mssp.meaning.declared.names import GROUP, DeclaredNames, Name, law_of
 from exact_mssp.meaning.roles import Role, Shape
 from exact_mssp.models.pitman_yor import PY
@@ -55,6 +55,10 @@ class ParameterReader:
             self.names[found := sympy.Symbol(str(name))] = name
             return found
 
+        for power in written.atoms(sympy.Pow):
+            name = Name.of(power.base)
+            if name and name.base != "e" and not power.exp.is_number:
+                raise span.error(f"this may be a label; write it as in {name.base}_0")
         letters = {x: symbol(x) for x in written.atoms(Letter)}
         formula = written.xreplace(letters)
         if formula.has(Term, sympy.Sum, sympy.Product):
@@ -101,6 +105,8 @@ class ParameterReader:
     def _is_spelled_as_a_discount(self, value: sympy.Expr) -> bool | None:
         if not value.is_Symbol:
             return None
+        if role := role_by_its_word(self.names[value].base):
+            return role is Role.DISCOUNT
         letter = without_marks(self.names[value].base)
         if is_usual(letter, Role.DISCOUNT):
             return True

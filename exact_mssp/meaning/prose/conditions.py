@@ -56,6 +56,9 @@ _QUALIFIER = re.compile(
     re.IGNORECASE,
 )
 _AFTER_THE_DATA = _words("posterior|a posteriori|updated")
+_GIVEN_THE_DATA = _words(
+    r"(?:given|conditional(?:ly)? on) the (?:data|sample|observations)|after observing"
+)
 _ANOTHER_LAW = _words(
     r"with probability|otherwise|the (?:first|second|other) (?:is|one)|initiali[sz]\w+"
     r"|propos(?:al|e)|variational|scale"
@@ -141,6 +144,7 @@ class Surroundings:
     ranks_the_weights: bool = False
     counts_from_zero: bool = False
     of_another_law: str = ""
+    is_after_the_data: bool = False
 
     def words_that_may_narrow(self, is_about_growth: bool) -> str:
         words = [x for x in self.unread if not (is_about_growth and x.lower() in _OF_GROWTH)]
@@ -168,6 +172,7 @@ def surroundings_of(sentence: Sentence, mark: str, nearby: str) -> Surroundings:
     found.unread += _TAG_WITH_A_CONDITION.findall(sentence.formulas[mark].node.span.text)
     found.varying = [x for each in _VARYING.findall(text) for x in sentence.formulas[each].items]
     found.given += [None] * bool(_AFTER_THE_DATA.search(before))
+    found.is_after_the_data = bool(_AFTER_THE_DATA.search(before) or _GIVEN_THE_DATA.search(before))
     found.of_another_law = next(iter(_ANOTHER_LAW.findall(f"{text} {nearby}")), "")
     _add_conditions(found, sentence, before, after)
     found.ranges = [x for formula in sentence.formulas_in(after) for x in formula.ranges_of_arrays]

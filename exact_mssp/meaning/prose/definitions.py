@@ -70,7 +70,10 @@ _FORMS = {
         rf"(?:,|\band|\bwith|\bby) {_NAMED} (?=(?:the|its|their) ){_PHRASE}",
     ],
     Force.BINDS: [rf"{_SUBJECT}{_NAMED},? {_IS} (?={_ARTICLE}|number){_PHRASE}"],
-    Force.NONE: [rf"\b(?:and|is|by) {_NAMED}, (?=the ){_PHRASE}"],
+    Force.NONE: [
+        rf"\b(?:and|is|by) {_NAMED}, (?=the ){_PHRASE}",
+        rf"\b(?P<phrase>[a-z]+ and [a-z]+) parameters (?P<names>{FORMULA} and {FORMULA})",
+    ],
 }
 _PATTERNS = [
     (re.compile(x, re.IGNORECASE), force) for force, forms in _FORMS.items() for x in forms

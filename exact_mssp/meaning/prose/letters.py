@@ -47,6 +47,8 @@ class Letters:
         # The section in which each was made. A later one may define the letter afresh.
         self._sections: dict[Shape, int] = {}
         self._definitions: dict[str, tuple[Definition, int | None]] = {}
+        # Those that a declared model has made.
+        self._of_models: set[Binding] = set()
         self.section = 0
 
     @property
@@ -113,6 +115,7 @@ class Letters:
                 role = roles.get(binding.name.written(binding.role), binding.role)
                 binding = replace(binding, role=role)
             is_a_part = binding.role is Role.UNKNOWN and binding.name in self._parts(model)
+            self._of_models.add(binding)
             is_unwritten = binding.name == UNNAMED
             self.bind(
                 []
@@ -136,6 +139,9 @@ class Letters:
         bindings = {x: y for x, y in self._of_the_text.items() if self._serves(y, model)}
         for binding in process.declared:
             earlier = bindings.get(binding.name)
+            if earlier and not model.is_stated and self._contradicts(earlier, model):
+                why = f"the model and later words give {binding.name.base} two roles"
+                earlier = bindings[binding.name] = replace(earlier, role=Role.UNKNOWN, why=why)
             is_redefined = earlier is not None and earlier.role is Role.UNKNOWN
             if model.is_stated or (binding.role in PARAMETERS and not is_redefined):
                 bindings[binding.name] = replace(binding, span=binding.span or model.span)
@@ -146,6 +152,19 @@ class Letters:
         own = [Binding(x, Role.PARAMETER, Source.USER, model.span) for x in names]
         bindings |= {x.name: x for x in own if not process.declared}
         return Scope(process, bindings | self._of_the_user, model.lettered, model.is_stated, False)
+
+    def _contradicts(self, binding: Binding, model: ModelInText) -> bool:
+        """Return whether later words swap the discount and the concentration of a model."""
+        assert model.process is not None
+        roles = (Role.CONCENTRATION, Role.DISCOUNT)
+        if (
+            binding.role not in roles
+            or binding in self._of_models
+            or not model.process.is_one_measure
+        ):
+            return False
+        other = parameters_by_role(model.process).get(roles[binding.role is Role.CONCENTRATION])
+        return other is not None and Shape.of(other) == binding.name
 
     def definitions_for(
         self, nodes: Nodes, serves: Callable[[Definition], bool]

@@ -12,7 +12,7 @@ from exact_mssp.meaning.prose.phrases import any_of
 
 # It stands for any model that the catalogue lacks.
 ANOTHER_MODEL = "another model"
-_DP = r"Dirichlet.process(?:es)?|(?-i:DP(?:MM?)?s?\b)"
+_DP = r"Dirichlet(?:.process(?:es)?|(?= case))|(?-i:DP(?:MM?)?s?\b)"
 _PY = (
     r"(?:Pitman|Ewens)\W{1,3}(?:Yor|Pitman)|two.parameter Poisson\W{1,3}Dirichlet"
     r"|(?-i:PYP?s?\b|PDP\b)"

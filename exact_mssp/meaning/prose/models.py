@@ -104,10 +104,10 @@ class ModelInText:
         model = cls("", None, span, lines=lines).with_process(process)
         for part in (x for x in process.all_parts() if isinstance(x, PY)):
             if not any(_shows_its_role(x, known) for x in (part.discount, part.concentration)):
-                doubt = Doubt(
-                    "nothing says which is the discount", f"{part.discount} is the discount"
+                line = (
+                    f"{part.discount} is the discount" if part.discount.is_Symbol else model.label
                 )
-                return replace(model, doubt=doubt)
+                return replace(model, doubt=Doubt("nothing says which is the discount", line))
         return model
 
     def with_process(self, process: Process) -> ModelInText:
@@ -187,7 +187,7 @@ class ModelInText:
 def _shows_its_role(parameter: sympy.Expr, known: Mapping[Shape, Role]) -> bool:
     roles = (Role.DISCOUNT, Role.CONCENTRATION)
     if (name := Shape.of(parameter)) is None:
-        return True
+        return not (parameter.is_number and 0 <= parameter < 1)
     letter = conventions.without_marks(name.base)
     return known.get(name) in roles or any(conventions.is_usual(letter, role) for role in roles)
 

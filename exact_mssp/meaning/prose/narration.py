@@ -36,6 +36,7 @@ from exact_mssp.terms.written import Call, NamedLaw, Relation
 # A slide's title may name a model, but starts no section of its own.
 _LOWEST_SECTION = 3
 _TIES = re.compile(r"[\s,]*(?:where|with|when|whenever|for|if|under)\b")
+_ONE_OF_TWO = re.compile(r"\b(?:for|in|under) the (?:latter|former)\b", re.IGNORECASE)
 _POINTS_BACK = re.compile(r"\W*(?:\w+,? )?(?:this|that|it)\b", re.IGNORECASE)
 
 
@@ -228,6 +229,8 @@ class Narration:
         sentence = self._sentences[heard.number]
         text, in_force = sentence.with_its_lead(), self._models.candidates(sentence.paragraph)
         named = [] if heard.sets_up_a_model else self._models.named_for(text, mark, sentence.span)
+        if not named and _ONE_OF_TWO.search(text):
+            named = [ModelInText.unknown("the words point to one of two models", sentence.span)]
         if _comes_before(sentence, mark, heard.declared):
             in_force += [x for x in heard.before if all(x.label != own.label for own in in_force)]
         if (stated := self._stated) is None:

@@ -15,9 +15,9 @@ from exact_mssp.errors import InputError
 from exact_mssp.meaning.claims.completion import BEFORE_AN_UNNAMED_DRAW
 from exact_mssp.meaning.claims.operators import OF_ONE_PARTITION
 from exact_mssp.meaning.prose import chances, quantities
-from exact_mssp.meaning.prose.sentences import FORMULA, Formula, Sentence
+from exact_mssp.meaning.prose.sentences import FORMULA, Sentence
 from exact_mssp.syntax import shapes
-from exact_mssp.syntax.calls import OF_THE_FIRST_KIND
+from exact_mssp.syntax.calls import OF_ANOTHER_SORT, OF_THE_SECOND_KIND, sort_of
 from exact_mssp.syntax.choices import Choices
 from exact_mssp.syntax.grammar import Grammar
 from exact_mssp.syntax.scripts import NEITHER_WAY
@@ -25,27 +25,26 @@ from exact_mssp.syntax.tex.tree import Kind, Nodes, split_at
 from exact_mssp.syntax.vocabulary import Vocabulary
 
 GAMMA_HAS_A_RATE = "Gamma has a rate"
-_OF_GAMMA = re.compile(r"\bshape\b[^.;]{0,40}\b(?:(?P<rate>rate|inverse.scale)|scale)\b")
+_A_GAMMA_LAW = re.compile(r"sim(?:math\w+?|text\w*?|operatorname)?Ga(?:m|mma)?(?:left)?\(")
+_IN_WORDS_GAMMA = re.compile(r"(?<!inverse.)\bgamma (?:law|distribution|prior)", re.IGNORECASE)
+_OF_GAMMA = re.compile(r"\b(?:(?P<rate>rate|inverse.scale)|scale)\b")
 _DIRECTION = re.compile(r"\b(?:(?P<falls>falling|descending)|rising|ascending)\b")
 _FACTORIAL = re.compile(
     r"\(?\w+\)?(?P<mark>[_^])(?P<bracket>[(\[]?)\w+[)\]]?(?:$|:?=|coloneqq|equiv)"
 )
 _MAY_DEFINE_A_FACTORIAL = re.compile(r"(?:\)_\w+|[_^][(\[]\w+[)\]])(?::?=|coloneqq|equiv)")
-_A_STIRLING_NUMBER = re.compile(r"([sS])\([^,]+,[^,]+\)$")
-_ITS_KIND = re.compile(
-    r" (?:is|are|denotes?|being|for) (?:the |an? )?(?P<sign>signed |unsigned |signless )?"
-    r"Stirling numbers?(?: of(?: the)? (?P<kind>first|second) kind)?"
+_A_STIRLING_NUMBER = re.compile(r"([sSc])\([^,]+,[^,]+\)$")
+_OF_STIRLING = re.compile(
+    r" (?:is|are|denotes?|being|for) (?:the |an? )?(?P<sorts>(?:[\w()-]+ ){0,3})"
+    r"Stirling numbers?(?: of(?: the)? (?P<kinds>(?:first|second)(?: and \w+)?) kind)?"
 )
+_UNSIGNED = {"unsigned", "signless", "absolute"}
 
 
 def notation_in(sentence: Sentence) -> dict[str, int]:
     """Return what a sentence settles for the whole text: factorials, Stirling numbers and Gamma."""
-    gamma = _OF_GAMMA.search(sentence.text)
-    found = {GAMMA_HAS_A_RATE: int(not gamma["rate"])} if gamma else {}
-    for mark in sentence.marks():
-        formula = sentence.formulas[mark[0]]
-        before, after = sentence.text[: mark.start()], sentence.text[mark.end() :]
-        found |= _of_a_named_factorial(formula, before, after) | _of_stirling(formula, after)
+    found = _of_gamma(sentence) | _of_named_factorials(sentence) | _of_stirling_numbers(sentence)
+    for formula in sentence.formulas_in(sentence.text):
         if _MAY_DEFINE_A_FACTORIAL.search("".join(formula.tokens)):
             for clause in formula.clauses:
                 with contextlib.suppress(InputError):
@@ -60,20 +59,37 @@ def notation_for(sentence: Sentence, mark: str, earlier: Sequence[Sentence]) -> 
     return found | ({} if counts_the_next is None else {BEFORE_AN_UNNAMED_DRAW: counts_the_next})
 
 
-def _of_a_named_factorial(formula: Formula, before: str, after: str) -> dict[str, int]:
-    """Return the way of a factorial by the word next to it, or by its first two factors."""
-    letters = "".join(formula.tokens[:40])
-    if not (script := _FACTORIAL.match(letters)):
+def _of_gamma(sentence: Sentence) -> dict[str, int]:
+    """Return whether a sentence on a gamma law, and no inverse one, gives it a rate or a scale."""
+    if len(said := [*_OF_GAMMA.finditer(sentence.text)]) != 1:
         return {}
-    step = re.match(r"\w+\(\w+([-+])1\)", letters[script.end() :])
-    word = _DIRECTION.search(re.split(FORMULA, after)[0]) or _DIRECTION.search(
-        re.split(FORMULA, before)[-1][-40:]
-    )
-    if not step and not word:
-        return {}
-    brackets = {"(": "(n)", "[": "[n]", "": "n"}[script["bracket"]]
-    falls = step[1] == "-" if step else bool(word and word["falls"])
-    return {f"(x){script['mark']}{brackets} rises": int(falls)}
+    if said[0]["rate"] and "shape" in sentence.text:
+        return {GAMMA_HAS_A_RATE: 0}
+    laws = ("".join(x.tokens) for x in sentence.formulas_in(sentence.text))
+    is_on_gamma = _IN_WORDS_GAMMA.search(sentence.text) or any(map(_A_GAMMA_LAW.search, laws))
+    return {GAMMA_HAS_A_RATE: int(not said[0]["rate"])} if is_on_gamma else {}
+
+
+def _of_named_factorials(sentence: Sentence) -> dict[str, int]:
+    """Return the way of each factorial by its first two factors, or by the words for it.
+
+    Several factorials take their words in turn, as in "the falling and rising factorials".
+    """
+    words = [] if " not " in sentence.text else [*_DIRECTION.finditer(sentence.text)]
+    found, named = {}, []
+    for formula in sentence.formulas_in(sentence.text):
+        letters = "".join(formula.tokens[:40])
+        if not (script := _FACTORIAL.match(letters)):
+            continue
+        brackets = {"(": "(n)", "[": "[n]", "": "n"}[script["bracket"]]
+        kind = f"(x){script['mark']}{brackets} rises"
+        named += [kind] if script["bracket"] or letters.startswith("(") else []
+        if step := re.match(r"\w+\(\w+([-+])1\)", letters[script.end() :]):
+            found[kind] = int(step[1] == "-")
+    kinds = [*dict.fromkeys(named)]
+    if len(kinds) != len(words) or "factorial" not in sentence.text:
+        return found
+    return {kind: int(bool(word["falls"])) for kind, word in zip(kinds, words)} | found
 
 
 def _of_a_defined_factorial(clause: Nodes) -> dict[str, int]:
@@ -96,13 +112,27 @@ def _of_a_defined_factorial(clause: Nodes) -> dict[str, int]:
     return {kind: ways.get(value, NEITHER_WAY)} if value.is_Rational else {}
 
 
-def _of_stirling(formula: Formula, after: str) -> dict[str, int]:
-    said = _ITS_KIND.match(after)
-    if not said or not (name := _A_STIRLING_NUMBER.match("".join(formula.tokens))):
-        return {}
-    is_unsigned = f"{name[1]}(n,k) is the unsigned Stirling number"
-    if said["kind"] == "second":
-        return {is_unsigned: 1} if name[1] == "S" else {OF_THE_FIRST_KIND: 1}
-    if said["sign"] and (name[1] == "s" or said["sign"] != "signed "):
-        return {is_unsigned: int(said["sign"] == "signed ")}
-    return {}
+def _of_stirling_numbers(sentence: Sentence) -> dict[str, int]:
+    """Return what the words make of each Stirling number. Several take their words in turn."""
+    found: dict[str, int] = {}
+    for said in _OF_STIRLING.finditer(sentence.text) if "Stirling" in sentence.text else ():
+        listed = re.search(rf"(?:{FORMULA} and )?{FORMULA}$", sentence.text[: said.start()])
+        formulas = sentence.formulas_in(listed[0] if listed else "")
+        adjectives = [re.findall(r"(?!and\b)\b[\w-]+", x or "") for x in said.groups()]
+        for place, formula in enumerate(formulas):
+            shares = ([x[place]] if len(x) == len(formulas) else x for x in adjectives)
+            own = [word for share in shares for word in share]
+            if name := _A_STIRLING_NUMBER.match("".join(formula.tokens)):
+                found |= _of_a_stirling_number(name[1], {*own} - {"usual", "ordinary", "first"})
+    return found
+
+
+def _of_a_stirling_number(letter: str, words: set[str]) -> dict[str, int]:
+    is_unsigned = f"{letter}(n,k) is the unsigned Stirling number"
+    if words == {"second"}:
+        return {sort_of(letter): OF_THE_SECOND_KIND}
+    if words == {"signed"} and letter == "s":
+        return {is_unsigned: 1}
+    if words <= _UNSIGNED:
+        return {is_unsigned: 0} if words else {}
+    return {sort_of(letter): OF_ANOTHER_SORT}

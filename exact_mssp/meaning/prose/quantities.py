@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import sympy
@@ -45,6 +46,7 @@ _PARTITION = re.compile(
     r"|probability of (?:an?|any|the|this) (?P<one>given |particular |specific )?partition"
     r"(?P<blocks> (?:of|into|with) (?:(?!given|condition|same).)*)?"
 )
+_A_SIZE = re.compile(rf"\bsize (?:is )?({FORMULA})|({FORMULA}) {any_of(phrases.DRAWS)}s\b")
 _COUNT = Binding(Shape("K", (None,)), Role.SPECIES_COUNT, Source.TEXT)
 _VALUE = replace(DRAW, name=Shape("X", (None,)))
 
@@ -52,12 +54,19 @@ _VALUE = replace(DRAW, name=Shape("X", (None,)))
 _Side = tuple[str, list[Binding]]
 
 
-def in_symbols(sentence: Sentence, mark: str, scope: Scope) -> tuple[Passage, list[Binding]] | None:
-    """Return the statement that words make with the formula after them, and its own letters."""
+def in_symbols(
+    sentence: Sentence, mark: str, earlier: Sequence[Sentence], scope: Scope
+) -> tuple[Passage, list[Binding]] | None:
+    """Return the statement that words make with the formula after them, and its own letters.
+
+    The `earlier` sentences are of its paragraph.
+    """
     formula, subject = sentence.formulas[mark], _subject_of(sentence, mark)
     if not subject or not _is_an_exact_value(formula):
         return None
     side = _of_a_moment(subject, sentence, formula, scope) or _of_a_chance(subject, sentence)
+    if side is not None and _COUNT in side[1] and any(map(_has_another_size, [*earlier, sentence])):
+        return None
     if side is None or any(x.name.base in formula.tokens for x in side[1]):
         return None
     passage = Passage.of(rf"{side[0]} = \, {_latex(formula)}")
@@ -78,6 +87,14 @@ def _subject_of(sentence: Sentence, mark: str) -> str:
         return ""
     said = _SUBJECT.search(without_names(before, "<model>"))
     return said["subject"].lower() if said else ""
+
+
+def _has_another_size(sentence: Sentence) -> bool:
+    """Return whether a sentence gives the sample a size that is no plain letter, as 2n is."""
+    marks = (x[1] or x[2] for x in _A_SIZE.finditer(sentence.text))
+    sizes = [x for mark in marks for x in sentence.formulas[mark].items]
+    runs = (x for each in sentence.formulas_in(sentence.text) for x in each.items)
+    return not all(x.is_Symbol for x in (*sizes, *(x.last for x in runs if isinstance(x, Run))))
 
 
 def _latex(formula: Formula) -> str:

@@ -11,7 +11,7 @@ from exact_mssp.errors import InputError
 from exact_mssp.meaning.claims.assignments import parameters_by_role
 from exact_mssp.meaning.claims.readings import Reading
 from exact_mssp.meaning.claims.sets import EMPTY_SET, is_about_sets
-from exact_mssp.meaning.claims.uses import sets_in
+from exact_mssp.meaning.claims.uses import is_of_a_set, sets_in
 from exact_mssp.meaning.declared.names import names_in
 from exact_mssp.meaning.prose.equations import LinkPlace
 from exact_mssp.meaning.prose.glossary import AS_STATED, Doubt
@@ -128,6 +128,8 @@ class Resolver:
             raise InputError("the text counts from 0, so an index may be one less than it seems")
         if self._is_given_an_event_in_words():
             raise InputError("the words give it an event; put that after a bar")
+        if self._is_of_a_measure_given_more(readings[0]):
+            raise InputError("the words give it the data or a measure; put that after a bar")
         if len(self._sides) == 1 and len(readings) > 1:  # One of them is always right.
             raise InputError("nothing says whether its size counts the next observation")
         found = Assertion(self._model, readings, self._place.about)
@@ -202,6 +204,7 @@ class Resolver:
             plain = [x for x in names if x.is_Symbol or self._is_a_parameter(x)]
             is_own = any(Shape.of(x) in self._letters or self._is_a_parameter(x) for x in plain)
             is_a_size = condition.left in plain and self._scope.has(condition.left, Role.SIZE)
+            is_own |= not {*sets_in([condition.left])}.isdisjoint(sets_in(self._sides))
             is_about_it = is_own or not names or (is_a_size and condition.sign == "==")
             if any(map(self._is_an_idle_index, plain)) and condition.sign != "==":
                 continue
@@ -281,6 +284,19 @@ class Resolver:
         has_a_tie = any(self._scope.has(x.left, *DRAWS) for x in draws)
         return has_a_tie and not self._has_a_bar() and not self._setting.entries.is_as_stated
 
+    def _is_of_a_measure_given_more(self, reading: Reading) -> bool:
+        """Return whether a moment of a measure is given the data or its parent, but only in words.
+
+        The prior's formula would then pass for the posterior's.
+        """
+        if self._has_a_bar() or self._setting.entries.is_as_stated:
+            return False
+        given = (x for x in self._around.given if x is not None)
+        is_given = self._around.is_after_the_data or any(
+            isinstance(x, Run) or self._scope.is_bound(x, Role.PARENT, Role.DATA) for x in given
+        )
+        return is_given and any(x.sides.has(random.Mass) for x in reading.claims)
+
     def _is_an_event(self, condition: Relation) -> bool:
         is_random = isinstance(condition.left, Letter) and not self._is_a_parameter(condition.left)
         is_a_block = self._scope.has(condition.left, Role.BLOCK_SIZE) and condition.right == 0
@@ -290,7 +306,13 @@ class Resolver:
 def _lines_for_values(conditions: Sequence[Relation]) -> list[str]:
     """Return the glossary's line for each condition that gives a letter a number."""
     values = (x for x in conditions if x.sign == "==" and x.right.is_number)
-    return [f"for {getattr(x.left, 'spelling', x.left)} = {x.right}" for x in values]
+    return [f"for {_as_written(x.left)} = {x.right}" for x in values]
+
+
+def _as_written(name: sympy.Expr) -> str:
+    if is_of_a_set(name):
+        return f"{name.head.spelling}({name.arguments[0]})"
+    return str(getattr(name, "spelling", name))
 
 
 def _has_the_data_on_one_side(reading: Reading) -> bool:

@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 import sympy
 
 from exact_mssp.errors import InputError
+from exact_mssp.meaning.claims.uses import is_of_a_set
 from exact_mssp.meaning.roles import Shape
 from exact_mssp.syntax import shapes, where
 from exact_mssp.syntax.choices import Choices
@@ -155,6 +156,8 @@ def is_a_name(written: sympy.Expr) -> bool:
 
 
 def _is_a_condition(stated: Relation) -> bool:
+    if is_of_a_set(stated.left) and stated.left.arguments[0].is_Symbol and stated.right.is_number:
+        return stated.sign not in "~∝≈≍→"  # As in H(A) = 1/2.
     sides = (stated.left, stated.right)
     has_a_name = any(x.is_Symbol or isinstance(x, (Letter, SetOperation)) for x in sides)
     is_simple = has_a_name or (stated.sign != "→" and any(x.is_number for x in sides))

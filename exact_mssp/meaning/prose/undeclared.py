@@ -53,7 +53,7 @@ class UndeclaredModels:
 
     def roles_known(self, sentence: Sentence, described: Sequence[Binding]) -> dict[Shape, Role]:
         known = self._letters.roles() | _discounts_by_their_ranges(sentence)
-        return known | {binding.name: binding.role for binding in described}
+        return known | {binding.name: binding.role for binding in reversed(described)}
 
     def by_its_law(
         self, law: LoneLaw, sentence: Sentence, described: Sequence[Binding]
