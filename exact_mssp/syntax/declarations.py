@@ -146,7 +146,7 @@ def _is_a_declaration(clause: Nodes) -> bool:
 class _Reader:
     def __init__(self, laws: Collection[str]) -> None:
         self._laws, words = laws, frozenset(law for law in laws if len(law) > 1)
-        self.vocabulary = Vocabulary.of_statements(words, Choices())
+        self.vocabulary = Vocabulary.of_a_text(words, Choices())
 
     def declarations(self, clause: Nodes) -> Iterator[Declaration]:
         """Yield a declaration for each name on the left.

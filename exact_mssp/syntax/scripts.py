@@ -94,7 +94,9 @@ def _numbers_a_level(reader: Reader, atom: Node, suffix: Suffix) -> bool:
 
     A letter that is known to be a number has no such relatives.
     """
-    if atom.kind is not Kind.NAME or names.is_own(reader, atom) or atom.text in reader.variables:
+    if not reader.vocabulary.has_numbered_levels or atom.kind is not Kind.NAME:
+        return False
+    if names.is_own(reader, atom) or atom.text in reader.variables:
         return False
     brackets = bracketed_script(suffix.content)
     return (

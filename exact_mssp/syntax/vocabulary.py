@@ -47,6 +47,8 @@ class Vocabulary:
     choices: Choices | None = None
     definitions: list[Definition] = field(default_factory=list)
     ranges: dict[str, Nodes] = field(default_factory=dict)
+    # In a text that declares its own letters, the 0 of α^{(0)} is a label.
+    has_numbered_levels: bool = False
     # The i of a statement that is given z_{-i}, and where it is computed with, if it is.
     left_out: str | None = None
     left_out_as_a_number: Span | None = None
@@ -62,6 +64,11 @@ class Vocabulary:
     def of_statements(cls, spellings: Iterable[str], choices: Choices) -> Vocabulary:
         """Return a vocabulary that knows no letter to be a number."""
         return cls(spellings=frozenset(spellings), choices=choices)
+
+    @classmethod
+    def of_a_text(cls, spellings: Iterable[str], choices: Choices) -> Vocabulary:
+        """Return such a vocabulary for declarations or a manuscript, which choose their letters."""
+        return cls(spellings=frozenset(spellings), choices=choices, has_numbered_levels=True)
 
     def names(self) -> set[str] | None:
         if self.numbers is None:

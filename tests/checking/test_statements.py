@@ -203,3 +203,7 @@ def test_a_formula_for_any_number_of_groups_is_refused_if_it_would_miss_one():
     formula = r"\prod_{j=1}^J \frac{\prod_{d=1}^k n_{j,d}!}{(\alpha)_{n_j}}"
     with pytest.raises(em.InputError, match="sets group 4 apart"):
         em.verify(em.process("HDP", alpha_4=3), "peppf", formula)
+
+
+def test_a_first_power_of_a_parameter_is_no_label():
+    assert em.verify(em.process("DP"), r"P(K_2 = 1) = \theta^1 / \theta^{(2)}").status == "proved"

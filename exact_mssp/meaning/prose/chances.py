@@ -40,6 +40,8 @@ _ACTS = any_of(
 )
 _TO_IT = r"(?:(?:at|to|in|down at) )?(?:(?:the|an?) )?(?:(?:next|already|previously) )?"
 _THE_FORMULA = "<p>"
+# After a chance, these start more of it even where words follow, as in "over the total".
+_GOES_ON_IN_WORDS = re.compile(r" ?(?:[/*×]|divided|times|over|multiplied|plus|minus)")
 _OWN_WORDS = re.compile(
     rf"{_ACTS}|{_NEW}|{_OLD}|{_KIND}s?"
     r"|s?he|they|one|own|already|previously|down|equals?|proportional|after|then"
@@ -168,7 +170,7 @@ def _chance_in(sentence: Sentence, mark: str, letters: Letters) -> _Chance | Non
     words = before[-200:] + _THE_FORMULA + after[:100]
     if (match := next(filter(None, (form.search(words) for form in _FORMS)), None)) is None:
         return None
-    if GOES_ON.match(after) or _is_another_event(words[: match.end()]):
+    if goes_on(after) or _is_another_event(words[: match.end()]):
         return None
     formula, named = sentence.formulas[mark], match["number"] or match["letter"]
     if formula.conditions or formula.equations[1:] or "=" in formula.tokens:
@@ -184,6 +186,11 @@ def _chance_in(sentence: Sentence, mark: str, letters: Letters) -> _Chance | Non
         return None
     outcome = _IS_NEW if match["new"] else species or _IS_OLD
     return _Chance(outcome, latex, bool(match["proportional"]))
+
+
+def goes_on(after: str) -> bool:
+    """Return whether the words after a value that is given in a sentence are more of that value."""
+    return bool(GOES_ON.match(after) or _GOES_ON_IN_WORDS.match(after))
 
 
 def _is_another_event(words: str) -> bool:

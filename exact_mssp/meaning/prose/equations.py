@@ -47,7 +47,7 @@ class WrittenEquation:
         """Return the parsed equation. It is parsed once for each way to take its notation."""
         key = (tuple(definitions), frozenset(choices.taken.items()))
         if key not in self._displays:
-            vocabulary = Vocabulary.of_statements((), own := Choices(choices.taken))
+            vocabulary = Vocabulary.of_a_text((), own := Choices(choices.taken))
             vocabulary.definitions += definitions
             for clause in self._ranges:
                 where.add_range(vocabulary, clause)

@@ -89,8 +89,9 @@ class Narration:
         self.users_draws: list[Declaration] = []
         # Each sentence that a limit kept from being read, with the reason.
         self.cut_short: list[tuple[Span, str]] = []
-        for sentence in reversed(sentences):  # Before it is defined, it has its first definition.
-            self._notation |= notation_in(sentence)
+        self._notations = [guarded(functools.partial(notation_in, x)) for x in sentences]
+        for own in reversed(self._notations):  # Before it is defined, it has its first definition.
+            self._notation |= {} if isinstance(own, Failure) else own
 
     def formulas(self) -> Iterator[tuple[Sentence, str, Callable[[], Setting]]]:
         """Yield each formula's sentence and mark, and a way to get its setting just then."""
@@ -111,7 +112,12 @@ class Narration:
     def _heard(self, number: int, mentions: Sequence[Mention]) -> _Heard:
         sentence = self._sentences[number]
         before = self._models.candidates(sentence.paragraph)
-        read = guarded(functools.partial(self._read, sentence, mentions))
+        read: Failure | tuple[ModelInText | None, set[Span], set[Span]]
+        if isinstance(notation := self._notations[number], Failure):
+            read = notation
+        else:
+            self._notation |= notation
+            read = guarded(functools.partial(self._read, sentence, mentions))
         if isinstance(read, Failure):  # It may have declared anything.
             self.cut_short += [(sentence.span, read.reason)] if read.is_cut_short else []
             problem = f"a sentence before it could not be read: {read.reason}"
@@ -131,7 +137,6 @@ class Narration:
         places.
         """
         letters, formulas = self.letters, sentence.formulas_in(sentence.text)
-        self._notation |= notation_in(sentence)
         letters.bind(definitions.uses_in(sentence, letters.so_far))
         for definition in (x for each in formulas for x in definitions.formulas_that_define(each)):
             letters.define(definition)

@@ -6,6 +6,7 @@ Each answer is one of the reader's choices, so that no other way is tried.
 from __future__ import annotations
 
 import contextlib
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -21,6 +22,7 @@ from exact_mssp.syntax.calls import OF_ANOTHER_SORT, OF_THE_SECOND_KIND, sort_of
 from exact_mssp.syntax.choices import Choices
 from exact_mssp.syntax.grammar import Grammar
 from exact_mssp.syntax.scripts import NEITHER_WAY
+from exact_mssp.syntax.substitution import NameSubstitution
 from exact_mssp.syntax.tex.tree import Kind, Nodes, split_at
 from exact_mssp.syntax.vocabulary import Vocabulary
 
@@ -28,7 +30,9 @@ GAMMA_HAS_A_RATE = "Gamma has a rate"
 _A_GAMMA_LAW = re.compile(r"sim(?:math\w+?|text\w*?|operatorname)?Ga(?:m|mma)?(?:left)?\(")
 _IN_WORDS_GAMMA = re.compile(r"(?<!inverse.)\bgamma (?:law|distribution|prior)", re.IGNORECASE)
 _OF_GAMMA = re.compile(r"\b(?:(?P<rate>rate|inverse.scale)|scale)\b")
-_DIRECTION = re.compile(r"\b(?:(?P<falls>falling|descending)|rising|ascending)\b")
+_DIRECTION = re.compile(
+    r"(?P<denied>\bnot [^,;.$]{0,30}?)?\b(?:(?P<falls>falling|descending)|rising|ascending)\b"
+)
 _FACTORIAL = re.compile(
     r"\(?\w+\)?(?P<mark>[_^])(?P<bracket>[(\[]?)\w+[)\]]?(?:$|:?=|coloneqq|equiv)"
 )
@@ -75,7 +79,8 @@ def _of_named_factorials(sentence: Sentence) -> dict[str, int]:
 
     Several factorials take their words in turn, as in "the falling and rising factorials".
     """
-    words = [] if " not " in sentence.text else [*_DIRECTION.finditer(sentence.text)]
+    said = (x for x in _DIRECTION.finditer(sentence.text) if not x["denied"])
+    ways = [way for way, _ in itertools.groupby(int(bool(x["falls"])) for x in said)]
     found, named = {}, []
     for formula in sentence.formulas_in(sentence.text):
         letters = "".join(formula.tokens[:40])
@@ -87,9 +92,9 @@ def _of_named_factorials(sentence: Sentence) -> dict[str, int]:
         if step := re.match(r"\w+\(\w+([-+])1\)", letters[script.end() :]):
             found[kind] = int(step[1] == "-")
     kinds = [*dict.fromkeys(named)]
-    if len(kinds) != len(words) or "factorial" not in sentence.text:
-        return found
-    return {kind: int(bool(word["falls"])) for kind, word in zip(kinds, words)} | found
+    if len(ways) == 1 and "factorials" in sentence.text:
+        ways *= len(kinds)
+    return (dict(zip(kinds, ways)) if len(kinds) == len(ways) else {}) | found
 
 
 def _of_a_defined_factorial(clause: Nodes) -> dict[str, int]:
@@ -103,11 +108,13 @@ def _of_a_defined_factorial(clause: Nodes) -> dict[str, int]:
     rising = Grammar(vocabulary).value(sides[0], signs[0])
     kind = next(iter(choices.met), "(x)_n rises")
     start, count = map(sympy.Symbol, names)
-    defined = Grammar(vocabulary).value(sides[1], signs[0])
+    reader = Grammar(vocabulary)
+    defined = reader.value(sides[1], signs[0])
     if rising != sympy.rf(start, count, evaluate=False) or defined.free_symbols != {start, count}:
         return {}
-    # These two numbers tell apart any products that differ in their ends or their steps.
-    value = defined.subs({start: 7, count: 4}).doit()
+    # One point shows a product with other ends or steps. It is no proof that the two are equal.
+    point = NameSubstitution(dict(zip(names, map(sympy.Integer, (7, 4)))), {})
+    value = point.bind(defined, reader.record, signs[0]).doit()
     ways = {sympy.rf(7, 4): 0, sympy.ff(7, 4): 1}
     return {kind: ways.get(value, NEITHER_WAY)} if value.is_Rational else {}
 

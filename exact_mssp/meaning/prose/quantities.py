@@ -9,7 +9,7 @@ from dataclasses import replace
 import sympy
 
 from exact_mssp.meaning.prose import phrases
-from exact_mssp.meaning.prose.chances import DRAW
+from exact_mssp.meaning.prose.chances import DRAW, goes_on
 from exact_mssp.meaning.prose.conditions import not_understood
 from exact_mssp.meaning.prose.model_names import without_names
 from exact_mssp.meaning.prose.phrases import any_of, read_phrase
@@ -63,6 +63,8 @@ def in_symbols(
     """
     formula, subject = sentence.formulas[mark], _subject_of(sentence, mark)
     if not subject or not _is_an_exact_value(formula):
+        return None
+    if goes_on(sentence.text.partition(mark)[2]):
         return None
     side = _of_a_moment(subject, sentence, formula, scope) or _of_a_chance(subject, sentence)
     if side is not None and _COUNT in side[1] and any(map(_has_another_size, [*earlier, sentence])):

@@ -43,7 +43,7 @@ class Comment(NamedTuple):
 
 
 def open_vocabulary() -> Vocabulary:
-    return Vocabulary.of_statements((), Choices())
+    return Vocabulary.of_a_text((), Choices())
 
 
 def _as_for_its_twin(read: Callable[[Formula], Result]) -> functools.cached_property[Result]:
