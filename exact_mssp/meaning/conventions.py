@@ -54,6 +54,9 @@ LAWS = {
     for font in ("", "cal", "scr", "bold")
 }
 
+# The two ways to take the second parameter of Gamma, as "read as" and the glossary say them.
+GAMMA_HAS_A_RATE, GAMMA_HAS_A_SCALE = "Gamma has a rate", "Gamma has a scale"
+
 PROCESSES = (Family.DIRICHLET_PROCESS, Family.PITMAN_YOR)
 # These draw a random measure or its weights, so a text with one of them declares a model.
 OF_MEASURES = (

@@ -140,10 +140,11 @@ def read_indicator(reader: Reader, indicator: Node) -> sympy.Expr:
         reader.doubt(group, _NEEDS_A_CONDITION)
         return Indicator(Relation("∈", reader.value([group], group), reader.value(below, group)))
     nodes = group.children if group.kind is Kind.BRACKETS else [group]
-    if not shapes.has_condition(nodes) and (phrase := read_phrase(reader, nodes)) is not None:
+    has_a_condition = shapes.has_condition(nodes)
+    if not has_a_condition and (phrase := read_phrase(reader, nodes)) is not None:
         reader.doubt(group, _NEEDS_A_CONDITION)
         return Indicator(phrase)
-    conditions = read_list(reader, nodes, group) if shapes.has_condition(nodes) else []
+    conditions = read_list(reader, nodes, group) if has_a_condition else []
     if not conditions or not all(isinstance(x, Relation) for x in conditions):
         raise (nodes[0] if nodes else group).error(_NEEDS_A_CONDITION)
     reader.mention(group, sympy.Tuple(*conditions))

@@ -281,7 +281,7 @@ class Translation(Context):
         cells = self.cells.of(arguments[0]) if is_of_a_set(call) else self.any_set()
         if scope.has(head, Role.POINT_MASS):
             where = head.lower or call.given or [x for x in arguments if not isinstance(x, Words)]
-            return self._point_mass((*where, *arguments)[0], cells)
+            return self._point_mass((where or arguments)[0], cells)
         if scope.is_bound(head, Role.UNKNOWN):
             raise self.unbound(f"{head.spelling} is not understood", head)
         if is_of_a_set(call):

@@ -6,7 +6,7 @@ import sympy
 from sympy import Expr
 
 from exact_mssp.errors import InputError
-from exact_mssp.meaning.conventions import LAWS, Family
+from exact_mssp.meaning.conventions import GAMMA_HAS_A_RATE, GAMMA_HAS_A_SCALE, LAWS, Family
 from exact_mssp.syntax import words
 from exact_mssp.syntax.choices import Choices
 from exact_mssp.terms.written import NamedLaw
@@ -34,7 +34,7 @@ def density(law: NamedLaw, x: Expr, choices: Choices) -> Expr:
     """
 
     def rate(number: Expr) -> Expr:
-        return 1 / number if choices.choose("Gamma has a rate", "Gamma has a scale") else number
+        return 1 / number if choices.choose(GAMMA_HAS_A_RATE, GAMMA_HAS_A_SCALE) else number
 
     match family_of(law), [*law.arguments]:
         case Family.BETA, [a, b]:

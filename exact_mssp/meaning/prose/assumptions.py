@@ -23,6 +23,7 @@ _LASTING = re.compile(
     re.IGNORECASE,
 )
 _CONDITIONS = re.compile(r"\b(?:condition(?:al(?:ly)?|ed|ing| on)|given)\b", re.IGNORECASE)
+_CHANGES_THE_PARAMETERS = re.compile(r"reparamete?ri", re.IGNORECASE)
 _NARROWS_A_SECTION = re.compile(r"\b(?:given|condition\w* on|same|when|if)\b", re.IGNORECASE)
 _A_PARAMETER = r"(?:discount|concentration|strength|precision|parameter)"
 _A_VALUE = r"(?:zero|vanish\w*|no|without|drop\w*|remov\w+|ignor\w+|half|unit|(?:to|is|of) one)"
@@ -156,7 +157,7 @@ def _is_a_standing_condition(sentence: Sentence) -> bool:
     if sentence.level is not None:
         return bool(_NARROWS_A_SECTION.search(sentence.text))
     is_lasting = _LASTING.search(sentence.text) and _CONDITIONS.search(sentence.text)
-    return bool(is_lasting) or "eparametri" in sentence.text or "eparameteri" in sentence.text
+    return bool(is_lasting or _CHANGES_THE_PARAMETERS.search(sentence.text))
 
 
 def _counts_from_zero(sentence: Sentence) -> bool:

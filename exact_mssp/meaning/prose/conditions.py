@@ -171,8 +171,9 @@ def surroundings_of(sentence: Sentence, mark: str, nearby: str) -> Surroundings:
         found.denial = "its letters may be equal, and different letters are read as different"
     found.unread += _TAG_WITH_A_CONDITION.findall(sentence.formulas[mark].node.span.text)
     found.varying = [x for each in _VARYING.findall(text) for x in sentence.formulas[each].items]
-    found.given += [None] * bool(_AFTER_THE_DATA.search(before))
-    found.is_after_the_data = bool(_AFTER_THE_DATA.search(before) or _GIVEN_THE_DATA.search(before))
+    is_a_posterior = bool(_AFTER_THE_DATA.search(before))
+    found.given += [None] * is_a_posterior
+    found.is_after_the_data = is_a_posterior or bool(_GIVEN_THE_DATA.search(before))
     found.of_another_law = next(iter(_ANOTHER_LAW.findall(f"{text} {nearby}")), "")
     _add_conditions(found, sentence, before, after)
     found.ranges = [x for formula in sentence.formulas_in(after) for x in formula.ranges_of_arrays]

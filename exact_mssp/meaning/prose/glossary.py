@@ -14,7 +14,7 @@ from typing import NamedTuple
 import sympy
 
 from exact_mssp.errors import InputError
-from exact_mssp.meaning.conventions import LAWS
+from exact_mssp.meaning.conventions import GAMMA_HAS_A_RATE, GAMMA_HAS_A_SCALE, LAWS
 from exact_mssp.meaning.model_text import declares_a_model, read_model_line
 from exact_mssp.meaning.prose.phrases import read_phrase
 from exact_mssp.meaning.prose.sentences import Comment, Formula
@@ -133,8 +133,8 @@ def _read_entry(text: str, span: Span, entries: GlossaryLines) -> None:
         entries.is_as_stated |= text == AS_STATED
     elif factorial := _FACTORIAL.fullmatch(text):
         entries.notation[f"{factorial[1]} rises"] = int(factorial[2] == "falls")
-    elif text in ("Gamma has a rate", "Gamma has a scale"):
-        entries.notation["Gamma has a rate"] = int(text.endswith("scale"))
+    elif text in (GAMMA_HAS_A_RATE, GAMMA_HAS_A_SCALE):
+        entries.notation[GAMMA_HAS_A_RATE] = int(text == GAMMA_HAS_A_SCALE)
     elif varying := re.fullmatch(r"(?:as|it is) a function of (.+)", text):
         entries.varying += _formula(varying[1]).items
     elif text.startswith("for "):

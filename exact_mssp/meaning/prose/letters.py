@@ -116,12 +116,8 @@ class Letters:
                 binding = replace(binding, role=role)
             is_a_part = binding.role is Role.UNKNOWN and binding.name in self._parts(model)
             self._of_models.add(binding)
-            is_unwritten = binding.name == UNNAMED
-            self.bind(
-                []
-                if is_a_part or is_unwritten
-                else [replace(binding, span=binding.span or model.span)]
-            )
+            if not is_a_part and binding.name != UNNAMED:
+                self.bind([replace(binding, span=binding.span or model.span)])
 
     @staticmethod
     def _parts(model: ModelInText) -> set[Shape]:

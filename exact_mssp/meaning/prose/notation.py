@@ -15,6 +15,7 @@ import sympy
 from exact_mssp.errors import InputError
 from exact_mssp.meaning.claims.completion import BEFORE_AN_UNNAMED_DRAW
 from exact_mssp.meaning.claims.operators import OF_ONE_PARTITION
+from exact_mssp.meaning.conventions import GAMMA_HAS_A_RATE
 from exact_mssp.meaning.prose import chances, quantities
 from exact_mssp.meaning.prose.sentences import FORMULA, Sentence
 from exact_mssp.syntax import shapes
@@ -26,7 +27,6 @@ from exact_mssp.syntax.substitution import NameSubstitution
 from exact_mssp.syntax.tex.tree import Kind, Nodes, split_at
 from exact_mssp.syntax.vocabulary import Vocabulary
 
-GAMMA_HAS_A_RATE = "Gamma has a rate"
 _A_GAMMA_LAW = re.compile(r"sim(?:math\w+?|text\w*?|operatorname)?Ga(?:m|mma)?(?:left)?\(")
 _IN_WORDS_GAMMA = re.compile(r"(?<!inverse.)\bgamma (?:law|distribution|prior)", re.IGNORECASE)
 _OF_GAMMA = re.compile(r"\b(?:(?P<rate>rate|inverse.scale)|scale)\b")

@@ -12,12 +12,12 @@ from exact_mssp.meaning.claims.assignments import parameters_by_role
 from exact_mssp.meaning.claims.readings import Reading
 from exact_mssp.meaning.claims.sets import EMPTY_SET, is_about_sets
 from exact_mssp.meaning.claims.uses import is_of_a_set, sets_in
+from exact_mssp.meaning.conventions import GAMMA_HAS_A_RATE, GAMMA_HAS_A_SCALE
 from exact_mssp.meaning.declared.names import names_in
 from exact_mssp.meaning.prose.equations import LinkPlace
 from exact_mssp.meaning.prose.glossary import AS_STATED, Doubt
 from exact_mssp.meaning.prose.models import ModelInText
 from exact_mssp.meaning.prose.narration import Narration, Setting
-from exact_mssp.meaning.prose.notation import GAMMA_HAS_A_RATE
 from exact_mssp.meaning.prose.relevance import why_it_claims_nothing, why_it_may_mean_less
 from exact_mssp.meaning.readings import readings_in
 from exact_mssp.meaning.roles import DRAWS, Binding, Role, Shape, Source
@@ -234,7 +234,7 @@ class Resolver:
         usual = [str(x) for x in reading.bindings if x.source is Source.CONVENTION]
         reason = f"only convention says that {' and that '.join(usual)}"
         doubts = [Doubt(reason, "; ".join(usual))] if usual else []
-        if "Gamma has a scale" in reading.notes and self._setting.notation.get(GAMMA_HAS_A_RATE):
+        if GAMMA_HAS_A_SCALE in reading.notes and self._setting.notation.get(GAMMA_HAS_A_RATE):
             doubts.append(Doubt('many who write "scale" mean the rate', GAMMA_HAS_A_RATE))
         doubts += [*self._doubts, *map(Doubt, self._doubts_from_the_words(reading))]
         guess = Doubt(reading.guess, "; ".join(usual) or AS_STATED) if reading.guess else None

@@ -68,10 +68,8 @@ class UndeclaredModels:
             "a law is written in a way that is not understood", sentence.span
         )
         if law.line is not None:
-            lines, known = (
-                DeclaredLines({UNNAMED: law.line}),
-                self.roles_known(sentence, described),
-            )
+            lines = DeclaredLines({UNNAMED: law.line})
+            known = self.roles_known(sentence, described)
             model = replace(ModelInText.declared(lines, known, sentence.span), lines=None)
         current = self._models.established
         if current and (model.label == current.label or model.is_a_part_of(current)):
